@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: demo test test-all tools lint bench faults mutants
+
+demo: .venv/.run
+	@$(BIN)/house demo
+
+test: .venv/.test
+	$(BIN)/pytest -n auto -m "not editor and not agent"
+
+# Everything, with the real editors, agents and sandbox. Nothing may skip.
+test-all: tools
+	HOUSE_TEST_ALL=1 $(BIN)/pytest -n auto
+
+tools: .venv/.dev
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.test .venv/.dev: .venv/.%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable ".[$*]"
+	@touch $@ .venv/.test .venv/.run
+
+# The editors and the outside agents each add their own installs to `tools` and checks to `lint`.
+include $(wildcard editors/*/rules.mk tests/*/rules.mk)

@@ -1,0 +1,1 @@
+"""The `house` command: parsing and printing."""

@@ -1,0 +1,44 @@
+"""Errors that a person or a model can act on. Each message names the cause and the mend."""
+
+
+class HouseError(Exception):
+    """Something failed, was stale or was refused."""
+
+    status = 1
+
+
+class UsageError(HouseError):
+    """A bad argument, id or input file."""
+
+    status = 2
+
+
+class ConfigError(UsageError):
+    """A mistake in house.toml. `line` counts from 1."""
+
+    def __init__(self, problem: str, line: int) -> None:
+        super().__init__(f"house.toml:{line}: {problem}")
+        self.problem = problem
+        self.line = line
+
+
+class LedgerError(HouseError):
+    """The ledger can't be read or written, so the gate allows nothing."""
+
+
+class CallError(HouseError):
+    """An agent's call can't be carried out as written. The agent is told, and carries on."""
+
+
+class StaleError(HouseError):
+    """A path no longer holds the bytes that a change began from. Nothing was written."""
+
+
+def describe(error: BaseException) -> str:
+    """Any failure as one line, for the edges where a traceback would help nobody."""
+    if isinstance(error, HouseError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror}. Mend that and try again."
+    return f"internal error ({type(error).__name__}: {error}). Set HOUSE_DEBUG=1 for a traceback to report."

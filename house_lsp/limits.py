@@ -1,0 +1,17 @@
+"""Stated limits. docs/limits.md says what happens past each."""
+
+MIB = 1 << 20
+
+TEXT_BYTES = 16 * MIB  # a file that is read, edited or shown as a diff
+KEPT_BYTES = 100 * MIB  # a file whose bytes the house hashes and keeps
+SNAPSHOT_BYTES = 2048 * MIB  # copies that one scan of the workspace makes
+INDEX_FILES = 1_000_000
+REQUEST_BYTES = 1 * MIB
+PAYLOAD_BYTES = 64 * MIB  # a hook's payload, or a script
+CONFIG_BYTES = 1 * MIB
+OUTPUT_BYTES = 32 * 1024  # what is kept of a command's output
+REPAIR_DEPTH = 16
+
+
+def size(count: int) -> str:
+    return f"{count / MIB:,.0f} MiB"

@@ -1,0 +1,1 @@
+"""Pure rules: they do no I/O and read no clock."""

@@ -1,0 +1,90 @@
+"""The gate's table. For each file, the first line that applies decides."""
+
+from typing import NamedTuple
+
+from house_lsp.rules.birth import NOT_MADE, Birth
+from house_lsp.rules.change import Effects
+from house_lsp.rules.words import Standing
+
+ALLOW, ASK, REFUSE = "allow", "ask", "refuse"
+
+
+class Situation(NamedTuple):
+    """All that the table may know about one file."""
+
+    effects: Effects
+    birth: Birth
+    standing: Standing = Standing()
+    outside: bool = False
+    protected: bool = False
+    unsaved: bool = False
+    # False when house.toml is broken.
+    readable: bool = True
+    repairs: bool = False
+    policy_allows: bool = False
+    overwrite_allowed: bool = False
+    # The free destination of a move, which stands or falls with the file that moves.
+    only_arrives: bool = False
+
+
+class Decision(NamedTuple):
+    """`why` follows the path in a sentence."""
+
+    outcome: str
+    reason: str
+    why: str
+
+
+def decide(file: Situation, mode: str = "auto") -> Decision:
+    decision = _guards(file) or _permissions(file) or Decision(ASK, "target_not_named", _doubt(file))
+    if decision.outcome == ALLOW and mode != "auto":
+        return Decision(ASK, "mode_ask", f"{decision.why}, but this run asks about everything")
+    return decision
+
+
+def _guards(file: Situation) -> Decision | None:
+    if file.outside:
+        return Decision(REFUSE, "outside", "is outside the workspace, or in the house's own state")
+    if file.protected:
+        return Decision(ASK, "protected", "is protected")
+    if file.unsaved:
+        return Decision(ASK, "unsaved", "has unsaved changes in an editor")
+    if file.standing.excluded:
+        return Decision(ASK, "excluded", file.standing.excluded)
+    if not file.readable:
+        return Decision(ASK, "config", "can't be judged until house.toml is mended")
+    return None
+
+
+def _permissions(file: Situation) -> Decision | None:
+    does, standing = file.effects, file.standing
+    mild = not does.grave
+    if file.only_arrives:
+        return Decision(ALLOW, "moves", "is where the file moves to")
+    if does.creates and mild and file.birth.new:
+        return Decision(ALLOW, "creates", "is a new file")
+    if standing.named_itself or (standing.named and mild):
+        return Decision(ALLOW, "named", "is named in your request")
+    if standing.approved_grave or (standing.approved and mild):
+        return Decision(ALLOW, "approved", "is covered by your earlier yes")
+    if does.amends and mild and file.birth.brought:
+        return Decision(ALLOW, "brought", "is this session's own file, unchanged since it left it")
+    if does.amends and mild and file.repairs:
+        return Decision(ALLOW, "repair", "repairs this session's own proposal")
+    if mild and (file.policy_allows or (does.whole_body and file.overwrite_allowed)):
+        return Decision(ALLOW, "policy", "is allowed by house.toml")
+    return None
+
+
+def _doubt(file: Situation) -> str:
+    if file.birth.doubt:
+        return file.birth.doubt
+    if file.birth.brought:
+        return "is this session's own file, but that only lets it be amended"
+    return "would be a link" if file.effects.grave else NOT_MADE
+
+
+def outcome_of(decisions: list[Decision]) -> str:
+    """A trial lands whole or not at all, so its strictest decision speaks for it."""
+    outcomes = {decision.outcome for decision in decisions}
+    return next((outcome for outcome in (REFUSE, ASK) if outcome in outcomes), ALLOW)

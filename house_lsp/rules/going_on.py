@@ -1,0 +1,61 @@
+"""How a leg ends, and whether the house goes on by itself."""
+
+from typing import NamedTuple
+
+HOUSE_VOICE = "[house]"
+
+ENDS = ("final_answer", "epilogue_exhausted")
+PAUSES = ("steps_exhausted", "context_budget_exhausted")
+WAITS = ("confirmation_required", "tool_refused", "progress_stalled")
+
+STALL_STEPS = 4
+
+
+class Cap(NamedTuple):
+    """The written limits of one invocation."""
+
+    ceiling: int
+    continuations: int
+    steps_in_all: int
+    typed: bool
+
+    @property
+    def shown(self) -> int:
+        """The number after "of" in "step 47 of 60"."""
+        return max(self.ceiling, self.steps_in_all) if self.continuations else self.ceiling
+
+
+def cap_for(mode: str, window_known: bool, typed_steps: int | None, continuations: int, declared: int) -> Cap:
+    ceiling = 40 if mode == "auto" and window_known else 12
+    return Cap(
+        ceiling=typed_steps or ceiling,
+        continuations=continuations if mode == "auto" else 0,
+        steps_in_all=typed_steps or declared,
+        typed=typed_steps is not None,
+    )
+
+
+def continuation_steps(cap: Cap, reason: str, steps_so_far: int, times: int, question_open: bool) -> int:
+    """The allowance of the leg that follows, or 0 if the house may not go on."""
+    if reason not in PAUSES or question_open or times >= cap.continuations:
+        return 0
+    return max(0, min(cap.ceiling, cap.steps_in_all - steps_so_far))
+
+
+def echo_steps(cap: Cap, steps_so_far: int) -> int:
+    """The allowance of the leg that follows an echo: a ceiling of its own, but never past `--steps`."""
+    return cap.steps_in_all - steps_so_far if cap.typed else cap.ceiling
+
+
+def is_house_voice(text: str) -> bool:
+    return text.lstrip().startswith(HOUSE_VOICE)
+
+
+def exit_status(reason: str) -> int:
+    if reason in ENDS:
+        return 0
+    if reason in WAITS:
+        return 3
+    if reason in PAUSES:
+        return 4
+    return 130 if reason == "interrupted" else 1

@@ -1,0 +1,62 @@
+"""What house.toml declares, and which paths are protected."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from house_lsp.rules.naming import fold
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+CONFIG = "house.toml"
+MODES = ("auto", "ask")
+
+
+class Probe(NamedTuple):
+    """A `[[check]]` or a `[[capability]]`: a command, and the paths that it is about."""
+
+    name: str
+    paths: Sequence[str]
+    run: Sequence[str]
+
+
+class Policy(NamedTuple):
+    mode: str = "auto"
+    continuations: int = 1
+    invocation_steps: int = 60
+    allow: Sequence[str] = ()
+    protect: Sequence[str] = ()
+    skip_prompt: bool = True
+    overwrite: str = "ask"
+    checks: Sequence[Probe] = ()
+    capabilities: Sequence[Probe] = ()
+
+    def protects(self, path: str) -> bool:
+        *folders, name = parts = fold(path).split("/")
+        return (
+            name in (CONFIG, ".env")
+            or name.startswith(".env.")
+            or not {".git", ".codex", ".gemini"}.isdisjoint(parts)
+            or (folders[-1:] == [".claude"] and name.startswith("settings") and name.endswith(".json"))
+            or matches([fold(pattern) for pattern in self.protect], fold(path))
+        )
+
+    def may_protect_inside(self, folder: str) -> bool:
+        """Whether a folder must be observed although it is ignored."""
+        inside = f"{fold(folder)}/"
+        return self.protects(f"{inside}settings.json") or any(
+            fold(pattern).lstrip("/").startswith(inside) for pattern in self.protect
+        )
+
+
+def matches(patterns: Sequence[str], path: str) -> bool:
+    """Whether gitignore patterns match a path."""
+    return bool(patterns) and compiled(tuple(patterns)).match_file(path)
+
+
+@cache
+def compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # slow to import, and most hook calls match no pattern
+
+    return GitIgnoreSpec.from_lines(patterns)

@@ -1,0 +1,46 @@
+"""Bytes as text and back without loss, and other people's text made safe to show."""
+
+import re
+
+
+def decode(data: bytes) -> str:
+    """Bytes that aren't UTF-8 ride along as surrogates, and `encode` gives them back."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data[:8000]
+
+
+def visible(text: str) -> str:
+    """Text that can't steer a terminal or reorder a line: such characters are spelled out."""
+    unsafe = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    return re.sub(unsafe, lambda found: _spell(found[0]), text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """`visible`, for a name or a reason that must not start a line of its own."""
+    return visible(text.replace("\r", "\\r").replace("\n", "\\n"))
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def listed(names: list[str], most: int = 5) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def _spell(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return character.encode("unicode_escape").decode()
