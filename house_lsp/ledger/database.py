@@ -1,0 +1,101 @@
+"""A SQLite file that several processes share, whose failures say what to do."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from house_lsp.errors import LedgerError
+
+_WAIT_SECONDS = 60
+
+
+class Database:
+    """One connection, for one thread."""
+
+    def __init__(self, path: str, schema: str) -> None:
+        self.path = path
+        try:
+            if not os.path.exists(path):
+                _create(path, schema)
+            self._connection = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        self.rows("PRAGMA synchronous = NORMAL")
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    def run_all(self, statements: Sequence[str]) -> None:
+        for statement in statements:
+            self.rows(statement)
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._connection.in_transaction
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Hold the write lock, which dies with the process. An inner transaction joins the outer one."""
+        if self.in_transaction:
+            yield
+            return
+        try:
+            # IMMEDIATE, because a reader that turns writer fails at once instead of waiting its turn.
+            self.rows("BEGIN IMMEDIATE")
+            yield
+            self.rows("COMMIT")
+        finally:
+            self._connection.rollback()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _explained(self, error: sqlite3.Error) -> LedgerError:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
+            return LedgerError(f"can't use {self.path} ({error}). Check its disk's space and permissions.")
+        if name.startswith("SQLITE_BUSY"):
+            return LedgerError(f"another process has held {self.path} for a minute. End it and try again.")
+        return damaged(self.path, str(error))
+
+
+def damaged(path: str, how: str) -> LedgerError:
+    return LedgerError(
+        f"{path} is damaged ({how}) and has been left as it is. Restore a backup, or move it aside "
+        "with its -wal and -shm files to start a new one."
+    )
+
+
+def _create(path: str, schema: str) -> None:
+    """Build the file aside and link it in, so that one which exists and is empty is damaged, not new."""
+    draft = f"{path}.{os.urandom(4).hex()}.draft"
+    try:
+        connection = sqlite3.connect(draft, isolation_level=None)
+        try:
+            connection.executescript(f"BEGIN; {schema}; COMMIT; PRAGMA journal_mode = WAL")
+        finally:
+            connection.close()
+        with suppress(FileExistsError):
+            os.link(draft, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+
+
+def key(text: str) -> bytes:
+    """Text for a column. SQLite's own text type refuses a file name that isn't UTF-8."""
+    return text.encode("utf-8", "surrogatepass")
+
+
+def unkey(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")

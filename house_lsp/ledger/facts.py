@@ -1,0 +1,231 @@
+"""Every type of fact, with the shape of its `data`. Fields may be added, never removed or renamed."""
+
+from typing import Any, Generic, NamedTuple, NotRequired, TypedDict, TypeVar
+
+from house_lsp.rules.change import Change, Version
+
+Data = TypeVar("Data")
+
+
+class Kind(Generic[Data]):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Fact(NamedTuple, Generic[Data]):
+    seq: int
+    at: str
+    session: str | None
+    type: str
+    data: Data
+
+
+class Started(TypedDict):
+    agent: str  # "house" for the built-in one
+
+
+class Requested(TypedDict):
+    text: str
+    links: NotRequired[dict[str, str]]
+
+
+class Noticed(TypedDict):
+    text: str
+    about: NotRequired[str]
+
+
+class FileReport(TypedDict):
+    status: str
+    before: str | None
+    after: str | None
+    mode_before: int | None
+    mode_after: int | None
+    moved_from: NotRequired[str]
+    moved_brought: NotRequired[bool]
+
+
+class TrialRecorded(TypedDict):
+    trial: str
+    operation: str
+    report: dict[str, FileReport]
+    command: NotRequired[str]
+    observed: NotRequired[bool]  # the change was already in place when the house saw it
+    scaffold: NotRequired[bool]
+    removed_folders: NotRequired[list[str]]
+    made_folders: NotRequired[list[str]]  # by an observed command
+    part_of: NotRequired[str]  # the held trial whose approved hunks this is
+    reverts: NotRequired[str]  # the observed trial that a person took back
+
+
+class GateDecided(TypedDict):
+    trial: str
+    path: str
+    outcome: str
+    reason: str
+    why: str
+    grave: bool
+
+
+class TrialLanded(TypedDict):
+    trial: str
+    made_folders: NotRequired[list[str]]
+
+
+class TrialUndone(TypedDict):
+    trial: str
+    by: str
+
+
+class TrialDropped(TypedDict):
+    trial: str
+    why: str  # refused, rejected, denied, stale, failed, withdrawn, merged, partial or reverted
+    # Only on a rejected trial that stays as a proposal.
+    depth: NotRequired[int]
+    unasked: NotRequired[bool]
+
+
+class QuestionAsked(TypedDict):
+    question: str
+    kind: str  # held, observed or asked
+    reason: str
+    paths: list[str]
+    message: str
+    trial: NotRequired[str]
+    command: NotRequired[str]
+
+
+class QuestionAnswered(TypedDict):
+    question: str
+    answer: str  # "yes", "no", or the words that answer the agent's own question
+    by: str
+    scope: NotRequired[str]
+    reason: NotRequired[str]
+    hunks: NotRequired[list[int]]
+    # Each file that the answer speaks about, and whether the change to it was grave.
+    files: NotRequired[dict[str, bool]]
+    links: NotRequired[dict[str, str]]
+
+
+class QuestionClosed(TypedDict):
+    question: str
+    why: str  # stale, withdrawn or merged
+
+
+class Invoked(TypedDict):
+    mode: str
+    steps_cap: int | None
+    wait: bool
+    driven: bool  # by `house run`, which holds the session's lock while it lives
+    launch: NotRequired[dict[str, Any]]  # what a resume needs to start the same agent
+
+
+class LegStarted(TypedDict):
+    steps: int | None  # its allowance
+
+
+class StepTaken(TypedDict):
+    """The built-in agent keeps the model's turn here. An outside agent's step is only counted."""
+
+    text: NotRequired[str]
+    calls: NotRequired[list[dict[str, str]]]  # id, name, arguments
+
+
+class ToolReturned(TypedDict):
+    call: str
+    tool: str
+    text: str
+
+
+class PlanItem(TypedDict):
+    text: str
+    done: bool
+
+
+class Planned(TypedDict):
+    items: list[PlanItem]
+
+
+class RunTerminated(TypedDict):
+    reason: str
+    steps: int
+    detail: NotRequired[str]
+    tokens: NotRequired[int]  # the estimated size of the last request before a window pause
+
+
+class LegContinued(TypedDict):
+    after: str
+    steps_before: int
+    steps_left: int
+    time: int
+    cap: dict[str, int]
+    by: str
+
+
+class CapabilityExercised(TypedDict):
+    capability: str
+    outcome: str
+    output: str
+
+
+class ClosureDerived(TypedDict):
+    verified: bool
+    reasons: list[str]
+
+
+class ByPerson(TypedDict):
+    by: str
+
+
+class FileChanged(TypedDict):
+    path: str
+    before: str | None
+    after: str | None
+
+
+STARTED = Kind[Started]("session.started")
+REQUESTED = Kind[Requested]("session.requested")
+NOTICED = Kind[Noticed]("session.noticed")
+TRIAL_RECORDED = Kind[TrialRecorded]("session.trial_run_recorded")
+GATE_DECIDED = Kind[GateDecided]("session.gate_decided")
+TRIAL_LANDED = Kind[TrialLanded]("session.trial_landed")
+TRIAL_UNDONE = Kind[TrialUndone]("session.trial_undone")
+TRIAL_DROPPED = Kind[TrialDropped]("session.trial_dropped")
+QUESTION_ASKED = Kind[QuestionAsked]("session.question_asked")
+QUESTION_ANSWERED = Kind[QuestionAnswered]("session.question_answered")
+QUESTION_CLOSED = Kind[QuestionClosed]("session.question_closed")
+INVOKED = Kind[Invoked]("session.invoked")
+LEG_STARTED = Kind[LegStarted]("session.leg_started")
+STEP_TAKEN = Kind[StepTaken]("session.step_taken")
+TOOL_RETURNED = Kind[ToolReturned]("session.tool_returned")
+PLANNED = Kind[Planned]("session.planned")
+RUN_TERMINATED = Kind[RunTerminated]("session.run_terminated")
+LEG_CONTINUED = Kind[LegContinued]("session.leg_continued")
+CAPABILITY_EXERCISED = Kind[CapabilityExercised]("session.capability_exercised")
+CLOSURE_DERIVED = Kind[ClosureDerived]("session.closure_derived")
+STOP_REQUESTED = Kind[ByPerson]("session.stop_requested")
+DISMISSED = Kind[ByPerson]("session.dismissed")
+FILE_CHANGED = Kind[FileChanged]("house.file_changed")
+
+
+def report_of(changes: list[Change]) -> dict[str, FileReport]:
+    report: dict[str, FileReport] = {}
+    for change in changes:
+        before, mode_before = change.before or (None, None)
+        after, mode_after = change.after or (None, None)
+        entry = report[change.path] = FileReport(
+            status=change.status, before=before, after=after, mode_before=mode_before, mode_after=mode_after
+        )
+        if change.moved_from:
+            entry["moved_from"], entry["moved_brought"] = change.moved_from, change.moved_brought
+    return report
+
+
+def change_of(path: str, entry: FileReport) -> Change:
+    before, after = entry["before"], entry["after"]
+    return Change(
+        path,
+        Version(before, entry["mode_before"] or 0) if before else None,
+        Version(after, entry["mode_after"] or 0) if after else None,
+        entry.get("moved_from"),
+        entry.get("moved_brought", False),
+    )

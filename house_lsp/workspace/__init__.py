@@ -1,0 +1,1 @@
+"""The files on disk: paths, landing, the index, git and the sandbox."""

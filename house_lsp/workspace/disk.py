@@ -1,0 +1,93 @@
+"""Reading the workspace's files as they are now. Nothing here follows a link or opens a FIFO."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+
+from house_lsp import limits
+from house_lsp.errors import CallError
+from house_lsp.ledger.contents import CHUNK, Contents
+from house_lsp.rules.change import UNREAD, Version
+from house_lsp.rules.text import is_binary
+
+
+class Disk:
+    def __init__(self, root: str, contents: Contents) -> None:
+        self.root = root
+        self.contents = contents
+
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.root, path)
+
+    def status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.lstat(self.absolute(path))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def version(self, path: str) -> Version | None:
+        """Hash what is at the path."""
+        return self._version(path, _hash)
+
+    def keep(self, path: str) -> Version | None:
+        """Hash what is at the path, and store its bytes."""
+        return self._version(path, self.contents.put_chunks)
+
+    def text_bytes(self, path: str, *, binary: bool = False) -> bytes | None:
+        """The bytes of a text file of ordinary size, or None if there is nothing at the path."""
+        if (status := self.status(path)) is None:
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "no regular file"
+            raise CallError(f"{path or '.'} is {kind}. Give the path of a file.")
+        if status.st_size > limits.TEXT_BYTES:
+            most = limits.size(limits.TEXT_BYTES)
+            raise CallError(f"{path} is over {most}, too large to read or edit as text. Use a command.")
+        data = b"".join(self.chunks(path, status))
+        if is_binary(data) and not binary:
+            raise CallError(
+                f"{path} is binary, or UTF-16, so it can't be read or edited as text. Use a command."
+            )
+        return data
+
+    def chunks(self, path: str, status: os.stat_result) -> Iterator[bytes]:
+        if stat.S_ISLNK(status.st_mode):
+            yield os.fsencode(os.readlink(self.absolute(path)))
+            return
+        # The flags hold if something else took the file's place since the stat.
+        with open(os.open(self.absolute(path), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            while chunk := file.read(CHUNK):
+                yield chunk
+
+    def _version(self, path: str, digest: Callable[[Iterable[bytes]], str]) -> Version | None:
+        if (status := self.status(path)) is None:
+            return None
+        if not is_file(status.st_mode) or status.st_size > limits.KEPT_BYTES:
+            return unread(status)
+        try:
+            return Version(digest(self.chunks(path, status)), status.st_mode)
+        except FileNotFoundError:
+            return None
+
+
+def is_file(mode: int) -> bool:
+    """A regular file or a link: what a trial can hold."""
+    return stat.S_ISREG(mode) or stat.S_ISLNK(mode)
+
+
+def unread(status: os.stat_result) -> Version:
+    return Version(f"{UNREAD}{status.st_size}:{status.st_mtime_ns}:{status.st_ino}", status.st_mode)
+
+
+def new_file_mode() -> int:
+    umask = os.umask(0o077)
+    os.umask(umask)
+    return stat.S_IFREG | (0o666 & ~umask)
+
+
+def _hash(chunks: Iterable[bytes]) -> str:
+    hasher = hashlib.sha256()
+    for chunk in chunks:
+        hasher.update(chunk)
+    return hasher.hexdigest()

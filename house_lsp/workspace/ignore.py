@@ -1,0 +1,98 @@
+"""Which paths the ignore rules leave out: build output and caches, which pass unjudged."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from house_lsp import limits
+from house_lsp.rules.policy import compiled
+
+IGNORE_FILE = ".gitignore"
+# In force where there is no repository, and so probably no .gitignore.
+_WITHOUT_GIT = "__pycache__/\nnode_modules/\n.venv/"
+
+
+class Ignore:
+    """`rules` gives the patterns that a folder declares. `above` holds those of folders over the root."""
+
+    def __init__(self, rules: Callable[[str], str], above: list[tuple[str, str]]) -> None:
+        self._rules = rules
+        self._above = [(prefix, _patterns(text)) for prefix, text in above]
+        self._declared: dict[str, tuple[str, ...]] = {}
+
+    @classmethod
+    def on_disk(cls, root: str) -> "Ignore":
+        return cls(lambda folder: folder_rules(os.path.join(root, folder)), rules_above(root))
+
+    def matches(self, path: str, *, folder: bool = False) -> bool:
+        """Whether the rules match the path itself. As in git, the nearest that speaks decides."""
+        asked = f"{path}/" if folder else path
+        parent = path
+        while parent:
+            parent = os.path.dirname(parent)
+            if parent not in self._declared:
+                self._declared[parent] = _patterns(self._rules(parent))
+            if (said := _verdict(self._declared[parent], asked[len(parent) :].lstrip("/"))) is not None:
+                return said
+        verdicts = (_verdict(patterns, prefix + asked) for prefix, patterns in self._above)
+        return next((said for said in verdicts if said is not None), False)
+
+    def covers(self, path: str, *, folder: bool = False) -> bool:
+        """Whether the rules match the path or a folder around it."""
+        parent = os.path.dirname(path)
+        return bool(parent and self.covers(parent, folder=True)) or self.matches(path, folder=folder)
+
+
+def walk(root: str, start: str = "", wanted: Callable[[str], bool] = bool) -> Iterator[str]:
+    """The files under a folder that aren't ignored, in order. `wanted` picks among them by path."""
+    ignore = Ignore.on_disk(root)
+    for absolute, folders, names in os.walk(os.path.join(root, start)):
+        inside = os.path.join(absolute[len(root) :].strip("/"), "")
+        folders[:] = sorted(
+            name for name in folders if name != ".git" and not ignore.matches(inside + name, folder=True)
+        )
+        yield from (
+            inside + name
+            for name in sorted(names)
+            if wanted(inside + name) and not ignore.matches(inside + name)
+        )
+
+
+def folder_rules(folder: str) -> str:
+    return f"{_read(os.path.join(folder, '.git/info/exclude'))}\n{_read(os.path.join(folder, IGNORE_FILE))}".strip()
+
+
+def rules_above(root: str) -> list[tuple[str, str]]:
+    """Rules from outside the workspace, nearest first, each with the root's path as they see it."""
+    from house_lsp.workspace.repository import enclosing_repository, user_excludes
+
+    top = enclosing_repository(root)
+    if top is None:
+        return [("", _WITHOUT_GIT)]
+    found, folder = [], root
+    while folder != top:
+        folder = os.path.dirname(folder)
+        found.append((f"{os.path.relpath(root, folder)}/", folder_rules(folder)))
+    return [*found, ("", _read(user_excludes(top)))]
+
+
+def _read(path: str) -> str:
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            return file.read(limits.CONFIG_BYTES)
+    return ""
+
+
+def _patterns(text: str) -> tuple[str, ...]:
+    """As in git, a line that is no valid pattern matches nothing."""
+    valid = []
+    for line in text.splitlines():
+        if line.strip() and not line.startswith("#"):
+            with suppress(Exception):
+                compiled((line,))
+                valid.append(line)
+    return tuple(valid)
+
+
+def _verdict(patterns: tuple[str, ...], path: str) -> bool | None:
+    return compiled(patterns).check_file(path).include if patterns else None

@@ -1,0 +1,189 @@
+"""Writing changes to the workspace, all or none, whatever kills the process.
+
+A journal is written first. The landing counts once the ledger's transaction commits with the journal's
+id; `recover` rolls back any other journal that it finds. Both run under the ledger's write lock.
+"""
+
+import json
+import os
+import stat
+from collections.abc import Sequence
+from contextlib import suppress
+
+from house_lsp.errors import HouseError, StaleError
+from house_lsp.ledger.contents import MissingContentError
+from house_lsp.ledger.facts import FileReport, change_of, report_of
+from house_lsp.ledger.marks import Marks
+from house_lsp.rules.change import Change, Version
+from house_lsp.workspace.disk import Disk
+
+_COMMITTED = "journal"
+
+
+class Landing:
+    def __init__(self, disk: Disk, state: str, marks: Marks) -> None:
+        self._disk = disk
+        self._marks = marks
+        self._journals = os.path.join(state, "journal")
+
+    def write(
+        self, changes: Sequence[Change], remove: Sequence[str] = (), make: Sequence[str] = ()
+    ) -> list[str]:
+        """Apply the changes, remove folders if they are empty, and make others. Returns the folders made."""
+        self._check(changes, remove)
+        made = self._missing_folders([*make, *(os.path.dirname(c.path) for c in changes if c.after)])
+        id = os.urandom(6).hex()
+        drafts = self._draft_names(id, changes)
+        os.makedirs(self._journals, exist_ok=True)
+        with open(os.path.join(self._journals, id), "x") as journal:
+            json.dump(
+                {"report": report_of(list(changes)), "made": made, "removed": remove, "drafts": drafts},
+                journal,
+            )
+        for change in changes:
+            if change.before:
+                self._disk.contents.flush(change.before.digest)
+        self._stage(changes, drafts)
+        # Staging takes time, in which a person may have saved.
+        self._check(changes, remove)
+        self._swap(changes, drafts, remove, made)
+        self._marks.set(_COMMITTED, "", id)
+        return made
+
+    def stale_path(self, changes: Sequence[Change], remove: Sequence[str] = ()) -> str | None:
+        """A path that no longer holds what its change began from."""
+        leaving = {change.path for change in changes if change.after is None}
+        for change in changes:
+            blocked = self._first_non_folder(os.path.dirname(change.path))
+            if blocked and blocked not in leaving and self._disk.status(blocked):
+                return change.path
+            if self._is_folder(change.path) and change.path not in remove:
+                return change.path
+            if self._now(change.path) != change.before:
+                return change.path
+        return None
+
+    def needs_recovery(self) -> bool:
+        return os.path.isdir(self._journals) and bool(os.listdir(self._journals))
+
+    def recover(self) -> None:
+        for id in os.listdir(self._journals):
+            path = os.path.join(self._journals, id)
+            if id != self._marks.get(_COMMITTED):
+                # A journal that is cut short was being written, so nothing else was.
+                with open(path) as journal, suppress(json.JSONDecodeError):
+                    self._roll_back(id, **json.load(journal))
+            os.unlink(path)
+
+    def _roll_back(
+        self,
+        id: str,
+        report: dict[str, FileReport],
+        made: list[str],
+        removed: list[str],
+        drafts: dict[str, str],
+    ) -> None:
+        changes = [change_of(path, entry).reversed() for path, entry in report.items()]
+        # Whatever a person wrote since the kill stays.
+        written = [change for change in changes if self._now(change.path) == change.before]
+        earlier = self._draft_names(f"{id}r", changes)
+        for draft in (*drafts.values(), *self._strays(f"{id}r", changes)):
+            if self._disk.status(draft):
+                os.unlink(self._disk.absolute(draft))
+        self._stage(written, earlier)
+        folders = [*removed, *(os.path.dirname(change.path) for change in written if change.after)]
+        self._swap(written, earlier, made, self._missing_folders(folders))
+
+    def _check(self, changes: Sequence[Change], remove: Sequence[str]) -> None:
+        if path := self.stale_path(changes, remove):
+            raise StaleError(f"{path} has changed since, so nothing was written.")
+
+    def _stage(self, changes: Sequence[Change], drafts: dict[str, str]) -> None:
+        """Write every new body beside its place, so that a full disk shows before anything is replaced."""
+        for change in changes:
+            try:
+                if change.after:
+                    self._write_draft(self._disk.absolute(drafts[change.path]), change.path, change.after)
+            except MissingContentError:
+                raise HouseError(
+                    f"the stored bytes of {change.path} are missing, so nothing was written."
+                ) from None
+            except OSError as error:
+                raise HouseError(
+                    f"can't write {change.path}: {error.strerror}. Nothing was changed."
+                ) from None
+
+    def _write_draft(self, draft: str, path: str, version: Version) -> None:
+        if version.is_link:
+            os.symlink(self._disk.contents.get(version.digest), draft)
+            return
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.writelines(self._disk.contents.chunks(version.digest))
+            file.flush()
+            if replaced := self._disk.status(path):
+                with suppress(OSError):
+                    os.fchown(file.fileno(), replaced.st_uid, replaced.st_gid)
+            os.fchmod(file.fileno(), stat.S_IMODE(version.mode))
+            os.fsync(file.fileno())
+
+    def _swap(
+        self, changes: Sequence[Change], drafts: dict[str, str], remove: Sequence[str], make: list[str]
+    ) -> None:
+        at = self._disk.absolute
+        for change in changes:
+            if change.after is None:
+                os.unlink(at(change.path))
+        for folder in sorted(remove, reverse=True):
+            with suppress(OSError):
+                os.rmdir(at(folder))
+        for folder in make:
+            os.makedirs(at(folder), exist_ok=True)
+        for change in changes:
+            if change.after:
+                os.replace(at(drafts[change.path]), at(change.path))
+
+    def _draft_names(self, id: str, changes: Sequence[Change]) -> dict[str, str]:
+        """A name for each new body, in the nearest folder that exists: a rename can't cross file systems."""
+        names = {}
+        for number, change in enumerate(changes):
+            if change.after:
+                missing = self._first_non_folder(os.path.dirname(change.path))
+                names[change.path] = os.path.join(os.path.dirname(missing or change.path), _draft(id, number))
+        return names
+
+    def _strays(self, id: str, changes: Sequence[Change]) -> list[str]:
+        """Wherever a recovery that was itself killed may have left its drafts."""
+        return [
+            os.path.join(folder, _draft(id, number))
+            for number, change in enumerate(changes)
+            for folder in ("", *_lineage(os.path.dirname(change.path)))
+        ]
+
+    def _now(self, path: str) -> Version | None:
+        if self._first_non_folder(os.path.dirname(path)) or self._is_folder(path):
+            return None
+        return self._disk.version(path)
+
+    def _missing_folders(self, folders: Sequence[str]) -> list[str]:
+        wanted = {part for folder in folders for part in _lineage(folder)}
+        return sorted(folder for folder in wanted if not self._is_folder(folder))
+
+    def _is_folder(self, path: str) -> bool:
+        return self._first_non_folder(path) is None
+
+    def _first_non_folder(self, folder: str) -> str | None:
+        """The first part of the path that is missing, a file or a link."""
+        for part in _lineage(folder):
+            status = self._disk.status(part)
+            if status is None or not stat.S_ISDIR(status.st_mode):
+                return part
+        return None
+
+
+def _lineage(folder: str) -> list[str]:
+    parts = folder.split("/") if folder else []
+    return ["/".join(parts[: count + 1]) for count in range(len(parts))]
+
+
+def _draft(id: str, number: int) -> str:
+    return f".house-{id}-{number}.tmp"

@@ -1,0 +1,11 @@
+"""Finding files by the end of their path, for the naming rule."""
+
+
+from house_lsp.rules.naming import fold
+
+
+def files_ending(root: str, state: str, ending: str, as_of: str) -> list[str]:
+    """The files whose folded path ends with the text, from the index if it is no older than `as_of`."""
+    from house_lsp.workspace.ignore import walk
+
+    return list(walk(root, wanted=lambda path: fold(path).endswith(ending)))

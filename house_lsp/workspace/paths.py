@@ -1,0 +1,79 @@
+"""Where a workspace and its state are, and what a path given by an agent really points at."""
+
+import hashlib
+import os
+import sys
+from typing import NamedTuple
+
+from house_lsp.errors import CallError, UsageError
+from house_lsp.rules.policy import CONFIG
+
+
+class Target(NamedTuple):
+    """`path` has its links resolved, and is absolute only if outside. `spelled` is how it was reached."""
+
+    path: str
+    spelled: str
+    outside: bool = False
+
+
+def find_root(start: str) -> str:
+    """The nearest folder upward with house.toml or .git, else the start."""
+    folder = start = os.path.realpath(start)
+    while not any(os.path.lexists(os.path.join(folder, name)) for name in (CONFIG, ".git")):
+        folder, last = os.path.dirname(folder), folder
+        if folder == last:
+            return start
+    return folder
+
+
+def real_root(root: str) -> str:
+    if not os.path.isdir(root):
+        raise UsageError(f"{root} isn't a folder. Give the workspace's folder.")
+    return os.path.realpath(root)
+
+
+def state_home() -> str:
+    """The folder that holds the state of every workspace."""
+    if chosen := os.environ.get("HOUSE_STATE_DIR"):
+        return os.path.realpath(os.path.expanduser(chosen))
+    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
+    return os.path.realpath(
+        os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser(usual), "house-lsp")
+    )
+
+
+def state_folder(root: str) -> str:
+    return os.path.join(state_home(), hashlib.sha256(os.fsencode(root)).hexdigest()[:16])
+
+
+def relative(folder: str, absolute: str) -> str | None:
+    """The path below a folder, empty for the folder itself, or None if it lies elsewhere."""
+    inside = os.path.join(folder, "")
+    return absolute[len(inside) :] if f"{absolute}/".startswith(inside) else None
+
+
+def locate(root: str, given: str, *, follow: bool = True) -> Target:
+    """Resolve a path against the root. Without `follow`, a last link is the target itself."""
+    try:
+        joined = os.path.join(root, given)
+        folder, name = os.path.split(joined)
+        whole = follow or name in ("", ".", "..")
+        real = os.path.realpath(joined) if whole else os.path.join(os.path.realpath(folder), name)
+    except ValueError:
+        raise CallError(f"{given!r} can't be a file's name. Give a plain path.") from None
+    path = relative(root, real)
+    if path is None or relative(state_home(), real) is not None:
+        return Target(real, given, outside=True)
+    return Target(path, _spelled(root, os.path.normpath(joined)) or path)
+
+
+def _spelled(root: str, absolute: str) -> str | None:
+    """The part below the root, where the root itself may have been reached through a link."""
+    if (below := relative(root, absolute)) is not None:
+        return below
+    parts = absolute.split("/")
+    for count in range(2, len(parts)):
+        if os.path.realpath("/".join(parts[:count])) == root:
+            return "/".join(parts[count:])
+    return None

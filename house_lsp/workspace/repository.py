@@ -1,0 +1,70 @@
+"""What can be known of a git repository from its files alone, without the cost of starting git."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "merge",
+}
+_MOVING = ("HEAD", "logs/HEAD", "MERGE_HEAD", "AUTO_MERGE", "MERGE_MSG", "SQUASH_MSG", "reftable/tables.list")
+_SHARED_MOVING = ("packed-refs", "refs/stash", "logs/refs/stash", "reftable/tables.list")
+
+
+def enclosing_repository(folder: str) -> str | None:
+    """The top of the nearest work tree at or above a folder."""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        folder, last = os.path.dirname(folder), folder
+        if folder == last:
+            return None
+    return folder
+
+
+def git_folder(top: str) -> str:
+    """A submodule or a linked worktree has a `.git` file, which points at the folder."""
+    dot_git = os.path.join(top, ".git")
+    return os.path.join(top, _line(dot_git).removeprefix("gitdir: ")) if os.path.isfile(dot_git) else dot_git
+
+
+def fingerprint(top: str) -> list[int]:
+    """Numbers that change whenever HEAD, a merge or the stash may have moved."""
+    own = git_folder(top)
+    shared = os.path.join(own, _line(os.path.join(own, "commondir")))
+    branch = _line(os.path.join(own, "HEAD")).removeprefix("ref: ")
+    paths = [os.path.join(own, name) for name in _MOVING] + [
+        os.path.join(shared, n) for n in (branch, *_SHARED_MOVING)
+    ]
+    numbers = []
+    for path in paths:
+        try:
+            status = os.stat(path)
+            numbers += [status.st_ino, status.st_size, status.st_ctime_ns]
+        except (OSError, ValueError):
+            numbers.append(0)
+    return numbers
+
+
+def unfinished_merge(root: str, paths: Iterable[str]) -> str | None:
+    """Whether a merge or a rebase is under way where any of the paths is, as that word."""
+    for top in {
+        enclosing_repository(os.path.join(root, folder)) for folder in set(map(os.path.dirname, paths))
+    }:
+        for name, word in _UNDER_WAY.items():
+            if top and os.path.exists(os.path.join(git_folder(top), name)):
+                return word
+    return None
+
+
+def user_excludes(top: str) -> str:
+    """The path of the user's own ignore file."""
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git/ignore")
+
+
+def _line(path: str) -> str:
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, errors="surrogateescape") as file:
+            return file.readline(4096).rstrip("\r\n")
+    return ""
