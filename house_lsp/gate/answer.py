@@ -1,0 +1,215 @@
+"""A person's answer, from whichever editor or terminal. The first one counts."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from house_lsp.errors import HouseError, StaleError, UsageError
+from house_lsp.gate import questions, sessions, trials
+from house_lsp.gate.diffs import diffs
+from house_lsp.gate.editors import require_saved
+from house_lsp.gate.house import House
+from house_lsp.ledger import facts as f
+from house_lsp.ledger.views import Question, Trial
+from house_lsp.rules.change import Change
+from house_lsp.rules.decision import ASK
+from house_lsp.rules.hunks import apply_hunks
+from house_lsp.rules.text import encode, listed
+from house_lsp.rules.words import SCOPES, folder_of
+
+
+class Answered(NamedTuple):
+    """`outcome` is landed, kept, approved (the agent does it), denied, reverted or answered."""
+
+    question: str
+    outcome: str
+    message: str
+    paths: Sequence[str] = ()
+    trial: str | None = None  # what `undo` takes to reverse it
+
+
+def scopes_for(house: House, question: Question) -> tuple[str, ...]:
+    """The scopes that a yes may have."""
+    asked = _asked_files(house.views.trial(question.trial), yes=True) if question.trial else {}
+    if not asked:
+        return SCOPES[:1]
+    return SCOPES if all(map(folder_of, asked)) else SCOPES[:2]
+
+
+def approve(house: House, id: str, by: str, scope: str | None = None, hunks: Sequence[int] = ()) -> Answered:
+    """Land a held trial or some of its hunks, or keep an observed one."""
+    if scope is not None and scope not in SCOPES:
+        raise UsageError(f"there is no scope {scope}. Use once, file or folder.")
+    with _answering(house, id) as question:
+        if question.kind == "asked":
+            raise UsageError(f"{id} is the agent's own question. Reply with `house answer {id} TEXT`.")
+        offered = scopes_for(house, question)
+        if scope == "folder" and offered == SCOPES[:2]:
+            raise UsageError("a yes can't cover the workspace's root folder. Use the scope file.")
+        if hunks and (question.kind != "held" or not question.trial):
+            raise UsageError(f"{id} isn't a held edit, so it has no hunks to pick. Answer it whole.")
+        # Someone who picks hunks has just turned others down, and hasn't trusted the agent with the file.
+        scope = "once" if len(offered) == 1 else scope or ("once" if hunks else "file")
+        data: f.QuestionAnswered = {"question": id, "answer": "yes", "by": by, "scope": scope}
+        if not question.trial:
+            house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
+            return Answered(id, "approved", "Approved: the agent may run that command once.")
+        return _approve_trial(house, question, house.views.trial(question.trial), data, hunks)
+
+
+def deny(house: House, id: str, by: str, reason: str = "") -> Answered:
+    """Say no. For an observed change, put the earlier bytes back."""
+    sessions.check_request(reason)
+    with _answering(house, id) as question:
+        data: f.QuestionAnswered = {"question": id, "answer": "no", "by": by, "reason": reason}
+        trial = house.views.trial(question.trial) if question.trial else None
+        if trial:
+            data["files"] = _asked_files(trial, yes=False)
+        house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
+        if trial and question.kind == "observed":
+            undo = _revert(house, trial)
+            return Answered(id, "reverted", f"Reverted {listed(question.paths)}.", question.paths, undo)
+        if trial:
+            trials.drop(house, trial.session, trial.id, "denied")
+        return Answered(id, "denied", "Denied: nothing changed, and the agent is told.", question.paths)
+
+
+def reply(house: House, id: str, by: str, text: str) -> Answered:
+    """Answer the agent's own question. The words name files as a request's do."""
+    sessions.check_request(text)
+    with _answering(house, id) as question:
+        if question.kind != "asked":
+            raise UsageError(f"{id} is about a change. Use `house approve {id}` or `house deny {id}`.")
+        if not text.strip():
+            raise UsageError("the answer is empty. Give some words, or deny the question.")
+        data: f.QuestionAnswered = {
+            "question": id,
+            "answer": text,
+            "by": by,
+            "links": sessions.links_in(house, text),
+        }
+        house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
+        return Answered(id, "answered", "Answered.")
+
+
+def approved_in_dialog(house: House, question: Question, by: str) -> None:
+    """The tool ran after the agent's own prompt, and that is the yes. Call it under the house's lock."""
+    assert question.trial
+    files = _asked_files(house.views.trial(question.trial), yes=True)
+    data: f.QuestionAnswered = {
+        "question": question.id,
+        "answer": "yes",
+        "by": by,
+        "scope": "file",
+        "files": files,
+    }
+    house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
+    questions.set_holder(house, question.id, None)
+
+
+@contextmanager
+def _answering(house: House, id: str) -> Iterator[Question]:
+    """Hold the lock over an open question. If the answer fails, it is as if it had not been given."""
+    questions.reconcile(house)
+    try:
+        with house.transaction():
+            question = house.views.question(id)
+            _require_open(question)
+            if questions.holder(house, id) == questions.DIALOG:
+                raise HouseError(f"{id} is being asked in the agent's own terminal. Answer it there.")
+            yield question
+            questions.set_holder(house, id, None)
+    except StaleError:
+        questions.reconcile(house)
+        raise
+
+
+def _require_open(question: Question) -> None:
+    if question.closing is None:
+        return
+    data = question.closing.data
+    if "answer" in data:
+        raise HouseError(
+            f"{question.id} was already answered by {data['by']}. `house show {question.id}` says how."
+        )
+    if data["why"] == "stale":
+        raise StaleError(
+            f"{question.id} is stale: {listed(question.paths)} changed since, so nothing was written."
+        )
+    raise HouseError(f"{question.id} was {data['why']}. `house pending` lists the open questions.")
+
+
+def _approve_trial(
+    house: House, question: Question, trial: Trial, data: f.QuestionAnswered, hunks: Sequence[int]
+) -> Answered:
+    id, paths = question.id, question.paths
+    data["files"] = _asked_files(trial, yes=True)
+    part = _chosen(house, trial, hunks) if hunks else trial.changes
+    if part != trial.changes:
+        data["hunks"] = sorted(set(hunks))
+    house.ledger.append(trial.session, f.QUESTION_ANSWERED, data)
+    if question.kind == "observed":
+        house.ledger.append(trial.session, f.TRIAL_LANDED, f.TrialLanded(trial=trial.id))
+        return Answered(id, "kept", f"Kept {listed(paths)}.", paths, trial.id)
+    require_saved(house, paths)
+    if "hunks" in data:
+        recorded = trials.describe(house, trial.data["operation"], part)
+        recorded["part_of"] = trial.id
+        trials.drop(house, trial.session, trial.id, "partial")
+        house.ledger.append(trial.session, f.TRIAL_RECORDED, recorded)
+        trials.land(house, recorded["trial"])
+        paths, numbers = [change.path for change in part], ", ".join(map(str, data["hunks"]))
+        return Answered(id, "landed", f"Landed hunk {numbers} of {listed(paths)}.", paths, recorded["trial"])
+    if questions.holder(house, id):
+        return Answered(id, "approved", f"Approved: the agent now writes {listed(paths)}.", paths, trial.id)
+    if any(change.after and not change.after.is_hashed for change in trial.changes):
+        trials.drop(house, trial.session, trial.id, "withdrawn")
+        return Answered(id, "approved", f"Approved. Ask the agent to write {listed(paths)} again.", paths)
+    trials.land(house, trial.id)
+    return Answered(id, "landed", f"Landed {listed(paths)}.", paths, trial.id)
+
+
+def _asked_files(trial: Trial, *, yes: bool) -> dict[str, bool]:
+    """The files that an answer speaks about. A yes to a protected one covers that one change."""
+    asked = (decision for decision in trial.decisions if decision["outcome"] == ASK)
+    return {file["path"]: file["grave"] for file in asked if not (yes and file["reason"] == "protected")}
+
+
+def _chosen(house: House, trial: Trial, numbers: Sequence[int]) -> list[Change]:
+    files = diffs(house, trial.changes)
+    count = sum(len(file.hunks) for file in files)
+    if wrong := [number for number in numbers if not 1 <= number <= count]:
+        raise UsageError(f"there is no hunk {wrong[0]}: this change has hunks 1 to {count}.")
+    chosen = {}
+    for file in files:
+        change, picked = file.change, [hunk for number, hunk in file.hunks.items() if number in numbers]
+        if len(picked) == len(file.hunks):
+            chosen[change.path] = change
+        elif picked and file.divisible and change.after:
+            digest = house.contents.put(encode(apply_hunks(file.before, picked)))
+            chosen[change.path] = change._replace(after=change.after._replace(digest=digest))
+        elif picked:
+            raise UsageError(f"{change.path} moves, so it lands whole. Pick all of its hunks or none.")
+    for change in trial.changes:
+        if change.moved_from and (change.moved_from in chosen) != (change.path in chosen):
+            raise UsageError(
+                f"{change.moved_from} moves to {change.path}. Pick the hunks of both or of neither."
+            )
+    return list(chosen.values())
+
+
+def _revert(house: House, observed: Trial) -> str:
+    from house_lsp.workspace.repository import unfinished_merge
+
+    changes = [change.reversed() for change in observed.changes]
+    if busy := unfinished_merge(house.root, [change.path for change in changes]):
+        raise HouseError(f"a {busy} is under way, so nothing was reverted. Finish or abort it first.")
+    require_saved(house, [change.path for change in changes])
+    changes = [change for change in changes if house.disk.version(change.path) != change.after]
+    recorded = trials.describe(house, "revert", changes)
+    recorded["reverts"] = observed.id
+    recorded["removed_folders"] = observed.data.get("made_folders", [])
+    trials.drop(house, observed.session, observed.id, "reverted")
+    house.ledger.append(observed.session, f.TRIAL_RECORDED, recorded)
+    trials.land(house, recorded["trial"])
+    return recorded["trial"]

@@ -1,0 +1,175 @@
+"""An agent's call, worked out against the bytes on disk. Nothing that the agent says of it is believed."""
+
+import os
+import stat
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from house_lsp import limits
+from house_lsp.errors import CallError
+from house_lsp.gate.house import House
+from house_lsp.rules import repair
+from house_lsp.rules.change import UNREAD, Change, Version
+from house_lsp.rules.pairs import Pair, apply_pairs, as_body_of
+from house_lsp.rules.text import decode, encode
+from house_lsp.workspace.disk import is_file, new_file_mode
+from house_lsp.workspace.paths import Target
+
+_UNKNOWN = f"{UNREAD}unknown"
+
+
+class Item(NamedTuple):
+    """One file of a draft. A patch mixes operations."""
+
+    operation: str
+    target: Target
+    change: Change
+
+
+class Draft(NamedTuple):
+    """A change that is not yet recorded. Its contents are already stored."""
+
+    operation: str
+    items: Sequence[Item]
+    command: str = ""
+    scaffold: bool = False
+    removed_folders: Sequence[str] = ()
+    made_folders: Sequence[str] = ()
+    repairs: repair.Proposal | None = None
+
+    @property
+    def changes(self) -> list[Change]:
+        return [item.change for item in self.items]
+
+
+def make(house: House, path: str, content: str | None, *, force: bool = False) -> Draft:
+    def body(existing: str | None) -> str:
+        if existing is not None and not force:
+            raise CallError(f"{path} already exists. Use `edit`, or pass `force` to replace it whole.")
+        return as_body_of(existing or "", content or "")
+
+    return Draft(
+        "make", [rewrite(house, "implement" if force else "make", path, body)], scaffold=content is None
+    )
+
+
+def implement(house: House, path: str, content: str) -> Draft:
+    return Draft("implement", [rewrite(house, "implement", path, lambda old: as_body_of(old or "", content))])
+
+
+def edit(house: House, path: str, pairs: Sequence[Pair]) -> Draft:
+    def body(existing: str | None) -> str:
+        if existing is None:
+            raise CallError(f"{path} doesn't exist. Use `make` to create it.")
+        return apply_pairs(existing, pairs)
+
+    return Draft("edit", [rewrite(house, "edit", path, body)])
+
+
+def mend(house: House, session: str, path: str, pairs: Sequence[Pair], source: repair.Source) -> Draft:
+    """An `edit` of a rejected proposal, not of the file."""
+    target = house.locate(path)
+    if target.outside:
+        return Draft("edit", [_refused("edit", target)])
+    bound = repair.bind(
+        source, _proposal_at(house, source.seq), session, target.path, house.disk.version(target.path)
+    )
+    if not house.contents.has(source.sha256):
+        raise CallError("That proposal's bytes are no longer kept. Send the whole body with `implement`.")
+    body = apply_pairs(decode(house.contents.get(source.sha256)), pairs)
+    return Draft("edit", [rewrite(house, "edit", path, lambda _: body)], repairs=bound)
+
+
+def move(house: House, path: str, to: str) -> Draft:
+    source, destination = house.locate(path, follow=False), house.locate(to, follow=False)
+    if source.outside or destination.outside:
+        return Draft("move", [_refused("move", target) for target in (source, destination) if target.outside])
+    if source.path == destination.path:
+        raise CallError(f"{path} and {to} are the same file.")
+    moving = _existing(house, source.path)
+    _require_folders(house, destination.path)
+    replaced = _existing(house, destination.path) if house.disk.status(destination.path) else None
+    return Draft(
+        "move",
+        [
+            Item("move", source, Change(source.path, moving, None)),
+            Item("move", destination, Change(destination.path, replaced, moving, source.path)),
+        ],
+    )
+
+
+def delete(house: House, path: str) -> Draft:
+    target = house.locate(path, follow=False)
+    if target.outside:
+        return Draft("delete", [_refused("delete", target)])
+    return Draft("delete", [Item("delete", target, Change(target.path, _existing(house, target.path), None))])
+
+
+def rewrite(house: House, operation: str, path: str, body: Callable[[str | None], str]) -> Item:
+    """Give a text file the body that is computed from its present text, which is None for a new file."""
+    target = house.locate(path)
+    if target.outside:
+        return _refused(operation, target)
+    if path.endswith("/"):
+        raise CallError(f"{path} is a folder's name. Give the path of a file: its folders are made with it.")
+    _require_folders(house, target.path)
+    old, status = house.disk.text_bytes(target.path), house.disk.status(target.path)
+    try:
+        new = encode(body(None if old is None else decode(old)))
+    except UnicodeEncodeError:
+        raise CallError("The text holds half of a surrogate pair. Send whole characters.") from None
+    if len(new) > limits.TEXT_BYTES:
+        raise CallError(f"The new {path} would be over {limits.size(limits.TEXT_BYTES)}. Use a command.")
+    before = Version(house.contents.put(old), status.st_mode) if old is not None and status else None
+    after = Version(house.contents.put(new), before.mode if before else new_file_mode())
+    return Item(operation, target, Change(target.path, before, after))
+
+
+def by_path(house: House, operation: str, path: str) -> Item:
+    """An outside agent's write whose bytes the house can't work out. It is still judged."""
+    target = house.locate(path)
+    if target.outside:
+        return _refused(operation, target)
+    before = house.disk.keep(target.path)
+    after = Version(_UNKNOWN, before.mode if before else new_file_mode())
+    return Item(operation, target, Change(target.path, before, after))
+
+
+def of_command(command: str, changes: Sequence[Change]) -> Draft:
+    items = [Item("run", Target(change.path, change.path), change) for change in changes]
+    return Draft("run", items, command)
+
+
+def _refused(operation: str, target: Target) -> Item:
+    """Nothing outside the workspace is read, so the report holds only whether something is there."""
+    unknown = Version(_UNKNOWN, stat.S_IFREG)
+    before = unknown if os.path.lexists(target.path) else None
+    return Item(operation, target, Change(target.path, before, None if operation == "delete" else unknown))
+
+
+def _existing(house: House, path: str) -> Version:
+    version = house.disk.keep(path)
+    if version is None:
+        raise CallError(f"{path} doesn't exist. Use `list` to find it.")
+    if not is_file(version.mode):
+        raise CallError(f"{path or '.'} isn't a file. Give one file at a time, or use a command.")
+    if not version.is_hashed:
+        raise CallError(
+            f"{path} is over {limits.size(limits.KEPT_BYTES)}, too large to undo. Ask the person."
+        )
+    return version
+
+
+def _require_folders(house: House, path: str) -> None:
+    while path := os.path.dirname(path):
+        if (status := house.disk.status(path)) and not stat.S_ISDIR(status.st_mode):
+            raise CallError(f"{path} is a file, so nothing can be inside it. Choose another path.")
+
+
+def _proposal_at(house: House, seq: int) -> repair.Proposal | None:
+    trial = house.views.trial_at(seq)
+    if trial is None or trial.settled is None or "depth" not in trial.settled.data:
+        return None
+    return repair.Proposal(
+        trial.session, trial.changes[0], trial.settled.data["depth"], trial.settled.data["unasked"]
+    )

@@ -1,0 +1,60 @@
+"""What attached editors tell the gate. Each note dies with the server that left it."""
+
+import time
+from collections.abc import Iterable
+
+from house_lsp.errors import HouseError
+from house_lsp.gate.house import House
+from house_lsp.rules.change import Version
+
+_UNSAVED, _USED, _SAVED = "unsaved", "editor-used", "saved"
+_IN_USE_SECONDS = 300
+
+
+class Editor:
+    """One language server's place in a house."""
+
+    def __init__(self, house: House) -> None:
+        self._house = house
+        self._presence = house.presences.announce("editor")
+        for kind in (_UNSAVED, _USED):
+            for name in house.marks.all(kind):
+                if not house.presences.is_alive(name):
+                    house.marks.clear(kind, name)
+
+    def set_unsaved(self, paths: Iterable[str]) -> None:
+        self._house.marks.set(_UNSAVED, self._presence.name, sorted(paths))
+
+    def note_use(self) -> None:
+        self._house.marks.set(_USED, self._presence.name, time.time())
+
+    def note_save(self, path: str) -> None:
+        """A save is the person's, even if an agent's command is running."""
+        if self._house.marks.all("observation") and (version := self._house.disk.keep(path)):
+            self._house.marks.set(_SAVED, path, version)
+
+    def leave(self) -> None:
+        self._presence.release()
+
+
+def unsaved_paths(house: House) -> set[str]:
+    notes = house.marks.all(_UNSAVED).items()
+    return {path for name, paths in notes if paths and house.presences.is_alive(name) for path in paths}
+
+
+def require_saved(house: House, paths: Iterable[str]) -> None:
+    if unsaved := unsaved_paths(house).intersection(paths):
+        raise HouseError(f"{min(unsaved)} has unsaved changes in an editor. Save or discard them first.")
+
+
+def editor_in_use(house: House) -> bool:
+    since = time.time() - _IN_USE_SECONDS
+    return any(at > since and house.presences.is_alive(name) for name, at in house.marks.all(_USED).items())
+
+
+def take_saves(house: House) -> dict[str, Version]:
+    """What editors saved since the last call."""
+    saves = house.marks.all(_SAVED)
+    for path in saves:
+        house.marks.clear(_SAVED, path)
+    return {path: Version(*version) for path, version in saves.items()}

@@ -1,0 +1,93 @@
+"""One workspace, with its ledger."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from house_lsp import limits
+from house_lsp.errors import CallError, ConfigError
+from house_lsp.ledger.contents import Contents
+from house_lsp.ledger.marks import Marks
+from house_lsp.ledger.presence import Presences
+from house_lsp.ledger.store import Ledger
+from house_lsp.ledger.views import Views
+from house_lsp.rules.change import Version
+from house_lsp.rules.policy import CONFIG, Policy
+from house_lsp.workspace.disk import Disk
+from house_lsp.workspace.landing import Landing
+from house_lsp.workspace.paths import Target, locate, real_root, state_folder
+
+
+class House:
+    """Use it from the thread that opened it. Any number may be open on one workspace."""
+
+    def __init__(self, root: str) -> None:
+        self.root = real_root(root)
+        self.state = state_folder(self.root)
+        os.makedirs(self.state, mode=0o700, exist_ok=True)
+        self.ledger = Ledger(self.state)
+        self.views = Views(self.ledger)
+        self.marks = Marks(self.ledger.db)
+        self.presences = Presences(self.state)
+        self.contents = Contents(self.state)
+        self.disk = Disk(self.root, self.contents)
+        self.landing = Landing(self.disk, self.state, self.marks)
+        self._recover()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.ledger.db.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Hold the house's one lock. Facts and landings made inside happen together, or not at all."""
+        if self.ledger.db.in_transaction:
+            yield
+            return
+        try:
+            with self.ledger.db.transaction():
+                self._recover()
+                yield
+        finally:
+            self._recover()
+
+    def locate(self, given: str, *, follow: bool = True) -> Target:
+        return locate(self.root, given, follow=follow)
+
+    def policy(self) -> Policy:
+        """What house.toml declares. A command's change to it has no force until a person keeps it."""
+        for question in self.views.open_questions():
+            if question.kind == "observed" and question.trial and CONFIG in question.paths:
+                changes = self.views.trial(question.trial).changes
+                return self.policy_in(next(change.before for change in changes if change.path == CONFIG))
+        try:
+            return _parse(self.disk.text_bytes(self.locate(CONFIG).path, binary=True))
+        except (CallError, OSError) as error:
+            raise ConfigError(f"it can't be read: {error}", 1) from None
+
+    def policy_in(self, version: Version | None) -> Policy:
+        """What a stored version of house.toml declares."""
+        if version and (version.is_link or not self.contents.has(version.digest)):
+            raise ConfigError("a command replaced it. Keep or revert that change.", 1)
+        return _parse(self.contents.get(version.digest) if version else None)
+
+    def _recover(self) -> None:
+        if self.landing.needs_recovery():
+            with self.ledger.db.transaction():
+                self.landing.recover()
+
+
+def _parse(data: bytes | None) -> Policy:
+    if data is None:
+        return Policy()
+    if len(data) > limits.CONFIG_BYTES:
+        raise ConfigError(f"it is over {limits.size(limits.CONFIG_BYTES)}. Shorten it.", 1)
+    from house_lsp.rules.config import parse
+
+    return parse(data)

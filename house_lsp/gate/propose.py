@@ -1,0 +1,93 @@
+"""The one gate: every agent's change is tried, judged and recorded here."""
+
+from typing import NamedTuple
+
+from house_lsp.errors import HouseError, StaleError, describe
+from house_lsp.gate import questions, trials
+from house_lsp.gate.checks import failed_check
+from house_lsp.gate.drafts import Draft
+from house_lsp.gate.house import House
+from house_lsp.gate.judge import Judged, judge, policy_or_none
+from house_lsp.ledger import facts as f
+from house_lsp.rules.decision import ALLOW, ASK, REFUSE, outcome_of
+from house_lsp.rules.policy import Policy
+from house_lsp.rules.repair import Source
+from house_lsp.rules.text import listed
+
+
+class Outcome(NamedTuple):
+    """`state` is landed, allowed (the agent may write), held, refused, rejected, stale, failed or unchanged."""
+
+    state: str
+    message: str
+    trial: str | None = None
+    question: str | None = None
+    source: Source | None = None
+
+
+def propose(house: House, session: str, draft: Draft, mode: str = "auto") -> Outcome:
+    """Check and judge the built-in agent's change, and land it if the table allows."""
+    if all(item.change.before == item.change.after and not item.target.outside for item in draft.items):
+        return Outcome("unchanged", "Nothing changed: the result is what was already there.")
+    policy = policy_or_none(house)
+    if problem := failed_check(house, draft, policy):
+        return _reject(house, session, draft, policy, problem)
+    outcome = submit(house, session, draft, policy, mode)
+    if outcome.state != "allowed" or outcome.trial is None:
+        return outcome
+    try:
+        with house.transaction():
+            trials.land(house, outcome.trial)
+    except (HouseError, OSError) as error:
+        state = "stale" if isinstance(error, StaleError) else "failed"
+        trials.drop(house, session, outcome.trial, state)
+        return Outcome(state, describe(error) + " Read it again." * (state == "stale"), outcome.trial)
+    return outcome._replace(state="landed")
+
+
+def submit(
+    house: House,
+    session: str,
+    draft: Draft,
+    policy: Policy | None,
+    mode: str,
+    note: str = "",
+    holder: str | None = None,
+) -> Outcome:
+    """Judge and record a change without landing it. `note` and `holder` go to its question, if it has one."""
+    judged = judge(house, session, draft, policy, mode)
+    outcome = outcome_of([file.decision for file in judged])
+    with house.transaction():
+        trial = trials.record(house, session, draft, judged)
+        if outcome == REFUSE:
+            trials.drop(house, session, trial, "refused")
+            return Outcome("refused", _reasons(judged, REFUSE), trial)
+        if outcome == ASK:
+            question = questions.ask_about(house, session, trial, judged, "held", note)
+            questions.set_holder(house, question, holder)
+            return Outcome("held", _reasons(judged, ASK), trial, question)
+    return Outcome("allowed", _reasons(judged, ALLOW), trial)
+
+
+def _reject(house: House, session: str, draft: Draft, policy: Policy | None, problem: str) -> Outcome:
+    """Record a change that a check turned down. A whole body, or a repair of one, stays as a proposal."""
+    dropped: f.TrialDropped = {"trial": "", "why": "rejected"}
+    if draft.repairs:
+        dropped["depth"], dropped["unasked"] = draft.repairs.depth + 1, draft.repairs.unasked
+    elif draft.operation in ("make", "implement"):
+        (file,) = judge(house, session, draft, policy, "auto")
+        dropped["depth"], dropped["unasked"] = 0, file.decision.outcome == ALLOW
+    with house.transaction():
+        trial = dropped["trial"] = trials.record(house, session, draft, ())
+        house.ledger.append(session, f.TRIAL_DROPPED, dropped)
+    body = draft.changes[0].after
+    source = (
+        Source(session, house.views.trial(trial).seq, body.digest) if body and "depth" in dropped else None
+    )
+    return Outcome("rejected", problem, trial, source=source)
+
+
+def _reasons(judged: list[Judged], outcome: str) -> str:
+    return listed(
+        [f"{file.change.path} {file.decision.why}" for file in judged if file.decision.outcome == outcome]
+    )

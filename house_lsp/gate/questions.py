@@ -1,0 +1,124 @@
+"""Questions: raising them, closing those that stopped being true, and waiting for an answer."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from house_lsp.gate import trials
+from house_lsp.gate.house import House
+from house_lsp.gate.judge import Judged
+from house_lsp.ledger import facts as f
+from house_lsp.ledger.views import Question
+from house_lsp.rules.decision import ASK
+from house_lsp.rules.text import listed
+
+# A question's holder is the presence of a hook that waits for it, or DIALOG: the agent's own prompt.
+DIALOG = "dialog"
+_HOLDER = "holder"
+_POLL_SECONDS = 0.025
+
+
+def ask_about(
+    house: House, session: str, trial: str, judged: Sequence[Judged], kind: str, note: str = ""
+) -> str:
+    """Raise the one question of a trial, and return its id."""
+    asked = [file for file in judged if file.decision.outcome == ASK]
+    reasons = listed([f"{file.change.path} {file.decision.why}" for file in asked], 3)
+    message = f"changed while this command ran: {reasons}" if kind == "observed" else reasons
+    data = _question(house, kind, asked[0].decision.reason, f"{message}. {note}" if note else message)
+    data["trial"], data["paths"] = trial, [file.change.path for file in judged]
+    return house.ledger.append(session, f.QUESTION_ASKED, data).data["question"]
+
+
+def ask_person(house: House, session: str, text: str) -> str:
+    """Raise the agent's own question."""
+    with house.transaction():
+        return house.ledger.append(session, f.QUESTION_ASKED, _question(house, "asked", "asked", text)).data[
+            "question"
+        ]
+
+
+def ask_to_run(house: House, session: str, command: str) -> str:
+    with house.transaction():
+        data = _question(
+            house, "held", "unconfined", f"there is no sandbox, so this would run in place: {command}"
+        )
+        data["command"] = command
+        return house.ledger.append(session, f.QUESTION_ASKED, data).data["question"]
+
+
+def close(house: House, question: Question, why: str) -> None:
+    """Close a question that nobody answered, and drop its trial. Call it under the house's lock."""
+    house.ledger.append(question.session, f.QUESTION_CLOSED, f.QuestionClosed(question=question.id, why=why))
+    if question.trial:
+        trials.drop(house, question.session, question.trial, why)
+    set_holder(house, question.id, None)
+
+
+def holder(house: House, id: str) -> str | None:
+    """While a question has a holder, a yes lands nothing: it lets the agent write."""
+    name: str | None = house.marks.get(_HOLDER, id)
+    return name
+
+
+def set_holder(house: House, id: str, name: str | None) -> None:
+    if name:
+        house.marks.set(_HOLDER, id, name)
+    else:
+        house.marks.clear(_HOLDER, id)
+
+
+def reconcile(house: House) -> None:
+    """Close each question whose files have moved on, or whose hook has died."""
+    for question in house.views.open_questions():
+        if _ended(house, question):
+            # Look again under the lock: the first look may have seen a landing half done.
+            with house.transaction():
+                if not house.views.question(question.id).closing and (why := _ended(house, question)):
+                    close(house, question, why)
+
+
+def pending(house: House) -> list[Question]:
+    reconcile(house)
+    return house.views.open_questions()
+
+
+def wait_for(
+    house: House, id: str, seconds: float = float("inf"), idle: Callable[[float], Any] = time.sleep
+) -> Question:
+    """Wait until a question is closed, or the time is up. `idle` passes the time between two looks."""
+    started = checked = time.monotonic()
+    while not (question := house.views.question(id)).closing and time.monotonic() - started < seconds:
+        idle(_POLL_SECONDS)
+        if time.monotonic() - checked > 1:
+            reconcile(house)
+            checked = time.monotonic()
+    return question
+
+
+def as_json(question: Question) -> dict[str, Any]:
+    names = ("id", "session", "kind", "reason", "paths", "message", "trial", "command")
+    return {name: getattr(question, name) for name in names}
+
+
+def _question(house: House, kind: str, reason: str, message: str) -> f.QuestionAsked:
+    return {
+        "question": house.ledger.new_id("questions"),
+        "kind": kind,
+        "reason": reason,
+        "paths": [],
+        "message": message,
+    }
+
+
+def _ended(house: House, question: Question) -> str:
+    name = holder(house, question.id)
+    if name == DIALOG or not question.trial:
+        return ""  # the agent may be writing the file right now, on the person's yes
+    if name and not house.presences.is_alive(name):
+        return "withdrawn"
+    trial = house.views.trial(question.trial)
+    if question.kind == "observed":
+        undone = all(house.disk.version(change.path) == change.before for change in trial.changes)
+        return "stale" if undone else ""
+    return "stale" if house.landing.stale_path(trial.changes, trial.data.get("removed_folders", ())) else ""

@@ -1,0 +1,1 @@
+"""The invocation loop, the same for every agent."""

@@ -1,0 +1,73 @@
+"""What stands half done in a session, and the verdict at its end."""
+
+from house_lsp.gate.house import House
+from house_lsp.gate.judge import policy_or_none
+from house_lsp.ledger import facts as f
+from house_lsp.rules import closure
+from house_lsp.rules.policy import matches
+
+_EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"  # the SHA-256 of no bytes
+
+
+def half_done(house: House, session: str) -> str:
+    """The message that ends a model call, or nothing. It is computed afresh, and never stored."""
+    return closure.half_done(scaffolds(house, session), _error_lines(house, session))
+
+
+def close(house: House, session: str) -> closure.Verdict:
+    """At an end, and only there: exercise what changed, then record the verdict."""
+    policy, touches = policy_or_none(house), house.views.session_touches(session)
+    last_run = {
+        fact.data["capability"]: fact.seq for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)
+    }
+    for capability in policy.capabilities if policy else ():
+        since = last_run.get(capability.name, 0)
+        landed = {fact.data["trial"] for fact in house.ledger.of(session, f.TRIAL_LANDED, since)}
+        if any(touch.trial in landed and matches(capability.paths, touch.change.path) for touch in touches):
+            from house_lsp.gate.probes import exercise  # most hook calls start no process
+
+            finished = exercise(house, capability.run)
+            output = (
+                finished.output if finished.status is not None and finished.output.strip() else str(finished)
+            )
+            outcome = "ran" if finished.status == 0 else "threw"
+            exercised = f.CapabilityExercised(capability=capability.name, outcome=outcome, output=output)
+            house.ledger.append(session, f.CAPABILITY_EXERCISED, exercised)
+    verdict = closure.verdict(
+        bool(touches),
+        scaffolds(house, session),
+        [item["text"] for item in plan(house, session) if not item["done"]],
+        [question.id for question in house.views.open_questions(session)],
+        _error_lines(house, session),
+    )
+    house.ledger.append(
+        session, f.CLOSURE_DERIVED, f.ClosureDerived(verified=verdict.verified, reasons=verdict.reasons)
+    )
+    return verdict
+
+
+def plan(house: House, session: str) -> list[f.PlanItem]:
+    latest = house.ledger.latest(session, f.PLANNED)
+    return latest.data["items"] if latest else []
+
+
+def scaffolds(house: House, session: str) -> list[str]:
+    """Files that `make` created with no content, and that nothing has written since."""
+    unwritten: dict[str, bool] = {}
+    for touch in house.views.session_touches(session):
+        if after := touch.change.after:
+            moved = unwritten.get(touch.change.moved_from or "", False)
+            made = after.digest == _EMPTY and house.views.trial(touch.trial).data.get("scaffold", False)
+            unwritten[touch.change.path] = moved or made
+    statuses = {path: house.disk.status(path) for path, scaffold in unwritten.items() if scaffold}
+    return [path for path, status in statuses.items() if status and status.st_size == 0]
+
+
+def failures(house: House, session: str) -> dict[str, str]:
+    """The output of each capability whose latest run failed."""
+    latest = {fact.data["capability"]: fact.data for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)}
+    return {name: data["output"] for name, data in latest.items() if data["outcome"] == "threw"}
+
+
+def _error_lines(house: House, session: str) -> dict[str, str]:
+    return {name: closure.last_error_line(output) for name, output in failures(house, session).items()}

@@ -1,0 +1,185 @@
+"""One start of a session: its legs, the going on between them, and its close."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from house_lsp.errors import HouseError, UsageError, describe
+from house_lsp.gate import questions, sessions
+from house_lsp.gate.house import House
+from house_lsp.gate.news import take_news
+from house_lsp.gate.timeline import REASONS
+from house_lsp.ledger import facts as f
+from house_lsp.legs import closing
+from house_lsp.legs.protocol import Agent, Leg, LegEnd
+from house_lsp.rules import going_on
+from house_lsp.rules.closure import Verdict
+from house_lsp.rules.text import counted
+
+_ECHO = (
+    "Your last message began with the house's own mark, so it was no answer and wasn't kept. "
+    "Carry on with the person's request, and answer in your own words."
+)
+
+
+class Start(NamedTuple):
+    request: str | None = None
+    session: str | None = None
+    mode: str | None = None
+    steps: int | None = None
+    wait: bool = False
+
+
+class Result(NamedTuple):
+    session: str
+    end: LegEnd
+    questions: list[str]
+    verdict: Verdict | None
+    went_on: dict[str, Any] | None
+    echo_resumed: bool
+
+    def as_json(self) -> dict[str, Any]:
+        end = self.end
+        optional = {
+            "verdict": self.verdict and self.verdict._asdict(),
+            "wentOn": self.went_on,
+            "echoResumed": self.echo_resumed,
+            "detail": end.detail,
+        }
+        always = {"session": self.session, "reason": end.reason, "steps": end.steps, "answer": end.answer}
+        return (
+            always
+            | {"questions": self.questions}
+            | {name: value for name, value in optional.items() if value}
+        )
+
+
+class Invocation:
+    """Making one checks the options and records nothing."""
+
+    def __init__(self, house: House, agent: Agent, start: Start) -> None:
+        policy = house.policy()
+        sessions.check_request(start.request or "")
+        if start.session and (owner := house.views.session(start.session).agent) != agent.name:
+            raise UsageError(
+                f"session {start.session} belongs to the agent {owner}. Resume it with that one."
+            )
+        if not start.session and not (start.request or "").strip():
+            raise UsageError('there is no request. Give one, as in `house run "fix tax.py"`, or a --session.')
+        self._house, self._agent, self._start = house, agent, start
+        self._mode = start.mode or policy.mode
+        self._cap = going_on.cap_for(
+            self._mode, agent.window_known, start.steps, policy.continuations, policy.invocation_steps
+        )
+        self.session = start.session or ""
+        self._steps = 0
+        self._continued: f.LegContinued | None = None
+        self._echo_resumed = False
+
+    def run(self) -> Result:
+        self.session = self.session or sessions.start(self._house, self._agent.name)
+        with self._alone():
+            following: tuple[int, tuple[str, ...]] | None = self._cap.ceiling, self._open()
+            while following:
+                end = self._leg(*following)
+                following = self._after(end)
+            verdict = closing.close(self._house, self.session) if end.reason in going_on.ENDS else None
+            still_open = [question.id for question in self._house.views.open_questions(self.session)]
+        return Result(self.session, end, still_open, verdict, self._went_on(), self._echo_resumed)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        lock = self._house.presences.claim(sessions.lock_name(self.session))
+        if lock is None:
+            raise HouseError(
+                f"session {self.session} is already running. Wait for it, or `house stop {self.session}`."
+            )
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _open(self) -> tuple[str, ...]:
+        house, session, request = self._house, self.session, self._start.request
+        questions.reconcile(house)
+        with house.transaction():
+            before = house.views.session(session)
+            if before.in_leg:
+                self._terminate(LegEnd("failed", before.leg_steps, detail="its process died"))
+            invoked = f.Invoked(
+                mode=self._mode, steps_cap=self._cap.shown, wait=self._start.wait, driven=True
+            )
+            invoked["launch"] = dict(self._agent.launch)
+            house.ledger.append(session, f.INVOKED, invoked)
+            lines = take_news(house, session)
+            if not request:
+                why = "its process died" if before.in_leg else REASONS.get(before.reason, "it hadn't begun")
+                lines.insert(0, f"The person resumed this session. The last leg ended as {why}. Carry on.")
+            opening = [sessions.notice(house, session, "\n".join(lines), "resumed")] if lines else []
+            if request:
+                sessions.request(house, session, request)
+        return (*opening, request) if request else tuple(opening)
+
+    def _leg(self, steps: int, opening: tuple[str, ...]) -> LegEnd:
+        try:
+            self._house.ledger.append(self.session, f.LEG_STARTED, f.LegStarted(steps=steps))
+            end = self._agent.run_leg(Leg(self.session, steps, self._mode, self._start.wait, opening))
+        except KeyboardInterrupt:
+            end = LegEnd("interrupted", self._house.views.session(self.session).leg_steps)
+        except Exception as error:
+            end = LegEnd("failed", self._house.views.session(self.session).leg_steps, detail=describe(error))
+        if end.reason == "final_answer" and going_on.is_house_voice(end.answer or ""):
+            again = LegEnd(
+                "failed", end.steps, detail="the agent echoed the house twice instead of answering."
+            )
+            end = again if self._echo_resumed else LegEnd("echoed", end.steps)
+        self._steps += end.steps
+        self._terminate(end)
+        return end
+
+    def _terminate(self, end: LegEnd) -> None:
+        data: f.RunTerminated = {"reason": end.reason, "steps": end.steps}
+        if end.detail:
+            data["detail"] = end.detail
+        if end.tokens:
+            data["tokens"] = end.tokens
+        self._house.ledger.append(self.session, f.RUN_TERMINATED, data)
+
+    def _after(self, end: LegEnd) -> tuple[int, tuple[str, ...]] | None:
+        """The allowance and the opening of the leg that follows, if one does."""
+        house, cap = self._house, self._cap
+        if house.views.session(self.session).stopping:
+            return None
+        if end.reason == "echoed" and (steps := going_on.echo_steps(cap, self._steps)) > 0:
+            self._echo_resumed = True
+            return steps, (sessions.notice(house, self.session, _ECHO, "echo"),)
+        questions.reconcile(house)
+        times = self._continued["time"] if self._continued else 0
+        asking = bool(house.views.open_questions(self.session))
+        if not (steps := going_on.continuation_steps(cap, end.reason, self._steps, times, asking)):
+            return None
+        self._continued = f.LegContinued(
+            after=end.reason,
+            steps_before=self._steps,
+            steps_left=steps,
+            time=times + 1,
+            cap={"continuations": cap.continuations, "steps_in_all": cap.steps_in_all},
+            by="house",
+        )
+        text = (
+            f"The last leg paused because {REASONS[end.reason]} ({end.reason}), and the house went on by itself. "
+            f"You have {counted(steps, 'step')} left. Carry on with the person's request from where you stopped."
+        )
+        with house.transaction():
+            house.ledger.append(self.session, f.LEG_CONTINUED, self._continued)
+            return steps, (sessions.notice(house, self.session, text, "continued"),)
+
+    def _went_on(self) -> dict[str, Any] | None:
+        if not (last := self._continued):
+            return None
+        return {
+            "times": last["time"],
+            "after": last["after"],
+            "stepsBefore": last["steps_before"],
+            "stepsInAll": self._steps,
+        }

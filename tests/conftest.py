@@ -1,0 +1,60 @@
+import os
+import subprocess
+
+import pytest
+
+from tests.support.workspace import Workspace
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test sees the state, the git configuration or the keys of whoever runs it."""
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        shared = name.startswith(
+            ("OPENAI_", "ANTHROPIC_", "CLAUDE", "CODEX_", "GEMINI_", "GIT_", "XDG_", "HOUSE_")
+        )
+        if (shared and name != "HOUSE_TEST_ALL") or name in ("FORCE_COLOR", "NO_COLOR"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("HOUSE_STATE_DIR", str(home / "state"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    (home / ".gitconfig").write_text(
+        "[user]\nname = test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
+    )
+    return home
+
+
+@pytest.fixture
+def ws(tmp_path):
+    """An empty workspace with its house open."""
+    workspace = Workspace(tmp_path / "ws")
+    yield workspace
+    workspace.house.close()
+
+
+@pytest.fixture(scope="session")
+def require():
+    """`require(found, what)` skips on a user's machine, and fails under `make test-all` and in CI."""
+
+    def check(found, what):
+        if not found:
+            (pytest.fail if os.environ.get("HOUSE_TEST_ALL") else pytest.skip)(f"needs {what}")
+        return found
+
+    return check
+
+
+@pytest.fixture
+def children():
+    """`children(argv, **options)` starts a process that ends with the test."""
+    started = []
+
+    def start(argv, **options):
+        started.append(subprocess.Popen(argv, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with process:
+            process.kill()
