@@ -11,9 +11,7 @@ def private_home(tmp_path_factory, monkeypatch):
     """No test sees the state, the git configuration or the keys of whoever runs it."""
     home = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        shared = name.startswith(
-            ("OPENAI_", "ANTHROPIC_", "CLAUDE", "CODEX_", "GEMINI_", "GIT_", "XDG_", "HOUSE_")
-        )
+        shared = name.startswith(("OPENAI_", "ANTHROPIC_", "CLAUDE", "CODEX_", "GEMINI_", "GIT_", "XDG_", "HOUSE_"))
         if (shared and name != "HOUSE_TEST_ALL") or name in ("FORCE_COLOR", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))

@@ -129,13 +129,9 @@ def _require_open(question: Question) -> None:
         return
     data = question.closing.data
     if "answer" in data:
-        raise HouseError(
-            f"{question.id} was already answered by {data['by']}. `house show {question.id}` says how."
-        )
+        raise HouseError(f"{question.id} was already answered by {data['by']}. `house show {question.id}` says how.")
     if data["why"] == "stale":
-        raise StaleError(
-            f"{question.id} is stale: {listed(question.paths)} changed since, so nothing was written."
-        )
+        raise StaleError(f"{question.id} is stale: {listed(question.paths)} changed since, so nothing was written.")
     raise HouseError(f"{question.id} was {data['why']}. `house pending` lists the open questions.")
 
 
@@ -192,9 +188,7 @@ def _chosen(house: House, trial: Trial, numbers: Sequence[int]) -> list[Change]:
             raise UsageError(f"{change.path} moves, so it lands whole. Pick all of its hunks or none.")
     for change in trial.changes:
         if change.moved_from and (change.moved_from in chosen) != (change.path in chosen):
-            raise UsageError(
-                f"{change.moved_from} moves to {change.path}. Pick the hunks of both or of neither."
-            )
+            raise UsageError(f"{change.moved_from} moves to {change.path}. Pick the hunks of both or of neither.")
     return list(chosen.values())
 
 

@@ -10,9 +10,7 @@ from house_lsp.rules.syntax import syntax_error
 
 def failed_check(house: House, draft: Draft, policy: Policy | None) -> str:
     """What the first failing check said, or nothing."""
-    if any(
-        item.target.outside or (item.change.after and not item.change.after.is_hashed) for item in draft.items
-    ):
+    if any(item.target.outside or (item.change.after and not item.change.after.is_hashed) for item in draft.items):
         return ""
     bodies = {change.path: change.before for change in draft.changes}
     written = [
@@ -41,11 +39,7 @@ def failed_check(house: House, draft: Draft, policy: Policy | None) -> str:
 
 def _text(house: House, version: Version | None) -> bytes | None:
     size = house.contents.size(version.digest) if version else None
-    return (
-        house.contents.get(version.digest)
-        if version and size is not None and size <= limits.TEXT_BYTES
-        else None
-    )
+    return house.contents.get(version.digest) if version and size is not None and size <= limits.TEXT_BYTES else None
 
 
 def _argument(path: str) -> str:

@@ -48,9 +48,7 @@ def make(house: House, path: str, content: str | None, *, force: bool = False) -
             raise CallError(f"{path} already exists. Use `edit`, or pass `force` to replace it whole.")
         return as_body_of(existing or "", content or "")
 
-    return Draft(
-        "make", [rewrite(house, "implement" if force else "make", path, body)], scaffold=content is None
-    )
+    return Draft("make", [rewrite(house, "implement" if force else "make", path, body)], scaffold=content is None)
 
 
 def implement(house: House, path: str, content: str) -> Draft:
@@ -71,9 +69,7 @@ def mend(house: House, session: str, path: str, pairs: Sequence[Pair], source: r
     target = house.locate(path)
     if target.outside:
         return Draft("edit", [_refused("edit", target)])
-    bound = repair.bind(
-        source, _proposal_at(house, source.seq), session, target.path, house.disk.version(target.path)
-    )
+    bound = repair.bind(source, _proposal_at(house, source.seq), session, target.path, house.disk.version(target.path))
     if not house.contents.has(source.sha256):
         raise CallError("That proposal's bytes are no longer kept. Send the whole body with `implement`.")
     body = apply_pairs(decode(house.contents.get(source.sha256)), pairs)
@@ -154,9 +150,7 @@ def _existing(house: House, path: str) -> Version:
     if not is_file(version.mode):
         raise CallError(f"{path or '.'} isn't a file. Give one file at a time, or use a command.")
     if not version.is_hashed:
-        raise CallError(
-            f"{path} is over {limits.size(limits.KEPT_BYTES)}, too large to undo. Ask the person."
-        )
+        raise CallError(f"{path} is over {limits.size(limits.KEPT_BYTES)}, too large to undo. Ask the person.")
     return version
 
 
@@ -170,6 +164,4 @@ def _proposal_at(house: House, seq: int) -> repair.Proposal | None:
     trial = house.views.trial_at(seq)
     if trial is None or trial.settled is None or "depth" not in trial.settled.data:
         return None
-    return repair.Proposal(
-        trial.session, trial.changes[0], trial.settled.data["depth"], trial.settled.data["unasked"]
-    )
+    return repair.Proposal(trial.session, trial.changes[0], trial.settled.data["depth"], trial.settled.data["unasked"])

@@ -41,9 +41,7 @@ def judge(house: House, session: str, draft: Draft, policy: Policy | None, mode:
     judged = []
     for item in draft.items:
         situation = bench.situation(item)
-        judged.append(
-            Judged(bench.with_origin(item.change), decide(situation, mode), situation.effects.grave)
-        )
+        judged.append(Judged(bench.with_origin(item.change), decide(situation, mode), situation.effects.grave))
     return judged
 
 
@@ -106,12 +104,8 @@ class _Bench:
             data = fact.data
             if "files" in data:
                 # Of a reply to many files, only this one and those in folders around it can matter.
-                for other in (
-                    data["files"] if data.get("scope") == "folder" else data["files"].keys() & {path}
-                ):
-                    yield Reply(
-                        other, data["answer"] == "yes", data.get("scope", "once"), data["files"][other]
-                    )
+                for other in data["files"] if data.get("scope") == "folder" else data["files"].keys() & {path}:
+                    yield Reply(other, data["answer"] == "yes", data.get("scope", "once"), data["files"][other])
             elif fact.type == f.REQUESTED.name or "links" in data:
                 request = Request(data.get("text") or data.get("answer", ""), data.get("links", {}))
                 then = next((touch.change for touch in chain if touch.turn > fact.seq), item.change)
@@ -119,9 +113,7 @@ class _Bench:
                 yield max(mentions, key=lambda found: found.value)
 
     def _mention(self, request: Request, path: str, then: Change) -> Mention:
-        return mention(
-            request, Subject(path, self._house.root, self._files_ending, lambda: self._text_before(then))
-        )
+        return mention(request, Subject(path, self._house.root, self._files_ending, lambda: self._text_before(then)))
 
     def _text_before(self, change: Change) -> str:
         size = self._house.contents.size(change.before.digest) if change.before else None

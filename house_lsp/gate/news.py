@@ -10,16 +10,12 @@ _TOLD = "told"
 
 def outcome_of(question: Question) -> str:
     """How a question ended, or that it hasn't."""
-    what = (
-        f"the command `{question.command}`" if question.command else f"the change to {listed(question.paths)}"
-    )
+    what = f"the command `{question.command}`" if question.command else f"the change to {listed(question.paths)}"
     if question.closing is None:
         return f"Question {question.id} waits for the person: {question.message}"
     data = question.closing.data
     if "why" in data:
-        again = " The file changed meanwhile, and nothing was written. Read it again." * (
-            data["why"] == "stale"
-        )
+        again = " The file changed meanwhile, and nothing was written. Read it again." * (data["why"] == "stale")
         return f"The question about {what} is {data['why']}.{again}"
     because = f" Their reason: {data['reason']}" if data.get("reason") else ""
     if question.kind == "asked":
@@ -29,7 +25,9 @@ def outcome_of(question: Question) -> str:
         return f"The person {'reverted' if question.kind == 'observed' else 'denied'} {what}.{because}"
     if "hunks" in data:
         numbers = ", ".join(map(str, data["hunks"]))
-        return f"The person approved only hunk {numbers} of {what}. That landed and the rest didn't: read the file again."
+        return (
+            f"The person approved only hunk {numbers} of {what}. That landed and the rest didn't: read the file again."
+        )
     if question.command:
         return f"The person approved {what}. Call it again to run it."
     return f"The person {'kept' if question.kind == 'observed' else 'approved'} {what}, and it has landed."
@@ -45,9 +43,7 @@ def told(house: House, question: Question) -> str:
 def take_news(house: House, session: str) -> list[str]:
     """The answers and undos that the session hasn't heard of."""
     notes = house.marks.get(_TOLD, session) or {"seq": 0, "questions": []}
-    facts = house.ledger.mixed(
-        session, f.QUESTION_ANSWERED, f.QUESTION_CLOSED, f.TRIAL_UNDONE, after=notes["seq"]
-    )
+    facts = house.ledger.mixed(session, f.QUESTION_ANSWERED, f.QUESTION_CLOSED, f.TRIAL_UNDONE, after=notes["seq"])
     news = []
     for fact in facts:
         if fact.type == f.TRIAL_UNDONE.name:

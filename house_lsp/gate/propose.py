@@ -81,13 +81,9 @@ def _reject(house: House, session: str, draft: Draft, policy: Policy | None, pro
         trial = dropped["trial"] = trials.record(house, session, draft, ())
         house.ledger.append(session, f.TRIAL_DROPPED, dropped)
     body = draft.changes[0].after
-    source = (
-        Source(session, house.views.trial(trial).seq, body.digest) if body and "depth" in dropped else None
-    )
+    source = Source(session, house.views.trial(trial).seq, body.digest) if body and "depth" in dropped else None
     return Outcome("rejected", problem, trial, source=source)
 
 
 def _reasons(judged: list[Judged], outcome: str) -> str:
-    return listed(
-        [f"{file.change.path} {file.decision.why}" for file in judged if file.decision.outcome == outcome]
-    )
+    return listed([f"{file.change.path} {file.decision.why}" for file in judged if file.decision.outcome == outcome])

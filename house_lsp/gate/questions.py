@@ -18,9 +18,7 @@ _HOLDER = "holder"
 _POLL_SECONDS = 0.025
 
 
-def ask_about(
-    house: House, session: str, trial: str, judged: Sequence[Judged], kind: str, note: str = ""
-) -> str:
+def ask_about(house: House, session: str, trial: str, judged: Sequence[Judged], kind: str, note: str = "") -> str:
     """Raise the one question of a trial, and return its id."""
     asked = [file for file in judged if file.decision.outcome == ASK]
     reasons = listed([f"{file.change.path} {file.decision.why}" for file in asked], 3)
@@ -33,16 +31,12 @@ def ask_about(
 def ask_person(house: House, session: str, text: str) -> str:
     """Raise the agent's own question."""
     with house.transaction():
-        return house.ledger.append(session, f.QUESTION_ASKED, _question(house, "asked", "asked", text)).data[
-            "question"
-        ]
+        return house.ledger.append(session, f.QUESTION_ASKED, _question(house, "asked", "asked", text)).data["question"]
 
 
 def ask_to_run(house: House, session: str, command: str) -> str:
     with house.transaction():
-        data = _question(
-            house, "held", "unconfined", f"there is no sandbox, so this would run in place: {command}"
-        )
+        data = _question(house, "held", "unconfined", f"there is no sandbox, so this would run in place: {command}")
         data["command"] = command
         return house.ledger.append(session, f.QUESTION_ASKED, data).data["question"]
 

@@ -40,9 +40,7 @@ def request(house: House, session: str, text: str) -> None:
 
 def notice(house: House, session: str, text: str, about: str) -> str:
     """Record a message of the house to the agent, and return it in the house's voice."""
-    return house.ledger.append(session, f.NOTICED, f.Noticed(text=f"{HOUSE_VOICE} {text}", about=about)).data[
-        "text"
-    ]
+    return house.ledger.append(session, f.NOTICED, f.Noticed(text=f"{HOUSE_VOICE} {text}", about=about)).data["text"]
 
 
 def links_in(house: House, text: str) -> dict[str, str]:
@@ -86,13 +84,7 @@ def state_of(house: House, session: Session) -> str:
         return "done"
     if session.reason in WAITS:
         return "waiting"
-    return (
-        "paused"
-        if session.reason in PAUSES
-        else "interrupted"
-        if session.reason == "interrupted"
-        else "failed"
-    )
+    return "paused" if session.reason in PAUSES else "interrupted" if session.reason == "interrupted" else "failed"
 
 
 def status(house: House, most: int = -1) -> dict[str, Any]:

@@ -45,22 +45,16 @@ def _words(house: House, fact: f.Fact[Any]) -> tuple[str, str]:
         case f.NOTICED.name:
             return "house", data["text"]
         case f.INVOKED.name:
-            return "run", f"mode {data['mode']}" + (
-                f", at most {data['steps_cap']} steps" if data["steps_cap"] else ""
-            )
+            return "run", f"mode {data['mode']}" + (f", at most {data['steps_cap']} steps" if data["steps_cap"] else "")
         case f.LEG_STARTED.name:
             return "leg", f"up to {counted(data['steps'], 'step')}" if data["steps"] else "started"
         case f.STEP_TAKEN.name:
             calls = ", ".join(call["name"] for call in data.get("calls", ()))
-            return "agent", " ".join(
-                filter(None, (data.get("text"), calls and f"[{calls}]"))
-            ) or "took a step"
+            return "agent", " ".join(filter(None, (data.get("text"), calls and f"[{calls}]"))) or "took a step"
         case f.TOOL_RETURNED.name:
             return "tool", f"{data['tool']}: {clip(data['text'], 120)}"
         case f.PLANNED.name:
-            return "plan", "; ".join(
-                f"[{'x' if item['done'] else ' '}] {item['text']}" for item in data["items"]
-            )
+            return "plan", "; ".join(f"[{'x' if item['done'] else ' '}] {item['text']}" for item in data["items"])
         case f.TRIAL_RECORDED.name:
             files = listed([f"{path} {entry['status']}" for path, entry in data["report"].items()])
             return "trial", f"{data['trial']} {data['operation']}: {files}"
@@ -90,9 +84,7 @@ def _words(house: House, fact: f.Fact[Any]) -> tuple[str, str]:
         case f.CAPABILITY_EXERCISED.name:
             return data["outcome"], f"capability {data['capability']}"
         case f.CLOSURE_DERIVED.name:
-            return "verdict", "verified" if data[
-                "verified"
-            ] else f"not verified: {'; '.join(data['reasons'])}"
+            return "verdict", "verified" if data["verified"] else f"not verified: {'; '.join(data['reasons'])}"
         case f.STOP_REQUESTED.name | f.DISMISSED.name:
             return "you", f"{'stop' if fact.type == f.STOP_REQUESTED.name else 'dismiss'}, from {data['by']}"
         case f.FILE_CHANGED.name:

@@ -9,9 +9,7 @@ from house_lsp.ledger import facts as f
 from house_lsp.rules.change import Change
 
 
-def record(
-    house: House, session: str, draft: Draft, judged: Sequence[Judged], *, observed: bool = False
-) -> str:
+def record(house: House, session: str, draft: Draft, judged: Sequence[Judged], *, observed: bool = False) -> str:
     """Record a trial with its decisions, and return its id. With none, the whole draft is its report."""
     data = describe(house, draft.operation, [file.change for file in judged] or draft.changes)
     if draft.command:

@@ -57,9 +57,7 @@ def _require_unbroken(steps: list[Change]) -> None:
     reached: dict[str, Version | None] = {}
     for step in steps:
         if step.path in reached and reached[step.path] != step.before:
-            raise StaleError(
-                f"{step.path} was changed by someone else between two landings, so nothing was undone."
-            )
+            raise StaleError(f"{step.path} was changed by someone else between two landings, so nothing was undone.")
         reached[step.path] = step.after
 
 

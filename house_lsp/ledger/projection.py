@@ -100,6 +100,4 @@ def _progress(db: Database, fact: f.Fact[Any]) -> None:
             now["dismissed"] = True
         case _:
             return
-    db.rows(
-        "REPLACE INTO sessions VALUES (?, ?, ?)", fact.session, fact.seq, json.dumps(now | {"at": fact.at})
-    )
+    db.rows("REPLACE INTO sessions VALUES (?, ?, ?)", fact.session, fact.seq, json.dumps(now | {"at": fact.at}))

@@ -50,9 +50,7 @@ def is_current(db: Database) -> bool:
     if found < 1:
         raise damaged(db.path, "it has no format version")
     if found > FORMAT:
-        raise LedgerError(
-            f"{db.path} has format {found}, and this house reads up to {FORMAT}. Upgrade house-lsp."
-        )
+        raise LedgerError(f"{db.path} has format {found}, and this house reads up to {FORMAT}. Upgrade house-lsp.")
     return found == FORMAT
 
 

@@ -47,17 +47,13 @@ class Ledger:
 
     def mixed(self, session: str, *kinds: Kind[Any], after: int = 0) -> list[Fact[Any]]:
         """A session's facts of several kinds, in order."""
-        return sorted(
-            (fact for kind in kinds for fact in self.of(session, kind, after)), key=lambda fact: fact.seq
-        )
+        return sorted((fact for kind in kinds for fact in self.of(session, kind, after)), key=lambda fact: fact.seq)
 
     def read(self, session: str | None = None, after: int = 0) -> Iterator[Fact[Any]]:
         """Every fact after a `seq`, or every fact of one session."""
         if session:
             # Facts after a given one are few, and the index would find the whole session's.
-            yield from self.select(
-                f"{'+' if after else ''}session = ? AND seq > ? ORDER BY seq", session, after
-            )
+            yield from self.select(f"{'+' if after else ''}session = ? AND seq > ? ORDER BY seq", session, after)
             return
         while page := self.select(f"seq > ? ORDER BY seq LIMIT {_PAGE}", after):
             yield from page

@@ -101,9 +101,7 @@ class Views:
         # A trial and its decisions are appended in one transaction, so they are neighbours.
         recorded, *decisions = self._ledger.select("seq BETWEEN ? AND ? ORDER BY seq", seq, decided or seq)
         closing = self._ledger.at(settled) if settled else None
-        return Trial(
-            id, session, seq, recorded.at, state, recorded.data, [d.data for d in decisions], closing
-        )
+        return Trial(id, session, seq, recorded.at, state, recorded.data, [d.data for d in decisions], closing)
 
     def trial_at(self, seq: int) -> Trial | None:
         id = self._db.value("SELECT id FROM trials WHERE seq = ?", seq) if 0 < seq < 1 << 62 else None
@@ -158,7 +156,5 @@ class Views:
             data = self._ledger.at(seq).data
             described = data["kind"], data["reason"], data["paths"], data["message"]
             closing = self._ledger.at(closed) if closed else None
-            found.append(
-                Question(id, session, seq, *described, data.get("trial"), data.get("command"), closing)
-            )
+            found.append(Question(id, session, seq, *described, data.get("trial"), data.get("command"), closing))
         return found

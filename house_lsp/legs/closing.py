@@ -17,9 +17,7 @@ def half_done(house: House, session: str) -> str:
 def close(house: House, session: str) -> closure.Verdict:
     """At an end, and only there: exercise what changed, then record the verdict."""
     policy, touches = policy_or_none(house), house.views.session_touches(session)
-    last_run = {
-        fact.data["capability"]: fact.seq for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)
-    }
+    last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)}
     for capability in policy.capabilities if policy else ():
         since = last_run.get(capability.name, 0)
         landed = {fact.data["trial"] for fact in house.ledger.of(session, f.TRIAL_LANDED, since)}
@@ -27,9 +25,7 @@ def close(house: House, session: str) -> closure.Verdict:
             from house_lsp.gate.probes import exercise  # most hook calls start no process
 
             finished = exercise(house, capability.run)
-            output = (
-                finished.output if finished.status is not None and finished.output.strip() else str(finished)
-            )
+            output = finished.output if finished.status is not None and finished.output.strip() else str(finished)
             outcome = "ran" if finished.status == 0 else "threw"
             exercised = f.CapabilityExercised(capability=capability.name, outcome=outcome, output=output)
             house.ledger.append(session, f.CAPABILITY_EXERCISED, exercised)

@@ -47,11 +47,7 @@ class Result(NamedTuple):
             "detail": end.detail,
         }
         always = {"session": self.session, "reason": end.reason, "steps": end.steps, "answer": end.answer}
-        return (
-            always
-            | {"questions": self.questions}
-            | {name: value for name, value in optional.items() if value}
-        )
+        return always | {"questions": self.questions} | {name: value for name, value in optional.items() if value}
 
 
 class Invocation:
@@ -61,9 +57,7 @@ class Invocation:
         policy = house.policy()
         sessions.check_request(start.request or "")
         if start.session and (owner := house.views.session(start.session).agent) != agent.name:
-            raise UsageError(
-                f"session {start.session} belongs to the agent {owner}. Resume it with that one."
-            )
+            raise UsageError(f"session {start.session} belongs to the agent {owner}. Resume it with that one.")
         if not start.session and not (start.request or "").strip():
             raise UsageError('there is no request. Give one, as in `house run "fix tax.py"`, or a --session.')
         self._house, self._agent, self._start = house, agent, start
@@ -91,9 +85,7 @@ class Invocation:
     def _alone(self) -> Iterator[None]:
         lock = self._house.presences.claim(sessions.lock_name(self.session))
         if lock is None:
-            raise HouseError(
-                f"session {self.session} is already running. Wait for it, or `house stop {self.session}`."
-            )
+            raise HouseError(f"session {self.session} is already running. Wait for it, or `house stop {self.session}`.")
         try:
             yield
         finally:
@@ -106,9 +98,7 @@ class Invocation:
             before = house.views.session(session)
             if before.in_leg:
                 self._terminate(LegEnd("failed", before.leg_steps, detail="its process died"))
-            invoked = f.Invoked(
-                mode=self._mode, steps_cap=self._cap.shown, wait=self._start.wait, driven=True
-            )
+            invoked = f.Invoked(mode=self._mode, steps_cap=self._cap.shown, wait=self._start.wait, driven=True)
             invoked["launch"] = dict(self._agent.launch)
             house.ledger.append(session, f.INVOKED, invoked)
             lines = take_news(house, session)
@@ -129,9 +119,7 @@ class Invocation:
         except Exception as error:
             end = LegEnd("failed", self._house.views.session(self.session).leg_steps, detail=describe(error))
         if end.reason == "final_answer" and going_on.is_house_voice(end.answer or ""):
-            again = LegEnd(
-                "failed", end.steps, detail="the agent echoed the house twice instead of answering."
-            )
+            again = LegEnd("failed", end.steps, detail="the agent echoed the house twice instead of answering.")
             end = again if self._echo_resumed else LegEnd("echoed", end.steps)
         self._steps += end.steps
         self._terminate(end)

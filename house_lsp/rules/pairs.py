@@ -21,9 +21,7 @@ def apply_pairs(text: str, pairs: Sequence[Pair]) -> str:
         flat, find = _flat(text), _flat(pair.find)
         at = flat.find(find)
         if at < 0:
-            raise CallError(
-                f"pair {number}: `find` matches nothing. Read the file again and copy it exactly."
-            )
+            raise CallError(f"pair {number}: `find` matches nothing. Read the file again and copy it exactly.")
         if flat.find(find, at + 1) >= 0:
             raise CallError(f"pair {number}: `find` matches more than once. Add the lines around it.")
         start, end = _unflattened(text, flat, at), _unflattened(text, flat, at + len(find))

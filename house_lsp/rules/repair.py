@@ -29,9 +29,7 @@ def bind(source: Source, proposal: Proposal | None, session: str, path: str, now
     if proposal.change.after is None or proposal.change.after.digest != source.sha256:
         raise CallError("`source.sha256` isn't that proposal's digest. Copy it from the rejection.")
     if proposal.depth >= REPAIR_DEPTH:
-        raise CallError(
-            f"That proposal is {REPAIR_DEPTH} repairs deep. Send the whole body with `implement`."
-        )
+        raise CallError(f"That proposal is {REPAIR_DEPTH} repairs deep. Send the whole body with `implement`.")
     if proposal.session != session:
         return proposal._replace(unasked=False)
     if proposal.change.path != path:

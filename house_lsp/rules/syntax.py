@@ -71,9 +71,5 @@ def _failure(language: str, parse: Callable[[str], object], data: bytes) -> str:
 
 
 def _json_with_comments(text: str) -> object:
-    text = re.sub(
-        rf"(?s){_STRING}|//[^\n]*|/\*.*?\*/", lambda found: found[1] or "\n" * found[0].count("\n"), text
-    )
-    return json.loads(
-        re.sub(rf"{_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text).strip() or "{}"
-    )
+    text = re.sub(rf"(?s){_STRING}|//[^\n]*|/\*.*?\*/", lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    return json.loads(re.sub(rf"{_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text).strip() or "{}")

@@ -46,9 +46,7 @@ class Disk:
             raise CallError(f"{path} is over {most}, too large to read or edit as text. Use a command.")
         data = b"".join(self.chunks(path, status))
         if is_binary(data) and not binary:
-            raise CallError(
-                f"{path} is binary, or UTF-16, so it can't be read or edited as text. Use a command."
-            )
+            raise CallError(f"{path} is binary, or UTF-16, so it can't be read or edited as text. Use a command.")
         return data
 
     def chunks(self, path: str, status: os.stat_result) -> Iterator[bytes]:

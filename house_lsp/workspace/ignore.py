@@ -52,9 +52,7 @@ def walk(root: str, start: str = "", wanted: Callable[[str], bool] = bool) -> It
             name for name in folders if name != ".git" and not ignore.matches(inside + name, folder=True)
         )
         yield from (
-            inside + name
-            for name in sorted(names)
-            if wanted(inside + name) and not ignore.matches(inside + name)
+            inside + name for name in sorted(names) if wanted(inside + name) and not ignore.matches(inside + name)
         )
 
 

@@ -26,9 +26,7 @@ class Landing:
         self._marks = marks
         self._journals = os.path.join(state, "journal")
 
-    def write(
-        self, changes: Sequence[Change], remove: Sequence[str] = (), make: Sequence[str] = ()
-    ) -> list[str]:
+    def write(self, changes: Sequence[Change], remove: Sequence[str] = (), make: Sequence[str] = ()) -> list[str]:
         """Apply the changes, remove folders if they are empty, and make others. Returns the folders made."""
         self._check(changes, remove)
         made = self._missing_folders([*make, *(os.path.dirname(c.path) for c in changes if c.after)])
@@ -105,13 +103,9 @@ class Landing:
                 if change.after:
                     self._write_draft(self._disk.absolute(drafts[change.path]), change.path, change.after)
             except MissingContentError:
-                raise HouseError(
-                    f"the stored bytes of {change.path} are missing, so nothing was written."
-                ) from None
+                raise HouseError(f"the stored bytes of {change.path} are missing, so nothing was written.") from None
             except OSError as error:
-                raise HouseError(
-                    f"can't write {change.path}: {error.strerror}. Nothing was changed."
-                ) from None
+                raise HouseError(f"can't write {change.path}: {error.strerror}. Nothing was changed.") from None
 
     def _write_draft(self, draft: str, path: str, version: Version) -> None:
         if version.is_link:
@@ -126,9 +120,7 @@ class Landing:
             os.fchmod(file.fileno(), stat.S_IMODE(version.mode))
             os.fsync(file.fileno())
 
-    def _swap(
-        self, changes: Sequence[Change], drafts: dict[str, str], remove: Sequence[str], make: list[str]
-    ) -> None:
+    def _swap(self, changes: Sequence[Change], drafts: dict[str, str], remove: Sequence[str], make: list[str]) -> None:
         at = self._disk.absolute
         for change in changes:
             if change.after is None:

@@ -1,6 +1,5 @@
 """Finding files by the end of their path, for the naming rule."""
 
-
 from house_lsp.rules.naming import fold
 
 

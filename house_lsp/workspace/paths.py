@@ -38,9 +38,7 @@ def state_home() -> str:
     if chosen := os.environ.get("HOUSE_STATE_DIR"):
         return os.path.realpath(os.path.expanduser(chosen))
     usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
-    return os.path.realpath(
-        os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser(usual), "house-lsp")
-    )
+    return os.path.realpath(os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser(usual), "house-lsp"))
 
 
 def state_folder(root: str) -> str:

@@ -26,9 +26,7 @@ class Finished(NamedTuple):
     output: str
 
     def __str__(self) -> str:
-        ending = (
-            f"stopped at the limit of {time_limit():g} s" if self.status is None else f"exit {self.status}"
-        )
+        ending = f"stopped at the limit of {time_limit():g} s" if self.status is None else f"exit {self.status}"
         return f"{ending}\n{self.output}".rstrip()
 
 
@@ -73,9 +71,7 @@ class _Output:
         self._total = 0
 
     def read(self, wait: float) -> bool:
-        chunk = (
-            os.read(self._descriptor, 1 << 16) if select.select([self._descriptor], [], [], wait)[0] else b""
-        )
+        chunk = os.read(self._descriptor, 1 << 16) if select.select([self._descriptor], [], [], wait)[0] else b""
         half = limits.OUTPUT_BYTES // 2
         room = half - len(self._head)
         self._head, self._tail = self._head + chunk[:room], (self._tail + chunk[room:])[-half:]

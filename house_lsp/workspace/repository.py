@@ -34,9 +34,7 @@ def fingerprint(top: str) -> list[int]:
     own = git_folder(top)
     shared = os.path.join(own, _line(os.path.join(own, "commondir")))
     branch = _line(os.path.join(own, "HEAD")).removeprefix("ref: ")
-    paths = [os.path.join(own, name) for name in _MOVING] + [
-        os.path.join(shared, n) for n in (branch, *_SHARED_MOVING)
-    ]
+    paths = [os.path.join(own, name) for name in _MOVING] + [os.path.join(shared, n) for n in (branch, *_SHARED_MOVING)]
     numbers = []
     for path in paths:
         try:
@@ -49,9 +47,7 @@ def fingerprint(top: str) -> list[int]:
 
 def unfinished_merge(root: str, paths: Iterable[str]) -> str | None:
     """Whether a merge or a rebase is under way where any of the paths is, as that word."""
-    for top in {
-        enclosing_repository(os.path.join(root, folder)) for folder in set(map(os.path.dirname, paths))
-    }:
+    for top in {enclosing_repository(os.path.join(root, folder)) for folder in set(map(os.path.dirname, paths))}:
         for name, word in _UNDER_WAY.items():
             if top and os.path.exists(os.path.join(git_folder(top), name)):
                 return word

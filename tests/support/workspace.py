@@ -45,9 +45,7 @@ class Workspace:
 
     def sh(self, command):
         """Run a shell command as the person."""
-        return subprocess.run(
-            command, shell=True, cwd=self.root, check=True, capture_output=True, text=True
-        ).stdout
+        return subprocess.run(command, shell=True, cwd=self.root, check=True, capture_output=True, text=True).stdout
 
     def commit(self):
         self.sh("git init -q && git add -A && git commit -qm work --allow-empty")
