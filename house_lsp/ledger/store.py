@@ -55,9 +55,11 @@ class Ledger:
             # Facts after a given one are few, and the index would find the whole session's.
             yield from self.select(f"{'+' if after else ''}session = ? AND seq > ? ORDER BY seq", session, after)
             return
-        while page := self.select(f"seq > ? ORDER BY seq LIMIT {_PAGE}", after):
-            yield from page
-            after = page[-1].seq
+        yield from self._paged(after, "TRUE")
+
+    def every(self, kind: Kind[Data]) -> Iterator[Fact[Data]]:
+        """Every session's facts of one kind. This reads the whole ledger."""
+        return self._paged(0, "type = ?", kind.name)
 
     def select(self, where: str, *values: object) -> list[Fact[Any]]:
         rows = self.db.rows(f"SELECT seq, at, session, type, data FROM facts WHERE {where}", *values)
@@ -72,6 +74,11 @@ class Ledger:
             candidate = view[0] + os.urandom(3).hex()
             if not self.db.value(f"SELECT 1 FROM {view} WHERE id = ?", candidate):
                 return candidate
+
+    def _paged(self, after: int, where: str, *values: object) -> Iterator[Fact[Any]]:
+        while page := self.select(f"{where} AND seq > ? ORDER BY seq LIMIT {_PAGE}", *values, after):
+            yield from page
+            after = page[-1].seq
 
     def rebuild_views(self) -> None:
         with self.db.transaction():

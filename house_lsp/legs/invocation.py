@@ -12,6 +12,7 @@ from house_lsp.gate.timeline import REASONS
 from house_lsp.ledger import facts as f
 from house_lsp.legs import closing
 from house_lsp.legs.protocol import Agent, Leg, LegEnd
+from house_lsp.legs.stopping import interruptible
 from house_lsp.rules import going_on
 from house_lsp.rules.closure import Verdict
 from house_lsp.rules.text import counted
@@ -113,7 +114,8 @@ class Invocation:
     def _leg(self, steps: int, opening: tuple[str, ...]) -> LegEnd:
         try:
             self._house.ledger.append(self.session, f.LEG_STARTED, f.LegStarted(steps=steps))
-            end = self._agent.run_leg(Leg(self.session, steps, self._mode, self._start.wait, opening))
+            with interruptible(self._house.root, self.session):
+                end = self._agent.run_leg(Leg(self.session, steps, self._mode, self._start.wait, opening))
         except KeyboardInterrupt:
             end = LegEnd("interrupted", self._house.views.session(self.session).leg_steps)
         except Exception as error:
@@ -154,10 +156,7 @@ class Invocation:
             cap={"continuations": cap.continuations, "steps_in_all": cap.steps_in_all},
             by="house",
         )
-        text = (
-            f"The last leg paused because {REASONS[end.reason]} ({end.reason}), and the house went on by itself. "
-            f"You have {counted(steps, 'step')} left. Carry on with the person's request from where you stopped."
-        )
+        text = f"The last leg paused as {REASONS[end.reason]}. Carry on: you have {counted(steps, 'step')} left."
         with house.transaction():
             house.ledger.append(self.session, f.LEG_CONTINUED, self._continued)
             return steps, (sessions.notice(house, self.session, text, "continued"),)

@@ -35,8 +35,8 @@ class Policy(NamedTuple):
     def protects(self, path: str) -> bool:
         *folders, name = parts = fold(path).split("/")
         return (
-            name in (CONFIG, ".env")
-            or name.startswith(".env.")
+            name == CONFIG
+            or is_secret(name)
             or not {".git", ".codex", ".gemini"}.isdisjoint(parts)
             or (folders[-1:] == [".claude"] and name.startswith("settings") and name.endswith(".json"))
             or matches([fold(pattern) for pattern in self.protect], fold(path))
@@ -48,6 +48,17 @@ class Policy(NamedTuple):
         return self.protects(f"{inside}settings.json") or any(
             fold(pattern).lstrip("/").startswith(inside) for pattern in self.protect
         )
+
+
+def is_secret(path: str) -> bool:
+    name = fold(path).rpartition("/")[2]
+    return name == ".env" or name.startswith(".env.")
+
+
+def is_git_internal(path: str) -> bool:
+    """Whether a path is git's own business. Under `.git/`, only `config` and the hooks are anyone else's."""
+    _, inside, rest = f"/{path}".partition("/.git/")
+    return bool(inside) and not (rest == "config" or (rest.startswith("hooks/") and not rest.endswith(".sample")))
 
 
 def matches(patterns: Sequence[str], path: str) -> bool:

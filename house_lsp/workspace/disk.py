@@ -75,7 +75,7 @@ def is_file(mode: int) -> bool:
 
 
 def unread(status: os.stat_result) -> Version:
-    return Version(f"{UNREAD}{status.st_size}:{status.st_mtime_ns}:{status.st_ino}", status.st_mode)
+    return Version(f"{UNREAD}{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}", status.st_mode)
 
 
 def new_file_mode() -> int:

@@ -1,11 +1,15 @@
 """Which paths the ignore rules leave out: build output and caches, which pass unjudged."""
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 
 from house_lsp import limits
 from house_lsp.rules.policy import compiled
+from house_lsp.workspace.git import Repository
+from house_lsp.workspace.repository import enclosing_repository, shared_git_folder
 
 IGNORE_FILE = ".gitignore"
 # In force where there is no repository, and so probably no .gitignore.
@@ -17,12 +21,15 @@ class Ignore:
 
     def __init__(self, rules: Callable[[str], str], above: list[tuple[str, str]]) -> None:
         self._rules = rules
-        self._above = [(prefix, _patterns(text)) for prefix, text in above]
+        self._above = above
+        self._covered = {"": False}
         self._declared: dict[str, tuple[str, ...]] = {}
 
     @classmethod
-    def on_disk(cls, root: str) -> "Ignore":
-        return cls(lambda folder: folder_rules(os.path.join(root, folder)), rules_above(root))
+    def on_disk(cls, root: str, new_folders: Mapping[str, str] | None = None) -> "Ignore":
+        """`new_folders` says where to find folders that aren't in the workspace yet, such as a new `.venv`."""
+        elsewhere = new_folders or {}
+        return cls(lambda folder: folder_rules(elsewhere.get(folder) or os.path.join(root, folder)), rules_above(root))
 
     def matches(self, path: str, *, folder: bool = False) -> bool:
         """Whether the rules match the path itself. As in git, the nearest that speaks decides."""
@@ -34,13 +41,15 @@ class Ignore:
                 self._declared[parent] = _patterns(self._rules(parent))
             if (said := _verdict(self._declared[parent], asked[len(parent) :].lstrip("/"))) is not None:
                 return said
-        verdicts = (_verdict(patterns, prefix + asked) for prefix, patterns in self._above)
+        verdicts = (_verdict(_patterns(text), prefix + asked) for prefix, text in self._above)
         return next((said for said in verdicts if said is not None), False)
 
     def covers(self, path: str, *, folder: bool = False) -> bool:
         """Whether the rules match the path or a folder around it."""
         parent = os.path.dirname(path)
-        return bool(parent and self.covers(parent, folder=True)) or self.matches(path, folder=folder)
+        if parent not in self._covered:
+            self._covered[parent] = self.covers(parent, folder=True)
+        return self._covered[parent] or self.matches(path, folder=folder)
 
 
 def walk(root: str, start: str = "", wanted: Callable[[str], bool] = bool) -> Iterator[str]:
@@ -57,13 +66,13 @@ def walk(root: str, start: str = "", wanted: Callable[[str], bool] = bool) -> It
 
 
 def folder_rules(folder: str) -> str:
-    return f"{_read(os.path.join(folder, '.git/info/exclude'))}\n{_read(os.path.join(folder, IGNORE_FILE))}".strip()
+    is_top = os.path.exists(os.path.join(folder, ".git"))
+    private = _read(os.path.join(shared_git_folder(folder), "info/exclude")) if is_top else ""
+    return f"{private}\n{_read(os.path.join(folder, IGNORE_FILE))}".strip()
 
 
-def rules_above(root: str) -> list[tuple[str, str]]:
+def rules_above(root: str, user_excludes: str | None = None) -> list[tuple[str, str]]:
     """Rules from outside the workspace, nearest first, each with the root's path as they see it."""
-    from house_lsp.workspace.repository import enclosing_repository, user_excludes
-
     top = enclosing_repository(root)
     if top is None:
         return [("", _WITHOUT_GIT)]
@@ -71,7 +80,7 @@ def rules_above(root: str) -> list[tuple[str, str]]:
     while folder != top:
         folder = os.path.dirname(folder)
         found.append((f"{os.path.relpath(root, folder)}/", folder_rules(folder)))
-    return [*found, ("", _read(user_excludes(top)))]
+    return [*found, ("", _read(user_excludes or Repository(top).user_excludes()))]
 
 
 def _read(path: str) -> str:
@@ -81,12 +90,13 @@ def _read(path: str) -> str:
     return ""
 
 
+@cache
 def _patterns(text: str) -> tuple[str, ...]:
     """As in git, a line that is no valid pattern matches nothing."""
     valid = []
     for line in text.splitlines():
         if line.strip() and not line.startswith("#"):
-            with suppress(Exception):
+            with suppress(ValueError, re.error):
                 compiled((line,))
                 valid.append(line)
     return tuple(valid)

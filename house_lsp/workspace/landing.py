@@ -179,3 +179,7 @@ def _lineage(folder: str) -> list[str]:
 
 def _draft(id: str, number: int) -> str:
     return f".house-{id}-{number}.tmp"
+
+
+def is_draft(name: str) -> bool:
+    return name.startswith(".house-") and name.endswith(".tmp")

@@ -1,10 +1,18 @@
 """Finding files by the end of their path, for the naming rule."""
 
+from contextlib import closing
+
 from house_lsp.rules.naming import fold
+from house_lsp.workspace.folders import Folders
 
 
 def files_ending(root: str, state: str, ending: str, as_of: str) -> list[str]:
-    """The files whose folded path ends with the text, from the index if it is no older than `as_of`."""
+    """The files whose folded path ends with the text: from the index if it is no older than `as_of`."""
+    if Folders.exist(state):
+        folders = Folders(state)
+        with closing(folders.db):
+            if (folders.note("at") or "") >= as_of > "":
+                return folders.files_ending(ending)
     from house_lsp.workspace.ignore import walk
 
     return list(walk(root, wanted=lambda path: fold(path).endswith(ending)))

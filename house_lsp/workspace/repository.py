@@ -29,10 +29,14 @@ def git_folder(top: str) -> str:
     return os.path.join(top, _line(dot_git).removeprefix("gitdir: ")) if os.path.isfile(dot_git) else dot_git
 
 
+def shared_git_folder(top: str) -> str:
+    """The folder with the objects and the refs, which linked worktrees share."""
+    return os.path.join(git_folder(top), _line(os.path.join(git_folder(top), "commondir")))
+
+
 def fingerprint(top: str) -> list[int]:
     """Numbers that change whenever HEAD, a merge or the stash may have moved."""
-    own = git_folder(top)
-    shared = os.path.join(own, _line(os.path.join(own, "commondir")))
+    own, shared = git_folder(top), shared_git_folder(top)
     branch = _line(os.path.join(own, "HEAD")).removeprefix("ref: ")
     paths = [os.path.join(own, name) for name in _MOVING] + [os.path.join(shared, n) for n in (branch, *_SHARED_MOVING)]
     numbers = []
@@ -52,11 +56,6 @@ def unfinished_merge(root: str, paths: Iterable[str]) -> str | None:
             if top and os.path.exists(os.path.join(git_folder(top), name)):
                 return word
     return None
-
-
-def user_excludes(top: str) -> str:
-    """The path of the user's own ignore file."""
-    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git/ignore")
 
 
 def _line(path: str) -> str:

@@ -1,0 +1,1 @@
+"""The built-in agent: function tools over Chat Completions."""

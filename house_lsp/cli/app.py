@@ -1,0 +1,95 @@
+"""The `house` command: its list of commands, and the one place where a failure becomes a line and a status."""
+
+import io
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from house_lsp import __version__
+from house_lsp.cli import questions, record
+from house_lsp.cli import run as running
+from house_lsp.cli.context import emit, err, styled
+from house_lsp.errors import HouseError, describe
+from house_lsp.rules.text import one_line
+
+app = typer.Typer(
+    help="A gatekeeper for coding agents: what you named and what the agent made lands, and the rest is asked about.",
+    epilog="New here? Try `house demo`.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback(invoke_without_command=True)
+def _top(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    if version:
+        print(f"house {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> None:
+    """Start the language server, on standard input and output."""
+    from house_lsp.server.main import serve
+
+    serve()
+
+
+def hook(agent: Annotated[str, typer.Argument(metavar="claude|codex|gemini")]) -> None:
+    """Answer one hook call of an outside agent. `house init --agent` sets this up."""
+    os.execv(sys.executable, [sys.executable, "-m", "house_lsp", "hook", agent])
+
+
+for panel, commands in {
+    "Agents": (running.run, running.stop),
+    "Questions": (
+        questions.pending,
+        questions.show,
+        questions.review,
+        questions.approve,
+        questions.deny,
+        questions.answer,
+    ),
+    "The record": (record.status, record.log, record.why, questions.undo, record.stats),
+    "For editors and agents": (lsp, hook),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def run(arguments: list[str]) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(app(_command_first(arguments), prog_name="house", standalone_mode=False) or 0)
+    except (KeyboardInterrupt, typer.Abort):
+        _fail(arguments, "interrupted.", 130)
+    except typer.TyperException as error:
+        _fail(arguments, f"{error.format_message()} See `house --help`.", 2)
+    except Exception as error:
+        if os.environ.get("HOUSE_DEBUG"):
+            raise
+        _fail(arguments, describe(error), error.status if isinstance(error, HouseError) else 1)
+
+
+def _command_first(arguments: list[str]) -> list[str]:
+    """`--root` and `--json` may stand before the command too."""
+    count = 0
+    while count < len(arguments) and arguments[count].startswith(("--root", "--json")):
+        count += 2 if arguments[count] == "--root" else 1
+    return [*arguments[count : count + 1], *arguments[:count], *arguments[count + 1 :]]
+
+
+def _fail(arguments: list[str], message: str, status: int) -> NoReturn:
+    if "--json" in arguments:
+        emit({"error": message})
+    err.print(styled(("house: ", "red"), one_line(message)), soft_wrap=True)
+    sys.exit(status)

@@ -1,0 +1,37 @@
+"""Answering a question by typing one line, in `house review` and in a run that waits."""
+
+from rich.text import Text
+
+from house_lsp.cli.context import BY, styled
+from house_lsp.errors import UsageError
+from house_lsp.gate import answer
+from house_lsp.gate.house import House
+from house_lsp.ledger.views import Question
+
+_SCOPES = {"y": None, "yes": None, "o": "once", "once": "once", "f": "folder", "folder": "folder"}
+
+
+def choices(house: House, question: Question, *extra: tuple[str, str]) -> Text:
+    if question.kind == "asked":
+        return styled(("Type your answer", "bold"), *(f", or {key} to {what}" for key, what in extra))
+    observed, scopes = question.kind == "observed", answer.scopes_for(house, question)
+    keys = [("y", "keep" if observed else "approve")]
+    keys += [("o", "just once")] * ("file" in scopes) + [("f", "for the folder")] * ("folder" in scopes)
+    if question.trial and not observed:
+        keys.append(("1 2…", "those hunks"))
+    keys += [("n [reason]", "revert" if observed else "deny"), *extra]
+    return Text(" · ", "dim").join(styled((key, "bold not dim"), f" {what}") for key, what in keys)
+
+
+def take(house: House, question: Question, line: str) -> answer.Answered:
+    if question.kind == "asked":
+        return answer.reply(house, question.id, BY, line.strip())
+    word, _, rest = line.strip().partition(" ")
+    if word.lower() in ("n", "no"):
+        return answer.deny(house, question.id, BY, rest.strip())
+    if word.lower() in _SCOPES and not rest:
+        return answer.approve(house, question.id, BY, _SCOPES[word.lower()])
+    numbers = line.replace(",", " ").split()
+    if numbers and all(number.isdecimal() and len(number) < 10 for number in numbers):
+        return answer.approve(house, question.id, BY, hunks=[int(number) for number in numbers])
+    raise UsageError("that is none of the choices. Type one, then Enter.")

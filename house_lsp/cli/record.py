@@ -1,0 +1,123 @@
+"""The commands that read the record: why, log, status and stats."""
+
+import json
+import os
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from house_lsp.cli.context import Json, Root, emit, open_house, out, say, styled
+from house_lsp.cli.printing import colour, row, table
+from house_lsp.gate import explain, questions, sessions
+from house_lsp.gate import stats as counting
+from house_lsp.gate.timeline import line
+from house_lsp.rules.text import clip, counted, one_line
+from house_lsp.workspace.paths import relative
+
+Session = Annotated[str | None, typer.Option(metavar="ID", help="A session, from `house status`.")]
+
+_MOST_SESSIONS = 15
+_VERBS = {"allow": "would land unasked", "ask": "would be asked about", "refuse": "would be refused"}
+
+
+def why(
+    path: Annotated[str, typer.Argument(metavar="PATH")],
+    session: Session = None,
+    root: Root = None,
+    as_json: Json = False,
+) -> None:
+    """Say where a file came from, and what the gate would say now."""
+    with open_house(root) as house:
+        here = relative(house.root, os.path.realpath(os.getcwd())) or ""
+        found = explain.why(house, os.path.join(here, path), session)
+    if as_json:
+        emit(found)
+        return
+    changed = ", and has changed since the last landing" * found["changedSince"]
+    say((one_line(found["path"]), "bold"), f" {one_line(found['origin'])}{changed}.")
+    if landings := found["landings"]:
+        rows = [
+            (_when(each["at"]), each["trial"], each["session"], each["status"], each["reason"]) for each in landings
+        ]
+        table(out, ("landed", "trial", "session", "change", "because"), rows)
+    who = f"session {found['session']}" if found["session"] else "a new session"
+    verdict = (_VERBS[found["outcome"]], colour(found["outcome"]))
+    say(f"A change by {who} ", verdict, f": {one_line(found['path'])} {found['why']} ({found['reason']}).")
+    for question in found["questions"]:
+        say("A question about it is open: ", (f"house show {question}", "bold"))
+
+
+def log(session: Session = None, root: Root = None, as_json: Json = False) -> None:
+    """Print the facts, oldest first."""
+    with open_house(root) as house:
+        facts = house.ledger.read(house.views.session(session).id if session else None)
+        if as_json:  # streamed, since a ledger can outgrow memory
+            print("[", end="")
+            for count, fact in enumerate(facts):
+                print("," * bool(count), json.dumps(fact._asdict()), sep="\n", end="")
+            print("\n]")
+            return
+        for fact in facts:
+            owner = "" if session else f" {fact.session or '':7}"
+            out.print(row(out, *line(house, fact), before=f"{fact.seq:>4} {_when(fact.at)}{owner}"))
+        if not house.ledger.last_seq():
+            say("Nothing has been recorded here yet.")
+
+
+def status(root: Root = None, as_json: Json = False) -> None:
+    """List the sessions, with their legs and steps."""
+    with open_house(root) as house:
+        questions.reconcile(house)
+        found = sessions.status(house, -1 if as_json else _MOST_SESSIONS)
+    if as_json:
+        emit(found)
+        return
+    rows = [
+        (
+            styled((session["id"], "bold")),
+            styled((session["state"], colour(session["state"]))),
+            progress(session["legs"], session["steps"], session["stepsCap"]),
+            session["agent"],
+            clip(session["title"], 60),
+        )
+        for session in found["sessions"]
+    ]
+    if rows:
+        table(out, ("session", "state", "progress", "agent", "request"), rows)
+    else:
+        say("No session yet. Start one with `house run`, or put your agent behind the gate with `house init`.")
+    if found["questions"]:
+        say((f"{counted(found['questions'], 'question')} open: ", "yellow"), "house review")
+
+
+def stats(root: Root = None, as_json: Json = False) -> None:
+    """Count decisions by reason, and questions per 100 edits."""
+    with open_house(root) as house:
+        found = counting.stats(house)
+    if as_json:
+        emit(found)
+        return
+    rate = f"{found['questionsPer100Edits']:g} questions per 100 edits"
+    say(f"{counted(found['edits'], 'edit')}, {counted(found['questions'], 'question')}: ", (rate, "bold"))
+    if found["decisions"]:
+        say()
+        rows = [
+            (str(d["count"]), styled((d["outcome"], colour(d["outcome"]))), d["reason"]) for d in found["decisions"]
+        ]
+        table(out, ("files", "outcome", "reason"), rows)
+    if found["mostAsked"]:
+        say()
+        table(out, ("asked", "file"), [(str(file["count"]), file["path"]) for file in found["mostAsked"]])
+    if patterns := [file["allow"] for file in found["mostAsked"] if file["allow"]]:
+        say("\nTo let edits to these land unasked, add to house.toml:\n")
+        out.print(styled((f"[gate]\nallow = {json.dumps(patterns, ensure_ascii=False)}", "bold")), soft_wrap=True)
+
+
+def progress(legs: int, steps: int, cap: int | None) -> str:
+    return f"leg {legs} · step {steps}{f' of {cap}' if cap else ''}"
+
+
+def _when(at: str) -> str:
+    local = datetime.fromisoformat(at).astimezone()
+    return f"{local:%H:%M:%S}" if local.date() == datetime.now().date() else f"{local:%Y-%m-%d %H:%M}"

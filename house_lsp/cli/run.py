@@ -1,0 +1,160 @@
+"""`house run` and `house stop`."""
+
+import os
+import sys
+from typing import Annotated, Any, NamedTuple
+
+import typer
+from rich.console import Console
+
+from house_lsp.agents.builtin.model import Model
+from house_lsp.agents.builtin.script import Script
+from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out, say, styled
+from house_lsp.cli.live import following
+from house_lsp.cli.printing import how_to_answer, row
+from house_lsp.cli.record import progress
+from house_lsp.errors import UsageError
+from house_lsp.gate import sessions
+from house_lsp.gate.house import House
+from house_lsp.gate.timeline import REASONS
+from house_lsp.ledger import facts as f
+from house_lsp.legs.invocation import Invocation, Result, Start
+from house_lsp.legs.protocol import Agent
+from house_lsp.rules.going_on import ENDS, exit_status
+from house_lsp.rules.policy import MODES
+from house_lsp.rules.text import one_line
+
+_BUILT_IN = "Built-in agent"
+
+
+class Choice(NamedTuple):
+    """The options that pick the agent."""
+
+    agent: str | None = None
+    model: str | None = None
+    base_url: str | None = None
+    window: int | None = None
+    script: str | None = None
+    unconfined: bool = False
+
+
+def run(
+    request: Annotated[str | None, typer.Argument(metavar="[REQUEST]", help="What you want done.")] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Resume this session, with its agent.")] = None,
+    mode: Annotated[str | None, typer.Option(metavar="auto|ask", help="ask: ask about every change.")] = None,
+    steps: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The steps in all, in place of the cap.")
+    ] = None,
+    wait: Annotated[
+        bool | None, typer.Option("--wait/--no-wait", help="Wait for answers. Default: on a terminal.")
+    ] = None,
+    agent: Annotated[str | None, typer.Option(metavar="claude", help="Run an outside agent, found on PATH.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Or HOUSE_MODEL.", rich_help_panel=_BUILT_IN)
+    ] = None,
+    base_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Or OPENAI_BASE_URL. The key is OPENAI_API_KEY.", rich_help_panel=_BUILT_IN),
+    ] = None,
+    window: Annotated[
+        int | None, typer.Option(min=1, metavar="TOKENS", help="The model's context window.", rich_help_panel=_BUILT_IN)
+    ] = None,
+    script: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Play a JSON script in place of a model.", rich_help_panel=_BUILT_IN),
+    ] = None,
+    unconfined: Annotated[
+        bool,
+        typer.Option("--unconfined", help="With no sandbox, run commands without asking.", rich_help_panel=_BUILT_IN),
+    ] = False,
+    root: Root = None,
+    as_json: Json = False,
+) -> None:
+    """Run an agent behind the gate."""
+    if mode not in (None, *MODES):
+        raise UsageError(f"there is no mode {mode}. Use --mode auto or --mode ask.")
+    with open_house(root) as house:
+        # A person who asked to be asked is still asked after a resume.
+        mode = mode or ("ask" if session and house.views.session(session).mode == "ask" else None)
+        start = Start(request, session, mode, steps, sys.stdin.isatty() if wait is None else wait)
+        result = invoke(house, err, Choice(agent, model, base_url, window, script, unconfined), start)
+        if as_json:
+            emit(result.as_json())
+        elif result.end.answer:
+            err.print()
+            out.print(styled(result.end.answer), soft_wrap=True)
+            err.print()
+        print_ending(err, house, result)
+    raise typer.Exit(exit_status(result.end.reason))
+
+
+def stop(session: Annotated[str, typer.Argument(metavar="SESSION")], root: Root = None, as_json: Json = False) -> None:
+    """Stop a session's `house run`, from another terminal."""
+    with open_house(root) as house:
+        sessions.stop(house, session, BY)
+    if as_json:
+        emit({"session": session})
+    else:
+        say(f"Asked session {session} to stop.")
+
+
+def invoke(house: House, console: Console, choice: Choice, start: Start) -> Result:
+    invocation = Invocation(house, _agent(house, console, choice, start.session), start)
+    with following(console, house, lambda: invocation.session, start.wait):
+        return invocation.run()
+
+
+def print_ending(console: Console, house: House, result: Result) -> None:
+    end, session = result.end, house.views.session(result.session)
+    if end.reason == "failed":
+        console.print(styled(("house: ", "red"), one_line(end.detail)), soft_wrap=True)
+        if not session.steps:
+            return
+    if verdict := result.verdict:
+        said = "; ".join(verdict.reasons) or "something landed, and nothing is left half done"
+        console.print(row(console, "verified" if verdict.verified else "unverified", one_line(said)))
+    how = f"{REASONS[end.reason]}{f': {end.detail}' if end.detail and end.reason != 'failed' else ''}"
+    where = f"  session {session.id} · {progress(session.legs, session.steps, session.steps_cap)}"
+    console.print(row(console, sessions.state_of(house, session), styled(one_line(how), (where, "dim"))))
+    for id in result.questions:
+        question = house.views.question(id)
+        console.print(row(console, question.kind, one_line(question.message)))
+        console.print(row(console, "", how_to_answer(question)))
+    if end.reason not in ENDS:
+        console.print(row(console, "", styled(("Resume with ", "dim"), f"house run --session {session.id}")))
+
+
+def _agent(house: House, console: Console, choice: Choice, session: str | None) -> Agent:
+    """The agent that the options pick. A resumed session supplies those that aren't given."""
+    owner = house.views.session(session) if session else None
+    invoked = house.ledger.latest(owner.id, f.INVOKED) if owner else None
+    launch = invoked.data.get("launch", {}) if invoked else {}
+    name = choice.agent or (owner.agent if owner else sessions.BUILT_IN)
+    if name == "claude":
+        from house_lsp.agents.outside.claude_run import ClaudeAgent
+
+        if choice.script or choice.base_url or choice.window:
+            raise UsageError("--script, --base-url and --window are for the built-in agent. Leave them out.")
+        return ClaudeAgent(house, choice.model or launch.get("model"))
+    if name != sessions.BUILT_IN:
+        raise UsageError(f"`house run` can't drive {name}. Start it yourself, after `house init --agent NAME`.")
+    from house_lsp.agents.builtin.agent import BuiltInAgent
+    from house_lsp.gate.shell import Shell
+
+    shell = Shell(house, choice.unconfined, lambda text: console.print(row(console, "note", one_line(text))))
+    played = len(house.ledger.of(owner.id, f.STEP_TAKEN, invoked.seq)) if owner and invoked else 0
+    return BuiltInAgent(house, _model(choice, launch, played), choice.window or launch.get("window"), shell)
+
+
+def _model(choice: Choice, launch: dict[str, Any], played: int) -> Model:
+    if choice.script and (choice.model or choice.base_url):
+        raise UsageError("--script stands in for a model. Leave out --model and --base-url.")
+    if choice.script:
+        return Script(choice.script)
+    if "script" in launch and not choice.model:
+        return Script(launch["script"], launch["played"] + played)
+    if not (name := choice.model or launch.get("model") or os.environ.get("HOUSE_MODEL")):
+        raise UsageError("there is no model. Give --model NAME (or set HOUSE_MODEL), --script FILE or --agent claude.")
+    from house_lsp.agents.builtin.endpoint import Endpoint  # the client is slow to import
+
+    return Endpoint(name, choice.base_url or launch.get("base_url") or os.environ.get("OPENAI_BASE_URL") or None)

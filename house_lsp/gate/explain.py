@@ -1,0 +1,59 @@
+"""Where a file came from, and what the gate would say about it now."""
+
+from typing import Any
+
+from house_lsp.gate import drafts
+from house_lsp.gate.house import House
+from house_lsp.gate.judge import judge, policy_or_none
+from house_lsp.ledger.views import Touch
+
+
+def why(house: House, given: str, session: str | None) -> dict[str, Any]:
+    """The document of `house why --json`. With no session given, the latest one is asked."""
+    target = house.locate(given)
+    latest = [house.views.session(session)] if session else house.views.sessions(1)
+    session, mode = (latest[0].id, latest[0].mode) if latest else (None, "")
+    exists = not target.outside and house.disk.status(target.path) is not None
+    operation = "edit" if exists else "make"
+    policy = policy_or_none(house)
+    draft = drafts.Draft(operation, [drafts.by_path(house, operation, given)])
+    (judged,) = judge(house, session or "", draft, policy, mode or (policy.mode if policy else "auto"))
+    touches = [] if target.outside else house.views.touches(target.path)
+    return {
+        "path": target.path,
+        "exists": exists,
+        "origin": _origin(touches, exists),
+        "changedSince": bool(touches) and touches[-1].change.after != judged.change.before,
+        "landings": [_landing(house, touch) for touch in touches],
+        "questions": [question.id for question in house.views.open_questions() if target.path in question.paths],
+        "session": session,
+        **judged.decision._asdict(),
+    }
+
+
+def _origin(touches: list[Touch], exists: bool) -> str:
+    if not exists:
+        return (
+            f"was deleted by session {touches[-1].session}"
+            if touches and not touches[-1].change.after
+            else "doesn't exist"
+        )
+    added = next((touch for touch in reversed(touches) if touch.change.before is None), None)
+    if added is None:
+        return "was not created by any session"
+    if added.change.moved_from:
+        return f"was moved here from {added.change.moved_from} by session {added.session}"
+    return f"was created by session {added.session}"
+
+
+def _landing(house: House, touch: Touch) -> dict[str, Any]:
+    trial = house.views.trial(touch.trial)
+    decided = next((decision for decision in trial.decisions if decision["path"] == touch.change.path), None)
+    return {
+        "trial": trial.id,
+        "session": trial.session,
+        "at": trial.at,
+        "operation": trial.data["operation"],
+        "status": touch.change.status,
+        "reason": decided["reason"] if decided and decided["outcome"] == "allow" else "you said yes",
+    }

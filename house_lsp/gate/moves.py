@@ -1,0 +1,41 @@
+"""Telling which of a command's new files are old ones that moved, so that they keep their origin."""
+
+import os
+from collections.abc import Sequence
+
+from house_lsp import limits
+from house_lsp.gate.house import House
+from house_lsp.rules.change import Change, Version
+
+# Comparing every pair by its lines is for a handful of files. A larger move is found by digest and name.
+_MOST_PAIRS = 400
+
+
+def with_moves(house: House, changes: Sequence[Change]) -> list[Change]:
+    gone = {change.path: change.before for change in changes if change.before and change.after is None}
+    by_digest = {version.digest: path for path, version in gone.items()}
+    by_both = {(os.path.basename(path), version.digest): path for path, version in gone.items()}
+    by_name = {os.path.basename(path): path for path in gone}
+    few = len(gone) * len(changes) <= _MOST_PAIRS
+
+    def source(change: Change) -> str | None:
+        if change.after is None:
+            return None
+        name, digest = os.path.basename(change.path), change.after.digest
+        if exact := by_both.get((name, digest)) or by_digest.get(digest):
+            return exact
+        if change.before:
+            return None
+        rivals = list(gone) if few else [by_name[name]] if name in by_name else []
+        return next((path for path in rivals if _alike(house, gone[path], change.after)), None)
+
+    return [change._replace(moved_from=source(change)) for change in changes] if gone else list(changes)
+
+
+def _alike(house: House, one: Version, other: Version) -> bool:
+    """Whether half of the first one's lines are in the other."""
+    sizes = [house.contents.size(version.digest) for version in (one, other)]
+    if not all(size and size <= limits.MIB for size in sizes):
+        return False
+    old, new = (set(house.contents.get(version.digest).splitlines()) - {b""} for version in (one, other))
+    return 2 * len(old & new) >= len(old) > 0

@@ -1,0 +1,29 @@
+"""Running a check or a capability, in a trial that is then discarded."""
+
+import tempfile
+from collections.abc import Sequence
+
+from house_lsp.gate.house import House
+from house_lsp.rules.change import Change
+from house_lsp.workspace import process, sandbox
+from house_lsp.workspace.mirror import mirror
+
+
+def run_on_trial(house: House, argv: Sequence[str], changes: Sequence[Change]) -> process.Finished:
+    """Run a command in the workspace as the changes would leave it."""
+    if sandbox.why_unavailable(house.root, house.state):
+        with tempfile.TemporaryDirectory(prefix="house-check-") as folder:
+            mirror(house.root, folder, changes, house.contents)
+            return process.run(argv, folder)
+    with sandbox.scratch(house.state) as folder:
+        overlay = sandbox.Overlay(house.root, folder)
+        sandbox.lay_out(overlay.upper, changes, house.contents)
+        if gone := [f"./{change.path}" for change in changes if change.after is None]:
+            overlay.run(["rm", "-f", *gone])
+        return overlay.run(argv)
+
+
+def exercise(house: House, argv: Sequence[str]) -> process.Finished:
+    if sandbox.why_unavailable(house.root, house.state):
+        return process.run(argv, house.root)
+    return run_on_trial(house, argv, ())

@@ -1,0 +1,98 @@
+"""The built-in agent's commands: held in the sandbox, or asked about and then observed where there is none."""
+
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from house_lsp.errors import CallError
+from house_lsp.gate import drafts, observe, questions
+from house_lsp.gate.house import House
+from house_lsp.gate.judge import policy_or_none
+from house_lsp.gate.moves import with_moves
+from house_lsp.gate.propose import Outcome, propose
+from house_lsp.ledger import facts as f
+from house_lsp.rules.policy import Policy
+from house_lsp.workspace import process, sandbox
+from house_lsp.workspace.upper import Upper
+
+_USED = "approval-used"
+
+
+class Ran(NamedTuple):
+    finished: process.Finished
+    outcome: Outcome | None = None
+    remarks: Sequence[str] = ()
+
+
+class Shell:
+    """`warn` tells the person, once, that there is no sandbox."""
+
+    def __init__(self, house: House, unconfined: bool, warn: Callable[[str], None]) -> None:
+        self._house, self._unconfined, self._warn = house, unconfined, warn
+
+    @cached_property
+    def confined(self) -> bool:
+        if why := sandbox.why_unavailable(self._house.root, self._house.state):
+            asking = "" if self._unconfined else ", each after a question (--unconfined skips it)"
+            self._warn(f"There is no sandbox: {why}. Commands run in place and are observed{asking}.")
+        return not why
+
+    def question_before(self, session: str, command: str) -> str | None:
+        """The question that must be answered before this command runs, if there is one."""
+        if self.confined or self._unconfined or self.is_approved(session, command):
+            return None
+        waiting = (asked.id for asked in self._house.views.open_questions(session) if asked.command == command)
+        return next(waiting, None) or questions.ask_to_run(self._house, session, command)
+
+    def is_approved(self, session: str, command: str) -> bool:
+        return self._approval(session, command) is not None
+
+    def run(self, session: str, command: str, mode: str) -> Ran:
+        argv = [shutil.which("bash") or "/bin/sh", "-c", command]
+        if self.confined:
+            return self._held(session, command, argv, mode)
+        if approval := self._approval(session, command):
+            self._house.marks.set(_USED, approval, True)
+        call = os.urandom(4).hex()
+        observe.begin(self._house, session, call, command, mode)
+        try:
+            finished = process.run(argv, self._house.root)
+        finally:
+            remarks = observe.end(self._house, session, call)
+        return Ran(finished, remarks=remarks)
+
+    def _held(self, session: str, command: str, argv: list[str], mode: str) -> Ran:
+        house = self._house
+        with sandbox.scratch(house.state) as folder:
+            overlay = sandbox.Overlay(house.root, folder)
+            # The file system's own clock, which is coarser than the process's.
+            started = os.stat(overlay.upper).st_ctime_ns
+            finished = overlay.run(argv)
+            if finished.status is None:
+                return Ran(finished, remarks=["What it had written so far was discarded."])
+            sandbox.make_enterable(overlay.upper)
+            try:
+                upper = Upper(house.disk, overlay.upper, policy_or_none(house) or Policy())
+            except CallError as error:
+                return Ran(finished, remarks=[str(error)])
+            if path := upper.changed_since(started):
+                return Ran(
+                    finished, remarks=[f"{path} changed while the command ran, so nothing landed. Run it again."]
+                )
+            outcome = None
+            if upper.changes:
+                draft = drafts.of_command(command, with_moves(house, upper.changes))
+                outcome = propose(house, session, draft._replace(removed_folders=upper.removed_folders), mode)
+            upper.pass_on_ignored()
+        return Ran(finished, outcome)
+
+    def _approval(self, session: str, command: str) -> str | None:
+        """A yes to this command that hasn't been used."""
+        for fact in self._house.ledger.of(session, f.QUESTION_ANSWERED):
+            id = fact.data["question"]
+            unused = fact.data["answer"] == "yes" and not self._house.marks.get(_USED, id)
+            if unused and self._house.views.question(id).command == command:
+                return id
+        return None

@@ -1,0 +1,30 @@
+"""Once its plan is done, an agent has two more steps to answer."""
+
+from house_lsp.gate import sessions
+from house_lsp.gate.house import House
+from house_lsp.ledger import facts as f
+from house_lsp.legs.closing import half_done
+from house_lsp.rules.closure import EPILOGUE_STEPS
+
+_ABOUT = "epilogue"
+_NOTICE = f"Every item of your plan is done. Answer the person within {EPILOGUE_STEPS} steps, or add to the plan."
+
+
+def ran_out(house: House, session: str) -> bool:
+    """Call after each step. It opens the epilogue when that is due, and its count carries across legs."""
+    ledger = house.ledger
+    # A plan that was made for an earlier request says nothing about this one.
+    asked = ledger.latest(session, f.REQUESTED)
+    plans = ledger.of(session, f.PLANNED, asked.seq if asked else 0)
+    items = plans[-1].data["items"] if plans else []
+    if not items or not all(item["done"] for item in items) or half_done(house, session):
+        return False
+    done_at = min(plan.seq for plan in plans if all(later.data == plan.data for later in plans if later.seq > plan.seq))
+    invoked = ledger.latest(session, f.INVOKED)
+    notices = ledger.of(session, f.NOTICED, max(done_at, invoked.seq if invoked else 0))
+    opened = next((notice for notice in notices if notice.data.get("about") == _ABOUT), None)
+    if opened is None:
+        sessions.notice(house, session, _NOTICE, _ABOUT)
+        return False
+    landed = ledger.latest(session, f.TRIAL_LANDED)
+    return len(ledger.of(session, f.STEP_TAKEN, max(opened.seq, landed.seq if landed else 0))) >= EPILOGUE_STEPS

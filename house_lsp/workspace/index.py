@@ -1,0 +1,122 @@
+"""What the workspace held when the house last looked, and so what has changed since."""
+
+import os
+import time
+from typing import NamedTuple
+
+from house_lsp.ledger.store import timestamp
+from house_lsp.rules.change import Change, squash
+from house_lsp.rules.policy import Policy
+from house_lsp.workspace.disk import Disk
+from house_lsp.workspace.folders import Folders
+from house_lsp.workspace.following import Position, followed_git, position_of
+from house_lsp.workspace.git import Repository
+from house_lsp.workspace.hints import changed_since
+from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
+from house_lsp.workspace.keeper import IN_GIT, fetched
+from house_lsp.workspace.paths import relative
+from house_lsp.workspace.repository import enclosing_repository, fingerprint
+from house_lsp.workspace.scan import Scan
+
+
+class Look(NamedTuple):
+    """The difference between two looks. `Index.edits` makes its changes fit for a trial."""
+
+    changes: list[Change]
+    made_folders: list[str]
+    removed_folders: list[str]
+    before: dict[str, Position]
+    after: dict[str, Position]
+
+
+class Index:
+    """Hold `folders.db.transaction()` from a look until what it found is in the ledger."""
+
+    def __init__(self, disk: Disk, state: str) -> None:
+        self._disk, self._state = disk, state
+        self.folders = Folders(state)
+
+    def look(self, policy: Policy, *, sweep: bool = False) -> Look:
+        """Bring the index up to date: from the watcher's hints if a server vouches for them, else by a sweep."""
+        folders, started = self.folders, timestamp(time.time())
+        cursor, hints = changed_since(self._state, folders.note("cursor") or "")
+        earlier = folders.note("rules")
+        scan = Scan(
+            self._disk,
+            folders,
+            earlier["above"] if earlier else [],
+            Policy(protect=earlier["protect"]) if earlier else policy,
+            False,
+        )
+        if earlier and (sweep or hints is None):
+            scan.everything_under("")
+        elif earlier and hints:
+            scan.around(hints)
+        before = {top: Position(*position) for top, position in (folders.note("positions") or {}).items()}
+        tops = {*before, *(self._disk.absolute(folder).rstrip("/") for folder in scan.repositories)}
+        late = self._follow_rules(policy, scan.changes, tops)
+        tops |= {self._disk.absolute(folder).rstrip("/") for folder in late.repositories}
+        after = self._positions(before, tops)
+        folders.set_note("cursor", cursor)
+        folders.set_note("at", started)
+        return Look(squash(scan.changes + late.changes), scan.made_folders, scan.removed_folders, before, after)
+
+    def edits(self, look: Look) -> list[Change]:
+        """The changes that didn't follow git, by SHA-256, with their bytes in the house's contents."""
+        positions = look.before | look.after
+        tops = sorted(positions, key=len, reverse=True)
+        owned: dict[str | None, list[Change]] = {}
+        for change in sorted(look.changes, key=lambda change: change.path):
+            absolute = self._disk.absolute(change.path)
+            owned.setdefault(next((top for top in tops if relative(top, absolute)), None), []).append(change)
+        found = owned.pop(None, [])
+        for top in filter(None, owned):
+            changes, before, after = owned[top], look.before.get(top), look.after.get(top)
+            moved = after is not None and after != before
+            in_git = any(v.digest.startswith(IN_GIT) for change in changes for v in (change.before, change.after) if v)
+            if not moved and not in_git:
+                found += changes
+                continue
+            # A file may have been vouched for by a repository around the one that holds it now.
+            holders = [Repository(other, positions[other].folder) for other in tops if relative(other, top) is not None]
+            followed = followed_git(self._disk, holders[0], before, after, changes) if after and moved else set()
+            found += [
+                Change(path, fetched(self._disk, old, holders), fetched(self._disk, new, holders))
+                for path, old, new, *_ in changes
+                if path not in followed
+            ]
+            for repository in holders:
+                repository.close()
+        return [change for change in found if change.before != change.after]
+
+    def _follow_rules(self, policy: Policy, changes: list[Change], tops: set[str]) -> Scan:
+        """Where the ignore rules or the protected paths have changed, ask again what is left out."""
+        folders, root = self.folders, self._disk.root
+        earlier = folders.note("rules")
+        excludes = earlier["excludes"] if earlier else Repository(enclosing_repository(root) or root).user_excludes()
+        above = rules_above(root, excludes)
+        now = {"above": [list(rules) for rules in above], "protect": list(policy.protect), "excludes": excludes}
+        suspects = {os.path.dirname(change.path) for change in changes if change.path.endswith(IGNORE_FILE)}
+        suspects |= {folder for top in tops if (folder := relative(root, top)) is not None}
+        outdated = [""] if now != earlier else []
+        for folder in sorted(suspects):
+            if folders.rules(folder) not in (None, folder_rules(self._disk.absolute(folder))):
+                outdated.append(folder)
+        scan = Scan(self._disk, folders, above, policy, True)
+        for folder in [""] if "" in outdated else outdated:
+            scan.everything_under(folder)
+        for folder in outdated:
+            folders.set_rules(folder, folder_rules(self._disk.absolute(folder)))
+        if now != earlier:
+            folders.set_note("rules", now)
+        return scan
+
+    def _positions(self, before: dict[str, Position], tops: set[str]) -> dict[str, Position]:
+        after = {}
+        for top in filter(None, {*tops, enclosing_repository(self._disk.root)}):
+            if os.path.exists(os.path.join(top, ".git")):
+                same = top in before and before[top].fingerprint == fingerprint(top)
+                after[top] = before[top] if same else position_of(Repository(top))
+        if after != before:
+            self.folders.set_note("positions", after)
+        return after

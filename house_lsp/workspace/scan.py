@@ -1,0 +1,161 @@
+"""One pass over the workspace, or over some of its folders, that brings the index up to date."""
+
+import os
+import time
+from collections.abc import Iterable
+
+from house_lsp import limits
+from house_lsp.errors import HouseError
+from house_lsp.rules.change import Change, Version
+from house_lsp.rules.policy import Policy, is_git_internal
+from house_lsp.workspace.disk import Disk, is_file
+from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Folders, Stamp
+from house_lsp.workspace.ignore import Ignore, folder_rules
+from house_lsp.workspace.keeper import Keeper
+from house_lsp.workspace.landing import is_draft
+from house_lsp.workspace.paths import relative, state_home
+
+# A file changed within one tick of the file system's clock can change again and keep its stamp.
+_TICK_NS = 2 * 10**9
+_NEW_FOLDER: Stamp = (-4,)
+
+
+class Scan:
+    """Digests in `changes` are as `Folders.kept` has them.
+
+    A scan `afresh` asks again which names are ignored, and takes those that come into view as they are.
+    """
+
+    def __init__(
+        self, disk: Disk, folders: Folders, above: list[tuple[str, str]], policy: Policy, afresh: bool
+    ) -> None:
+        self._disk, self._folders, self._policy, self._afresh = disk, folders, policy, afresh
+        self._ignore = Ignore(self._rules, above)
+        self._keeper = Keeper(disk, ask_git=afresh)
+        self._trusted_before = time.time_ns() - _TICK_NS
+        self._own_state = relative(disk.root, state_home())
+        self._count = 0
+        self.changes: list[Change] = []
+        self.made_folders: list[str] = []
+        self.removed_folders: list[str] = []
+        self.repositories: list[str] = []
+
+    def everything_under(self, folder: str) -> None:
+        self._walk(folder, deep=True)
+
+    def around(self, hints: Iterable[str]) -> None:
+        """Look where a watcher saw events. A hint that is a folder may have been replaced whole."""
+        deep: dict[str, bool] = {}
+        for hint in hints:
+            if self._folders.rules(hint) is not None:
+                deep[hint] = True
+            while hint and (hint := os.path.dirname(hint)) not in deep:
+                deep[hint] = False
+                if self._folders.rules(hint) is not None and os.path.isdir(self._disk.absolute(hint)):
+                    break
+        for folder in sorted(deep):
+            if self._folders.rules(folder) is not None:
+                self._walk(folder, deep[folder])
+
+    def _walk(self, top: str, deep: bool) -> None:
+        waiting = [top]
+        while waiting:
+            folder = waiting.pop()
+            known = self._folders.stamps(folder)
+            try:
+                seen = self._list(folder, {} if self._afresh else known or {})
+            except (FileNotFoundError, NotADirectoryError, PermissionError):
+                continue  # if it has gone, the look at its parent says so
+            if seen != known:
+                seen = self._update(folder, known, seen)
+            waiting += [
+                os.path.join(folder, name)
+                for name, stamp in seen.items()
+                if stamp == FOLDER and (deep or known is None or known.get(name) != FOLDER)
+            ]
+            self._count += len(seen)
+            if self._count > limits.INDEX_FILES:
+                raise HouseError(
+                    f"{self._disk.root} holds over {limits.INDEX_FILES:,} files that aren't ignored. "
+                    "Work in a project's own folder, or add to its .gitignore."
+                )
+
+    def _list(self, folder: str, known: dict[str, Stamp]) -> dict[str, Stamp]:
+        """Nearly all of a sweep's time is spent here."""
+        seen: dict[str, Stamp] = {}
+        descriptor = os.open(self._disk.absolute(folder), os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            with os.scandir(descriptor) as entries:
+                for entry in entries:
+                    name = entry.name
+                    if entry.is_dir(follow_symlinks=False):
+                        seen[name] = was if (was := known.get(name)) in (FOLDER, IGNORED_FOLDER) else _NEW_FOLDER
+                    elif known.get(name) == IGNORED_FILE:
+                        seen[name] = IGNORED_FILE
+                    else:
+                        try:
+                            s = entry.stat(follow_symlinks=False)
+                        except FileNotFoundError:
+                            continue
+                        seen[name] = (s.st_mode, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino)
+        finally:
+            os.close(descriptor)
+        return seen
+
+    def _update(self, folder: str, known: dict[str, Stamp] | None, seen: dict[str, Stamp]) -> dict[str, Stamp]:
+        if known is None and not self._afresh:
+            self.made_folders.append(folder)
+        if ".git" in seen:
+            self.repositories.append(folder)
+        rules, was, earlier = self._rules(folder), known or {}, self._folders.kept(folder)
+        stamps: dict[str, Stamp] = {}
+        kept: dict[str, str] = {}
+        for name, stamp in seen.items():
+            path = f"{folder}/{name}" if folder else name
+            if stamp == _NEW_FOLDER:
+                stamps[name] = IGNORED_FOLDER if self._left_out(path, folder=True) else FOLDER
+            elif len(stamp) == 1:
+                stamps[name] = stamp
+            elif not is_file(stamp[0]) or is_draft(name):
+                continue
+            elif (self._afresh or name not in earlier) and self._left_out(path, folder=False):
+                stamps[name] = IGNORED_FILE
+            elif stamp == was.get(name):
+                stamps[name], kept[name] = stamp, earlier[name]
+            elif (status := self._disk.status(path)) and (where := self._keeper.keep(path, status, earlier.get(name))):
+                fresh = max(status.st_mtime_ns, status.st_ctime_ns) >= self._trusted_before
+                stamps[name], kept[name] = (status.st_mode,) if fresh else stamp, where
+        self._compare(folder, was, earlier, stamps, kept)
+        self._folders.put(folder, stamps, kept, rules)
+        return stamps
+
+    def _compare(
+        self, folder: str, was: dict[str, Stamp], earlier: dict[str, str], now: dict[str, Stamp], kept: dict[str, str]
+    ) -> None:
+        for name in earlier.keys() & kept.keys() if self._afresh else earlier.keys() | kept.keys():
+            before = Version(earlier[name], was[name][0]) if name in earlier else None
+            after = Version(kept[name], now[name][0]) if name in kept else None
+            if before != after:
+                self.changes.append(Change(os.path.join(folder, name), before, after))
+        for name, stamp in was.items():
+            if stamp == FOLDER and now.get(name) != FOLDER:
+                inner = os.path.join(folder, name)
+                self._compare(inner, self._folders.stamps(inner) or {}, self._folders.kept(inner), {}, {})
+                self._folders.remove(inner)
+                self.removed_folders += [] if self._afresh else [inner]
+
+    def _left_out(self, path: str, *, folder: bool) -> bool:
+        if path == self._own_state:
+            return True
+        if "/.git/" in f"/{path}":
+            return is_git_internal(f"{path}/_" if folder else path)
+        if path.rpartition("/")[2] == ".git" or (self._afresh and self._keeper.is_tracked(path, folder=folder)):
+            return False
+        if not self._ignore.covers(path, folder=folder):
+            return False
+        return not (self._policy.may_protect_inside(path) if folder else self._policy.protects(path))
+
+    def _rules(self, folder: str) -> str:
+        """The rules in force before this scan. A folder that is new brings its own, as `.venv` does."""
+        stored = None if self._afresh else self._folders.rules(folder)
+        return folder_rules(self._disk.absolute(folder)) if stored is None else stored
