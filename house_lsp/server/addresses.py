@@ -1,0 +1,61 @@
+"""A house's files and documents as URIs, spelled the way that the editor spells them."""
+
+import os
+from typing import NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+from house_lsp.rules.text import one_line
+from house_lsp.workspace.paths import relative, state_folder
+
+
+def file_uri(absolute: str) -> str:
+    return f"file://{quote(os.fsencode(absolute))}"
+
+
+def file_path(uri: str) -> str | None:
+    path = identity(urlsplit(uri).path)
+    return path if uri.startswith("file:") and "\0" not in path else None
+
+
+def identity(uri: str) -> str:
+    """Editors differ in which characters they escape."""
+    return unquote(uri, errors="surrogateescape")
+
+
+class Document(NamedTuple):
+    """The parts of a `house:` URI. `kind` is session, before, after or output."""
+
+    house: str
+    kind: str
+    id: str
+    name: str
+
+    @classmethod
+    def at(cls, uri: str) -> "Document":
+        return cls(*[*identity(uri).removeprefix("house://").split("/", 3), "", "", ""][:4])
+
+
+class Addresses(NamedTuple):
+    """`folders` pairs each workspace folder's real path with the one given, which may lead through a link."""
+
+    root: str
+    folders: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def house(self) -> str:
+        return os.path.basename(state_folder(self.root))
+
+    def file(self, path: str = "") -> str:
+        absolute = os.path.join(self.root, path).rstrip("/") or "/"
+        for real, given in self.folders:
+            if (below := relative(real, absolute)) is not None:
+                return file_uri(os.path.join(given, below) if below else given)
+        return file_uri(absolute)
+
+    def path(self, uri: str) -> str | None:
+        """The file of this house that a URI leads to."""
+        absolute = file_path(uri)
+        return relative(self.root, os.path.realpath(absolute)) if absolute else None
+
+    def document(self, kind: str, id: str, name: str = "") -> str:
+        return f"house://{self.house}/{kind}/{id}" + (f"/{quote(one_line(name))}" if name else "")

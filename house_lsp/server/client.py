@@ -1,0 +1,90 @@
+"""Speaking to the person through whatever the client can do."""
+
+import asyncio
+import os
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from house_lsp.rules.text import clip, one_line, visible
+from house_lsp.server.addresses import file_path, file_uri
+from house_lsp.server.picture import Notice
+
+_MOST_MESSAGE = 1000
+
+
+class Client:
+    def __init__(self, server: LanguageServer, params: lsp.InitializeParams) -> None:
+        self.server = server
+        options = params.initialization_options
+        self.plugin = isinstance(options, dict) and options.get("plugin") is True
+        self.name = one_line(params.client_info.name) if params.client_info else "an editor"
+        self._capabilities = params.capabilities
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._files: set[str] = set()
+
+    def capability(self, name: str) -> Any:
+        found: Any = self._capabilities
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        return found
+
+    def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)  # the loop holds it only weakly
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def request(self, method: str, params: object = None) -> Any:
+        """The client's reply, or None if it refuses."""
+        with suppress(JsonRpcException):
+            return await self.server.protocol.send_request_async(method, params)
+
+    def error(self, message: str) -> None:
+        self._say(lsp.MessageType.Error, message)
+
+    def warning(self, message: str) -> None:
+        self._say(lsp.MessageType.Warning, message)
+
+    def notice(self, notice: Notice) -> None:
+        if self.plugin:
+            self.server.protocol.notify("house/notice", notice._asdict() | {"message": _inert(notice.message)})
+        else:
+            self._say(lsp.MessageType.Info, notice.message)
+
+    def show(self, uri: str) -> None:
+        self.start(self._show(uri))
+
+    def write(self, state: str, name: str, text: str) -> str:
+        """Put text in a real file for a plain client to open, and return its URI. It lasts as long as the server."""
+        path = os.path.join(state, f"shown-{os.getpid()}", name)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(text)
+        self._files.add(path)
+        return file_uri(path)
+
+    def close(self) -> None:
+        for path in self._files:
+            with suppress(OSError):
+                os.unlink(path)
+                os.rmdir(os.path.dirname(path))
+
+    async def _show(self, uri: str) -> None:
+        able = self.plugin or self.capability("window.show_document.support")
+        params = lsp.ShowDocumentParams(uri=uri, take_focus=True)
+        reply = await self.request(lsp.WINDOW_SHOW_DOCUMENT, params) if able else None
+        if not (reply and reply.success):
+            self._say(lsp.MessageType.Info, f"Open {file_path(uri) or uri}")
+
+    def _say(self, type: lsp.MessageType, message: str) -> None:
+        self.server.window_show_message(lsp.ShowMessageParams(type=type, message=f"house: {_inert(message)}"))
+
+
+def _inert(message: str) -> str:
+    """VS Code turns `[words](command:…)` in a notification into a link that runs the command."""
+    return clip(visible(message), _MOST_MESSAGE).replace("](", "] (")

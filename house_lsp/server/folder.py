@@ -1,0 +1,134 @@
+"""One house on a thread of its own, so that neither its lock nor its disk can hold up the event loop."""
+
+import asyncio
+import errno
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import ExitStack, suppress
+from queue import Empty, SimpleQueue
+from typing import Any, Protocol, TypeVar
+
+from house_lsp.errors import HouseError, describe
+from house_lsp.server.buffers import Open
+from house_lsp.server.desk import Desk
+from house_lsp.server.files import Audience
+from house_lsp.server.picture import News, Picture
+
+Result = TypeVar("Result")
+_Job = tuple[Callable[[Desk], Any], Future[Any]]
+
+_POLL_SECONDS = 0.03
+_RETRY_SECONDS = 2
+_CLOSE_SECONDS = 5
+
+
+class Listener(Protocol):
+    def redraw(self, news: News) -> None: ...
+    def error(self, message: str) -> None: ...
+    def warning(self, message: str) -> None: ...
+
+
+class Folder:
+    """Made and used on the event loop, where `listener` is called too. A house that fails is tried again."""
+
+    def __init__(self, audience: Audience, listener: Listener, now: Open) -> None:
+        self.audience = audience
+        self.picture = Picture()
+        self._listener, self._open = listener, now
+        self._loop = asyncio.get_running_loop()
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._closing = self._warned = False
+        self._problem = ""
+        self._thread = threading.Thread(target=self._run, name="house", daemon=True)
+        self._thread.start()
+
+    def take(self, now: Open) -> None:
+        self._open = now
+        self._jobs.put(None)
+
+    def submit(self, job: Callable[[Desk], Result]) -> Future[Result]:
+        """The job sees the editor as it is now. What it changes is drawn before its result arrives."""
+        future: Future[Result] = Future()
+        self._jobs.put((job, future))
+        return future
+
+    async def call(self, job: Callable[[Desk], Result]) -> Result:
+        return await asyncio.wrap_future(self.submit(job))
+
+    def close(self) -> None:
+        self._closing = True
+        self._jobs.put(None)
+
+    def join(self) -> None:
+        """Let a landing that is under way finish."""
+        self._thread.join(_CLOSE_SECONDS)
+
+    def _run(self) -> None:
+        while not self._closing:
+            try:
+                with ExitStack() as stack:
+                    self._work(Desk(stack, self.audience, lambda error: self._post(self._unwatched, error)))
+            except Exception as error:
+                logging.debug("the house at %s failed", self.audience.addresses.root, exc_info=True)
+                self._refuse(f"{self.audience.addresses.root}: {describe(error)}")
+
+    def _work(self, desk: Desk) -> None:
+        self._look(desk)
+        self._problem = ""
+        while not self._closing:
+            work, future = self._next(_POLL_SECONDS) or (None, None)
+            if not work or not future:
+                self._look(desk)
+                continue
+            try:
+                self._look(desk)
+                result = work(desk)
+            except Exception as error:
+                future.set_exception(error)
+                continue
+            try:
+                self._look(desk)
+            finally:
+                future.set_result(result)
+
+    def _refuse(self, problem: str) -> None:
+        if problem != self._problem:
+            self._problem = problem
+            self._post(self._draw, Picture(), News())
+            self._post(self._listener.error, problem)
+        deadline = time.monotonic() + _RETRY_SECONDS
+        while not self._closing and (left := deadline - time.monotonic()) > 0:
+            if job := self._next(left):
+                job[1].set_exception(HouseError(problem))
+
+    def _next(self, seconds: float) -> _Job | None:
+        try:
+            job = self._jobs.get(timeout=seconds)
+        except Empty:
+            return None
+        return job if job and job[1].set_running_or_notify_cancel() else None
+
+    def _look(self, desk: Desk) -> None:
+        if (news := desk.look(self._open)) is not None:
+            self._post(self._draw, desk.picture, news)
+
+    def _post(self, callback: Callable[..., None], *arguments: object) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(callback, *arguments)
+
+    def _draw(self, picture: Picture, news: News) -> None:
+        if not self._closing:
+            self.picture = picture
+            self._listener.redraw(news)
+
+    def _unwatched(self, error: OSError) -> None:
+        if not self._warned:
+            self._warned = True
+            cause = "out of watches" if error.errno in (errno.ENOSPC, errno.EMFILE, None) else error.strerror
+            self._listener.warning(
+                f"can't watch all of {self.audience.addresses.root} ({cause}), so the house falls back on polling. "
+                "Decisions stay right. For speed, raise fs.inotify.max_user_watches and max_user_instances."
+            )

@@ -1,0 +1,116 @@
+"""Telling when the files that matter to a house may have changed. What it says is a hint, never a proof."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+import watchfiles
+
+_STEP_MILLISECONDS = 50
+_POLL_SECONDS = 0.5
+_SWEEP_SECONDS = 5  # while watching, for events that were lost
+_STATS_A_SECOND = 500
+
+
+class Watcher:
+    """A thread that watches the folders around some files, one by one.
+
+    A recursive watch would follow links out of the workspace, and hold the GIL while it walked the tree.
+    `changed` gets the files that may differ. `failed` is called once, if the rest has to be done by polling.
+    """
+
+    def __init__(
+        self, root: str, paths: Iterable[str], changed: Callable[[set[str]], None], failed: Callable[[OSError], None]
+    ) -> None:
+        self._root, self._changed, self._failed = root, changed, failed
+        self._first = list(paths)
+        self._added: set[str] = set()
+        self._lock = threading.Lock()
+        self._stats: dict[str, tuple[int, ...] | None] = {}
+        self._folders = {""}
+        self._swept = time.monotonic()
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
+        self._thread.start()
+
+    def follow(self, paths: Iterable[str]) -> None:
+        with self._lock:
+            self._added.update(paths)
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def _run(self) -> None:
+        self._adopt(self._first)
+        self._stats = {path: self._stat(path) for path in self._first}
+        self._changed(set())  # the caller's own first look came before these stats
+        try:
+            while not self._stopping.is_set():
+                # A folder went away or was locked before it was watched, or an event's name isn't UTF-8.
+                with suppress(FileNotFoundError, watchfiles._rust_notify.WatchfilesRustInternalError):
+                    self._watch()
+                self._stopping.wait(_STEP_MILLISECONDS / 1000)
+                self._look(self._stats)
+        except OSError as error:
+            self._failed(error)
+        while not self._stopping.wait(_POLL_SECONDS):
+            self._take_added()
+            self._sweep(_POLL_SECONDS)
+
+    def _watch(self) -> None:
+        """Until the folders to watch are different ones."""
+        folders = (os.path.join(self._root, folder) for folder in self._folders if folder.isprintable())
+        batches = watchfiles.watch(
+            *(folder for folder in folders if os.path.isdir(folder) and os.access(folder, os.R_OK)),
+            watch_filter=None,
+            recursive=False,
+            debounce=4 * _STEP_MILLISECONDS,
+            step=_STEP_MILLISECONDS,
+            rust_timeout=4 * _STEP_MILLISECONDS,
+            yield_on_timeout=True,
+            stop_event=self._stopping,
+            debug=False,
+        )
+        for count, batch in enumerate(batches):
+            paths = {os.path.relpath(absolute, self._root) for _, absolute in batch}
+            self._look(paths & self._stats.keys() if count else self._stats, sure=paths)
+            if self._take_added() or not paths.isdisjoint(self._folders):
+                return
+            self._sweep(_SWEEP_SECONDS)
+
+    def _take_added(self) -> bool:
+        """Whether the files that were added need more folders."""
+        with self._lock:
+            added, self._added = self._added - self._stats.keys(), set()
+        count = len(self._folders)
+        self._adopt(added)
+        self._look(added, sure=added)
+        return len(self._folders) > count
+
+    def _adopt(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            while (path := os.path.dirname(path)) not in self._folders:
+                self._folders.add(path)
+
+    def _sweep(self, every: float) -> None:
+        if time.monotonic() - self._swept >= max(every, len(self._stats) / _STATS_A_SECOND):
+            self._look(self._stats)
+            self._swept = time.monotonic()
+
+    def _look(self, paths: Iterable[str], sure: Iterable[str] = ()) -> None:
+        """Report the paths whose stat differs, and those in `sure` whatever it says."""
+        stats = {path: self._stat(path) for path in paths}
+        changed = {path for path, stat in stats.items() if stat != self._stats.get(path)} | (stats.keys() & sure)
+        self._stats |= stats
+        if changed:
+            self._changed(changed)
+
+    def _stat(self, path: str) -> tuple[int, ...] | None:
+        try:
+            status = os.lstat(os.path.join(self._root, path))
+        except OSError:
+            return None
+        return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
