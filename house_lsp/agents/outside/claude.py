@@ -1,0 +1,165 @@
+"""Claude Code's hooks."""
+
+import json
+import os
+
+from house_lsp.agents.outside.dialect import (
+    HOOK_SECONDS,
+    Event,
+    Json,
+    Reply,
+    Write,
+    command_of,
+    group,
+    table_at,
+    text_at,
+)
+from house_lsp.errors import CallError
+
+NAME, TITLE, SETTINGS, BLOCKING = "claude", "Claude Code", ".claude/settings.local.json", "PreToolUse"
+
+_EDITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_SCHEDULING = ("CronCreate", "ScheduleWakeup")
+# These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
+_HARMLESS = (
+    *("Read", "Glob", "Grep", "LSP", "WebFetch", "WebSearch", "ToolSearch", "ListMcpResourcesTool", "ListAgents"),
+    *("ReadMcpResourceTool", "TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop"),
+    *("Agent", "Task", "SendMessage", "AskUserQuestion", "EnterPlanMode", "CronList", "CronDelete"),
+)
+_TOOL_EVENTS = (BLOCKING, "PostToolUse", "PostToolUseFailure")
+STATUS = "house: checking this edit. If it waits, answer in your editor or with `house review`"
+
+
+def read(payload: Json) -> Event | None:
+    name = payload["hook_event_name"]
+    if name in _TOOL_EVENTS:
+        return _tool(payload, name)
+    match name:
+        case "UserPromptSubmit":
+            by_person = payload.get("source", "user") in ("user", "sdk")
+            return Event("prompt", payload, text=text_at(payload, "prompt") * by_person, hears=True, settles=True)
+        case "PostToolBatch":
+            calls = [call | {"tool_use_id": ""} for call in payload.get("tool_calls") or ()]
+            return Event("step", payload, results=calls, hears=True, settles=True)
+        # The host's own errands, such as a summary, stop as subagents of no type.
+        case "SubagentStop" if payload.get("agent_type"):
+            return Event("step", payload, settles=True)
+        case "PostCompact":
+            return Event("compacted", payload)
+        case "Stop":
+            return Event("stop", payload, is_step=True, alone=not payload.get("background_tasks"))
+        case "StopFailure":
+            full = "too long" in str(payload.get("last_assistant_message"))
+            return Event("halt", payload, text="context_budget_exhausted" if full else "failed")
+        # No hook fires when a person interrupts a turn, or says no in a dialog.
+        case "Notification" if payload.get("notification_type") == "idle_prompt":
+            return Event("halt", payload, text="interrupted")
+        case "SessionEnd":
+            return Event("halt", payload, text="interrupted", alone=True)
+    return None
+
+
+def spell(name: str, reply: Reply) -> Json:
+    specific = {}
+    if reply.decision:
+        specific = {"permissionDecision": reply.decision, "permissionDecisionReason": reply.told}
+    elif reply.told and not reply.halt:
+        specific = {"additionalContext": reply.told}
+    answer: Json = {"hookSpecificOutput": {"hookEventName": name} | specific} if specific else {}
+    if reply.halt:
+        answer |= {"continue": False, "stopReason": reply.told}
+    return answer | ({"systemMessage": reply.shown} if reply.shown else {})
+
+
+def has_dialog(payload: Json) -> bool:
+    return _attended() and payload.get("permission_mode") not in ("dontAsk", "bypassPermissions")
+
+
+def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
+    gate = {"command": blocking, "timeout": HOOK_SECONDS, "onFailure": "block"}
+    note = {"command": warning, "timeout": HOOK_SECONDS}
+    turns = ("UserPromptSubmit", "PostToolBatch", "SubagentStop", "PostCompact", "Stop", "StopFailure")
+    return {
+        BLOCKING: [
+            group(gate | {"statusMessage": STATUS}, "|".join(_EDITING)),
+            group(gate, _all_but(*_HARMLESS, *_EDITING, "ExitPlanMode")),
+        ],
+        "PostToolUse": [group(note, _all_but(*_HARMLESS))],
+        "PostToolUseFailure": [group(note, _all_but(*_HARMLESS))],
+        "Notification": [group(note, "idle_prompt")],
+        "SessionEnd": [group(note | {"timeout": 10})],
+    } | {name: [group(note)] for name in turns}
+
+
+def _all_but(*tools: str) -> str:
+    return f"^(?!({'|'.join(tools)})$)"
+
+
+def _attended() -> bool:
+    return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+
+
+def _tool(payload: Json, name: str) -> Event | None:
+    tool, given = text_at(payload, "tool_name"), table_at(payload, "tool_input")
+    if tool in _HARMLESS:
+        return None
+    if tool == "ExitPlanMode":
+        result = table_at(payload, "tool_response")
+        approved = _attended() and not (result.get("isAgent") or result.get("awaitingLeaderApproval"))
+        return Event("plan", payload, text=text_at(result, "plan")) if approved and result.get("plan") else None
+    if tool in _SCHEDULING:
+        return Event("scheduled", payload, text=str(given.get("prompt"))) if name == BLOCKING else None
+    return Event(
+        "before" if name == BLOCKING else "after",
+        payload,
+        call=str(payload.get("tool_use_id") or tool),
+        text=command_of(payload),
+        write=_write(tool, given) if tool in _EDITING else None,
+        failed=name == "PostToolUseFailure",
+        planning=payload.get("permission_mode") == "plan",
+        process=int(pid) if (pid := os.environ.get("CLAUDE_PID", "")).isdecimal() else 0,
+    )
+
+
+def _write(tool: str, given: Json) -> Write:
+    path = os.path.expanduser(text_at(given, "notebook_path" if tool == "NotebookEdit" else "file_path"))
+    if tool == "Write":
+        return Write(path, lambda _: given["content"], whole=True)
+    if tool == "NotebookEdit":
+        return Write(path, lambda text: _with_cell(text or "", given), may_create=False)
+    return Write(path, lambda text: _edited(text or "", given.get("edits", [given])))
+
+
+def _edited(text: str, edits: list[Json]) -> str:
+    from house_lsp.rules.pairs import Pair, apply_pairs
+
+    for edit in edits:
+        old, new = edit["old_string"], edit["new_string"]
+        ending = "\r\n" if "\r\n" in text else "\n"
+        # A deletion takes the end of its line with it.
+        if old and not new and not old.endswith("\n") and f"{old}\n".replace("\n", ending) in text:
+            old += "\n"
+        if edit.get("replace_all") and old and old.replace("\n", ending) in text:
+            text = text.replace(old.replace("\n", ending), new.replace("\n", ending))
+        else:
+            text = apply_pairs(text, [Pair(old, new)])
+    return text
+
+
+def _with_cell(text: str, given: Json) -> str:
+    notebook = json.loads(text)
+    cells, mode = notebook["cells"], given.get("edit_mode", "replace")
+    ids = {f"cell-{at}": at for at in range(len(cells))} | {cell.get("id"): at for at, cell in enumerate(cells)}
+    at = ids[given["cell_id"]] if given.get("cell_id") else -1
+    if mode == "insert":
+        # Claude Code picks the id at random, and the landing records it.
+        cell = {"cell_type": given["cell_type"], "id": "new", "source": given["new_source"], "metadata": {}}
+        cells.insert(at + 1, cell | ({"execution_count": None, "outputs": []} if cell["cell_type"] == "code" else {}))
+    elif at < 0:
+        raise CallError("The call names no cell.")
+    elif mode == "delete":
+        del cells[at]
+    else:
+        cells[at] |= {"execution_count": None, "outputs": []} if cells[at]["cell_type"] == "code" else {}
+        cells[at] |= {"source": given["new_source"], "cell_type": given.get("cell_type") or cells[at]["cell_type"]}
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n" * text.endswith("\n")

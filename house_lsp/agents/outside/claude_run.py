@@ -1,0 +1,124 @@
+"""`house run --agent claude`. A leg is one headless run of Claude Code, whose hooks count and cap its steps."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from house_lsp.agents.outside import calls, claude, conversations, settings
+from house_lsp.agents.outside.dialect import Json, dialect_of
+from house_lsp.agents.outside.hook import RUN_FLAG, RUN_VARIABLE
+from house_lsp.agents.outside.visit import LEG
+from house_lsp.errors import HouseError, UsageError
+from house_lsp.gate import sessions
+from house_lsp.gate.house import House
+from house_lsp.ledger import facts as f
+from house_lsp.legs import fold
+from house_lsp.legs.protocol import Leg, LegEnd
+from house_lsp.rules.text import clip
+
+_FULL_WINDOW = ("prompt_too_long", "blocking_limit", "rapid_refill_breaker")
+_UNSEEN = (
+    "the gate never saw the prompt, so Claude Code was stopped. Its hooks are off or failing: "
+    "look for disableAllHooks in its settings, and run `house doctor`."
+)
+
+
+class ClaudeAgent:
+    name = claude.NAME
+    window_known = True
+
+    def __init__(self, house: House, model: str | None) -> None:
+        if not (program := shutil.which("claude")):
+            raise UsageError("claude isn't on PATH. Install Claude Code, or leave out --agent.")
+        self._house, self._model, self._program = house, model, os.path.abspath(program)
+
+    @property
+    def launch(self) -> Mapping[str, Any]:
+        return {"model": self._model} if self._model else {}
+
+    def run_leg(self, leg: Leg) -> LegEnd:
+        house, prompt = self._house, "\n\n".join(leg.opening)
+        last = house.ledger.latest(leg.session, f.RUN_TERMINATED)
+        # Claude Code reports a full window only after its own compaction has failed, so a resume wouldn't fit either.
+        fits = last and last.data["reason"] != "context_budget_exhausted"
+        if fits and (conversation := conversations.latest(house, leg.session)):
+            result = self._run(leg, "--resume", conversation, prompt)
+            if "No conversation found" not in str(result.get("errors")):
+                return self._ending(leg, result)
+        conversation = str(uuid.uuid4())
+        conversations.bind(house, self.name, conversation, leg.session)
+        prompt = f"{fold.recap(house, leg.session)}\n\n{prompt}" if last else prompt
+        return self._ending(leg, self._run(leg, "--session-id", conversation, prompt))
+
+    def _run(self, leg: Leg, how: str, conversation: str, prompt: str) -> Json:
+        """The run's result, or one made of what it wrote on standard error."""
+        self._house.marks.set(LEG, leg.session, {"steps": leg.steps})
+        hooks = settings.wanted(dialect_of(self.name), settings.own_program(), RUN_FLAG)
+        argv = [
+            *(self._program, "--print", "--output-format", "stream-json", "--verbose", how, conversation),
+            # In this mode a headless edit needs a hook's allow, so none lands if the hooks are off.
+            *("--permission-mode", "default", "--max-turns", str(leg.steps)),
+            *("--settings", json.dumps({"hooks": hooks})),
+            *([f"--model={self._model}"] if self._model else ()),
+        ]
+        # Work in the background would outlast the leg's count.
+        env = os.environ | {RUN_VARIABLE: conversation, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+            given.write(prompt.encode(errors="replace"))
+            given.seek(0)
+            with subprocess.Popen(
+                argv, cwd=self._house.root, env=env, stdin=given, stdout=subprocess.PIPE, stderr=errors, process_group=0
+            ) as process:
+                try:
+                    result = self._follow(leg, process)
+                finally:
+                    _end(process)
+                    if lines := calls.abandon(self._house, leg.session):
+                        sessions.notice(self._house, leg.session, "\n".join(lines), "news")
+            errors.seek(max(0, errors.seek(0, os.SEEK_END) - 1000))
+            return result or {"is_error": True, "errors": [errors.read().decode(errors="replace").strip()]}
+
+    def _follow(self, leg: Leg, process: "subprocess.Popen[bytes]") -> Json:
+        result: Json = {}
+        for line in process.stdout or ():
+            with suppress(ValueError, AttributeError):
+                message = json.loads(line)
+                # The prompt's hooks have run by now, and the model hasn't yet been heard.
+                started = message.get("subtype") == "init" or message.get("type") == "assistant"
+                if started and not self._house.marks.get(LEG, leg.session).get("seen"):
+                    raise HouseError(_UNSEEN)
+                result = message if message.get("type") == "result" else result
+        return result
+
+    def _ending(self, leg: Leg, result: Json) -> LegEnd:
+        notes, steps = self._house.marks.get(LEG, leg.session), self._house.views.session(leg.session).leg_steps
+        reason, detail = notes.get("ending") or ("", "")
+        why = result.get("terminal_reason")
+        if reason:
+            return LegEnd(reason, steps, detail=detail * (reason == "tool_refused"))
+        if why == "max_turns":
+            return LegEnd("steps_exhausted", steps)
+        if why in _FULL_WINDOW:
+            return LegEnd("context_budget_exhausted", steps + 1)
+        if result.get("is_error") or why not in (None, "completed"):
+            said = result.get("result") or " ".join(map(str, result.get("errors") or ())) or why or "it gave no result"
+            return LegEnd("failed", steps, detail=f"Claude Code failed: {clip(str(said), 1000)}")
+        if not notes.get("seen"):
+            raise HouseError(_UNSEEN)
+        return LegEnd("final_answer", steps, str(result.get("result") or ""))
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    """Claude Code saves its conversation, and ends its commands, on SIGTERM."""
+    process.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(5)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)

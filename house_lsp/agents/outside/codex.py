@@ -1,0 +1,60 @@
+"""Codex's hooks. It takes `allow`, `ask` and `continue: false` for failures, so it only ever hears `deny`."""
+
+from house_lsp.agents.outside import claude
+from house_lsp.agents.outside.dialect import HOOK_SECONDS, Event, Json, Reply, command_of, group, text_at
+
+NAME, TITLE, SETTINGS, BLOCKING = "codex", "Codex", ".codex/hooks.json", "PreToolUse"
+
+_OBSERVED = "Bash|mcp__.*"
+
+
+def read(payload: Json) -> Event | None:
+    match name := payload["hook_event_name"]:
+        case "UserPromptSubmit":
+            return Event("prompt", payload, text=text_at(payload, "prompt"), hears=True, settles=True)
+        # A review runs nothing, and a remote file is in no house here.
+        case "PreToolUse" | "PostToolUse" if not (payload.get("review_only") or payload.get("tool_target_is_remote")):
+            tool = text_at(payload, "tool_name")
+            return Event(
+                "before" if name == BLOCKING else "after",
+                payload,
+                call=str(payload.get("tool_use_id") or tool),
+                text=command_of(payload),
+                patch=text_at(payload.get("tool_input"), "command") if tool == "apply_patch" else None,
+                hears=name != BLOCKING,
+            )
+        # A command may outlive its step, so a step settles nothing.
+        case "PreModelRequest" if payload.get("kind") == "sampling" and payload.get("attempt_number", 1) == 1:
+            return Event("step", payload)
+        case "PostCompact":
+            return Event("compacted", payload)
+        case "Stop":
+            return Event("stop", payload)
+        case "Interrupt" | "SessionEnd":
+            return Event("halt", payload, text="interrupted", alone=name == "SessionEnd")
+    return None
+
+
+def spell(name: str, reply: Reply) -> Json:
+    return claude.spell(name, Reply(shown=reply.shown) if reply.decision == "allow" else reply)
+
+
+def has_dialog(payload: Json) -> bool:
+    return False
+
+
+def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
+    gate = {"command": blocking, "timeout": HOOK_SECONDS, "onFailure": "block"}
+    note = {"command": warning, "timeout": HOOK_SECONDS}
+    return (
+        {
+            BLOCKING: [
+                group(gate | {"statusMessage": claude.STATUS}, "^apply_patch$"),
+                group(gate, f"^({_OBSERVED})$"),
+            ],
+            "PostToolUse": [group(note, f"^(apply_patch|{_OBSERVED})$")],
+        }
+        | {name: [group(note)] for name in ("UserPromptSubmit", "PreModelRequest", "PostCompact", "Stop")}
+        # Codex gives these two no longer than this, and warns about a higher limit.
+        | {name: [group(note | {"timeout": 3})] for name in ("Interrupt", "SessionEnd")}
+    )

@@ -1,0 +1,99 @@
+"""What the flow knows of an outside agent: its events, the house's replies, and how both are spelled."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from typing import Any, Protocol, cast
+
+from house_lsp.errors import HouseError, UsageError
+
+AGENTS = ("claude", "codex", "gemini")
+HOOK_SECONDS = 3600  # the time limit that an agent is told to give a hook which may wait for a person
+
+Json = dict[str, Any]
+Body = Callable[[str | None], str]
+
+
+class Write:
+    """A call that gives one file the body computed from its text. `body` raises CallError if it can't tell."""
+
+    def __init__(self, path: str, body: Body, *, whole: bool = False, may_create: bool = True) -> None:
+        self.path, self.body, self.whole, self.may_create = path, body, whole, may_create
+
+
+class Event:
+    """One hook call. A dialect sets the fields that its `kind` needs."""
+
+    call = ""  # the same before and after a tool
+    text = ""  # a person's words, a command, or why a turn ended
+    write: Write | None = None
+    patch: str | None = None
+    failed = False
+    planning = False
+    hears = False  # whether the reply can carry words for the model
+    settles = False  # whether every earlier call of the actor is over
+    alone = False  # whether every subagent has ended
+    is_step = False  # whether the answer at a stop is a step that no other event has counted
+    results: Sequence[object] = ()  # a step's calls, each with what it returned
+    summary = ""  # what stands for the conversation since its latest compaction
+    process = 0  # the agent's, where it is known
+
+    def __init__(self, kind: str, payload: Json, **fields: object) -> None:
+        """`kind` is prompt, plan, scheduled, before, after, step, compacted, stop or halt."""
+        self.kind = kind
+        self.conversation, self.cwd = text_at(payload, "session_id"), text_at(payload, "cwd")
+        self.actor = str(payload.get("agent_id") or "")  # a subagent
+        vars(self).update(fields)
+
+
+class Reply:
+    """`decision` is allow, deny, ask or empty. `told` is for the model, and `shown` for the terminal."""
+
+    def __init__(self, decision: str = "", told: str = "", shown: str = "", *, halt: bool = False) -> None:
+        self.decision, self.told, self.shown, self.halt = decision, told, shown, halt
+
+
+class Dialect(Protocol):
+    """Each dialect is a module."""
+
+    NAME: str
+    TITLE: str
+    SETTINGS: str  # the workspace's file that holds the hooks
+    BLOCKING: str  # the event that comes before a tool
+
+    def read(self, payload: Json) -> Event | None:
+        """None for what is no business of the house."""
+
+    def spell(self, name: str, reply: Reply) -> Json:
+        """The answer to the event of this name."""
+
+    def has_dialog(self, payload: Json) -> bool:
+        """Whether `ask` would put the question to a person."""
+
+    def hooks(self, blocking: str, warning: str) -> dict[str, list[Json]]:
+        """The settings for each event, given a command whose failure blocks and one whose failure warns."""
+
+
+def dialect_of(name: str) -> Dialect:
+    if name not in AGENTS:
+        raise UsageError(f"there is no agent {name}. Use claude, codex or gemini.")
+    return cast(Dialect, import_module(f"house_lsp.agents.outside.{name}"))
+
+
+def text_at(holder: object, key: str) -> str:
+    if not isinstance(holder, dict) or not isinstance(found := holder.get(key), str):
+        raise HouseError(f"the payload has no text for `{key}`. Update house-lsp if the agent is newer than it.")
+    return found
+
+
+def table_at(holder: Json, key: str) -> Json:
+    return found if isinstance(found := holder.get(key), dict) else {}
+
+
+def command_of(payload: Json) -> str:
+    """What an observation is called: the command, or the name of a tool that has none."""
+    command = table_at(payload, "tool_input").get("command")
+    return command if isinstance(command, str) else text_at(payload, "tool_name")
+
+
+def group(hook: Json, matcher: str = "") -> Json:
+    return ({"matcher": matcher} if matcher else {}) | {"hooks": [{"type": "command"} | hook]}

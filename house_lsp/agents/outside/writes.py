@@ -1,0 +1,115 @@
+"""Before a write, an edit or a patch: judge it, and let it go, hold it, or put it to the agent's own dialog."""
+
+import os
+import sys
+
+from house_lsp.agents.outside import calls
+from house_lsp.agents.outside.dialect import HOOK_SECONDS, Reply
+from house_lsp.agents.outside.predictions import predict
+from house_lsp.agents.outside.visit import Visit
+from house_lsp.errors import CallError, HouseError
+from house_lsp.gate import news, questions
+from house_lsp.gate.checks import failed_check
+from house_lsp.gate.editors import editor_in_use
+from house_lsp.gate.judge import policy_or_none
+from house_lsp.gate.propose import submit
+from house_lsp.ledger.views import Question
+from house_lsp.rules.text import clip, listed
+
+_HOLD_SECONDS = HOOK_SECONDS - 60
+
+
+def before_write(visit: Visit) -> Reply:
+    house = visit.house
+    if calls.observing(visit):
+        from house_lsp.gate import observe
+
+        visit.report(observe.flush(house, visit.session))
+    try:
+        draft = predict(house, visit.event)
+    except CallError as error:
+        return visit.deny(str(error))
+    if not draft.items:
+        return Reply()
+    policy = policy_or_none(house)
+    mode = visit.state.mode if visit.driven else policy.mode if policy else "auto"
+    problem = failed_check(house, draft, policy)
+    note = f"A check failed: {clip(problem, 500)}" if problem else ""
+    waits = visit.state.wait if visit.driven else editor_in_use(house)
+    # The presence lasts as long as this process, so a hook that dies withdraws its question.
+    presence = house.presences.announce("hook") if waits else None
+    try:
+        with house.transaction():
+            outcome = submit(house, visit.session, draft, policy, mode, note, presence.name if presence else None)
+            assert outcome.trial
+            if outcome.state == "allowed":
+                calls.expect(visit, outcome.trial)
+            elif in_dialog := bool(outcome.question and not waits and not visit.driven and visit.has_dialog()):
+                questions.set_holder(house, str(outcome.question), questions.DIALOG)
+                calls.expect(visit, outcome.trial, outcome.question)
+        if outcome.state == "refused":
+            return visit.deny(f"Refused: {outcome.message}. Work inside {house.root}.", "tool_refused")
+        if problem:
+            visit.report([f"A check failed on your change, which it doesn't stop: {problem}"], shown=False)
+        if not outcome.question:
+            return _go(visit, outcome.message) if policy and policy.skip_prompt else Reply()
+        question = house.views.question(outcome.question)
+        if in_dialog:
+            return Reply("ask", f"house: {question.message.rstrip('.')}.{_what_a_yes_covers(visit, question)}")
+        return _hold(visit, question) if waits else _leave_open(visit, question)
+    finally:
+        if presence:
+            presence.release()
+
+
+def _go(visit: Visit, why: str) -> Reply:
+    """In plan mode, an allow would let the agent edit."""
+    return Reply() if visit.event.planning else Reply("allow", f"house: {why}")
+
+
+def _what_a_yes_covers(visit: Visit, question: Question) -> str:
+    decisions = visit.house.views.trial(str(question.trial)).decisions
+    lasting = any(decision["reason"] in ("target_not_named", "excluded") for decision in decisions)
+    return f" A yes covers {'this file for the rest of the session' if lasting else 'this one change'}."
+
+
+def _hold(visit: Visit, question: Question) -> Reply:
+    house = visit.house
+    questions.wait_for(house, question.id, _hold_seconds(), _pause)
+    with house.transaction():
+        question = house.views.question(question.id)
+        if not question.closing:
+            questions.set_holder(house, question.id, None)
+            return _leave_open(visit, question)
+        outcome, answer = news.told(house, question), question.closing.data
+        if answer.get("answer") != "yes" or "hunks" in answer:
+            return visit.deny(outcome)
+        calls.expect(visit, question.trial)
+    return _go(visit, f"you approved {listed(question.paths)}")
+
+
+def _leave_open(visit: Visit, question: Question) -> Reply:
+    how = f"`house approve {question.id}` or `house deny {question.id}`, or in the editor"
+    visit.shown.append(f"{question.message.rstrip('.')}. Answer with {how}.")
+    return visit.deny(
+        f"Not written yet: {question.message.rstrip('.')}. The change is kept as question {question.id}, and lands if "
+        f"the person approves it, with {how}. Don't make it another way: tell the person, and go on with other work.",
+        "confirmation_required",
+    )
+
+
+def _hold_seconds() -> float:
+    chosen = os.environ.get("HOUSE_HOLD_SECONDS") or str(_HOLD_SECONDS)
+    if not chosen.isdecimal():
+        raise HouseError("HOUSE_HOLD_SECONDS must be a whole number of seconds, such as 600.")
+    return min(int(chosen), _HOLD_SECONDS)
+
+
+def _pause(seconds: float) -> None:
+    """An agent that is killed leaves its hook running, with nobody to read the answer."""
+    import select
+
+    reader = select.poll()
+    reader.register(sys.stdout, 0)
+    if reader.poll(seconds * 1000):
+        raise HouseError("the agent stopped waiting, so its question is withdrawn.")

@@ -1,0 +1,128 @@
+"""Codex's patch format: which files a patch speaks of, and what it makes of their text."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from house_lsp.errors import CallError
+
+_HEADERS = {"*** Add File: ": "add", "*** Update File: ": "update", "*** Delete File: ": "delete"}
+_MOVE, _END, _END_OF_FILE = "*** Move to: ", "*** End Patch", "*** End of File"
+# What Codex trims. `str.strip` would also take \x1c to \x1f, and so name another file.
+_SPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_PLAIN = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’‚‛", "'") | dict.fromkeys("“”„‟", '"') | dict.fromkeys(_SPACE, " ")
+)
+# Lines are looked for exactly, and then ever more loosely.
+_LIKENESSES: tuple[Callable[[str], str], ...] = (
+    str,
+    lambda line: line.rstrip(_SPACE),
+    lambda line: line.strip(_SPACE),
+    lambda line: line.strip(_SPACE).translate(_PLAIN),
+)
+
+
+class Section(NamedTuple):
+    """One file's part of a patch. `action` is add, update or delete."""
+
+    action: str
+    path: str
+    lines: list[str]
+    to: str | None = None
+
+
+class _Chunk(NamedTuple):
+    """`lines` keep their first character: a space, + or -."""
+
+    anchor: str | None
+    lines: list[str]
+    at_end: bool = False
+
+
+def parse(patch: str) -> list[Section]:
+    """Every file that a patch speaks of, even if its lines are malformed: each of them must be judged."""
+    sections: list[Section] = []
+    inside = False
+    for line in (line.removesuffix("\r") for line in patch.split("\n")):
+        last = sections[-1] if inside else None
+        # Among an update's lines, a header that is indented is a line of the file.
+        among_changes = last and last.action == "update" and last.lines and last.lines[-1] != _END_OF_FILE
+        trimmed = line.rstrip(_SPACE) if among_changes else line.strip(_SPACE)
+        if header := next((header for header in _HEADERS if trimmed.startswith(header)), None):
+            sections.append(Section(_HEADERS[header], trimmed[len(header) :], []))
+            inside = True
+        elif trimmed == _END:
+            inside = False
+        elif last and last.action == "update" and trimmed.startswith(_MOVE) and not any(last.lines):
+            sections[-1] = last._replace(to=trimmed[len(_MOVE) :])
+        elif last:
+            last.lines.append(line)
+    if not sections:
+        raise CallError("The patch names no file. Begin each file with `*** Add File: `, Update or Delete.")
+    return sections
+
+
+def added(section: Section) -> str:
+    if any(line and not line.startswith("+") for line in section.lines):
+        raise CallError(f"Each line of the new {section.path} must begin with +.")
+    return "".join(f"{line[1:]}\n" for line in section.lines if line)
+
+
+def updated(section: Section, text: str) -> str:
+    """Lines that stay keep their ends. New ones, and a last one that had none, take the file's first."""
+    *parts, rest = re.split(r"(\r\n|\r|\n)", text)
+    ending = parts[1] if parts else "\n"
+    parts += [rest, ending] if rest else []
+    lines, ends = parts[::2], parts[1::2]
+    result: list[str] = []
+    appended: list[str] = []
+    done = searched = 0
+    for chunk in _chunks(section):
+        if chunk.anchor is not None:
+            searched = _find(section, lines, [chunk.anchor], searched) + 1
+        if all(line[0] == "+" for line in chunk.lines):
+            appended += [line[1:] + ending for line in chunk.lines]
+            continue
+        at, changes = _place(section, lines, chunk, searched)
+        result += map(str.__add__, lines[done:at], ends[done:at])
+        for line in changes:
+            if line[0] != "-":
+                result.append(line[1:] + ending if line[0] == "+" else lines[at] + ends[at])
+            at += line[0] != "+"
+        done = searched = at
+    return "".join([*result, *map(str.__add__, lines[done:], ends[done:]), *appended])
+
+
+def _chunks(section: Section) -> list[_Chunk]:
+    chunks = [_Chunk(None, [])]
+    for line in section.lines:
+        trimmed = line.rstrip(_SPACE)
+        if trimmed == "@@" or trimmed.startswith("@@ "):
+            chunks.append(_Chunk(trimmed[3:] or None, []))
+        elif trimmed == _END_OF_FILE:
+            chunks[-1] = chunks[-1]._replace(at_end=True)
+        elif line[:1] not in " +-":
+            raise CallError(f"Each line of the change to {section.path} must begin with a space, + or -.")
+        elif line or not chunks[-1].at_end:
+            chunks[-1].lines.append(line or " ")
+    return chunks
+
+
+def _place(section: Section, lines: Sequence[str], chunk: _Chunk, start: int) -> tuple[int, list[str]]:
+    old = [line[1:] for line in chunk.lines if line[0] != "+"]
+    try:
+        return _find(section, lines, old, max(start, len(lines) - len(old)) if chunk.at_end else start), chunk.lines
+    except CallError:
+        # An empty last line may stand only for the end of the one before it.
+        if chunk.lines[-1] != " " or len(old) == 1:
+            raise
+        return _find(section, lines, old[:-1], start), chunk.lines[:-1]
+
+
+def _find(section: Section, lines: Sequence[str], wanted: Sequence[str], start: int) -> int:
+    for like in _LIKENESSES:
+        # One search in joined text stays quick where many lines are alike.
+        text = "\n".join(["", *map(like, lines[start:]), ""])
+        if (at := text.find("\n".join(["", *map(like, wanted), ""]))) >= 0:
+            return start + text.count("\n", 0, at)
+    raise CallError(f"The patch expects lines that {section.path} doesn't have. Read it again.")

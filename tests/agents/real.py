@@ -1,0 +1,168 @@
+"""The project's own installs of the three agents: an empty environment, a fresh home and a made-up key."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from tests.support.workspace import CHECKOUT, HOUSE
+
+INSTALLS = CHECKOUT / ".tools/agents"
+KEY = "made-up-key-for-the-stand-in"
+
+
+class RealAgent:
+    """The methods named after tools return steps for the stand-in."""
+
+    def __init__(self, root, home, model, enter):
+        self.root, self.home, self.model, self.enter = root, home, model, enter
+        # Only this folder and the system's are on PATH, so no other copy of an agent can be found.
+        self.bin = home / "bin"
+        self.bin.mkdir(parents=True)
+        for name, program in {self.name: self.program(), "house": HOUSE, "node": INSTALLS / "node/bin/node"}.items():
+            (self.bin / name).symlink_to(program)
+        self.env = {
+            "HOME": str(home),
+            "PATH": f"{self.bin}:/usr/bin:/bin",
+            "SHELL": "/bin/bash",
+            "LANG": "C.UTF-8",
+            "HOUSE_STATE_DIR": os.environ["HOUSE_STATE_DIR"],
+        } | self.configure()
+
+    @classmethod
+    def program(cls):
+        return next((INSTALLS / "node_modules").glob(cls.installed), None)
+
+    def start(self, *argv):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        argv = [*self.enter, self.bin / argv[0], *argv[1:]]
+        self.process = subprocess.Popen(argv, cwd=self.root, env=self.env, text=True, start_new_session=True, **pipes)
+        return self.process
+
+    def finish(self):
+        output = self.process.communicate(timeout=180)
+        return subprocess.CompletedProcess(self.process.args, self.process.returncode, *output)
+
+    def house(self, *arguments):
+        self.start("house", *arguments)
+        return self.finish()
+
+    def begin(self, request, *steps):
+        self.model.steps += steps
+        return self.start(self.name, *self.headless, request)
+
+    def run(self, request, *steps):
+        self.begin(request, *steps)
+        finished = self.finish()
+        assert finished.returncode == 0, finished
+        return finished
+
+    def _keep(self, path, content):
+        file = Path(self.home, path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+class Claude(RealAgent):
+    name, installed = "claude", "@anthropic-ai/claude-code-*/claude"
+    headless = ("--permission-mode", "default", "-p")
+
+    def configure(self):
+        self._keep(".claude/settings.json", {"model": "claude-sonnet-4-5", "permissions": {"allow": ["Bash"]}})
+        settled = {
+            "hasCompletedOnboarding": True,
+            "theme": "dark",
+            "customApiKeyResponses": {"approved": [KEY[-20:]], "rejected": []},
+            "projects": {str(self.root): {"hasTrustDialogAccepted": True}},
+        }
+        self._keep(".claude/.claude.json", settled)
+        quiet = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
+        return dict.fromkeys(quiet, "1") | {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": KEY,
+            "CLAUDE_CONFIG_DIR": str(self.home / ".claude"),
+            "CLAUDE_CODE_TMPDIR": str(self.home),
+        }
+
+    def write(self, path, content):
+        return [("Write", {"file_path": str(self.root / path), "content": content})]
+
+    def read(self, path):
+        return [("Read", {"file_path": str(self.root / path)})]
+
+    def edit(self, path, old, new):
+        return [("Edit", {"file_path": str(self.root / path), "old_string": old, "new_string": new})]
+
+    def shell(self, command):
+        return [("Bash", {"command": command})]
+
+
+class Codex(RealAgent):
+    name, installed = "codex", "@openai/codex-*/vendor/*/bin/codex"
+    headless = ("exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust")
+
+    def configure(self):
+        settings = f"""
+            model = "gpt-5.5"
+            model_provider = "stand-in"
+            sandbox_mode = "workspace-write"
+            check_for_update_on_startup = false
+            analytics.enabled = false
+            features.plugins = false
+            [model_providers.stand-in]
+            name = "stand-in"
+            base_url = "{self.model.url}/v1"
+            env_key = "STAND_IN_KEY"
+            wire_api = "responses"
+            [projects."{self.root}"]
+            trust_level = "trusted"
+        """
+        self._keep(".codex/config.toml", settings)
+        return {"CODEX_HOME": str(self.home / ".codex"), "STAND_IN_KEY": KEY}
+
+    def patch(self, *lines):
+        return [("apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch\n"]))]
+
+    def write(self, path, content):
+        return self.patch(f"*** Add File: {path}", *(f"+{line}" for line in content.splitlines()))
+
+    def read(self, path):
+        return self.shell(f"cat {path}")
+
+    def edit(self, path, old, new):
+        return self.patch(f"*** Update File: {path}", "@@", f"-{old}", *(f"+{line}" for line in new.splitlines()))
+
+    def shell(self, command):
+        return [("exec_command", {"cmd": command})]
+
+
+class Gemini(RealAgent):
+    name, installed = "gemini", "@google/gemini-cli/bundle/gemini.js"
+    headless = ("-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p")
+
+    def configure(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        }
+        self._keep(".gemini/settings.json", settings)
+        self._keep(".gemini/trustedFolders.json", {str(self.root): "TRUST_FOLDER"})
+        return {
+            "GOOGLE_GEMINI_BASE_URL": self.model.url,
+            "GEMINI_API_KEY": KEY,
+            "GEMINI_CLI_HOME": str(self.home),
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+        }
+
+    def write(self, path, content):
+        return [("write_file", {"file_path": str(self.root / path), "content": content})]
+
+    def read(self, path):
+        return [("read_file", {"file_path": str(self.root / path)})]
+
+    def edit(self, path, old, new):
+        return [("replace", {"file_path": path, "instruction": "change it", "old_string": old, "new_string": new})]
+
+    def shell(self, command):
+        return [("run_shell_command", {"command": command})]
