@@ -1,17 +1,26 @@
 """The entry points. A hook call goes straight to its flow, because importing the CLI would cost more than it."""
 
+import gc
 import sys
 
 
 def main() -> None:
     match sys.argv[1:]:
         case ["hook", agent, *flags] if not agent.startswith("-") and flags in ([], ["--run"]):
-            from house_lsp.agents.outside import hook
-
-            sys.exit(hook.main(agent, for_run=bool(flags)))
+            sys.exit(_hook(agent, for_run=bool(flags)))
     from house_lsp.cli.app import run
 
     run(sys.argv[1:])
+
+
+def _hook(agent: str, *, for_run: bool) -> int:
+    # Collecting garbage during the imports, and again at the exit, would take a sixth of the call's time.
+    gc.set_threshold(100_000)
+    from house_lsp.agents.outside import hook
+
+    status = hook.main(agent, for_run=for_run)
+    gc.freeze()
+    return status
 
 
 def lsp() -> None:

@@ -46,7 +46,7 @@ def parse(patch: str) -> list[Section]:
     for line in (line.removesuffix("\r") for line in patch.split("\n")):
         last = sections[-1] if inside else None
         # Among an update's lines, a header that is indented is a line of the file.
-        among_changes = last and last.action == "update" and last.lines and last.lines[-1] != _END_OF_FILE
+        among_changes = last and last.action == "update"
         trimmed = line.rstrip(_SPACE) if among_changes else line.strip(_SPACE)
         if header := next((header for header in _HEADERS if trimmed.startswith(header)), None):
             sections.append(Section(_HEADERS[header], trimmed[len(header) :], []))
@@ -62,13 +62,18 @@ def parse(patch: str) -> list[Section]:
     return sections
 
 
-def added(section: Section) -> str:
+def applied(section: Section, text: str | None) -> str:
+    """The text of a file that is added or updated."""
+    return _added(section) if section.action == "add" else _updated(section, text or "")
+
+
+def _added(section: Section) -> str:
     if any(line and not line.startswith("+") for line in section.lines):
         raise CallError(f"Each line of the new {section.path} must begin with +.")
     return "".join(f"{line[1:]}\n" for line in section.lines if line)
 
 
-def updated(section: Section, text: str) -> str:
+def _updated(section: Section, text: str) -> str:
     """Lines that stay keep their ends. New ones, and a last one that had none, take the file's first."""
     *parts, rest = re.split(r"(\r\n|\r|\n)", text)
     ending = parts[1] if parts else "\n"
@@ -100,7 +105,7 @@ def _chunks(section: Section) -> list[_Chunk]:
         if trimmed == "@@" or trimmed.startswith("@@ "):
             chunks.append(_Chunk(trimmed[3:] or None, []))
         elif trimmed == _END_OF_FILE:
-            chunks[-1] = chunks[-1]._replace(at_end=True)
+            chunks[-1] = chunks[-1]._replace(at_end=bool(chunks[-1].lines))
         elif line[:1] not in " +-":
             raise CallError(f"Each line of the change to {section.path} must begin with a space, + or -.")
         elif line or not chunks[-1].at_end:
@@ -114,9 +119,15 @@ def _place(section: Section, lines: Sequence[str], chunk: _Chunk, start: int) ->
         return _find(section, lines, old, max(start, len(lines) - len(old)) if chunk.at_end else start), chunk.lines
     except CallError:
         # An empty last line may stand only for the end of the one before it.
-        if chunk.lines[-1] != " " or len(old) == 1:
+        if old[-1]:
             raise
-        return _find(section, lines, old[:-1], start), chunk.lines[:-1]
+    changes = list(chunk.lines)
+    for absent, other in ("+-", "-+"):
+        last = max((at for at, line in enumerate(changes) if line[0] != absent), default=None)
+        if last is not None and len(changes[last]) == 1:
+            changes[last : last + 1] = [] if changes[last] == other else [absent]
+    start = max(start, len(lines) - len(old) + 1) if chunk.at_end and old[:-1] else start
+    return _find(section, lines, old[:-1], start), changes
 
 
 def _find(section: Section, lines: Sequence[str], wanted: Sequence[str], start: int) -> int:

@@ -1,5 +1,6 @@
 """A scripted stand-in for the model, behind the three APIs that the agents speak."""
 
+import contextlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -62,8 +63,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(text.encode())))
-        self.end_headers()
-        self.wfile.write(text.encode())
+        with contextlib.suppress(ConnectionError):  # the agent was stopped
+            self.end_headers()
+            self.wfile.write(text.encode())
 
 
 def _messages(step, number):

@@ -102,6 +102,9 @@ class ClaudeAgent:
         reason, detail = notes.get("ending") or ("", "")
         why = result.get("terminal_reason")
         if reason:
+            if notes.get("uncounted"):
+                self._house.ledger.append(leg.session, f.STEP_TAKEN, f.StepTaken())
+                steps += 1
             return LegEnd(reason, steps, detail=detail * (reason == "tool_refused"))
         if why == "max_turns":
             return LegEnd("steps_exhausted", steps)

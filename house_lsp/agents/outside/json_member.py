@@ -39,7 +39,10 @@ def with_member(text: str, name: str, value: object) -> str:
     elif plain[end:].lstrip().startswith(","):
         comma = plain.index(",", end) - end
         tail = tail[:comma] + tail[comma + 1 :]
-    return (head + comments).rstrip() + (tail if tail.startswith(ending) or "/" not in text else ending + tail)
+    kept = head + comments
+    # The line break that ends a comment stays, unless another follows.
+    in_comment = _blanked(f"{kept.rstrip()}x").endswith(" ") and not tail.startswith(ending)
+    return (kept if in_comment else kept.rstrip()) + tail
 
 
 def _blanked(text: str) -> str:

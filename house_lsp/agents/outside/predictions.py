@@ -1,22 +1,17 @@
 """The bytes that an outside agent's call would leave, worked out before it runs."""
 
 import os
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
 
-from house_lsp.agents.outside.dialect import Body, Event, Write
+from house_lsp.agents.outside.dialect import Event, Write
 from house_lsp.errors import CallError
 from house_lsp.gate import drafts
 from house_lsp.gate.drafts import Draft, Item
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Change
 from house_lsp.rules.policy import CONFIG
-from house_lsp.rules.text import decode
 from house_lsp.workspace.disk import new_file_mode
 from house_lsp.workspace.paths import find_root, relative, state_home
-
-if TYPE_CHECKING:
-    from house_lsp.rules.patch import Section
 
 
 def predict(house: House, event: Event) -> Draft:
@@ -43,12 +38,9 @@ def _written(house: House, path: str, write: Write) -> Item:
     exists = os.path.exists(path)
     if not exists and not write.may_create:
         raise CallError(f"{path} doesn't exist. Give the file's absolute path.")
-    return _rewritten(house, "make" if not exists else "implement" if write.whole else "edit", path, write.body)
-
-
-def _rewritten(house: House, operation: str, path: str, body: Body) -> Item:
+    operation = "make" if not exists else "implement" if write.whole else "edit"
     try:
-        return drafts.rewrite(house, operation, path, body)
+        return drafts.rewrite(house, operation, path, write.body)
     # Besides a call that doesn't apply, these are arguments and notebooks of shapes that the dialect doesn't know.
     except (CallError, AttributeError, LookupError, TypeError, ValueError):
         return drafts.by_path(house, operation, path)
@@ -57,41 +49,20 @@ def _rewritten(house: House, operation: str, path: str, body: Body) -> Item:
 def _patched(house: House, cwd: str, text: str) -> list[Item]:
     from house_lsp.rules import patch
 
-    items: dict[str, Item] = {}
+    items: list[Item] = []
     for section in patch.parse(text):
-        path = os.path.normpath(os.path.join(cwd, section.path))
-        to = os.path.normpath(os.path.join(cwd, section.to)) if section.to else path
-        if not (_in_no_house(house, path) and _in_no_house(house, to)):
-            apply = patch.updated if section.action == "update" else lambda section, _: patch.added(section)
-            items |= {item.change.path: item for item in _section(house, items, section, path, to, apply)}
-    return list(items.values())
-
-
-def _section(
-    house: House, items: dict[str, Item], section: "Section", path: str, to: str, apply: Callable[["Section", str], str]
-) -> list[Item]:
-    """A patch may speak of a file twice. Each item still begins from what is on the disk."""
-    earlier = items.get(house.locate(path).path)
-    if section.action == "delete":
-        if earlier and not earlier.change.before:
-            return [earlier._replace(change=Change(earlier.change.path, None, None))]
-        return list(drafts.delete(house, path).items)
-
-    def body(text: str | None) -> str:
-        if earlier and section.action == "update":
-            if not earlier.change.after or not earlier.change.after.is_hashed:
-                raise CallError("The text that it would begin from isn't known.")
-            text = decode(house.contents.get(earlier.change.after.digest))
-        return apply(section, text or "")
-
-    if section.action == "add":
-        return [_written(house, path, Write(path, body, whole=True))]
-    if not earlier:
-        item = _written(house, path, Write(path, body, may_create=False))
-    else:
-        item = _rewritten(house, earlier.operation, path, body)
-        item = item._replace(change=item.change._replace(moved_from=earlier.change.moved_from))
-    return [item] if to == path else _moved(house, item, path, to)
+        path, to = (os.path.normpath(os.path.join(cwd, name)) for name in (section.path, section.to or section.path))
+        if _in_no_house(house, path) and _in_no_house(house, to):
+            continue
+        if section.action == "delete":
+            items += drafts.delete(house, path).items
+            continue
+        is_whole = section.action == "add"
+        item = _written(house, path, Write(path, partial(patch.applied, section), whole=is_whole, may_create=is_whole))
+        items += [item] if to == path else _moved(house, item, path, to)
+    if len({item.change.path for item in items}) < len(items):
+        raise CallError("The patch speaks of one file twice. Give each file one section.")
+    return items
 
 
 def _moved(house: House, edited: Item, path: str, to: str) -> list[Item]:
@@ -99,8 +70,9 @@ def _moved(house: House, edited: Item, path: str, to: str) -> list[Item]:
     source, arriving = house.locate(path, follow=False), drafts.by_path(house, "move", to)
     if source.outside or arriving.target.outside or not edited.change.after:
         return [edited, arriving]
-    replaced, leaving = arriving.change.before, house.disk.keep(source.path)
+    replaced = arriving.change.before
     after = edited.change.after._replace(mode=replaced.mode if replaced else new_file_mode())
-    arrives = arriving.change._replace(after=after, moved_from=source.path if leaving else None)
-    operation = "move" if leaving else "implement"
-    return [Item("move", source, Change(source.path, leaving, None)), Item(operation, arriving.target, arrives)]
+    return [
+        Item("move", source, Change(source.path, house.disk.keep(source.path), None)),
+        arriving._replace(change=arriving.change._replace(after=after, moved_from=source.path)),
+    ]

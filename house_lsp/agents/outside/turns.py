@@ -124,6 +124,7 @@ def _capped(visit: Visit) -> Reply:
         repeats = (visit.note("repeats", LEG) or 0) + 1 if results <= earlier else 0
         visit.set_note("results", sorted(earlier | results), LEG)
         visit.set_note("repeats", repeats, LEG)
+        visit.set_note("uncounted", bool(event.actor), LEG)
         # The step that started a subagent is counted once the subagent is over.
         taken = visit.house.views.session(visit.session).leg_steps + bool(event.actor)
         if not visit.note("ending", LEG) and (repeats >= STALL_STEPS or taken >= visit.note("steps", LEG)):

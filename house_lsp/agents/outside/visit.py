@@ -41,6 +41,7 @@ class Visit:
         """Turn a call down. Under `house run`, `ending` is the reason for which that ends the leg."""
         if halt := self.driven and bool(ending):
             self.set_note("ending", [ending, text], LEG)
+            self.set_note("uncounted", True, LEG)  # a step that is cut short fires no hook of its own
         return Reply("deny", f"{HOUSE_VOICE} {text}", halt=halt)
 
     def open_invocation(self) -> None:

@@ -1,0 +1,59 @@
+import contextlib
+import os
+import signal
+
+import pytest
+
+from tests.agents.editor import Editor
+from tests.agents.network import private_network
+from tests.agents.payloads import Hooks
+from tests.agents.real import Claude, Codex, Gemini
+from tests.agents.stand_in import StandIn
+
+
+@pytest.fixture
+def real(ws, tmp_path, require):
+    """`real(kind)` is one of the three agents, behind the gate in a workspace that has old.py."""
+    with contextlib.ExitStack() as stack:
+
+        def start(kind, *, init=True):
+            require(kind.program(), f"{kind.name}, which `make tools` installs")
+            listener, enter = stack.enter_context(private_network())
+            model = stack.enter_context(contextlib.closing(StandIn(listener)))
+            agent = kind(ws.root, tmp_path / "home", model, enter)
+            stack.callback(_end, agent)
+            ws.write("old.py", "a = 1\nb = 2\n")
+            if init:
+                assert agent.house("init", "--agent", kind.name).returncode == 0
+            ws.commit()
+            return agent
+
+        yield start
+
+
+@pytest.fixture(params=[Claude, Codex, Gemini], ids=lambda kind: kind.name)
+def agent(request, real):
+    return real(request.param)
+
+
+@pytest.fixture
+def claude(real):
+    return real(Claude)
+
+
+@pytest.fixture
+def editor(ws, children):
+    return lambda: Editor(ws.root, children)
+
+
+@pytest.fixture
+def hooks(ws, children):
+    """`hooks(name)` sends one conversation's payloads to `house hook NAME`, with no agent."""
+    ws.write("old.py", "a = 1\nb = 2\n")
+    return lambda name="claude", conversation="one": Hooks(ws, children, name, conversation)
+
+
+def _end(agent):
+    if (process := getattr(agent, "process", None)) and process.poll() is None:
+        with process:
+            os.killpg(process.pid, signal.SIGKILL)

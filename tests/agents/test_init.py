@@ -1,0 +1,110 @@
+"""`house init`, and what `house doctor` says of the hooks."""
+
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from house_lsp.agents.outside import health, json_member
+from house_lsp.rules.config import parse
+
+FILES = {"claude": ".claude/settings.local.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
+OWN = {"matcher": "Bash", "hooks": [{"type": "command", "command": "warehouse hook claude"}]}
+
+
+def finding(ws, name):
+    return next((fine, said) for agent, fine, said in health.findings(str(ws.root)) if agent == name)
+
+
+def test_the_commented_house_toml_changes_nothing_and_every_example_in_it_is_valid(ws):
+    assert "These now land unasked" in ws.cli("init").stdout
+    assert parse(ws.read("house.toml").encode()) == parse(b"")
+    assert parse(re.sub(r"(?m)^# (?=\[|\w+ = )", "", ws.read("house.toml")).encode()).allow == ["docs/**"]
+
+
+def test_an_existing_house_toml_is_kept_and_what_it_allows_is_said(ws):
+    ws.write("house.toml", '[gate]\nallow = ["gen/**"]\n')
+    assert "changes to gen/**" in ws.cli("init", "--agent", "claude").stdout
+    assert ws.read("house.toml") == '[gate]\nallow = ["gen/**"]\n'
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_adding_and_removing_are_safe_to_repeat_and_keep_the_rest(ws, name):
+    theirs = json.dumps({"model": "é", "hooks": {"SessionEnd": [OWN]}}, indent=4, ensure_ascii=False) + "\n"
+    ws.write(FILES[name], theirs).chmod(0o600)
+    ws.write("house.toml", "")
+    before = ws.tree()
+    assert [ws.json("init", "--agent", name)["hooks"][0]["changed"] for _ in range(2)] == [True, False]
+    own, ours = json.loads(ws.read(FILES[name]))["hooks"]["SessionEnd"]
+    assert (own, f"house hook {name}" in ours["hooks"][0]["command"]) == (OWN, True)
+    assert [ws.json("init", "--agent", name, "--remove")["hooks"][0]["changed"] for _ in range(2)] == [True, False]
+    assert ws.tree() == before
+
+
+def test_removing_leaves_no_file_that_only_held_the_hooks(ws):
+    ws.cli("init", "--agent", "claude", "--agent", "codex")
+    ws.cli("init", "--remove")
+    assert [path.name for path in ws.root.iterdir()] == ["house.toml"]
+
+
+def test_comments_line_ends_a_byte_order_mark_and_a_link_survive(ws):
+    theirs = '\ufeff{\r\n\t// why\r\n\t"url": "http://x/*y*/" /* more */\r\n}\r\n'
+    ws.write("dotfiles/gemini.json", theirs)
+    (ws.root / ".gemini").mkdir()
+    (ws.root / FILES["gemini"]).symlink_to("../dotfiles/gemini.json")
+    ws.cli("init", "--agent", "gemini")
+    text = ws.read("dotfiles/gemini.json")
+    assert ("BeforeTool" in json_member.loads(text)["hooks"], "\n" in text.replace("\r\n", "")) == (True, False)
+    ws.cli("init", "--remove")
+    assert ws.read("dotfiles/gemini.json") == theirs
+
+
+@pytest.mark.parametrize("text", ['{"hooks": ', "[]", '{"hooks": []}', '{"hooks": {"Stop": 1}}'])
+def test_settings_that_cannot_be_understood_are_left_alone(ws, text):
+    ws.write(FILES["claude"], text)
+    before, finished = ws.tree(), ws.cli("init", "--agent", "claude")
+    assert (finished.returncode, FILES["claude"] in finished.stderr, ws.tree()) == (2, True, before)
+    assert finding(ws, "claude")[0] is False
+
+
+GAP = st.sampled_from(["", " ", "\n  ", " // note, }\n", '/* "hooks": */'])
+
+
+@given(st.lists(st.sampled_from(["a", "hooks", "b//c"]), unique=True), st.sampled_from([None, {"x": [1]}]), st.data())
+def test_changing_a_member_keeps_the_others_and_every_comment(names, value, data):
+    members = ",".join("".join(data.draw(GAP) + part for part in (f'"{name}"', ":", "[1", "]", "")) for name in names)
+    text = f"{data.draw(GAP)}{{{members}{data.draw(GAP)}}}{data.draw(GAP)}"
+    changed = json_member.with_member(text, "hooks", value)
+    expected = {name: [1] for name in names} | {"hooks": value}
+    assert json_member.loads(changed) == {name: item for name, item in expected.items() if item}
+    assert [changed.count(mark) for mark in ("// note", "/*")] == [text.count(mark) for mark in ("// note", "/*")]
+
+
+def test_doctor_says_when_hooks_are_missing_changed_off_or_lead_nowhere(ws):
+    assert "hooks are missing" in finding(ws, "claude")[1]
+    ws.cli("init", "--agent", "claude")
+    whole = ws.read(FILES["claude"])
+    assert finding(ws, "claude") == (True, f"Claude Code is behind the gate, by the hooks in {FILES['claude']}.")
+    for text, said in {
+        whole.replace('"block"', '"continue"'): "missing or changed",
+        whole.replace("/house hook", "/gone/house hook"): "which is missing",
+        whole.replace("{", '{"disableAllHooks": true,', 1): "disableAllHooks",
+    }.items():
+        ws.write(FILES["claude"], text)
+        fine, sentence = finding(ws, "claude")
+        assert (fine, said in sentence) == (False, True)
+    ws.write(FILES["claude"], whole.replace("/house hook", "/gone/house hook"))
+    ws.cli("init", "--agent", "claude")
+    assert ws.read(FILES["claude"]) == whole
+
+
+def test_doctor_says_when_gemini_cli_does_not_trust_the_folder_or_has_a_hook_off(ws, private_home):
+    ws.cli("init", "--agent", "gemini")
+    assert "untrusted" in finding(ws, "gemini")[1]
+    (private_home / ".gemini").mkdir()
+    (private_home / ".gemini/trustedFolders.json").write_text(json.dumps({str(ws.root.parent): "TRUST_FOLDER"}))
+    assert finding(ws, "gemini")[0]
+    (private_home / ".gemini/settings.json").write_text('{"hooksConfig": {"disabled": ["house"]}}')
+    assert "is off" in finding(ws, "gemini")[1]
