@@ -1,6 +1,7 @@
 """Findings in LSP's terms: diagnostics, code actions, lenses and hover."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from lsprotocol import types as lsp
@@ -47,20 +48,13 @@ class Board:
         subjects: dict[str, list[Finding]] = {}
         for finding in self._at(uri, range.start.line, range.end.line):
             subjects.setdefault(finding.id, []).append(finding)
-        offered: list[lsp.CodeAction | lsp.Command] = []
-        literal = self._client.capability("text_document.code_action.code_action_literal_support")
-        for findings in subjects.values():
-            actions = in_order(list({repr(action): action for one in findings for action in one.actions}.values()))
-            hunks = sum(action["name"] == "approveHunk" for action in actions)
-            diagnostics = [_diagnostic(finding) for finding in _published(findings)] or None
-            for action in actions:
-                several = hunks > 1 and action["name"] == "approveHunk"
-                title = f"Approve hunk {action['arguments'][0]['hunks'][0]}" if several else action["title"]
-                title += f" ({findings[0].id})" * (len(subjects) > 1)
-                kind, command = lsp.CodeActionKind.QuickFix, _command(action | {"title": title})
-                fix = lsp.CodeAction(title=title, kind=kind, diagnostics=diagnostics, command=command)
-                offered.append(fix if literal else command)
-        return offered
+        offered = [
+            (action, findings)
+            for findings in subjects.values()
+            for action in in_order(list({repr(action): action for one in findings for action in one.actions}.values()))
+        ]
+        titles = Counter(action["title"] for action, _ in offered)
+        return [self._offer(action, findings, titles[action["title"]] > 1) for action, findings in offered]
 
     def lenses(self, uri: str) -> list[lsp.CodeLens]:
         """Each action once, at the first finding that offers it."""
@@ -80,6 +74,17 @@ class Board:
         else:
             kind, texts = lsp.MarkupKind.Markdown, [_fenced(*part) for part in parts]
         return lsp.Hover(contents=lsp.MarkupContent(kind=kind, value="\n\n".join(texts)))
+
+    def _offer(self, action: Action, findings: list[Finding], ambiguous: bool) -> lsp.CodeAction | lsp.Command:
+        if ambiguous:
+            given = action["arguments"][0]
+            which = f"Approve hunk {given['hunks'][0]}" if "hunks" in given else f"{action['title']} ({given['id']})"
+            action = action | {"title": which}
+        if not self._client.capability("text_document.code_action.code_action_literal_support"):
+            return _command(action)
+        diagnostics = [_diagnostic(finding) for finding in _published(findings)] or None
+        kind = lsp.CodeActionKind.QuickFix
+        return lsp.CodeAction(title=action["title"], kind=kind, diagnostics=diagnostics, command=_command(action))
 
     def _at(self, uri: str, first: int, last: int) -> list[Finding]:
         return [

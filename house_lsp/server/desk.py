@@ -46,7 +46,8 @@ class Desk:
         self._hints: SimpleQueue[set[str]] = SimpleQueue()
 
         asked = [path for question in questions.pending(house) for path in question.paths]
-        followed = [CONFIG, house.locate(CONFIG).path, *asked, *house.views.known_paths()]
+        lately = reversed(self._recent.paths())
+        followed = [*house.views.known_paths(), *lately, *asked, CONFIG, house.locate(CONFIG).path]
         inside = (path for path in followed if not path.startswith("/"))
         self._watcher = Watcher(house.root, inside, self._hints.put, unwatched)
         stack.callback(self._watcher.close)

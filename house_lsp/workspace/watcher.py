@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import islice
 
 import watchfiles
 
@@ -12,13 +13,15 @@ _STEP_MILLISECONDS = 50
 _POLL_SECONDS = 0.5
 _SWEEP_SECONDS = 5  # while watching, for events that were lost
 _STATS_A_SECOND = 500
+_MOST_WATCHED = 300  # folders: watchfiles holds the GIL as it sets each watch. Sweeps see to the others.
 
 
 class Watcher:
     """A thread that watches the folders around some files, one by one.
 
     A recursive watch would follow links out of the workspace, and hold the GIL while it walked the tree.
-    `changed` gets the files that may differ. `failed` is called once, if the rest has to be done by polling.
+    The most pressing of `paths` come last. `changed` gets the files that may differ. `failed` is called once,
+    if the rest has to be done by polling.
     """
 
     def __init__(
@@ -29,7 +32,7 @@ class Watcher:
         self._added: set[str] = set()
         self._lock = threading.Lock()
         self._stats: dict[str, tuple[int, ...] | None] = {}
-        self._folders = {""}
+        self._folders: dict[str, None] = {}  # the latest to matter come last
         self._swept = time.monotonic()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
@@ -62,7 +65,8 @@ class Watcher:
 
     def _watch(self) -> None:
         """Until the folders to watch are different ones."""
-        folders = (os.path.join(self._root, folder) for folder in self._folders if folder.isprintable())
+        watched = self._watched()
+        folders = (os.path.join(self._root, folder) for folder in watched if folder.isprintable())
         batches = watchfiles.watch(
             *(folder for folder in folders if os.path.isdir(folder) and os.access(folder, os.R_OK)),
             watch_filter=None,
@@ -77,23 +81,25 @@ class Watcher:
         for count, batch in enumerate(batches):
             paths = {os.path.relpath(absolute, self._root) for _, absolute in batch}
             self._look(paths & self._stats.keys() if count else self._stats, sure=paths)
-            if self._take_added() or not paths.isdisjoint(self._folders):
+            if (self._take_added() and self._watched() != watched) or not paths.isdisjoint(watched):
                 return
             self._sweep(_SWEEP_SECONDS)
 
     def _take_added(self) -> bool:
-        """Whether the files that were added need more folders."""
         with self._lock:
-            added, self._added = self._added - self._stats.keys(), set()
-        count = len(self._folders)
+            added, self._added = self._added, set()
         self._adopt(added)
-        self._look(added, sure=added)
-        return len(self._folders) > count
+        self._look(added, sure=added - self._stats.keys())
+        return bool(added)
+
+    def _watched(self) -> set[str]:
+        return {"", *islice(reversed(self._folders), _MOST_WATCHED)}
 
     def _adopt(self, paths: Iterable[str]) -> None:
         for path in paths:
-            while (path := os.path.dirname(path)) not in self._folders:
-                self._folders.add(path)
+            while path := path.rpartition("/")[0]:
+                self._folders.pop(path, None)
+                self._folders[path] = None
 
     def _sweep(self, every: float) -> None:
         if time.monotonic() - self._swept >= max(every, len(self._stats) / _STATS_A_SECOND):

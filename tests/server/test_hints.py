@@ -1,0 +1,234 @@
+"""What a running server tells hooks, and that it agrees with a sweep."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from lsprotocol import types as lsp
+
+from house_lsp.rules.policy import Policy
+from house_lsp.workspace.hints import changed_since
+from house_lsp.workspace.index import Index
+from house_lsp.workspace.lookout import Journal, Lookout
+from tests.server.editor import SERVER, eventually
+from tests.support.workspace import Workspace, until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="hints come from inotify")
+
+
+class Hook:
+    """Asks as hooks do, each time from the cursor of the last."""
+
+    def __init__(self, state):
+        self.state = state
+        self.cursor = until(lambda: changed_since(state, "")[0])
+
+    def ask(self):
+        self.cursor, paths = changed_since(self.state, self.cursor)
+        return paths
+
+
+@pytest.fixture
+def watch():
+    """`watch(workspace)` starts a server's lookout in this process, and returns a hook."""
+    started, failures = [], []
+
+    def start(workspace):
+        started.append(Lookout(workspace.house.root, workspace.house.state, failures.append))
+        return Hook(workspace.house.state)
+
+    yield start
+    for lookout in started:
+        lookout.close()
+    assert failures == []
+
+
+def test_with_no_server_a_hook_is_not_sure_and_imports_nothing_heavy(ws):
+    code = "import sys, house_lsp.workspace.hints as h; print(h.changed_since(sys.argv[1], 'x'), *sys.modules)"
+
+    printed = subprocess.check_output([sys.executable, "-c", code, ws.house.state], text=True)
+
+    assert printed.startswith("('', None)")
+    assert not {"watchfiles", "asyncio", "dataclasses", "socket", "ctypes"} & set(printed.split())
+
+
+def test_each_change_is_told_once_with_ignored_files_and_gits_own_settings(ws, watch):
+    ws.write(".gitignore", ".env\nbuild/\n")
+    for path in ("a.txt", "b.txt", "build/out.o"):
+        ws.write(path, "a\n")
+    ws.commit()
+    (ws.root / ".git/hooks").mkdir(exist_ok=True)
+    hook = watch(ws)
+    odd = os.fsdecode(b"caf\xe9\n.txt")
+
+    for path in (".env", "build/out.o", ".git/hooks/pre-commit", odd):
+        ws.write(path, "x\n")
+    ws.sh("chmod +x a.txt && git config user.name other && git commit -qam more && cat b.txt")
+
+    assert hook.ask() == {".env", "build/out.o", ".git/hooks/pre-commit", odd, "a.txt", ".git/config"}
+    assert hook.ask() == set()
+
+
+def test_a_cursor_that_this_server_did_not_give_is_not_sure(ws, watch):
+    hook = watch(ws)
+    era = hook.cursor.partition(":")[0]
+
+    for cursor in ("", "other:1", f"{era}:999", f"{era}:x", "x" * 1000):
+        assert changed_since(ws.house.state, cursor)[1] is None
+    assert hook.ask() == set()
+
+
+def test_a_renamed_folder_is_followed_and_a_link_is_not(ws, watch, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    ws.write("old/inner/a.txt", "a\n")
+    ws.sh(f"ln -s {outside} out && ln -s . loop && ln -s old alias")
+    hook = watch(ws)
+
+    ws.sh("mv old new && mkdir -p made/deep")
+    assert {"old", "new", "made"} <= hook.ask()
+    ws.sh("touch new/inner/a.txt made/deep/b.txt out/c.txt")
+    assert hook.ask() == {"new/inner/a.txt", "made/deep/b.txt"}
+    ws.sh(f"mv new {outside} && touch {outside}/new/inner/a.txt")
+    assert hook.ask() == {"new"}
+
+
+def test_a_state_folder_with_a_very_long_path_works(tmp_path, monkeypatch, watch):
+    monkeypatch.setenv("HOUSE_STATE_DIR", str(tmp_path / ("long" * 40)))
+    ws = Workspace(tmp_path / "ws")
+    with closing(ws.house):
+        hook = watch(ws)
+
+        ws.write("a.txt", "a\n")
+
+        assert hook.ask() == {"a.txt"}
+
+
+@pytest.mark.parametrize("count", [10_001, 50_001])
+def test_too_many_changes_are_not_listed(count):
+    journal = Journal()
+    cursor, _ = journal.since("")
+
+    journal.note(map(str, range(count)))
+
+    cursor, paths = journal.since(cursor)
+    assert paths is None
+    assert journal.since(cursor)[1] == set()
+
+
+def burst(root, dice):
+    for _ in range(dice.randrange(1, 60)):
+        folders = [root, *sorted(path for path in root.rglob("*") if path.is_dir() and not path.is_symlink())]
+        one, other = (dice.choice(folders) / dice.choice("abcde") for _ in range(2))
+        step = dice.choice(["write"] * 4 + ["mkdir"] * 3 + ["rename"] * 3 + ["remove", "chmod", "link"])
+        try:
+            if step == "write" and not one.is_symlink():
+                one.write_text(str(dice.random()))
+            elif step == "mkdir":
+                (one / "a").mkdir(parents=True)
+                (one / "a" / "b").write_text(str(dice.random()))
+            elif step == "rename":
+                one.rename(other)
+            elif step == "remove":
+                shutil.rmtree(one) if one.is_dir() and not one.is_symlink() else one.unlink()
+            elif step == "chmod" and not one.is_symlink():
+                one.chmod(dice.choice([0o700, 0o755]))
+            elif step == "link":
+                one.symlink_to(other)
+        except OSError:
+            continue  # such as a folder moved into itself
+
+
+class Twins:
+    """One index that asks the server, and one that always sweeps."""
+
+    def __init__(self, ws, tmp_path):
+        (tmp_path / "sweeper").mkdir()
+        self.asking = Index(ws.house.disk, ws.house.state)
+        self.sweeping = Index(ws.house.disk, str(tmp_path / "sweeper"))
+
+    def compare(self):
+        """Return whether the first was spared its sweep."""
+        spared = changed_since(self.asking._state, self.asking.folders.note("cursor") or "")[1] is not None
+        asked, swept = (
+            (sorted(look.changes), sorted(look.made_folders), sorted(look.removed_folders))
+            for look in (self.asking.look(Policy()), self.sweeping.look(Policy()))
+        )
+        assert asked == swept
+        return spared
+
+    def close(self):
+        for index in (self.asking, self.sweeping):
+            index.folders.db.close()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_hints_and_a_sweep_agree_under_bursts_of_new_and_renamed_folders(ws, watch, tmp_path, seed):
+    dice = random.Random(seed)
+    watch(ws)
+    with closing(Twins(ws, tmp_path)) as twins:
+        twins.compare()
+        for _ in range(15):
+            burst(ws.root, dice)
+            assert twins.compare()
+
+
+async def test_they_agree_when_the_server_dies_and_another_takes_over(ws, start, tmp_path):
+    dice, first = random.Random(1), await start()
+    Hook(ws.house.state)
+    await start()
+    with closing(Twins(ws, tmp_path)) as twins:
+        twins.compare()
+        burst(ws.root, dice)
+        assert twins.compare()
+
+        burst(ws.root, dice)
+        await first.kill()
+        burst(ws.root, dice)
+        Hook(ws.house.state)
+        assert not twins.compare()
+
+        burst(ws.root, dice)
+        assert twins.compare()
+
+
+async def test_a_server_that_is_frozen_or_whose_queue_overflowed_is_not_sure(ws, editor):
+    hook = Hook(ws.house.state)
+    cursor = hook.cursor
+    with open("/proc/sys/fs/inotify/max_queued_events") as setting:
+        queue = int(setting.read())
+    files = [ws.write(name, "") for name in "ab"]
+
+    editor.process.send_signal(signal.SIGSTOP)
+    try:
+        assert changed_since(ws.house.state, cursor) == ("", None)
+        for count in range(queue + 1):
+            os.utime(files[count % 2])  # in turn, since the kernel merges repeats
+        ws.write("lost.txt", "x\n")
+    finally:
+        editor.process.send_signal(signal.SIGCONT)
+
+    hook = Hook(ws.house.state)
+    assert changed_since(ws.house.state, cursor)[1] is None
+    ws.write("seen.txt", "x\n")
+    assert hook.ask() == {"seen.txt"}
+
+
+async def test_out_of_watches_there_is_one_warning_and_then_polling(ws, held, start, require):
+    # A user namespace has limits of its own, so the machine's stay as they are.
+    limited = ["unshare", "-Ur", "sh", "-c", 'echo 0 > /proc/sys/user/max_inotify_watches && exec "$0"']
+    require(shutil.which("unshare") and subprocess.run([*limited, "true"]).returncode == 0, "user namespaces")
+    editor = await start(command=[*limited, *SERVER])
+    await editor.diagnostics("src/tax.txt", "held")
+    await eventually(editor.messages)
+
+    ws.write("src/tax.txt", "mine\n")
+
+    await editor.cleared("src/tax.txt")
+    (warning,) = editor.messages(lsp.MessageType.Warning)
+    assert "out of watches" in warning
+    assert changed_since(ws.house.state, "") == ("", None)

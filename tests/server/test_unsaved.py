@@ -1,0 +1,103 @@
+"""Unsaved text is never landed over, and a buffer that holds none raises no question."""
+
+import pytest
+
+from house_lsp.gate.editors import editor_in_use, unsaved_paths
+from tests.server.editor import eventually
+
+
+async def unsaved(ws, editor):
+    await editor.settle()
+    return unsaved_paths(ws.house)
+
+
+async def test_a_named_file_with_unsaved_text_is_asked_about_and_not_landed_over(ws, editor):
+    ws.write("tax.txt", "a\n")
+    editor.open("tax.txt")
+    editor.change("tax.txt", "a\ntyped\n")
+    await editor.settle()
+    session = ws.session("fix tax.txt")
+
+    assert session.reasons(session.edit("tax.txt", "a", "b")) == ["unsaved"]
+    await editor.diagnostics("tax.txt", "held")
+    assert not (await editor.pick("tax.txt", "Approve"))["ok"]
+    assert "unsaved changes" in editor.errors()[0]
+    assert ws.read("tax.txt") == "a\n"
+
+    editor.change("tax.txt", "a\n")
+    assert (await editor.pick("tax.txt", "Approve"))["ok"]
+
+
+async def test_a_buffer_that_lags_or_reloads_is_not_unsaved(ws, editor):
+    session = ws.session()
+    session.make("notes.md", "v1\n")
+    editor.open("notes.md")
+    await editor.settle()
+    for old, new in (("v1", "v2"), ("v2", "v3")):
+        assert session.edit("notes.md", old, new).state == "landed"
+        assert await unsaved(ws, editor) == set()
+
+    for text in ("v2\n", "v3\n"):
+        editor.change("notes.md", text)
+        assert await unsaved(ws, editor) == set()
+    editor.change("notes.md", "v4\n")
+    assert await unsaved(ws, editor) == {"notes.md"}
+
+
+async def test_how_an_editor_reads_a_file_makes_no_unsaved_text(ws, editor):
+    files = {
+        "crlf.txt": (b"a\r\nb\n", "a\nb\n"),
+        "bom.txt": (b"\xef\xbb\xbfa\n", "a\n"),
+        "unended.txt": (b"a", "a\n"),
+        "latin.txt": (b"caf\xe9\n", "café\n"),
+        "wide.txt": ("a\n".encode("utf-16"), "a\n"),
+    }
+    for name, (data, text) in files.items():
+        ws.write(name, data)
+        editor.open(name, text)
+    editor.open("new.txt", "\n")
+    assert await unsaved(ws, editor) == set()
+
+    for name in (*files, "new.txt"):
+        editor.change(name, "cafe!\n")
+    assert await unsaved(ws, editor) == {*files, "new.txt"}
+
+
+async def test_the_mark_ends_with_a_save_a_close_or_the_servers_death(ws, editor):
+    for name in ("saved.txt", "closed.txt", "restored.txt"):
+        ws.write(name, "a\n")
+        editor.open(name, "typed before the server started\n")
+    assert len(await unsaved(ws, editor)) == 3
+
+    ws.write("saved.txt", "typed before the server started\n")
+    editor.save("saved.txt")
+    editor.close("closed.txt")
+    assert await unsaved(ws, editor) == {"restored.txt"}
+
+    await editor.kill()
+    assert unsaved_paths(ws.house) == set()
+
+
+async def test_a_plugins_own_list_replaces_the_guess(ws, plugin):
+    ws.write("guessed.txt", "a\n")
+    (ws.root / "link.txt").symlink_to(ws.write("told.txt", "a\n"))
+    plugin.open("guessed.txt", "different\n")
+
+    plugin.notify("house/unsaved", uris=[plugin.uri("link.txt"), "untitled:1", ws.root.parent.as_uri()])
+    assert await unsaved(ws, plugin) == {"told.txt"}
+
+    plugin.notify("house/unsaved", uris=[])
+    assert await unsaved(ws, plugin) == set()
+    plugin.notify("house/unsaved", uris="told.txt")
+    await eventually(lambda: "a list of strings" in "".join(plugin.errors()))
+
+
+@pytest.mark.parametrize("plugin", [False, True])
+async def test_an_editor_is_in_use_from_its_start_to_its_end(ws, start, plugin):
+    assert not editor_in_use(ws.house)
+
+    editor = await start(plugin=plugin)
+    await eventually(lambda: editor_in_use(ws.house))
+
+    await editor.quit()
+    assert not editor_in_use(ws.house)
