@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from house_lsp.workspace.sandbox import why_unavailable
 from tests.support.workspace import Workspace
 
 
@@ -56,3 +57,8 @@ def children():
     for process in started:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def sandbox(ws, require):
+    require(not why_unavailable(ws.house.root, ws.house.state), "bubblewrap 0.11 or later, allowed to mount an overlay")

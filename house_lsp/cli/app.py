@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from house_lsp import __version__
-from house_lsp.cli import questions, record
+from house_lsp.cli import demo, init, questions, record, upkeep
 from house_lsp.cli import run as running
 from house_lsp.cli.context import emit, err, styled
 from house_lsp.errors import HouseError, describe
@@ -44,10 +44,11 @@ def lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> 
 
 def hook(agent: Annotated[str, typer.Argument(metavar="claude|codex|gemini")]) -> None:
     """Answer one hook call of an outside agent. `house init --agent` sets this up."""
-    os.execv(sys.executable, [sys.executable, "-m", "house_lsp", "hook", agent])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "house_lsp", "hook", agent])
 
 
 for panel, commands in {
+    "Setting up": (demo.demo, init.init, upkeep.doctor, upkeep.gc),
     "Agents": (running.run, running.stop),
     "Questions": (
         questions.pending,

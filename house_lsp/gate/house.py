@@ -1,11 +1,12 @@
 """One workspace, with its ledger."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from house_lsp import limits
+from house_lsp import __version__, limits
 from house_lsp.errors import CallError, ConfigError
 from house_lsp.ledger.contents import Contents
 from house_lsp.ledger.marks import Marks
@@ -13,10 +14,12 @@ from house_lsp.ledger.presence import Presences
 from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
 from house_lsp.rules.change import Version
-from house_lsp.rules.policy import CONFIG, Policy
+from house_lsp.rules.policy import CONFIG, Policy, Probe
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.landing import Landing
 from house_lsp.workspace.paths import Target, locate, real_root, state_folder
+
+_PARSED = "policy"
 
 
 class House:
@@ -67,7 +70,7 @@ class House:
                 changes = self.views.trial(question.trial).changes
                 return self.policy_in(next(change.before for change in changes if change.path == CONFIG))
         try:
-            return _parse(self.disk.text_bytes(self.locate(CONFIG).path, binary=True))
+            return self._parse(self.disk.text_bytes(self.locate(CONFIG).path, binary=True))
         except (CallError, OSError) as error:
             raise ConfigError(f"it can't be read: {error}", 1) from None
 
@@ -75,19 +78,25 @@ class House:
         """What a stored version of house.toml declares."""
         if version and (version.is_link or not self.contents.has(version.digest)):
             raise ConfigError("a command replaced it. Keep or revert that change.", 1)
-        return _parse(self.contents.get(version.digest) if version else None)
+        return self._parse(self.contents.get(version.digest) if version else None)
 
     def _recover(self) -> None:
         if self.landing.needs_recovery():
             with self.ledger.db.transaction():
                 self.landing.recover()
 
+    def _parse(self, data: bytes | None) -> Policy:
+        """The last result is kept, since a TOML parser costs a hook more to import than its decision does."""
+        if data is None:
+            return Policy()
+        if len(data) > limits.CONFIG_BYTES:
+            raise ConfigError(f"it is over {limits.size(limits.CONFIG_BYTES)}. Shorten it.", 1)
+        source = [__version__, hashlib.sha256(data).hexdigest()]
+        if (kept := self.marks.get(_PARSED)) and kept["source"] == source:
+            probes = {name: [Probe(*probe) for probe in kept["policy"][name]] for name in ("checks", "capabilities")}
+            return Policy(**kept["policy"] | probes)
+        from house_lsp.rules.config import parse
 
-def _parse(data: bytes | None) -> Policy:
-    if data is None:
-        return Policy()
-    if len(data) > limits.CONFIG_BYTES:
-        raise ConfigError(f"it is over {limits.size(limits.CONFIG_BYTES)}. Shorten it.", 1)
-    from house_lsp.rules.config import parse
-
-    return parse(data)
+        policy = parse(data)
+        self.marks.set(_PARSED, "", {"source": source, "policy": policy._asdict()})
+        return policy

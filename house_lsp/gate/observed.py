@@ -1,7 +1,7 @@
 """Judging what changed while a command ran. Call these under the house's lock."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from house_lsp.errors import ConfigError
@@ -43,10 +43,9 @@ def settle(
     session = observation.session
     draft = drafts.of_command(observation.command, with_moves(house, changes))
     judged = judge(house, session, draft, _policy_before(house, changes), observation.mode)
-    doubtful = {name for file in judged if file.decision.outcome != ALLOW for name in _names(file.change)}
-    # A move is kept or reverted whole.
-    asked = [file for file in judged if doubtful.intersection(_names(file.change))]
-    allowed = [file for file in judged if not doubtful.intersection(_names(file.change))]
+    tied = _tied_to([file.change for file in judged if file.decision.outcome != ALLOW])
+    asked = [file for file in judged if tied(file.change)]
+    allowed = [file for file in judged if not tied(file.change)]
 
     def record(files: list[Judged], made: Sequence[str], removed: Sequence[str]) -> str:
         around = _folders_around([file.change.path for file in files])
@@ -143,8 +142,13 @@ def _merged(earlier: list[Judged], later: list[Judged]) -> list[Judged]:
     ]
 
 
-def _names(change: Change) -> set[str]:
-    return {change.path, change.moved_from or change.path}
+def _tied_to(doubtful: list[Change]) -> Callable[[Change], bool]:
+    """What must be kept or reverted with these: the other end of a move, and a file that is in a folder's way."""
+    names = {name for change in doubtful for name in (change.path, change.moved_from) if name}
+    in_the_way = names | _folders_around(list(names))
+    return lambda change: (
+        change.path in in_the_way or change.moved_from in names or bool(names & _folders_around([change.path]))
+    )
 
 
 def _folders_around(paths: list[str]) -> set[str]:

@@ -13,12 +13,17 @@ _MOST_FILES = 10
 
 def stats(house: House) -> dict[str, Any]:
     """The document of `house stats --json`. An edit is a judged trial, and a decision is one file of it."""
+    # The trial that took the place of each of these repeats its decisions.
+    dropped = (fact.data for fact in house.ledger.every(f.TRIAL_DROPPED))
+    replaced = {data["trial"] for data in dropped if data["why"] in ("merged", "superseded")}
     trials, asking = set(), set()
     decisions: Counter[tuple[str, str]] = Counter()
     asked: Counter[str] = Counter()
     quietable: Counter[str] = Counter()
     for fact in house.ledger.every(f.GATE_DECIDED):
         data = fact.data
+        if data["trial"] in replaced:
+            continue
         trials.add(data["trial"])
         decisions[data["outcome"], data["reason"]] += 1
         if data["outcome"] == ASK:

@@ -67,6 +67,19 @@ class Contents:
         with suppress(FileNotFoundError), open(self.path(digest), "rb") as file:
             os.fsync(file.fileno())
 
+    def drop_if_older(self, digest: str, seconds: float) -> int | None:
+        """Remove a content that was last stored before that time, and return its size."""
+        path, aside = self.path(digest), os.path.join(self.folder, f"draft-{digest}")
+        with suppress(FileNotFoundError):
+            if os.path.getmtime(path) < seconds:
+                # Someone may store it anew between that look and the removal, so look again once it is aside.
+                os.replace(path, aside)
+                if (status := os.stat(aside)).st_mtime < seconds:
+                    os.unlink(aside)
+                    return status.st_size
+                os.replace(aside, path)
+        return None
+
     def digests(self) -> Iterator[str]:
         for folder, _, names in os.walk(self.folder):
             if folder != self.folder:

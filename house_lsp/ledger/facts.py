@@ -78,7 +78,9 @@ class TrialUndone(TypedDict):
 
 class TrialDropped(TypedDict):
     trial: str
-    why: str  # refused, rejected, denied, stale, failed, withdrawn, merged, partial or reverted
+    # refused, rejected, denied, stale, failed, withdrawn, merged, partial, reverted, or superseded
+    # (by a trial of the bytes that an outside agent really wrote)
+    why: str
     # Only on a rejected trial that stays as a proposal.
     depth: NotRequired[int]
     unasked: NotRequired[bool]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from house_lsp.errors import HouseError, UsageError, describe
-from house_lsp.gate import questions, sessions
+from house_lsp.gate import observe, questions, sessions
 from house_lsp.gate.house import House
 from house_lsp.gate.news import take_news
 from house_lsp.gate.timeline import REASONS
@@ -94,6 +94,7 @@ class Invocation:
 
     def _open(self) -> tuple[str, ...]:
         house, session, request = self._house, self.session, self._start.request
+        unreported = observe.end_all(house, session)
         questions.reconcile(house)
         with house.transaction():
             before = house.views.session(session)
@@ -102,7 +103,7 @@ class Invocation:
             invoked = f.Invoked(mode=self._mode, steps_cap=self._cap.shown, wait=self._start.wait, driven=True)
             invoked["launch"] = dict(self._agent.launch)
             house.ledger.append(session, f.INVOKED, invoked)
-            lines = take_news(house, session)
+            lines = [*take_news(house, session), *unreported]
             if not request:
                 why = "its process died" if before.in_leg else REASONS.get(before.reason, "it hadn't begun")
                 lines.insert(0, f"The person resumed this session. The last leg ended as {why}. Carry on.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from house_lsp.rules import symbols
 from house_lsp.rules.exclusion import excluded_spans
-from house_lsp.rules.tokens import ends_token, path_tokens, plain, starts_token
+from house_lsp.rules.tokens import ends_folder, ends_token, path_tokens, plain, starts_token
 
 
 class Mention(enum.Enum):
@@ -101,7 +101,7 @@ def _folders(text: str, path: str) -> Iterator[_Hit]:
         for ending, start in _occurrences(text, folder):
             end = start + len(ending)
             slash = text.startswith("/", end)
-            if ends_token(text, end + slash) and (slash or "/" in ending or text.endswith("./", 0, start)):
+            if ends_folder(text, end + slash) and (slash or "/" in ending or text.endswith("./", 0, start)):
                 yield _Hit(start, ending == folder)
 
 

@@ -1,5 +1,6 @@
 """What house.toml declares, and which paths are protected."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -63,11 +64,16 @@ def is_git_internal(path: str) -> bool:
 
 def matches(patterns: Sequence[str], path: str) -> bool:
     """Whether gitignore patterns match a path."""
-    return bool(patterns) and compiled(tuple(patterns)).match_file(path)
+    return any(_may_match(pattern, path) for pattern in patterns) and compiled(tuple(patterns)).match_file(path)
+
+
+def _may_match(pattern: str, path: str) -> bool:
+    """A quick no, from the pattern's plain words, which spares most hook calls the import of pathspec."""
+    return all(word in path for word in re.findall(r"\w+", pattern.partition("[")[0]))
 
 
 @cache
 def compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec  # slow to import, and most hook calls match no pattern
+    from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(patterns)

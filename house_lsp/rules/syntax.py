@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 import warnings
+from _ast import PyCF_ONLY_AST  # `ast` itself is slow to import
 from collections.abc import Callable
 
 # Syntax of Python 3.12 to 3.15, which the house's own interpreter may not know.
@@ -43,11 +44,9 @@ def _problem(path: str, before: bytes | None, data: bytes) -> str:
 
 
 def _python(data: bytes) -> str:
-    import ast
-
     try:
         with warnings.catch_warnings(action="ignore"):
-            ast.parse(data)
+            compile(data, "", "exec", PyCF_ONLY_AST, dont_inherit=True)
     except SyntaxError as error:
         line = b"".join(data.splitlines()[(error.lineno or 1) - 1 :][:1]).decode(errors="replace")
         if re.search(_NEWER_PYTHON, line):
@@ -72,4 +71,5 @@ def _failure(language: str, parse: Callable[[str], object], data: bytes) -> str:
 
 def _json_with_comments(text: str) -> object:
     text = re.sub(rf"(?s){_STRING}|//[^\n]*|/\*.*?\*/", lambda found: found[1] or "\n" * found[0].count("\n"), text)
-    return json.loads(re.sub(rf"{_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text).strip() or "{}")
+    text = re.sub(rf"{_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text)
+    return json.loads(text if text.strip() else "{}")

@@ -45,6 +45,11 @@ def ends_token(text: str, at: int) -> bool:
     return not (after and _joins(after[0]))
 
 
+def ends_folder(text: str, at: int) -> bool:
+    """Stricter than `ends_token`, since whatever follows a slash may be a name, as in `app/[id].tsx`."""
+    return bool(re.compile(rf"[{re.escape(_CLOSERS)}]*(?:\s|$)|[,;\"`，。、]").match(text, at))
+
+
 def _joins(character: str) -> bool:
     return _is_letter(character) or character in "/-~+%$@*"
 

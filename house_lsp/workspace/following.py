@@ -59,9 +59,10 @@ class _History:
         self._disk, self._git, self._before, self._after, self._paths = disk, repository, before, after, paths
         self._trees: dict[str, dict[str, str]] = {}
         self._authored: dict[str, list[str | None]] = {}
-        for commit, names in self._authored_commits():
-            for path in set(paths).intersection(names):
-                self._authored.setdefault(path, []).append(self._entry(commit, path))
+        for commit, sources in self._authored_commits():
+            for path in paths:
+                if all(self._entry(source, path) != self._entry(commit, path) for source in sources):
+                    self._authored.setdefault(path, []).append(self._entry(commit, path))
 
     def explains(self, path: str, change: Change) -> bool:
         old, new, authored = change.before, change.after, self._authored.get(path, [])
@@ -90,7 +91,7 @@ class _History:
         return any(self._merge_gives(self._blob(base), ours, theirs, self._bytes(new)) for base, ours, theirs in merges)
 
     def _authored_commits(self) -> Iterator[tuple[str, list[str]]]:
-        """Each commit that the command made, with the paths to which it brought bytes of its own."""
+        """Each commit that the command made, with the commits whose bytes it may have taken over."""
         count, last = self._after.moves - self._before.moves, self._before.head
         log = (
             self._git.names("log", "--walk-reflogs", "-z", f"-{count}", "--format=%H %gs", "HEAD") if count > 0 else []
@@ -99,8 +100,7 @@ class _History:
         # With no record of how HEAD got here, whatever it brought may be the command's own.
         for commit, how in moves or [(self._after.head, "unknown")] * (self._after.head not in ("", last)):
             if not re.match(_NOT_AUTHORED, how):
-                between = ["-c"] if how.startswith("commit (merge)") else [last or "--root"]
-                yield commit, self._git.names("diff-tree", "-rz", "--name-only", "--no-commit-id", *between, commit)
+                yield commit, [last, f"{commit}^2"] if how.startswith("commit (merge)") else [last]
             last = commit
 
     def _stashed(self, position: Position, path: str) -> Iterator[tuple[str | None, str | None]]:

@@ -16,7 +16,7 @@ _SHARED_MOVING = ("packed-refs", "refs/stash", "logs/refs/stash", "reftable/tabl
 
 def enclosing_repository(folder: str) -> str | None:
     """The top of the nearest work tree at or above a folder."""
-    while not os.path.exists(os.path.join(folder, ".git")):
+    while not os.path.exists(os.path.join(git_folder(folder), "HEAD")):
         folder, last = os.path.dirname(folder), folder
         if folder == last:
             return None

@@ -1,0 +1,118 @@
+"""`house demo`: the whole story in a temporary workspace, with a stand-in for the model and the real gate."""
+
+import os
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from importlib.resources import as_file, files
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from house_lsp.agents.builtin.agent import BuiltInAgent
+from house_lsp.agents.builtin.model import Message, Reply
+from house_lsp.agents.builtin.script import Script
+from house_lsp.cli.context import Json, emit, err, out, styled
+from house_lsp.cli.live import following
+from house_lsp.cli.printing import row
+from house_lsp.cli.run import print_ending
+from house_lsp.gate import answer
+from house_lsp.gate.house import House
+from house_lsp.gate.shell import Shell
+from house_lsp.legs.invocation import Invocation, Result, Start
+from house_lsp.rules.going_on import exit_status
+
+_REQUEST = "Add discount codes to checkout in cart.py"
+_FILES = {
+    "shop/cart.py": """\
+from shop.tax import with_tax
+
+
+def checkout(prices):
+    return with_tax(sum(prices))
+""",
+    "shop/tax.py": """\
+RATE = 0.2
+
+
+def with_tax(amount):
+    return amount * (1 + RATE)
+""",
+    "house.toml": """\
+[[capability]]
+name = "checkout"
+paths = ["shop/**"]
+run = ['{python}', "-B", "-c", "from shop.cart import checkout; assert checkout([9.99], 'SPRING') == 10.79"]
+""",
+}
+
+
+class _Paced(Script):
+    """Slow enough for a person to follow."""
+
+    pause = 0.0
+
+    def complete(self, messages: Sequence[Message], tools: Sequence[Message]) -> Reply:
+        time.sleep(self.pause)
+        return super().complete(messages, tools)
+
+
+def demo(
+    wait: Annotated[bool, typer.Option("--wait", help="Answer the question yourself, here or in an editor.")] = False,
+    as_json: Json = False,
+) -> None:
+    """See the whole story in a temporary workspace. It needs no key and no network."""
+    console, root = err if as_json else out, tempfile.mkdtemp(prefix="house-demo-")
+    for path, text in _FILES.items():
+        os.makedirs(os.path.dirname(os.path.join(root, path)), exist_ok=True)
+        with open(os.path.join(root, path), "w") as file:
+            file.write(text.replace("{python}", sys.executable))
+    with House(root) as house:
+        try:
+            result = _play(console, house, wait)
+        finally:
+            for folder in () if wait else (house.root, house.state):
+                shutil.rmtree(folder, ignore_errors=True)
+    if wait:
+        console.print(styled("\nThe workspace stays, for `house log`, `house why` and `house undo`: ", (root, "bold")))
+    else:
+        console.print(styled("\nTo watch it in an editor and answer there: ", ("house demo --wait", "bold")))
+    console.print(styled("To put your own agent behind the gate: ", ("house init --agent claude", "bold")))
+    if as_json:
+        emit(result.as_json())
+    raise typer.Exit(exit_status(result.end.reason))
+
+
+def _play(console: Console, house: House, wait: bool) -> Result:
+    console.print("A stand-in plays the model. The gate, the ledger and the files are real.\n")
+    if wait:
+        console.print(
+            styled("Open ", (house.root, "bold"), " in an editor with the house plugin, and look at shop/tax.py.\n")
+        )
+    console.print(row(console, "you", _REQUEST))
+    with as_file(files("house_lsp.cli") / "demo.json") as path:
+        model = _Paced(str(path))
+    model.pause = 0.35 if console.is_terminal else 0
+    invocation = Invocation(
+        house, BuiltInAgent(house, model, None, Shell(house, False, print)), Start(_REQUEST, wait=True)
+    )
+    if not wait:
+        threading.Thread(target=_say_yes, args=(house.root, 5 * model.pause), daemon=True).start()
+    with following(console, house, lambda: invocation.session, wait):
+        result = invocation.run()
+    if result.end.answer:
+        console.print(row(console, "agent", result.end.answer))
+    print_ending(console, house, result)
+    return result
+
+
+def _say_yes(root: str, pause: float) -> None:
+    with House(root) as house:
+        while not (waiting := house.views.open_questions()):
+            time.sleep(0.02)
+        time.sleep(pause)
+        answer.approve(house, waiting[0].id, "the demo, on your behalf")

@@ -1,0 +1,111 @@
+"""`house doctor` and `house gc`."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from typing import Annotated, NamedTuple
+
+import typer
+
+from house_lsp.cli.context import Json, Root, emit, open_house, out, say, styled, workspace
+from house_lsp.cli.printing import row
+from house_lsp.errors import HouseError, describe
+from house_lsp.gate import upkeep
+from house_lsp.gate.house import House
+from house_lsp.ledger.schema import FORMAT
+from house_lsp.rules.policy import CONFIG
+from house_lsp.rules.text import counted, one_line
+from house_lsp.workspace import sandbox
+from house_lsp.workspace.hints import changed_since
+
+
+class Finding(NamedTuple):
+    """`state` is ok, note (it works, but could work better) or problem."""
+
+    name: str
+    state: str
+    message: str
+
+
+def doctor(
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="First derive the ledger's views from its facts again.")
+    ] = False,
+    root: Root = None,
+    as_json: Json = False,
+) -> None:
+    """Check the ledger, the contents, house.toml, the sandbox, the watcher and the agents' hooks."""
+    from house_lsp.agents.outside.health import findings
+
+    folder = workspace(root)
+    found = list(_of_house(folder, rebuild))
+    found += [Finding(name, "ok" if fine else "problem", said) for name, fine, said in findings(folder)]
+    healthy = all(finding.state != "problem" for finding in found)
+    if as_json:
+        emit({"ok": healthy, "root": folder, "findings": [finding._asdict() for finding in found]})
+    else:
+        for name, state, message in found:
+            out.print(row(out, state, styled((f"{name}: ", "bold"), one_line(message))))
+    raise typer.Exit(0 if healthy else 1)
+
+
+def gc(
+    days: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Keep what undoing this many days needs.")
+    ] = upkeep.KEEP_DAYS,
+    root: Root = None,
+    as_json: Json = False,
+) -> None:
+    """Drop old file contents. The facts stay, and so does what an open question needs."""
+    with open_house(root) as house:
+        collected = upkeep.collect(house, days)
+    if as_json:
+        emit(collected._asdict())
+    else:
+        dropped = f"{counted(collected.dropped, 'content')} ({collected.bytes / 1e6:,.1f} MB)"
+        say(f"Dropped {dropped}, and kept {collected.kept}.")
+
+
+def _of_house(root: str, rebuild: bool) -> Iterator[Finding]:
+    try:
+        house = House(root)
+        upkeep.check_ledger(house)
+        if rebuild:
+            house.ledger.rebuild_views()
+    except (HouseError, OSError) as error:
+        yield Finding("ledger", "problem", describe(error))
+        return
+    with house:
+        yield Finding("ledger", "ok", f"format {FORMAT}, {counted(house.ledger.last_seq(), 'fact')}, in {house.state}")
+        yield _tried("contents", lambda: f"the {upkeep.check_contents(house)} that undo needs are whole")
+        yield _tried("config", lambda: _config(house))
+        why = sandbox.why_unavailable(house.root, house.state)
+        yield Finding(
+            "sandbox", "note" if why else "ok", f"{why}, so commands are observed" if why else "commands are held"
+        )
+        yield _watcher(house)
+        if not shutil.which("git"):
+            yield Finding("git", "note", "not on PATH, so the house copies every file before a command. Install git.")
+
+
+def _tried(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, "ok", check())
+    except (HouseError, OSError) as error:
+        return Finding(name, "problem", describe(error))
+
+
+def _config(house: House) -> str:
+    house.policy()
+    return f"{CONFIG} is valid" if os.path.exists(house.disk.absolute(CONFIG)) else f"no {CONFIG}, so the defaults hold"
+
+
+def _watcher(house: House) -> Finding:
+    cursor, _ = changed_since(house.state, "")
+    if cursor and changed_since(house.state, cursor)[1] is not None:
+        return Finding("watcher", "ok", "a language server tells hooks what changed")
+    if sys.platform != "linux":
+        return Finding("watcher", "ok", "hooks sweep the workspace around each command")
+    mend = "Open the workspace in an editor with the house. If it is open, raise fs.inotify.max_user_watches."
+    return Finding("watcher", "note", f"no server vouches for changes, so hooks sweep the workspace. {mend}")

@@ -1,0 +1,92 @@
+"""Checking the house's own state, and dropping contents that nothing needs any more."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from house_lsp.errors import HouseError
+from house_lsp.gate.house import House
+from house_lsp.ledger import facts as f
+from house_lsp.ledger.contents import MissingContentError
+from house_lsp.ledger.database import damaged
+from house_lsp.ledger.store import timestamp
+from house_lsp.workspace.folders import Folders
+from house_lsp.workspace.sandbox import remove_tree
+
+KEEP_DAYS = 30
+_DAY = 86_400
+# Contents are stored before the fact that names them, so a young one may be about to be named.
+_GRACE_SECONDS = 3600
+
+
+class Collected(NamedTuple):
+    dropped: int
+    bytes: int
+    kept: int
+
+
+def collect(house: House, days: int = KEEP_DAYS) -> Collected:
+    """Drop every content that no open question, no trial of the last days and no indexed file needs."""
+    old = time.time() - _GRACE_SECONDS
+    needed = _of_trials(house, days)
+    if Folders.exist(house.state):
+        folders = Folders(house.state)
+        # Under the index's lock, no command's earlier bytes are on their way from the index to a trial.
+        with closing(folders.db), folders.db.transaction():
+            needed |= {*folders.all_kept(), *_of_trials(house, days)}
+    dropped = freed = kept = 0
+    for digest in house.contents.digests():
+        size = None if digest in needed else house.contents.drop_if_older(digest, old)
+        dropped, freed, kept = dropped + (size is not None), freed + (size or 0), kept + (size is None)
+    _remove_leftovers(house)
+    return Collected(dropped, freed, kept)
+
+
+def check_ledger(house: House) -> None:
+    found = house.ledger.db.value("PRAGMA integrity_check(1)")
+    if found != "ok":
+        raise damaged(house.ledger.db.path, " ".join(str(found).split()))
+    count, last = house.ledger.db.rows("SELECT count(*), coalesce(max(seq), 0) FROM facts")[0]
+    if count != last:
+        raise damaged(house.ledger.db.path, f"{last - count} facts are missing")
+
+
+def check_contents(house: House) -> int:
+    """Hash what open questions and recent undos need, and return how many contents that is."""
+    needed, lost = _of_trials(house, KEEP_DAYS), 0
+    for digest in needed:
+        try:
+            for _ in house.contents.chunks(digest):
+                continue
+        except MissingContentError:
+            lost += 1
+    if lost:
+        raise HouseError(
+            f"{lost} of {len(needed)} recent contents are missing or damaged, and an undo that needs one will "
+            f"refuse. Restore {house.contents.folder} from a backup if you have one."
+        )
+    return len(needed)
+
+
+def _of_trials(house: House, days: int) -> set[str]:
+    ids = {question.trial for question in house.views.open_questions()} | set(_recent(house, days))
+    changes = (change for id in ids if id for change in house.views.trial(id).changes)
+    return {side.digest for change in changes for side in (change.before, change.after) if side and side.is_hashed}
+
+
+def _recent(house: House, days: int) -> Iterator[str]:
+    since = timestamp(max(0, time.time() - days * _DAY))
+    for kind in (f.TRIAL_RECORDED, f.TRIAL_LANDED):
+        yield from (fact.data["trial"] for fact in house.ledger.select("type = ? AND at >= ?", kind.name, since))
+
+
+def _remove_leftovers(house: House) -> None:
+    """What killed processes left in the state folder."""
+    house.presences.forget_dead()
+    for folder, prefix in ((house.contents.folder, "draft-"), (os.path.join(house.state, "scratch"), "")):
+        with suppress(FileNotFoundError):
+            for entry in list(os.scandir(folder)):
+                if entry.name.startswith(prefix) and entry.stat().st_mtime < time.time() - _DAY:
+                    (remove_tree if entry.is_dir() else os.unlink)(entry.path)

@@ -1,0 +1,132 @@
+import pytest
+
+from house_lsp.errors import ConfigError
+from house_lsp.rules.config import parse
+from house_lsp.rules.policy import Policy, Probe, is_git_internal, matches
+
+WHOLE = """\
+# règles
+[agent]
+mode = "ask"
+continuations = 0
+invocationSteps = 1
+
+[gate]
+allow = ["docs/**"]
+protect = ["migrations/**"]
+skipPrompt = false
+overwrite = "allow"
+
+[[check]]
+paths = ["*.py"]
+run = ["ruff", "{file}"]
+
+[[capability]]
+name = "billing"
+paths = ["billing/**"]
+run = ["pytest"]
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_house_toml_reads_the_same_however_it_was_saved(encoding, ending):
+    assert parse(WHOLE.replace("\n", ending).encode(encoding)) == Policy(
+        *("ask", 0, 1, ["docs/**"], ["migrations/**"], False, "allow"),
+        [Probe("ruff {file}", ["*.py"], ["ruff", "{file}"])],
+        [Probe("billing", ["billing/**"], ["pytest"])],
+    )
+
+
+def test_the_defaults_are_the_documented_ones():
+    assert parse(b"") == Policy("auto", 1, 60, (), (), True, "ask", (), ())
+
+
+CAPABILITY = '[[capability]]\nname = "a"\npaths = []\nrun = ["x"]\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "said"),
+    [
+        ("\n[agnet]\n", 2, "unknown key agnet. Did you mean agent?"),
+        ("[agent]\n# mod = 1\nmod = 1\n", 3, "unknown key agent.mod. Did you mean mode?"),
+        ("\ngate.zzz = 1\n", 2, "unknown key gate.zzz. The keys here are allow, protect, skipPrompt, overwrite."),
+        ('[agent]\n\nmode = "yolo"', 3, 'agent.mode must be "auto" or "ask"'),
+        ("[agent]\ncontinuations = -1", 2, "agent.continuations must be a whole number, 0 or more"),
+        ("[agent]\ncontinuations = true", 2, "agent.continuations"),
+        ("[agent]\ninvocationSteps = 0", 2, "agent.invocationSteps"),
+        ('[gate]\nallow = "docs"', 2, "gate.allow must be a list"),
+        ("[gate]\nallow = [1]", 2, "gate.allow"),
+        ('[gate]\nprotect = ["a\\\\"]', 2, "gate.protect"),
+        ('[gate]\nprotect = ["caf\xe9/"]', 2, "gate.protect holds a byte that isn't UTF-8"),
+        ('[gate]\nskipPrompt = "no"', 2, "gate.skipPrompt"),
+        ("\nagent = 3", 2, "agent must be a table"),
+        ("\n[check]\n", 2, "write [[check]]"),
+        ('[[check]]\npaths = []\nrun = "ruff"', 3, "check.run must be a list of words"),
+        ("[[check]]\npaths = []\nrun = []", 3, "check.run"),
+        ('[[check]]\npaths = []\nrun = ["", "x"]', 3, "check.run"),
+        ('[[check]]\npaths = []\nrun = ["\\u0000"]', 3, "check.run"),
+        (f'{CAPABILITY}[[capability]]\nname = "b"\npaths = []', 5, "capability.run is missing"),
+        (f'{CAPABILITY}[[capability]]\nname = ""', 6, "capability.name must be"),
+        (CAPABILITY * 2, 6, "capability.name is used twice"),
+        ("[agent]\nmode = \n\n[gate]", 2, "isn't valid TOML"),
+        ("[gate]\nallow = [\n\n", 2, "isn't valid TOML"),
+    ],
+)
+def test_a_mistake_names_its_key_and_its_line(text, line, said):
+    with pytest.raises(ConfigError) as caught:
+        parse(text.encode("latin-1"))
+    assert said in caught.value.problem
+    assert caught.value.line == line
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(
+            "house.toml",
+            "HOUSE.toml",
+            "sub/house.toml",
+            ".git/config",
+            ".GIT/hooks/x",
+            "sub/.git",
+            ".env",
+            "a/.Env.local",
+        ),
+        *(
+            ".claude/settings.json",
+            "a/.claude/settings.local.json",
+            ".codex/config.toml",
+            ".gemini/a/b",
+            "DB/Migrations/1",
+        ),
+    ],
+)
+def test_these_are_protected(path):
+    assert Policy(protect=["db/MIGRATIONS/**"]).protects(path)
+
+
+@pytest.mark.parametrize(
+    "path", [".gitignore", ".envrc", "a.env", ".claude/notes.json", ".claude/settings.md", "settings.json", ".env/x"]
+)
+def test_these_are_not_protected(path):
+    assert not Policy(protect=["db/**"]).protects(path)
+
+
+def test_an_ignored_folder_is_still_observed_if_it_may_hold_a_protected_file():
+    policy = Policy(protect=["/build/keys/*.pem"])
+    assert all(map(policy.may_protect_inside, [".claude", ".codex", "Build", "build/keys"]))
+    assert not any(map(policy.may_protect_inside, ["node_modules", "build/out", "buil"]))
+
+
+def test_patterns_are_gitignore_patterns():
+    assert [matches(["docs/**", "!docs/x.md"], path) for path in ("docs/a/b.md", "docs/x.md", "a")] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_under_git_only_the_configuration_and_the_hooks_matter():
+    assert all(map(is_git_internal, [".git/index", "a/.git/hooks/x.sample", ".git/modules/a/.git/config"]))
+    assert not any(map(is_git_internal, [".git/config", "a/.git/hooks/pre-commit", ".git", "a.git/index"]))

@@ -1,0 +1,149 @@
+import pytest
+
+from house_lsp.rules.birth import Birth, birth
+from house_lsp.rules.change import Change, Effects, Version, effects, squash
+from house_lsp.rules.decision import Decision, Situation, decide, outcome_of
+from house_lsp.rules.naming import Mention
+from house_lsp.rules.words import Reply, Standing, standing
+
+A, B, C = (Version(digest, 0o100644) for digest in "abc")
+LINK, HUGE = Version("a", 0o120777), Version("unread:1", 0o100644)
+NEW, BROUGHT, OLD = Birth(new=True), Birth(brought=True), Birth(doubt="was here before this session")
+WHOLE, EDIT, GRAVE = Effects(True, True, False, True), Effects(amends=True), Effects(True, True, True, True)
+
+
+def test_the_first_line_that_applies_decides():
+    file = Situation(
+        WHOLE, Birth(new=True, brought=True), Standing("no", True, False, True), True, True, True, False, True, True
+    )
+    lines = [
+        (("refuse", "outside"), {"outside": False}),
+        (("ask", "protected"), {"protected": False}),
+        (("ask", "unsaved"), {"unsaved": False}),
+        (("ask", "excluded"), {"standing": Standing(named=True, approved=True)}),
+        (("ask", "config"), {"readable": True}),
+        (("allow", "creates"), {"birth": BROUGHT}),
+        (("allow", "named"), {"standing": Standing(approved=True)}),
+        (("allow", "approved"), {"standing": Standing()}),
+        (("allow", "brought"), {"birth": OLD}),
+        (("allow", "repair"), {"repairs": False}),
+        (("allow", "policy"), {"policy_allows": False}),
+        (("ask", "target_not_named"), {}),
+    ]
+    for expected, lifted in lines:
+        assert decide(file)[:2] == expected
+        assert decide(file, "ask")[:2] == (("ask", "mode_ask") if expected[0] == "allow" else expected)
+        file = file._replace(**lifted)
+    assert decide(file).why == "was here before this session"
+
+
+def test_a_grave_operation_needs_the_files_own_name_or_a_yes_to_a_grave_one():
+    file = Situation(GRAVE, Birth(True, True), Standing(named=True, approved=True), repairs=True, policy_allows=True)
+    assert decide(file._replace(overwrite_allowed=True)).outcome == "ask"
+    assert decide(file._replace(standing=Standing(named_itself=True))).reason == "named"
+    assert decide(file._replace(standing=Standing(approved_grave=True))).reason == "approved"
+
+
+def test_an_operation_gets_only_what_it_declares():
+    assert decide(Situation(Effects(creates=True), BROUGHT, repairs=True)).outcome == "ask"
+    assert decide(Situation(EDIT, NEW)).outcome == "ask"
+    assert decide(Situation(EDIT, OLD, overwrite_allowed=True)).outcome == "ask"
+    assert decide(Situation(WHOLE, OLD, overwrite_allowed=True)).reason == "policy"
+    assert decide(Situation(Effects(), OLD, only_arrives=True))[:2] == ("allow", "moves")
+
+
+@pytest.mark.parametrize(
+    ("operation", "after", "expected"),
+    [
+        ("make", B, Effects(creates=True)),
+        ("edit", B, EDIT),
+        ("implement", B, WHOLE),
+        ("run", B, Effects(True, True)),
+        ("run", None, Effects(True, True, True)),
+        ("run", LINK, Effects(True, True, True)),
+        ("move", None, Effects()),
+        ("delete", None, Effects(grave=True)),
+        ("unheard-of", B, Effects()),
+    ],
+)
+def test_each_operation_declares_what_it_does(operation, after, expected):
+    assert effects(operation, Change("f", A, after)) == expected
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "whole"), [("allow allow", "allow"), ("allow ask", "ask"), ("ask refuse allow", "refuse")]
+)
+def test_the_strictest_decision_speaks_for_the_trial(outcomes, whole):
+    assert outcome_of([Decision(outcome, "", "") for outcome in outcomes.split()]) == whole
+
+
+def chain(*states):
+    return [Change("f", before, after) for before, after in states]
+
+
+CHANGED = Birth(doubt="changed since this session left it")
+
+
+@pytest.mark.parametrize(
+    ("landings", "now", "expected"),
+    [
+        ([], None, NEW),
+        ([], A, OLD),
+        (chain((None, A)), A, BROUGHT),
+        (chain((None, A)), A._replace(mode=0o100755), BROUGHT),
+        (chain((None, A), (A, B)), B, BROUGHT),
+        (chain((None, A)), B, CHANGED),
+        (chain((None, A), (B, C)), C, CHANGED),
+        (chain((None, A), (None, B)), B, CHANGED),
+        (chain((A, B)), B, OLD),
+        (chain((A, B), (C, A)), A, OLD),
+        (chain((A, B)), None, NEW),
+        (chain((A, None)), None, OLD),
+        (chain((A, None), (None, B)), B, OLD),
+        (chain((None, A), (A, None)), None, NEW),
+        (chain((None, A), (A, None), (None, B)), B, BROUGHT),
+        (chain((None, LINK)), LINK, Birth(doubt="is a link")),
+        (chain((None, LINK)), A, CHANGED),
+        (chain((None, HUGE)), HUGE, Birth(doubt="is too large to prove unchanged")),
+        (chain((None, HUGE), (HUGE, A)), A, CHANGED),
+        ([Change("f", None, A, "old")], A, OLD),
+        ([Change("f", None, A, "own", True)], A, BROUGHT),
+    ],
+)
+def test_only_an_unbroken_chain_of_digests_brings_a_file(landings, now, expected):
+    assert birth(landings, now) == expected
+
+
+def test_a_doubt_says_why():
+    assert birth(chain((None, A)), A, through_link=True).doubt == "is a link"
+    assert birth([], A, by_another=True).doubt == "another session brought it"
+
+
+def test_changes_squash_to_their_ends():
+    assert squash([*chain((A, B), (B, C)), Change("g", A, B), Change("g", B, A)]) == chain((A, C))
+    assert [change.status for change in chain((None, A), (A, B), (B, None))] == ["added", "modified", "deleted"]
+
+
+NO, ONCE, FILE = Reply("a/f", False), Reply("a/f", True), Reply("a/f", True, "file")
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ([Mention.NONE], set()),
+        ([Mention.BROADLY, Mention.NONE], {"named"}),
+        ([Mention.ITSELF, Mention.BROADLY], {"named", "named_itself"}),
+        ([Mention.ITSELF, FILE, Mention.EXCLUDED], {"excluded"}),
+        ([Mention.EXCLUDED, Mention.BROADLY], {"named"}),
+        ([Mention.EXCLUDED, ONCE], set()),
+        ([Mention.ITSELF, FILE, NO], {"excluded", "named", "named_itself"}),
+        ([NO, FILE], {"approved"}),
+        ([FILE._replace(grave=True), FILE], {"approved", "approved_grave"}),
+        ([Reply("a/g", True, "file"), Reply("a/g", False, "folder")], set()),
+        ([Reply("a/g", True, "folder")], {"approved"}),
+        ([Reply("a/b/g", True, "folder"), Reply("ab/g", True, "folder"), Reply("g", True, "folder")], set()),
+        ([NO, Reply("a/g", True, "folder")], {"excluded", "approved"}),
+    ],
+)
+def test_the_persons_latest_word_counts(words, expected):
+    assert {name for name, holds in standing("a/f", words)._asdict().items() if holds} == expected

@@ -1,0 +1,118 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from house_lsp.errors import CallError
+from house_lsp.rules import closure, going_on
+from house_lsp.rules.change import Change, Version
+from house_lsp.rules.going_on import PAUSES, Cap, cap_for, continuation_steps
+from house_lsp.rules.repair import Proposal, Source, bind
+
+COUNTS = st.integers(1, 150)
+
+
+@given(st.sampled_from(["auto", "ask"]), st.booleans(), st.none() | COUNTS, st.integers(0, 6), COUNTS, st.data())
+def test_no_sequence_of_pauses_takes_a_continuation_past_the_cap(mode, known, typed, continuations, declared, data):
+    cap = cap_for(mode, known, typed, continuations, declared)
+    allowance, taken, times = cap.ceiling, 0, -1
+    while allowance:
+        times += 1
+        assert 1 <= allowance <= (typed or (40 if known and mode == "auto" else 12))
+        assert times == 0 or taken + allowance <= (typed or declared)
+        assert taken + allowance <= cap.shown
+        taken += data.draw(st.integers(1, allowance))
+        allowance = continuation_steps(cap, data.draw(st.sampled_from(PAUSES)), taken, times, False)
+    assert times <= (continuations if mode == "auto" else 0)
+
+
+def test_the_cap_comes_from_the_mode_the_window_and_what_was_typed():
+    assert cap_for("auto", True, None, 1, 60) == Cap(40, 1, 60, False)
+    assert cap_for("auto", False, None, 2, 60) == Cap(12, 2, 60, False)
+    assert cap_for("ask", True, None, 1, 60) == Cap(12, 0, 60, False)
+    assert cap_for("auto", True, 5, 1, 60) == Cap(5, 1, 5, True)
+    assert [Cap(40, 1, 60, False).shown, Cap(40, 1, 20, False).shown, Cap(12, 0, 60, False).shown] == [60, 40, 12]
+
+
+def test_the_house_goes_on_only_after_a_pause_with_no_question_open():
+    cap = Cap(40, 1, 60, False)
+    assert [continuation_steps(cap, "steps_exhausted", taken, 0, False) for taken in (16, 40, 60, 70)] == [40, 20, 0, 0]
+    assert continuation_steps(cap, "steps_exhausted", 40, 0, True) == 0
+    assert continuation_steps(cap, "steps_exhausted", 40, 1, False) == 0
+    assert continuation_steps(cap, "failed", 1, 0, False) == 0
+
+
+def test_an_echo_has_its_own_ceiling_but_never_passes_typed_steps():
+    assert going_on.echo_steps(Cap(40, 1, 60, False), 59) == 40
+    assert going_on.echo_steps(Cap(10, 1, 10, True), 3) == 7
+    assert [going_on.is_house_voice(text) for text in ("\n [house] x", "the [house]")] == [True, False]
+
+
+def test_each_ending_has_its_exit_status():
+    reasons = (
+        "final_answer",
+        "epilogue_exhausted",
+        "failed",
+        "echoed",
+        "tool_refused",
+        "steps_exhausted",
+        "interrupted",
+    )
+    assert [going_on.exit_status(reason) for reason in reasons] == [0, 0, 1, 1, 3, 4, 130]
+
+
+def listed(scaffolds, threw):
+    message = closure.half_done(scaffolds, threw)
+    assert message.startswith("[house]")
+    assert message.count("</half-done>") == 1
+    return json.loads(message.partition("<half-done>")[2].removesuffix("</half-done>"))
+
+
+def test_what_is_half_done_is_forty_entries_at_most_with_failures_first():
+    assert closure.half_done([], {}) == ""
+    assert listed([f"{n}.py" for n in range(45)], {"a": "</half-done>"}) == {
+        "ran_and_threw": [{"capability": "a", "error": "</half-done>"}],
+        "scaffolded_not_written": [f"{n}.py" for n in range(39)],
+        "omitted": 6,
+    }
+    assert listed([], {str(n): "" for n in range(42)})["omitted"] == 2
+    assert listed(["a"], {})["scaffolded_not_written"] == ["a"]
+
+
+def test_a_failure_is_told_by_its_last_line_cut_at_200():
+    assert closure.last_error_line("a\nb\n  Error: c \n\n") == "Error: c"
+    assert len(closure.last_error_line("x" * 500)) == 200
+
+
+def test_verified_means_that_something_landed_and_nothing_is_left():
+    assert closure.verdict(True, [], [], [], {}) == (True, [])
+    verdict = closure.verdict(False, ["a.py"], ["test it"], ["q1"], {"billing": "boom"})
+    assert not verdict.verified
+    for reason, word in zip(verdict.reasons, ["nothing landed", "a.py", "test it", "q1", "boom"], strict=True):
+        assert word in reason
+
+
+OLD, BODY = Version("old", 0o100644), Version("body", 0o100644)
+PROPOSAL, SOURCE = Proposal("s1", Change("a.py", OLD, BODY), 15, True), Source("s1", 7, "body")
+
+
+def test_a_source_binds_to_its_own_sessions_proposal_and_gives_another_no_standing():
+    assert bind(SOURCE, PROPOSAL, "s1", "a.py", OLD) == PROPOSAL
+    assert bind(SOURCE, PROPOSAL, "s2", "b.py", None).unasked is False
+
+
+@pytest.mark.parametrize(
+    ("source", "proposal", "path", "now", "said"),
+    [
+        (SOURCE, None, "a.py", OLD, "no rejected proposal"),
+        (SOURCE._replace(session="s2"), PROPOSAL, "a.py", OLD, "no rejected proposal"),
+        (SOURCE._replace(sha256="other"), PROPOSAL, "a.py", OLD, "digest"),
+        (SOURCE, PROPOSAL._replace(depth=16), "a.py", OLD, "16 repairs deep"),
+        (SOURCE, PROPOSAL, "b.py", OLD, "is for a.py"),
+        (SOURCE, PROPOSAL, "a.py", None, "changed since"),
+    ],
+)
+def test_a_source_that_does_not_bind_is_an_error(source, proposal, path, now, said):
+    with pytest.raises(CallError, match=said):
+        bind(source, proposal, "s1", path, now)

@@ -1,0 +1,198 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from house_lsp.rules.naming import Mention, Request, Subject, fold, mention
+from house_lsp.rules.tokens import candidates
+
+TAX = "src/pay/tax.py"
+SOURCE = (
+    "class InvoiceService:\n    def round_total(self): ...\n\nclass Invoice: ...\nclass Log: ...\ndef main(): ...\n"
+)
+ITSELF, BROADLY, NONE, EXCLUDED = Mention.ITSELF, Mention.BROADLY, Mention.NONE, Mention.EXCLUDED
+
+
+def check(request, path=TAX, others=(), source=SOURCE, links=None):
+    def files_ending(ending):
+        return [file for file in (path, *others) if fold(file).endswith(ending)]
+
+    return mention(Request(request, links or {}), Subject(path, "/home/a b/shop", files_ending, lambda: source))
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("src/pay/tax.py", "./src/pay/tax.py", "@src/pay/tax.py", "src\\pay\\tax.py", ".\\src\\pay\\tax.py"),
+        *("/home/a b/shop/src/pay/tax.py", "file:///home/a%20b/shop/src/pay/tax.py", "SRC/Pay/TAX.py"),
+        *("src/pay/tax.py:12", "src/pay/tax.py:12:3", "src/pay/tax.py#L12", "src/pay/tax.py#L12-L20"),
+        *('"src/pay/tax.py"', "'src/pay/tax.py'", "`src/pay/tax.py`", "(src/pay/tax.py)", "[src/pay/tax.py]"),
+        *("<src/pay/tax.py>", "“src/pay/tax.py”", "[the rates](src/pay/tax.py)", "**src/pay/tax.py**"),
+        *("src/pay/tax.py.", "src/pay/tax.py,", "src/pay/tax.py?", "src/pay/tax.py's rates", "a.py,src/pay/tax.py"),
+        *("tax.py", "pay/tax.py", "@tax.py", "请修改tax.py文件"),
+    ],
+)
+@pytest.mark.parametrize("sentence", ["{}", "fix {}", "Fix {} for me"])
+def test_a_path_names_its_file_however_it_is_spelled(spelling, sentence):
+    assert check(sentence.format(spelling)) is ITSELF
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("syntax.py", "tax.pyi", "old/tax.py", "blog", "tax", "tax.py.bak", "my-tax.py", "my_tax.py", "a.tax.py"),
+        *("./tax.py", "../src/pay/tax.py", "/src/pay/tax.py", "/other/home/a b/shop/src/pay/tax.py", "tax.py/x"),
+        *("https://example.com/src/pay/tax.py", "me@tax.py", "tax.py~", "tax.py#old", "#tax.py", "tax.py-old"),
+        *("src", "pay", "pay/", ".", "./", "/", "*", "**", "**/*", "*.*", "src/pa", "src/payroll/", "src/pay/cart.py"),
+        *("*.md", "src/*.py", "docs/**/*.py", "tax.p?x", "main", "invoice", "INVOICE", "Invoices", "Invoice.py"),
+        *(
+            "docs/Invoice",
+            "Invoice-based",
+            "Unknown",
+            "src/[id].tsx",
+            "src/(auth)/a.tsx",
+            "src/文档.md",
+            "src/{a,b}.py",
+            "`other`",
+            "tax*",
+            "",
+        ),
+    ],
+)
+def test_a_near_miss_names_nothing(words):
+    assert check(f"fix {words}") is NONE
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("src/pay/", "src/pay", "src/", "./src", "`src/pay`", "src\\pay", "/home/a b/shop/src", "src/pay/."),
+        *("src/**/*.py", "*.py", "**/*.py", "src/*/t?x.py", "src/**", "./src/pay/*", "src/pay/[st]ax.py", "`*.py`."),
+        *("src/pay/**/tax.*", "InvoiceService", "Invoice", "round_total", "`main`", "`main()`", "Invoice.total"),
+        "the Invoice.",
+    ],
+)
+def test_a_folder_a_pattern_or_a_symbol_names_broadly(words):
+    assert check(f"fix {words}") is BROADLY
+
+
+def test_an_ending_that_several_files_share_names_none_of_them():
+    assert check("fix tax.py", others=["old/TAX.py"]) is NONE
+    assert check("fix pay/tax.py", others=["old/tax.py"]) is ITSELF
+    assert check("fix tax.py", others=["old/syntax.py"]) is ITSELF
+
+
+def test_a_whole_path_names_its_file_even_if_others_end_so():
+    assert check("update README.md", "README.md", ["docs/README.md"]) is ITSELF
+    assert check("update README.md", "docs/README.md", ["README.md"]) is NONE
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["deploy/Dockerfile", "docs/release notes.md", "app/[id].tsx", "a/100%.txt", "a/#1.md", "文档/说明.md", "-rf.txt"],
+)
+def test_an_odd_name_is_named_with_or_without_quotes(path):
+    for words in (path, f'"{path}"', path.rpartition("/")[2]):
+        assert check(f"update {words} please", path) is ITSELF
+
+
+def test_the_last_word_of_a_name_with_spaces_names_no_other_file():
+    for words in ("docs/release notes.md", "release notes.md"):
+        assert check(f"edit {words}", "notes.md", ["docs/release notes.md"]) is NONE
+    assert check("edit notes.md", "notes.md", ["docs/release notes.md"]) is ITSELF
+
+
+def test_a_literal_path_is_tried_before_a_pattern():
+    assert check("fix app/[id].tsx", "app/i.tsx", ["app/[id].tsx"]) is NONE
+    assert check("fix app/[id]/*.tsx", "app/[id]/page.tsx") is BROADLY
+
+
+@pytest.mark.parametrize(("typed", "stored"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_unicode_form_and_case_are_ignored(typed, stored):
+    assert check(unicodedata.normalize(typed, "fix CAFÉ.md"), unicodedata.normalize(stored, "a/café.md")) is ITSELF
+    assert check("İİİ fix ΟΔΟΣ.md", "οδος.md") is ITSELF
+
+
+def test_naming_a_link_names_its_target():
+    assert check("fix rates.py.", links={"rates.py": TAX}) is ITSELF
+    assert check("fix my-rates.py", links={"rates.py": TAX}) is NONE
+    assert check("fix lib/", links={"lib/": "src/pay/"}) is BROADLY
+    assert candidates("see `a/b.py:3:4`, [x](c.md#L2) or @d\\e.") == {"see", "a/b.py", "x", "c.md", "or", "d/e"}
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        *("func Total() {", "func (c *Cart) Total() int {", "pub fn Total()", "pub(crate) struct Total;"),
+        *("export default async function Total() {", "type Total = int", "export interface Total {"),
+        *("public enum Total {", "trait Total {", "    async def Total(self):", "\ufeffclass Total:\r\n"),
+    ],
+)
+def test_a_definition_in_any_language_counts(definition):
+    assert check("fix Total", source=definition) is BROADLY
+
+
+@pytest.mark.parametrize("use", ["x = Total()", "# the class Total is elsewhere", "class Totals:", "class total:", ""])
+def test_a_file_that_only_uses_a_symbol_is_not_named(use):
+    assert check("fix Total", source=use) is NONE
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("don't touch tax.py", "Don’t touch tax.py", "do not edit src/pay/tax.py", "never modify tax.py"),
+        *("fix cart.py without changing tax.py", "everything in src/pay/ except tax.py", "leave tax.py alone"),
+        *("fix src/, but leave tax.py as is", "keep tax.py unchanged", "tax.py must not be changed"),
+        *("tax.py is off limits", "all of src/ but tax.py", "fix cart.py, not tax.py", "no changes to tax.py"),
+        *("don't touch a.py, b.py or tax.py", "don't edit, move or delete tax.py", "avoid tax.py", "skip tax.py"),
+        *("Don't touch:\n- a.py\n- tax.py", "don't touch src/pay/", "don't touch pay/", "don't change *.py"),
+        *("don't change InvoiceService", "fix tax.py. No wait, don't touch tax.py", "hands off tax.py"),
+        *("you shouldn't need to change tax.py", "fix src/ other than tax.py", "don't make any changes to tax.py"),
+    ],
+)
+def test_a_request_can_exclude_a_file(words):
+    assert check(words) is EXCLUDED
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("don't touch cart.py. Fix tax.py", "don't touch cart.py but fix tax.py", "fix tax.py, don't touch cart.py"),
+        *(
+            "without changing cart.py, fix tax.py",
+            "don't touch cart.py and fix tax.py",
+            "fix tax.py and leave a.py alone",
+        ),
+        *("leave cart.py alone and fix tax.py", "don't forget to update tax.py", "the tests don't pass in tax.py"),
+        *("tax.py doesn't work", "don't touch anything except tax.py", "don't change anything but tax.py"),
+        *("leave src/ alone and fix src/pay/tax.py", "don't touch cart.py\nfix tax.py", "fix skip.py and tax.py"),
+        *("in tax.py, don't change Invoice", "fix tax.py. cart.py must not be changed", "not only change tax.py"),
+        "leave a.py alone, fix tax.py, and leave b.py alone",
+    ],
+)
+def test_an_exclusion_ends_with_its_clause(words):
+    assert check(words) is ITSELF
+
+
+def test_an_ambiguous_name_excludes_every_file_that_it_could_mean():
+    assert check("don't touch tax.py", others=["old/tax.py"]) is EXCLUDED
+
+
+PIECES = st.sampled_from(
+    [*"*?[]()`'\"\\/.@#:,-\n İß\0\udc80文", "**", "tax.py", "don't touch ", "file:", "src", "except "]
+)
+
+
+@given(st.lists(PIECES | st.text(max_size=3), max_size=30).map("".join))
+def test_no_request_names_a_file_with_which_it_shares_no_word_or_pattern(text):
+    found = check(text, "zq/zq.zq", source="")
+    assert found is NONE or "zq" in fold(text) or set(text) & set("*?[")
+
+
+@given(st.lists(st.text(st.characters(categories=["L", "N"]), min_size=1, max_size=6), min_size=1, max_size=4))
+def test_any_path_names_its_file_and_no_longer_one(parts):
+    path = "/".join(parts) + ".txt"
+    assert check(f"change ./{path} now", path, source="") is ITSELF
+    assert check(f"change ./{path}x now", path, source="") is NONE
+    assert check(f"don't touch ./{path}", path, source="") is EXCLUDED

@@ -1,0 +1,190 @@
+import os
+
+import pytest
+
+from house_lsp.errors import HouseError
+
+LINES = "".join(f"line {number}\n" for number in range(1, 21))
+
+
+@pytest.fixture(params=["LF", "CRLF"])
+def repository(request, ws):
+    """main and `side` have parted, `clash` conflicts with main, and origin is one commit ahead."""
+    if request.param == "CRLF":
+        ws.write(".gitattributes", "* text=auto eol=crlf\n")
+    for name in "abc":
+        ws.write(f"{name}.txt", LINES.replace("\n", "\r\n") if request.param == "CRLF" else LINES)
+    ws.commit()
+    ws.sh(
+        """git switch -qc side && sed -i 's/line 20/side/' a.txt && git rm -q c.txt && echo s > s.txt && chmod +x b.txt
+        git add -A && git commit -qm side
+        git switch -qc clash main && sed -i 's/line 10/clash/' a.txt && echo k > k.txt
+        git add -A && git commit -qm clash
+        git switch -q main && sed -i 's/line 10/main/' a.txt && git commit -qam main
+        git clone -q . ../origin && git remote add origin ../origin
+        cd ../origin && sed -i 's/line 15/pulled/' a.txt b.txt && git commit -qam ahead"""
+    )
+
+
+DIRTY = "sed -i 's/line 2/mine/' a.txt && echo mine > untracked.txt"
+
+
+@pytest.mark.usefixtures("repository")
+@pytest.mark.parametrize(
+    ("before", "commands"),
+    [
+        ("true", ["git switch side", "git switch -"]),
+        ("true", ["git pull origin main"]),
+        ("true", ["git fetch && git switch -c follow --track origin/main"]),
+        ("true", ["git rebase side"]),
+        ("true", ["git merge side", "git reset --hard HEAD^", "git cherry-pick side", "git revert --no-edit HEAD"]),
+        ("true", ["git merge clash; false", "git merge --abort"]),
+        ("true", ["git rebase clash; false", "git rebase --abort"]),
+        ("true", ["git merge --squash side"]),
+        ("true", ["git worktree add inner side", "git clone -q ../origin cloned"]),
+        (DIRTY, ["git stash -u", "git stash pop"]),
+        (DIRTY, ["git stash", "git pull origin main", "git stash apply"]),
+        ("sed -i 's/line 15/mine/' b.txt", ["git stash", "git pull origin main", "git stash pop; false"]),
+        (DIRTY, ["git stash && git pull origin main && git stash pop"]),
+        (DIRTY, ["git pull --rebase --autostash origin main"]),
+        (DIRTY, ["git add -A && git commit -m work"]),
+        (DIRTY, ["git add -A && git commit -m work && git switch side"]),
+    ],
+    ids=lambda value: "; ".join(value)[:60] if isinstance(value, list) else "",
+)
+def test_a_file_that_followed_git_enters_no_trial(ws, watch, before, commands):
+    ws.sh(before)
+    agent = ws.session()
+    for command in commands:
+        assert watch(agent, command) == []
+    assert not ws.facts("session.trial_run_recorded")
+
+
+@pytest.mark.usefixtures("repository")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "{edit} && git commit -am work",
+        "{edit} && git commit -a --amend -m work",
+        "git switch side && {edit}",
+        "git switch -c new && {edit} && git commit -am work && git switch main && git merge new",
+        "{edit} && git commit -am work && git pull --rebase origin main",
+        "{edit} && git stash && git stash pop",
+        "{edit} && git stash && git pull origin main && git stash pop",
+        "git merge clash; {edit} && git add a.txt",
+        "git merge clash; {edit} && git commit -am merged",
+        "rm -r .git/logs && {edit} && git -c core.logAllRefUpdates=false commit -am work",
+        "git checkout side -- a.txt",
+        "git switch -c new && chmod 600 a.txt",
+        "git switch -c new && rm a.txt",
+    ],
+)
+def test_an_edit_is_seen_whatever_git_does_around_it(ws, watch, command):
+    watch(ws.session(), command.format(edit="sed -i 's/line 5/edited/' a.txt"))
+    assert [question.paths for question in ws.pending()] == [["a.txt"]]
+
+
+@pytest.mark.usefixtures("repository")
+@pytest.mark.parametrize(
+    "command",
+    ["git checkout -- .", "git clean -fd", "git reset --hard", "git stash -u && git stash drop", "git switch -f side"],
+)
+def test_uncommitted_work_that_a_command_discards_comes_back_byte_for_byte(ws, watch, command):
+    ws.sh(DIRTY)
+    before = ws.tree()
+    watch(ws.session(), command)
+    (question,) = ws.pending()
+    assert set(question.paths) <= {"a.txt", "untracked.txt"}
+    ws.deny(question.id)
+    assert [ws.tree()[path] for path in ("a.txt", "untracked.txt")] == [before["a.txt"], before["untracked.txt"]]
+
+
+@pytest.mark.usefixtures("repository")
+def test_a_revert_is_not_offered_during_a_merge(ws, watch):
+    watch(ws.session(), "git merge clash; echo x >> b.txt")
+    with pytest.raises(HouseError, match="merge is under way"):
+        ws.deny(ws.pending()[0].id)
+    assert ws.read("b.txt").endswith("x\n")
+
+
+@pytest.mark.parametrize("attributes", ["* text=auto", "* filter=swap"])
+def test_a_revert_restores_the_bytes_that_were_on_disk_not_those_in_git(ws, watch, attributes):
+    ws.write(".gitattributes", attributes)
+    ws.write("a.txt", "a\r\nb\r\n")
+    ws.sh("git init -q && git config filter.swap.clean 'tr ab ba' && git add -A && git commit -qm work")
+    ws.sh("touch -d '1 minute' .git/index")
+    watch(ws.session(), "echo x > a.txt")
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("a.txt") == "a\r\nb\r\n"
+
+
+@pytest.mark.parametrize("copied", [False, True])
+def test_what_git_vouches_for_is_not_copied(ws, watch, copied):
+    ws.write("big.txt", "x" * 3_000_000)
+    ws.commit()
+    if copied:
+        ws.sh("cp big.txt again && mv again big.txt")
+    agent = ws.session()
+    watch(agent, "true")
+    assert sum(map(ws.house.contents.size, ws.house.contents.digests())) < 10_000
+    watch(agent, "echo y > big.txt")
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("big.txt") == "x" * 3_000_000
+
+
+def git_files(ws):
+    found = (path for path in ws.root.parent.rglob("*") if ".git" in path.parts and path.is_file())
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in found}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "git init -q && mkdir in && cp ../source/a.txt in && git add -A",
+        "git init -q && git commit -qm x --allow-empty && git clone -q ../source in",
+        "git init -q && git -c protocol.file.allow=always submodule -q add ../source in && git commit -qm x",
+        "git -C ../source worktree add -q ../ws/in",
+    ],
+    ids=["no commit", "nested", "submodule", "linked worktree"],
+)
+@pytest.mark.parametrize("command", ["echo x >> in/a.txt", "rm in/a.txt"])
+def test_changes_are_seen_in_any_kind_of_repository_and_no_git_folder_is_touched(ws, watch, layout, command):
+    ws.sh("git init -q ../source && cd ../source && echo a > a.txt && git add -A && git commit -qm a")
+    ws.sh(layout)
+    before = git_files(ws)
+    watch(ws.session(), command)
+    (question,) = ws.pending()
+    assert question.paths == ["in/a.txt"]
+    ws.deny(question.id)
+    assert (ws.read("in/a.txt"), git_files(ws)) == ("a\n", before)
+
+
+def test_the_files_of_a_small_nested_repository_outlive_it(ws, watch):
+    ws.sh("git init -q in && cd in && echo a > a.txt && git add -A && git commit -qm a")
+    watch(ws.session(), "rm -rf in")
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("in/a.txt") == "a\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "paths"),
+    [
+        ("git config core.hooksPath /tmp", [".git/config"]),
+        ("echo x > .git/hooks/pre-commit", [".git/hooks/pre-commit"]),
+        ("git config branch.main.remote origin && git tag v1 && git gc -q && git init -q fresh", []),
+    ],
+)
+def test_under_git_only_the_configuration_and_the_hooks_are_observed(ws, watch, command, paths):
+    ws.commit()
+    watch(ws.session(), command)
+    assert [path for question in ws.pending() for path in question.paths] == paths
+
+
+def test_it_works_where_git_is_not_installed(ws, tmp_path):
+    ws.write("a.txt", "a")
+    ws.commit()
+    script = ws.script([{"tool": "run", "args": {"command": "echo b > a.txt"}}], "done")
+    bare = {"env": os.environ | {"PATH": str(tmp_path)}}
+    ws.cli("run", "work", "--unconfined", "--script", script, **bare)
+    assert ws.cli("deny", ws.pending()[0].id, **bare).returncode == 0
+    assert ws.read("a.txt") == "a"
