@@ -1,5 +1,7 @@
 """Prompts, steps, stops and shell commands, through `house hook`."""
 
+import json
+
 import pytest
 
 from tests.agents.payloads import landed, legs
@@ -44,6 +46,16 @@ def test_a_plan_is_a_request_once_the_person_has_approved_it(hooks, result, deci
     if result is not None:
         agent.after(call, tool_response={"plan": "Change old.py."} | result)
     assert agent.before(agent.edit()).decision == decision
+
+
+@pytest.mark.parametrize(("prompt", "decision"), [("Implement the plan.", None), ("Think again.", "deny")])
+def test_the_plan_that_codex_is_told_to_implement_is_a_request(hooks, tmp_path, prompt, decision):
+    items = [{"type": "Plan", "text": "Do nothing."}, {"type": "Plan", "text": "Change old.py."}, {"type": "Other"}]
+    lines = (json.dumps({"timestamp": "", "type": "event_msg", "payload": {"item": item}}) for item in items)
+    (tmp_path / "rollout.jsonl").write_text("\n".join(lines))
+    codex = hooks("codex")
+    codex.prompt(prompt, transcript_path=str(tmp_path / "rollout.jsonl"))
+    assert codex.before(codex.patch("*** Update File: old.py", "-a = 1", "+a = 5")).decision == decision
 
 
 def test_each_prompt_opens_an_invocation_and_a_compaction_starts_a_leg(hooks, ws):

@@ -1,17 +1,24 @@
 """Codex's hooks. It takes `allow`, `ask` and `continue: false` for failures, so it only ever hears `deny`."""
 
+import json
+import os
+
+from house_lsp import limits
 from house_lsp.agents.outside import claude
-from house_lsp.agents.outside.dialect import HOOK_SECONDS, Event, Json, Reply, command_of, group, text_at
+from house_lsp.agents.outside.dialect import HOOK_SECONDS, Event, Json, Reply, command_of, group, table_at, text_at
 
 NAME, TITLE, SETTINGS, BLOCKING = "codex", "Codex", ".codex/hooks.json", "PreToolUse"
 
 _OBSERVED = "Bash|mcp__.*"
+_PLAN_APPROVED = "Implement the plan."
 
 
 def read(payload: Json) -> Event | None:
     match name := payload["hook_event_name"]:
         case "UserPromptSubmit":
-            return Event("prompt", payload, text=text_at(payload, "prompt"), hears=True, settles=True)
+            if (text := text_at(payload, "prompt")) == _PLAN_APPROVED:
+                text = f"{text}\n\n{_latest_plan(str(payload.get('transcript_path')))}".rstrip()
+            return Event("prompt", payload, text=text, hears=True, settles=True)
         # A review runs nothing, and a remote file is in no house here.
         case "PreToolUse" | "PostToolUse" if not (payload.get("review_only") or payload.get("tool_target_is_remote")):
             tool = text_at(payload, "tool_name")
@@ -30,7 +37,7 @@ def read(payload: Json) -> Event | None:
             return Event("compacted", payload)
         case "Stop":
             return Event("stop", payload)
-        case "Interrupt" | "SessionEnd":
+        case "Interrupt" | "SubagentStop" | "SessionEnd":
             return Event("halt", payload, text="interrupted", alone=name == "SessionEnd")
     return None
 
@@ -54,7 +61,25 @@ def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
             ],
             "PostToolUse": [group(note, f"^(apply_patch|{_OBSERVED})$")],
         }
-        | {name: [group(note)] for name in ("UserPromptSubmit", "PreModelRequest", "PostCompact", "Stop")}
+        | {
+            name: [group(note)]
+            for name in ("UserPromptSubmit", "PreModelRequest", "PostCompact", "SubagentStop", "Stop")
+        }
         # Codex gives these two no longer than this, and warns about a higher limit.
         | {name: [group(note | {"timeout": 3})] for name in ("Interrupt", "SessionEnd")}
     )
+
+
+def _latest_plan(transcript: str) -> str:
+    """No payload carries the plan that the person was shown, but the end of the transcript does."""
+    if not os.path.isfile(transcript):
+        return ""
+    with open(transcript, "rb") as file:
+        file.seek(max(0, os.path.getsize(transcript) - 4 * limits.REQUEST_BYTES))
+        lines = file.read().split(b"\n")
+    for line in reversed(lines):
+        if line.startswith(b'{"timestamp"') and line.endswith(b"}") and b'"Plan"' in line:
+            item = table_at(table_at(json.loads(line), "payload"), "item")
+            if item.get("type") == "Plan":
+                return text_at(item, "text")
+    return ""
