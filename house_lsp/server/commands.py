@@ -105,7 +105,9 @@ async def _run(client: Client, folder: Folder, given: Json) -> Json:
     async def run(request: str) -> Json:
         if not request.strip():
             raise UsageError("the request is empty. Say what the agent should do.")
-        flags = [_flag(name, given[name]) for name in _RUN_FLAGS if given.get(name, False) not in (False, "")]
+        flags = [
+            _flag(name, given[name]) for name in _RUN_FLAGS if given.get(name, "") != "" and given[name] is not False
+        ]
         await folder.call(lambda desk: desk.house.policy())  # a broken house says so at once
         runs.start(client, folder.audience.addresses.root, flags, request)
         return _done(client, "Started a run.")

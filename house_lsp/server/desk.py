@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 from typing import Any
 
@@ -23,7 +23,7 @@ from house_lsp.server.survey import Survey
 from house_lsp.workspace.lookout import Lookout
 from house_lsp.workspace.watcher import Watcher
 
-_PULSE_SECONDS = 0.25
+_PULSE_SECONDS = 0.5
 _HEADINGS = {"held": "Held", "observed": "Observed", "asked": "The agent asks"}
 
 
@@ -42,7 +42,7 @@ class Desk:
         self.survey = Survey(house, audience, self._buffers, self._recent)
         self._open: Open | None = None
         self._unsaved: set[str] = set()
-        self._pulsed = time.monotonic()
+        self._pulsed, self._version = time.monotonic(), 0
         self._hints: SimpleQueue[set[str]] = SimpleQueue()
 
         asked = [path for question in questions.pending(house) for path in question.paths]
@@ -63,7 +63,8 @@ class Desk:
         """Catch up with the ledger, the disk and the editor. With news comes a new `picture`."""
         hints = set().union(*(self._hints.get() for _ in range(count))) if (count := self._hints.qsize()) else None
         if hints is not None:
-            note_changes(self.house, hints)
+            with suppress(OSError):  # one file that can't be read mustn't close the house
+                note_changes(self.house, hints)
         stale = self._open is None or hints is not None or self._is_outlived()
         facts, written = self._recent.advance() if self.house.ledger.last_seq() != self._recent.seq else ([], set())
         if now is not self._open or hints:
@@ -96,7 +97,9 @@ class Desk:
         self._pulsed = time.monotonic()
         if outlived := self.survey.is_outlived():
             questions.reconcile(self.house)
-        return outlived
+        # A question's holder is a mark, and no fact says that it changed.
+        before, self._version = self._version, self.house.ledger.db.value("PRAGMA data_version")
+        return outlived or before != self._version
 
     def _notices(self, facts: list[f.Fact[Any]]) -> Iterable[Notice]:
         cards = {card.json["id"]: card.json for card in (*self.picture.questions, *self.picture.sessions)}

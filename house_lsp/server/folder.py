@@ -20,7 +20,8 @@ from house_lsp.server.picture import News, Picture
 Result = TypeVar("Result")
 _Job = tuple[Callable[[Desk], Any], Future[Any]]
 
-_POLL_SECONDS = 0.03
+# An agent at work records facts in quick succession. Between such spells, each look costs an idle machine.
+_BUSY_POLL_SECONDS, _IDLE_POLL_SECONDS, _SPELL_SECONDS = 0.015, 0.06, 1
 _RETRY_SECONDS = 2
 _CLOSE_SECONDS = 5
 
@@ -42,6 +43,7 @@ class Folder:
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._closing = self._warned = False
         self._problem = ""
+        self._drawn = 0.0
         self._thread = threading.Thread(target=self._run, name="house", daemon=True)
         self._thread.start()
 
@@ -74,12 +76,16 @@ class Folder:
             except Exception as error:
                 logging.debug("the house at %s failed", self.audience.addresses.root, exc_info=True)
                 self._refuse(f"{self.audience.addresses.root}: {describe(error)}")
+        while not self._jobs.empty():
+            if job := self._next(0):
+                job[1].set_exception(HouseError("its folder was closed. Open it and try again."))
 
     def _work(self, desk: Desk) -> None:
         self._look(desk)
         self._problem = ""
         while not self._closing:
-            work, future = self._next(_POLL_SECONDS) or (None, None)
+            busy = time.monotonic() - self._drawn < _SPELL_SECONDS
+            work, future = self._next(_BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS) or (None, None)
             if not work or not future:
                 self._look(desk)
                 continue
@@ -113,6 +119,7 @@ class Folder:
 
     def _look(self, desk: Desk) -> None:
         if (news := desk.look(self._open)) is not None:
+            self._drawn = time.monotonic()
             self._post(self._draw, desk.picture, news)
 
     def _post(self, callback: Callable[..., None], *arguments: object) -> None:

@@ -17,7 +17,7 @@ from house_lsp.server.picture import Json, News
 from house_lsp.server.progress import Progress
 from house_lsp.workspace.paths import find_root
 
-_USE_SECONDS = 10
+_USE_SECONDS = 2
 _CATCH_UP_SECONDS = 0.05
 _VIEWS = ("questions", "trials", "sessions")
 

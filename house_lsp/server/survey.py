@@ -35,7 +35,7 @@ class Survey:
         self._unasked: dict[str, str | None] = {}
         self._session_seqs: dict[str | None, int] = {}
         self._asked: list[tuple[Question, bool]] = []  # each with whether a merge was under way
-        self._live: list[str] = []
+        self._live: list[str] = []  # the presences of the runs and the hooks that it shows
         self.shown_paths: set[str] = set()
 
     def note(self, facts: Iterable[f.Fact[Any]], changed: Iterable[str]) -> None:
@@ -62,9 +62,7 @@ class Survey:
         """Whether a run or a waiting hook of the last picture has ended, or a merge has. None need leave a fact."""
         if any(merging != is_merging(self._house, question) for question, merging in self._asked):
             return True
-        holders = filter(None, (questions.holder(self._house, question.id) for question, _ in self._asked))
-        names = [*self._live, *(name for name in holders if name != questions.DIALOG)]
-        return not all(map(self._house.presences.is_alive, names))
+        return not all(map(self._house.presences.is_alive, self._live))
 
     def _card(self, key: Hashable, make: Callable[[], Card]) -> Card:
         card = self._cards[key] = self._older.get(key) or make()
@@ -74,7 +72,10 @@ class Survey:
         return tuple(buffer for path in paths for buffer in self._buffers.of(path))
 
     def _question(self, question: Question, merging: bool) -> Card:
-        key = question.id, merging, questions.holder(self._house, question.id)
+        holder = questions.holder(self._house, question.id)
+        if holder and holder != questions.DIALOG:
+            self._live.append(holder)
+        key = question.id, merging, holder
         if question.trial:
             return self._card((key, self._texts(question.paths)), partial(self.changes.of_trial, question))
         place = partial(session_place, self._house, self._audience, question.session)

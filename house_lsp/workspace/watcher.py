@@ -9,10 +9,10 @@ from itertools import islice
 
 import watchfiles
 
-_STEP_MILLISECONDS = 50
+_STEP_MILLISECONDS = 150
 _POLL_SECONDS = 0.5
 _SWEEP_SECONDS = 5  # while watching, for events that were lost
-_STATS_A_SECOND = 500
+_FILES_A_ROUND = 500  # with more files, polls and sweeps are that much rarer
 _MOST_WATCHED = 300  # folders: watchfiles holds the GIL as it sets each watch. Sweeps see to the others.
 
 
@@ -71,9 +71,9 @@ class Watcher:
             *(folder for folder in folders if os.path.isdir(folder) and os.access(folder, os.R_OK)),
             watch_filter=None,
             recursive=False,
-            debounce=4 * _STEP_MILLISECONDS,
+            debounce=_STEP_MILLISECONDS,
             step=_STEP_MILLISECONDS,
-            rust_timeout=4 * _STEP_MILLISECONDS,
+            rust_timeout=2 * _STEP_MILLISECONDS,
             yield_on_timeout=True,
             stop_event=self._stopping,
             debug=False,
@@ -102,7 +102,7 @@ class Watcher:
                 self._folders[path] = None
 
     def _sweep(self, every: float) -> None:
-        if time.monotonic() - self._swept >= max(every, len(self._stats) / _STATS_A_SECOND):
+        if time.monotonic() - self._swept >= every * max(1, len(self._stats) / _FILES_A_ROUND):
             self._look(self._stats)
             self._swept = time.monotonic()
 

@@ -137,9 +137,10 @@ async def test_a_question_goes_away_when_a_person_changes_its_file_or_answers_el
     assert ws.read(TAX) == "mine\n"
 
 
-async def test_a_question_goes_away_when_its_hook_dies(ws, editor, held):
+async def test_a_question_goes_away_when_its_hook_dies(ws, start, held):
     hook = ws.house.presences.announce("hook")
     questions.set_holder(ws.house, held.question, hook.name)
+    editor = await start()
     await editor.diagnostics(TAX, "held")
 
     hook.release()
@@ -148,11 +149,12 @@ async def test_a_question_goes_away_when_its_hook_dies(ws, editor, held):
     assert ws.facts("session.question_closed")[0].data["why"] == "withdrawn"
 
 
-async def test_a_question_in_the_agents_own_dialog_offers_only_its_diff(ws, start, held):
-    questions.set_holder(ws.house, held.question, questions.DIALOG)
-    editor = await start()
+async def test_a_question_in_the_agents_own_dialog_offers_only_its_diff(ws, editor, held):
+    await editor.diagnostics(TAX, "held")
 
-    assert "agent's own terminal" in (await editor.diagnostics(TAX, "held"))[0].message
+    questions.set_holder(ws.house, held.question, questions.DIALOG)
+
+    await eventually(lambda: "agent's own terminal" in editor.shown(TAX)[0].message)
     assert list(await editor.actions(TAX, 1)) == ["Show diff"]
 
 

@@ -92,12 +92,19 @@ async def test_a_plugins_own_list_replaces_the_guess(ws, plugin):
     await eventually(lambda: "a list of strings" in "".join(plugin.errors()))
 
 
-@pytest.mark.parametrize("plugin", [False, True])
-async def test_an_editor_is_in_use_from_its_start_to_its_end(ws, start, plugin):
+@pytest.mark.parametrize("has_plugin", [False, True])
+async def test_an_editor_is_in_use_from_its_start_and_at_each_sign_of_the_person(ws, start, has_plugin):
     assert not editor_in_use(ws.house)
-
-    editor = await start(plugin=plugin)
+    editor = await start(plugin=has_plugin)
     await eventually(lambda: editor_in_use(ws.house))
+    (name,) = ws.house.marks.all("editor-used")
+    ws.house.marks.set("editor-used", name, 0)  # long ago
+
+    def used_again():
+        editor.notify("house/used") if has_plugin else editor.open("a.txt", "")
+        return editor_in_use(ws.house)
+
+    await eventually(used_again)
 
     await editor.quit()
     assert not editor_in_use(ws.house)
