@@ -1,0 +1,36 @@
+-- Finding `house`.
+
+local config = require("house.config")
+
+local M = {}
+
+local INSTALL = "Install it with `pipx install PATH-OR-GIT-URL-OF-THE-CHECKOUT`, or set `path` in setup()."
+
+---@param root string
+---@return string? path
+---@return string where where it was found, or why it wasn't and how to mend that
+function M.find(root)
+  if config.options.path then
+    local path = vim.fn.exepath(vim.fs.normalize(config.options.path))
+    if path == "" then
+      return nil, ("`path` is %s, which is no program. %s"):format(config.options.path, INSTALL)
+    end
+    return path, "the path option"
+  end
+  if vim.fn.executable("house") == 1 then
+    return vim.fn.exepath("house"), "PATH"
+  end
+  for _, venv in ipairs({ ".venv", "venv" }) do
+    local path = vim.fs.joinpath(root, venv, "bin", "house")
+    if vim.fn.executable(path) == 1 then
+      -- A cloned repository can bring this file, and opening a folder must run nothing of its own unasked.
+      if vim.secure.read(path) then
+        return path, "the workspace's " .. venv
+      end
+      return nil, ("%s/bin/house isn't trusted. Open it, run :trust, then :House restart."):format(venv)
+    end
+  end
+  return nil, "`house` is not on PATH or in the workspace's venv. " .. INSTALL
+end
+
+return M

@@ -1,0 +1,38 @@
+-- Showing a file's new bytes after a landing.
+
+local M = {}
+
+---@param buffer integer
+local function read_again(buffer)
+  if vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer)) <= 1 then
+    -- Perhaps it was opened before the file existed, and then :checktime would stop to ask.
+    return vim.api.nvim_buf_call(buffer, function()
+      vim.cmd("silent edit")
+    end)
+  end
+  local autoread = vim.bo[buffer].autoread
+  vim.bo[buffer].autoread = true
+  vim.cmd("silent checktime " .. buffer)
+  vim.bo[buffer].autoread = autoread
+end
+
+---@param uri string a file that changed on disk
+function M.file(uri)
+  local path = vim.uri_to_fname(uri)
+  if vim.fn.filereadable(path) == 0 then
+    return
+  end
+  if vim.fn.bufloaded(path) == 1 and not vim.bo[vim.fn.bufadd(path)].modified then
+    read_again(vim.fn.bufadd(path))
+  end
+  -- Whoever was reading a proposed file goes on with the real one.
+  for _, window in ipairs(vim.api.nvim_list_wins()) do
+    if vim.b[vim.api.nvim_win_get_buf(window)].house_file == uri and not vim.w[window].house_diff then
+      local buffer = vim.fn.bufadd(path)
+      vim.bo[buffer].buflisted = true
+      vim.api.nvim_win_set_buf(window, buffer)
+    end
+  end
+end
+
+return M

@@ -1,0 +1,28 @@
+-- The subcommands of :House that run one of the server's actions.
+--
+-- `actions`: the names of the actions that it stands for. `words`: the field that takes the rest of the command line,
+-- where that isn't an id. `command`: what to send for an id that the server doesn't list, such as an old trial.
+-- `harmless`: when only one thing offers it, or only one that waits or runs, that needn't be under
+-- the cursor.
+
+return {
+  { name = "approve", actions = { "approve", "keep" }, none = "nothing to approve." },
+  { name = "once", actions = { "approveOnce" }, none = "nothing to approve once." },
+  { name = "folder", actions = { "approveFolder" }, none = "nothing that can be approved for its folder." },
+  { name = "deny", actions = { "deny", "revert" }, words = "reason", none = "nothing to deny." },
+  { name = "keep", actions = { "keep" }, none = "no observed change to keep." },
+  { name = "revert", actions = { "revert" }, none = "no observed change that can be reverted." },
+  {
+    name = "undo",
+    actions = { "undo" },
+    command = "house.undo",
+    none = "nothing to undo. :House undo ID takes any trial.",
+  },
+  { name = "diff", actions = { "showDiff" }, command = "house.showDiff", harmless = true, none = "no change to show." },
+  { name = "answer", actions = { "answer" }, words = "text", harmless = true, none = "nothing waits for an answer." },
+  { name = "continue", actions = { "continue" }, words = "request", harmless = true, none = "no session to continue." },
+  { name = "stop", actions = { "stop" }, harmless = true, none = "no run to stop." },
+  { name = "dismiss", actions = { "dismiss" }, harmless = true, none = "nothing to dismiss." },
+  { name = "log", actions = { "showLog" }, command = "house.showLog", harmless = true, none = "no session yet." },
+  { name = "output", actions = { "showOutput" }, harmless = true, none = "no capability has failed." },
+}

@@ -1,0 +1,25 @@
+" A session's timeline: a heading, then a time, a label and words on each line.
+if exists('b:current_syntax')
+  finish
+endif
+
+syntax match houselogHeading /\%1l.*/
+syntax match houselogTime /^\d\d:\d\d:\d\d/ skipwhite
+      \ nextgroup=houselogLabel,houselogPerson,houselogHouse,houselogGood,houselogWaits,houselogBad
+syntax match houselogLabel /\S\+/ contained
+syntax keyword houselogPerson you contained
+syntax keyword houselogHouse house leg verdict contained
+syntax keyword houselogGood allow landed ran contained
+syntax keyword houselogWaits ask asked held observed contained
+syntax keyword houselogBad refuse threw stale denied contained
+
+highlight default link houselogHeading Title
+highlight default link houselogTime Comment
+highlight default link houselogLabel Comment
+highlight default link houselogPerson Identifier
+highlight default link houselogHouse DiagnosticInfo
+highlight default link houselogGood DiagnosticOk
+highlight default link houselogWaits DiagnosticWarn
+highlight default link houselogBad DiagnosticError
+
+let b:current_syntax = 'houselog'

@@ -1,0 +1,44 @@
+import shutil
+import subprocess
+import tempfile
+
+import pytest
+
+from tests.nvim.neovim import CURRENT, TAX, Neovim, install, run_argv
+
+
+@pytest.fixture
+def open_nvim(ws, require):
+    """`open_nvim(*files)` starts Neovim in the workspace. The test fails if Neovim shows an error."""
+    require(shutil.which("tmux"), "tmux")
+    ws.write("tax.py", TAX)
+    ws.commit()
+    started = []
+    # A socket's path must be short, and pytest's own folders aren't.
+    with tempfile.TemporaryDirectory() as sockets:
+
+        def start(*arguments, options="{}", init="", program=CURRENT, cwd=ws.root, ready=" house", **more):
+            require(program.exists(), "Neovim, from `make tools`")
+            install(options, init)
+            started.append(Neovim(program, cwd, sockets, arguments, **more))
+            started[0].shows(ready)
+            return started[0]
+
+        yield start
+        for nvim in started:
+            try:
+                messages = nvim.value("execute('messages')")
+                assert not any(sign in messages for sign in ("stack traceback", "Error", "E5108")), messages
+            finally:
+                nvim.close()
+
+
+@pytest.fixture
+def agent(ws, children):
+    """`agent(*steps)` starts a real `house run --wait`, whose stand-in for a model takes these steps."""
+
+    def start(*steps, request="tidy up", options=()):
+        argv = run_argv(ws, request, *steps, options=options)
+        return children(argv, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    return start

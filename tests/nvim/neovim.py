@@ -1,0 +1,87 @@
+"""The real Neovim in a real terminal, with the plugin installed as docs/neovim.md says for no plugin manager."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+from tests.nvim.terminal import Terminal
+from tests.support.workspace import CHECKOUT, HOUSE, call
+
+CURRENT = CHECKOUT / ".tools/nvim/bin/nvim"
+OLDEST = CHECKOUT / ".tools/nvim-oldest/bin/nvim"
+
+TAX = """\
+RATE = 0.2
+
+
+def with_tax(amount):
+    return amount * (1 + RATE)
+
+
+def label(amount):
+    return f"{amount} EUR"
+"""
+TWO_HUNKS = call(
+    "edit",
+    path="tax.py",
+    pairs=[{"find": "RATE = 0.2", "replace": "RATE = 0.25"}, {"find": "{amount} EUR", "replace": "{amount:.2f} EUR"}],
+)
+
+
+def documented(language, holding):
+    """The block of docs/neovim.md that has these words."""
+    blocks = (CHECKOUT / "docs/neovim.md").read_text().split("```")[1::2]
+    (block,) = [block for block in blocks if block.startswith(language) and holding in block]
+    return block.removeprefix(language)
+
+
+def install(options="{}", more=""):
+    subprocess.run(documented("sh", "pack/"), shell=True, cwd=CHECKOUT, check=True)
+    init = Path.home() / ".config/nvim/init.lua"
+    init.parent.mkdir(parents=True, exist_ok=True)
+    init.write_text(f"{more}\n{documented('lua', 'statusline()').replace('setup()', f'setup({options})')}")
+
+
+class Neovim(Terminal):
+    def __init__(self, program, cwd, sockets, arguments, **options):
+        self._remote = [program, "--headless", "--clean", "--server", f"{sockets}/nvim", "--remote-expr"]
+        super().__init__([program, "-n", "--listen", f"{sockets}/nvim", *arguments], cwd, sockets, **options)
+
+    def command(self, text):
+        self.enter(f":{text}")
+
+    def value(self, expression):
+        """Of a Vimscript expression. A Neovim that is stuck at a prompt fails the test."""
+        try:
+            asked = subprocess.run([*self._remote, f"json_encode({expression})"], capture_output=True, timeout=20)
+        except subprocess.TimeoutExpired:
+            raise AssertionError(f"Neovim is stuck. The screen:\n{self.screen()}") from None
+        assert asked.returncode == 0, asked.stderr
+        return json.loads(asked.stdout)
+
+    def becomes(self, expression, expected):
+        self.until(lambda: self.value(expression) == expected, f"{expression} to be {expected!r}")
+
+    def holds(self, text):
+        """Wait until the current buffer has this text."""
+        self.becomes("getline(1, '$')", text.splitlines())
+
+    def says(self, words):
+        """Wait for these words in the floating notice, however its lines break."""
+        self.until(lambda: words in " ".join(re.findall(r"│ (.*?) +│$", self.screen(), re.MULTILINE)), words)
+
+    def pick(self, words):
+        """Choose from the list that vim.ui.select shows."""
+        self.enter(re.findall(rf"(?m)^(\d+): .*{re.escape(words)}", self.shows(words, "Type number"))[0])
+
+    def rows(self):
+        """The screen's lines, without a notice that floats over them."""
+        return [re.sub(r" *([╭│╰].*[╮│╯])?$", "", row) for row in self.screen().splitlines()]
+
+    def begins(self, *rows):
+        self.until(lambda: self.rows()[: len(rows)] == list(rows), rows)
+
+
+def run_argv(ws, request, *steps, options=()):
+    return [HOUSE, "--root", ws.root, "run", request, "--wait", "--script", ws.script(*steps), *options]

@@ -1,0 +1,182 @@
+"""Approving, denying, keeping, reverting and undoing."""
+
+import pytest
+
+from house_lsp.gate import editors, observe
+from tests.nvim.neovim import OLDEST, TAX
+from tests.support.workspace import call, until
+
+pytestmark = pytest.mark.editor
+
+
+def answers(ws):
+    return [fact.data for fact in ws.facts("session.question_answered")]
+
+
+def run_in_place(ws, command):
+    session = ws.session()
+    observe.begin(ws.house, session.id, "call", command, "auto")
+    ws.sh(command)
+    observe.end(ws.house, session.id, "call")
+
+
+def test_a_yes_has_the_scope_that_was_typed(ws, open_nvim):
+    ws.write("pay/rates.txt", "v0\n")
+    nvim = open_nvim("pay/rates.txt")
+
+    for number, verb in enumerate(("once", "approve", "folder"), 1):
+        ws.session().edit("pay/rates.txt", f"v{number - 1}", f"v{number}")
+        nvim.shows(f"+ v{number}")
+        nvim.command(f"House {verb}")
+        nvim.holds(f"v{number}\n")
+
+    assert [answer["scope"] for answer in answers(ws)] == ["once", "file", "folder"]
+
+
+def test_a_visual_selection_approves_the_hunks_in_it(ws, open_nvim):
+    ws.write("list.txt", "a\n-\nb\n-\nc\n")
+    nvim = open_nvim("list.txt")
+    ws.session().implement("list.txt", "A\n-\nB\n-\nC\n")
+    nvim.shows("+ C")
+
+    nvim.press("3GVG")
+    nvim.command("House hunk")
+
+    nvim.holds("a\n-\nB\n-\nC\n")
+
+
+def test_the_question_nearest_to_the_cursor_is_denied_with_the_typed_words_and_escape_denies_nothing(ws, open_nvim):
+    nvim = open_nvim("tax.py", program=OLDEST)
+    far = ws.session().edit("tax.py", "0.2", "0.3").question
+    near = ws.session().edit("tax.py", "EUR", "USD").question
+    nvim.shows("2 held")
+
+    nvim.press("7G")
+    nvim.command("House deny")
+    nvim.shows("Why?")
+    nvim.press("C-c")
+    nvim.hides("Why?")
+    nvim.command('House deny keep "EUR" | 100% <b>')
+    nvim.shows("1 held")
+    nvim.command("House! deny")
+
+    until(lambda: len(answers(ws)) == 2)
+    assert [(one["question"], one.get("reason", "")) for one in answers(ws)] == [
+        (near, 'keep "EUR" | 100% <b>'),
+        (far, ""),
+    ]
+
+
+def test_a_question_in_another_file_is_never_approved_unseen(ws, open_nvim):
+    nvim = open_nvim()
+    held = ws.session().edit("tax.py", "0.2", "0.3").question
+    nvim.shows("1 held")
+
+    nvim.command("House approve")
+    nvim.shows("on which?")
+    assert ws.read("tax.py") == TAX
+    nvim.pick(held)
+
+    until(lambda: "0.3" in ws.read("tax.py"))
+
+
+def test_subcommands_and_ids_complete_and_a_wrong_one_changes_nothing(ws, open_nvim):
+    nvim = open_nvim("tax.py")
+    held = ws.session().edit("tax.py", "0.2", "0.3").question
+    nvim.shows("1 held")
+
+    assert nvim.value("getcompletion('House d', 'cmdline')") == ["deny", "diff", "dismiss"]
+    assert nvim.value("getcompletion('House approve ', 'cmdline')") == [held]
+    for typed, reply in (
+        ("aprove", "there is no :House aprove"),
+        ("approve q0", "q0 offers no `approve` now"),
+        ("hunk one", "takes the numbers of hunks"),
+        ("stop", "no run to stop"),
+    ):
+        nvim.command(f"House {typed}")
+        nvim.shows(reply)
+    nvim.command("House hunk 7")
+    nvim.says("hunk 7")
+    assert (ws.read("tax.py"), answers(ws)) == (TAX, [])
+
+
+def test_the_menu_and_neovims_own_code_actions_answer_too(ws, open_nvim):
+    nvim = open_nvim("tax.py")
+    for keys, rate in (("\\h", "0.3"), ("gra", "0.4")):
+        ws.session().implement("tax.py", f"RATE = {rate}\n")
+        nvim.shows(f"+ RATE = {rate}")
+        nvim.press(keys)
+        nvim.pick("Approve once")
+        nvim.holds(f"RATE = {rate}\n")
+
+    nvim.command("House undo")
+    nvim.holds("RATE = 0.3\n")
+
+
+def test_a_change_that_landed_unasked_reloads_its_buffer_and_can_be_undone(ws, open_nvim):
+    nvim = open_nvim("tax.py", init="vim.o.autoread = false")
+    ws.session("fix tax.py").edit("tax.py", "0.2", "0.3")
+    nvim.shows("H RATE = 0.3")
+
+    nvim.command("House diff")
+    nvim.shows("u undo")
+    nvim.press("u")
+
+    nvim.becomes("[tabpagenr('$'), getline(1), &autoread]", [1, "RATE = 0.2", 0])
+    assert ws.read("tax.py") == TAX
+
+
+def test_a_buffer_opened_before_its_file_existed_reloads_with_no_prompt(ws, open_nvim):
+    nvim = open_nvim("later.txt")
+
+    ws.session().make("later.txt", "here now\n")
+
+    nvim.holds("here now\n")
+
+
+def test_an_observed_change_shows_what_it_replaced_and_is_reverted_or_kept(ws, open_nvim):
+    nvim = open_nvim("tax.py")
+    run_in_place(ws, "sed -i s/0.2/0.5/ tax.py")
+    nvim.begins("- RATE = 0.2", "+ RATE = 0.5")
+    nvim.shows("changed while this command ran", ":House keep · revert · diff")
+
+    nvim.command("House revert")
+    nvim.holds(TAX)
+    assert ws.read("tax.py") == TAX
+
+    run_in_place(ws, "sed -i s/0.2/0.6/ tax.py")
+    nvim.shows("+ RATE = 0.6")
+    nvim.command("House keep")
+    nvim.hides("observed")
+    assert ("0.6" in ws.read("tax.py"), ws.pending()) == (True, [])
+
+
+def test_a_file_that_a_command_deleted_is_read_and_brought_back(ws, open_nvim):
+    nvim = open_nvim()
+    run_in_place(ws, "rm tax.py")
+    nvim.shows("1 observed")
+
+    nvim.press("]h")
+    nvim.shows("- RATE = 0.2")
+    nvim.command("House revert")
+
+    nvim.becomes("expand('%:p')", str(ws.root / "tax.py"))
+    assert ws.read("tax.py") == TAX
+
+
+def test_unsaved_text_in_a_hidden_buffer_holds_even_a_named_file_until_it_is_discarded(ws, open_nvim, agent):
+    nvim = open_nvim("tax.py")
+    nvim.command("enew")
+    nvim.command("call appendbufline('tax.py', '$', '# mine')")
+    until(lambda: editors.unsaved_paths(ws.house) == {"tax.py"})
+    agent(call("edit", path="tax.py", pairs=[{"find": "0.2", "replace": "0.3"}]), "Done.", request="fix tax.py")
+    nvim.says("tax.py has unsaved changes in an editor")
+
+    nvim.press("]h")
+    nvim.shows("# mine")
+    nvim.command("edit!")
+    nvim.hides("# mine")
+    nvim.begins("- RATE = 0.2", "+ RATE = 0.3")
+    nvim.command("House approve")
+
+    nvim.holds(TAX.replace("0.2", "0.3"))

@@ -1,0 +1,98 @@
+"""Starting, following and steering a run."""
+
+import sys
+
+import pytest
+
+from tests.nvim.neovim import OLDEST, TWO_HUNKS
+from tests.support.workspace import call, until
+
+pytestmark = pytest.mark.editor
+
+
+def test_a_run_is_started_paused_and_continued_while_its_timeline_follows(ws, open_nvim):
+    script = ws.script(*[call("make", path=f"{number}.txt", content="x\n") for number in range(3)], "All made.")
+    nvim = open_nvim(options=f"{{ run = {{ script = '{script}', steps = 3 }} }}")
+
+    nvim.command("House run")
+    nvim.shows("What should the agent do?")
+    nvim.enter("make three files")
+    nvim.shows("house: paused · leg 1 · 3/3")
+    nvim.press("]h")
+    nvim.shows("ended after 3 steps", ":House answer · continue")
+    assert nvim.value("[&filetype, getline(1) =~ 'make three files']") == ["houselog", 1]
+    nvim.command("House continue")
+
+    nvim.says("The agent answered: All made.")
+    nvim.shows("verdict   verified")
+    nvim.press("q")
+    nvim.becomes("len(filter(getwininfo(), {_, window -> bufname(window.bufnr) =~ '^house:'}))", 0)
+
+
+def test_a_run_is_stopped(ws, open_nvim, agent):
+    nvim = open_nvim()
+    run = agent(TWO_HUNKS, "Done.")
+    nvim.shows("1 held")
+
+    nvim.command("House stop")
+
+    assert run.wait(60) == 130
+    assert ws.facts("session.run_terminated")[0].data["reason"] == "interrupted"
+
+
+def test_the_agents_own_question_is_read_and_answered(ws, open_nvim, agent):
+    ws.cli("run", "an earlier session", "--script", ws.script("Done."))
+    nvim = open_nvim(program=OLDEST)
+    run = agent(call("ask", question="Which rate, 7% or 19%?"), "Done.")
+    nvim.says("Which rate, 7% or 19%?")
+
+    nvim.command("House answer")
+    nvim.shows("\nWhich rate, 7% or 19%?")
+    nvim.enter("seven")
+
+    assert run.wait(60) == 0
+    assert ws.facts("session.question_answered")[0].data["answer"] == "seven"
+
+
+def test_a_failed_capabilitys_output_is_read_and_dismissed(ws, open_nvim, agent):
+    command = f"['{sys.executable}', '-c', 'print(6 * 7, \"apples\"); raise SystemExit(1)']"
+    ws.write("house.toml", f"[[capability]]\nname = 'billing'\npaths = ['*.txt']\nrun = {command}\n")
+    nvim = open_nvim()
+    agent(call("make", path="bill.txt", content="x\n"), "Done.").wait(60)
+    nvim.becomes("v:lua.require'house'.attention()", True)
+
+    nvim.command("House output")
+    nvim.becomes("getline(1)", "42 apples")
+    nvim.command("House dismiss")
+
+    nvim.becomes("v:lua.require'house'.attention()", False)
+
+
+def test_a_notice_takes_no_key_from_someone_who_is_typing(ws, open_nvim):
+    ws.write("mine.txt", "")
+    nvim = open_nvim("mine.txt", size=(60, 20))
+    nvim.press("i", "before")
+    nvim.shows("before")
+
+    held = ws.session().edit("tax.py", "0.2", "0.3").question
+    nvim.says("tax.py was here before this session")
+    nvim.press(" after")
+    nvim.becomes("[mode(), getline(1)]", ["i", "before after"])
+
+    ws.deny(held)
+    nvim.hides("was here")
+    nvim.press("Escape")
+    nvim.becomes("mode()", "n")
+    nvim.command("House notices")
+    nvim.shows("Held: tax.py was here")
+    nvim.press("Enter")
+
+
+def test_notices_go_to_the_notify_option(ws, open_nvim):
+    nvim = open_nvim(options="{ notify = function(text, level) vim.g.heard = { text, level } end }")
+
+    ws.session().edit("tax.py", "0.2", "0.3")
+
+    text, level = until(lambda: nvim.value("get(g:, 'heard')"))
+    assert ("tax.py was here before this session" in text, level) == (True, 3)
+    assert "was here" not in nvim.screen()
