@@ -90,6 +90,8 @@ def _updated(section: Section, text: str) -> str:
             continue
         at, changes = _place(section, lines, chunk, searched)
         result += map(str.__add__, lines[done:at], ends[done:at])
+        if at == len(lines):
+            result, appended = result + appended, []
         for line in changes:
             if line[0] != "-":
                 result.append(line[1:] + ending if line[0] == "+" else lines[at] + ends[at])
@@ -108,7 +110,7 @@ def _chunks(section: Section) -> list[_Chunk]:
             chunks[-1] = chunks[-1]._replace(at_end=bool(chunks[-1].lines))
         elif line[:1] not in " +-":
             raise CallError(f"Each line of the change to {section.path} must begin with a space, + or -.")
-        elif line or not chunks[-1].at_end:
+        elif trimmed or not chunks[-1].at_end:
             chunks[-1].lines.append(line or " ")
     return chunks
 

@@ -28,6 +28,8 @@ def update(text, *lines):
         ("a\r\nb\nc", [" a", " b", "+x", "-c"], "a\r\nb\nx\r\n"),
         ("a\nb\na\n", ["@@ b", "-a", "+c"], "a\nb\nc\n"),
         ("a\nb\na\n", ["@@", "-a", "+c", "*** End of File"], "a\nb\nc\n"),
+        ("a\n", ["+b", "*** End of File", " "], "a\nb\n"),
+        ("", ["+a", "@@", " ", "+b"], "a\n\nb\n"),
         ("a\nb", ["@@ a", "+c"], "a\nb\nc\n"),
         ("  a \n“b”\n", [" a", '-"b"', "+c", ""], "  a \nc\n"),
     ],
