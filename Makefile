@@ -8,7 +8,7 @@ demo: .venv/.run
 	@$(BIN)/house demo
 
 test: .venv/.test
-	$(BIN)/pytest -n auto -m "not editor and not agent"
+	$(BIN)/pytest -n auto -m "not editor and not agent and not install"
 
 # Everything, with the real editors, agents and sandbox. Nothing may skip.
 test-all: tools

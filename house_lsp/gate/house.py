@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Self
 
 from house_lsp import __version__, limits
-from house_lsp.errors import CallError, ConfigError
+from house_lsp.errors import ConfigError
 from house_lsp.ledger.contents import Contents
 from house_lsp.ledger.marks import Marks
 from house_lsp.ledger.presence import Presences
@@ -70,9 +70,14 @@ class House:
                 changes = self.views.trial(question.trial).changes
                 return self.policy_in(next(change.before for change in changes if change.path == CONFIG))
         try:
-            return self._parse(self.disk.text_bytes(self.locate(CONFIG).path, binary=True))
-        except (CallError, OSError) as error:
-            raise ConfigError(f"it can't be read: {error}", 1) from None
+            # A FIFO in its place must not hang the house.
+            with open(os.open(self.disk.absolute(CONFIG), os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+                data = file.read(limits.CONFIG_BYTES + 1)
+        except FileNotFoundError:
+            return Policy()
+        except OSError as error:
+            raise ConfigError(f"it can't be read: {error.strerror}. Make it an ordinary file.", 1) from None
+        return self._parse(data)
 
     def policy_in(self, version: Version | None) -> Policy:
         """What a stored version of house.toml declares."""

@@ -34,7 +34,7 @@ class Disk:
         """Hash what is at the path, and store its bytes."""
         return self._version(path, self.contents.put_chunks)
 
-    def text_bytes(self, path: str, *, binary: bool = False) -> bytes | None:
+    def text_bytes(self, path: str) -> bytes | None:
         """The bytes of a text file of ordinary size, or None if there is nothing at the path."""
         if (status := self.status(path)) is None:
             return None
@@ -45,7 +45,7 @@ class Disk:
             most = limits.size(limits.TEXT_BYTES)
             raise CallError(f"{path} is over {most}, too large to read or edit as text. Use a command.")
         data = b"".join(self.chunks(path, status))
-        if is_binary(data) and not binary:
+        if is_binary(data):
             raise CallError(f"{path} is binary, or UTF-16, so it can't be read or edited as text. Use a command.")
         return data
 

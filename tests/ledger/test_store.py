@@ -1,0 +1,101 @@
+import json
+import os
+import shutil
+import sqlite3
+import stat
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from house_lsp.errors import LedgerError
+from house_lsp.gate.house import House
+from house_lsp.gate.undo import undo
+from house_lsp.ledger import facts, schema
+from house_lsp.ledger.facts import Kind
+
+FORMATS = Path(__file__).with_name("formats")
+
+
+def test_the_state_is_private_outside_the_workspace_and_in_wal_mode(ws):
+    ws.session().make("a.txt", "a")
+    assert os.listdir(ws.root) == ["a.txt"]
+    assert stat.S_IMODE(os.stat(ws.house.state).st_mode) == 0o700
+    assert ws.house.ledger.db.value("PRAGMA journal_mode") == "wal"
+
+
+@pytest.mark.parametrize("statement", ["UPDATE facts SET data = '{}'", "DELETE FROM facts"])
+def test_facts_cannot_be_rewritten(ws, statement):
+    ws.session()
+    with pytest.raises(LedgerError, match="append-only"):
+        ws.house.ledger.db.rows(statement)
+
+
+def cut_short(data):
+    return data[: len(data) // 2]
+
+
+def scrambled(data):
+    return data[:4096] + b"\xff" * (len(data) - 4096)
+
+
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda _: b"not a database" * 99, cut_short, scrambled])
+def test_a_damaged_ledger_is_reported_and_kept_and_nothing_lands(ws, damage):
+    ws.session().make("a.txt", "a")
+    ws.house.close()
+    ledger = Path(ws.house.ledger.db.path)
+    ledger.write_bytes(broken := damage(ledger.read_bytes()))
+    done = ws.cli("run", "work", "--script", ws.script([{"tool": "make", "args": {"path": "b.txt"}}]))
+    assert (done.returncode, done.stderr.count("\n"), list(ws.tree())) == (1, 1, ["a.txt"])
+    assert f"{ledger} is damaged" in done.stderr
+    assert ws.json("doctor")["findings"][0]["state"] == "problem"
+    assert ledger.read_bytes() == broken
+
+
+def test_a_newer_format_is_refused(ws):
+    ws.house.ledger.db.rows(f"PRAGMA user_version = {schema.FORMAT + 1}")
+    done = ws.cli("status")
+    assert done.returncode == 1
+    assert "Upgrade house-lsp" in done.stderr
+
+
+@pytest.fixture(params=range(1, schema.FORMAT + 1))
+def released(request, ws):
+    """A workspace whose state was written by a release of that format, and the facts that it holds."""
+    ws.house.close()
+    shutil.copytree(FORMATS / str(request.param), ws.house.state, dirs_exist_ok=True)
+    return json.loads((FORMATS / str(request.param) / "log.json").read_text())
+
+
+def test_a_ledger_of_every_released_format_opens_whole(ws, released):
+    assert ws.json("log") == released
+    assert len(ws.cli("log").stdout.splitlines()) == len(released)
+    ws.write("old.txt", "kept by the person\n")
+    ws.write("made.txt", "second\n").chmod(0o644)
+    with House(str(ws.root)) as house:
+        undo(house, house.views.last_touch("made.txt").trial, "test")
+    assert ws.read("made.txt") == "first\n"
+    assert ws.json("doctor", "--rebuild")["ok"]
+
+
+def test_the_fixture_of_the_present_format_holds_every_type_of_fact():
+    held = {fact["type"] for fact in json.loads((FORMATS / str(schema.FORMAT) / "log.json").read_text())}
+    assert held == {kind.name for kind in vars(facts).values() if isinstance(kind, Kind)}
+
+
+@pytest.mark.parametrize("then", ["SELECT 1", "not SQL"])
+def test_a_migration_runs_once_and_whole_or_not_at_all(ws, released, monkeypatch, then):
+    monkeypatch.setattr(
+        schema, "MIGRATIONS", [*schema.MIGRATIONS, ["CREATE TABLE added (x)", "DELETE FROM trials", then]]
+    )
+    monkeypatch.setattr(schema, "FORMAT", schema.FORMAT + 1)
+    if then == "not SQL":
+        with pytest.raises(LedgerError):
+            House(str(ws.root))
+    else:
+        for _ in range(2):
+            House(str(ws.root)).close()
+    with closing(sqlite3.connect(ws.house.ledger.db.path)) as db:
+        assert (db.execute("PRAGMA user_version").fetchone() == (schema.FORMAT,)) == (then == "SELECT 1")
+        assert db.execute("SELECT count(*) FROM trials").fetchone() != (0,)
+        assert db.execute("SELECT count(*) FROM facts").fetchone() == (len(released),)
