@@ -1,0 +1,192 @@
+"""SIGKILL at every stage of a landing, an undo, a recovery and a ledger write."""
+
+import itertools
+import os
+import random
+import signal
+import sys
+from functools import partial
+
+import pytest
+
+from house_lsp.gate import answer, drafts, upkeep
+from house_lsp.gate.house import House
+from house_lsp.gate.undo import undo
+from house_lsp.ledger import facts as f
+from house_lsp.ledger.schema import VIEWS
+from house_lsp.rules.change import Change
+from house_lsp.workspace.disk import Disk
+from tests.support.workspace import Workspace
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+
+KILLS = int(os.environ.get("KILLS", 45))
+SEED = os.environ.get("SEED") or "0"
+_WRITING = {"open", "write", "writelines", "flush", "fsync", "fchmod", "replace", "unlink", "mkdir", "rmdir", "symlink"}
+
+
+def killed(action, stage=None, microseconds=None):
+    """Run the action in a child that dies after its nth write, or on a timer. Returns whether it died."""
+    if pid := os.fork():
+        status = os.waitpid(pid, 0)[1]
+        assert os.WIFSIGNALED(status) or os.WEXITSTATUS(status) == 0
+        return os.WIFSIGNALED(status)
+    stages = itertools.count(1)
+
+    def trace(frame, event, function):
+        name = getattr(function, "__name__", "")
+        writes = name in _WRITING or (name == "execute" and not frame.f_locals.get("sql", "").startswith("SELECT"))
+        if event == "c_return" and writes and next(stages) == stage:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    try:
+        if microseconds:  # with no handler the alarm kills at once, even inside SQLite
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.setitimer(signal.ITIMER_REAL, microseconds / 1e6)
+        else:
+            sys.setprofile(trace)
+        action()
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+class Scene:
+    """A held trial that modifies, adds, deletes, and turns a folder into a file and a file into a folder."""
+
+    def __init__(self, root, landed):
+        ws, self.root = Workspace(root), root
+        for path in ("changed", "gone", "folder/inner", "file"):
+            ws.write(path, f"old {path}")
+        self.before = self.state(ws)
+        plain = Workspace(root.with_name(f"{root.name}-after"))
+        plain.sh("mkdir -p file new/deep && for f in changed folder file/inner new/deep/f; do echo $f > $f; done")
+        plain.sh("chmod 755 changed && ln -s changed link")
+        self.after = self.state(plain)
+        kept = Disk(plain.house.root, ws.house.contents)
+        changes = [
+            Change(
+                path,
+                ws.house.disk.keep(path) if path in ws.tree() else None,
+                kept.keep(path) if path in plain.tree() else None,
+            )
+            for path in sorted(ws.tree() | plain.tree())
+        ]
+        held = ws.session().propose(drafts.of_command("x", changes)._replace(removed_folders=["folder"]))
+        self.question, self.trial = held.question, held.trial
+        if landed:
+            ws.approve(held.question)
+        # A connection must not cross a fork.
+        ws.house.close()
+        plain.house.close()
+
+    def approve(self):
+        answer.approve(House(str(self.root)), self.question, "test")
+
+    def undo(self):
+        undo(House(str(self.root)), self.trial, "test")
+
+    def state(self, ws):
+        return ws.tree(), sorted(str(path.relative_to(ws.root)) for path in ws.root.rglob("*"))
+
+    def check(self):
+        """Open the house as the next command would, and return the trial's state."""
+        ws = Workspace(self.root)
+        with ws.house as house:
+            state = house.views.trial(self.trial).state
+            assert self.state(ws) == (self.after if state == "landed" else self.before)
+            assert bool(ws.pending()) == (state == "open")
+            assert not house.landing.needs_recovery()
+            assert_whole(house)
+        return state
+
+
+def assert_whole(house):
+    upkeep.check_ledger(house)
+    views = [house.ledger.db.rows(f"SELECT * FROM {view} ORDER BY 1, 2") for view in VIEWS]
+    house.ledger.rebuild_views()
+    assert views == [house.ledger.db.rows(f"SELECT * FROM {view} ORDER BY 1, 2") for view in VIEWS]
+
+
+@pytest.mark.parametrize(("action", "states"), [("approve", ["open", "landed"]), ("undo", ["landed", "undone"])])
+def test_a_kill_at_every_stage_leaves_all_or_nothing_and_the_ledger_agrees(tmp_path, action, states):
+    seen = []
+    for stage in itertools.count(1):
+        scene = Scene(tmp_path / str(stage), landed=action == "undo")
+        died = killed(getattr(scene, action), stage)
+        seen.append(scene.check())
+        if not died:
+            break
+    assert len(seen) > 30
+    assert [state for state, _ in itertools.groupby(seen)] == states
+
+
+def test_a_kill_at_every_stage_of_a_recovery_is_recovered_from_too(tmp_path):
+    def half_landed(name, stage):
+        scene = Scene(tmp_path / name, landed=False)
+        killed(scene.approve, stage)
+        return scene
+
+    # The last stage before the commit leaves the most to roll back.
+    last = next(stage for stage in itertools.count(40) if half_landed(f"probe{stage}", stage + 1).check() == "landed")
+    for stage in itertools.count(1):
+        scene = half_landed(str(stage), last)
+        died = killed(partial(House, str(scene.root)), stage)
+        assert scene.check() == "open"
+        if not died:
+            break
+    assert stage > 15
+
+
+def test_what_a_person_wrote_after_the_kill_survives_the_recovery(tmp_path):
+    for stage in itertools.count(20):
+        scene = Scene(tmp_path / str(stage), landed=False)
+        killed(scene.approve, stage)
+        if (scene.root / "changed").read_text() == "changed\n":
+            break
+    (scene.root / "changed").write_text("mine")
+    assert Workspace(scene.root).tree() == scene.before[0] | {"changed": (b"mine", 0o100755)}
+
+
+def test_a_kill_at_every_stage_of_a_first_ledger_write_leaves_a_whole_ledger(tmp_path):
+    for stage in itertools.count(1):
+        root = tmp_path / str(stage)
+        root.mkdir()
+        died = killed(partial(write_facts, root, 2), stage)
+        check_facts(root)
+        if not died:
+            break
+    assert stage > 10
+
+
+def write_facts(root, batches):
+    house = House(str(root))
+    for _ in range(batches):
+        with house.transaction():
+            house.ledger.append("s1", f.LEG_STARTED, {"steps": 1})
+            house.ledger.append("s1", f.NOTICED, {"text": "x" * 20_000})
+
+
+def check_facts(root):
+    with House(str(root)) as house:
+        assert house.ledger.last_seq() % 2 == 0
+        assert_whole(house)
+
+
+@pytest.mark.parametrize("action", ["approve", "undo", "write"])
+def test_kills_at_seeded_moments_lose_nothing(tmp_path, action):
+    moments, names = random.Random(f"{SEED} {action}"), itertools.count()
+    kills, latest = 0, 20_000
+    while kills < KILLS / 3:
+        root = tmp_path / str(next(names))
+        if action == "write":
+            root.mkdir()
+            died = killed(partial(write_facts, root, 100), microseconds=moments.randint(1, latest))
+            check_facts(root)
+        else:
+            scene = Scene(root, landed=action == "undo")
+            died = killed(getattr(scene, action), microseconds=moments.randint(1, latest))
+            scene.check()
+        kills += died
+        # Keep the moments spread over the action, however fast the machine is.
+        latest = int(latest * (1.05 if died else 0.7)) + 1
