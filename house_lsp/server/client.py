@@ -75,7 +75,8 @@ class Client:
                 os.rmdir(os.path.dirname(path))
 
     async def _show(self, uri: str) -> None:
-        able = self.plugin or self.capability("window.show_document.support")
+        # Helix answers the request without declaring that it can.
+        able = self.plugin or self.name == "helix" or self.capability("window.show_document.support")
         params = lsp.ShowDocumentParams(uri=uri, take_focus=True)
         reply = await self.request(lsp.WINDOW_SHOW_DOCUMENT, params) if able else None
         if not (reply and reply.success):

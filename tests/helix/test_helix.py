@@ -1,0 +1,114 @@
+"""The real Helix with only the documented snippet: a plain LSP client needs no plugin."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from house_lsp.gate import editors
+from tests.nvim.neovim import TAX, TWO_HUNKS, run_argv
+from tests.nvim.terminal import Terminal
+from tests.support.stand_in import StandIn
+from tests.support.workspace import CHECKOUT, HOUSE, call, until
+
+pytestmark = pytest.mark.editor
+
+HX = CHECKOUT / ".tools/helix/bin/hx"
+
+
+class Helix(Terminal):
+    def act(self, title):
+        """Pick a code action."""
+        self.press("Space", "a")
+        rows = self.shows(f" {title}", " Show ").splitlines()
+        first, chosen = (
+            next(number for number, row in enumerate(rows) if re.search(pattern, row))
+            for pattern in (r" (Approve|Continue)(  |$)", f" {title}(  |$)")
+        )
+        self.press(*["Down"] * (chosen - first), "Enter")
+
+
+@pytest.fixture
+def helix(ws, require, tmp_path):
+    require(HX.exists() and shutil.which("tmux"), "tmux, and Helix from `make tools`")
+    ws.write("tax.py", TAX)
+    ws.commit()
+    install, settings = (CHECKOUT / "docs/helix.md").read_text().split("```")[1::2]
+    subprocess.run(install.removeprefix("sh"), shell=True, cwd=CHECKOUT, check=True)
+    (Path.home() / ".config/helix/config.toml").write_text(settings.removeprefix("toml"))
+    # With no ruff on PATH, the house is the only server that starts.
+    (tmp_path / "bin").mkdir()
+    for program in (HOUSE, shutil.which("git")):
+        (tmp_path / "bin" / Path(program).name).symlink_to(program)
+    with tempfile.TemporaryDirectory() as sockets:
+        terminal = Helix([HX, "tax.py"], ws.root, sockets, PATH=tmp_path / "bin")
+        try:
+            until(lambda: editors.editor_in_use(ws.house))
+            yield terminal
+        finally:
+            terminal.close()
+
+
+def start(ws, children, *steps, request="tidy up"):
+    return children(run_argv(ws, request, *steps), stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def test_a_held_edit_is_read_and_one_hunk_is_approved(ws, helix, children):
+    run = start(ws, children, TWO_HUNKS, "Done.")
+    helix.shows("Held: tax.py was here before this session")
+
+    helix.press("Space", "k")
+    helix.shows("+RATE = 0.25")
+    helix.press("Escape")
+    helix.hides("+RATE = 0.25")
+    helix.act("Approve this hunk")
+
+    assert run.wait(60) == 0
+    assert ws.read("tax.py") == TAX.replace("0.2", "0.25")
+    helix.enter(":w")
+    helix.shows("modified by an external process")
+    helix.enter(":reload")
+    helix.shows("RATE = 0.25")
+
+
+def test_unsaved_text_holds_a_named_file_and_the_reason_for_a_no_reaches_the_agent(ws, helix, children):
+    helix.press("A", "  # mine", "Escape")
+    until(lambda: editors.unsaved_paths(ws.house) == {"tax.py"})
+    run = start(ws, children, TWO_HUNKS, "Done.", request="fix tax.py")
+    helix.shows("tax.py has unsaved changes in an editor")
+
+    helix.act("Deny with a reason…")
+    helix.until(lambda: re.search(r"NOR .*reply-", helix.screen()), "the file for the reply")
+    helix.press("i", "I am editing this", "Escape")
+    helix.shows("NOR", "I am editing this")
+    helix.enter(":w")
+
+    assert run.wait(60) == 0
+    assert "I am editing this" in ws.facts("session.tool_returned")[0].data["text"]
+    assert ws.read("tax.py") == TAX
+
+
+def test_a_paused_run_is_found_in_the_list_and_continued(ws, helix):
+    script = ws.script(call("make", path="made.py", content="x = 1\n"), "Done.")
+    assert ws.cli("run", "make a file", "--script", script, "--steps", 1).returncode == 4
+    helix.shows("W ● 1")
+
+    helix.press("Space", "D")
+    helix.shows("The run paused")
+    helix.enter("paused")
+    helix.shows("x = 1")
+    helix.act("Continue")
+
+    helix.shows("The agent answered: Done.")
+
+
+def test_the_leg_and_step_counts_show_while_a_run_works(ws, helix):
+    def answer_once_it_shows(_):
+        helix.shows("leg 1 · 1/60")
+        return "Done."
+
+    with StandIn([call("list", path="."), answer_once_it_shows]) as model:
+        assert ws.json("run", "look around", *model.options)["answer"] == "Done."
