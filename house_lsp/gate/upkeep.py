@@ -85,7 +85,8 @@ def _recent(house: House, days: int) -> Iterator[str]:
 def _remove_leftovers(house: House) -> None:
     """What killed processes left in the state folder."""
     house.presences.forget_dead()
-    for folder, prefix in ((house.contents.folder, "draft-"), (os.path.join(house.state, "scratch"), "")):
+    scratch = os.path.join(house.state, "scratch")
+    for folder, prefix in ((house.contents.folder, "draft-"), (scratch, ""), (house.state, "shown-")):
         with suppress(FileNotFoundError):
             for entry in list(os.scandir(folder)):
                 if entry.name.startswith(prefix) and entry.stat().st_mtime < time.time() - _DAY:

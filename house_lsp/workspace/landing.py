@@ -16,6 +16,7 @@ from house_lsp.ledger.facts import FileReport, change_of, report_of
 from house_lsp.ledger.marks import Marks
 from house_lsp.rules.change import Change, Version
 from house_lsp.workspace.disk import Disk
+from house_lsp.workspace.paths import draft_name
 
 _COMMITTED = "journal"
 
@@ -140,13 +141,13 @@ class Landing:
         for number, change in enumerate(changes):
             if change.after:
                 missing = self._first_non_folder(os.path.dirname(change.path))
-                names[change.path] = os.path.join(os.path.dirname(missing or change.path), _draft(id, number))
+                names[change.path] = os.path.join(os.path.dirname(missing or change.path), draft_name(id, number))
         return names
 
     def _strays(self, id: str, changes: Sequence[Change]) -> list[str]:
         """Wherever a recovery that was itself killed may have left its drafts."""
         return [
-            os.path.join(folder, _draft(id, number))
+            os.path.join(folder, draft_name(id, number))
             for number, change in enumerate(changes)
             for folder in ("", *_lineage(os.path.dirname(change.path)))
         ]
@@ -175,11 +176,3 @@ class Landing:
 def _lineage(folder: str) -> list[str]:
     parts = folder.split("/") if folder else []
     return ["/".join(parts[: count + 1]) for count in range(len(parts))]
-
-
-def _draft(id: str, number: int) -> str:
-    return f".house-{id}-{number}.tmp"
-
-
-def is_draft(name: str) -> bool:
-    return name.startswith(".house-") and name.endswith(".tmp")

@@ -45,6 +45,15 @@ def state_folder(root: str) -> str:
     return os.path.join(state_home(), hashlib.sha256(os.fsencode(root)).hexdigest()[:16])
 
 
+def draft_name(landing: str, number: int) -> str:
+    """What a new body is called while it waits beside its place."""
+    return f".house-{landing}-{number}.tmp"
+
+
+def is_draft(name: str) -> bool:
+    return name.startswith(".house-") and name.endswith(".tmp")
+
+
 def relative(folder: str, absolute: str) -> str | None:
     """The path below a folder, empty for the folder itself, or None if it lies elsewhere."""
     inside = os.path.join(folder, "")

@@ -12,8 +12,7 @@ from house_lsp.workspace.disk import Disk, is_file
 from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Folders, Stamp
 from house_lsp.workspace.ignore import Ignore, folder_rules
 from house_lsp.workspace.keeper import Keeper
-from house_lsp.workspace.landing import is_draft
-from house_lsp.workspace.paths import relative, state_home
+from house_lsp.workspace.paths import is_draft, relative, state_home
 
 # A file changed within one tick of the file system's clock can change again and keep its stamp.
 _TICK_NS = 2 * 10**9

@@ -80,3 +80,14 @@ def test_doctor_can_rebuild_the_views_from_the_facts(ws):
     ws.house.ledger.db.rows("DELETE FROM touches")
     ws.cli("doctor", "--rebuild")
     assert agent.reasons(agent.edit("a.txt", "a", "b")) == ["brought"]
+
+
+@pytest.mark.parametrize("left", ["contents/draft-1", "scratch/upper/file", "shown-1/q1.diff"])
+def test_gc_removes_what_a_killed_process_left_a_day_ago(ws, left):
+    file = ws.write(f"{ws.house.state}/{left}", "x")
+    ws.cli("gc")
+    assert file.exists()
+    for path in (file, file.parent):
+        os.utime(path, (0, 0))
+    ws.cli("gc")
+    assert not file.exists()
