@@ -1,0 +1,3 @@
+# `make bench PARTS="edits ledger"` runs only those.
+bench: .venv/.test
+	$(BIN)/python -m tests.bench $(PARTS)

@@ -1,0 +1,135 @@
+"""What the benchmark times. Each function returns seconds."""
+
+import itertools
+import json
+import statistics
+import subprocess
+import sys
+import time
+
+from house_lsp.gate import drafts, sessions
+from house_lsp.gate.house import House
+from house_lsp.gate.propose import submit
+from house_lsp.gate.shell import Shell
+from house_lsp.ledger import facts as f
+from house_lsp.rules.change import Change, Version
+from house_lsp.rules.pairs import Pair
+from tests.bench.trees import sh, tracked
+from tests.support.workspace import HOUSE
+
+_CALLS = itertools.count()
+
+
+def timed(action):
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def medians(rounds, *subjects):
+    """The subjects take turns, so that the machine's moods fall on all alike."""
+    return [
+        statistics.median(times) for times in zip(*([each() for each in subjects] for _ in range(rounds)), strict=True)
+    ]
+
+
+def bare_python():
+    return timed(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True))
+
+
+def checkpoint(tree, shadow):
+    """What other agents do: snapshot the tree into a separate git folder."""
+    if not shadow.exists():
+        sh(f"git init -q --bare {shadow}", tree)
+    return timed(lambda: sh("git add -A && git write-tree", tree, GIT_DIR=str(shadow), GIT_WORK_TREE=str(tree)))
+
+
+class Claude:
+    """The real `house hook claude`, sent what Claude Code sends."""
+
+    def __init__(self, tree):
+        self.tree, self._conversation = tree, f"bench-{next(_CALLS)}"
+        self.sources = iter(
+            [path for path in tracked(tree) if path.startswith("drivers/") and path.endswith(".c")][next(_CALLS) :: 7]
+        )
+
+    def hook(self, event, expect="", **fields):
+        payload = {"session_id": self._conversation, "cwd": str(self.tree), "hook_event_name": event, **fields}
+        start = time.perf_counter()
+        done = subprocess.run([HOUSE, "hook", "claude"], input=json.dumps(payload), capture_output=True, text=True)
+        seconds = time.perf_counter() - start
+        assert (done.returncode, done.stderr) == (0, ""), done.stderr
+        assert expect in done.stdout, done.stdout
+        return seconds
+
+    def prompt(self, text="Tidy the drivers/ folder"):
+        return self.hook("UserPromptSubmit", prompt=text)
+
+    def command(self, changes=True):
+        """Both hooks. The command appends to a committed file that the house has never read."""
+        call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": str(next(_CALLS))}
+        seconds = self.hook("PreToolUse", **call)
+        if changes:
+            path = next(self.sources)
+            with open(self.tree / path, "a") as file:
+                file.write("\n")
+        seconds += self.hook("PostToolUse", **call)
+        with House(str(self.tree)) as house:
+            assert not changes or house.views.last_touch(path), "the change wasn't seen"
+        return seconds
+
+    def edit(self, path):
+        """The hook before an edit, and the one after it."""
+        before = (self.tree / path).read_text()
+        given = {
+            "file_path": str(self.tree / path),
+            "old_string": before[-200:],
+            "new_string": f"{before[-200:]}/* {next(_CALLS)} */\n",
+        }
+        call = {"tool_name": "Edit", "tool_input": given, "tool_use_id": str(next(_CALLS))}
+        first = self.hook("PreToolUse", '"allow"', **call)
+        (self.tree / path).write_text(before.replace(given["old_string"], given["new_string"]))
+        return first, self.hook("PostToolUse", **call)
+
+
+def sandboxed(tree):
+    path = next(Claude(tree).sources)
+    with House(str(tree)) as house:
+        session = sessions.start(house, "house")
+        sessions.request(house, session, f"change {path}")
+        start = time.perf_counter()
+        ran = Shell(house, False, sys.exit).run(session, f"echo >> {path}", "auto")
+        assert ran.outcome.state == "landed", ran
+        return time.perf_counter() - start
+
+
+def fill(root, count):
+    """A ledger of sessions of 50 landings each, on a hundred files, all through the real views."""
+    root.mkdir()
+    (root / "0.txt").write_text("a")
+    before, after = Version("0" * 64, 0o100644), Version("1" * 64, 0o100644)
+    with House(str(root)) as house, house.transaction():
+        for number in range(count // 3):
+            if number % 50 == 0:
+                session = sessions.start(house, "house")
+                sessions.request(house, session, "change 0.txt")
+            trial, path = f"t{number}", f"{number % 100}.txt"
+            report = f.report_of([Change(path, before, after)])
+            house.ledger.append(session, f.TRIAL_RECORDED, {"trial": trial, "operation": "edit", "report": report})
+            decided = {"trial": trial, "path": path, "outcome": "allow", "reason": "named", "why": "", "grave": False}
+            house.ledger.append(session, f.GATE_DECIDED, decided)
+            house.ledger.append(session, f.TRIAL_LANDED, {"trial": trial})
+
+
+def decision(root):
+    """Open the house, and judge and record a new session's edit to a file that many others have changed."""
+    with House(str(root)) as house:
+        session = sessions.start(house, "house")
+        sessions.request(house, session, "change ./0.txt")
+
+    def decide():
+        with House(str(root)) as house:
+            draft = drafts.edit(house, "0.txt", [Pair("a", "b")])
+            assert submit(house, session, draft, house.policy(), "auto").state == "allowed"
+
+    return timed(decide)

@@ -1,0 +1,54 @@
+"""The trees that the benchmark runs on: a git checkout of the Linux source, and of every tenth file of it."""
+
+import glob
+import os
+import shutil
+import subprocess
+import sys
+
+from tests.support.workspace import CHECKOUT
+
+HOME = CHECKOUT / ".tools/bench"
+_GIT = "git -c user.name=bench -c user.email=bench@example.invalid -c gc.auto=0"
+
+
+def trees():
+    """The large and the small tree. They are made once, and kept."""
+    large, small = HOME / "linux", HOME / "tenth"
+    if not (HOME / "ready").exists():
+        print("Unpacking and committing the Linux source, once.", file=sys.stderr)
+        shutil.rmtree(HOME, ignore_errors=True)
+        large.mkdir(parents=True)
+        subprocess.run(["tar", "-xf", _tarball(), "--strip-components=1", "--no-same-owner", "-C", large], check=True)
+        # Debian ends the file with a rule that ignores everything but its own folder.
+        rules = (large / ".gitignore").read_text().splitlines(keepends=True)
+        (large / ".gitignore").write_text("".join(rule for rule in rules if rule.strip() not in ("/*", "!/debian/")))
+        _commit(large)
+        for number, path in enumerate(tracked(large)):
+            if number % 10 == 0 or path == ".gitignore":
+                (small / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(large / path, small / path, follow_symlinks=False)
+        _commit(small)
+        (HOME / "ready").touch()
+    for tree in (large, small):
+        sh("git checkout -q -- . && git clean -qfd && git status --short", tree)
+    return large, small
+
+
+def tracked(tree):
+    return sh("git ls-files", tree).splitlines()
+
+
+def sh(command, cwd, **variables):
+    options = {"env": os.environ | variables, "check": True, "capture_output": True, "text": True}
+    return subprocess.run(command, shell=True, cwd=cwd, **options).stdout
+
+
+def _commit(tree):
+    """Packed, as a clone is."""
+    sh(f"git init -q && git add -A && {_GIT} commit -qm linux && git repack -adq --window=0", tree)
+
+
+def _tarball():
+    found = os.environ.get("LINUX_SOURCE") or next(iter(glob.glob("/usr/src/linux-source-*.tar.*")), None)
+    return found or sys.exit("Install Debian's linux-source, or set LINUX_SOURCE to a tarball of the kernel.")
