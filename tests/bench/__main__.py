@@ -100,8 +100,7 @@ def main():
     os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     large, small = trees()
     sizes = " and ".join(f"{len(tracked(tree)):,}" for tree in (large, small))
-    print(f"{sizes} files, {os.cpu_count()} cores, Python {sys.version.split()[0]}
-")
+    print(f"{sizes} files, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
     print("| | Measured | Target | |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(dir=HOME) as scratch:
         os.environ["HOUSE_STATE_DIR"] = f"{scratch}/state"
