@@ -60,5 +60,16 @@ def children():
 
 
 @pytest.fixture
+def start_run(ws, children):
+    """`start_run(*steps)` starts a real `house run` in the background."""
+
+    def start(*steps, request="tidy up", options=()):
+        nowhere = subprocess.DEVNULL
+        return children([*ws.run_argv(request, *steps), *options], stdin=nowhere, stdout=nowhere, stderr=nowhere)
+
+    return start
+
+
+@pytest.fixture
 def sandbox(ws, require):
     require(not why_unavailable(ws.house.root, ws.house.state), "bubblewrap 0.11 or later, allowed to mount an overlay")

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from house_lsp.gate import editors
-from tests.nvim.neovim import TAX, TWO_HUNKS, run_argv
 from tests.nvim.terminal import Terminal
+from tests.support.project import TAX, TWO_HUNKS
 from tests.support.stand_in import StandIn
 from tests.support.workspace import CHECKOUT, HOUSE, call, until
 
@@ -52,12 +52,8 @@ def helix(ws, require, tmp_path):
             terminal.close()
 
 
-def start(ws, children, *steps, request="tidy up"):
-    return children(run_argv(ws, request, *steps), stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-
-def test_a_held_edit_is_read_and_one_hunk_is_approved(ws, helix, children):
-    run = start(ws, children, TWO_HUNKS, "Done.")
+def test_a_held_edit_is_read_and_one_hunk_is_approved(ws, helix, start_run):
+    run = start_run(TWO_HUNKS, "Done.")
     helix.shows("Held: tax.py was here before this session")
 
     helix.press("Space", "k")
@@ -74,10 +70,10 @@ def test_a_held_edit_is_read_and_one_hunk_is_approved(ws, helix, children):
     helix.shows("RATE = 0.25")
 
 
-def test_unsaved_text_holds_a_named_file_and_the_reason_for_a_no_reaches_the_agent(ws, helix, children):
+def test_unsaved_text_holds_a_named_file_and_the_reason_for_a_no_reaches_the_agent(ws, helix, start_run):
     helix.press("A", "  # mine", "Escape")
     until(lambda: editors.unsaved_paths(ws.house) == {"tax.py"})
-    run = start(ws, children, TWO_HUNKS, "Done.", request="fix tax.py")
+    run = start_run(TWO_HUNKS, "Done.", request="fix tax.py")
     helix.shows("tax.py has unsaved changes in an editor")
 
     helix.act("Deny with a reason…")

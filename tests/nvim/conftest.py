@@ -1,10 +1,10 @@
 import shutil
-import subprocess
 import tempfile
 
 import pytest
 
-from tests.nvim.neovim import CURRENT, TAX, Neovim, install, run_argv
+from tests.nvim.neovim import CURRENT, Neovim, install
+from tests.support.project import TAX
 
 
 @pytest.fixture
@@ -31,14 +31,3 @@ def open_nvim(ws, require):
                 assert not any(sign in messages for sign in ("stack traceback", "Error", "E5108")), messages
             finally:
                 nvim.close()
-
-
-@pytest.fixture
-def agent(ws, children):
-    """`agent(*steps)` starts a real `house run --wait`, whose stand-in for a model takes these steps."""
-
-    def start(*steps, request="tidy up", options=()):
-        argv = run_argv(ws, request, *steps, options=options)
-        return children(argv, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-    return start

@@ -6,27 +6,10 @@ import subprocess
 from pathlib import Path
 
 from tests.nvim.terminal import Terminal
-from tests.support.workspace import CHECKOUT, HOUSE, call
+from tests.support.workspace import CHECKOUT
 
 CURRENT = CHECKOUT / ".tools/nvim/bin/nvim"
 OLDEST = CHECKOUT / ".tools/nvim-oldest/bin/nvim"
-
-TAX = """\
-RATE = 0.2
-
-
-def with_tax(amount):
-    return amount * (1 + RATE)
-
-
-def label(amount):
-    return f"{amount} EUR"
-"""
-TWO_HUNKS = call(
-    "edit",
-    path="tax.py",
-    pairs=[{"find": "RATE = 0.2", "replace": "RATE = 0.25"}, {"find": "{amount} EUR", "replace": "{amount:.2f} EUR"}],
-)
 
 
 def documented(language, holding):
@@ -81,7 +64,3 @@ class Neovim(Terminal):
 
     def begins(self, *rows):
         self.until(lambda: self.rows()[: len(rows)] == list(rows), rows)
-
-
-def run_argv(ws, request, *steps, options=()):
-    return [HOUSE, "--root", ws.root, "run", request, "--wait", "--script", ws.script(*steps), *options]

@@ -2,22 +2,12 @@
 
 import pytest
 
-from house_lsp.gate import editors, observe
-from tests.nvim.neovim import OLDEST, TAX
+from house_lsp.gate import editors
+from tests.nvim.neovim import OLDEST
+from tests.support.project import TAX
 from tests.support.workspace import call, until
 
 pytestmark = pytest.mark.editor
-
-
-def answers(ws):
-    return [fact.data for fact in ws.facts("session.question_answered")]
-
-
-def run_in_place(ws, command):
-    session = ws.session()
-    observe.begin(ws.house, session.id, "call", command, "auto")
-    ws.sh(command)
-    observe.end(ws.house, session.id, "call")
 
 
 def test_a_yes_has_the_scope_that_was_typed(ws, open_nvim):
@@ -30,7 +20,7 @@ def test_a_yes_has_the_scope_that_was_typed(ws, open_nvim):
         nvim.command(f"House {verb}")
         nvim.holds(f"v{number}\n")
 
-    assert [answer["scope"] for answer in answers(ws)] == ["once", "file", "folder"]
+    assert [answer["scope"] for answer in ws.answers()] == ["once", "file", "folder"]
 
 
 def test_a_visual_selection_approves_the_hunks_in_it(ws, open_nvim):
@@ -60,8 +50,8 @@ def test_the_question_nearest_to_the_cursor_is_denied_with_the_typed_words_and_e
     nvim.shows("1 held")
     nvim.command("House! deny")
 
-    until(lambda: len(answers(ws)) == 2)
-    assert [(one["question"], one.get("reason", "")) for one in answers(ws)] == [
+    until(lambda: len(ws.answers()) == 2)
+    assert [(one["question"], one.get("reason", "")) for one in ws.answers()] == [
         (near, 'keep "EUR" | 100% <b>'),
         (far, ""),
     ]
@@ -97,7 +87,7 @@ def test_subcommands_and_ids_complete_and_a_wrong_one_changes_nothing(ws, open_n
         nvim.shows(reply)
     nvim.command("House hunk 7")
     nvim.says("hunk 7")
-    assert (ws.read("tax.py"), answers(ws)) == (TAX, [])
+    assert (ws.read("tax.py"), ws.answers()) == (TAX, [])
 
 
 def test_the_menu_and_neovims_own_code_actions_answer_too(ws, open_nvim):
@@ -136,7 +126,7 @@ def test_a_buffer_opened_before_its_file_existed_reloads_with_no_prompt(ws, open
 
 def test_an_observed_change_shows_what_it_replaced_and_is_reverted_or_kept(ws, open_nvim):
     nvim = open_nvim("tax.py")
-    run_in_place(ws, "sed -i s/0.2/0.5/ tax.py")
+    ws.run_in_place("sed -i s/0.2/0.5/ tax.py")
     nvim.begins("- RATE = 0.2", "+ RATE = 0.5")
     nvim.shows("changed while this command ran", ":House keep · revert · diff")
 
@@ -144,7 +134,7 @@ def test_an_observed_change_shows_what_it_replaced_and_is_reverted_or_kept(ws, o
     nvim.holds(TAX)
     assert ws.read("tax.py") == TAX
 
-    run_in_place(ws, "sed -i s/0.2/0.6/ tax.py")
+    ws.run_in_place("sed -i s/0.2/0.6/ tax.py")
     nvim.shows("+ RATE = 0.6")
     nvim.command("House keep")
     nvim.hides("observed")
@@ -153,7 +143,7 @@ def test_an_observed_change_shows_what_it_replaced_and_is_reverted_or_kept(ws, o
 
 def test_a_file_that_a_command_deleted_is_read_and_brought_back(ws, open_nvim):
     nvim = open_nvim()
-    run_in_place(ws, "rm tax.py")
+    ws.run_in_place("rm tax.py")
     nvim.shows("1 observed")
 
     nvim.press("]h")
@@ -164,12 +154,12 @@ def test_a_file_that_a_command_deleted_is_read_and_brought_back(ws, open_nvim):
     assert ws.read("tax.py") == TAX
 
 
-def test_unsaved_text_in_a_hidden_buffer_holds_even_a_named_file_until_it_is_discarded(ws, open_nvim, agent):
+def test_unsaved_text_in_a_hidden_buffer_holds_even_a_named_file_until_it_is_discarded(ws, open_nvim, start_run):
     nvim = open_nvim("tax.py")
     nvim.command("enew")
     nvim.command("call appendbufline('tax.py', '$', '# mine')")
     until(lambda: editors.unsaved_paths(ws.house) == {"tax.py"})
-    agent(call("edit", path="tax.py", pairs=[{"find": "0.2", "replace": "0.3"}]), "Done.", request="fix tax.py")
+    start_run(call("edit", path="tax.py", pairs=[{"find": "0.2", "replace": "0.3"}]), "Done.", request="fix tax.py")
     nvim.says("tax.py has unsaved changes in an editor")
 
     nvim.press("]h")

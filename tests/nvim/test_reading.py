@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.nvim.neovim import OLDEST, TAX, TWO_HUNKS
+from tests.nvim.neovim import OLDEST
+from tests.support.project import TAX, TWO_HUNKS
 from tests.support.workspace import call
 
 pytestmark = pytest.mark.editor
@@ -40,9 +41,9 @@ def test_a_long_proposed_line_wraps_whole_and_tabs_line_up(ws, open_nvim):
     nvim.begins("    1 all:", "-   2         true", "+             true " + "税" * 15)
 
 
-def test_a_file_that_does_not_exist_yet_is_reviewed_and_then_becomes_the_real_one(ws, open_nvim, agent):
+def test_a_file_that_does_not_exist_yet_is_reviewed_and_then_becomes_the_real_one(ws, open_nvim, start_run):
     nvim = open_nvim(program=OLDEST)
-    agent(call("make", path="shop/new.py", content="# vim: tabstop=3\nx = 1\n"), "Done.", options=["--mode", "ask"])
+    start_run(call("make", path="shop/new.py", content="# vim: tabstop=3\nx = 1\n"), "Done.", options=["--mode", "ask"])
     nvim.shows("1 held")
 
     nvim.press("]h")
@@ -55,10 +56,10 @@ def test_a_file_that_does_not_exist_yet_is_reviewed_and_then_becomes_the_real_on
     nvim.holds(ws.read("shop/new.py"))
 
 
-def test_one_key_goes_round_the_questions_and_the_quickfix_list_follows_them(ws, open_nvim, agent):
+def test_one_key_goes_round_the_questions_and_the_quickfix_list_follows_them(ws, open_nvim, start_run):
     ws.write("other.txt", "a\nb\nc\n")
     nvim = open_nvim()
-    agent(TWO_HUNKS, "Done.")
+    start_run(TWO_HUNKS, "Done.")
     nvim.shows("1 held")
     second = ws.session().edit("other.txt", "b", "two").question
     nvim.shows("2 held")

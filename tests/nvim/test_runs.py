@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from tests.nvim.neovim import OLDEST, TWO_HUNKS
+from tests.nvim.neovim import OLDEST
+from tests.support.project import TWO_HUNKS
 from tests.support.workspace import call, until
 
 pytestmark = pytest.mark.editor
@@ -29,9 +30,9 @@ def test_a_run_is_started_paused_and_continued_while_its_timeline_follows(ws, op
     nvim.becomes("len(filter(getwininfo(), {_, window -> bufname(window.bufnr) =~ '^house:'}))", 0)
 
 
-def test_a_run_is_stopped(ws, open_nvim, agent):
+def test_a_run_is_stopped(ws, open_nvim, start_run):
     nvim = open_nvim()
-    run = agent(TWO_HUNKS, "Done.")
+    run = start_run(TWO_HUNKS, "Done.")
     nvim.shows("1 held")
 
     nvim.command("House stop")
@@ -40,10 +41,10 @@ def test_a_run_is_stopped(ws, open_nvim, agent):
     assert ws.facts("session.run_terminated")[0].data["reason"] == "interrupted"
 
 
-def test_the_agents_own_question_is_read_and_answered(ws, open_nvim, agent):
+def test_the_agents_own_question_is_read_and_answered(ws, open_nvim, start_run):
     ws.cli("run", "an earlier session", "--script", ws.script("Done."))
     nvim = open_nvim(program=OLDEST)
-    run = agent(call("ask", question="Which rate, 7% or 19%?"), "Done.")
+    run = start_run(call("ask", question="Which rate, 7% or 19%?"), "Done.")
     nvim.says("Which rate, 7% or 19%?")
 
     nvim.command("House answer")
@@ -54,11 +55,11 @@ def test_the_agents_own_question_is_read_and_answered(ws, open_nvim, agent):
     assert ws.facts("session.question_answered")[0].data["answer"] == "seven"
 
 
-def test_a_failed_capabilitys_output_is_read_and_dismissed(ws, open_nvim, agent):
+def test_a_failed_capabilitys_output_is_read_and_dismissed(ws, open_nvim, start_run):
     command = f"['{sys.executable}', '-c', 'print(6 * 7, \"apples\"); raise SystemExit(1)']"
     ws.write("house.toml", f"[[capability]]\nname = 'billing'\npaths = ['*.txt']\nrun = {command}\n")
     nvim = open_nvim()
-    agent(call("make", path="bill.txt", content="x\n"), "Done.").wait(60)
+    start_run(call("make", path="bill.txt", content="x\n"), "Done.").wait(60)
     nvim.becomes("v:lua.require'house'.attention()", True)
 
     nvim.command("House output")

@@ -29,7 +29,7 @@ def test_a_missing_house_is_explained_once_and_in_checkhealth(open_nvim, path_wi
     assert nvim.screen().count("not on PATH") == 1
     assert nvim.value("v:lua.require'house'.status()") == ""
     nvim.command("checkhealth house")
-    nvim.shows("ERROR `house` is not on PATH")
+    nvim.shows("ERROR", "is not on PATH")  # with or without backticks, which Neovim conceals once it has parsed
 
 
 def test_the_path_option_finds_house_and_checkhealth_says_so(open_nvim, path_without_house):

@@ -2,21 +2,22 @@
 
 import pytest
 
-from tests.nvim.neovim import CURRENT, OLDEST, TAX, TWO_HUNKS
+from tests.nvim.neovim import CURRENT, OLDEST
+from tests.support.project import TAX, TWO_HUNKS
 from tests.support.workspace import call
 
 pytestmark = pytest.mark.editor
 
 
 @pytest.mark.parametrize("program", [CURRENT, OLDEST], ids=["current", "oldest"])
-def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_nvim, agent, program):
+def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_nvim, start_run, program):
     ws.write("NOTES", "first\n")
     nvim = open_nvim("NOTES", program=program)
     nvim.press("A", " and mine", "Escape")
     nvim.shows("first and mine")
     making = [call("make", path=f"made{number}.txt", content="x\n") for number in range(11)]
     over_unsaved = call("edit", path="NOTES", pairs=[{"find": "first", "replace": "theirs"}])
-    run = agent(TWO_HUNKS, *making, over_unsaved, "Done.", request="update `NOTES`")
+    run = start_run(TWO_HUNKS, *making, over_unsaved, "Done.", request="update `NOTES`")
 
     nvim.shows("house: leg 1 · 1/60 · 1 held")
     nvim.press("]h")

@@ -8,13 +8,6 @@ from house_lsp.gate import observe
 from tests.server.editor import eventually
 
 
-def run_in_place(ws, command):
-    session = ws.session()
-    observe.begin(ws.house, session.id, "call", command, "auto")
-    ws.sh(command)
-    observe.end(ws.house, session.id, "call")
-
-
 async def test_the_latest_unasked_change_is_a_hint_with_its_reason_and_an_undo(ws, editor):
     session = ws.session()
     session.make("notes.md", "a\nb\nc\n")
@@ -76,7 +69,7 @@ async def test_a_plugin_gets_landings_to_undo_and_is_told_to_reload(ws, plugin):
 async def test_an_observed_change_is_kept_or_reverted_from_its_changed_lines(ws, editor):
     for name in ("kept.txt", "reverted.txt"):
         ws.write(name, "a\nb\n")
-        run_in_place(ws, f"sed -i 's/b/x\\ny/' {name}")
+        ws.run_in_place(f"sed -i 's/b/x\\ny/' {name}")
 
     (found,) = await editor.diagnostics("reverted.txt", "observed")
 
@@ -92,7 +85,7 @@ async def test_an_observed_change_is_kept_or_reverted_from_its_changed_lines(ws,
 async def test_a_deleted_file_is_shown_on_its_earlier_text_and_not_reverted_during_a_merge(ws, plugin):
     ws.write("gone.txt", "a\nb\n")
     ws.commit()
-    run_in_place(ws, "rm gone.txt")
+    ws.run_in_place("rm gone.txt")
     (file,) = (await plugin.question())["files"]
     assert file["uri"] == file["beforeUri"]
 
@@ -126,7 +119,7 @@ async def test_a_save_while_a_command_runs_is_the_persons(ws, editor):
 async def test_a_question_about_hundreds_of_files_lists_the_first_and_is_answered_whole(ws, plugin):
     for number in range(230):
         ws.write(f"many/{number}.txt", "a\n")
-    run_in_place(ws, "sed -i s/a/b/ many/*")
+    ws.run_in_place("sed -i s/a/b/ many/*")
 
     question = await plugin.question()
 

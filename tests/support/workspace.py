@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from house_lsp.gate import answer, drafts, questions, sessions
+from house_lsp.gate import answer, drafts, observe, questions, sessions
 from house_lsp.gate.house import House
 from house_lsp.gate.propose import propose
 from house_lsp.rules.pairs import Pair
@@ -65,6 +65,17 @@ class Workspace:
         path.write_text(json.dumps(steps))
         return path
 
+    def run_argv(self, request, *steps):
+        """A `house run` that waits for answers, and whose stand-in for a model takes these steps."""
+        return [HOUSE, "--root", self.root, "run", request, "--wait", "--script", self.script(*steps)]
+
+    def run_in_place(self, command):
+        """A shell command of an outside agent, between its two hooks."""
+        session = self.session()
+        observe.begin(self.house, session.id, "call", command, "auto")
+        self.sh(command)
+        observe.end(self.house, session.id, "call")
+
     def session(self, request="do the work", mode="auto"):
         return Session(self, request, mode)
 
@@ -73,6 +84,9 @@ class Workspace:
 
     def pending(self):
         return questions.pending(self.house)
+
+    def answers(self):
+        return [fact.data for fact in self.facts("session.question_answered")]
 
     def approve(self, question, scope=None, hunks=()):
         return answer.approve(self.house, question, "test", scope, hunks)

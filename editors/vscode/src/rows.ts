@@ -24,7 +24,7 @@ const STATES: Record<Session["state"], [icon: string, color?: string]> = {
 export function questionRows(store: Store): Row[] {
   return store.view.questions.flatMap(({ id, kind, root }) =>
     rowOf(store, id, (subject) => ({
-      description: inFolder(root, subject.files.length ? `${kind} · ${subject.detail}` : kind),
+      description: inFolder(root, subject.files.length ? `${kind} · ${reasonOf(subject)}` : kind),
       iconPath: icon(ICONS[kind], WARNING),
       command: click("reveal", { subjectId: id }),
       ...withFiles(subject),
@@ -35,7 +35,7 @@ export function questionRows(store: Store): Row[] {
 export function landingRows(store: Store): Row[] {
   return store.view.landings.flatMap(({ id, root }) =>
     rowOf(store, id, (subject) => ({
-      description: inFolder(root, subject.detail),
+      description: inFolder(root, reasonOf(subject)),
       iconPath: icon(ICONS.landed),
       command: click("showDiff", { subjectId: id }),
       ...withFiles(subject),
@@ -77,6 +77,11 @@ function withFiles({ id, files }: Subject): Row {
     command: click("showDiff", { subjectId: id, path: file.path }),
   });
   return files.length > 1 ? { collapsibleState: Expanded, children: files.map(row) } : {};
+}
+
+/** The label beside it has the path already. */
+function reasonOf({ label, detail }: Subject): string {
+  return detail.startsWith(`${label} `) ? detail.slice(label.length + 1) : detail;
 }
 
 function inFolder(root: string, text: string): string {

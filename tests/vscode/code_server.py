@@ -1,0 +1,93 @@
+"""The real VS Code, as code-server on loopback, with the packaged extension installed."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from tests.support.workspace import CHECKOUT, until
+
+PREFIX = CHECKOUT / ".tools/code-server"
+VSIX = CHECKOUT / "dist/house-lsp.vsix"
+# conda-forge's wrapper takes any `node` on PATH, and splits its arguments at spaces.
+CODE_SERVER = [PREFIX / "bin/node", PREFIX / "share/code-server/out/node/entry.js"]
+
+QUIET = {
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "editor.quickSuggestions": {"other": "off"},
+    "extensions.autoCheckUpdates": False,
+    "extensions.ignoreRecommendations": True,
+    "files.autoSave": "off",
+    "git.enabled": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "workbench.reduceMotion": "on",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+}
+
+
+def install(folder):
+    """Install the package into a folder of extensions, as a user does."""
+    argv = [*CODE_SERVER, "--extensions-dir", folder / "extensions", "--install-extension", VSIX]
+    subprocess.run(argv, env=_environment(HOME=str(folder)), check=True, capture_output=True, timeout=120)
+    return folder / "extensions"
+
+
+class CodeServer:
+    def __init__(self, data):
+        self.data, self.url, self.pid = data, None, None
+
+    def configure(self, settings):
+        """A remote window reads the settings of machine scope from the second file."""
+        for scope in ("User", "Machine"):
+            (self.data / scope).mkdir(parents=True, exist_ok=True)
+            (self.data / scope / "settings.json").write_text(json.dumps(QUIET | settings))
+
+    @contextmanager
+    def serving(self, extensions, path, trusting=True):
+        """`path` is the PATH that the extension sees."""
+        argv = [*CODE_SERVER, "--auth", "none", "--bind-addr", "127.0.0.1:0", "--ignore-last-opened"]
+        argv += ["--disable-telemetry", "--disable-update-check", *["--disable-workspace-trust"] * trusting]
+        argv += ["--user-data-dir", self.data, "--extensions-dir", extensions]
+        log = self.data / "output.log"
+        with log.open("w") as output:
+            options = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, "start_new_session": True}
+            process = subprocess.Popen(argv, env=_environment(PATH=path), **options)
+        self.pid = process.pid
+        try:
+            self.url = until(lambda: re.search(r"listening on (http://127\S+)", log.read_text()), 90)[1]
+            yield self
+        finally:
+            # A run that the editor started is in a group of its own, so that it outlives the editor.
+            for pid in [*descendants(process.pid), -process.pid]:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            process.wait()
+
+    def language_servers(self):
+        return [pid for pid in descendants(self.pid) if _read(Path(f"/proc/{pid}/cmdline")).endswith("house\0lsp\0")]
+
+
+def descendants(pid):
+    with suppress(OSError):
+        lists = list(Path(f"/proc/{pid}/task").glob("*/children"))
+        children = [int(child) for file in lists for child in _read(file).split()]
+        return [one for child in children for one in (child, *descendants(child))]
+    return []
+
+
+def _read(file):
+    """A process may end while it is looked at."""
+    with suppress(OSError):
+        return file.read_text()
+    return ""
+
+
+def _environment(**more):
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("VSCODE_", "CODE_SERVER"))}
+    # With no gallery it asks no marketplace, and with VSCODE_CLI it doesn't take PATH from a login shell.
+    return inherited | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"} | more

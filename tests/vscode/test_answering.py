@@ -1,0 +1,116 @@
+"""Approving, denying, keeping, reverting and undoing, from each place that offers it."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.project import TAX
+from tests.support.workspace import call, until
+
+pytestmark = pytest.mark.editor
+
+
+def test_a_yes_has_the_scope_of_its_lens_and_escape_denies_nothing(ws, open_code):
+    ws.write("pay/rates.txt", "v0\n")
+    code = open_code()
+    code.ready()
+    code.open("pay/rates.txt")
+
+    for number, title in enumerate(("Approve once", "Approve", "Approve for the folder"), 1):
+        ws.session().edit("pay/rates.txt", f"v{number - 1}", f"v{number}")
+        expect(code.boxes).to_contain_text(f"+ v{number}")
+        code.lens(title).click()
+        code.shows(f"v{number}")
+        expect(code.lens(title)).to_be_hidden()
+    assert [answer["scope"] for answer in ws.answers()] == ["once", "file", "folder"]
+
+    ws.session().edit("pay/rates.txt", "v3", "v4")
+    code.act_on(code.boxes, "Deny with a Reason…")
+    expect(code.quick).to_be_visible()
+    code.press("Escape")
+    code.at("rates.txt")
+    code.press("Control+Alt+n")
+    code.reply("Why?", "v3 is right")
+    expect(code.boxes).to_have_count(0)
+    assert ([answer["reason"] for answer in ws.answers()[3:]], ws.read("pay/rates.txt")) == (["v3 is right"], "v3\n")
+
+
+def test_an_unasked_landing_is_undone_and_an_observed_change_is_reverted_or_kept(ws, open_code):
+    code = open_code()
+    code.ready()
+    code.open("tax.py")
+
+    ws.session("fix tax.py").edit("tax.py", "0.2", "0.3")
+    code.shows("RATE = 0.3")
+    code.badges("tax.py", "A change landed unasked")
+    code.side_view()
+    code.row("is named in", "Landed Unasked").click()
+    code.shows("RATE = 0.2", "original")
+    code.button("Undo").click()
+    expect(code.diff).to_be_hidden()
+    code.shows("RATE = 0.2")
+    assert ws.read("tax.py") == TAX
+
+    ws.run_in_place("sed -i s/0.2/0.5/ tax.py")
+    expect(code.boxes).to_contain_text("- RATE = 0.2")
+    code.badges("tax.py", "A command changed it")
+    code.act_on(code.row("observed", "Questions"), "Revert")
+    expect(code.boxes).to_have_count(0)
+    assert ws.read("tax.py") == TAX
+
+    ws.run_in_place("sed -i s/0.2/0.6/ tax.py")
+    code.shows("RATE = 0.6")
+    code.act_on(code.boxes, "Keep")
+    code.says("house")
+    assert ("0.6" in ws.read("tax.py"), ws.pending()) == (True, [])
+
+
+def test_a_file_that_does_not_exist_yet_and_a_change_to_several_files_are_reviewed(ws, open_code, start_run):
+    ws.write("cart.py", "TOTAL = 1\n")
+    code = open_code()
+    code.ready()
+
+    run = start_run(call("make", path="pay/new.py", content="x = 1\n"), "Done.", options=["--mode", "ask"])
+    code.act_on(code.notice("pay/new.py"), "Go there")
+    code.at("new.py")
+    code.shows("x = 1")
+    assert not (ws.root / "pay").exists()
+    code.button("Approve").click()
+    assert (run.wait(60), ws.read("pay/new.py")) == (0, "x = 1\n")
+
+    ws.run_in_place("sed -i s/1/2/ cart.py; rm tax.py")
+    code.says("house: 1 observed")
+    code.clear_notices()
+    code.command("House: Show Diff")
+    code.at("cart.py (observed, file 1 of 2")
+    code.shows("TOTAL = 2", "modified")
+    code.button("Next File of the Diff").click()
+    code.at("tax.py (observed, file 2 of 2")
+    code.shows("RATE = 0.2", "original")
+    code.button("Revert").click()
+    code.says("house")
+    assert (ws.read("cart.py"), ws.read("tax.py")) == ("TOTAL = 1\n", TAX)
+
+
+def test_odd_names_work_markup_stays_text_and_nothing_is_approved_unseen(ws, open_code):
+    name = "a $(bug) [b](c) #1 100% é.txt"
+    markup = "``` ![x](x.png) [run](command:workbench.action.closeWindow) <b>bold</b>"
+    ws.write(name, "old\n")
+    code = open_code()
+    code.ready()
+    ws.session().edit(name, "old", markup)
+
+    notice = code.notice("was here before this session")
+    expect(notice.locator(".notification-list-item-message a")).to_have_count(0)
+    code.clear_notices()
+    code.command("House: Approve Once")
+    expect(code.quick).to_contain_text(re.compile(r"\(bug\)"))
+    assert ws.read(name) == "old\n"
+    code.press("Escape", "Control+Alt+h")
+    code.at("#1 100% é.txt")
+    expect(code.boxes).to_contain_text(markup)
+    expect(code.boxes.locator(".comment-body").locator("a, img, b")).to_have_count(0)
+
+    code.press("Control+Alt+y")
+    until(lambda: ws.read(name) == f"{markup}\n")
