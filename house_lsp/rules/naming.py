@@ -2,14 +2,19 @@
 
 import enum
 import posixpath
-import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from house_lsp.rules import symbols
+from house_lsp.rules import globs, symbols
 from house_lsp.rules.exclusion import excluded_spans
-from house_lsp.rules.tokens import ends_folder, ends_token, path_tokens, plain, starts_token
+from house_lsp.rules.tokens import Hit, ends_folder, ends_token, path_tokens, plain, starts_token
+
+# Names without a dot that are no word of English, and so mean the file in any letter case.
+_NO_WORDS = "changelog containerfile dockerfile gemfile jenkinsfile justfile makefile procfile rakefile readme"
+_QUOTES = ("`", '"', "'", "“", "‘", "@")
 
 
 class Mention(enum.Enum):
@@ -37,11 +42,13 @@ class Subject(NamedTuple):
     source: Callable[[], str]
 
 
-class _Hit(NamedTuple):
-    """A place in the request. One that isn't `sure` is enough to exclude the file, but not to name it."""
+class _Reading(NamedTuple):
+    """What a request says, whatever the file."""
 
-    at: int
-    sure: bool = True
+    text: str
+    folded: str
+    patterns: dict[str, list[Hit]]
+    symbols: dict[str, list[Hit]]
 
 
 def fold(text: str) -> str:
@@ -50,59 +57,82 @@ def fold(text: str) -> str:
 
 
 def mention(request: Request, subject: Subject) -> Mention:
-    text = plain(request.text, subject.root, request.links)
-    folded, path = fold(text), fold(subject.path)
+    reading = _reading(request.text, subject.root, tuple(request.links.items()))
+    path = fold(subject.path)
     # A file's own name outranks a folder around it: "leave src/ alone and fix src/tax.py".
-    for verdict, hits in (
-        (Mention.ITSELF, _own_names(folded, path, subject)),
-        (Mention.BROADLY, _broad_names(text, path, subject)),
-    ):
-        if found := list(hits):
-            spans = excluded_spans(folded)
-            if any(hit.at in span for hit in found for span in spans):
+    for verdict, find in ((Mention.ITSELF, _own_names), (Mention.BROADLY, _broad_names)):
+        if hits := list(find(reading, path, subject)):
+            places = sorted(hit.at for hit in hits)
+            if any(bisect_left(places, span.start) < bisect_left(places, span.stop) for span in _spans(reading.folded)):
                 return Mention.EXCLUDED
-            if any(hit.sure for hit in found):
+            if any(hit.sure for hit in hits):
                 return verdict
     return Mention.NONE
 
 
-def _own_names(text: str, path: str, subject: Subject) -> Iterator[_Hit]:
-    name = posixpath.basename(path)
-    others: list[str] | None = None
+def _read(request: str, root: str, links: tuple[tuple[str, str], ...]) -> _Reading:
+    text = plain(request, root, dict(links))
+    reading = _Reading(text, fold(text), {}, {})
+    for at, token in path_tokens(reading.folded):
+        if globs.is_pattern(token):
+            reading.patterns.setdefault(token, []).append(Hit(at))
+    for name, hit in symbols.said(text):
+        reading.symbols.setdefault(name, []).append(hit)
+    return reading
+
+
+# A trial of many files asks about each request once a file.
+_reading = lru_cache(64)(_read)
+_spans = lru_cache(64)(excluded_spans)
+
+
+def _own_names(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
+    text = reading.folded
+    doubtful = []
     for ending, start in _occurrences(text, path):
-        end = start + len(ending)
-        if not ends_token(text, end):
+        if not ends_token(text, start + len(ending)):
             continue
-        if ending == path and ("/" in path or text.endswith("./", 0, start)) and " " not in path:
-            yield _Hit(start)
-            continue
-        if others is None:
-            others = [fold(other) for other in subject.files_ending(name) if other != subject.path]
+        if ending == path and ("/" in path or text.endswith("./", 0, start)):
+            yield Hit(start)
+        else:
+            doubtful.append((ending, start, start + len(ending)))
+    others = subject.files_ending(posixpath.basename(path)) if doubtful else []
+    shared = {ending for other in others if other != subject.path for ending in _endings(fold(other))}
+    lengths = set(map(len, shared))
+    for ending, start, end in doubtful:
         # In "release notes.md", the last word doesn't name notes.md.
-        longer = (part for other in others for part in _endings(other) if len(part) > len(ending))
-        if not any(text.endswith(part, 0, end) and starts_token(text, end - len(part)) for part in longer):
-            yield _Hit(start, ending == path or all(ending not in _endings(other) for other in others))
+        earlier = (end - length for length in lengths if len(ending) < length <= end)
+        if not any(text[at:end] in shared and starts_token(text, at) for at in earlier):
+            alone = ending == path or ending not in shared
+            yield Hit(start, alone and not _is_prose(reading.text, start, end, subject.path))
 
 
-def _broad_names(text: str, path: str, subject: Subject) -> Iterator[_Hit]:
-    folded = fold(text)
-    yield from _folders(folded, path)
-    for at, token in path_tokens(folded):
-        if _matches(token, path) and not subject.files_ending(token.removeprefix("./")):
-            yield _Hit(at)
-    if said := symbols.said(text):
-        defined = symbols.defined(subject.source())
-        yield from (_Hit(at) for at, name in said if name in defined)
+def _is_prose(text: str, start: int, end: int, path: str) -> bool:
+    """Whether a name may be only a word, as in "fix the build" beside bin/build or BUILD."""
+    word = text[start:end]
+    if not (word.isascii() and word.isalpha()) or word.lower() in _NO_WORDS.split():
+        return False
+    return not text.endswith(_QUOTES, 0, start) and (word.islower() or word != posixpath.basename(path))
 
 
-def _folders(text: str, path: str) -> Iterator[_Hit]:
+def _broad_names(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
+    yield from _folders(reading.folded, path)
+    for pattern, hits in reading.patterns.items():
+        if globs.matches(pattern, path) and not subject.files_ending(pattern.removeprefix("./")):
+            yield from hits
+    if reading.symbols:
+        for name in symbols.defined(subject.source()):
+            yield from reading.symbols.get(name, ())
+
+
+def _folders(text: str, path: str) -> Iterator[Hit]:
     folder = path
     while folder := posixpath.dirname(folder):
         for ending, start in _occurrences(text, folder):
             end = start + len(ending)
             slash = text.startswith("/", end)
             if ends_folder(text, end + slash) and (slash or "/" in ending or text.endswith("./", 0, start)):
-                yield _Hit(start, ending == folder)
+                yield Hit(start, ending == folder)
 
 
 def _endings(path: str) -> list[str]:
@@ -118,24 +148,3 @@ def _occurrences(text: str, path: str) -> Iterator[tuple[str, int]]:
             rooted = ending == path and text.endswith("./", 0, start)
             if starts_token(text, start - 2 if rooted else start):
                 yield ending, start
-
-
-def _matches(token: str, path: str) -> bool:
-    """Whether the token is a pattern that says something, as `*.*` doesn't, and matches the path."""
-    if not (set(token) & set("*?[") and set(token) & set("./") and re.search(r"[^\W_]", token)):
-        return False
-    parts = token.removeprefix("./").split("/") if "/" in token else ["**", token]
-    return _glob(parts, path.split("/"))
-
-
-def _glob(parts: list[str], names: list[str]) -> bool:
-    from fnmatch import fnmatchcase
-
-    reached = {0}  # how many of the path's names the parts so far can have matched
-    for part in parts:
-        if part == "**" and reached:
-            reached = set(range(min(reached), len(names) + 1))
-        else:
-            left = [(count, names[count]) for count in reached if count < len(names)]
-            reached = {count + 1 for count, name in left if name == part or fnmatchcase(name, part)}
-    return len(names) in reached

@@ -1,9 +1,17 @@
 """Names of code that a request uses, and those that a file defines."""
 
 import re
+from collections.abc import Iterator
 
-# A dotted word that ends in one of these is a file's name, so `Invoice.py` doesn't say `Invoice`.
-_FILE_ENDINGS = "c cc cpp cs css go h hpp html java js json jsx kt md php py pyi rb rs sh swift ts tsx txt"
+from house_lsp.rules.tokens import Hit
+
+# A word that ends in one of these is a file's name, so `Invoice.py` doesn't say `Invoice`.
+_FILE_NAME = r"""(?xi) \. (?: c | cc | cjs | cpp | cs | css | csv | dart | exs? | go | h | hpp | html | ini | ipynb
+    | java | jpe?g | js | json | jsx | kt | lua | md | mjs | pdf | php | png | proto | py | pyi | rb | rs | rst | scala
+    | scss | sh | sql | svelte | svg | swift | toml | ts | tsx | txt | vue | xml | ya?ml ) $"""
+
+# What follows a verb that gives an order, as in "Add a test", and not a subject, as in "Invoice is wrong".
+_OBJECT = r" (?!(?:is|was|has|does|should|must|needs|can|will)(?:n['’]t)?\b)"
 
 _DEFINITION = r"""(?mx) ^\ufeff?[\ \t]*
     (?: (?: pub(?:\([\w\ :]+\))? | export | default | declare | abstract | async | public | private
@@ -14,18 +22,17 @@ _DEFINITION = r"""(?mx) ^\ufeff?[\ \t]*
     (\w+)"""
 
 
-def said(text: str) -> list[tuple[int, str]]:
-    """Each identifier with its position. A plain lower-case word counts only in backticks."""
-    found = []
-    for run in re.finditer(r"[\w./-]+", text):
-        word = run[0].rstrip(".")
-        if "/" in word or "-" in word or ("." in word and word.rpartition(".")[2] in _FILE_ENDINGS.split()):
+def said(text: str) -> Iterator[tuple[str, Hit]]:
+    """Each identifier. A plain lower-case word counts only in backticks, and "Add" in "Add a test" isn't sure."""
+    for run in re.finditer(r"(?P<opens>(?:\A|[.:!?]\s|\n)[ \t*#>•-]*+)?(?P<word>[\w./-]*[\w/-])?", text):
+        word, (start, end) = run["word"], run.span("word")
+        if not word or "/" in word or "-" in word or re.search(_FILE_NAME, word):
             continue
-        quoted = text.endswith("`", 0, run.start()) and text.startswith(("`", "("), run.end())
+        quoted = text.endswith("`", 0, start) and text.startswith(("`", "("), end)
+        orders = run["opens"] is not None and word.isalpha() and word.istitle() and re.compile(_OBJECT).match(text, end)
         for name in word.split("."):
             if name.isidentifier() and (quoted or not (name.isalpha() and name.islower())):
-                found.append((run.start(), name))
-    return found
+                yield name, Hit(start, not orders)
 
 
 def defined(source: str) -> set[str]:

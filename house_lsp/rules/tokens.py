@@ -3,23 +3,35 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 _OPENERS = "\"'`([{<“‘«"
 _CLOSERS = "\"'`)]}>”’».,;:!?"
+_LINE_NUMBER = r"(?::\d+(?:-\d+)?){1,2}$|#L\d.*"
+_FOLDER_END = rf"[{re.escape(_CLOSERS)}]*+(?:\s|$)|[,;\"`，。、]"
+_URL = r"\bhttps?://[^\s)>\"`]*"
+_FILE_URI = r"\bfile:(?://(?:localhost)?)?(/[^\s>\"`]*)"
+_STARRED = r"(?<![\w/*.])(\*\*?)([^\s*/.][^*\n]*?)(?<![\s/.])\1(?![\w/*]|\.\w)"
+_UNDERSCORED_NO = r"(?i)(?<!\S)__?((?:do )?not|don['’]t|never)__?(?!\S)"
+
+
+class Hit(NamedTuple):
+    """A place in the request. One that isn't `sure` is enough to exclude a file, but not to name it."""
+
+    at: int
+    sure: bool = True
 
 
 def plain(text: str, root: str, links: Mapping[str, str]) -> str:
     """The request with every path in one spelling: composed, with `/`, and relative to the root."""
-    text = _spelled(text)
-    for token in sorted(links, key=len, reverse=True):
-        text = _with_target(text, token, links[token])
-    inside = re.escape(unicodedata.normalize("NFC", root.rstrip("/")))
-    return re.sub(rf"(?i)(?<![\w./]){inside}/", "./", text) if "/" in text else text
+    text = unicodedata.normalize("NFC", _with_targets(_spelled(text), links))
+    inside = re.escape(unicodedata.normalize("NFC", root.removesuffix("/")))
+    return re.sub(rf"(?i)(?<![\w./]){inside}/", "./", text)
 
 
 def candidates(text: str) -> set[str]:
     """The tokens that could lead through a link."""
-    return {re.sub(r"(:\d+)+$|#L\d.*", "", token) for _, token in path_tokens(_spelled(text))}
+    return {_unnumbered(token) for _, token in path_tokens(_spelled(text))}
 
 
 def path_tokens(text: str) -> Iterator[tuple[int, str]]:
@@ -47,7 +59,7 @@ def ends_token(text: str, at: int) -> bool:
 
 def ends_folder(text: str, at: int) -> bool:
     """Stricter than `ends_token`, since whatever follows a slash may be a name, as in `app/[id].tsx`."""
-    return bool(re.compile(rf"[{re.escape(_CLOSERS)}]*(?:\s|$)|[,;\"`，。、]").match(text, at))
+    return bool(re.compile(_FOLDER_END).match(text, at))
 
 
 def _joins(character: str) -> bool:
@@ -63,15 +75,25 @@ def _spelled(text: str) -> str:
     if "file:" in text:
         from urllib.parse import unquote
 
-        text = re.sub(r"\bfile:(?://(?:localhost)?)?(/[^\s>\"`]*)", lambda uri: unquote(uri[1]), text)
-    if "*" in text:  # Markdown's emphasis is no pattern.
-        text = re.sub(r"(?<![\w/*.])(\*\*?)([^\s*/.][^*\n]*?)(?<![\s/.])\1(?![\w/*]|\.\w)", r"\2", text)
-    return unicodedata.normalize("NFC", text).replace("\\", "/")
+        text = re.sub(_FILE_URI, lambda uri: unquote(uri[1]), text)
+    if "://" in text:
+        text = re.sub(_URL, "", text)
+    # Markdown's emphasis is no pattern, and no part of a word.
+    if "*" in text:
+        text = re.sub(_STARRED, r"\2", text)
+    if "_" in text:
+        text = re.sub(_UNDERSCORED_NO, r"\1", text)
+    return unicodedata.normalize("NFC", text).replace("\\", "/").replace("\r\n", "\n")
 
 
-def _with_target(text: str, token: str, target: str) -> str:
-    def replace(found: re.Match[str]) -> str:
-        whole = starts_token(text, found.start()) and ends_token(text, found.end())
-        return f"./{target}" if whole else token
+def _unnumbered(token: str) -> str:
+    return re.sub(_LINE_NUMBER, "", token)
 
-    return re.sub(re.escape(token), replace, text)
+
+def _with_targets(text: str, links: Mapping[str, str]) -> str:
+    parts, done = [], 0
+    for at, token in path_tokens(text) if links else ():
+        if (link := _unnumbered(token)) in links:
+            parts += [text[done:at], f"./{links[link]}"]
+            done = at + len(link)
+    return "".join([*parts, text[done:]])

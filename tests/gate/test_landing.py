@@ -24,7 +24,9 @@ def test_every_untouched_byte_and_the_mode_survive_an_edit_and_its_undo(ws, befo
     assert ws.tree() == {"f.txt": (before, stat.S_IFREG | mode)}
 
 
-@pytest.mark.parametrize("name", ["a b.txt", "100%20.txt", "#1.txt", "说明.txt", "-rf.txt", "caf\udce9.txt", "x" * 250])
+@pytest.mark.parametrize(
+    "name", ["a b.txt", "100%20.txt", "#1.txt", "说明.txt", "-rf.txt", "caf\udce9.txt", "x" * 246 + ".txt"]
+)
 def test_an_odd_name_is_named_edited_shown_and_restored(ws, name):
     ws.write(f"d/{name}", "old\n")
     agent = ws.session(f"fix {name}")

@@ -114,7 +114,6 @@ def test_a_file_that_parsed_or_is_new_must_parse(path, before, after, said):
         ("a.py", None, b'x = f"{d["key"]}"\n'),
         ("a.py", None, b'x = t"{name}"\n'),
         ("a.py", None, b"try:\n    pass\nexcept A, B:\n    pass\n"),
-        ("a.py", None, b"x = " + b"-" * 50_000 + b"1"),
         ("tsconfig.json", b"{}", b'{"a": 1, /* note */}'),
         (".vscode/settings.json", None, b'{"a": "//x,]",}'),
         ("a.json", None, b'// note\n{"a": 1}'),
@@ -122,12 +121,15 @@ def test_a_file_that_parsed_or_is_new_must_parse(path, before, after, said):
         ("a.json", b'{"a": 1} // note', b'{"a": 2,} // note'),
         ("a.json", b"{{ template }}", b"{{ other }}"),
         ("a.json", None, b'\xef\xbb\xbf{"a": "\xe9"}'),
-        ("a.json", None, b"[" * 50_000 + b"]" * 50_000),
         ("a.json", None, b" \n"),
         ("a.toml", None, b"\xef\xbb\xbfa = 1\r\n"),
         ("a.txt", None, b"def (:"),
     ],
-    ids=lambda value: str(value)[:30],
 )
 def test_comments_newer_syntax_and_old_faults_are_let_through(path, before, after):
     assert syntax_error(path, before, after) == ""
+
+
+def test_nesting_too_deep_for_the_parser_says_nothing_against_a_file():
+    assert syntax_error("a.py", None, b"x = " + b"-" * 50_000 + b"1") == ""
+    assert syntax_error("a.json", None, b"[" * 50_000 + b"]" * 50_000) == ""

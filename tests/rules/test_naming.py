@@ -179,6 +179,71 @@ def test_an_ambiguous_name_excludes_every_file_that_it_could_mean():
     assert check("don't touch tax.py", others=["old/tax.py"]) is EXCLUDED
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("use tax.py for reference", "tax.py is read-only", "change cart.py instead of tax.py"),
+        *("edit cart.py rather than tax.py", "all of src/ besides tax.py", "tax.py needs no change"),
+        *("tax.py doesn't need any changes.", "Off limits: tax.py", "out of scope: tax.py", "do **not** edit tax.py"),
+        *("do _not_ edit tax.py", "Leave these alone:\n- a.py\n- tax.py", "Don't touch the following.\n1. tax.py"),
+        *("Don't edit these files\n\n* a.py\n* the rates in tax.py", "don't touch a.py or\nthe old tax.py"),
+        *("don't touch a.py\ntax.py", "Read tax.py. Don't change it.", "see tax.py (do not edit)"),
+        *("Look at tax.py, but leave it alone", "Read tax.py first. That file must not change"),
+        *("don't touch a.py. Don't touch tax.py", "leave a.py alone. Leave tax.py alone"),
+        *("don't touch anything but a.py, and don't edit tax.py", "don't touch e.g. tax.py"),
+        *("Don't touch:\r\n- a.py\r\n- the file tax.py", "don't touch tax.py, except for a.py"),
+    ],
+)
+def test_an_exclusion_follows_lists_wrapped_lines_and_pronouns(words):
+    assert check(words) is EXCLUDED
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("Don't touch:\n- a.py\nThen fix tax.py", "Fix tax.py. Read a.py. Don't change it"),
+        *("Fix tax.py. Read a.py, but leave it alone", "Fix tax.py. Don't change it.py"),
+        *("Fix tax.py. Don't change these: a.py", "Fix tax.py. Leave these alone: a.py"),
+        *("leave a.py alone: fix tax.py", "Don't touch a.py\n- fix tax.py", "Leave the rest alone\n- fix tax.py"),
+        *("Fix tax.py. Don't change the API", "Fix tax.py. Leave the API alone", "see https://x.invalid/a then tax.py"),
+    ],
+)
+def test_a_list_or_a_pronoun_takes_in_no_more_than_it_should(words):
+    assert check(words) is ITSELF
+
+
+@pytest.mark.parametrize(
+    ("words", "path", "expected"),
+    [
+        ("fix the build", "bin/build", NONE),
+        ("fix the build", "BUILD", NONE),
+        ("Build it", "BUILD", NONE),
+        ("fix BUILD", "a/BUILD", ITSELF),
+        ("fix `build`", "bin/build", ITSELF),
+        ("`build` fails", "bin/build", ITSELF),
+        ("fix bin/build", "bin/build", ITSELF),
+        ("fix ./build", "build", ITSELF),
+        ("fix the readme", "README", ITSELF),
+        ("fix 说明", "a/说明", ITSELF),
+        ("don't touch build", "bin/build", EXCLUDED),
+    ],
+)
+def test_a_plain_word_names_a_file_only_if_it_is_marked_as_a_name(words, path, expected):
+    assert check(words, path) is expected
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        *(("Log the total", NONE), ("Do this. Log the total", NONE), ("Do this:\n- Log the total", NONE)),
+        *(("Log is wrong", BROADLY), ("Log doesn't flush", BROADLY), ("Log", BROADLY), ("fix Log now", BROADLY)),
+        *(("InvoiceService rounds badly", BROADLY), ("`main` fails", BROADLY), ("`a` main`", NONE)),
+    ],
+)
+def test_a_verb_that_opens_an_order_is_no_symbol(words, expected):
+    assert check(words) is expected
+
+
 PIECES = st.sampled_from(
     [*"*?[]()`'\"\\/.@#:,-\n İß\0\udc80文", "**", "tax.py", "don't touch ", "file:", "src", "except "]
 )

@@ -1,0 +1,29 @@
+"""Patterns of paths in a request, such as `src/**/*.py`."""
+
+import re
+
+# Anything longer is pasted data, and fnmatch is quadratic in it.
+_LONGEST = 200
+
+
+def is_pattern(token: str) -> bool:
+    """Whether a token has a wildcard, looks like a path and says something, as `*.*` doesn't."""
+    return len(token) <= _LONGEST and all(re.search(needed, token) for needed in (r"[*?[]", r"[./]", r"[^\W_]"))
+
+
+def matches(pattern: str, path: str) -> bool:
+    """A pattern with no slash matches a file's name in any folder."""
+    # Pasted code is full of tokens such as `rows[0].name`, and each would cost fnmatch a compilation.
+    if not all(word in path for word in re.findall(r"\w+", pattern.partition("[")[0])):
+        return False
+    from fnmatch import fnmatchcase
+
+    names = path.split("/")
+    reached = {0}  # how many of the path's names the parts so far can have matched
+    for part in pattern.removeprefix("./").split("/") if "/" in pattern else ["**", pattern]:
+        if part == "**" and reached:
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            left = [(count, name) for count, name in enumerate(names) if count in reached]
+            reached = {count + 1 for count, name in left if name == part or fnmatchcase(name, part)}
+    return len(names) in reached
