@@ -43,7 +43,7 @@ def _break_in(chain: Sequence[Change], stranger: str) -> str:
     if not chain:
         return stranger
     doubt = "" if chain[0].before is None else stranger
-    left = chain[0].before
+    left: Version | None = None
     for change in chain:
         if not doubt and not same_bytes(left, change.before):
             doubt = CHANGED

@@ -104,12 +104,12 @@ def _check_table(text: str, name: str, table: Any, index: int = 0) -> None:
 
 
 def _unknown(label: str, key: str, known: list[str]) -> str:
-    close = get_close_matches(key, known, 1)
+    close = get_close_matches(key, known)
     mend = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
     return f"unknown key {label}. {mend}"
 
 
-def _line(text: str, table: str, key: str = "", index: int = 0) -> int:
+def _line(text: str, table: str, key: str | None = None, index: int = 0) -> int:
     """The line of a key in the index-th table of that name, or of the table. tomllib keeps no positions."""
     headings = list(re.finditer(rf"(?m)^[ \t\[\"']*{re.escape(table)}(?=[ \t\"']*[\].=])", text))
     at = headings[min(index, len(headings) - 1)].end() if headings else 0

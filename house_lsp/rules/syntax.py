@@ -7,6 +7,8 @@ import warnings
 from _ast import PyCF_ONLY_AST  # `ast` itself is slow to import
 from collections.abc import Callable
 
+from house_lsp.rules.text import decode
+
 # Syntax of Python 3.12 to 3.15, which the house's own interpreter may not know.
 _NEWER_PYTHON = r"""(?x)
       ^\s* type \s+ \w+ \s* [=\[]                              # type aliases
@@ -46,12 +48,12 @@ def _problem(path: str, before: bytes | None, data: bytes) -> str:
 def _python(data: bytes) -> str:
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile(data, "", "exec", PyCF_ONLY_AST, dont_inherit=True)
+            compile(data, "", "exec", PyCF_ONLY_AST)
     except SyntaxError as error:
-        line = b"".join(data.splitlines()[(error.lineno or 1) - 1 :][:1]).decode(errors="replace")
-        if re.search(_NEWER_PYTHON, line):
+        number = error.lineno or 1
+        if any(re.search(_NEWER_PYTHON, decode(line)) for line in data.splitlines()[number - 1 : number]):
             return ""
-        return f"Python syntax error on line {error.lineno}: {error.msg}"
+        return f"Python syntax error on line {number}: {error.msg}"
     except ValueError as error:
         return f"Python syntax error: {error}"
     except (RecursionError, MemoryError):

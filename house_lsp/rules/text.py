@@ -5,11 +5,11 @@ import re
 
 def decode(data: bytes) -> str:
     """Bytes that aren't UTF-8 ride along as surrogates, and `encode` gives them back."""
-    return data.decode("utf-8", "surrogateescape")
+    return data.decode(errors="surrogateescape")
 
 
 def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+    return text.encode(errors="surrogateescape")
 
 
 def is_binary(data: bytes) -> bool:
@@ -24,7 +24,7 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     """`visible`, for a name or a reason that must not start a line of its own."""
-    return visible(text.replace("\r", "\\r").replace("\n", "\\n"))
+    return visible(text.replace("\n", "\\n"))
 
 
 def clip(text: str, most: int) -> str:

@@ -1,8 +1,8 @@
 import pytest
 
 from house_lsp.errors import ConfigError
-from house_lsp.rules.config import parse
-from house_lsp.rules.policy import Policy, Probe, is_git_internal, matches
+from house_lsp.rules.config import _at_least, _one_of, parse
+from house_lsp.rules.policy import Policy, Probe, is_git_internal, is_secret, matches
 
 WHOLE = """\
 # règles
@@ -69,6 +69,10 @@ CAPABILITY = '[[capability]]\nname = "a"\npaths = []\nrun = ["x"]\n'
         (f'{CAPABILITY}[[capability]]\nname = "b"\npaths = []', 5, "capability.run is missing"),
         (f'{CAPABILITY}[[capability]]\nname = ""', 6, "capability.name must be"),
         (CAPABILITY * 2, 6, "capability.name is used twice"),
+        ("gate.zzz = 1\ngate.allow = []", 1, "unknown key gate.zzz"),
+        ("agnet.a = 1\nagnet.b = 2", 1, "unknown key agnet"),
+        ('\ncheck = [{paths = [], run = ["x"]}, {paths = []}]', 2, "check.run is missing"),
+        ('\n"\\u0067ate" = 3', 1, "gate must be a table"),
         ("[agent]\nmode = \n\n[gate]", 2, "isn't valid TOML"),
         ("[gate]\nallow = [\n\n", 2, "isn't valid TOML"),
     ],
@@ -130,3 +134,21 @@ def test_patterns_are_gitignore_patterns():
 def test_under_git_only_the_configuration_and_the_hooks_matter():
     assert all(map(is_git_internal, [".git/index", "a/.git/hooks/x.sample", ".git/modules/a/.git/config"]))
     assert not any(map(is_git_internal, [".git/config", "a/.git/hooks/pre-commit", ".git", "a.git/index"]))
+
+
+def test_a_pattern_may_hold_several_classes_of_characters():
+    assert matches(["[ab]x[cd].py"], "axc.py")
+
+
+def test_a_secret_is_known_by_its_name_in_any_folder():
+    assert [is_secret(path) for path in ("a/b/.env", "a/.ENV.local", ".env/a")] == [True, True, False]
+
+
+def test_a_kind_of_value_says_what_it_accepts():
+    accepts, wanted = _at_least(1)
+    assert ([accepts(value) for value in (1, 0, True, 1.0)], wanted) == (
+        [True, False, False, False],
+        "a whole number, 1 or more",
+    )
+    accepts, wanted = _one_of("a", "b")
+    assert ([accepts("b"), accepts("c")], wanted) == ([True, False], '"a" or "b"')

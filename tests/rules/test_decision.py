@@ -17,24 +17,24 @@ def test_the_first_line_that_applies_decides():
         WHOLE, Birth(new=True, brought=True), Standing("no", True, False, True), True, True, True, False, True, True
     )
     lines = [
-        (("refuse", "outside"), {"outside": False}),
-        (("ask", "protected"), {"protected": False}),
-        (("ask", "unsaved"), {"unsaved": False}),
-        (("ask", "excluded"), {"standing": Standing(named=True, approved=True)}),
-        (("ask", "config"), {"readable": True}),
-        (("allow", "creates"), {"birth": BROUGHT}),
-        (("allow", "named"), {"standing": Standing(approved=True)}),
-        (("allow", "approved"), {"standing": Standing()}),
-        (("allow", "brought"), {"birth": OLD}),
-        (("allow", "repair"), {"repairs": False}),
-        (("allow", "policy"), {"policy_allows": False}),
-        (("ask", "target_not_named"), {}),
+        ("refuse", "outside", "is outside the workspace, or in the house's own state", {"outside": False}),
+        ("ask", "protected", "is protected", {"protected": False}),
+        ("ask", "unsaved", "has unsaved changes in an editor", {"unsaved": False}),
+        ("ask", "excluded", "no", {"standing": Standing(named=True, approved=True)}),
+        ("ask", "config", "can't be judged until house.toml is mended", {"readable": True}),
+        ("allow", "creates", "is a new file", {"birth": BROUGHT}),
+        ("allow", "named", "is named in your request", {"standing": Standing(approved=True)}),
+        ("allow", "approved", "is covered by your earlier yes", {"standing": Standing()}),
+        ("allow", "brought", "is this session's own file, unchanged since it left it", {"birth": OLD}),
+        ("allow", "repair", "repairs this session's own proposal", {"repairs": False}),
+        ("allow", "policy", "is allowed by house.toml", {"policy_allows": False}),
+        ("ask", "target_not_named", "was here before this session", {}),
     ]
-    for expected, lifted in lines:
-        assert decide(file)[:2] == expected
-        assert decide(file, "ask")[:2] == (("ask", "mode_ask") if expected[0] == "allow" else expected)
+    for outcome, reason, why, lifted in lines:
+        assert decide(file) == (outcome, reason, why)
+        asking = ("ask", "mode_ask", f"{why}, but this run asks about everything")
+        assert decide(file, "ask") == (asking if outcome == "allow" else decide(file))
         file = file._replace(**lifted)
-    assert decide(file).why == "was here before this session"
 
 
 def test_a_grave_operation_needs_the_files_own_name_or_a_yes_to_a_grave_one():
@@ -49,7 +49,13 @@ def test_an_operation_gets_only_what_it_declares():
     assert decide(Situation(EDIT, NEW)).outcome == "ask"
     assert decide(Situation(EDIT, OLD, overwrite_allowed=True)).outcome == "ask"
     assert decide(Situation(WHOLE, OLD, overwrite_allowed=True)).reason == "policy"
-    assert decide(Situation(Effects(), OLD, only_arrives=True))[:2] == ("allow", "moves")
+    assert decide(Situation(Effects(), OLD, only_arrives=True)) == ("allow", "moves", "is where the file moves to")
+
+
+def test_a_question_about_a_new_or_brought_file_says_why():
+    assert decide(Situation(GRAVE, BROUGHT)).why == "is this session's own file, but that only lets it be amended"
+    assert decide(Situation(GRAVE, NEW)).why == "would be a link"
+    assert decide(Situation(EDIT, NEW)).why == "was not created by this session"
 
 
 @pytest.mark.parametrize(
@@ -122,6 +128,7 @@ def test_a_doubt_says_why():
 def test_changes_squash_to_their_ends():
     assert squash([*chain((A, B), (B, C)), Change("g", A, B), Change("g", B, A)]) == chain((A, C))
     assert [change.status for change in chain((None, A), (A, B), (B, None))] == ["added", "modified", "deleted"]
+    assert Change("f", A, B).reversed() == Change("f", B, A)
 
 
 NO, ONCE, FILE = Reply("a/f", False), Reply("a/f", True), Reply("a/f", True, "file")
@@ -147,3 +154,9 @@ NO, ONCE, FILE = Reply("a/f", False), Reply("a/f", True), Reply("a/f", True, "fi
 )
 def test_the_persons_latest_word_counts(words, expected):
     assert {name for name, holds in standing("a/f", words)._asdict().items() if holds} == expected
+
+
+def test_an_exclusion_says_whether_a_request_or_a_no_made_it():
+    words = ([Mention.EXCLUDED], [NO], [NO, ONCE], [NO, Mention.ITSELF])
+    said = ["is excluded by your request", "is a file that you said no to", "", ""]
+    assert [standing("a/f", some).excluded for some in words] == said

@@ -21,6 +21,9 @@ from house_lsp.rules.text import clip, counted, decode, encode, is_binary, liste
         ("a\r\nb\nc\r\n", "b", "x\ny", "a\r\nx\ny\nc\r\n"),
         ("a\nb\n", "b", "x\r\ny", "a\nx\ny\n"),
         ("\ufeffa\udce9\nb", "b", "c", "\ufeffa\udce9\nc"),
+        ("a\nb\r\nc", "c", "c\nd", "a\nb\r\nc\r\nd"),
+        ("\r\na", "a", "b", "\r\nb"),
+        ("a\nb\r\nc\n", "a\nb\n", "a\nx\nb\n", "a\nx\nb\r\nc\n"),
         ("", "", "new\n", "new\n"),
         ("a", "a", "b\nc", "b\nc"),
     ],
@@ -41,6 +44,11 @@ def test_a_whole_body_keeps_the_mark_and_the_line_ends_of_the_file():
     assert as_body_of("", "x\r\ny\n") == "x\r\ny\n"
 
 
+@pytest.mark.parametrize(("existing", "ending"), [("\r\n", "\r\n"), ("\na\r\n", "\n"), ("\r", "\n")])
+def test_a_whole_body_takes_the_end_of_the_first_line(existing, ending):
+    assert as_body_of(existing, "x\n") == f"x{ending}"
+
+
 def test_lines_end_where_an_editor_ends_them():
     assert split_lines("a\x0cb\u2028c\r\nd\re\n\nf") == ["a\x0cb\u2028c\r\n", "d\r", "e\n", "\n", "f"]
 
@@ -49,6 +57,9 @@ def test_each_run_of_changed_lines_is_a_hunk():
     found = hunks("a\nb\nc\nd\ne\n", "a\nB\nB\nc\ne\n")
     assert found == [Hunk(1, ["b\n"], 1, ["B\n", "B\n"]), Hunk(3, ["d\n"], 4, [])]
     assert apply_hunks("a\nb\nc\nd\ne\n", found[1:]) == "a\nb\nc\ne\n"
+    assert apply_hunks("a\nb\nc\nd\ne\n", found) == "a\nB\nB\nc\ne\n"
+    assert hunks("a\n", "a\nb\n") == [Hunk(1, [], 1, ["b\n"])]
+    assert hunks("q\na\nb\n", "a\nx\nb\n") == [Hunk(0, ["q\n"], 0, []), Hunk(2, [], 1, ["x\n"])]
 
 
 @pytest.mark.parametrize(("middle", "count"), [(19_998, 2), (19_999, 1)])
@@ -70,6 +81,10 @@ def test_any_bytes_survive_as_text(data):
     assert encode(decode(data)) == data
 
 
+def test_a_byte_that_is_not_utf_8_rides_along():
+    assert (decode(b"\xc3\xa9\xe9"), encode("é\udce9")) == ("é\udce9", b"\xc3\xa9\xe9")
+
+
 def test_what_could_steer_a_terminal_is_spelled_out():
     assert (
         visible("a\x1b[2J\r\n\tb\x9b\u202e\udce9\udc80\udcff\ud800é")
@@ -88,9 +103,13 @@ def test_words_are_counted_listed_and_clipped():
 @pytest.mark.parametrize(
     ("path", "before", "after", "said"),
     [
-        ("a.py", None, b"x = 1\ndef (:\n", "Python syntax error on line 2"),
+        ("a.py", None, b"# not t'a'\ndef (:\n", "Python syntax error on line 2"),
         ("a.PYI", b"x = 1\n", b"x = (\n", "Python"),
         ("a.py", None, b"x = 1\0", "Python"),
+        ("a.py", None, b"x = ) # \xe9\ny = t'a'\n", "Python syntax error on line 1"),
+        ("a.py", None, b"# coding: nothing\n", "Python syntax error on line 1"),
+        ("a.json", b'{"a": 1,}', b"{", "JSON syntax error"),
+        ("a.json", None, b"// note\n{", "JSON syntax error"),
         ("a.py", None, b"x = (\ny = f'{a}'\n", "Python"),
         ("a.json", b"{}", b'{"a": 1,}', "JSON syntax error"),
         ("a.json", b"{}", b"{} // note", "JSON"),
@@ -109,6 +128,7 @@ def test_a_file_that_parsed_or_is_new_must_parse(path, before, after, said):
     [
         ("a.py", b"print 'old'\n", b"print 'new'\n"),
         ("a.py", None, b"\xef\xbb\xbfx = '\\d'\r\n"),
+        ("a.py", None, b"await main()\n"),
         ("a.py", None, b"import a\ntype Pair[T] = tuple[T, T]\nx = 1\n"),
         ("a.py", None, b"def first[T](items: list[T]) -> T: ...\n"),
         ("a.py", None, b'x = f"{d["key"]}"\n'),
@@ -126,6 +146,7 @@ def test_a_file_that_parsed_or_is_new_must_parse(path, before, after, said):
         ("a.txt", None, b"def (:"),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_comments_newer_syntax_and_old_faults_are_let_through(path, before, after):
     assert syntax_error(path, before, after) == ""
 

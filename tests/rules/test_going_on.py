@@ -88,7 +88,7 @@ def test_a_failure_is_told_by_its_last_line_cut_at_200():
 def test_verified_means_that_something_landed_and_nothing_is_left():
     assert closure.verdict(True, [], [], [], {}) == (True, [])
     verdict = closure.verdict(False, ["a.py"], ["test it"], ["q1"], {"billing": "boom"})
-    assert not verdict.verified
+    assert (verdict.verified, verdict.reasons[0]) == (False, "nothing landed")
     for reason, word in zip(verdict.reasons, ["nothing landed", "a.py", "test it", "q1", "boom"], strict=True):
         assert word in reason
 
@@ -105,9 +105,9 @@ def test_a_source_binds_to_its_own_sessions_proposal_and_gives_another_no_standi
 @pytest.mark.parametrize(
     ("source", "proposal", "path", "now", "said"),
     [
-        (SOURCE, None, "a.py", OLD, "no rejected proposal"),
+        (SOURCE, None, "a.py", OLD, "^`source` names no rejected proposal. Copy it"),
         (SOURCE._replace(session="s2"), PROPOSAL, "a.py", OLD, "no rejected proposal"),
-        (SOURCE._replace(sha256="other"), PROPOSAL, "a.py", OLD, "digest"),
+        (SOURCE._replace(sha256="other"), PROPOSAL, "a.py", OLD, "^`source.sha256` isn't .* digest. Copy it"),
         (SOURCE, PROPOSAL._replace(depth=16), "a.py", OLD, "16 repairs deep"),
         (SOURCE, PROPOSAL, "b.py", OLD, "is for a.py"),
         (SOURCE, PROPOSAL, "a.py", None, "changed since"),

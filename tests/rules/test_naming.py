@@ -4,14 +4,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from house_lsp.rules import naming
+from house_lsp.rules.globs import is_pattern
 from house_lsp.rules.naming import Mention, Request, Subject, fold, mention
-from house_lsp.rules.tokens import candidates
+from house_lsp.rules.tokens import candidates, plain
 
 TAX = "src/pay/tax.py"
 SOURCE = (
     "class InvoiceService:\n    def round_total(self): ...\n\nclass Invoice: ...\nclass Log: ...\ndef main(): ...\n"
 )
 ITSELF, BROADLY, NONE, EXCLUDED = Mention.ITSELF, Mention.BROADLY, Mention.NONE, Mention.EXCLUDED
+
+
+@pytest.fixture(autouse=True)
+def nothing_remembered():
+    """A mutant is forked from a process that has run these tests, and mustn't answer from its cache."""
+    naming._reading.cache_clear()
+    naming._spans.cache_clear()
 
 
 def check(request, path=TAX, others=(), source=SOURCE, links=None):
@@ -54,6 +63,7 @@ def test_a_path_names_its_file_however_it_is_spelled(spelling, sentence):
             "src/(auth)/a.tsx",
             "src/文档.md",
             "src/{a,b}.py",
+            "src/pay/**/pay/tax.py",
             "`other`",
             "tax*",
             "",
@@ -70,11 +80,29 @@ def test_a_near_miss_names_nothing(words):
         *("src/pay/", "src/pay", "src/", "./src", "`src/pay`", "src\\pay", "/home/a b/shop/src", "src/pay/."),
         *("src/**/*.py", "*.py", "**/*.py", "src/*/t?x.py", "src/**", "./src/pay/*", "src/pay/[st]ax.py", "`*.py`."),
         *("src/pay/**/tax.*", "InvoiceService", "Invoice", "round_total", "`main`", "`main()`", "Invoice.total"),
-        "the Invoice.",
+        *("the Invoice.", "src/[pq]ay/[st]ax.py"),
     ],
 )
 def test_a_folder_a_pattern_or_a_symbol_names_broadly(words):
-    assert check(f"fix {words}") is BROADLY
+    assert check(f"fix {words}") is check(words) is BROADLY
+
+
+@pytest.mark.parametrize("words", ["tax.py and syntax.py", "tax.pyi and tax.py"])
+def test_a_near_miss_hides_no_name(words):
+    assert check(words) is ITSELF
+
+
+def test_the_workspace_is_read_only_if_the_answer_turns_on_it():
+    subject = Subject(TAX, "/shop", files_ending=pytest.fail, source=pytest.fail)
+    assert [mention(Request(words, {}), subject) for words in (f"fix {TAX}", "fix a.py")] == [ITSELF, NONE]
+
+
+def test_a_long_token_is_data_and_no_pattern():
+    assert [is_pattern("*." + "a" * length) for length in (198, 199)] == [True, False]
+
+
+def test_a_workspace_may_be_the_root_of_the_file_system():
+    assert plain("fix /a.py", "/", {}) == "fix ./a.py"
 
 
 def test_an_ending_that_several_files_share_names_none_of_them():
@@ -99,12 +127,13 @@ def test_an_odd_name_is_named_with_or_without_quotes(path):
 
 def test_the_last_word_of_a_name_with_spaces_names_no_other_file():
     for words in ("docs/release notes.md", "release notes.md"):
-        assert check(f"edit {words}", "notes.md", ["docs/release notes.md"]) is NONE
-    assert check("edit notes.md", "notes.md", ["docs/release notes.md"]) is ITSELF
+        assert check(words, "notes.md", ["docs/release notes.md"]) is NONE
+    assert check("edit another notes.md", "notes.md", ["docs/release notes.md"]) is ITSELF
 
 
 def test_a_literal_path_is_tried_before_a_pattern():
     assert check("fix app/[id].tsx", "app/i.tsx", ["app/[id].tsx"]) is NONE
+    assert check("fix ./app/[id].tsx", "app/i.tsx", ["app/[id].tsx"]) is NONE
     assert check("fix app/[id]/*.tsx", "app/[id]/page.tsx") is BROADLY
 
 
@@ -112,13 +141,16 @@ def test_a_literal_path_is_tried_before_a_pattern():
 def test_unicode_form_and_case_are_ignored(typed, stored):
     assert check(unicodedata.normalize(typed, "fix CAFÉ.md"), unicodedata.normalize(stored, "a/café.md")) is ITSELF
     assert check("İİİ fix ΟΔΟΣ.md", "οδος.md") is ITSELF
+    assert check("fix İZMİR.md", "izmir.md") is ITSELF
 
 
 def test_naming_a_link_names_its_target():
     assert check("fix rates.py.", links={"rates.py": TAX}) is ITSELF
     assert check("fix my-rates.py", links={"rates.py": TAX}) is NONE
+    assert check("fix rates.py and l.py", links={"rates.py": TAX, "l.py": "a.py"}) is ITSELF
     assert check("fix lib/", links={"lib/": "src/pay/"}) is BROADLY
-    assert candidates("see `a/b.py:3:4`, [x](c.md#L2) or @d\\e.") == {"see", "a/b.py", "x", "c.md", "or", "d/e"}
+    assert candidates("see `a/b.py:3:4`, [x](c.md#L2) or @X\\e.") == {"see", "a/b.py", "x", "c.md", "or", "X/e"}
+    assert candidates("see https://example.invalid/?file=tax.py") == {"see"}
 
 
 @pytest.mark.parametrize(
@@ -192,6 +224,9 @@ def test_an_ambiguous_name_excludes_every_file_that_it_could_mean():
         *("don't touch a.py. Don't touch tax.py", "leave a.py alone. Leave tax.py alone"),
         *("don't touch anything but a.py, and don't edit tax.py", "don't touch e.g. tax.py"),
         *("Don't touch:\r\n- a.py\r\n- the file tax.py", "don't touch tax.py, except for a.py"),
+        "don't touch a.py or\r\nthe old tax.py",
+        *("The old code is off limits: tax.py", "Leave these alone\n- tax.py", "don't touch tax.py. Fix all but a.py"),
+        *("Read tax.py. Leave it alone. Fix a.py", "Leave tax.py alone. Fix a.py", ": read tax.py. Leave it alone"),
     ],
 )
 def test_an_exclusion_follows_lists_wrapped_lines_and_pronouns(words):
@@ -206,6 +241,9 @@ def test_an_exclusion_follows_lists_wrapped_lines_and_pronouns(words):
         *("Fix tax.py. Don't change these: a.py", "Fix tax.py. Leave these alone: a.py"),
         *("leave a.py alone: fix tax.py", "Don't touch a.py\n- fix tax.py", "Leave the rest alone\n- fix tax.py"),
         *("Fix tax.py. Don't change the API", "Fix tax.py. Leave the API alone", "see https://x.invalid/a then tax.py"),
+        *("Don't touch a.py. Fix tax.py, and all but b.py", "Fix tax.py. Leave these files alone: a.py"),
+        *("Fix tax.py. Don't touch anything but a.py", "Don't change it. Fix tax.py", "Leave it alone. Fix tax.py"),
+        *("Fix tax.py. Don't touch a.py. Don't change it", "Read a.py. Don't change it. Fix tax.py"),
     ],
 )
 def test_a_list_or_a_pronoun_takes_in_no_more_than_it_should(words):
@@ -222,7 +260,7 @@ def test_a_list_or_a_pronoun_takes_in_no_more_than_it_should(words):
         ("fix `build`", "bin/build", ITSELF),
         ("`build` fails", "bin/build", ITSELF),
         ("fix bin/build", "bin/build", ITSELF),
-        ("fix ./build", "build", ITSELF),
+        ("./build", "build", ITSELF),
         ("fix the readme", "README", ITSELF),
         ("fix 说明", "a/说明", ITSELF),
         ("don't touch build", "bin/build", EXCLUDED),
@@ -238,6 +276,7 @@ def test_a_plain_word_names_a_file_only_if_it_is_marked_as_a_name(words, path, e
         *(("Log the total", NONE), ("Do this. Log the total", NONE), ("Do this:\n- Log the total", NONE)),
         *(("Log is wrong", BROADLY), ("Log doesn't flush", BROADLY), ("Log", BROADLY), ("fix Log now", BROADLY)),
         *(("InvoiceService rounds badly", BROADLY), ("`main` fails", BROADLY), ("`a` main`", NONE)),
+        *(("the `main branch`", NONE), ("old-a.Invoice", NONE), ("old/a.Invoice", NONE)),
     ],
 )
 def test_a_verb_that_opens_an_order_is_no_symbol(words, expected):

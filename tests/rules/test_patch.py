@@ -26,6 +26,16 @@ def update(text, *lines):
         ("a\nb\na\n", ["@@", "-a", "+c", "*** End of File"], "a\nb\nc\n"),
         ("a\n", ["+b", "*** End of File", " "], "a\nb\n"),
         ("", ["+a", "@@", " ", "+b"], "a\n\nb\n"),
+        ("a\na\n", ["-a", "+b"], "b\na\n"),
+        ("a\nb\n", ["+x", " a"], "x\na\nb\n"),
+        ("", ["+a", "@@", "+b"], "a\nb\n"),
+        ("a\n@@\na\n", [" @@", "-a", "+b"], "a\n@@\nb\n"),
+        ("a\nb\na\x1c\nb\n", ["@@ a\x1c", "-b", "+c"], "a\nb\na\x1c\nc\n"),
+        ("a\n", ["-"], "a\n"),
+        ("a\nb\na\nb\n", [" a", "-b", "+c", ""], "a\nc\na\nb\n"),
+        ("a\nb\na\nb\n", [" a", "-b", "+c", "", "*** End of File"], "a\nb\na\nc\n"),
+        ("a\na\n", ["-a", "+c", "", "*** End of File"], "a\nc\n"),
+        ("a\n", ["+x", "", "*** End of File"], "x\na\n"),
         ("a\nb", ["@@ a", "+c"], "a\nb\nc\n"),
         ("  a \n“b”\n", [" a", '-"b"', "+c", ""], "  a \nc\n"),
     ],
@@ -34,9 +44,39 @@ def test_an_update_finds_its_lines_and_keeps_the_others(text, lines, result):
     assert update(text, *lines) == result
 
 
-def test_lines_that_are_not_there_are_an_error_that_names_the_file():
+@pytest.mark.parametrize(
+    "lines", [["-b"], ["@@ b", "-a"], [" a", "-b", ""], ["-a", "+b", "@@", "-a", "+c", "", "*** End of File"]]
+)
+def test_lines_that_are_not_there_are_an_error_that_names_the_file(lines):
     with pytest.raises(CallError, match="that f doesn't have"):
-        update("a\n", "-b")
+        update("a\n", *lines)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_patch_is_cut_into_its_files(ending):
+    lines = [
+        *("before", "  *** Add File: new\x1c ", "+a", "*** Move to: no", "  *** Delete File: gone"),
+        *("*** Move to: nor", "*** Update File: old", "*** Move to: moved\x1c ", " *** Delete File: text"),
+        *("*** Move to: late", "*** End Patch", "after"),
+    ]
+    assert patch.parse(ending.join(lines)) == [
+        ("add", "new\x1c", ["+a", "*** Move to: no"], None),
+        ("delete", "gone", ["*** Move to: nor"], None),
+        ("update", "old", [" *** Delete File: text", "*** Move to: late"], "moved\x1c"),
+    ]
+
+
+def test_a_new_file_is_its_added_lines():
+    assert patch.applied(patch.Section("add", "f", ["+a", "+", "+b", ""]), "old\n") == "a\n\nb\n"
+
+
+def test_a_malformed_patch_is_an_error_that_says_how_to_mend_it():
+    with pytest.raises(CallError, match=r"^The patch names no file\. Begin"):
+        patch.parse("+a")
+    with pytest.raises(CallError, match=r"the new f must begin with \+"):
+        patch.applied(patch.Section("add", "f", ["+a", "b"]), None)
+    with pytest.raises(CallError, match="the change to f must begin with a space"):
+        update("a\n", "Xa")
 
 
 @given(st.lists(LINE, min_size=1), st.lists(LINE), st.sampled_from(["\n", "\r\n"]))
