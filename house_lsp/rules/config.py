@@ -8,20 +8,13 @@ from difflib import get_close_matches
 from typing import Any
 
 from house_lsp.errors import ConfigError
-from house_lsp.rules.policy import MODES, Policy, Probe, compiled
+from house_lsp.rules.policy import MODES, Policy, Probe, are_patterns
 
 Kind = tuple[Callable[[Any], bool], str]
 
 
 def _is_texts(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) and "\0" not in item for item in value)
-
-
-def _is_patterns(value: Any) -> bool:
-    try:
-        return _is_texts(value) and compiled(tuple(value)) is not None
-    except (ValueError, re.error):
-        return False
 
 
 def _one_of(*choices: str) -> Kind:
@@ -32,7 +25,10 @@ def _at_least(least: int) -> Kind:
     return (lambda value: type(value) is int and value >= least), f"a whole number, {least} or more"
 
 
-_PATTERNS: Kind = (_is_patterns, 'a list of gitignore patterns, such as ["docs/**"]')
+_PATTERNS: Kind = (
+    lambda value: _is_texts(value) and are_patterns(tuple(value)),
+    'a list of gitignore patterns, such as ["docs/**"]',
+)
 _COMMAND: Kind = (
     lambda value: _is_texts(value) and any(value[:1]),
     'a list of words, such as ["pytest", "-q"]',

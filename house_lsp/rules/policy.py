@@ -72,6 +72,14 @@ def _may_match(pattern: str, path: str) -> bool:
     return all(word in path for word in re.findall(r"\w+", pattern.partition("[")[0]))
 
 
+def are_patterns(lines: tuple[str, ...]) -> bool:
+    try:
+        compiled(lines)
+    except (ValueError, re.error):
+        return False
+    return True
+
+
 @cache
 def compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec

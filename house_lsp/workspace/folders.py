@@ -3,7 +3,7 @@
 import json
 import marshal
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from house_lsp.ledger.database import Database, key, unkey
@@ -24,6 +24,8 @@ CREATE TABLE names (folder BLOB PRIMARY KEY, folded BLOB NOT NULL);
 CREATE TABLE notes (name TEXT PRIMARY KEY, data TEXT NOT NULL)
 """
 
+unpacked: Callable[[bytes], dict[str, Stamp]] = marshal.loads
+
 
 class Folders:
     def __init__(self, state: str) -> None:
@@ -35,7 +37,11 @@ class Folders:
 
     def stamps(self, folder: str) -> dict[str, Stamp] | None:
         data = self.db.value("SELECT stamps FROM folders WHERE path = ?", key(folder))
-        return marshal.loads(data) if data else None
+        return unpacked(data) if data else None
+
+    def all_stamps(self) -> list[tuple[str, bytes]]:
+        """Each folder, with its stamps still to be `unpacked`."""
+        return [(unkey(folder), data) for folder, data in self.db.rows("SELECT path, stamps FROM folders")]
 
     def kept(self, folder: str) -> dict[str, str]:
         """Where each file's bytes are: a SHA-256 in the house's contents, `git:` and a blob, or `unread:`."""

@@ -14,10 +14,12 @@ if TYPE_CHECKING:
     from git import Git
 
 _NAMES_AT_ONCE = 500
+_LISTINGS = (("ls-files", "-z"), ("ls-tree", "-rlz", "HEAD"), ("ls-files", "-z", "--stage", "--debug"))
+_COMMITTED = r"(?a)blob (\w+ +\d+)\t([^\0]+)\0"
 # One entry of `git ls-files -z --stage --debug`. If git changes that form, it vouches for nothing.
 _STAGED = (
-    rb"\d+ (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n  dev: \d+\tino: \d+\n"
-    rb"  uid: \d+\tgid: \d+\n  size: (\d+)\t"
+    r"(?a)\d+ (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n  dev: \d+\tino: \d+\n"
+    r"  uid: \d+\tgid: \d+\n  size: (\d+)\t"
 )
 
 
@@ -79,15 +81,19 @@ class Repository:
             written = os.stat(os.path.join(self.folder, "index")).st_mtime_ns
         except OSError:
             return {}
-        listing = re.findall(rb"blob (\w+) +(\d+)\t([^\0]+)\0", self.ask("ls-tree", "-rlz", "HEAD"))
-        committed = {path: (blob, size) for blob, size, path in listing}
-        found: dict[str, Tracked | None] = dict.fromkeys(self.names("ls-files", "-z"))
-        for blob, path, cs, cns, ms, mns, size in re.findall(_STAGED, self.ask("ls-files", "-z", "--stage", "--debug")):
-            # A blob of another size was converted on its way in, as by `text=auto`: it isn't the file's bytes.
-            if (held := committed.get(path)) and held[0] == blob:
-                stamp = int(ms) * 10**9 + int(mns), int(cs) * 10**9 + int(cns)
-                sure = held[1] == size and max(stamp) < written
-                found[os.fsdecode(path)] = Tracked(blob.decode(), int(held[1]), stamp if sure else None)
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor() as pool:  # git works on the next while one answer is read
+            names, tree, staged = (pool.submit(self.ask, *arguments) for arguments in _LISTINGS)
+            found: dict[str, Tracked | None] = dict.fromkeys(os.fsdecode(names.result()).split("\0")[:-1])
+            committed = {path: held for held, path in re.findall(_COMMITTED, os.fsdecode(tree.result()))}
+        for blob, path, cs, cns, ms, mns, size in re.findall(_STAGED, os.fsdecode(staged.result())):
+            held_blob, _, held_size = committed.get(path, "").partition(" ")
+            if held_blob == blob:
+                stamp, length = (int(ms) * 10**9 + int(mns), int(cs) * 10**9 + int(cns)), int(held_size)
+                # A blob of another size was converted on its way in, as by `text=auto`: it isn't the file's bytes.
+                sure = length == int(size) and max(stamp) < written
+                found[path] = Tracked(blob, length, stamp if sure else None)
         if self.ask("config", "--get-regexp", r"^filter\..*\.(clean|process)$"):
             for path in self.names("ls-files", "-z", "--", ":(exclude,attr:!filter)"):
                 found[path] = None

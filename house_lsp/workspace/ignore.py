@@ -1,13 +1,12 @@
 """Which paths the ignore rules leave out: build output and caches, which pass unjudged."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 
 from house_lsp import limits
-from house_lsp.rules.policy import compiled
+from house_lsp.rules.policy import are_patterns, compiled
 from house_lsp.workspace.git import Repository
 from house_lsp.workspace.repository import enclosing_repository, shared_git_folder
 
@@ -93,13 +92,8 @@ def _read(path: str) -> str:
 @cache
 def _patterns(text: str) -> tuple[str, ...]:
     """As in git, a line that is no valid pattern matches nothing."""
-    valid = []
-    for line in text.splitlines():
-        if line.strip() and not line.startswith("#"):
-            with suppress(ValueError, re.error):
-                compiled((line,))
-                valid.append(line)
-    return tuple(valid)
+    lines = tuple(line for line in text.splitlines() if line.strip() and not line.startswith("#"))
+    return lines if are_patterns(lines) else tuple(line for line in lines if are_patterns((line,)))
 
 
 def _verdict(patterns: tuple[str, ...], path: str) -> bool | None:

@@ -49,7 +49,7 @@ class Index:
             False,
         )
         if earlier and (sweep or hints is None):
-            scan.everything_under("")
+            scan.sweep()
         elif earlier and hints:
             scan.around(hints)
         before = {top: Position(*position) for top, position in (folders.note("positions") or {}).items()}

@@ -23,7 +23,7 @@ class Keeper:
         self._disk = disk
         self._ask_git = ask_git
         self._copies = self._copied = 0
-        self._tops: dict[str, str | None] = {}
+        self._places: dict[str, tuple[str | None, str]] = {}
         self._listings: dict[str, dict[str, Tracked | None]] = {}
         self._folders: dict[str, set[str]] = {}
 
@@ -36,6 +36,13 @@ class Keeper:
         if folder and top not in self._folders:
             self._folders[top] = _with_parents({name.rpartition("/")[0] for name in self._listing(top)})
         return folder and inside in self._folders[top]
+
+    def vouched(self, path: str, size: int, mtime: int, ctime: int) -> str | None:
+        """Where the file's bytes are, if git last found it unchanged with these times."""
+        tracked = self._tracked(path)
+        if tracked and (tracked.size, tracked.stamp) == (size, (mtime, ctime)) and size <= limits.KEPT_BYTES:
+            return IN_GIT + tracked.blob
+        return None
 
     def keep(self, path: str, status: os.stat_result, earlier: str | None) -> str | None:
         """Where the file's bytes now are, or None if it has gone."""
@@ -55,12 +62,15 @@ class Keeper:
             return earlier
         if not self._ask_git and self._copies < _FEW_FILES and self._copied + status.st_size < _FEW_BYTES:
             return None
+        if where := self.vouched(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns):
+            return where
+        tracked = self._tracked(path)
+        same = tracked and tracked.size == status.st_size and self._is_blob(path, status, tracked.blob)
+        return IN_GIT + tracked.blob if tracked and same else None
+
+    def _tracked(self, path: str) -> Tracked | None:
         top, inside = self._place(path)
-        tracked = self._listing(top).get(inside) if top else None
-        if tracked is None or tracked.size != status.st_size:
-            return None
-        vouched = tracked.stamp == (status.st_mtime_ns, status.st_ctime_ns)
-        return IN_GIT + tracked.blob if vouched or self._is_blob(path, status, tracked.blob) else None
+        return self._listing(top).get(inside) if top else None
 
     def _is_blob(self, path: str, status: os.stat_result, blob: str) -> bool:
         hasher = blob_hasher(blob, status.st_size)
@@ -76,12 +86,19 @@ class Keeper:
 
     def _place(self, path: str) -> tuple[str | None, str]:
         """The repository that holds a path, and the path inside it."""
-        absolute = f"{self._disk.root}/{path}"
-        folder = absolute.rpartition("/")[0]
-        if folder not in self._tops:
-            self._tops[folder] = enclosing_repository(folder)
-        top = self._tops[folder]
-        return top, absolute[len(top or "") :].lstrip("/")
+        folder, _, name = path.rpartition("/")
+        top, inside = self._places.get(folder) or self._locate(folder)
+        return top, inside + name
+
+    def _locate(self, folder: str) -> tuple[str | None, str]:
+        absolute = self._disk.absolute(folder).rstrip("/")
+        top = (
+            self._place(folder)[0]
+            if folder and not os.path.lexists(f"{absolute}/.git")
+            else enclosing_repository(absolute)
+        )
+        self._places[folder] = top, f"{absolute}/"[len(top or "") :].lstrip("/")
+        return self._places[folder]
 
     def _listing(self, top: str) -> dict[str, Tracked | None]:
         if top not in self._listings:

@@ -2,21 +2,25 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from operator import attrgetter
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import Policy, is_git_internal
 from house_lsp.workspace.disk import Disk, is_file
-from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Folders, Stamp
-from house_lsp.workspace.ignore import Ignore, folder_rules
+from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Folders, Stamp, unpacked
+from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
 from house_lsp.workspace.keeper import Keeper
 from house_lsp.workspace.paths import is_draft, relative, state_home
+from house_lsp.workspace.shares import shared
 
 # A file changed within one tick of the file system's clock can change again and keep its stamp.
 _TICK_NS = 2 * 10**9
 _NEW_FOLDER: Stamp = (-4,)
+_stamp_of = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
 
 class Scan:
@@ -34,6 +38,8 @@ class Scan:
         self._trusted_before = time.time_ns() - _TICK_NS
         self._own_state = relative(disk.root, state_home())
         self._count = 0
+        # Folders that need no second look, each with the folders in it.
+        self._unchanged: dict[str, list[str]] = {}
         self.changes: list[Change] = []
         self.made_folders: list[str] = []
         self.removed_folders: list[str] = []
@@ -41,6 +47,11 @@ class Scan:
 
     def everything_under(self, folder: str) -> None:
         self._walk(folder, deep=True)
+
+    def sweep(self) -> None:
+        """Look at everything. Most folders are as they were, and finding those can be shared among the cores."""
+        self._unchanged = dict(shared(self._same_among, self._folders.all_stamps()))
+        self.everything_under("")
 
     def around(self, hints: Iterable[str]) -> None:
         """Look where a watcher saw events. A hint that is a folder may have been replaced whole."""
@@ -56,10 +67,20 @@ class Scan:
             if self._folders.rules(folder) is not None:
                 self._walk(folder, deep[folder])
 
+    def _same_among(self, stored: Sequence[tuple[str, bytes]]) -> Iterator[tuple[str, list[str]]]:
+        for folder, data in stored:
+            known = unpacked(data)
+            with suppress(OSError):
+                if self._list(folder, known) == known:
+                    yield folder, [os.path.join(folder, name) for name, stamp in known.items() if stamp == FOLDER]
+
     def _walk(self, top: str, deep: bool) -> None:
         waiting = [top]
         while waiting:
             folder = waiting.pop()
+            if folder in self._unchanged:
+                waiting += self._unchanged[folder]
+                continue
             known = self._folders.stamps(folder)
             try:
                 seen = self._list(folder, {} if self._afresh else known or {})
@@ -93,10 +114,9 @@ class Scan:
                         seen[name] = IGNORED_FILE
                     else:
                         try:
-                            s = entry.stat(follow_symlinks=False)
+                            seen[name] = _stamp_of(entry.stat(follow_symlinks=False))
                         except FileNotFoundError:
                             continue
-                        seen[name] = (s.st_mode, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino)
         finally:
             os.close(descriptor)
         return seen
@@ -106,7 +126,7 @@ class Scan:
             self.made_folders.append(folder)
         if ".git" in seen:
             self.repositories.append(folder)
-        rules, was, earlier = self._rules(folder), known or {}, self._folders.kept(folder)
+        was, earlier = (known, self._folders.kept(folder)) if known else ({}, {})
         stamps: dict[str, Stamp] = {}
         kept: dict[str, str] = {}
         for name, stamp in seen.items():
@@ -117,16 +137,21 @@ class Scan:
                 stamps[name] = stamp
             elif not is_file(stamp[0]) or is_draft(name):
                 continue
+            elif self._afresh and (where := self._keeper.vouched(path, *stamp[1:4])):
+                stamps[name], kept[name] = self._trusted(stamp), where
             elif (self._afresh or name not in earlier) and self._left_out(path, folder=False):
                 stamps[name] = IGNORED_FILE
             elif stamp == was.get(name):
                 stamps[name], kept[name] = stamp, earlier[name]
             elif (status := self._disk.status(path)) and (where := self._keeper.keep(path, status, earlier.get(name))):
-                fresh = max(status.st_mtime_ns, status.st_ctime_ns) >= self._trusted_before
-                stamps[name], kept[name] = (status.st_mode,) if fresh else stamp, where
+                stamps[name], kept[name] = self._trusted(_stamp_of(status)), where
         self._compare(folder, was, earlier, stamps, kept)
-        self._folders.put(folder, stamps, kept, rules)
+        ruleless = known is None and ".git" not in seen and IGNORE_FILE not in seen
+        self._folders.put(folder, stamps, kept, "" if ruleless else self._rules(folder))
         return stamps
+
+    def _trusted(self, stamp: Stamp) -> Stamp:
+        return stamp if max(stamp[2:4]) < self._trusted_before else stamp[:1]
 
     def _compare(
         self, folder: str, was: dict[str, Stamp], earlier: dict[str, str], now: dict[str, Stamp], kept: dict[str, str]

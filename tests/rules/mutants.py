@@ -3,7 +3,7 @@
 import subprocess
 import sys
 from collections import Counter
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 from mutmut.mutation.diff_apply import get_diff_for_mutant
@@ -12,12 +12,16 @@ EQUIVALENT = Path(__file__).with_name("equivalent_mutants.txt")
 CONTEXT = 16
 
 
+def alike(one, other):
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
 def described(name):
     """A mutant by what it changes, since its number moves with every edit to the function."""
     lines = get_diff_for_mutant(name).splitlines()[2:]
     old, new = (" ".join(line[1:].strip() for line in lines if line.startswith(sign)) for sign in "-+")
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = alike(old, new)
+    tail = alike(old[head:][::-1], new[head:][::-1])
     old, new = (text[max(0, head - CONTEXT) : len(text) - tail + CONTEXT].strip() for text in (old, new))
     function = name.removeprefix("house_lsp.rules.").partition("__mutmut")[0].replace(".x_", ".")
     return f"{function}: {old}  =>  {new}".strip()
