@@ -64,24 +64,31 @@ def is_git_internal(path: str) -> bool:
 
 def matches(patterns: Sequence[str], path: str) -> bool:
     """Whether gitignore patterns match a path."""
-    return any(_may_match(pattern, path) for pattern in patterns) and compiled(tuple(patterns)).match_file(path)
+    return bool(verdict(patterns, path))
 
 
-def _may_match(pattern: str, path: str) -> bool:
-    """A quick no, from the pattern's plain words, which spares most hook calls the import of pathspec."""
-    return all(word in path for word in re.findall(r"\w+", pattern.partition("[")[0]))
+def verdict(patterns: Sequence[str], path: str) -> bool | None:
+    """What the last pattern to match says, if any does. As in git, a line that is no valid pattern matches nothing."""
+    # Most patterns fail on their plain words, which spares their compilation and often the import of pathspec.
+    likely = tuple(line for line in patterns if all(map(path.__contains__, _words(line))) and are_patterns((line,)))
+    return _compiled(likely).check_file(path).include if likely else None
+
+
+@cache
+def _words(pattern: str) -> list[str]:
+    return re.findall(r"\w+", pattern.partition("[")[0])
 
 
 def are_patterns(lines: tuple[str, ...]) -> bool:
     try:
-        compiled(lines)
+        _compiled(lines)
     except (ValueError, re.error):
         return False
     return True
 
 
 @cache
-def compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+def _compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(patterns)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 
 from house_lsp import limits
-from house_lsp.rules.policy import are_patterns, compiled
+from house_lsp.rules.policy import verdict
 from house_lsp.workspace.git import Repository
 from house_lsp.workspace.repository import enclosing_repository, shared_git_folder
 
@@ -38,9 +38,9 @@ class Ignore:
             parent = os.path.dirname(parent)
             if parent not in self._declared:
                 self._declared[parent] = _patterns(self._rules(parent))
-            if (said := _verdict(self._declared[parent], asked[len(parent) :].lstrip("/"))) is not None:
+            if (said := verdict(self._declared[parent], asked[len(parent) :].lstrip("/"))) is not None:
                 return said
-        verdicts = (_verdict(_patterns(text), prefix + asked) for prefix, text in self._above)
+        verdicts = (verdict(_patterns(text), prefix + asked) for prefix, text in self._above)
         return next((said for said in verdicts if said is not None), False)
 
     def covers(self, path: str, *, folder: bool = False) -> bool:
@@ -91,10 +91,4 @@ def _read(path: str) -> str:
 
 @cache
 def _patterns(text: str) -> tuple[str, ...]:
-    """As in git, a line that is no valid pattern matches nothing."""
-    lines = tuple(line for line in text.splitlines() if line.strip() and not line.startswith("#"))
-    return lines if are_patterns(lines) else tuple(line for line in lines if are_patterns((line,)))
-
-
-def _verdict(patterns: tuple[str, ...], path: str) -> bool | None:
-    return compiled(patterns).check_file(path).include if patterns else None
+    return tuple(line for line in text.splitlines() if line.strip() and not line.startswith("#"))

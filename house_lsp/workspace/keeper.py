@@ -92,11 +92,8 @@ class Keeper:
 
     def _locate(self, folder: str) -> tuple[str | None, str]:
         absolute = self._disk.absolute(folder).rstrip("/")
-        top = (
-            self._place(folder)[0]
-            if folder and not os.path.lexists(f"{absolute}/.git")
-            else enclosing_repository(absolute)
-        )
+        inherits = folder and not os.path.lexists(f"{absolute}/.git")
+        top = self._place(folder)[0] if inherits else enclosing_repository(absolute)
         self._places[folder] = top, f"{absolute}/"[len(top or "") :].lstrip("/")
         return self._places[folder]
 

@@ -36,7 +36,7 @@ def shared(work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[I
 
 def _forked(stack: ExitStack, work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[Item]) -> BinaryIO:
     reading, writing = os.pipe()
-    pipe = stack.enter_context(open(reading, "rb"))
+    pipe = stack.enter_context(os.fdopen(reading, "rb"))
     with open(writing, "wb", buffering=0) as output:
         if (child := os.fork()) == 0:
             try:

@@ -2,6 +2,7 @@
 
 import compileall
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -33,8 +34,13 @@ def disk(path):
 
 def commands(large, small, scratch):
     shadow, claude, little = scratch / "shadow", Claude(large), Claude(small)
+
+    def from_nothing():
+        shutil.rmtree(os.environ["HOUSE_STATE_DIR"], ignore_errors=True)
+        return claude.prompt() + claude.command()
+
     first = checkpoint(large, shadow)
-    report("first prompt and first command: time", claude.prompt() + claude.command(), first, 0.1)
+    report("first prompt and first command: time", *medians(3, from_nothing), first, 0.1)
     report("first prompt and first command: disk", disk(os.environ["HOUSE_STATE_DIR"]), disk(shadow), 0.05, "MB")
     little.prompt()
 
