@@ -9,6 +9,12 @@ from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 
 
+def heed(house: House, session: str) -> None:
+    """Call before acting: `interruptible` sees a Stop only at its next look."""
+    if house.views.session(session).stopping:
+        raise KeyboardInterrupt
+
+
 @contextmanager
 def interruptible(root: str, session: str) -> Iterator[None]:
     """Raise KeyboardInterrupt in the main thread on any of them, even in the middle of a model call."""

@@ -5,6 +5,8 @@ import threading
 
 import pytest
 
+from house_lsp.gate import sessions
+from house_lsp.gate.house import House
 from tests.support.stand_in import StandIn
 from tests.support.workspace import HOUSE, call, until
 
@@ -91,6 +93,16 @@ def test_an_interrupt_in_the_middle_of_a_model_call_ends_the_leg(ws, start, how)
         assert (result(process)["reason"], process.returncode) == ("interrupted", 130)
         release.set()
     assert [fact.data for fact in ws.facts("session.run_terminated")] == [{"reason": "interrupted", "steps": 1}]
+
+
+def test_a_reply_that_comes_right_after_a_stop_is_not_carried_out(ws, run):
+    def stopped_meanwhile(_):
+        with House(str(ws.root)) as house:
+            sessions.stop(house, house.views.sessions()[0].id, "test")
+        return call("make", path="late.txt", content="x")
+
+    assert run([stopped_meanwhile]).result["reason"] == "interrupted"
+    assert not (ws.root / "late.txt").exists()
 
 
 def test_a_crashed_session_is_shown_so_and_resumes_with_its_calls_paired(ws, start):

@@ -13,7 +13,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.sessions import BUILT_IN
 from house_lsp.gate.shell import Shell
 from house_lsp.ledger import facts as f
-from house_lsp.legs import closing, epilogue
+from house_lsp.legs import closing, epilogue, stopping
 from house_lsp.legs.protocol import Leg, LegEnd
 from house_lsp.rules.going_on import STALL_STEPS, is_house_voice
 
@@ -106,6 +106,7 @@ class _Run:
         """Make the calls in order. Returns the result that ends the leg, if one does."""
         ended, known = None, len(self._seen)
         for call in calls:
+            stopping.heed(self._house, self._leg.session)
             returned = (
                 Returned("Not run: an earlier call of this step ended the leg.") if ended else self._toolbox.call(call)
             )
