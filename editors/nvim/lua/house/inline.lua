@@ -108,14 +108,17 @@ function M.setup(group)
       end
     end),
   })
-  -- No autocommand fires when the gutter widens, as it does for the first sign.
+  -- No autocommand fires when the gutter widens, as it does for the first sign. Its width is known only after a redraw.
+  local refit = vim.schedule_wrap(function(buffer)
+    local now, was = page_of(buffer) or {}, drawn[buffer] or {}
+    if wanted[buffer] and (now.width ~= was.width or now.gutter ~= was.gutter) then
+      draw(buffer)
+    end
+  end)
   vim.api.nvim_set_decoration_provider(marks.namespace, {
     on_win = function(_, _, buffer)
-      local now, was = wanted[buffer] and page_of(buffer) or {}, drawn[buffer] or {}
-      if now.width ~= was.width or now.gutter ~= was.gutter then
-        vim.schedule(function()
-          draw(buffer)
-        end)
+      if wanted[buffer] then
+        refit(buffer)
       end
       return false
     end,
