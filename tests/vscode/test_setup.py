@@ -37,7 +37,7 @@ def test_nothing_starts_until_the_workspace_is_trusted_and_then_the_setting_is_u
     assert (code.status.count(), code.server.language_servers()) == (0, [])
 
     restricted.click()
-    code.page.get_by_role("button", name="Trust").first.click()
+    code.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust").first.click()
 
     code.ready()
     assert len(code.server.language_servers()) == 1
