@@ -152,3 +152,8 @@ def test_a_kind_of_value_says_what_it_accepts():
     )
     accepts, wanted = _one_of("a", "b")
     assert ([accepts("b"), accepts("c")], wanted) == ([True, False], '"a" or "b"')
+
+
+@pytest.mark.parametrize("line", ["a\\", "!", "a[z-a]"])
+def test_a_line_that_is_no_pattern_matches_nothing_and_spoils_no_other(line):
+    assert (matches([line], "a.txt"), matches([line, "*.txt"], "a.txt")) == (False, True)
