@@ -145,8 +145,6 @@ def _has_died(process: int) -> bool:
     """Nobody can answer the dialog of an agent that was killed."""
     try:
         os.kill(process, 0)
-    except ProcessLookupError:
-        return True
-    except PermissionError:
-        return False
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
     return False

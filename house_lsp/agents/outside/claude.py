@@ -9,6 +9,7 @@ from house_lsp.agents.outside.dialect import (
     Json,
     Reply,
     Write,
+    all_but,
     command_of,
     group,
     table_at,
@@ -82,17 +83,13 @@ def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
     return {
         BLOCKING: [
             group(gate | {"statusMessage": STATUS}, "|".join(_EDITING)),
-            group(gate, _all_but(*_HARMLESS, *_EDITING, "ExitPlanMode")),
+            group(gate, all_but(*_HARMLESS, *_EDITING, "ExitPlanMode")),
         ],
-        "PostToolUse": [group(note, _all_but(*_HARMLESS))],
-        "PostToolUseFailure": [group(note, _all_but(*_HARMLESS))],
+        "PostToolUse": [group(note, all_but(*_HARMLESS))],
+        "PostToolUseFailure": [group(note, all_but(*_HARMLESS))],
         "Notification": [group(note, "idle_prompt")],
         "SessionEnd": [group(note | {"timeout": 10})],
     } | {name: [group(note)] for name in turns}
-
-
-def _all_but(*tools: str) -> str:
-    return f"^(?!({'|'.join(tools)})$)"
 
 
 def _attended() -> bool:

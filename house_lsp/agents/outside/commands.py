@@ -21,7 +21,7 @@ def before_command(visit: Visit) -> Reply:
         return visit.deny(f"Only the person may run `house {verb}`. Tell them what you need.", "tool_refused")
     if _names_state(command):
         return visit.deny("The house's state is closed to agents. `house log` shows the record.", "tool_refused")
-    mode = visit.state.mode if visit.driven else policy.mode if (policy := policy_or_none(house)) else "auto"
+    mode = visit.mode(policy_or_none(house))
     calls.expect(visit)
     observe.begin(house, visit.session, calls.name_of(visit), command, mode)
     return Reply()

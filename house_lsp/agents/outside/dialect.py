@@ -97,3 +97,8 @@ def command_of(payload: Json) -> str:
 
 def group(hook: Json, matcher: str = "") -> Json:
     return ({"matcher": matcher} if matcher else {}) | {"hooks": [{"type": "command"} | hook]}
+
+
+def all_but(*tools: str) -> str:
+    """A matcher for every other tool, so that one which the house doesn't know is observed."""
+    return f"^(?!({'|'.join(tools)})$)"

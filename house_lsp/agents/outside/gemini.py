@@ -9,6 +9,7 @@ from house_lsp.agents.outside.dialect import (
     Json,
     Reply,
     Write,
+    all_but,
     command_of,
     group,
     table_at,
@@ -79,13 +80,9 @@ def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
     note = gate | {"command": warning}
     waiting = gate | {"name": "house (if it waits, answer in your editor or with `house review`)"}
     return {
-        BLOCKING: [group(waiting, f"^({'|'.join(_EDITING)})$"), group(gate, _all_but(*_HARMLESS, *_EDITING))],
-        "AfterTool": [group(note, _all_but(*_HARMLESS))],
+        BLOCKING: [group(waiting, f"^({'|'.join(_EDITING)})$"), group(gate, all_but(*_HARMLESS, *_EDITING))],
+        "AfterTool": [group(note, all_but(*_HARMLESS))],
     } | {name: [group(note)] for name in ("BeforeAgent", "BeforeModel", "AfterAgent", "SessionEnd")}
-
-
-def _all_but(*tools: str) -> str:
-    return f"^(?!({'|'.join(tools)})$)"
 
 
 def _tool(payload: Json, name: str) -> Event | None:

@@ -9,6 +9,7 @@ from house_lsp.gate import sessions
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.rules.going_on import HOUSE_VOICE
+from house_lsp.rules.policy import Policy
 
 NOTES = "hook-notes"
 LEG = "driven-leg"  # what `house run` and the hooks of its leg tell each other
@@ -22,6 +23,10 @@ class Visit:
         # A person may carry on by hand a conversation that `house run` began.
         self.driven = self.state.driven and sessions.is_live(house, self.state)
         self.shown: list[str] = []
+
+    def mode(self, policy: Policy | None) -> str:
+        """`house run` may have been given one. Otherwise house.toml says."""
+        return self.state.mode if self.driven else (policy or Policy()).mode
 
     def note(self, name: str, kind: str = NOTES) -> Any:
         return (self.house.marks.get(kind, self.session) or {}).get(name)
@@ -48,7 +53,7 @@ class Visit:
         """Call it under the house's lock."""
         from house_lsp.gate.judge import policy_or_none
 
-        mode = policy.mode if (policy := policy_or_none(self.house)) else "auto"
+        mode = self.mode(policy_or_none(self.house))
         self.end_leg("interrupted")
         self.house.ledger.append(
             self.session, f.INVOKED, f.Invoked(mode=mode, steps_cap=None, wait=False, driven=False)

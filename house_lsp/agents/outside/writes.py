@@ -32,7 +32,7 @@ def before_write(visit: Visit) -> Reply:
     if not draft.items:
         return Reply()
     policy = policy_or_none(house)
-    mode = visit.state.mode if visit.driven else policy.mode if policy else "auto"
+    mode = visit.mode(policy)
     problem = failed_check(house, draft, policy)
     note = f"A check failed: {clip(problem, 500)}" if problem else ""
     waits = visit.state.wait if visit.driven else editor_in_use(house)
