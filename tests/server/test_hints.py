@@ -205,6 +205,7 @@ async def test_a_server_that_is_frozen_or_whose_queue_overflowed_is_not_sure(ws,
 
     editor.process.send_signal(signal.SIGSTOP)
     try:
+        os.waitid(os.P_PID, editor.process.pid, os.WSTOPPED)  # its threads stop one by one
         assert changed_since(ws.house.state, cursor) == ("", None)
         for count in range(queue + 1):
             os.utime(files[count % 2])  # in turn, since the kernel merges repeats
