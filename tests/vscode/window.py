@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000  # a busy machine is slow to start VS Code
 expect.set_options(timeout=PATIENCE_MS)
 
 
