@@ -1,6 +1,7 @@
 """Patterns of paths in a request, such as `src/**/*.py`."""
 
 import re
+from functools import cache
 
 # Anything longer is pasted data, and fnmatch is quadratic in it.
 _LONGEST = 200
@@ -14,7 +15,7 @@ def is_pattern(token: str) -> bool:
 def matches(pattern: str, path: str) -> bool:
     """A pattern with no slash matches a file's name in any folder."""
     # Pasted code is full of tokens such as `rows[0].name`, and each would cost fnmatch a compilation.
-    if not all(word in path for word in re.findall(r"\w+", pattern.partition("[")[0])):
+    if not may_match(pattern, path):
         return False
     from fnmatch import fnmatchcase
 
@@ -27,3 +28,13 @@ def matches(pattern: str, path: str) -> bool:
             left = [(count, name) for count, name in enumerate(names) if count in reached]
             reached = {count + 1 for count, name in left if name == part or fnmatchcase(name, part)}
     return len(names) in reached
+
+
+def may_match(pattern: str, path: str) -> bool:
+    """A quick no, from the pattern's plain words. It holds for gitignore patterns too."""
+    return all(map(path.__contains__, _words(pattern)))
+
+
+@cache
+def _words(pattern: str) -> list[str]:
+    return re.findall(r"\w+", pattern.partition("[")[0])

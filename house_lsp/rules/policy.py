@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from house_lsp.rules.globs import may_match
 from house_lsp.rules.naming import fold
 
 if TYPE_CHECKING:
@@ -70,13 +71,8 @@ def matches(patterns: Sequence[str], path: str) -> bool:
 def verdict(patterns: Sequence[str], path: str) -> bool | None:
     """What the last pattern to match says, if any does. As in git, a line that is no valid pattern matches nothing."""
     # Most patterns fail on their plain words, which spares their compilation and often the import of pathspec.
-    likely = tuple(line for line in patterns if all(map(path.__contains__, _words(line))) and are_patterns((line,)))
+    likely = tuple(line for line in patterns if may_match(line, path) and are_patterns((line,)))
     return _compiled(likely).check_file(path).include if likely else None
-
-
-@cache
-def _words(pattern: str) -> list[str]:
-    return re.findall(r"\w+", pattern.partition("[")[0])
 
 
 def are_patterns(lines: tuple[str, ...]) -> bool:
