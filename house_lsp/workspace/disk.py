@@ -4,12 +4,18 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 
 from house_lsp import limits
 from house_lsp.errors import CallError
 from house_lsp.ledger.contents import CHUNK, Contents
 from house_lsp.rules.change import UNREAD, Version
 from house_lsp.rules.text import is_binary
+
+# What a write to a file changes in its status.
+stamp_of: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
+    "st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino"
+)
 
 
 class Disk:

@@ -4,13 +4,12 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from operator import attrgetter
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import Policy, is_git_internal
-from house_lsp.workspace.disk import Disk, is_file
+from house_lsp.workspace.disk import Disk, is_file, stamp_of
 from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Folders, Stamp, unpacked
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
 from house_lsp.workspace.keeper import Keeper
@@ -20,7 +19,6 @@ from house_lsp.workspace.shares import shared
 # A file changed within one tick of the file system's clock can change again and keep its stamp.
 _TICK_NS = 2 * 10**9
 _NEW_FOLDER: Stamp = (-4,)
-_stamp_of = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
 
 class Scan:
@@ -114,7 +112,7 @@ class Scan:
                         seen[name] = IGNORED_FILE
                     else:
                         try:
-                            seen[name] = _stamp_of(entry.stat(follow_symlinks=False))
+                            seen[name] = stamp_of(entry.stat(follow_symlinks=False))
                         except FileNotFoundError:
                             continue
         finally:
@@ -144,7 +142,7 @@ class Scan:
             elif stamp == was.get(name):
                 stamps[name], kept[name] = stamp, earlier[name]
             elif (status := self._disk.status(path)) and (where := self._keeper.keep(path, status, earlier.get(name))):
-                stamps[name], kept[name] = self._trusted(_stamp_of(status)), where
+                stamps[name], kept[name] = self._trusted(stamp_of(status)), where
         self._compare(folder, was, earlier, stamps, kept)
         ruleless = known is None and ".git" not in seen and IGNORE_FILE not in seen
         self._folders.put(folder, stamps, kept, "" if ruleless else self._rules(folder))

@@ -9,6 +9,8 @@ from itertools import islice
 
 import watchfiles
 
+from house_lsp.workspace.disk import stamp_of
+
 _STEP_MILLISECONDS = 150
 _POLL_SECONDS = 0.5
 _SWEEP_SECONDS = 5  # while watching, for events that were lost
@@ -116,7 +118,6 @@ class Watcher:
 
     def _stat(self, path: str) -> tuple[int, ...] | None:
         try:
-            status = os.lstat(os.path.join(self._root, path))
+            return stamp_of(os.lstat(os.path.join(self._root, path)))
         except OSError:
             return None
-        return status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
