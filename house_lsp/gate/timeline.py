@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from house_lsp.gate import usage
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.rules.text import clip, counted, listed, one_line
@@ -75,9 +76,10 @@ def _words(house: House, fact: f.Fact[Any]) -> tuple[str, str]:
             return "closed", f"{data['question']} is {data['why']}"
         case f.RUN_TERMINATED.name:
             detail = f": {data['detail']}" if data.get("detail") else ""
+            used = f" and {usage.in_words(data['usage'])}" if "usage" in data else ""
             return (
                 "leg",
-                f"ended after {counted(data['steps'], 'step')}, as {REASONS[data['reason']]}{detail}",
+                f"ended after {counted(data['steps'], 'step')}{used}, as {REASONS[data['reason']]}{detail}",
             )
         case f.LEG_CONTINUED.name:
             return "house", continuation(data)

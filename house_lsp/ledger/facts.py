@@ -125,11 +125,28 @@ class LegStarted(TypedDict):
     steps: int | None  # its allowance
 
 
+class Usage(TypedDict):
+    """Tokens, as the provider counted them."""
+
+    input: int
+    cached: int  # the part of `input` that came from the provider's cache
+    output: int
+
+
+class Carried(TypedDict):
+    """What a provider wants back with a turn, such as signed reasoning. It means nothing to another model."""
+
+    model: str
+    data: dict[str, Any]
+
+
 class StepTaken(TypedDict):
     """The built-in agent keeps the model's turn here. An outside agent's step is only counted."""
 
     text: NotRequired[str]
     calls: NotRequired[list[dict[str, str]]]  # id, name, arguments
+    usage: NotRequired[Usage]
+    carried: NotRequired[Carried]
 
 
 class ToolReturned(TypedDict):
@@ -152,6 +169,7 @@ class RunTerminated(TypedDict):
     steps: int
     detail: NotRequired[str]
     tokens: NotRequired[int]  # the estimated size of the last request before a window pause
+    usage: NotRequired[Usage]  # of the whole leg
 
 
 class LegContinued(TypedDict):

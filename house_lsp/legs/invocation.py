@@ -1,11 +1,11 @@
 """One start of a session: its legs, the going on between them, and its close."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from house_lsp.errors import HouseError, UsageError, describe
-from house_lsp.gate import observe, questions, sessions
+from house_lsp.gate import observe, questions, sessions, usage
 from house_lsp.gate.house import House
 from house_lsp.gate.news import take_news
 from house_lsp.gate.timeline import REASONS
@@ -38,6 +38,7 @@ class Result(NamedTuple):
     verdict: Verdict | None
     went_on: dict[str, Any] | None
     echo_resumed: bool
+    usage: Sequence[f.Usage | None] = ()
 
     def as_json(self) -> dict[str, Any]:
         end = self.end
@@ -46,6 +47,7 @@ class Result(NamedTuple):
             "wentOn": self.went_on,
             "echoResumed": self.echo_resumed,
             "detail": end.detail,
+            "tokens": any(self.usage) and self.usage,
         }
         always = {"session": self.session, "reason": end.reason, "steps": end.steps, "answer": end.answer}
         return always | {"questions": self.questions} | {name: value for name, value in optional.items() if value}
@@ -80,7 +82,8 @@ class Invocation:
                 following = self._after(end)
             verdict = closing.close(self._house, self.session) if end.reason in going_on.ENDS else None
             still_open = [question.id for question in self._house.views.open_questions(self.session)]
-        return Result(self.session, end, still_open, verdict, self._went_on(), self._echo_resumed)
+            used = usage.by_leg(self._house, self.session)
+        return Result(self.session, end, still_open, verdict, self._went_on(), self._echo_resumed, used)
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -134,6 +137,8 @@ class Invocation:
             data["detail"] = end.detail
         if end.tokens:
             data["tokens"] = end.tokens
+        if used := usage.total([usage.of_steps(self._house, self.session), end.usage]):
+            data["usage"] = used
         self._house.ledger.append(self.session, f.RUN_TERMINATED, data)
 
     def _after(self, end: LegEnd) -> tuple[int, tuple[str, ...]] | None:

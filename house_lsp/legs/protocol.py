@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
+from house_lsp.ledger.facts import Usage
+
 
 class Leg(NamedTuple):
     """`opening` holds what was just said to the session, a notice before a request, already in the ledger."""
@@ -15,13 +17,17 @@ class Leg(NamedTuple):
 
 
 class LegEnd(NamedTuple):
-    """`steps` counts a step that found no room. `detail` is for the person, and `tokens` for the next leg."""
+    """`steps` counts a step that found no room. `detail` is for the person, and `tokens` for the next leg.
+
+    `usage` is what the leg used beyond what its steps record, as for a reply that the window cut short.
+    """
 
     reason: str
     steps: int
     answer: str | None = None
     detail: str = ""
     tokens: int = 0
+    usage: Usage | None = None
 
 
 class Agent(Protocol):

@@ -9,6 +9,7 @@ from house_lsp.agents.builtin.conversation import Conversation, estimate
 from house_lsp.agents.builtin.model import Call, Message, Model, Reply, WindowFullError
 from house_lsp.agents.builtin.toolbox import Returned, Toolbox
 from house_lsp.agents.builtin.window import Window
+from house_lsp.gate import activity
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions import BUILT_IN
 from house_lsp.gate.shell import Shell
@@ -69,7 +70,8 @@ class _Run:
             return LegEnd("failed", step, detail=_CANNOT_FIT.format(sizes))
         self._last_sent = estimate(messages)
         try:
-            reply = self._model.complete(messages, self._tools)
+            with activity.reporting(self._house, self._leg.session):
+                reply = self._model.complete(messages, self._tools)
         except WindowFullError:
             if step == 1 and self._just_paused and not self._conversation.foldable:
                 return LegEnd("failed", step, detail=_CANNOT_FIT.format(""))
@@ -99,6 +101,8 @@ class _Run:
             step["text"] = reply.text
         if calls:
             step["calls"] = [call._asdict() for call in calls.values()]
+        if reply.usage:
+            step["usage"] = reply.usage
         self._house.ledger.append(self._leg.session, f.STEP_TAKEN, step)
         return list(calls.values())
 

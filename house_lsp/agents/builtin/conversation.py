@@ -76,7 +76,7 @@ class Conversation:
                 next(m for m in step.messages if m.get("tool_call_id") == data["call"])["content"] = data["text"]
             elif fact.type != f.STEP_TAKEN.name:
                 self._turns.append(_Turn(fact.type, [{"role": "user", "content": data["text"]}]))
-            elif data:
+            elif "text" in data or "calls" in data:
                 self._turns.append(_Turn(fact.type, _step_messages(data)))
 
 

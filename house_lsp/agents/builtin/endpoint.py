@@ -86,7 +86,9 @@ def _reply(document: Any) -> Reply:
     text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
     usage = document.get("usage") or {}
     tokens = (usage.get("prompt_tokens") or 0) + (usage.get("completion_tokens") or 0)
-    return Reply(text, calls, tokens if usage.get("prompt_tokens") else None)
+    if not (read := usage.get("prompt_tokens")):
+        return Reply(text, calls)
+    return Reply(text, calls, tokens, {"input": read, "cached": 0, "output": tokens - read})
 
 
 def _call(call: Any) -> Call:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from house_lsp.ledger.facts import Usage
+
 Message = dict[str, Any]
 
 
@@ -20,6 +22,7 @@ class Reply(NamedTuple):
     text: str
     calls: Sequence[Call] = ()
     tokens: int | None = None
+    usage: Usage | None = None
 
 
 class WindowFullError(Exception):
