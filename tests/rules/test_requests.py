@@ -1,0 +1,93 @@
+"""Requests that agree, and requests that fence the work."""
+
+import pytest
+
+from house_lsp.rules.agreement import is_go_ahead
+from house_lsp.rules.fences import is_fence
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("yes", "Yes.", "y", "ok", "ok, do it", "go ahead with 1 and 2", "sounds good", "LGTM!", "proceed", "1", "12"),
+        *("yes please, and run the tests too", "option B", "both", "the second one", "do all of them", "Let’s do it"),
+        *("continue", "Looks good to me, thanks", "yes, use a dataclass", "ok and update the docs", "fix them", "👍"),
+        *("great, go ahead and commit", "yes, do it now", "sí", "好的", "yes " + "a" * 196),
+    ],
+)
+def test_agreement_is_a_go_ahead(words):
+    assert is_go_ahead(words)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("", "no", "wait", "No, do it", "yes, but ask me first", "ok?", "好的？", "should I say yes", "thanks", "404"),
+        *("don’t do it", "don't", "ok, add a login page", "yes. Now add a login page", "yes, next write the docs"),
+        *("1. add a page", "fix the login", "go to the settings", "yesterday it worked", "make sure it builds"),
+        *("continue reading tax.py", "hold on", "explain option 2", "yes " + "a" * 197, "do items", "that's it"),
+    ],
+)
+def test_a_doubt_a_question_or_a_new_task_is_no_go_ahead(words):
+    assert not is_go_ahead(words)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(
+            "Only change README.md",
+            "Reword README.md. Nothing else.",
+            "don't touch any other file",
+            "edit only `a.py`.",
+        ),
+        *("Fix the rounding, but only touch src/tax.py and tests/test_tax.py", "Please modify src/a.py only"),
+        *(
+            "Fix it.\r\n- only edit files in src/pay/\r\n- be brief",
+            "Fix a.py and nothing else",
+            "only change this file",
+        ),
+        *(
+            "Fix a.py. Do not change anything else.",
+            "fix a.py without touching other files",
+            "Fix a.py. No other files.",
+        ),
+        *("Don’t touch anything except a.py", "change nothing but a.py", "Fix a.py; leave everything else alone"),
+        *("fix a.py and leave the other files untouched", "only update the README", "only alter .env.local"),
+        *("```\nlog\n```\nonly edit a.py\n```\nlog\n```", "don't modify any file other than a.py"),
+    ],
+)
+def test_a_request_can_fence_the_work(words):
+    assert is_fence(words)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("", "It only fails in tax.py", "only change the colour", "only change the colour in a.css", "fix a.py"),
+        *("not only change a.py", "the script should only update cache.json", "only update a.json when it is stale"),
+        *("Fix the typo. Nothing else.", "It prints a.txt and nothing else", "Fix a.py, since nothing else works"),
+        *(
+            "Fix a.py. Don't change anything else in that function",
+            "change it like the other files",
+            "only change v1.2",
+        ),
+        *(
+            "Fix this:\n```\nOnly change a.py\n```",
+            "Fix this:\n```py\n# a\nonly change a.py\n```",
+            "> Only change a.py",
+        ),
+        *(
+            "Fix this:\nERROR: locked, only edit a.py",
+            "no other files use it, so change a.py",
+            "only change a.py's title",
+        ),
+        *(
+            "don't change anything but the colour",
+            "Add a flag, e.g. verbose. Nothing else",
+            "update the read-only a.py",
+        ),
+    ],
+)
+def test_a_word_like_only_is_no_fence(words):
+    assert not is_fence(words)
