@@ -1,0 +1,33 @@
+"""What the flags are given, and what they give."""
+
+from typing import Literal, NamedTuple
+
+FlagName = Literal[
+    "test_removed",
+    "test_skipped",
+    "mostly_deleted",
+    "placeholder",
+    "secret",
+    "fewer_assertions",
+    "check_silenced",
+    "dependency",
+    "ci",
+]
+ASKING: frozenset[FlagName] = frozenset({"test_removed", "test_skipped", "mostly_deleted", "placeholder", "secret"})
+
+
+class Edit(NamedTuple):
+    """A text is None where the file doesn't exist. A moved file has its source's text as `before`."""
+
+    path: str
+    before: str | None
+    after: str | None
+    moved_from: str | None = None
+
+
+class Flag(NamedTuple):
+    """`words` follow "It" in a sentence. `lines` are those of `before` that the flag concerns, stripped."""
+
+    name: FlagName
+    words: str
+    lines: tuple[str, ...] = ()
