@@ -9,7 +9,7 @@ tools: .tools/nvim/.installed .tools/nvim-oldest/.installed
 lint: lint-nvim
 
 lint-nvim: .tools/lua/.installed .tools/nvim-oldest/.installed
-	.tools/lua/bin/stylua --check editors/nvim
+	.tools/lua/bin/stylua --check --config-path editors/nvim/.stylua.toml editors/nvim lua plugin
 	VIMRUNTIME=$(CURDIR)/.tools/nvim-oldest/share/nvim/runtime .tools/lua/bin/lua-language-server \
 		--check editors/nvim --checklevel Warning --logpath .tools/lua/log --metapath .tools/lua/meta
 

@@ -17,9 +17,11 @@ def open_nvim(ws, require):
     # A socket's path must be short, and pytest's own folders aren't.
     with tempfile.TemporaryDirectory() as sockets:
 
-        def start(*arguments, options="{}", init="", program=CURRENT, cwd=ws.root, ready=" house", **more):
+        def start(
+            *arguments, options="{}", init="", loading=None, program=CURRENT, cwd=ws.root, ready=" house", **more
+        ):
             require(program.exists(), "Neovim, from `make tools`")
-            install(options, init)
+            install(options, init, loading)
             started.append(Neovim(program, cwd, sockets, arguments, **more))
             started[0].shows(ready)
             return started[0]
@@ -31,3 +33,10 @@ def open_nvim(ws, require):
                 assert not any(sign in messages for sign in ("stack traceback", "Error", "E5108")), messages
             finally:
                 nvim.close()
+
+
+@pytest.fixture
+def path_without_house(tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    return str(tmp_path / "bin")

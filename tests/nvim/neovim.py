@@ -1,4 +1,4 @@
-"""The real Neovim in a real terminal, with the plugin installed as docs/neovim.md says for no plugin manager."""
+"""The real Neovim in a real terminal, with the plugin installed as docs/neovim.md says."""
 
 import json
 import re
@@ -19,11 +19,14 @@ def documented(language, holding):
     return block.removeprefix(language)
 
 
-def install(options="{}", more=""):
-    subprocess.run(documented("sh", "pack/"), shell=True, cwd=CHECKOUT, check=True)
+def install(options="{}", more="", loading=None):
+    """`loading` is the Lua with which a plugin manager installs the plugin and sets it up."""
+    if not loading:
+        subprocess.run(documented("sh", "pack/"), shell=True, cwd=CHECKOUT, check=True)
+        loading = f'require("house").setup({options})'
     init = Path.home() / ".config/nvim/init.lua"
     init.parent.mkdir(parents=True, exist_ok=True)
-    init.write_text(f"{more}\n{documented('lua', 'statusline()').replace('setup()', f'setup({options})')}")
+    init.write_text(f"{more}\n{loading}\n{documented('lua', 'statusline()')}")
 
 
 class Neovim(Terminal):

@@ -15,13 +15,6 @@ pytestmark = pytest.mark.editor
 SERVERS = "luaeval('#vim.lsp.get_clients()')"
 
 
-@pytest.fixture
-def path_without_house(tmp_path):
-    (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
-    return str(tmp_path / "bin")
-
-
 def test_a_missing_house_is_explained_once_and_in_checkhealth(open_nvim, path_without_house):
     nvim = open_nvim("tax.py", PATH=path_without_house)
 

@@ -30,7 +30,14 @@ function M.find(root)
       return nil, ("%s/bin/house isn't trusted. Open it, run :trust, then :House restart."):format(venv)
     end
   end
-  return nil, "`house` is not on PATH or in the workspace's venv. " .. INSTALL
+  -- pipx and uv install here, and a Neovim started from the desktop may not have it on PATH.
+  for _, folder in ipairs({ "$PIPX_BIN_DIR", "$UV_TOOL_BIN_DIR", "$XDG_BIN_HOME", "~/.local/bin" }) do
+    local path = vim.fs.normalize(folder .. "/house")
+    if vim.fn.isabsolutepath(path) == 1 and vim.fn.executable(path) == 1 then
+      return path, folder
+    end
+  end
+  return nil, "`house` is not on PATH, in the workspace's venv or in ~/.local/bin. " .. INSTALL
 end
 
 return M
