@@ -55,6 +55,8 @@ def test_a_doubt_a_question_or_a_new_task_is_no_go_ahead(words):
         *("Don’t touch anything except a.py", "change nothing but a.py", "Fix a.py; leave everything else alone"),
         *("fix a.py and leave the other files untouched", "only update the README", "only alter .env.local"),
         *("```\nlog\n```\nonly edit a.py\n```\nlog\n```", "don't modify any file other than a.py"),
+        "only  change\ta.py",
+        "DON’T TOUCH ANY OTHER FILE",
     ],
 )
 def test_a_request_can_fence_the_work(words):

@@ -9,12 +9,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 from house_lsp.rules.companions import is_generated, is_test
 from house_lsp.rules.flags import comments, project, secrets
-from house_lsp.rules.flags.difference import Difference
+from house_lsp.rules.flags.difference import Difference, without
 from house_lsp.rules.flags.records import ASKING, Edit, Flag, FlagName
 
 __all__ = ["ASKING", "Edit", "Flag", "FlagName", "asks", "flags"]
 
 _FEWEST_LINES = 40
+# These languages mark a test, which may then stand in any file.
+_MARKING = (".rs", ".java", ".kt", ".cs")
+_MARKS = ("test", "fact]", "theory]", "[fact", "[theory")
 
 
 def flags(edits: Sequence[Edit]) -> dict[str, list[Flag]]:
@@ -22,7 +25,7 @@ def flags(edits: Sequence[Edit]) -> dict[str, list[Flag]]:
     differences = [Difference(edit) for edit in edits]
     arrived = Counter(line for each in differences for line in each.added)
     found = {each.edit.path: list(_of_file(each, arrived)) for each in differences}
-    if any(map(_may_hold_tests, edits)):
+    if any(map(_may_hold_tests, differences)):
         from house_lsp.rules.flags import testing
 
         for path, flag in testing.of_change(differences, arrived):
@@ -54,15 +57,17 @@ def _mostly_deleted(difference: Difference, arrived: Counter[str]) -> Iterator[F
     if not difference.removed or before is None or after is None or len(after) * 4 >= len(before) * 3:
         return
     had, left = len(before.splitlines()), len(after.splitlines())
-    lost = tuple((Counter(difference.removed) - arrived).elements())
+    lost = tuple(without(difference.removed, arrived))
     mostly_moved = len(lost) * 2 < len(difference.removed)
     if had >= _FEWEST_LINES and left * 2 < had and not mostly_moved:
         yield Flag("mostly_deleted", f"leaves {left} of the file's {had} lines", lost)
 
 
-def _may_hold_tests(edit: Edit) -> bool:
-    paths = (edit.path, edit.moved_from or edit.path)
-    return any(is_test(path) or path.endswith((".rs", ".java", ".kt", ".cs")) for path in paths)
+def _may_hold_tests(difference: Difference) -> bool:
+    edit = difference.edit
+    if edit.moved_from or is_test(edit.path):
+        return True
+    return edit.path.endswith(_MARKING) and any(map((difference.old + difference.new).lower().__contains__, _MARKS))
 
 
 def _rank(flag: Flag) -> tuple[bool, str]:

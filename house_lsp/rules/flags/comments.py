@@ -61,6 +61,8 @@ _SILENCERS = {
 
 
 def placeholder(difference: Difference) -> Iterator[Flag]:
+    if not difference.removed:
+        return
     prose = difference.edit.path.endswith(_PROSE)
     # In prose, the other kinds of comment belong to examples.
     said = {line for line in difference.added if (not prose or line.startswith("<!--")) and _stands_in(line)}
@@ -75,7 +77,7 @@ def check_silenced(difference: Difference) -> Iterator[Flag]:
     if difference.edit.path.endswith(_PROSE):
         return
     old, new = ("\n".join(lines).lower().replace(" ", "") for lines in (difference.removed, difference.added))
-    names = [name for name, marks in _SILENCERS.items() if _count(marks, new) > _count(marks, old)]
+    names = [name for name, marks in _SILENCERS.items() if (count := _count(marks, new)) and count > _count(marks, old)]
     if names:
         yield Flag("check_silenced", f"silences a check with {', '.join(names)}")
 

@@ -1,6 +1,7 @@
 """The tests that a stretch of code declares."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -28,6 +29,10 @@ def tests_in(language: Language, code: str) -> list[Test]:
     names = list(_names(language, code))
     stops = [*(start for _, start, _ in names), len(code)][1:]
     return [_test(code, name, end, stop) for (name, _, end), stop in zip(names, stops, strict=True)]
+
+
+def names_in(language: Language, code: str) -> Counter[str]:
+    return Counter(name for name, _, _ in _names(language, code))
 
 
 def _names(language: Language, code: str) -> Iterator[tuple[str, int, int]]:

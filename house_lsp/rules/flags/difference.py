@@ -1,7 +1,7 @@
 """Where two texts differ, found by comparing long runs at once, so that what stays the same is never split or read."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from house_lsp.rules.flags.records import Edit
 
@@ -35,8 +35,13 @@ def stretches(old: str, new: str) -> list[tuple[str, str]]:
 
 def changed_lines(old: str, new: str) -> tuple[list[str], list[str]]:
     """The lines that went and those that came, whatever their order and indent."""
-    had, has = Counter(stripped_lines(old)), Counter(stripped_lines(new))
-    return list((had - has).elements()), list((has - had).elements())
+    had, has = stripped_lines(old), stripped_lines(new)
+    return without(had, Counter(has)), without(has, Counter(had))
+
+
+def without(lines: list[str], counts: Mapping[str, int]) -> list[str]:
+    """The lines, less as many of each as are counted. Unlike `Counter`'s minus, it doesn't read all the counts."""
+    return [line for line, count in Counter(lines).items() for _ in range(count - counts.get(line, 0))]
 
 
 def stripped_lines(text: str) -> list[str]:

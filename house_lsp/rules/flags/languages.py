@@ -16,8 +16,8 @@ class Language(NamedTuple):
     skips: str
     asserts: str
     comments: str
-    # If tests are marked, they may be in any file, and one of these is in each mark, in lower case.
-    marks: tuple[str, ...] = ()
+    # Whether a test may stand in a file that isn't named as a test.
+    anywhere: bool = False
 
 
 _LINE = r"^[ \t]*+"
@@ -57,7 +57,7 @@ _RUST = Language(
     skips=r"(?P<below>#\[(?:ignore\b|cfg_attr\(.{0,200}, ?ignore\b))",
     asserts=r"\bassert\w*+!",
     comments=_SLASHES,
-    marks=("test]", "test(", "test_case"),
+    anywhere=True,
 )
 _JVM = Language(
     declares=r"(?P<mark>@(?:\w++\.)*+(?:Parameterized|Repeated)?Test\b)"
@@ -67,7 +67,7 @@ _JVM = Language(
     rf"|{_LINE}x(?:it|test|should|describe)\()|(?P<above>\bassume(?:True\(false|False\(true)\b)",
     asserts=r"\b(?:assert\w*+|verify|fail) ?[({<]|\bshould(?:Be|Not|Throw|Contain|Have)",
     comments=_SLASHES,
-    marks=("test",),
+    anywhere=True,
 )
 _RUBY = Language(
     declares=rf"{_LINE}(?:def (?P<test>test_\w++)|[xf]?(?:it|test|specify|scenario)[ (]++(?P<title>{_TITLE}|\{{.*))",
@@ -86,7 +86,7 @@ _CSHARP = Language(
     r"|(?P<above>\bAssert\.(?:Ignore|Inconclusive|Skip)\()",
     asserts=r"Assert\.(?!Ignore|Inconclusive|Skip)\w|\.Should\w*+\(|\.Verify\(",
     comments=_SLASHES,
-    marks=("[test", "fact", "theory", "testmethod"),
+    anywhere=True,
 )
 _PHP = Language(
     declares=r"(?P<mark>@test\b|#\[(?:\\?\w++\\)*+Test\])|\bfunction (?:(?P<test>test\w*+)|(?P<marked>\w++))"
@@ -107,7 +107,12 @@ _LANGUAGES = {
     "cs": _CSHARP,
     "php": _PHP,
 }
-# One of these is in every skip, in lower case.
+# In lower case: one of these is in each line that declares a test, in each assertion, and in each skip.
+TEST_HINTS = (
+    *("test", "it(", "it.", "it ", "specify", "scenario", "should(", "fact", "theory", "fuzz"),
+    *("fn ", "fun ", "function ", "void ", "task ", "public "),
+)
+ASSERTION_HINTS = ("assert", "expect", "should", "require.", "t.", "verify", "fail", "refute", "must_")
 SKIP_HINTS = (
     *("skip", "xfail", "expectedfailure", "only", "todo", "fixme", ".fail", "ignore", "disabled", "enabled", "assume"),
     *("pending", "focus", "explicit", "inconclusive", "incomplete", "xit", "fit", "pit(", "xtest", "xshould"),
@@ -120,4 +125,4 @@ def language_of(path: str) -> Language | None:
     language = _LANGUAGES.get(path.rpartition(".")[2])
     if language is _GO:
         return language if path.endswith("_test.go") else None
-    return language if language and (language.marks or is_test(path)) else None
+    return language if language and (language.anywhere or is_test(path)) else None

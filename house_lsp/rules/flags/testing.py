@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from house_lsp.rules.companions import is_test
-from house_lsp.rules.flags.declared import Test, code_of, tests_in
-from house_lsp.rules.flags.difference import Difference, plain, stripped_lines
-from house_lsp.rules.flags.languages import SKIP_HINTS, Language, language_of
+from house_lsp.rules.flags.declared import Test, code_of, names_in, tests_in
+from house_lsp.rules.flags.difference import Difference, plain, stripped_lines, without
+from house_lsp.rules.flags.languages import ASSERTION_HINTS, SKIP_HINTS, TEST_HINTS, Language, language_of
 from house_lsp.rules.flags.records import Flag
 from house_lsp.rules.text import clip, counted, listed
 
@@ -44,8 +44,10 @@ def _may_remove(difference: Difference) -> bool:
     was, now = _languages(difference)
     if was is None or was is not now:
         return was is not None
-    loses = difference.removed or any(line.startswith(("/*", "=begin")) for line in difference.added)
-    return bool(loses) and (is_test(difference.edit.path) or any(map(difference.old.lower().__contains__, was.marks)))
+    hides = any(line.startswith(("/*", "=begin")) for line in difference.added)
+    if not (hides or _hints_at(TEST_HINTS, "\n".join(difference.removed))):
+        return False
+    return not names_in(was, code_of(was, difference.old)) <= names_in(was, code_of(was, difference.new))
 
 
 def _removed(differences: Sequence[Difference]) -> Iterator[tuple[str, Flag]]:
@@ -90,7 +92,7 @@ def _unmatched(tests: list[_Placed], others: list[_Placed], same: Callable[[_Pla
 
 
 def _skipped(language: Language, difference: Difference, left: set[str]) -> Iterator[Flag]:
-    if not any(map(difference.new.lower().__contains__, SKIP_HINTS)):
+    if not _hints_at(SKIP_HINTS, difference.new):
         return
     old, new = code_of(language, difference.old), code_of(language, difference.new)
     if not re.search(language.skips, new, re.MULTILINE):
@@ -123,12 +125,11 @@ def _skips(language: Language, code: str) -> list[tuple[bool, Test | None]]:
 
 def _fewer_assertions(language: Language, difference: Difference, arrived: Counter[str]) -> Iterator[Flag]:
     edit = difference.edit
-    if not difference.removed or not (
-        is_test(edit.path) or (edit.path.endswith(".rs") and "#[test]" in difference.old)
-    ):
+    if not (is_test(edit.path) or (edit.path.endswith(".rs") and "#[test]" in difference.old)):
         return
-    elsewhere = arrived - Counter(difference.added)
-    lost = "\n".join((Counter(difference.removed) - elsewhere).elements())
+    lost = "\n".join(without(difference.removed, arrived))
+    if not _hints_at(ASSERTION_HINTS, lost):
+        return
     went, came = (_assertions(language, text) for text in (lost, "\n".join(difference.added)))
     if went > came:
         yield Flag("fewer_assertions", f"leaves {counted(went - came, 'assertion')} fewer")
@@ -136,6 +137,10 @@ def _fewer_assertions(language: Language, difference: Difference, arrived: Count
 
 def _assertions(language: Language, text: str) -> int:
     return len(re.findall(language.asserts, code_of(language, text), re.MULTILINE))
+
+
+def _hints_at(hints: tuple[str, ...], text: str) -> bool:
+    return any(map(text.lower().__contains__, hints))
 
 
 def _called(tests: list[Test]) -> str:
