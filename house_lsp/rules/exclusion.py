@@ -1,6 +1,7 @@
 """The parts of a request that say what not to change. English, by clause; a wrong guess costs a question."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 # Whole words only, so that skip.py and not-found.tsx say nothing.
@@ -44,7 +45,7 @@ _CLAUSE_END = rf"{_TURN}|{_LINE_END}(?![ \t]*+(?:{_BULLET})?{_PATH})|\Z"
 _CLAUSE_START = rf"{_TURN}|{_LINE_END}|{_BEGIN}(?:leav|keep)(?:e|ing)?\s"
 
 _ANNOUNCES = r"^\W*$|:\W{0,4}$|\b(?:these|following|below)\b"
-_LIST = rf"(?m)\.?(?:[ \t]*+\n(?:\s*+(?:{_BULLET}|{_PATH}|\S++[ \t]*$)|[ \t]).*)*+"
+LIST = rf"(?m)\.?(?:[ \t]*+\n(?:\s*+(?:{_BULLET}|{_PATH}|\S++[ \t]*$)|[ \t]).*)*+"
 _PRONOUN = r"(?:it|them|they|either|both|(?:that|this|those|these|the)(?=\s++(?:file|folder|one)|[^\w\s]|\Z))\b"
 # "Don't change it" and "(do not edit)" speak of something that came before.
 _POINTS_BACK = rf"\s*+(?:(?:with|to|in)\s++)?{_PRONOUN}(?![./-]\w)(?![^\n]{{0,20}}:)|[ \t]*+(?:[).,;!]|\Z)(?![\w./])"
@@ -59,6 +60,11 @@ _HINTS = (
 def excluded_spans(text: str) -> list[range]:
     """The positions in a lower-case request at which a name is excluded."""
     return [*_forbidden(text), *_left_alone(text)] if re.search(_HINTS, text) else []
+
+
+def any_in(span: range, places: list[int]) -> bool:
+    """`places` are sorted."""
+    return bisect_left(places, span.start) < bisect_left(places, span.stop)
 
 
 def _forbidden(text: str) -> Iterator[range]:
@@ -99,7 +105,7 @@ def _after(text: str, start: int) -> range:
     end = next(re.compile(_CLAUSE_END).finditer(text, start)).start()
     line = text[start:end].partition("\n")[0]
     if re.search(_ANNOUNCES, line):
-        end = max(end, next(re.compile(_LIST).finditer(text, start + len(line))).end())
+        end = max(end, next(re.compile(LIST).finditer(text, start + len(line))).end())
     return range(start, end)
 
 

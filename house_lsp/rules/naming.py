@@ -3,13 +3,13 @@
 import enum
 import posixpath
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from house_lsp.rules import globs, symbols
-from house_lsp.rules.exclusion import excluded_spans
+from house_lsp.rules.exclusion import any_in, excluded_spans
+from house_lsp.rules.pasted import naming_words
 from house_lsp.rules.tokens import Hit, ends_folder, ends_token, path_tokens, plain, starts_token
 
 # Names without a dot that are no word of English, and so mean the file in any letter case.
@@ -63,9 +63,9 @@ def mention(request: Request, subject: Subject) -> Mention:
     for verdict, find in ((Mention.ITSELF, _own_names), (Mention.BROADLY, _broad_names)):
         if hits := list(find(reading, path, subject)):
             places = sorted(hit.at for hit in hits)
-            if any(bisect_left(places, span.start) < bisect_left(places, span.stop) for span in _spans(reading.folded)):
+            if any(any_in(span, places) for span in _spans(reading.folded)):
                 return Mention.EXCLUDED
-            if any(hit.sure for hit in hits):
+            if any(hit.sure and not _naming(reading.text)[hit.at].isspace() for hit in hits):
                 return verdict
     return Mention.NONE
 
@@ -81,9 +81,17 @@ def _read(request: str, root: str, links: tuple[tuple[str, str], ...]) -> _Readi
     return reading
 
 
+def _excluded(folded: str) -> list[range]:
+    # The hooks that only need `fold` are spared the words of fifteen languages.
+    from house_lsp.rules.bans import banned_spans
+
+    return excluded_spans(folded) + banned_spans(folded)
+
+
 # A trial of many files asks about each request once a file.
 _reading = lru_cache(64)(_read)
-_spans = lru_cache(64)(excluded_spans)
+_spans = lru_cache(64)(_excluded)
+_naming = lru_cache(64)(naming_words)
 
 
 def _own_names(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 _FENCES = ("```", "~~~")
 _OPENS = r"\s*+(?:`{3,}+|~{3,}+)[^`]*+$"
@@ -29,71 +30,91 @@ _OUTPUT = r"""(?x)
   | at\ (?:async\ |new\ )?[^\s(]++(?:\ \[as\ \w++\])?\ ?\( | at\ \S+:\d++\s*+$ | [❯●✕×]\  # Node, the JVM, .NET
   | Caused\ by: | Exception\ in\ thread | npm\ (?:ERR!|error) | [ew]:\ \S+\.kts?\b
   | panic: | goroutine\ \d | thread\ '[^']*+'[^']*?\ panicked | -->\ | \d*+\ *+\|  # Go, Rust
+  | (?=[\w/-]++\.)\S+\((?:0x|\{0x|\.\.\.\)|\)\s*+$)
   | (?:from\ |\#\ |rspec\ )\S+:\d | \#\d++\ \S+\(\d | (?:PHP\ )?(?:Fatal|Parse)\ error:  # Ruby, PHP
   | (?:[Ee]rror|[Ww]arning|fatal)(?:\[\w++\]|\ [A-Z]++\d++)?:
   | (?:Uncaught\ )?[\w.$]*(?:Error|Exception)(?:\ \[\w++\])?:
-  | \S+?(?::\d++(?::|\s*+$|\ \+0x)|\(\d++,\d++\):) | In\ file\ included\ from  # compilers
+  | \S+?(?::\d++(?::\d++)?+(?::|\ \+0x|\ -\ error)|\(\d++,\d++\):) | \.?/\S+:\d++\s*+$ | make(?:\[\d\])?:
+  | In\ file\ included\ from  # compilers
   | \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d | \[?\d\d:\d\d:\d\d | \[(?:ERROR|WARN|WARNING|INFO|DEBUG|error|warn|info)\] | \$\ \S
   | diff\ -- | index\ \w++\.\. | (?:---|\+\+\+)\ \S | @@\  | (?:modified|deleted|new\ file|renamed):\ {2}
   | (?:rename|copy)\ (?:from|to)\ \S++\s*+$ | (?:new|deleted)\ file\ mode | similarity\ index | Binary\ files
 """
-_HUNK = ("@@ ", "--- ", "+++ ")
+_HUNK = "@@ "
+_INDENTS = (" ", "\t", ">")
 # No marker lies further into a line than this.
 _LONGEST = 400
 
-_ASKS = (
-    r"(?im)[?？](?!\S)|(?:^|[.!:,]\s)\W{0,4}(?:please\s)?"
-    r"(?:why|what|how|where|which|explain|tell\sme|any\sidea|help\sme\sunderstand|i\swonder)\b"
-)
+# Output may begin on the line of the question.
+_INLINE = r"[?:]\s++`?(?!\S+:\d++`?\s*+$)"
+
+_QUESTION_WORDS = ("why", "what", "how", "where", "which", "explain", "tell me", "any idea", "help me understand")
+_ASKS = rf"(?im)[?？](?!\S)|(?:^|[.!:,]\s)\W{{0,4}}(?:please\s)?(?:{'|'.join(_QUESTION_WORDS)})\b"
 _CHANGES = (
     "fix|repair|mend|resolve|solve|correct|patch|change|edit|update|modify|rewrite|refactor|make|add|remove|delete"
-    "|implement|handle|address|apply|revert|rename|replace|debug|get|sort|clean|stop|silence|take\\scare|deal"
+    "|implement|handle|address|apply|revert|rename|replace|debug|get\\srid|sort|clean|stop|silence|take\\scare|deal"
 )
 # A verb of change where it gives an order, and not in "what does this change do?" or "how would I fix it?".
 _ORDERS = (
-    r"(?im)(?:^|[.!?:;,]\s|\s[-–—]\s|\b(?:please|pls|and|then|just|now|let['’]?s|(?:can|could|would|will)\s(?:you|we)"
-    rf"|you\sto|need\sto|help(?:\sme)?|try\sto)\s)\W{{0,4}}(?:{_CHANGES})\b(?![./-]\w)"
+    r"(?im)(?:^|[.!?:;,]\s|\s[-–—]\s|\b(?:please|pls|and|then|just|now|let['’]?s|you\sto|help(?:\sme)?|try\sto)\s)"
+    rf"\W{{0,4}}(?:{_CHANGES})\b(?![./-]\w)"
+    r"|(?<!how\s)\b(?:can|could|would|will)\s(?:you|we)\s(?:please\s)?+"
+    r"(?!explain|tell|say|see|look|check|help|describe|take\sa\slook|find\sout|figure)"
 )
 
 
-def pasted_lines(text: str) -> Iterator[tuple[str, bool]]:
-    """Each line with its end, and whether it was pasted."""
+def naming_words(text: str) -> str:
+    """The request, less what was pasted into it if it only puts a question. Positions carry over."""
+    may_hold_output = any(map(text.strip().__contains__, ("\n", "? ", ": ")))
+    if not (may_hold_output and any(map(text.lower().__contains__, ("?", "？", *_QUESTION_WORDS)))):
+        return text
+    words = own_words(text)
+    return words if words != text and re.search(_ASKS, words) and not re.search(_ORDERS, words) else text
+
+
+def own_words(text: str) -> str:
+    """The request with spaces in place of what was pasted, so that positions carry over."""
+    parts = []
+    for _, paragraph in groupby(_pieces(text), lambda piece: piece[0].lstrip()[:3] in ("", *_FENCES)):
+        pieces = list(paragraph)
+        output = [at for at, (_, pasted) in enumerate(pieces) if pasted]
+        for at, (piece, pasted) in enumerate(pieces):
+            # A log has lines of any shape between those that give it away.
+            amid = output and output[0] < at < output[-1] and "? " not in f"{piece.rstrip()} "
+            parts.append("\n".rjust(len(piece)) if pasted or amid else piece)
+    return "".join(parts)
+
+
+def _pieces(text: str) -> Iterator[tuple[str, bool]]:
+    """The text, mostly line by line, and whether each piece is output."""
     lines = iter(text.splitlines(keepends=True))
     # What a line may begin with, to carry on the output above it.
     carries: tuple[str, ...] = ()
     for line in lines:
         if re.match(_OPENS, line):
-            yield from _fenced(line, lines)
-        elif line.startswith(_HUNK):
-            carries = (" ", "\t", "+", "-")
-            yield line, True
+            carries = ()
+            yield _fenced(line, lines)
+        elif line.isspace():
+            carries = carries and _INDENTS
+            yield line, False
         elif line.startswith(carries) or _is_output(line):
-            carries = carries or (" ", "\t", ">")
+            carries = (*_INDENTS, "+", "-") if line.startswith(_HUNK) else carries or _INDENTS
             yield line, True
         else:
-            carries = ()
-            yield line, False
+            starts = (found.end() for found in re.finditer(_INLINE, line[:_LONGEST]))
+            at = next((start for start in starts if _is_output(line[start:])), None)
+            carries = _INDENTS if at else ()
+            yield from ((line[:at], False), (line[at:], True)) if at else ((line, False),)
 
 
-def own_words(text: str) -> str:
-    """The request with spaces in place of what was pasted, so that positions carry over."""
-    return "".join("\n".rjust(len(line)) if pasted else line for line, pasted in pasted_lines(text))
-
-
-def only_asks(words: str) -> bool:
-    """Whether a person's own words put a question, and order no change."""
-    return bool(re.search(_ASKS, words)) and not re.search(_ORDERS, words)
-
-
-def _fenced(opening: str, lines: Iterator[str]) -> Iterator[tuple[str, bool]]:
+def _fenced(opening: str, lines: Iterator[str]) -> tuple[str, bool]:
     """A block of code is the person's own, unless it holds output."""
     block = [opening]
     for line in lines:
         block.append(line)
         if line.lstrip().startswith(_FENCES):
             break
-    pasted = opening.strip().lstrip("`~").lower() in _OUTPUT_TAGS or any(map(_is_output, block))
-    return ((line, pasted) for line in block)
+    return "".join(block), opening.strip().lstrip("`~").lower() in _OUTPUT_TAGS or any(map(_is_output, block))
 
 
 def _is_output(line: str) -> bool:

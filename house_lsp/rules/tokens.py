@@ -11,6 +11,7 @@ _LINE_NUMBER = r"(?::\d+(?:-\d+)?){1,2}$|#L\d.*"
 _FOLDER_END = rf"[{re.escape(_CLOSERS)}]*+(?:\s|$)|[,;\"`，。、]"
 _URL = r"\bhttps?://[^\s)>\"`]*"
 _FILE_URI = r"\bfile:(?://(?:localhost)?)?(/[^\s>\"`]*)"
+_ENCODED_LINK = r"\]\(<?([^\s)>%\]]*+%[^\s)>]*+)"
 _STARRED = r"(?<![\w/*.])(\*\*?)([^\s*/.][^*\n]*?)(?<![\s/.])\1(?![\w/*]|\.\w)"
 _UNDERSCORED_NO = r"(?i)(?<!\S)__?((?:do )?not|don['’]t|never)__?(?!\S)"
 
@@ -78,6 +79,11 @@ def _spelled(text: str) -> str:
         text = re.sub(_FILE_URI, lambda uri: unquote(uri[1]), text)
     if "://" in text:
         text = re.sub(_URL, "", text)
+    if "](" in text and "%" in text:
+        from urllib.parse import unquote
+
+        # Both spellings, since a file's name may hold a real `%20`.
+        text = re.sub(_ENCODED_LINK, lambda link: f"]({unquote(link[1])} {link[1]}", text)
     # Markdown's emphasis is no pattern, and no part of a word.
     if "*" in text:
         text = re.sub(_STARRED, r"\2", text)

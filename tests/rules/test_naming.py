@@ -21,6 +21,7 @@ def nothing_remembered():
     """A mutant is forked from a process that has run these tests, and mustn't answer from its cache."""
     naming._reading.cache_clear()
     naming._spans.cache_clear()
+    naming._naming.cache_clear()
 
 
 def check(request, path=TAX, others=(), source=SOURCE, links=None):
@@ -300,3 +301,22 @@ def test_any_path_names_its_file_and_no_longer_one(parts):
     assert check(f"change ./{path} now", path, source="") is ITSELF
     assert check(f"change ./{path}x now", path, source="") is NONE
     assert check(f"don't touch ./{path}", path, source="") is EXCLUDED
+
+
+@pytest.mark.parametrize(
+    ("link", "path"),
+    [
+        ("docs/release%20notes.md", "docs/release notes.md"),
+        ("<./docs/caf%C3%A9.md>", "docs/café.md"),
+        ("/home/a%20b/shop/app/%5Bid%5D.tsx#L3", "app/[id].tsx"),
+        ('docs/a%20b.md "the title"', "docs/a%20b.md"),
+    ],
+)
+def test_a_markdown_link_names_its_file_though_its_path_is_percent_encoded(link, path):
+    assert check(f"update [this]({link})", path) is ITSELF
+    assert check(f"don't touch [this]({link})", path) is EXCLUDED
+
+
+def test_only_a_link_to_a_file_is_decoded():
+    for words in ("fix a%20b.md", "see [this](https://example.invalid/x%20a%20b.md)"):
+        assert check(words, "a b.md") is NONE
