@@ -1,38 +1,39 @@
-"""A run as it happens. Like an editor, this only reads the ledger and answers through the gate."""
+"""A run as it happens. Like an editor, this only watches it and answers through the gate."""
 
-import json
 import os
 import select
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import assert_never
 
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
+from rich.text import Text
 
 from house_lsp.cli import prompt
 from house_lsp.cli.context import styled
 from house_lsp.cli.printing import how_to_answer, print_question, row
 from house_lsp.cli.record import progress
 from house_lsp.errors import HouseError
+from house_lsp.gate import activity
+from house_lsp.gate.activity import Activity
 from house_lsp.gate.house import House
-from house_lsp.gate.timeline import line
-from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question
-from house_lsp.rules.text import clip, listed, one_line
+from house_lsp.legs import feed
+from house_lsp.rules.text import clip, one_line
 
 _POLL_SECONDS = 0.04
 _MOST_DIFF_LINES = 60
-_SHOWN = (f.PLANNED, f.LEG_CONTINUED, f.CAPABILITY_EXERCISED, f.QUESTION_ANSWERED, f.QUESTION_CLOSED, f.TRIAL_UNDONE)
+_THINKING_LINES = 3
 
 
 @contextmanager
 def following(console: Console, house: House, session: Callable[[], str], wait: bool) -> Iterator[None]:
-    """Print the session's facts from now on. If the run waits, answers may be typed on a terminal."""
-    over, after = threading.Event(), house.ledger.last_seq()
+    """Print the session's events from now on. If the run waits, answers may be typed on a terminal."""
+    over, after = threading.Event(), feed.position(house)
 
     def follow() -> None:
         with suppress(HouseError, OSError), House(house.root) as own:  # the run reports its own failures
@@ -55,52 +56,62 @@ def following(console: Console, house: House, session: Callable[[], str], wait: 
 
 class _View:
     def __init__(self, console: Console, house: House, after: int, wait: bool) -> None:
-        self._console, self._house, self._seq, self._wait = console, house, after, wait
+        self._console, self._house, self._feed, self._wait = console, house, feed.Feed(house, after), wait
         self._typing = wait and sys.stdin.isatty()
         self._asking: Question | None = None
-        self.spinner = Live(console=console, transient=True, redirect_stdout=False, redirect_stderr=False)
+        self._activity: Activity | None = None
+        self._drawn: tuple[str, Activity | None] | None = None
+        self._dots = Spinner("dots")
+        self.spinner = Live(
+            console=console, transient=True, refresh_per_second=10, redirect_stdout=False, redirect_stderr=False
+        )
 
     def update(self, session: str, last: bool = False) -> None:
         if not session:
             return
-        facts = list(self._house.ledger.read(session, self._seq))
-        for fact in facts:
-            self._seq = fact.seq
-            self._print(fact)
+        earlier, self._activity = self._activity, activity.of(self._house, session)
+        for event in self._feed.unread(session):
+            match event:
+                case feed.Row():
+                    self._row(*event)
+                case feed.Settled():
+                    if self._asking and self._asking.id == event.question:
+                        self._asking = None
+                case Question():
+                    self._ask(event)
+                case _:
+                    assert_never(event)
+        if self._activity and self._activity != earlier and self._activity.phase == "waiting":
+            self._row("waiting", self._activity.text)
         if self._asking and not last:
             self._take_typed(self._asking)
-        elif facts and not last and self._console.is_terminal:
-            now = self._house.views.session(session)
-            self.spinner.update(Spinner("dots", styled((progress(now.legs, now.steps, now.steps_cap), "cyan"))))
+        elif not last and self._console.is_terminal:
+            self._draw(session)
+
+    def _draw(self, session: str) -> None:
+        now = self._house.views.session(session)
+        drawn = progress(now.legs, now.steps, now.steps_cap), self._activity
+        if drawn != self._drawn:
+            self._drawn = drawn
+            doing, above = self._doing()
+            self._dots.update(text=styled((drawn[0], "cyan"), (f" · {doing}" if doing else "", "dim")))
+            self.spinner.update(Group(*above, self._dots))
+        if now.legs:
             self.spinner.start()
 
-    def _print(self, fact: f.Fact[Any]) -> None:
-        house, data = self._house, fact.data
-        if fact.type == f.QUESTION_ASKED.name:
-            self._ask(house.views.question(data["question"]))
-        elif fact.type == f.STEP_TAKEN.name:
-            self._print_step(data)
-        elif fact.type == f.TOOL_RETURNED.name and data["text"].startswith(("Error: ", "Rejected")):
-            self._row("error", clip(data["text"].removeprefix("Error: ").partition("\n")[0], 200))
-        elif fact.type == f.TOOL_RETURNED.name and data["tool"] == "run":
-            self._row("", data["text"].partition("\n")[0])
-        elif fact.type == f.TRIAL_LANDED.name:
-            trial = house.views.trial(data["trial"])
-            reasons = {each["path"]: each["why"] for each in trial.decisions if each["outcome"] == "allow"}
-            self._row(
-                "landed", listed([f"{path} {reasons.get(path, 'with your yes')}" for path in trial.data["report"]], 3)
-            )
-        elif fact.type in (kind.name for kind in _SHOWN) or data.get("about") in ("echo", "epilogue"):
-            self._row(*line(house, fact))
-        if self._asking and data.get("question") == self._asking.id and fact.type != f.QUESTION_ASKED.name:
-            self._asking = None
-
-    def _print_step(self, step: f.StepTaken) -> None:
-        if step.get("text") and step.get("calls"):
-            self._row("agent", clip(" ".join(step["text"].split()), 300))
-        for call in step.get("calls", ()):
-            if call["name"] not in ("plan", "ask"):
-                self._row(clip(one_line(call["name"]), 9), clip(_subject(call["arguments"]), 200))
+    def _doing(self) -> tuple[str, list[RenderableType]]:
+        """A word for beside the spinner, and the end of the model's text for above it."""
+        if not self._activity:
+            return "", []
+        phase, text = self._activity
+        if phase == "calling":
+            return f"calling {clip(one_line(text), 30)}", []
+        if phase == "waiting" or not text.strip():
+            return phase, []
+        console, thinking = self._console, phase == "thinking"
+        most, width = _THINKING_LINES if thinking else max(console.height - 3, 1), max(console.width - 12, 10)
+        lines = styled((text.strip()[-most * width :], "dim" if thinking else "")).wrap(console, width, overflow="fold")
+        return phase, [row(console, "" if thinking else "agent", Text("\n").join(list(lines)[-most:]))]
 
     def _ask(self, question: Question) -> None:
         self.spinner.stop()
@@ -124,10 +135,3 @@ class _View:
 
     def _row(self, label: str, text: str) -> None:
         self._console.print(row(self._console, label, one_line(text)))
-
-
-def _subject(arguments: str) -> str:
-    with suppress(ValueError, AttributeError, RecursionError):
-        given = json.loads(arguments)
-        return " → ".join(str(given[name]) for name in ("pattern", "path", "to", "command") if given.get(name))
-    return ""

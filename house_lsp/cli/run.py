@@ -2,24 +2,25 @@
 
 import os
 import sys
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 from rich.console import Console
 
 from house_lsp.agents.builtin.model import Model
+from house_lsp.agents.builtin.providers import PROVIDERS, named_in
 from house_lsp.agents.builtin.script import Script
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out, say, styled
 from house_lsp.cli.live import following
 from house_lsp.cli.printing import how_to_answer, row
 from house_lsp.cli.record import progress
 from house_lsp.errors import UsageError
-from house_lsp.gate import sessions
+from house_lsp.gate import sessions, usage
 from house_lsp.gate.house import House
 from house_lsp.gate.timeline import REASONS
-from house_lsp.ledger import facts as f
 from house_lsp.legs.invocation import Invocation, Result, Start
 from house_lsp.legs.protocol import Agent
+from house_lsp.legs.transcript import Launch, last_launch
 from house_lsp.rules.going_on import ENDS, exit_status
 from house_lsp.rules.policy import MODES
 from house_lsp.rules.text import one_line
@@ -36,6 +37,7 @@ class Choice(NamedTuple):
     window: int | None = None
     script: str | None = None
     unconfined: bool = False
+    provider: str | None = None
 
 
 def run(
@@ -50,14 +52,25 @@ def run(
     ] = None,
     agent: Annotated[str | None, typer.Option(metavar="claude", help="Run an outside agent, found on PATH.")] = None,
     model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Or HOUSE_MODEL.", rich_help_panel=_BUILT_IN)
+        str | None,
+        typer.Option(
+            metavar="[PROVIDER:]NAME", help="Such as `ollama:qwen3`. Or HOUSE_MODEL.", rich_help_panel=_BUILT_IN
+        ),
     ] = None,
     base_url: Annotated[
         str | None,
-        typer.Option(metavar="URL", help="Or OPENAI_BASE_URL. The key is OPENAI_API_KEY.", rich_help_panel=_BUILT_IN),
+        typer.Option(
+            metavar="URL", help="Any OpenAI-compatible server. Or OPENAI_BASE_URL.", rich_help_panel=_BUILT_IN
+        ),
     ] = None,
     window: Annotated[
-        int | None, typer.Option(min=1, metavar="TOKENS", help="The model's context window.", rich_help_panel=_BUILT_IN)
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="TOKENS",
+            help="The model's context window, if its server doesn't tell.",
+            rich_help_panel=_BUILT_IN,
+        ),
     ] = None,
     script: Annotated[
         str | None,
@@ -69,6 +82,9 @@ def run(
     ] = False,
     root: Root = None,
     as_json: Json = False,
+    provider: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"{', '.join(PROVIDERS)}.", rich_help_panel=_BUILT_IN)
+    ] = None,
 ) -> None:
     """Run an agent behind the gate."""
     if mode not in (None, *MODES):
@@ -77,7 +93,7 @@ def run(
         # A person who asked to be asked is still asked after a resume.
         mode = mode or ("ask" if session and house.views.session(session).mode == "ask" else None)
         start = Start(request, session, mode, steps, sys.stdin.isatty() if wait is None else wait)
-        result = invoke(house, err, Choice(agent, model, base_url, window, script, unconfined), start)
+        result = invoke(house, err, Choice(agent, model, base_url, window, script, unconfined, provider), start)
         if as_json:
             emit(result.as_json())
         elif result.end.answer:
@@ -107,9 +123,13 @@ def invoke(house: House, console: Console, choice: Choice, start: Start) -> Resu
 def print_ending(console: Console, house: House, result: Result) -> None:
     end, session = result.end, house.views.session(result.session)
     if end.reason == "failed":
-        console.print(styled(("house: ", "red"), one_line(end.detail)), soft_wrap=True)
-        if not session.steps:
+        kept = "" if session.steps else f" Your request is kept: house run --session {session.id}"
+        console.print(styled(("house: ", "red"), one_line(end.detail), kept), soft_wrap=True)
+        if kept:
             return
+    for number, used in enumerate(result.usage, 1):
+        if used:
+            console.print(row(console, f"leg {number}", styled((usage.in_words(used), "dim"))))
     if verdict := result.verdict:
         said = "; ".join(verdict.reasons) or "something landed, and nothing is left half done"
         console.print(row(console, "verified" if verdict.verified else "unverified", one_line(said)))
@@ -127,34 +147,49 @@ def print_ending(console: Console, house: House, result: Result) -> None:
 def _agent(house: House, console: Console, choice: Choice, session: str | None) -> Agent:
     """The agent that the options pick. A resumed session supplies those that aren't given."""
     owner = house.views.session(session) if session else None
-    invoked = house.ledger.latest(owner.id, f.INVOKED) if owner else None
-    launch = invoked.data.get("launch", {}) if invoked else {}
+    launch = last_launch(house, session)
     name = choice.agent or (owner.agent if owner else sessions.BUILT_IN)
     if name == "claude":
         from house_lsp.agents.outside.claude_run import ClaudeAgent
 
-        if choice.script or choice.base_url or choice.window:
-            raise UsageError("--script, --base-url and --window are for the built-in agent. Leave them out.")
-        return ClaudeAgent(house, choice.model or launch.get("model"))
+        if choice.script or choice.provider or choice.base_url or choice.window:
+            raise UsageError(
+                "--script, --provider, --base-url and --window are for the built-in agent. Leave them out."
+            )
+        return ClaudeAgent(house, choice.model or launch.options.get("model"))
     if name != sessions.BUILT_IN:
         raise UsageError(f"`house run` can't drive {name}. Start it yourself, after `house init --agent NAME`.")
     from house_lsp.agents.builtin.agent import BuiltInAgent
     from house_lsp.gate.shell import Shell
 
     shell = Shell(house, choice.unconfined, lambda text: console.print(row(console, "note", one_line(text))))
-    played = len(house.ledger.of(owner.id, f.STEP_TAKEN, invoked.seq)) if owner and invoked else 0
-    return BuiltInAgent(house, _model(choice, launch, played), choice.window or launch.get("window"), shell)
+    choice = _completed(choice, launch)
+    return BuiltInAgent(house, _model(choice, launch), choice.window, shell)
 
 
-def _model(choice: Choice, launch: dict[str, Any], played: int) -> Model:
-    if choice.script and (choice.model or choice.base_url):
-        raise UsageError("--script stands in for a model. Leave out --model and --base-url.")
+def _completed(choice: Choice, launch: Launch) -> Choice:
+    """What isn't typed comes from the session, and then from the environment."""
+    if choice.script and (choice.model or choice.base_url or choice.provider):
+        raise UsageError("--script stands in for a model. Leave out --model, --provider and --base-url.")
+    stored = launch.options
+    meant = choice.provider or (None if stored.get("base_url") else named_in(choice.model or ""))
+    if meant and meant != stored.get("provider"):
+        stored = {"model": stored.get("model")}  # another provider has another address and window
+    window = choice.window or stored.get("window")
+    if choice.script or ("script" in stored and not choice.model):
+        return choice._replace(window=window)
+    if not (model := choice.model or stored.get("model") or os.environ.get("HOUSE_MODEL")):
+        raise UsageError("there is no model. Give --model NAME (or set HOUSE_MODEL), --script FILE or --agent claude.")
+    provider = choice.provider or stored.get("provider")
+    base_url = choice.base_url or stored.get("base_url") or (None if provider else os.environ.get("OPENAI_BASE_URL"))
+    return choice._replace(model=model, base_url=base_url or None, window=window, provider=provider)
+
+
+def _model(choice: Choice, launch: Launch) -> Model:
     if choice.script:
         return Script(choice.script)
-    if "script" in launch and not choice.model:
-        return Script(launch["script"], launch["played"] + played)
-    if not (name := choice.model or launch.get("model") or os.environ.get("HOUSE_MODEL")):
-        raise UsageError("there is no model. Give --model NAME (or set HOUSE_MODEL), --script FILE or --agent claude.")
+    if not choice.model:
+        return Script(launch.options["script"], launch.options["played"] + launch.steps)
     from house_lsp.agents.builtin.endpoint import Endpoint  # the client is slow to import
 
-    return Endpoint(name, choice.base_url or launch.get("base_url") or os.environ.get("OPENAI_BASE_URL") or None)
+    return Endpoint(choice.model, choice.base_url, choice.provider, choice.window)

@@ -35,6 +35,11 @@ def of(house: House, session: str) -> Activity | None:
     return Activity(*mark) if mark and house.presences.is_alive(sessions.lock_name(session)) else None
 
 
+def tail(text: str) -> str:
+    """As much of a growing text as is shown."""
+    return text if len(text) <= _MOST_CHARACTERS else f"…{text[1 - _MOST_CHARACTERS :]}"
+
+
 @contextmanager
 def reporting(house: House, session: str) -> Iterator[Show]:
     """For the length of one call. Showing costs nothing: a thread writes the latest ten times a second at most."""
@@ -51,8 +56,7 @@ def reporting(house: House, session: str) -> Iterator[Show]:
             written = None
             while not over.is_set():
                 if written != (written := latest):
-                    cut = "…" if len(written.text) > _MOST_CHARACTERS else ""
-                    own.marks.set(_MARK, session, [written.phase, cut + written.text[-_MOST_CHARACTERS:]])
+                    own.marks.set(_MARK, session, [written.phase, tail(written.text)])
                 over.wait(_WRITE_SECONDS)
 
     writer = threading.Thread(target=write, daemon=True)

@@ -12,7 +12,25 @@ from typing import NamedTuple
 from house_lsp import limits
 from house_lsp.errors import UsageError
 
-_HIDDEN = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "GEMINI_API_KEY")
+# Every key that the built-in agent or an outside one reads, and the addresses, which may hold a password.
+_HIDDEN = frozenset(
+    {
+        *(
+            f"{provider}_{secret}"
+            for provider in ("OPENAI", "ANTHROPIC", "GEMINI", "DEEPSEEK", "MISTRAL", "OPENROUTER", "VLLM")
+            for secret in ("API_KEY", "BASE_URL")
+        ),
+        *(
+            "GOOGLE_API_KEY",
+            "OLLAMA_API_KEY",
+            "LLAMA_API_KEY",
+            "LM_API_TOKEN",
+            "LLAMACPP_BASE_URL",
+            "LMSTUDIO_BASE_URL",
+        ),
+        *("OPENAI_ADMIN_KEY", "CODEX_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
+    }
+)
 # Every descendant inherits this variable, which finds those that left the process group.
 _TAG = "HOUSE_COMMAND"
 # The first process of the group kills the group when the house dies, however it dies.

@@ -3,6 +3,7 @@ from itertools import count
 
 import pytest
 
+from house_lsp.agents.builtin.providers import PROVIDERS
 from tests.support.stand_in import StandIn
 from tests.support.workspace import call
 
@@ -37,3 +38,11 @@ def busy():
     """`busy(n)` is n steps that never repeat themselves."""
     numbers = count()
     return lambda steps=200: [call("search", pattern=f"nothing {next(numbers)}") for _ in range(steps)]
+
+
+@pytest.fixture(autouse=True)
+def no_provider(monkeypatch):
+    """Nothing of the tester's own can send a request anywhere but to a stand-in."""
+    for provider in PROVIDERS.values():
+        for variable in (*provider.keys, provider.address_variable):
+            monkeypatch.delenv(variable, raising=False)

@@ -6,19 +6,29 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+SOON = {"retry-after-ms": "1"}
+
 
 class Raw(NamedTuple):
     """A response that is sent as it is."""
 
     status: int
     body: object
+    headers: dict = SOON
+
+
+class Stream(NamedTuple):
+    """Events that are sent one by one, each an object or a line of text. A generator may wait between them."""
+
+    events: object
+    kind: str = "text/event-stream"
 
 
 OVERFLOW = Raw(400, {"error": {"message": "too long", "code": "context_length_exceeded"}})
 
 
 class StandIn:
-    """Each step is as in a `--script` file, a `Raw`, or a function from the request's body to one of those.
+    """Each step is as in a `--script` file, a `Raw`, a `Stream`, or a function from the request's body to one of those.
 
     `usage` gives the prompt tokens to report for a request's body. Use it as a context manager.
     """
@@ -26,27 +36,12 @@ class StandIn:
     def __init__(self, steps, usage=None):
         self.requests = []
         self.headers = []
+        self.hung_up = threading.Event()
         self._steps, self._usage = iter(steps), usage
-        stand_in = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                stand_in.headers.append(self.headers)
-                status, body = stand_in._respond(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-                data = (body if isinstance(body, str) else json.dumps(body)).encode()
-                self.send_response(status)
-                self.send_header("Content-Type", "application/json")
-                self.send_header("Content-Length", str(len(data)))
-                self.send_header("retry-after-ms", "1")
-                with suppress(ConnectionError):  # the run may have been stopped meanwhile
-                    self.end_headers()
-                    self.wfile.write(data)
-
-            def log_message(self, *_):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.stand_in = self
+        self.root = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"{self.root}/v1"
         self.options = ["--model", "stand-in", "--base-url", self.url]
 
     def __enter__(self):
@@ -57,11 +52,12 @@ class StandIn:
         self._server.shutdown()
         self._server.server_close()
 
-    def _respond(self, request):
-        self.requests.append(request)
-        step = next(self._steps, Raw(400, {"error": "the stand-in has no more steps"}))
-        step = step(request) if callable(step) else step
-        if isinstance(step, Raw):
+    def get(self, path, headers):
+        return Raw(404, "not found")
+
+    def post(self, path, headers, request):
+        step = self.take(headers, request)
+        if isinstance(step, Raw | Stream):
             return step
         message = {"role": "assistant", "content": step if isinstance(step, str) else None}
         if not isinstance(step, str):
@@ -77,3 +73,47 @@ class StandIn:
         if self._usage:
             body["usage"] = {"prompt_tokens": self._usage(request), "completion_tokens": 10}
         return Raw(200, body)
+
+    def take(self, headers, request):
+        self.headers.append(headers)
+        self.requests.append(request)
+        step = next(self._steps, Raw(400, {"error": "the stand-in has no more steps"}))
+        return step(request) if callable(step) else step
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self._send(self.server.stand_in.get(self.path, self.headers))
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self._send(self.server.stand_in.post(self.path, self.headers, request))
+
+    def _send(self, response):
+        if isinstance(response, Stream):
+            status, headers = 200, {"Content-Type": response.kind}
+            pieces = (_framed(event, response.kind) for event in response.events)
+        else:
+            status, body, more = response
+            pieces = [(body if isinstance(body, str) else json.dumps(body)).encode()]
+            headers = {"Content-Type": "application/json", "Content-Length": str(len(pieces[0])), **more}
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        with suppress(ConnectionError):  # the run may have been stopped meanwhile
+            self.end_headers()
+            for piece in pieces:
+                self.wfile.write(piece)
+            return
+        self.server.stand_in.hung_up.set()
+
+    def log_message(self, *_):
+        pass
+
+
+def _framed(event, kind):
+    if isinstance(event, str):
+        return f"{event}\n\n".encode()
+    data = json.dumps(event, ensure_ascii=False)
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return (f"{name}data: {data}\n\n" if kind == "text/event-stream" else f"{data}\n").encode()

@@ -5,39 +5,46 @@ from collections.abc import Mapping
 from typing import Any
 
 from house_lsp.agents.builtin import tools
-from house_lsp.agents.builtin.conversation import Conversation, estimate
-from house_lsp.agents.builtin.model import Call, Message, Model, Reply, WindowFullError
+from house_lsp.agents.builtin.conversation import Conversation, estimate, step_messages
+from house_lsp.agents.builtin.model import Call, Message, Model, Reply, Served, WindowFullError
 from house_lsp.agents.builtin.toolbox import Returned, Toolbox
 from house_lsp.agents.builtin.window import Window
-from house_lsp.gate import activity
+from house_lsp.gate import activity, sessions
 from house_lsp.gate.house import House
-from house_lsp.gate.sessions import BUILT_IN
 from house_lsp.gate.shell import Shell
-from house_lsp.ledger import facts as f
 from house_lsp.legs import closing, epilogue, stopping
 from house_lsp.legs.protocol import Leg, LegEnd
-from house_lsp.rules.going_on import STALL_STEPS, is_house_voice
+from house_lsp.legs.transcript import Result, Step, Transcript
+from house_lsp.rules.going_on import STALL_STEPS
 
 _WINDOW_PAUSE = "context_budget_exhausted"
 _CANNOT_FIT = "the request doesn't fit the model's window, even folded{}. Shorten it, or use a larger window."
+_CUT_ANSWER = "Your reply was cut off at the limit on its length. Give it again, shorter."
+_CUT_CALL = "Error: Your reply was cut off at the limit on its length, so this call wasn't run. Send less at a time."
+_NOT_RUN = "Not run: an earlier call of this step ended the leg."
 
 
 class BuiltInAgent:
-    name = BUILT_IN
+    name = sessions.BUILT_IN
 
     def __init__(self, house: House, model: Model, window: int | None, shell: Shell) -> None:
         self._house, self._model, self._window, self._shell = house, model, window, shell
 
     @property
     def window_known(self) -> bool:
-        return self._window is not None
+        return self._window is not None or (isinstance(self._model, Served) and self._model.tells_window())
 
     @property
     def launch(self) -> Mapping[str, Any]:
         return {**self._model.launch, "window": self._window}
 
     def run_leg(self, leg: Leg) -> LegEnd:
-        return _Run(self._house, self._model, self._window, self._shell, leg).to_its_end()
+        told = None
+        if isinstance(self._model, Served):
+            with activity.reporting(self._house, leg.session) as show:
+                told = self._model.window(show)
+        window = min(filter(None, (self._window, told)), default=None)
+        return _Run(self._house, self._model, window, self._shell, leg).to_its_end()
 
 
 class _Run:
@@ -47,9 +54,8 @@ class _Run:
         self._window = Window(window, self._tools)
         self._toolbox = Toolbox(house, leg, shell, self._window.result_room)
         self._conversation = Conversation(house, leg.session)
-        earlier = [fact.data for fact in house.ledger.of(leg.session, f.RUN_TERMINATED)]
-        self._just_paused = bool(earlier) and earlier[-1]["reason"] == _WINDOW_PAUSE
-        overflowed = next((end["tokens"] for end in reversed(earlier) if "tokens" in end), None)
+        self._transcript = Transcript(house, leg.session)
+        self._just_paused, overflowed = self._transcript.window_pauses()
         self._window.open_leg(self._conversation, overflowed, self._just_paused)
         self._last_sent = 0
         self._seen: set[tuple[str, str, str]] = set()
@@ -70,54 +76,60 @@ class _Run:
             return LegEnd("failed", step, detail=_CANNOT_FIT.format(sizes))
         self._last_sent = estimate(messages)
         try:
-            with activity.reporting(self._house, self._leg.session):
-                reply = self._model.complete(messages, self._tools)
-        except WindowFullError:
+            reply = self._ask(messages)
+        except WindowFullError as full:
             if step == 1 and self._just_paused and not self._conversation.foldable:
-                return LegEnd("failed", step, detail=_CANNOT_FIT.format(""))
-            return LegEnd(_WINDOW_PAUSE, step, tokens=self._last_sent)
-        calls = self._record(reply)
-        self._window.measure([*messages, {"content": reply.text, "tool_calls": calls}], reply.tokens)
-        if not calls:
+                return LegEnd("failed", step, detail=_CANNOT_FIT.format(""), usage=full.usage)
+            return LegEnd(_WINDOW_PAUSE, step, tokens=self._last_sent, usage=full.usage)
+        calls = _with_ids(reply)
+        taken = Step(reply.text, [call._asdict() for call in calls], reply.carried)
+        self._transcript.add_step(taken, reply.usage)
+        self._window.measure([*messages, step_messages(taken)[0]], reply.tokens)
+        if not calls and not reply.cut:
             return LegEnd("final_answer", step, reply.text)
-        if ended := self._carry_out(calls):
+        if not calls:
+            sessions.notice(self._house, self._leg.session, _CUT_ANSWER, "cut")
+        if ended := self._carry_out(calls, reply.cut):
             return LegEnd(ended.ends, step, detail=ended.detail)
         if epilogue.ran_out(self._house, self._leg.session):
             return LegEnd("epilogue_exhausted", step)
         return LegEnd("progress_stalled", step) if self._repeats >= STALL_STEPS else None
 
     def _messages(self) -> list[Message]:
-        half_done = closing.half_done(self._house, self._leg.session)
-        return self._conversation.messages() + [{"role": "user", "content": half_done}] * bool(half_done)
+        messages = self._conversation.messages()
+        if half_done := closing.half_done(self._house, self._leg.session):
+            messages.append({"role": "user", "content": half_done, "passing": True})
+        return messages
 
-    def _record(self, reply: Reply) -> list[Call]:
-        calls: dict[str, Call] = {}
-        for call in reply.calls:
-            # A result is paired with its call by id, and some servers give none, or the same one twice.
-            id = call.id if call.id and call.id not in calls else f"call_{os.urandom(4).hex()}"
-            calls[id] = call._replace(id=id)
-        step = f.StepTaken()
-        if reply.text and not is_house_voice(reply.text):
-            step["text"] = reply.text
-        if calls:
-            step["calls"] = [call._asdict() for call in calls.values()]
-        if reply.usage:
-            step["usage"] = reply.usage
-        self._house.ledger.append(self._leg.session, f.STEP_TAKEN, step)
-        return list(calls.values())
+    def _ask(self, messages: list[Message]) -> Reply:
+        if not isinstance(self._model, Served):
+            return self._model.complete(messages, self._tools)
+        with activity.reporting(self._house, self._leg.session) as show:
+            return self._model.stream(messages, self._tools, show)
 
-    def _carry_out(self, calls: list[Call]) -> Returned | None:
+    def _carry_out(self, calls: list[Call], cut: bool) -> Returned | None:
         """Make the calls in order. Returns the result that ends the leg, if one does."""
         ended, known = None, len(self._seen)
         for call in calls:
             stopping.heed(self._house, self._leg.session)
-            returned = (
-                Returned("Not run: an earlier call of this step ended the leg.") if ended else self._toolbox.call(call)
-            )
-            result = f.ToolReturned(call=call.id, tool=call.name, text=str(returned))
-            self._house.ledger.append(self._leg.session, f.TOOL_RETURNED, result)
+            if ended:
+                returned = Returned(_NOT_RUN)
+            elif cut and call is calls[-1]:  # a server may have closed its brackets, so that half a file looks whole
+                returned = Returned(_CUT_CALL)
+            else:
+                returned = self._toolbox.call(call)
+            self._transcript.add_result(Result(call.id, call.name, str(returned)))
             self._seen.add((call.name, call.arguments, returned.text))
             if returned.ends:
                 ended = returned
         self._repeats = self._repeats + 1 if len(self._seen) == known else 0
         return ended
+
+
+def _with_ids(reply: Reply) -> list[Call]:
+    """A result is paired with its call by id, and some servers give none, or the same one twice."""
+    calls: dict[str, Call] = {}
+    for call in reply.calls:
+        id = call.id if call.id and call.id not in calls else f"call_{os.urandom(4).hex()}"
+        calls[id] = call._replace(id=id)
+    return list(calls.values())

@@ -2,23 +2,25 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, assert_never
 
 from house_lsp.agents.builtin.model import Message
 from house_lsp.agents.builtin.prompt import SYSTEM
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
 from house_lsp.legs.fold import summary
+from house_lsp.legs.transcript import Notice, Request, Result, Step, Transcript
 from house_lsp.rules.text import clip
 
 _UNANSWERED = "This call was cut off, and may or may not have taken effect."
 _SHORT = 400
+# A provider wants these back exactly as it gave them.
+_UNTOUCHED = ("carried", "id", "tool_call_id")
 
 
 class _Turn(NamedTuple):
-    """A request, a notice, or a step with its results. Folding keeps or drops it whole."""
+    """A step holds its results. Folding keeps or drops a turn whole."""
 
-    type: str
+    kind: Literal["request", "notice", "step"]
     messages: list[Message]
 
 
@@ -30,18 +32,18 @@ def estimate(items: Sequence[Message]) -> int:
 class Conversation:
     def __init__(self, house: House, session: str) -> None:
         self._house, self._session = house, session
+        self._transcript = Transcript(house, session)
         self._system = SYSTEM
         self._turns: list[_Turn] = []
-        self._seq = 0
 
     def messages(self) -> list[Message]:
         self._catch_up()
-        turns = [message for turn in self._turns for message in turn.messages]
-        return _sendable([{"role": "system", "content": self._system}, *turns])
+        turns = (dict(message) for turn in self._turns for message in turn.messages)
+        return [{"role": "system", "content": self._system}, *turns]
 
     @property
     def foldable(self) -> bool:
-        return any(turn.type == f.STEP_TAKEN.name for turn in self._turns)
+        return any(turn.kind == "step" for turn in self._turns)
 
     def fold(self, target: int, most: int) -> None:
         """Keep the requests, what opens this leg, and the latest steps that fit in `target` tokens.
@@ -49,15 +51,16 @@ class Conversation:
         If not one fits, the latest is kept cut short, provided that the whole stays under `most`.
         """
         self._catch_up()
-        steps = [index for index, turn in enumerate(self._turns) if turn.type == f.STEP_TAKEN.name]
+        steps = [index for index, turn in enumerate(self._turns) if turn.kind == "step"]
         if not steps:
             return
         whole = self._turns
         self._system = f"{SYSTEM}\n\nEarlier steps are folded.\n{summary(self._house, self._session)}".rstrip()
-        kept = {i: turn for i, turn in enumerate(whole) if turn.type == f.REQUESTED.name or i > steps[-1]}
+        kept = {i: turn for i, turn in enumerate(whole) if turn.kind == "request" or i > steps[-1]}
         self._turns = list(kept.values())
         size = estimate(self.messages())
-        for index in reversed(steps):
+        # The notices between kept steps stay too: several providers refuse two turns of the model's in a row.
+        for index in reversed([i for i in range(steps[0], steps[-1] + 1) if i not in kept]):
             if size + estimate(whole[index].messages) > target:
                 short = _shortened(whole[index])
                 if index == steps[-1] and size + estimate(short.messages) < most:
@@ -68,39 +71,47 @@ class Conversation:
         self._turns = [kept[index] for index in sorted(kept)]
 
     def _catch_up(self) -> None:
-        kinds = f.REQUESTED, f.NOTICED, f.STEP_TAKEN, f.TOOL_RETURNED
-        for fact in self._house.ledger.mixed(self._session, *kinds, after=self._seq):
-            self._seq, data = fact.seq, fact.data
-            if fact.type == f.TOOL_RETURNED.name:
-                step = next(turn for turn in reversed(self._turns) if turn.type == f.STEP_TAKEN.name)
-                next(m for m in step.messages if m.get("tool_call_id") == data["call"])["content"] = data["text"]
-            elif fact.type != f.STEP_TAKEN.name:
-                self._turns.append(_Turn(fact.type, [{"role": "user", "content": data["text"]}]))
-            elif "text" in data or "calls" in data:
-                self._turns.append(_Turn(fact.type, _step_messages(data)))
+        for entry in self._transcript.unread():
+            match entry:
+                case Request():
+                    self._turns.append(_Turn("request", [{"role": "user", "content": entry.text}]))
+                case Notice():
+                    self._turns.append(_Turn("notice", [{"role": "user", "content": entry.text}]))
+                case Step():
+                    self._turns.append(_Turn("step", step_messages(entry)))
+                case Result():
+                    step = next(turn for turn in reversed(self._turns) if turn.kind == "step")
+                    next(m for m in step.messages if m.get("tool_call_id") == entry.call)["content"] = entry.text
+                case _:
+                    assert_never(entry)
 
 
-def _step_messages(step: f.StepTaken) -> list[Message]:
-    calls = step.get("calls", [])
-    said: Message = {"role": "assistant", "content": step.get("text", "")}
-    if calls:
+def step_messages(step: Step) -> list[Message]:
+    """The model's turn, and a place for each call's result."""
+    said: Message = {"role": "assistant", "content": step.text}
+    if step.calls:
         said["tool_calls"] = [
             {"id": call["id"], "type": "function", "function": {"name": call["name"], "arguments": _object(call)}}
-            for call in calls
+            for call in step.calls
         ]
-    return [said, *({"role": "tool", "tool_call_id": call["id"], "content": _UNANSWERED} for call in calls)]
+    if step.carried:
+        said["carried"] = step.carried
+    return [said, *({"role": "tool", "tool_call_id": call["id"], "content": _UNANSWERED} for call in step.calls)]
 
 
 def _object(call: dict[str, str]) -> str:
     """Servers parse the arguments of earlier calls, and refuse the whole request over a malformed one."""
     try:
-        return call["arguments"] if isinstance(json.loads(call["arguments"]), dict) else "{}"
+        # Python would read NaN, which is no JSON, and `int` refuses it.
+        return call["arguments"] if isinstance(json.loads(call["arguments"], parse_constant=int), dict) else "{}"
     except (ValueError, RecursionError):
         return "{}"
 
 
 def _shortened(turn: _Turn) -> _Turn:
     def short(value: Any, name: str = "") -> Any:
+        if name in _UNTOUCHED:
+            return value
         if isinstance(value, dict):
             return {key: short(item, key) for key, item in value.items()}
         if isinstance(value, list):
@@ -110,9 +121,3 @@ def _shortened(turn: _Turn) -> _Turn:
         return clip(value, _SHORT) if isinstance(value, str) else value
 
     return turn._replace(messages=short(turn.messages))
-
-
-def _sendable(messages: list[Message]) -> list[Message]:
-    """A file name that isn't UTF-8 can't go on the wire as it is."""
-    cleaned: list[Message] = json.loads(json.dumps(messages, ensure_ascii=False).encode(errors="replace"))
-    return cleaned

@@ -1,109 +1,148 @@
-"""A model behind any OpenAI-compatible endpoint."""
+"""A model behind a provider's API: one call, with the waits and the second tries that it takes."""
 
-import json
-import os
-import re
+import itertools
+import threading
+import time
 from collections.abc import Mapping, Sequence
-from typing import Any, cast
-from urllib.parse import urlsplit
+from functools import cached_property
+from typing import Any
 
-import openai
-
-from house_lsp.agents.builtin.model import Call, Message, Reply, WindowFullError
-from house_lsp.errors import HouseError, UsageError
-from house_lsp.rules.text import clip
+from house_lsp.agents.builtin import advice, providers
+from house_lsp.agents.builtin.connection import Connection
+from house_lsp.agents.builtin.discovery import Discovery
+from house_lsp.agents.builtin.model import Message, Reply, WindowFullError
+from house_lsp.agents.builtin.refusals import Cause, RefusalError
+from house_lsp.agents.builtin.silent_cut import CutWatch
+from house_lsp.agents.builtin.wires.chat import Chat
+from house_lsp.agents.builtin.wires.messages import Messages
+from house_lsp.agents.builtin.wires.ollama import Ollama
+from house_lsp.agents.builtin.wires.responses import Responses
+from house_lsp.agents.builtin.wires.wire import Draft, Wire
+from house_lsp.errors import HouseError
+from house_lsp.gate.activity import Activity, Show
+from house_lsp.ledger.facts import Carried
 from house_lsp.workspace.process import time_limit
 
-_RETRIES = 2
-# Servers agree on neither the status nor the field, so the words decide.
-_WINDOW_FULL = re.compile(
-    r"""context_length_exceeded | exceeds\ the\ context\ window            # OpenAI
-      | maximum\ context\ length                                           # OpenAI, vLLM
-      | maximum\ model\ length | max_tokens\ must\ be\ at\ least\ 1,\ got\ -  # vLLM
-      | exceed_context_size_error | exceeds\ the\ available\ context\ size # llama.cpp
-      | exceeds?\ (?:the\ |max\ )?context\ (?:length|window)               # Ollama, llama-cpp-python
-      | prompt\ (?:is\ )?too\ long""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_WIRES: dict[providers.WireName, type[Wire]] = {wire.name: wire for wire in (Chat, Responses, Messages, Ollama)}
+_FAULT_WAITS = (0.25, 0.75)
+_MOST_BUSY_TRIES = 20
+_LOADING_SECONDS = 2
+# What was carried is no good here: it was signed under another key, or this server doesn't take it back.
+_STALE = r"""(?:invalid|corrupted)\W+(?:thought\ )?signature | signature\ is\ not\ valid | invalid_encrypted_content
+           | reasoning(?:_content)?\W+(?:is\ unsupported|is\ not\ allowed) | extra_forbidden.*reasoning"""
 
 
 class Endpoint:
-    def __init__(self, model: str, base_url: str | None) -> None:
-        key = os.environ.get("OPENAI_API_KEY", "").strip()
-        if not base_url and not key:
-            raise UsageError("there is no endpoint. Set OPENAI_API_KEY, or give --base-url for a local server.")
-        self._model, self._base_url = model, base_url
-        self._where = _host(base_url or "https://api.openai.com/v1")
-        self._client = openai.OpenAI(
-            base_url=base_url,
-            api_key=key or "none",  # the client insists on one, and a local server ignores it
-            timeout=openai.Timeout(time_limit("HOUSE_MODEL_TIMEOUT", 600), connect=10),
-            max_retries=_RETRIES,
-        )
+    """Making one checks the options and connects to nothing. `window` is the one that the person gave."""
+
+    def __init__(
+        self, model: str, base_url: str | None, provider: str | None = None, window: int | None = None
+    ) -> None:
+        # With an address, the model's name goes as typed: `mistral:7b` is a name of Ollama's.
+        provider = provider or (None if base_url else providers.named_in(model))
+        self._launch = {"model": model, "base_url": base_url} | ({"provider": provider} if provider else {})
+        self._target, self._wanted = providers.locate(model, base_url, provider), window
+        providers.shown(self._target.address)
+        self._patience = time_limit("HOUSE_MODEL_TIMEOUT", 600)
+        self._connection = Connection(self._target, self._patience)
+        self._server = Discovery(self._connection, self._target, window)
+        self._cuts = CutWatch()
+        self._stale: list[Carried] = []
 
     @property
     def launch(self) -> Mapping[str, Any]:
-        return {"model": self._model, "base_url": self._base_url}
+        return self._launch
+
+    def tells_window(self) -> bool:
+        return self._server.loads or self._server.limits.window is not None
+
+    def window(self, show: Show) -> int | None:
+        waiting = Activity("waiting", f"{self._server.provider.title} is loading {self._target.model}.")
+        slow = threading.Timer(_LOADING_SECONDS, show, [waiting])
+        try:
+            if self._server.loads:
+                slow.start()
+            return self._window
+        finally:
+            slow.cancel()
 
     def complete(self, messages: Sequence[Message], tools: Sequence[Message]) -> Reply:
-        try:
-            response = self._client.chat.completions.with_raw_response.create(
-                model=self._model, messages=cast(Any, messages), tools=cast(Any, tools)
-            )
-        except openai.APIStatusError as error:
-            raise self._refusal(error.status_code, error.response.text) from None
-        except openai.APITimeoutError:
-            raise HouseError(f"{self._where} didn't answer in time. Check it, or raise HOUSE_MODEL_TIMEOUT.") from None
-        except openai.APIConnectionError as error:
-            cause = error.__cause__ or error
-            raise HouseError(f"can't reach {self._where} ({cause}). Start the server, or check --base-url.") from None
-        try:
-            return _reply(json.loads(response.content))
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise self._refusal(response.status_code, response.text) from None
+        return self.stream(messages, tools, lambda _: None)
 
-    def _refusal(self, status: int, body: str) -> Exception:
-        if _WINDOW_FULL.search(body):
-            return WindowFullError()
-        mends = {
-            200: "That is no chat completion: check --base-url, which usually ends in /v1.",
-            401: "Check OPENAI_API_KEY.",
-            403: "Check OPENAI_API_KEY.",
-            404: "Check --model, and --base-url, which usually ends in /v1.",
+    def stream(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> Reply:
+        draft = self._persist(messages, tools, show)
+        usage, window = draft.usage, self._window
+        tokens = usage["input"] + usage["output"] if usage else None
+        if usage and not self._server.provider.hosted and self._cuts.was_cut(messages, usage["input"]):
+            raise WindowFullError(usage)
+        # Most servers say "length" both for the window and for a limit on replies.
+        had_room = bool(window and tokens and tokens < window * 0.9)
+        if draft.ending == "window" or (draft.ending == "length" and not had_room and not draft.calls):
+            raise WindowFullError(usage)
+        carried = Carried(model=self._signer, data=draft.carried) if draft.carried else None
+        return Reply(draft.text, draft.calls, tokens, usage, carried, cut=draft.ending != "whole")
+
+    @property
+    def _window(self) -> int | None:
+        return min(filter(None, (self._wanted, self._server.limits.window)), default=None)
+
+    @cached_property
+    def _wire(self) -> Wire:
+        provider = self._server.provider
+        return _WIRES[provider.wire](self._target.model, provider.quirks, self._wanted, self._server.limits.reply)
+
+    @property
+    def _signer(self) -> str:
+        return f"{self._wire.name}:{self._target.model}"
+
+    def _persist(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> Draft:
+        deadline = time.monotonic() + self._patience
+        waits = {
+            Cause.FAULT: iter(_FAULT_WAITS),
+            Cause.BUSY: (min(2**n, 60) for n in itertools.islice(itertools.count(1), _MOST_BUSY_TRIES)),
         }
-        said = clip(" ".join(body.replace(self._client.api_key, "[key]").split()), 300)
-        return HouseError(f"{self._where} answered {status}: {said} {mends.get(status, 'Resume when it is mended.')}")
+        while True:
+            show(Activity("thinking"))
+            try:
+                return self._call(messages, tools, show)
+            except RefusalError as refusal:
+                if (cause := refusal.cause) is Cause.WINDOW:
+                    raise WindowFullError from None
+                if cause is not Cause.BUSY and self._adapt(refusal, messages):
+                    continue
+                usual = next(waits.get(cause, iter(())), None)
+                wait = usual if usual is None or refusal.wait is None else refusal.wait
+                if wait is None or (wait >= 1 and time.monotonic() + wait > deadline):
+                    target = self._target._replace(provider=self._server.provider)
+                    raise HouseError(advice.explain(refusal, target, self._server.models)) from None
+                self._wait(wait, refusal, show)
 
+    def _call(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> Draft:
+        wire, draft = self._wire, Draft(show)
+        sent = [{**message, "carried": self._carried(message)} for message in messages]
+        with self._connection.post(wire.path, wire.request(sent, tools), wire.headers) as documents:
+            wire.read(documents, draft, sent)
+        return draft
 
-def _reply(document: Any) -> Reply:
-    choice = document["choices"][0]
-    message = choice["message"]
-    calls = [_call(call) for call in message.get("tool_calls") or ()]
-    # No limit is set on the reply, so one that was cut short ran into the window.
-    if choice.get("finish_reason") == "length" and not calls:
-        raise WindowFullError
-    content = message.get("content") or message.get("refusal") or ""
-    text = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
-    usage = document.get("usage") or {}
-    tokens = (usage.get("prompt_tokens") or 0) + (usage.get("completion_tokens") or 0)
-    if not (read := usage.get("prompt_tokens")):
-        return Reply(text, calls)
-    return Reply(text, calls, tokens, {"input": read, "cached": 0, "output": tokens - read})
+    def _carried(self, message: Message) -> dict[str, Any]:
+        carried = message.get("carried")
+        return carried["data"] if carried and carried["model"] == self._signer and carried not in self._stale else {}
 
+    def _adapt(self, refusal: RefusalError, messages: Sequence[Message]) -> bool:
+        """Whether the refusal taught something new, so that the request is worth sending again."""
+        if self._wire.learn(refusal):
+            return True
+        if self._wire.name == "chat" and refusal.status in (400, 404) and refusal.says("v1/responses"):
+            self._wire = Responses(self._target.model)
+            return True
+        stale = [message["carried"] for message in messages if self._carried(message)] if refusal.says(_STALE) else []
+        self._stale += stale
+        return bool(stale)
 
-def _call(call: Any) -> Call:
-    function = call.get("function") or {}
-    arguments = function.get("arguments") or "{}"
-    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-    return Call(str(call.get("id") or ""), str(function.get("name") or "unnamed"), text)
-
-
-def _host(url: str) -> str:
-    """The address without any password in it."""
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-            return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-    except ValueError:
-        pass
-    raise UsageError("--base-url isn't a web address. Give one such as http://localhost:8080/v1.")
+    def _wait(self, seconds: float, refusal: RefusalError, show: Show) -> None:
+        if seconds >= 1:
+            why = "is limiting requests" if refusal.status == 429 else "can't answer just now"
+            then = time.strftime("%H:%M:%S", time.localtime(time.time() + seconds))
+            again = f"Trying again in {advice.duration(seconds)}, at {then}."
+            show(Activity("waiting", f"{self._server.provider.title} {why}. {again}"))
+        time.sleep(seconds)

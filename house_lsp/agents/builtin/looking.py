@@ -36,9 +36,13 @@ def list_files(house: House, path: str, room: int) -> str:
     shown, cut = _fitting((f"{file}\n" for file in walk(house.root, folder)), room)
     if cut:
         entries = sorted(os.scandir(house.disk.absolute(folder)), key=lambda entry: entry.name)
-        top = (os.path.join(folder, entry.name) + "/" * entry.is_dir() for entry in entries if entry.name != ".git")
+        top = (
+            os.path.join(folder, entry.name) + ("/" if entry.is_dir() else "")
+            for entry in entries
+            if entry.name != ".git"
+        )
         shown, cut = _fitting((f"{name}\n" for name in top), room)
-        return f"[too many files, so only the top level{', cut short' * cut}]\n{''.join(shown)}"
+        return f"[too many files, so only the top level{', cut short' if cut else ''}]\n{''.join(shown)}"
     return "".join(shown) or "[no files]"
 
 
@@ -53,7 +57,8 @@ def search(house: House, pattern: str, path: str, room: int) -> str:
     files = walk(house.root, start) if os.path.isdir(house.disk.absolute(start)) else [start]
     with _time_limit():
         shown, cut = _fitting(_matches(house, files, wanted), room)
-    return "".join(shown) + "[more matches are left out: narrow the search]" * cut or "[no matches]"
+    more = "[more matches are left out: narrow the search]" if cut else ""
+    return "".join(shown) + more or "[no matches]"
 
 
 def _matches(house: House, files: Iterable[str], wanted: re.Pattern[str]) -> Iterator[str]:

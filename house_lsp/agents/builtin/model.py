@@ -1,10 +1,13 @@
 """What the built-in agent needs of a model."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
-from house_lsp.ledger.facts import Usage
+from house_lsp.gate.activity import Show
+from house_lsp.ledger.facts import Carried, Usage
 
+# As in Chat Completions, with two keys more: `carried` on a turn of the model's, and `passing` on a last message that
+# no later request will hold.
 Message = dict[str, Any]
 
 
@@ -17,16 +20,24 @@ class Call(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """`tokens` is the provider's count of the request and the reply together, if it gives one."""
+    """`tokens` is the provider's count of the request and the reply together, if it gives one.
+
+    A reply is `cut` if it reached a limit on its length before the model had finished.
+    """
 
     text: str
     calls: Sequence[Call] = ()
     tokens: int | None = None
     usage: Usage | None = None
+    carried: Carried | None = None
+    cut: bool = False
 
 
 class WindowFullError(Exception):
-    """The provider says that the request doesn't fit its window."""
+    """The request doesn't fit the window. `usage` is what it cost to find that out."""
+
+    def __init__(self, usage: Usage | None = None) -> None:
+        self.usage = usage
 
 
 class Model(Protocol):
@@ -34,3 +45,16 @@ class Model(Protocol):
     def launch(self) -> Mapping[str, Any]: ...
 
     def complete(self, messages: Sequence[Message], tools: Sequence[Message]) -> Reply: ...
+
+
+@runtime_checkable
+class Served(Model, Protocol):
+    """A model on a server, which streams its reply and may tell its window."""
+
+    def tells_window(self) -> bool:
+        """Quick, since a run's cap depends on it."""
+
+    def window(self, show: Show) -> int | None:
+        """This may have to wait for the model to be loaded."""
+
+    def stream(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> Reply: ...

@@ -10,8 +10,8 @@ from house_lsp.gate import drafts, news, questions
 from house_lsp.gate.house import House
 from house_lsp.gate.propose import Outcome, propose
 from house_lsp.gate.shell import Shell
-from house_lsp.ledger import facts as f
 from house_lsp.legs.protocol import Leg
+from house_lsp.legs.transcript import set_plan
 from house_lsp.rules.pairs import Pair
 from house_lsp.rules.repair import Source
 
@@ -52,9 +52,8 @@ class Toolbox:
             case tools.Search():
                 return Returned(looking.search(house, args.pattern, args.path, self._room))
             case tools.Plan():
-                items = [f.PlanItem(text=item.text, done=item.done) for item in args.items]
-                house.ledger.append(session, f.PLANNED, f.Planned(items=items))
-                return Returned(f"Plan: {sum(item.done for item in args.items)} of {len(items)} done.")
+                set_plan(house, session, [(item.text, item.done) for item in args.items])
+                return Returned(f"Plan: {sum(item.done for item in args.items)} of {len(args.items)} done.")
             case tools.Ask():
                 return self._await(questions.ask_person(house, session, args.question))
             case tools.Run():

@@ -1,0 +1,1 @@
+"""The protocols that providers speak, one to a file."""

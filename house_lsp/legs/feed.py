@@ -1,0 +1,74 @@
+"""What is worth telling a person who watches a run, as it is recorded."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from house_lsp.gate.house import House
+from house_lsp.gate.timeline import line
+from house_lsp.ledger import facts as f
+from house_lsp.ledger.views import Question
+from house_lsp.rules.text import clip, listed, one_line
+
+_SHOWN = (f.PLANNED, f.LEG_CONTINUED, f.CAPABILITY_EXERCISED, f.QUESTION_ANSWERED, f.QUESTION_CLOSED, f.TRIAL_UNDONE)
+
+
+class Row(NamedTuple):
+    label: str
+    text: str
+
+
+class Settled(NamedTuple):
+    question: str
+
+
+def position(house: House) -> int:
+    """Where a feed that begins now begins."""
+    return house.ledger.last_seq()
+
+
+class Feed:
+    def __init__(self, house: House, position: int) -> None:
+        self._house, self._seq = house, position
+
+    def unread(self, session: str) -> Iterator[Row | Question | Settled]:
+        for fact in list(self._house.ledger.read(session, self._seq)):
+            self._seq = fact.seq
+            if fact.type == f.QUESTION_ASKED.name:
+                yield self._house.views.question(fact.data["question"])
+                continue
+            yield from self._rows(fact)
+            if fact.type in (f.QUESTION_ANSWERED.name, f.QUESTION_CLOSED.name):
+                yield Settled(fact.data["question"])
+
+    def _rows(self, fact: f.Fact[Any]) -> Iterator[Row]:
+        house, data = self._house, fact.data
+        if fact.type == f.STEP_TAKEN.name:
+            yield from _step_rows(data)
+        elif fact.type == f.TOOL_RETURNED.name and data["text"].startswith(("Error: ", "Rejected")):
+            yield Row("error", clip(data["text"].removeprefix("Error: ").partition("\n")[0], 200))
+        elif fact.type == f.TOOL_RETURNED.name and data["tool"] == "run":
+            yield Row("", data["text"].partition("\n")[0])
+        elif fact.type == f.TRIAL_LANDED.name:
+            trial = house.views.trial(data["trial"])
+            reasons = {each["path"]: each["why"] for each in trial.decisions if each["outcome"] == "allow"}
+            files = [f"{path} {reasons.get(path, 'with your yes')}" for path in trial.data["report"]]
+            yield Row("landed", listed(files, 3))
+        elif fact.type in (kind.name for kind in _SHOWN) or data.get("about") in ("echo", "epilogue", "cut"):
+            yield Row(*line(house, fact))
+
+
+def _step_rows(step: f.StepTaken) -> Iterator[Row]:
+    if step.get("text") and step.get("calls"):
+        yield Row("agent", clip(" ".join(step["text"].split()), 300))
+    for call in step.get("calls", ()):
+        if call["name"] not in ("plan", "ask"):
+            yield Row(clip(one_line(call["name"]), 9), clip(_subject(call["arguments"]), 200))
+
+
+def _subject(arguments: str) -> str:
+    with suppress(ValueError, AttributeError, RecursionError):
+        given = json.loads(arguments)
+        return " → ".join(str(given[name]) for name in ("pattern", "path", "to", "command") if given.get(name))
+    return ""
