@@ -34,6 +34,14 @@ class StaleError(HouseError):
     """A path no longer holds the bytes that a change began from. Nothing was written."""
 
 
+class ConflictError(StaleError):
+    """A later change overlaps the one to take back. Nothing was written."""
+
+    def __init__(self, message: str, conflicts: list[str]) -> None:
+        super().__init__(message)
+        self.conflicts = conflicts
+
+
 def describe(error: BaseException) -> str:
     """Any failure as one line, for the edges where a traceback would help nobody."""
     if isinstance(error, HouseError):

@@ -8,10 +8,10 @@ from typing import Annotated, NoReturn
 import typer
 
 from house_lsp import __version__
-from house_lsp.cli import demo, init, questions, record, upkeep
+from house_lsp.cli import demo, init, questions, record, review, upkeep, walk
 from house_lsp.cli import run as running
 from house_lsp.cli.context import emit, err, styled
-from house_lsp.errors import HouseError, describe
+from house_lsp.errors import ConflictError, HouseError, describe
 from house_lsp.rules.text import one_line
 
 app = typer.Typer(
@@ -53,12 +53,12 @@ for panel, commands in {
     "Questions": (
         questions.pending,
         questions.show,
-        questions.review,
         questions.approve,
         questions.deny,
         questions.answer,
     ),
-    "The record": (record.status, record.log, record.why, questions.undo, record.stats),
+    "Review": (review.diff, walk.review, review.keep, review.undo, review.redo, review.comment, review.mode),
+    "The record": (record.status, record.log, record.why, record.stats),
     "For editors and agents": (lsp, hook),
 }.items():
     for command in commands:
@@ -75,6 +75,10 @@ def run(arguments: list[str]) -> NoReturn:
         _fail(arguments, "interrupted.", 130)
     except typer.TyperException as error:
         _fail(arguments, f"{error.format_message()} See `house --help`.", 2)
+    except BrokenPipeError:  # as after `house diff | head`
+        os._exit(0)
+    except ConflictError as error:
+        _fail(arguments, str(error), error.status, trials=[], paths=[], message=str(error), conflicts=error.conflicts)
     except Exception as error:
         if os.environ.get("HOUSE_DEBUG"):
             raise
@@ -89,8 +93,8 @@ def _command_first(arguments: list[str]) -> list[str]:
     return [*arguments[count : count + 1], *arguments[:count], *arguments[count + 1 :]]
 
 
-def _fail(arguments: list[str], message: str, status: int) -> NoReturn:
+def _fail(arguments: list[str], said: str, status: int, **more: object) -> NoReturn:
     if "--json" in arguments:
-        emit({"error": message})
-    err.print(styled(("house: ", "red"), one_line(message)), soft_wrap=True)
+        emit({"error": said, **more})
+    err.print(styled(("house: ", "red"), one_line(said)), soft_wrap=True)
     sys.exit(status)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from typing import Annotated
 
 import typer
@@ -10,7 +11,7 @@ from rich.text import Text
 
 from house_lsp.gate.house import House
 from house_lsp.rules.text import visible
-from house_lsp.workspace.paths import find_root, real_root
+from house_lsp.workspace.paths import find_root, real_root, relative
 
 Root = Annotated[
     str | None,
@@ -37,6 +38,17 @@ def workspace(root: str | None) -> str:
 
 def open_house(root: str | None) -> House:
     return House(workspace(root))
+
+
+def given_path(house: House, path: str) -> str:
+    """A path that a person typed starts from their own folder, if that is in the workspace."""
+    return os.path.join(relative(house.root, os.path.realpath(os.getcwd())) or "", path)
+
+
+def confirmed(question: str, usual: bool = False) -> bool:
+    err.print(styled((question, "bold"), " [Y/n] " if usual else " [y/N] "), end="")
+    typed = sys.stdin.readline().strip().lower()
+    return typed in ("y", "yes") if typed else usual
 
 
 def emit(document: object) -> None:

@@ -15,7 +15,7 @@ _TEMPLATE = """\
 # The gate of house-lsp. Every key is optional.
 
 # [agent]
-# mode = "auto"               # "ask" asks about every change
+# mode = "auto"               # "ask" asks about every change; "review" lets edits through, to look at afterwards
 # continuations = 1           # how often `house run` goes on by itself after a pause
 # invocationSteps = 60        # the steps in all that going on may reach
 
@@ -81,8 +81,11 @@ def init(
 
 
 def _say_what_lands(policy: Policy) -> None:
-    if policy.mode != "auto":
+    if policy.mode == "ask":
         say('\nNothing lands unasked, because house.toml sets agent.mode = "ask".')
+        return
+    if policy.mode == "review":
+        say('\nEdits land unasked and wait in `house diff`, because house.toml sets agent.mode = "review".')
         return
     say("\n", ("These now land unasked:", "bold"))
     for line in (

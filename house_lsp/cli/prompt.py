@@ -1,5 +1,7 @@
 """Answering a question by typing one line, in `house review` and in a run that waits."""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
 from house_lsp.cli.context import BY, styled
@@ -15,12 +17,15 @@ def choices(house: House, question: Question, *extra: tuple[str, str]) -> Text:
     if question.kind == "asked":
         return styled(("Type your answer", "bold"), *(f", or {key} to {what}" for key, what in extra))
     observed, scopes = question.kind == "observed", answer.scopes_for(house, question)
-    keys = [("y", "keep" if observed else "approve")]
-    keys += [("o", "just once")] * ("file" in scopes) + [("f", "for the folder")] * ("folder" in scopes)
-    if question.trial and not observed:
-        keys.append(("1 2…", "those hunks"))
-    keys += [("n [reason]", "revert" if observed else "deny"), *extra]
-    return Text(" · ", "dim").join(styled((key, "bold not dim"), f" {what}") for key, what in keys)
+    offered = [("y", "keep" if observed else "approve")]
+    offered += [("o", "just once")] if "file" in scopes else []
+    offered += [("f", "for the folder")] if "folder" in scopes else []
+    offered += [("1 2…", "those hunks")] if question.trial and not observed else []
+    return keys([*offered, ("n [reason]", "revert" if observed else "deny"), *extra])
+
+
+def keys(offered: Sequence[tuple[str, str]]) -> Text:
+    return Text(" · ", "dim").join(styled((key, "bold not dim"), f" {what}") for key, what in offered)
 
 
 def take(house: House, question: Question, line: str) -> answer.Answered:

@@ -1,24 +1,28 @@
-"""The commands that list, show and answer questions, and undo."""
+"""The commands that list, show and answer questions."""
 
-import sys
 from typing import Annotated, Any
 
 import typer
 
-from house_lsp.cli import prompt
-from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out, say, styled
+from house_lsp.cli import amending
+from house_lsp.cli.context import BY, Json, Root, emit, given_path, open_house, out, say, styled
 from house_lsp.cli.printing import colour, how_to_answer, print_changes, print_question, row, table
+from house_lsp.cli.review import print_diff
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate import answer as answers
 from house_lsp.gate import questions
-from house_lsp.gate import undo as undoing
 from house_lsp.gate.diffs import as_text, diffs
 from house_lsp.gate.house import House
+from house_lsp.gate.selection import Selection
 from house_lsp.gate.timeline import line
 from house_lsp.ledger.views import Question
 from house_lsp.rules.text import one_line
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A question, from `house pending`.")]
+Paths = Annotated[
+    list[str] | None,
+    typer.Option("--path", metavar="PATH", help="Of a command's change, only this file. Repeat it for more."),
+]
 
 
 def pending(root: Root = None, as_json: Json = False) -> None:
@@ -36,12 +40,15 @@ def pending(root: Root = None, as_json: Json = False) -> None:
 
 
 def show(
-    id: Annotated[str, typer.Argument(metavar="ID", help="A question or a trial.")],
+    id: Annotated[str, typer.Argument(metavar="ID", help="A question, a trial or a session.")],
     root: Root = None,
     as_json: Json = False,
 ) -> None:
-    """Show a question, or a trial, with its diff."""
+    """Show a question, a trial or a session, with its diff."""
     with open_house(root) as house:
+        if house.views.has("sessions", id):
+            print_diff(house, Selection(session=id, reviewed=True), as_json)
+            return
         questions.reconcile(house)
         question = None if house.views.has("trials", id) else house.views.question(id)
         if as_json:
@@ -55,32 +62,6 @@ def show(
             print_changes(out, house, trial.changes)
 
 
-def review(root: Root = None, as_json: Json = False) -> None:
-    """Walk through the open questions, and answer each."""
-    console, given = err if as_json else out, []
-    with open_house(root) as house:
-        for question in questions.pending(house):
-            print_question(console, house, question)
-            while not house.views.question(question.id).closing:
-                console.print(prompt.choices(house, question, ("s", "skip"), ("q", "quit")))
-                if (typed := sys.stdin.readline() or "q").strip() in ("s", "q"):
-                    break
-                try:
-                    given.append(prompt.take(house, question, typed))
-                    console.print(row(console, given[-1].outcome, one_line(given[-1].message)))
-                except HouseError as error:
-                    console.print(row(console, "error", one_line(str(error))))
-            else:
-                console.print()
-                continue
-            if typed.strip() == "q":
-                break
-        left = len(questions.pending(house))
-    console.print(f"{left} still open." if left else "Nothing waits for you.")
-    if as_json:
-        emit([answered._asdict() for answered in given])
-
-
 def approve(
     id: Id,
     scope: Annotated[
@@ -89,23 +70,36 @@ def approve(
     hunk: Annotated[
         list[int] | None, typer.Option(metavar="N", help="Land only this hunk. Repeat it for more.")
     ] = None,
+    edit: Annotated[bool, typer.Option("--edit", help="Change it in your editor first.")] = False,
+    version: Annotated[str | None, typer.Option("--with", metavar="FILE", help="Land this text in its place.")] = None,
+    path: Paths = None,
     root: Root = None,
     as_json: Json = False,
 ) -> None:
     """Land a held change now, or keep an observed one."""
+    if sum(map(bool, (hunk, edit, version))) > 1:
+        raise UsageError("give one of --hunk, --edit and --with, and no more.")
     with open_house(root) as house:
-        _report(house, answers.approve(house, id, BY, scope, hunk or ()), as_json)
+        bodies = amending.from_file(house, house.views.question(id), version) if version else {}
+        bodies = amending.from_editor(house, house.views.question(id)) if edit else bodies
+        paths = [given_path(house, one) for one in path or ()]
+        try:
+            answered = answers.approve(house, id, BY, scope, hunk or (), bodies, paths)
+        except HouseError as error:
+            raise HouseError(f"{error} {amending.rescue(house, bodies)}") if edit else error from None
+        _report(house, answered, as_json)
 
 
 def deny(
     id: Id,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. The agent is told.")] = "",
+    path: Paths = None,
     root: Root = None,
     as_json: Json = False,
 ) -> None:
     """Say no to a held change, or revert an observed one."""
     with open_house(root) as house:
-        _report(house, answers.deny(house, id, BY, reason), as_json)
+        _report(house, answers.deny(house, id, BY, reason, [given_path(house, one) for one in path or ()]), as_json)
 
 
 def answer(
@@ -114,25 +108,6 @@ def answer(
     """Answer the agent's own question."""
     with open_house(root) as house:
         _report(house, answers.reply(house, id, BY, text), as_json)
-
-
-def undo(
-    trial: Annotated[
-        str | None, typer.Argument(metavar="[TRIAL]", help="A landing, from `house log` or `house why`.")
-    ] = None,
-    session: Annotated[str | None, typer.Option(metavar="ID", help="Undo all of this session's landings.")] = None,
-    root: Root = None,
-    as_json: Json = False,
-) -> None:
-    """Take back one landing, or all of a session's."""
-    if bool(trial) == bool(session):
-        raise UsageError("give a trial or --session, and not both. `house log` lists them.")
-    with open_house(root) as house:
-        undone = undoing.undo(house, trial, BY) if trial else undoing.undo_session(house, session or "", BY)
-    if as_json:
-        emit(undone._asdict() | {"message": undone.message})
-    else:
-        say((one_line(undone.message), "magenta"))
 
 
 def _report(house: House, answered: answers.Answered, as_json: bool) -> None:

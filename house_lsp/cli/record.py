@@ -1,19 +1,17 @@
 """The commands that read the record: why, log, status and stats."""
 
 import json
-import os
 from datetime import datetime
 from typing import Annotated
 
 import typer
 
-from house_lsp.cli.context import Json, Root, emit, open_house, out, say, styled
+from house_lsp.cli.context import Json, Root, emit, given_path, open_house, out, say, styled
 from house_lsp.cli.printing import colour, row, table
-from house_lsp.gate import explain, questions, sessions
+from house_lsp.gate import explain, questions, review, sessions
 from house_lsp.gate import stats as counting
 from house_lsp.gate.timeline import line
 from house_lsp.rules.text import clip, counted, one_line
-from house_lsp.workspace.paths import relative
 
 Session = Annotated[str | None, typer.Option(metavar="ID", help="A session, from `house status`.")]
 
@@ -29,8 +27,7 @@ def why(
 ) -> None:
     """Say where a file came from, and what the gate would say now."""
     with open_house(root) as house:
-        here = relative(house.root, os.path.realpath(os.getcwd())) or ""
-        found = explain.why(house, os.path.join(here, path), session)
+        found = explain.why(house, given_path(house, path), session)
     if as_json:
         emit(found)
         return
@@ -70,6 +67,7 @@ def status(root: Root = None, as_json: Json = False) -> None:
     with open_house(root) as house:
         questions.reconcile(house)
         found = sessions.status(house, -1 if as_json else _MOST_SESSIONS)
+        found["unreviewed"] = len(review.files(house))
     if as_json:
         emit(found)
         return
@@ -89,6 +87,8 @@ def status(root: Root = None, as_json: Json = False) -> None:
         say("No session yet. Start one with `house run`, or put your agent behind the gate with `house init`.")
     if found["questions"]:
         say((f"{counted(found['questions'], 'question')} open: ", "yellow"), "house review")
+    if found["unreviewed"]:
+        say((f"{counted(found['unreviewed'], 'changed file')} to review: ", "yellow"), "house diff")
 
 
 def stats(root: Root = None, as_json: Json = False) -> None:

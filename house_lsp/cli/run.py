@@ -15,14 +15,13 @@ from house_lsp.cli.live import following
 from house_lsp.cli.printing import how_to_answer, row
 from house_lsp.cli.record import progress
 from house_lsp.errors import UsageError
-from house_lsp.gate import sessions, usage
+from house_lsp.gate import modes, review, sessions, usage
 from house_lsp.gate.house import House
 from house_lsp.gate.timeline import REASONS
 from house_lsp.legs.invocation import Invocation, Result, Start
 from house_lsp.legs.protocol import Agent
 from house_lsp.legs.transcript import Launch, last_launch
 from house_lsp.rules.going_on import ENDS, exit_status
-from house_lsp.rules.policy import MODES
 from house_lsp.rules.text import one_line
 
 _BUILT_IN = "Built-in agent"
@@ -43,7 +42,7 @@ class Choice(NamedTuple):
 def run(
     request: Annotated[str | None, typer.Argument(metavar="[REQUEST]", help="What you want done.")] = None,
     session: Annotated[str | None, typer.Option(metavar="ID", help="Resume this session, with its agent.")] = None,
-    mode: Annotated[str | None, typer.Option(metavar="auto|ask", help="ask: ask about every change.")] = None,
+    mode: Annotated[str | None, typer.Option(metavar="auto|ask|review", help="See `house mode`.")] = None,
     steps: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The steps in all, in place of the cap.")
     ] = None,
@@ -87,8 +86,7 @@ def run(
     ] = None,
 ) -> None:
     """Run an agent behind the gate."""
-    if mode not in (None, *MODES):
-        raise UsageError(f"there is no mode {mode}. Use --mode auto or --mode ask.")
+    mode = None if mode is None else modes.checked(mode, "--mode to")
     with open_house(root) as house:
         # A person who asked to be asked is still asked after a resume.
         mode = mode or ("ask" if session and house.views.session(session).mode == "ask" else None)
@@ -140,6 +138,8 @@ def print_ending(console: Console, house: House, result: Result) -> None:
         question = house.views.question(id)
         console.print(row(console, question.kind, one_line(question.message)))
         console.print(row(console, "", how_to_answer(question)))
+    if waiting := review.summary(house):
+        console.print(row(console, "review", waiting))
     if end.reason not in ENDS:
         console.print(row(console, "", styled(("Resume with ", "dim"), f"house run --session {session.id}")))
 

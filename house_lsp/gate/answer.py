@@ -1,20 +1,18 @@
 """A person's answer, from whichever editor or terminal. The first one counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from house_lsp.errors import HouseError, StaleError, UsageError
-from house_lsp.gate import questions, sessions, trials
-from house_lsp.gate.diffs import diffs
+from house_lsp.gate import parts, questions, sessions, trials
 from house_lsp.gate.editors import require_saved
 from house_lsp.gate.house import House
+from house_lsp.gate.merging import rebased
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question, Trial
-from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ASK
-from house_lsp.rules.hunks import apply_hunks
-from house_lsp.rules.text import encode, listed
+from house_lsp.rules.text import listed
 from house_lsp.rules.words import SCOPES, folder_of
 
 
@@ -36,39 +34,55 @@ def scopes_for(house: House, question: Question) -> tuple[str, ...]:
     return SCOPES if all(map(folder_of, asked)) else SCOPES[:2]
 
 
-def approve(house: House, id: str, by: str, scope: str | None = None, hunks: Sequence[int] = ()) -> Answered:
-    """Land a held trial or some of its hunks, or keep an observed one."""
+def approve(
+    house: House,
+    id: str,
+    by: str,
+    scope: str | None = None,
+    hunks: Sequence[int] = (),
+    bodies: Mapping[str, bytes] | None = None,
+    paths: Sequence[str] = (),
+) -> Answered:
+    """Land a held trial, some of its hunks or the person's `bodies` for it. Or keep an observed one's `paths`."""
     if scope is not None and scope not in SCOPES:
         raise UsageError(f"there is no scope {scope}. Use once, file or folder.")
-    with _answering(house, id) as question:
+    with _answering(house, id, paths) as question:
         if question.kind == "asked":
             raise UsageError(f"{id} is the agent's own question. Reply with `house answer {id} TEXT`.")
         offered = scopes_for(house, question)
         if scope == "folder" and offered == SCOPES[:2]:
             raise UsageError("a yes can't cover the workspace's root folder. Use the scope file.")
-        if hunks and (question.kind != "held" or not question.trial):
-            raise UsageError(f"{id} isn't a held edit, so it has no hunks to pick. Answer it whole.")
+        if (hunks or bodies) and (question.kind != "held" or not question.trial):
+            raise UsageError(f"{id} isn't a held edit, so it has no hunks to pick or text to change. Answer it whole.")
+        if hunks and bodies:
+            raise UsageError("either pick hunks or give your own version, and not both.")
         # Someone who picks hunks has just turned others down, and hasn't trusted the agent with the file.
         scope = "once" if len(offered) == 1 else scope or ("once" if hunks else "file")
-        data: f.QuestionAnswered = {"question": id, "answer": "yes", "by": by, "scope": scope}
+        data: f.QuestionAnswered = {"question": question.id, "answer": "yes", "by": by, "scope": scope}
         if not question.trial:
             house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
             return Answered(id, "approved", "Approved: the agent may run that command once.")
-        return _approve_trial(house, question, house.views.trial(question.trial), data, hunks)
+        trial = house.views.trial(question.trial)
+        data["files"] = _asked_files(trial, yes=True)
+        if question.kind == "held":
+            return _approve_held(house, question, trial, data, hunks, bodies or {})
+        house.ledger.append(trial.session, f.QUESTION_ANSWERED, data)
+        trials.landed(house, trial.id)
+        return Answered(question.id, "kept", f"Kept {listed(question.paths)}.", question.paths, trial.id)
 
 
-def deny(house: House, id: str, by: str, reason: str = "") -> Answered:
-    """Say no. For an observed change, put the earlier bytes back."""
+def deny(house: House, id: str, by: str, reason: str = "", paths: Sequence[str] = ()) -> Answered:
+    """Say no. For an observed change, take it out of its files, or out of the `paths` among them."""
     sessions.check_request(reason)
-    with _answering(house, id) as question:
-        data: f.QuestionAnswered = {"question": id, "answer": "no", "by": by, "reason": reason}
+    with _answering(house, id, paths) as question:
+        data: f.QuestionAnswered = {"question": question.id, "answer": "no", "by": by, "reason": reason}
         trial = house.views.trial(question.trial) if question.trial else None
         if trial:
             data["files"] = _asked_files(trial, yes=False)
         house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
         if trial and question.kind == "observed":
             undo = _revert(house, trial)
-            return Answered(id, "reverted", f"Reverted {listed(question.paths)}.", question.paths, undo)
+            return Answered(question.id, "reverted", f"Reverted {listed(question.paths)}.", question.paths, undo)
         if trial:
             trials.drop(house, trial.session, trial.id, "denied")
         return Answered(id, "denied", "Denied: nothing changed, and the agent is told.", question.paths)
@@ -108,7 +122,7 @@ def approved_in_dialog(house: House, question: Question, by: str) -> None:
 
 
 @contextmanager
-def _answering(house: House, id: str) -> Iterator[Question]:
+def _answering(house: House, id: str, paths: Sequence[str] = ()) -> Iterator[Question]:
     """Hold the lock over an open question. If the answer fails, it is as if it had not been given."""
     questions.reconcile(house)
     try:
@@ -117,7 +131,7 @@ def _answering(house: House, id: str) -> Iterator[Question]:
             _require_open(question)
             if questions.holder(house, id) == questions.DIALOG:
                 raise HouseError(f"{id} is being asked in the agent's own terminal. Answer it there.")
-            yield question
+            yield parts.split_off(house, question, paths) if paths else question
             questions.set_holder(house, id, None)
     except StaleError:
         questions.reconcile(house)
@@ -135,27 +149,30 @@ def _require_open(question: Question) -> None:
     raise HouseError(f"{question.id} was {data['why']}. `house pending` lists the open questions.")
 
 
-def _approve_trial(
-    house: House, question: Question, trial: Trial, data: f.QuestionAnswered, hunks: Sequence[int]
+def _approve_held(
+    house: House,
+    question: Question,
+    trial: Trial,
+    data: f.QuestionAnswered,
+    hunks: Sequence[int],
+    bodies: Mapping[str, bytes],
 ) -> Answered:
     id, paths = question.id, question.paths
-    data["files"] = _asked_files(trial, yes=True)
-    part = _chosen(house, trial, hunks) if hunks else trial.changes
-    if part != trial.changes:
-        data["hunks"] = sorted(set(hunks))
-    house.ledger.append(trial.session, f.QUESTION_ANSWERED, data)
-    if question.kind == "observed":
-        house.ledger.append(trial.session, f.TRIAL_LANDED, f.TrialLanded(trial=trial.id))
-        return Answered(id, "kept", f"Kept {listed(paths)}.", paths, trial.id)
     require_saved(house, paths)
-    if "hunks" in data:
-        recorded = trials.describe(house, trial.data["operation"], part)
-        recorded["part_of"] = trial.id
-        trials.drop(house, trial.session, trial.id, "partial")
-        house.ledger.append(trial.session, f.TRIAL_RECORDED, recorded)
-        trials.land(house, recorded["trial"])
-        paths, numbers = [change.path for change in part], ", ".join(map(str, data["hunks"]))
-        return Answered(id, "landed", f"Landed hunk {numbers} of {listed(paths)}.", paths, recorded["trial"])
+    meant = parts.with_hunks(house, trial, hunks) if hunks else parts.with_bodies(house, trial, bodies)
+    if hunks and meant != trial.changes:
+        data["hunks"] = sorted(set(hunks))
+    elif meant != trial.changes:
+        data["amended"] = parts.amendment(house, trial.changes, meant)
+    meant = [change for change in meant if change.before != change.after]
+    if (changes := rebased(house, meant, trial.data.get("removed_folders", ()))) != meant:
+        data["merged"] = True
+    house.ledger.append(trial.session, f.QUESTION_ANSWERED, data)
+    if changes != trial.changes:
+        own = trials.replace(house, trial, changes, "partial" if "hunks" in data else "superseded")
+        trials.land(house, own)
+        paths = [change.path for change in changes]
+        return Answered(id, "landed", f"Landed {_what_landed(data)}{listed(paths) or 'nothing'}.", paths, own)
     if questions.holder(house, id):
         return Answered(id, "approved", f"Approved: the agent now writes {listed(paths)}.", paths, trial.id)
     if any(change.after and not change.after.is_hashed for change in trial.changes):
@@ -165,44 +182,34 @@ def _approve_trial(
     return Answered(id, "landed", f"Landed {listed(paths)}.", paths, trial.id)
 
 
+def _what_landed(data: f.QuestionAnswered) -> str:
+    if "hunks" in data:
+        return f"hunk {', '.join(map(str, data['hunks']))} of "
+    return "your version of " if "amended" in data else "the change beside the later ones in "
+
+
 def _asked_files(trial: Trial, *, yes: bool) -> dict[str, bool]:
     """The files that an answer speaks about. A yes to a protected one covers that one change."""
     asked = (decision for decision in trial.decisions if decision["outcome"] == ASK)
     return {file["path"]: file["grave"] for file in asked if not (yes and file["reason"] == "protected")}
 
 
-def _chosen(house: House, trial: Trial, numbers: Sequence[int]) -> list[Change]:
-    files = diffs(house, trial.changes)
-    count = sum(len(file.hunks) for file in files)
-    if wrong := [number for number in numbers if not 1 <= number <= count]:
-        raise UsageError(f"there is no hunk {wrong[0]}: this change has hunks 1 to {count}.")
-    chosen = {}
-    for file in files:
-        change, picked = file.change, [hunk for number, hunk in file.hunks.items() if number in numbers]
-        if len(picked) == len(file.hunks):
-            chosen[change.path] = change
-        elif picked and file.divisible and change.after:
-            digest = house.contents.put(encode(apply_hunks(file.before, picked)))
-            chosen[change.path] = change._replace(after=change.after._replace(digest=digest))
-        elif picked:
-            raise UsageError(f"{change.path} moves, so it lands whole. Pick all of its hunks or none.")
-    for change in trial.changes:
-        if change.moved_from and (change.moved_from in chosen) != (change.path in chosen):
-            raise UsageError(f"{change.moved_from} moves to {change.path}. Pick the hunks of both or of neither.")
-    return list(chosen.values())
-
-
 def _revert(house: House, observed: Trial) -> str:
     from house_lsp.workspace.repository import unfinished_merge
 
-    changes = [change.reversed() for change in observed.changes]
+    changes, made = [change.reversed() for change in observed.changes], observed.data.get("made_folders", [])
     if busy := unfinished_merge(house.root, [change.path for change in changes]):
         raise HouseError(f"a {busy} is under way, so nothing was reverted. Finish or abort it first.")
     require_saved(house, [change.path for change in changes])
-    changes = [change for change in changes if house.disk.version(change.path) != change.after]
+    try:
+        changes = rebased(
+            house, [change for change in changes if house.disk.version(change.path) != change.after], made
+        )
+    except StaleError as error:
+        others = " Revert the other files with --path." if len(changes) > 1 else ""
+        raise StaleError(f"{error}{others}") from None
     recorded = trials.describe(house, "revert", changes)
-    recorded["reverts"] = observed.id
-    recorded["removed_folders"] = observed.data.get("made_folders", [])
+    recorded["reverts"], recorded["removed_folders"] = observed.id, made
     trials.drop(house, observed.session, observed.id, "reverted")
     house.ledger.append(observed.session, f.TRIAL_RECORDED, recorded)
     trials.land(house, recorded["trial"])

@@ -1,6 +1,5 @@
 """Checks run on a trial before anyone is asked, so that nobody reviews a broken change."""
 
-from house_lsp import limits
 from house_lsp.gate.drafts import Draft
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Version
@@ -38,8 +37,7 @@ def failed_check(house: House, draft: Draft, policy: Policy | None) -> str:
 
 
 def _text(house: House, version: Version | None) -> bytes | None:
-    size = house.contents.size(version.digest) if version else None
-    return house.contents.get(version.digest) if version and size is not None and size <= limits.TEXT_BYTES else None
+    return house.contents.small(version.digest) if version else None
 
 
 def _argument(path: str) -> str:

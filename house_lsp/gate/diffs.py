@@ -4,14 +4,13 @@ import stat
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from house_lsp import limits
 from house_lsp.gate.house import House
-from house_lsp.ledger.contents import MissingContentError
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.hunks import Hunk, hunks, split_lines
-from house_lsp.rules.text import decode, is_binary, one_line
+from house_lsp.rules.text import clip, decode, is_binary, one_line
 
 _CONTEXT = 3
+_MOST_BRIEF_FILES, _MOST_BRIEF_CHARACTERS = 20, 3000
 
 
 class FileDiff(NamedTuple):
@@ -81,6 +80,11 @@ def as_text(files: Sequence[FileDiff]) -> str:
     return "\n".join(lines)
 
 
+def brief(house: House, changes: Sequence[Change]) -> str:
+    """A diff for an agent, cut to what a notice can carry."""
+    return clip(as_text(diffs(house, changes[:_MOST_BRIEF_FILES])), _MOST_BRIEF_CHARACTERS)
+
+
 def _span(sign: str, start: int, count: int) -> str:
     return f"{sign}{start + bool(count)},{count}"
 
@@ -99,10 +103,5 @@ def _notes(change: Change, moves_to: str | None) -> list[str]:
 def _text(house: House, version: Version | None) -> str | None:
     if version is None:
         return ""
-    if (house.contents.size(version.digest) or 0) > limits.TEXT_BYTES:
-        return None
-    try:
-        data = house.contents.get(version.digest)
-    except MissingContentError:
-        return None
-    return None if is_binary(data) else decode(data)
+    data = house.contents.small(version.digest)
+    return None if data is None or is_binary(data) else decode(data)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from house_lsp.gate import drafts
+from house_lsp.gate import drafts, modes
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import judge, policy_or_none
 from house_lsp.ledger.views import Touch
@@ -12,12 +12,14 @@ def why(house: House, given: str, session: str | None) -> dict[str, Any]:
     """The document of `house why --json`. With no session given, the latest one is asked."""
     target = house.locate(given)
     latest = [house.views.session(session)] if session else house.views.sessions(1)
-    session, mode = (latest[0].id, latest[0].mode) if latest else (None, "")
+    session = latest[0].id if latest else None
     exists = not target.outside and house.disk.status(target.path) is not None
     operation = "edit" if exists else "make"
     policy = policy_or_none(house)
+    # A run may have been given a mode of its own. An outside agent follows the workspace's from call to call.
+    mode = latest[0].mode if latest and latest[0].driven else modes.mode_of(house, policy)
     draft = drafts.Draft(operation, [drafts.by_path(house, operation, given)])
-    (judged,) = judge(house, session or "", draft, policy, mode or (policy.mode if policy else "auto"))
+    (judged,) = judge(house, session or "", draft, policy, mode)
     touches = [] if target.outside else house.views.touches(target.path)
     return {
         "path": target.path,

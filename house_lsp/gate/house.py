@@ -9,6 +9,7 @@ from typing import Self
 from house_lsp import __version__, limits
 from house_lsp.errors import ConfigError
 from house_lsp.ledger.contents import Contents
+from house_lsp.ledger.history import History
 from house_lsp.ledger.marks import Marks
 from house_lsp.ledger.presence import Presences
 from house_lsp.ledger.store import Ledger
@@ -31,6 +32,7 @@ class House:
         os.makedirs(self.state, mode=0o700, exist_ok=True)
         self.ledger = Ledger(self.state)
         self.views = Views(self.ledger)
+        self.history = History(self.ledger.db)
         self.marks = Marks(self.ledger.db)
         self.presences = Presences(self.state)
         self.contents = Contents(self.state)
@@ -78,6 +80,13 @@ class House:
         except OSError as error:
             raise ConfigError(f"it can't be read: {error.strerror}. Make it an ordinary file.", 1) from None
         return self._parse(data)
+
+    def policy_or_none(self) -> Policy | None:
+        """None while house.toml is broken, when the table allows nothing."""
+        try:
+            return self.policy()
+        except ConfigError:
+            return None
 
     def policy_in(self, version: Version | None) -> Policy:
         """What a stored version of house.toml declares."""

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from house_lsp import limits
-from house_lsp.errors import ConfigError
 from house_lsp.gate.drafts import Draft, Item
 from house_lsp.gate.editors import unsaved_paths
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Touch
-from house_lsp.rules.birth import WAS_HERE, Birth, birth
+from house_lsp.rules.birth import CHANGED, WAS_HERE, Birth, birth
 from house_lsp.rules.change import Change, effects
 from house_lsp.rules.decision import Decision, Situation, decide
 from house_lsp.rules.naming import Mention, Request, Subject, mention
@@ -27,12 +25,7 @@ class Judged(NamedTuple):
     grave: bool
 
 
-def policy_or_none(house: House) -> Policy | None:
-    """None while house.toml is broken, when the table allows nothing."""
-    try:
-        return house.policy()
-    except ConfigError:
-        return None
+policy_or_none = House.policy_or_none
 
 
 def judge(house: House, session: str, draft: Draft, policy: Policy | None, mode: str) -> list[Judged]:
@@ -50,7 +43,7 @@ class _Bench:
         self._house, self._session, self._draft, self._policy = house, session, draft, policy
         self._items = {item.change.path: item for item in draft.items}
         self._unsaved = unsaved_paths(house)
-        self._said = house.ledger.mixed(session, f.REQUESTED, f.QUESTION_ANSWERED)
+        self._said = house.ledger.mixed(session, f.REQUESTED, f.QUESTION_ANSWERED, f.REVIEWED, f.COMMENTED)
         self._files_ending = cache(self._look_for)
         # A command deleted these, and nobody has said yet whether that stands.
         self._in_doubt = {
@@ -96,13 +89,22 @@ class _Bench:
             through_link=item.target.spelled != path,
             by_another=bool(added and not added.change.moved_from),
         )
+        if found.doubt == CHANGED:  # an undo of some of its lines put none of the person's in the file
+            history = self._house.history.since(path, chain[0].turn)
+            bridged = birth([one.change for one in history if one.session == self._session or not one.trial], now)
+            found = bridged if bridged.brought else found
         return Birth(doubt=WAS_HERE) if found.new and path in self._in_doubt and not chain else found
 
     def _words(self, item: Item, chain: list[Touch]) -> Iterator[Mention | Reply]:
         path = item.change.path
         for fact in self._said:
             data = fact.data
-            if "files" in data:
+            if fact.type == f.COMMENTED.name:
+                yield Mention.ITSELF if data["path"] == path else Mention.NONE
+            elif fact.type == f.REVIEWED.name:
+                if path in data["deferred"] and (data["did"] == "kept" or self._house.history.stands(data["within"])):
+                    yield Reply(path, data["did"] == "kept", "file")
+            elif "files" in data:
                 # Of a reply to many files, only this one and those in folders around it can matter.
                 for other in data["files"] if data.get("scope") == "folder" else data["files"].keys() & {path}:
                     yield Reply(other, data["answer"] == "yes", data.get("scope", "once"), data["files"][other])
@@ -116,10 +118,7 @@ class _Bench:
         return mention(request, Subject(path, self._house.root, self._files_ending, lambda: self._text_before(then)))
 
     def _text_before(self, change: Change) -> str:
-        size = self._house.contents.size(change.before.digest) if change.before else None
-        if change.before and size and size <= limits.TEXT_BYTES:
-            return decode(self._house.contents.get(change.before.digest))
-        return ""
+        return decode(self._house.contents.small(change.before.digest) or b"") if change.before else ""
 
     def _look_for(self, ending: str) -> list[str]:
         asked_at = next((fact.at for fact in reversed(self._said) if fact.type == f.REQUESTED.name), "")

@@ -1,7 +1,7 @@
 """Telling which of a command's new files are old ones that moved, so that they keep their origin."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from house_lsp import limits
 from house_lsp.gate.house import House
@@ -39,3 +39,16 @@ def _alike(house: House, one: Version, other: Version) -> bool:
         return False
     old, new = (set(house.contents.get(version.digest).splitlines()) - {b""} for version in (one, other))
     return 2 * len(old & new) >= len(old) > 0
+
+
+def tied_to(picked: list[Change]) -> Callable[[Change], bool]:
+    """What must be kept or reverted with these: the other end of a move, and a file that is in a folder's way."""
+    names = {name for change in picked for name in (change.path, change.moved_from) if name}
+    in_the_way = names | folders_around(list(names))
+    return lambda change: (
+        change.path in in_the_way or change.moved_from in names or bool(names & folders_around([change.path]))
+    )
+
+
+def folders_around(paths: list[str]) -> set[str]:
+    return {path[:at] for path in paths for at, character in enumerate(path) if character == "/"}

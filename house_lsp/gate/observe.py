@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from house_lsp.gate.editors import take_saves
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import policy_or_none
+from house_lsp.ledger import facts as f
 from house_lsp.rules.policy import Policy
 
 if TYPE_CHECKING:
@@ -63,6 +64,12 @@ def refresh(house: House) -> None:
         _look(house, index, _latest(house, ""), sweep=True)
 
 
+def earliest_start(house: House) -> float | None:
+    """When the oldest command that may still be running began."""
+    starts = (observation.at for observation in _open(house).values())
+    return min((at for at in starts if time.time() - at < _ABANDONED_SECONDS), default=None)
+
+
 def _close(house: House, names: list[str]) -> list[str]:
     if not names:
         return []
@@ -104,6 +111,8 @@ def _look(house: House, index: "Index", observation: Observation | None, *, swee
     look = index.look(policy_or_none(house) or Policy(), sweep=sweep)
     index.folders.set_note("seq", seq)
     saves = take_saves(house)
+    if observation and (commits := look.commits()):
+        house.ledger.append(observation.session, f.COMMITTED, f.Committed(commits=commits))
     if observation is None or not look.changes:
         return []
     from house_lsp.gate import observed

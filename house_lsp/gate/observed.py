@@ -1,18 +1,18 @@
 """Judging what changed while a command ran. Call these under the house's lock."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from house_lsp.errors import ConfigError
 from house_lsp.gate import drafts, in_flight, questions, trials
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import Judged, judge, policy_or_none
-from house_lsp.gate.moves import with_moves
+from house_lsp.gate.moves import folders_around, tied_to, with_moves
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question
 from house_lsp.rules.change import Change, Version, squash
-from house_lsp.rules.decision import ALLOW, Decision
+from house_lsp.rules.decision import ALLOW
 from house_lsp.rules.policy import CONFIG, Policy
 
 if TYPE_CHECKING:
@@ -43,27 +43,21 @@ def settle(
     session = observation.session
     draft = drafts.of_command(observation.command, with_moves(house, changes))
     judged = judge(house, session, draft, _policy_before(house, changes), observation.mode)
-    tied = _tied_to([file.change for file in judged if file.decision.outcome != ALLOW])
+    tied = tied_to([file.change for file in judged if file.decision.outcome != ALLOW])
     asked = [file for file in judged if tied(file.change)]
     allowed = [file for file in judged if not tied(file.change)]
 
     def record(files: list[Judged], made: Sequence[str], removed: Sequence[str]) -> str:
-        around = _folders_around([file.change.path for file in files])
+        around = folders_around([file.change.path for file in files])
         own = draft._replace(made_folders=sorted(around & set(made)), removed_folders=sorted(around & set(removed)))
         return trials.record(house, session, own, files, observed=True)
 
     if allowed:
-        house.ledger.append(session, f.TRIAL_LANDED, f.TrialLanded(trial=record(allowed, made, removed)))
+        trials.landed(house, record(allowed, made, removed))
     for earlier in _to_merge(house, observation, asked) if asked else ():
         assert earlier.trial
         trial = house.views.trial(earlier.trial)
-        asked = _merged(
-            [
-                Judged(change, Decision(d["outcome"], d["reason"], d["why"]), d["grave"])
-                for change, d in zip(trial.changes, trial.decisions, strict=True)
-            ],
-            asked,
-        )
+        asked = _merged(trials.judged(trial), asked)
         made = [*made, *trial.data.get("made_folders", ())]
         questions.close(house, earlier, "merged")
     if all(file.decision.outcome == ALLOW for file in asked):
@@ -81,15 +75,9 @@ def waiting_line(question: Question) -> str:
 
 def _landed_since(house: House, seq: int) -> dict[str, list[Change]]:
     found: dict[str, list[Change]] = {}
-    for fact in house.ledger.select(
-        "seq > ? AND type IN (?, ?) ORDER BY seq", seq, f.TRIAL_LANDED.name, f.TRIAL_UNDONE.name
-    ):
-        trial = house.views.trial(fact.data["trial"])
-        if fact.type == f.TRIAL_UNDONE.name or not trial.data.get("observed"):
-            for change in trial.changes:
-                found.setdefault(change.path, []).append(
-                    change.reversed() if fact.type == f.TRIAL_UNDONE.name else change
-                )
+    for fact in house.ledger.after(seq, f.TRIAL_LANDED, f.TRIAL_UNDONE, f.UNDONE, f.REDONE):
+        for change in house.views.written_by(fact):
+            found.setdefault(change.path, []).append(change)
     return found
 
 
@@ -140,16 +128,3 @@ def _merged(earlier: list[Judged], later: list[Judged]) -> list[Judged]:
     return [
         Judged(change, decisions[change.path], grave[change.path]) for change in squash([file.change for file in files])
     ]
-
-
-def _tied_to(doubtful: list[Change]) -> Callable[[Change], bool]:
-    """What must be kept or reverted with these: the other end of a move, and a file that is in a folder's way."""
-    names = {name for change in doubtful for name in (change.path, change.moved_from) if name}
-    in_the_way = names | _folders_around(list(names))
-    return lambda change: (
-        change.path in in_the_way or change.moved_from in names or bool(names & _folders_around([change.path]))
-    )
-
-
-def _folders_around(paths: list[str]) -> set[str]:
-    return {path[:at] for path in paths for at, character in enumerate(path) if character == "/"}

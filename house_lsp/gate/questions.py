@@ -7,6 +7,7 @@ from typing import Any
 from house_lsp.gate import trials
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import Judged
+from house_lsp.gate.merging import applies
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question
 from house_lsp.rules.decision import ASK
@@ -20,7 +21,7 @@ _POLL_SECONDS = 0.025
 
 def ask_about(house: House, session: str, trial: str, judged: Sequence[Judged], kind: str, note: str = "") -> str:
     """Raise the one question of a trial, and return its id."""
-    asked = [file for file in judged if file.decision.outcome == ASK]
+    asked = [file for file in judged if file.decision.outcome == ASK] or judged
     reasons = listed([f"{file.change.path} {file.decision.why}" for file in asked], 3)
     message = f"changed while this command ran: {reasons}" if kind == "observed" else reasons
     data = _question(house, kind, asked[0].decision.reason, f"{message}. {note}" if note else message)
@@ -115,4 +116,4 @@ def _ended(house: House, question: Question) -> str:
     if question.kind == "observed":
         undone = all(house.disk.version(change.path) == change.before for change in trial.changes)
         return "stale" if undone else ""
-    return "stale" if house.landing.stale_path(trial.changes, trial.data.get("removed_folders", ())) else ""
+    return "" if applies(house, trial.changes, trial.data.get("removed_folders", ())) else "stale"

@@ -13,6 +13,7 @@ from house_lsp.gate.judge import policy_or_none
 from house_lsp.gate.moves import with_moves
 from house_lsp.gate.propose import Outcome, propose
 from house_lsp.ledger import facts as f
+from house_lsp.rules.own_commands import forbidden
 from house_lsp.rules.policy import Policy
 from house_lsp.workspace import process, sandbox
 from house_lsp.workspace.upper import Upper
@@ -41,6 +42,8 @@ class Shell:
 
     def question_before(self, session: str, command: str) -> str | None:
         """The question that must be answered before this command runs, if there is one."""
+        if verb := forbidden(command):
+            raise CallError(f"Only the person may run `house {verb}`. Tell them what you need.")
         if self.confined or self._unconfined or self.is_approved(session, command):
             return None
         waiting = (asked.id for asked in self._house.views.open_questions(session) if asked.command == command)

@@ -15,7 +15,7 @@ def stats(house: House) -> dict[str, Any]:
     """The document of `house stats --json`. An edit is a judged trial, and a decision is one file of it."""
     # The trial that took the place of each of these repeats its decisions.
     dropped = (fact.data for fact in house.ledger.every(f.TRIAL_DROPPED))
-    replaced = {data["trial"] for data in dropped if data["why"] in ("merged", "superseded")}
+    replaced = {data["trial"] for data in dropped if data["why"] in ("merged", "superseded", "split")}
     trials, asking = set(), set()
     decisions: Counter[tuple[str, str]] = Counter()
     asked: Counter[str] = Counter()

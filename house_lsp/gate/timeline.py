@@ -89,6 +89,17 @@ def _words(house: House, fact: f.Fact[Any]) -> tuple[str, str]:
             return "verdict", "verified" if data["verified"] else f"not verified: {'; '.join(data['reasons'])}"
         case f.STOP_REQUESTED.name | f.DISMISSED.name:
             return "you", f"{'stop' if fact.type == f.STOP_REQUESTED.name else 'dismiss'}, from {data['by']}"
+        case f.KEPT.name:
+            return "kept", f"{listed(sorted({part['path'] for part in data['parts']}))}, by {data['by']}"
+        case f.UNDONE.name | f.REDONE.name:
+            return fact.type.removeprefix("house."), f"{listed(list(data['report']))}, from {data['by']}"
+        case f.REVIEWED.name:
+            return "review", data.get("text") or f"Keeping {listed(data['deferred'])} counts as a yes."
+        case f.COMMENTED.name:
+            place = f"{data['path']}:{data['line']}" if data["line"] else data["path"]
+            return "you", f"on {place}: {data['text']}"
+        case f.COMMITTED.name:
+            return "commit", listed([commit[:7] for commit in data["commits"]])
         case f.FILE_CHANGED.name:
             return (
                 "outside",

@@ -6,10 +6,15 @@ from house_lsp.gate.drafts import Draft
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import Judged
 from house_lsp.ledger import facts as f
+from house_lsp.ledger.views import Trial
 from house_lsp.rules.change import Change
+from house_lsp.rules.decision import ALLOW, Decision
+from house_lsp.workspace.repository import branch_of
 
 
-def record(house: House, session: str, draft: Draft, judged: Sequence[Judged], *, observed: bool = False) -> str:
+def record(
+    house: House, session: str, draft: Draft, judged: Sequence[Judged], *, observed: bool = False, part_of: str = ""
+) -> str:
     """Record a trial with its decisions, and return its id. With none, the whole draft is its report."""
     data = describe(house, draft.operation, [file.change for file in judged] or draft.changes)
     if draft.command:
@@ -22,6 +27,8 @@ def record(house: House, session: str, draft: Draft, judged: Sequence[Judged], *
         data["made_folders"] = list(draft.made_folders)
     if observed:
         data["observed"] = True
+    if part_of:
+        data["part_of"] = part_of
     house.ledger.append(session, f.TRIAL_RECORDED, data)
     for change, (outcome, reason, why), grave in judged:
         decided = f.GateDecided(
@@ -38,8 +45,37 @@ def describe(house: House, operation: str, changes: list[Change]) -> f.TrialReco
 def land(house: House, id: str) -> None:
     """Write a trial to the workspace. Raises StaleError if a path has changed since it began."""
     trial = house.views.trial(id)
-    made = house.landing.write(trial.changes, trial.data.get("removed_folders", ()))
-    house.ledger.append(trial.session, f.TRIAL_LANDED, f.TrialLanded(trial=id, made_folders=made))
+    landed(house, id, house.landing.write(trial.changes, trial.data.get("removed_folders", ())))
+
+
+def landed(house: House, id: str, made_folders: Sequence[str] = ()) -> None:
+    """Record that a trial is on disk. Unless a person was asked about it, it waits for their review."""
+    trial = house.views.trial(id)
+    unasked = bool(trial.decisions) and all(decision["outcome"] == ALLOW for decision in trial.decisions)
+    data = f.TrialLanded(trial=id, made_folders=list(made_folders), unreviewed=unasked, branch=branch_of(house.root))
+    house.ledger.append(trial.session, f.TRIAL_LANDED, data)
+
+
+def replace(house: House, trial: Trial, changes: list[Change], why: str) -> str:
+    """Other bytes land than were judged. Unless they are a `partial` choice, the reasons are the same."""
+    real = describe(house, trial.data["operation"], changes)
+    real["part_of"] = trial.id
+    if why != "partial":
+        real["removed_folders"] = trial.data.get("removed_folders", [])
+    drop(house, trial.session, trial.id, why)
+    house.ledger.append(trial.session, f.TRIAL_RECORDED, real)
+    for decision in trial.decisions if why != "partial" else ():
+        if decision["path"] in real["report"]:
+            house.ledger.append(trial.session, f.GATE_DECIDED, decision | {"trial": real["trial"]})
+    return real["trial"]
+
+
+def judged(trial: Trial) -> list[Judged]:
+    """A recorded trial's files, as they were judged."""
+    return [
+        Judged(change, Decision(said["outcome"], said["reason"], said["why"]), said["grave"])
+        for change, said in zip(trial.changes, trial.decisions, strict=True)
+    ]
 
 
 def drop(house: House, session: str, id: str, why: str) -> None:

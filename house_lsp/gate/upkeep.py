@@ -7,10 +7,13 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 
 from house_lsp.errors import HouseError
+from house_lsp.gate import keep, review
 from house_lsp.gate.house import House
+from house_lsp.gate.replay import finding, replays
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.contents import MissingContentError
 from house_lsp.ledger.database import damaged
+from house_lsp.ledger.history import WAITING
 from house_lsp.ledger.store import timestamp
 from house_lsp.workspace.folders import Folders
 from house_lsp.workspace.sandbox import remove_tree
@@ -30,7 +33,7 @@ class Collected(NamedTuple):
 def collect(house: House, days: int = KEEP_DAYS) -> Collected:
     """Drop every content that no open question, no trial of the last days and no indexed file needs."""
     old = time.time() - _GRACE_SECONDS
-    needed = _of_trials(house, days)
+    needed = _of_trials(house, days) | _of_review(house, days)
     if Folders.exist(house.state):
         folders = Folders(house.state)
         # Under the index's lock, no command's earlier bytes are on their way from the index to a trial.
@@ -74,6 +77,20 @@ def _of_trials(house: House, days: int) -> set[str]:
     ids = {question.trial for question in house.views.open_questions()} | set(_recent(house, days))
     changes = (change for id in ids if id for change in house.views.trial(id).changes)
     return {side.digest for change in changes for side in (change.before, change.after) if side and side.is_hashed}
+
+
+def _of_review(house: House, days: int) -> set[str]:
+    """What a recent undo wrote, and the history of all that still shows in the review, however old."""
+    since = timestamp(max(0, time.time() - days * _DAY))
+    undos = (fact for fact in house.ledger.after(0, f.UNDONE, f.REDONE) if fact.at >= since)
+    changes = [change for fact in undos for change in f.changes_of(fact.data["report"])]
+    for replay in replays(house, house.history.paths(WAITING), finding(house, WAITING)):
+        if any(review.shown_by(replay.to_now(), WAITING)):
+            changes += [entry.change for entry in replay.history]
+        elif old := [entry for entry in replay.wanted.values() if entry.at < since]:
+            with house.transaction():  # nothing is left of these, and their bytes are about to go
+                keep.record(house, [], "house gc", old)
+    return {side.digest for change in changes for side in (change.before, change.after) if side}
 
 
 def _recent(house: House, days: int) -> Iterator[str]:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from house_lsp import limits
 from house_lsp.errors import HouseError
 
 CHUNK = 1 << 20
@@ -58,6 +59,13 @@ class Contents:
 
     def get(self, digest: str) -> bytes:
         return b"".join(self.chunks(digest))
+
+    def small(self, digest: str) -> bytes | None:
+        """The bytes, if they are there, whole, and few enough to be read as text."""
+        if (size := self.size(digest)) is not None and size <= limits.TEXT_BYTES:
+            with suppress(MissingContentError):
+                return self.get(digest)
+        return None
 
     def size(self, digest: str) -> int | None:
         return os.path.getsize(self.path(digest)) if self.has(digest) else None

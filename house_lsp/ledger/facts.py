@@ -1,6 +1,6 @@
 """Every type of fact, with the shape of its `data`. Fields may be added, never removed or renamed."""
 
-from typing import Any, Generic, NamedTuple, NotRequired, TypedDict, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from house_lsp.rules.change import Change, Version
 
@@ -53,7 +53,7 @@ class TrialRecorded(TypedDict):
     scaffold: NotRequired[bool]
     removed_folders: NotRequired[list[str]]
     made_folders: NotRequired[list[str]]  # by an observed command
-    part_of: NotRequired[str]  # the held trial whose approved hunks this is
+    part_of: NotRequired[str]  # the trial that a person's answer made this one of
     reverts: NotRequired[str]  # the observed trial that a person took back
 
 
@@ -64,22 +64,78 @@ class GateDecided(TypedDict):
     reason: str
     why: str
     grave: bool
+    flags: NotRequired[list["Flagged"]]
+
+
+class Flagged(TypedDict):
+    name: str
+    words: str
 
 
 class TrialLanded(TypedDict):
     trial: str
     made_folders: NotRequired[list[str]]
+    unreviewed: NotRequired[bool]  # nobody has seen its diff
+    branch: NotRequired[str]
+    within: NotRequired[int]  # the `seq` of the undo or redo that wrote its files
 
 
 class TrialUndone(TypedDict):
     trial: str
     by: str
+    within: NotRequired[int]
+
+
+class Part(TypedDict):
+    """One file of a landing, or with `marks`, some of the lines that it added and removed there."""
+
+    trial: str
+    path: str
+    marks: NotRequired[list[str]]
+
+
+class Kept(TypedDict):
+    by: str
+    parts: list[Part]
+
+
+class Undone(TypedDict):
+    """An undo, or the redo of the undo with the `seq` in `undo`. `report` is what it wrote."""
+
+    by: str
+    parts: list[Part]
+    report: dict[str, FileReport]
+    made_folders: list[str]
+    removed_folders: list[str]
+    undo: NotRequired[int]
+
+
+class Reviewed(TypedDict):
+    """What a keep, an undo or a redo means for one session."""
+
+    did: Literal["kept", "undid", "redid"]
+    deferred: list[str]  # the files that this is a yes or a no to
+    within: int
+    text: NotRequired[str]  # for the agent
+
+
+class Commented(TypedDict):
+    comment: str
+    path: str
+    line: int | None
+    text: str
+    around: str
+    by: str
+
+
+class Committed(TypedDict):
+    commits: list[str]
 
 
 class TrialDropped(TypedDict):
     trial: str
-    # refused, rejected, denied, stale, failed, withdrawn, merged, partial, reverted, or superseded
-    # (by a trial of the bytes that an outside agent really wrote)
+    # refused, rejected, denied, stale, failed, withdrawn, merged, split, partial, reverted, or superseded
+    # (by a trial of the bytes that were really written)
     why: str
     # Only on a rejected trial that stays as a proposal.
     depth: NotRequired[int]
@@ -103,6 +159,8 @@ class QuestionAnswered(TypedDict):
     scope: NotRequired[str]
     reason: NotRequired[str]
     hunks: NotRequired[list[int]]
+    amended: NotRequired[str]  # how the person's version differs from the agent's
+    merged: NotRequired[bool]  # a file had changed elsewhere, and the house wrote both changes
     # Each file that the answer speaks about, and whether the change to it was grave.
     files: NotRequired[dict[str, bool]]
     links: NotRequired[dict[str, str]]
@@ -110,7 +168,7 @@ class QuestionAnswered(TypedDict):
 
 class QuestionClosed(TypedDict):
     question: str
-    why: str  # stale, withdrawn or merged
+    why: str  # stale, withdrawn, merged or split
 
 
 class Invoked(TypedDict):
@@ -224,6 +282,12 @@ CAPABILITY_EXERCISED = Kind[CapabilityExercised]("session.capability_exercised")
 CLOSURE_DERIVED = Kind[ClosureDerived]("session.closure_derived")
 STOP_REQUESTED = Kind[ByPerson]("session.stop_requested")
 DISMISSED = Kind[ByPerson]("session.dismissed")
+REVIEWED = Kind[Reviewed]("session.reviewed")
+COMMENTED = Kind[Commented]("session.commented")
+COMMITTED = Kind[Committed]("session.committed")
+KEPT = Kind[Kept]("house.kept")
+UNDONE = Kind[Undone]("house.undone")
+REDONE = Kind[Undone]("house.redone")
 FILE_CHANGED = Kind[FileChanged]("house.file_changed")
 
 
@@ -238,6 +302,10 @@ def report_of(changes: list[Change]) -> dict[str, FileReport]:
         if change.moved_from:
             entry["moved_from"], entry["moved_brought"] = change.moved_from, change.moved_brought
     return report
+
+
+def changes_of(report: dict[str, FileReport]) -> list[Change]:
+    return [change_of(path, entry) for path, entry in report.items()]
 
 
 def change_of(path: str, entry: FileReport) -> Change:

@@ -3,11 +3,25 @@
 from house_lsp.errors import LedgerError
 from house_lsp.ledger.database import Database, damaged
 
+_HISTORY = [
+    """CREATE TABLE history (
+    path BLOB NOT NULL, turn INTEGER NOT NULL, seq INTEGER NOT NULL, kind TEXT NOT NULL, trial TEXT NOT NULL,
+    session TEXT NOT NULL, prompt INTEGER NOT NULL, unreviewed INTEGER NOT NULL, undone INTEGER NOT NULL,
+    kept TEXT NOT NULL, report TEXT NOT NULL, details TEXT NOT NULL, PRIMARY KEY (path, turn)) WITHOUT ROWID""",
+    "CREATE INDEX history_by_turn ON history (turn)",
+    "CREATE INDEX history_by_trial ON history (trial, path)",
+    "CREATE INDEX history_by_session ON history (session, turn)",
+    "CREATE INDEX waiting ON history (path, turn) WHERE unreviewed AND NOT undone",
+    "CREATE TABLE undos (seq INTEGER PRIMARY KEY, by TEXT NOT NULL)",
+    "CREATE TABLE commits (id TEXT PRIMARY KEY, session TEXT NOT NULL) WITHOUT ROWID",
+    "CREATE INDEX facts_by_type ON facts (type)",
+]
+
 # MIGRATIONS[n] holds the statements that take format n + 1 to n + 2. Views are rebuilt afterwards.
-MIGRATIONS: list[list[str]] = []
+MIGRATIONS: list[list[str]] = [_HISTORY]
 FORMAT = len(MIGRATIONS) + 1
 
-VIEWS = ("sessions", "trials", "touches", "questions", "known")
+VIEWS = ("sessions", "trials", "touches", "questions", "known", "history", "undos", "commits")
 
 SCHEMA = f"""
 CREATE TABLE facts (
@@ -39,6 +53,8 @@ CREATE TABLE known (path BLOB PRIMARY KEY, digest TEXT) WITHOUT ROWID;
 
 CREATE TABLE marks (
     kind TEXT NOT NULL, key BLOB NOT NULL, data TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+
+{";".join(_HISTORY)};
 
 PRAGMA user_version = {FORMAT}
 """

@@ -58,8 +58,17 @@ class Ledger:
         yield from self._paged(after, "TRUE")
 
     def every(self, kind: Kind[Data]) -> Iterator[Fact[Data]]:
-        """Every session's facts of one kind. This reads the whole ledger."""
+        """Every session's facts of one kind."""
         return self._paged(0, "type = ?", kind.name)
+
+    def after(self, seq: int, *kinds: Kind[Any]) -> list[Fact[Any]]:
+        """Every session's facts of some kinds, in order."""
+        found = (fact for kind in kinds for fact in self.select("type = ? AND seq > ?", kind.name, seq))
+        return sorted(found, key=lambda fact: fact.seq)
+
+    def newest(self, kind: Kind[Data], most: int) -> list[Fact[Data]]:
+        """Of every session, the latest first."""
+        return self.select("type = ? ORDER BY seq DESC LIMIT ?", kind.name, most)
 
     def select(self, where: str, *values: object) -> list[Fact[Any]]:
         rows = self.db.rows(f"SELECT seq, at, session, type, data FROM facts WHERE {where}", *values)

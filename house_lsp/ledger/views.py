@@ -11,12 +11,13 @@ from house_lsp.rules.change import Change
 
 
 class Session(NamedTuple):
-    """All but `agent` and `title` describe the latest invocation."""
+    """All but `agent`, `title` and `prompts` describe the latest invocation."""
 
     id: str
     at: str
     agent: str = ""
     title: str = ""
+    prompts: int = 0
     mode: str = ""
     wait: bool = False
     driven: bool = False
@@ -47,7 +48,7 @@ class Trial(NamedTuple):
 
     @property
     def changes(self) -> list[Change]:
-        return [f.change_of(path, entry) for path, entry in self.data["report"].items()]
+        return f.changes_of(self.data["report"])
 
 
 class Question(NamedTuple):
@@ -132,6 +133,17 @@ class Views:
 
     def session_touches(self, session: str) -> list[Touch]:
         return self._touches("WHERE session = ? ORDER BY turn", session)
+
+    def written_by(self, fact: f.Fact[Any]) -> list[Change]:
+        """What a fact says that the house, or an agent's edit, has just done to the disk."""
+        if fact.type in (f.UNDONE.name, f.REDONE.name):
+            return f.changes_of(fact.data["report"])
+        if fact.type not in (f.TRIAL_LANDED.name, f.TRIAL_UNDONE.name) or "within" in fact.data:
+            return []
+        trial = self.trial(fact.data["trial"])
+        if fact.type == f.TRIAL_UNDONE.name:
+            return [change.reversed() for change in trial.changes]
+        return [] if trial.data.get("observed") else trial.changes
 
     def known(self, path: str) -> tuple[bool, str | None]:
         """Whether the ledger knows a path, and the digest that it last knew there."""

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from house_lsp.errors import HouseError, UsageError, describe
-from house_lsp.gate import observe, questions, sessions, usage
+from house_lsp.gate import modes, observe, questions, sessions, usage
 from house_lsp.gate.house import House
 from house_lsp.gate.news import take_news
 from house_lsp.gate.timeline import REASONS
@@ -64,7 +64,7 @@ class Invocation:
         if not start.session and not (start.request or "").strip():
             raise UsageError('there is no request. Give one, as in `house run "fix tax.py"`, or a --session.')
         self._house, self._agent, self._start = house, agent, start
-        self._mode = start.mode or policy.mode
+        self._mode = start.mode or modes.mode_of(house, policy)
         self._cap = going_on.cap_for(
             self._mode, agent.window_known, start.steps, policy.continuations, policy.invocation_steps
         )

@@ -37,7 +37,9 @@ class Decision(NamedTuple):
 
 def decide(file: Situation, mode: str = "auto") -> Decision:
     decision = _guards(file) or _permissions(file) or Decision(ASK, "target_not_named", _doubt(file))
-    if decision.outcome == ALLOW and mode != "auto":
+    if decision.reason == "target_not_named" and mode == "review" and not file.effects.grave:
+        return Decision(ALLOW, "deferred", "wasn't named, and waits for your review")
+    if decision.outcome == ALLOW and mode not in ("auto", "review"):
         return Decision(ASK, "mode_ask", f"{decision.why}, but this run asks about everything")
     return decision
 

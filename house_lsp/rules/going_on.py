@@ -26,10 +26,11 @@ class Cap(NamedTuple):
 
 
 def cap_for(mode: str, window_known: bool, typed_steps: int | None, continuations: int, declared: int) -> Cap:
-    ceiling = 40 if mode == "auto" and window_known else 12
+    unattended = mode in ("auto", "review")
+    ceiling = 40 if unattended and window_known else 12
     return Cap(
         ceiling=typed_steps or ceiling,
-        continuations=continuations if mode == "auto" else 0,
+        continuations=continuations if unattended else 0,
         steps_in_all=typed_steps or declared,
         typed=typed_steps is not None,
     )

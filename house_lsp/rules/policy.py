@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 CONFIG = "house.toml"
-MODES = ("auto", "ask")
+MODES = ("auto", "ask", "review")
 
 
 class Probe(NamedTuple):

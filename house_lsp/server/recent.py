@@ -25,6 +25,10 @@ class Recent:
             self.seq = fact.seq
             if fact.type == f.FILE_CHANGED.name:
                 self._remember(fact.data["path"], fact.data)
+            elif fact.type in (f.UNDONE.name, f.REDONE.name):
+                for path, report in fact.data["report"].items():
+                    self._remember(path, report)
+                    written.add(path)
             elif fact.type in (f.TRIAL_LANDED.name, f.TRIAL_UNDONE.name) or fact.data.get("observed"):
                 for path, report in self._house.views.trial(fact.data["trial"]).data["report"].items():
                     self._remember(path, report)

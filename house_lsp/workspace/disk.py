@@ -32,6 +32,9 @@ class Disk:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
+    def is_folder(self, path: str) -> bool:
+        return (status := self.status(path)) is not None and stat.S_ISDIR(status.st_mode)
+
     def version(self, path: str) -> Version | None:
         """Hash what is at the path."""
         return self._version(path, _hash)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from house_lsp import limits
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import is_git_internal
 from house_lsp.workspace.disk import Disk
@@ -141,22 +140,15 @@ class _History:
 
     def _bytes(self, version: Version | None) -> bytes | None:
         version = fetched(self._disk, version, [self._git])
-        size = self._disk.contents.size(version.digest) if version else None
-        if version is None or size is None or size > limits.TEXT_BYTES:
-            return None
-        return self._disk.contents.get(version.digest).replace(b"\r\n", b"\n")
+        data = self._disk.contents.small(version.digest) if version else None
+        return data and data.replace(b"\r\n", b"\n")
 
     def _merge_gives(self, base: bytes | None, ours: bytes | None, theirs: bytes | None, result: bytes | None) -> bool:
-        import tempfile
-
         if ours is None or theirs is None or result is None:
             return False
-        with tempfile.TemporaryDirectory() as folder:
-            names = [os.path.join(folder, name) for name in ("ours", "base", "theirs")]
-            for name, data in zip(names, (ours, base or b"", theirs), strict=True):
-                with open(name, "wb") as file:
-                    file.write(data)
-            merged = self._git.ask("merge-file", "--stdout", "--quiet", *names)
+        from house_lsp.workspace.merge import merge
+
+        merged = merge(base or b"", ours, theirs).data
         return bool(merged) and _sides(merged) == _sides(result)
 
 

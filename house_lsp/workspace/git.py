@@ -31,6 +31,13 @@ class Tracked(NamedTuple):
     stamp: tuple[int, int] | None
 
 
+class Commit(NamedTuple):
+    """`at` is when it was made here, in whole seconds."""
+
+    id: str
+    at: int
+
+
 class Repository:
     """Where git is missing, or refuses the repository, every answer is empty."""
 
@@ -68,6 +75,12 @@ class Repository:
 
     def commit(self, name: str) -> str:
         return self.text("rev-parse", "--quiet", "--verify", name)
+
+    def commits_among(self, moves: int) -> list[Commit]:
+        """What `git commit` made in the latest moves of HEAD, the oldest first."""
+        log = self.names("log", "--walk-reflogs", "-z", f"-{moves}", "--date=unix", "--format=%H %gd %gs", "HEAD", "--")
+        found = (re.match(r"(\w+) \S*\{(\d+)\} commit", line) for line in reversed(log))
+        return [Commit(one[1], int(one[2])) for one in found if one]
 
     def tree(self, revision: str, paths: Sequence[str]) -> dict[str, str]:
         """The mode and the blob, with a space between, of each of the paths that a commit or a tree has."""

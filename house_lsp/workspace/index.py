@@ -28,6 +28,12 @@ class Look(NamedTuple):
     before: dict[str, Position]
     after: dict[str, Position]
 
+    def commits(self) -> list[str]:
+        """Those that were made between the two looks."""
+        earlier = {top: position.moves for top, position in self.before.items()}
+        moved = [(top, count) for top, now in self.after.items() if (count := now.moves - earlier.get(top, 0)) > 0]
+        return [commit.id for top, count in moved for commit in Repository(top).commits_among(count)]
+
 
 class Index:
     """Hold `folders.db.transaction()` from a look until what it found is in the ledger."""

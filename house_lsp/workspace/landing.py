@@ -58,9 +58,15 @@ class Landing:
                 return change.path
             if self._is_folder(change.path) and change.path not in remove:
                 return change.path
-            if self._now(change.path) != change.before:
+            if self.now(change.path) != change.before:
                 return change.path
         return None
+
+    def now(self, path: str) -> Version | None:
+        """The file at a path. A folder is none, nor is what lies behind a link."""
+        if self._first_non_folder(os.path.dirname(path)) or self._is_folder(path):
+            return None
+        return self._disk.version(path)
 
     def needs_recovery(self) -> bool:
         return os.path.isdir(self._journals) and bool(os.listdir(self._journals))
@@ -84,7 +90,7 @@ class Landing:
     ) -> None:
         changes = [change_of(path, entry).reversed() for path, entry in report.items()]
         # Whatever a person wrote since the kill stays.
-        written = [change for change in changes if self._now(change.path) == change.before]
+        written = [change for change in changes if self.now(change.path) == change.before]
         earlier = self._draft_names(f"{id}r", changes)
         for draft in (*drafts.values(), *self._strays(f"{id}r", changes)):
             if self._disk.status(draft):
@@ -151,11 +157,6 @@ class Landing:
             for number, change in enumerate(changes)
             for folder in ("", *_lineage(os.path.dirname(change.path)))
         ]
-
-    def _now(self, path: str) -> Version | None:
-        if self._first_non_folder(os.path.dirname(path)) or self._is_folder(path):
-            return None
-        return self._disk.version(path)
 
     def _missing_folders(self, folders: Sequence[str]) -> list[str]:
         wanted = {part for folder in folders for part in _lineage(folder)}

@@ -34,6 +34,13 @@ def shared_git_folder(top: str) -> str:
     return os.path.join(git_folder(top), _line(os.path.join(git_folder(top), "commondir")))
 
 
+def branch_of(folder: str) -> str:
+    """The branch that is checked out around a folder, or nothing."""
+    top = enclosing_repository(folder)
+    head = _line(os.path.join(git_folder(top), "HEAD")) if top else ""
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
+
+
 def fingerprint(top: str) -> list[int]:
     """Numbers that change whenever HEAD, a merge or the stash may have moved."""
     own, shared = git_folder(top), shared_git_folder(top)

@@ -1,4 +1,4 @@
-"""SIGKILL at every stage of a landing, an undo, a recovery and a ledger write."""
+"""SIGKILL at every stage of a landing, an undo, a redo, a recovery and a ledger write."""
 
 import itertools
 import os
@@ -11,7 +11,7 @@ import pytest
 
 from house_lsp.gate import answer, drafts, upkeep
 from house_lsp.gate.house import House
-from house_lsp.gate.undo import undo
+from house_lsp.gate.undo import redo, undo
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.schema import VIEWS
 from house_lsp.rules.change import Change
@@ -54,7 +54,7 @@ def killed(action, stage=None, microseconds=None):
 class Scene:
     """A held trial that modifies, adds, deletes, and turns a folder into a file and a file into a folder."""
 
-    def __init__(self, root, landed):
+    def __init__(self, root, before="approve"):
         ws, self.root = Workspace(root), root
         for path in ("changed", "gone", "folder/inner", "file"):
             ws.write(path, f"old {path}")
@@ -74,8 +74,14 @@ class Scene:
         ]
         held = ws.session().propose(drafts.of_command("x", changes)._replace(removed_folders=["folder"]))
         self.question, self.trial = held.question, held.trial
-        if landed:
+        if before != "approve":
             ws.approve(held.question)
+            # With a line of the person's in it, the file can't simply be put back: it is merged.
+            ws.write("changed", "changed\nmine\n")
+            self.before[0]["changed"] = b"old changed\nmine\n", self.before[0]["changed"][1]
+            self.after[0]["changed"] = b"changed\nmine\n", self.after[0]["changed"][1]
+        if before == "redo":
+            undo(ws.house, held.trial, "test")
         # A connection must not cross a fork.
         ws.house.close()
         plain.house.close()
@@ -85,6 +91,9 @@ class Scene:
 
     def undo(self):
         undo(House(str(self.root)), self.trial, "test")
+
+    def redo(self):
+        redo(House(str(self.root)), "test")
 
     def state(self, ws):
         return ws.tree(), sorted(str(path.relative_to(ws.root)) for path in ws.root.rglob("*"))
@@ -108,11 +117,14 @@ def assert_whole(house):
     assert views == [house.ledger.db.rows(f"SELECT * FROM {view} ORDER BY 1, 2") for view in VIEWS]
 
 
-@pytest.mark.parametrize(("action", "states"), [("approve", ["open", "landed"]), ("undo", ["landed", "undone"])])
+@pytest.mark.parametrize(
+    ("action", "states"),
+    [("approve", ["open", "landed"]), ("undo", ["landed", "undone"]), ("redo", ["undone", "landed"])],
+)
 def test_a_kill_at_every_stage_leaves_all_or_nothing_and_the_ledger_agrees(tmp_path, action, states):
     seen = []
     for stage in itertools.count(1):
-        scene = Scene(tmp_path / str(stage), landed=action == "undo")
+        scene = Scene(tmp_path / str(stage), action)
         died = killed(getattr(scene, action), stage)
         seen.append(scene.check())
         if not died:
@@ -123,7 +135,7 @@ def test_a_kill_at_every_stage_leaves_all_or_nothing_and_the_ledger_agrees(tmp_p
 
 def test_a_kill_at_every_stage_of_a_recovery_is_recovered_from_too(tmp_path):
     def half_landed(name, stage):
-        scene = Scene(tmp_path / name, landed=False)
+        scene = Scene(tmp_path / name)
         killed(scene.approve, stage)
         return scene
 
@@ -140,7 +152,7 @@ def test_a_kill_at_every_stage_of_a_recovery_is_recovered_from_too(tmp_path):
 
 def test_what_a_person_wrote_after_the_kill_survives_the_recovery(tmp_path):
     for stage in itertools.count(20):
-        scene = Scene(tmp_path / str(stage), landed=False)
+        scene = Scene(tmp_path / str(stage))
         killed(scene.approve, stage)
         if (scene.root / "changed").read_text() == "changed\n":
             break
@@ -173,18 +185,18 @@ def check_facts(root):
         assert_whole(house)
 
 
-@pytest.mark.parametrize("action", ["approve", "undo", "write"])
+@pytest.mark.parametrize("action", ["approve", "undo", "redo", "write"])
 def test_kills_at_seeded_moments_lose_nothing(tmp_path, action):
     moments, names = random.Random(f"{SEED} {action}"), itertools.count()
     kills, latest = 0, 20_000
-    while kills < KILLS / 3:
+    while kills < KILLS / 4:
         root = tmp_path / str(next(names))
         if action == "write":
             root.mkdir()
             died = killed(partial(write_facts, root, 100), microseconds=moments.randint(1, latest))
             check_facts(root)
         else:
-            scene = Scene(root, landed=action == "undo")
+            scene = Scene(root, action)
             died = killed(getattr(scene, action), microseconds=moments.randint(1, latest))
             scene.check()
         kills += died

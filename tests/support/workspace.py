@@ -10,6 +10,7 @@ from pathlib import Path
 from house_lsp.gate import answer, drafts, observe, questions, sessions
 from house_lsp.gate.house import House
 from house_lsp.gate.propose import propose
+from house_lsp.ledger import facts
 from house_lsp.rules.pairs import Pair
 
 CHECKOUT = Path(__file__).parents[2]
@@ -69,10 +70,10 @@ class Workspace:
         """A `house run` that waits for answers, and whose stand-in for a model takes these steps."""
         return [HOUSE, "--root", self.root, "run", request, "--wait", "--script", self.script(*steps)]
 
-    def run_in_place(self, command):
+    def run_in_place(self, command, session=None):
         """A shell command of an outside agent, between its two hooks."""
-        session = self.session()
-        observe.begin(self.house, session.id, "call", command, "auto")
+        session = session or self.session()
+        observe.begin(self.house, session.id, "call", command, session.mode)
         self.sh(command)
         observe.end(self.house, session.id, "call")
 
@@ -101,6 +102,13 @@ class Session:
     def __init__(self, workspace, request, mode):
         self.house, self.mode = workspace.house, mode
         self.id = sessions.start(self.house, sessions.BUILT_IN)
+        self.say(request)
+
+    def prompt(self, request):
+        """The session's next prompt."""
+        for _ in range(1 if self.house.views.session(self.id).prompts else 2):
+            invoked = facts.Invoked(mode=self.mode, steps_cap=None, wait=False, driven=False)
+            self.house.ledger.append(self.id, facts.INVOKED, invoked)
         self.say(request)
 
     def say(self, request):

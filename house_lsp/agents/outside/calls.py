@@ -7,8 +7,6 @@ from house_lsp.agents.outside.conversations import digest
 from house_lsp.agents.outside.visit import Visit
 from house_lsp.gate import in_flight, news, questions, trials
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.views import Trial
 
 _CALL = "call"
 Call = dict[str, Any]
@@ -115,22 +113,8 @@ def _land(visit: Visit, name: str, call: Call) -> None:
 
         approved_in_dialog(house, question, visit.agent)
         news.told(house, question)
-    landed = (
-        trial.id
-        if real == trial.changes
-        else _supersede(house, trial, trials.describe(house, trial.data["operation"], real))
-    )
-    house.ledger.append(trial.session, f.TRIAL_LANDED, f.TrialLanded(trial=landed, made_folders=call["folders"]))
-
-
-def _supersede(house: House, trial: Trial, real: f.TrialRecorded) -> str:
-    """The agent wrote other bytes than were predicted. The record is what the disk holds, for the same reasons."""
-    trials.drop(house, trial.session, trial.id, "superseded")
-    house.ledger.append(trial.session, f.TRIAL_RECORDED, real)
-    for decision in trial.decisions:
-        if decision["path"] in real["report"]:
-            house.ledger.append(trial.session, f.GATE_DECIDED, decision | {"trial": real["trial"]})
-    return real["trial"]
+    landed = trial.id if real == trial.changes else trials.replace(house, trial, real, "superseded")
+    trials.landed(house, landed, call["folders"])
 
 
 def _missing_folders(house: House, paths: list[str]) -> list[str]:

@@ -61,6 +61,8 @@ def read(payload: Json) -> Event | None:
 
 
 def spell(name: str, reply: Reply) -> Json:
+    if reply.decision == "block":
+        return {"decision": "block", "reason": reply.told}
     specific = {}
     if reply.decision:
         specific = {"permissionDecision": reply.decision, "permissionDecisionReason": reply.told}

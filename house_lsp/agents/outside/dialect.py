@@ -46,7 +46,10 @@ class Event:
 
 
 class Reply:
-    """`decision` is allow, deny, ask or empty. `told` is for the model, and `shown` for the terminal."""
+    """`decision` is allow, deny, ask, block (don't stop yet) or empty.
+
+    `told` is for the model, and `shown` for the terminal.
+    """
 
     def __init__(self, decision: str = "", told: str = "", shown: str = "", *, halt: bool = False) -> None:
         self.decision, self.told, self.shown, self.halt = decision, told, shown, halt

@@ -7,7 +7,7 @@ from house_lsp.agents.outside.conversations import digest
 from house_lsp.agents.outside.dialect import Reply
 from house_lsp.agents.outside.visit import LEG, Visit
 from house_lsp.gate import questions, sessions
-from house_lsp.gate.news import take_news
+from house_lsp.gate.news import is_pressing, take_news
 from house_lsp.ledger import facts as f
 from house_lsp.legs import closing
 from house_lsp.rules.going_on import STALL_STEPS
@@ -67,11 +67,15 @@ def compacted(visit: Visit) -> Reply:
 
 
 def stop(visit: Visit) -> Reply:
+    from house_lsp.gate import review
+
     house, session = visit.house, visit.session
     calls.settle(visit, everyone=visit.event.alone)
     visit.be_in_leg()
     if visit.event.is_step:
         house.ledger.append(session, f.STEP_TAKEN, f.StepTaken())
+    if not visit.event.actor and is_pressing(house, session):
+        return Reply("block", unheard(visit))
     if visit.driven:
         return Reply()
     questions.reconcile(house)
@@ -85,6 +89,7 @@ def stop(visit: Visit) -> Reply:
     visit.shown += [
         f"capability {name} failed. `house log` has its output." for name in closing.failures(house, session)
     ]
+    visit.shown += filter(None, [review.summary(house)])
     return Reply()
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from house_lsp.agents.outside import conversations
 from house_lsp.agents.outside.dialect import Event, Reply
-from house_lsp.gate import sessions
+from house_lsp.gate import modes, sessions
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.rules.going_on import HOUSE_VOICE
@@ -25,8 +25,8 @@ class Visit:
         self.shown: list[str] = []
 
     def mode(self, policy: Policy | None) -> str:
-        """`house run` may have been given one. Otherwise house.toml says."""
-        return self.state.mode if self.driven else (policy or Policy()).mode
+        """`house run` may have been given one. Otherwise the workspace's holds."""
+        return self.state.mode if self.driven else modes.mode_of(self.house, policy or Policy())
 
     def note(self, name: str, kind: str = NOTES) -> Any:
         return (self.house.marks.get(kind, self.session) or {}).get(name)

@@ -82,7 +82,7 @@ def _hold(visit: Visit, question: Question) -> Reply:
             questions.set_holder(house, question.id, None)
             return _leave_open(visit, question)
         outcome, answer = news.told(house, question), question.closing.data
-        if answer.get("answer") != "yes" or "hunks" in answer:
+        if answer.get("answer") != "yes" or news.is_written(answer):
             return visit.deny(outcome)
         calls.expect(visit, question.trial)
     return _go(visit, f"you approved {listed(question.paths)}")

@@ -1,0 +1,32 @@
+"""The mode in which a workspace's changes are judged."""
+
+import os
+
+from house_lsp.errors import UsageError
+from house_lsp.gate.house import House
+from house_lsp.rules.policy import MODES, Policy
+
+_STORED = "mode"
+VARIABLE = "HOUSE_MODE"
+
+
+def mode_of(house: House, policy: Policy | None = None) -> str:
+    """HOUSE_MODE, else what `house mode` stored, else house.toml's. A caller that has read that may pass it."""
+    if chosen := os.environ.get(VARIABLE):
+        return checked(chosen, f"{VARIABLE} to")
+    stored: str | None = house.marks.get(_STORED)
+    return stored or (policy or house.policy_or_none() or Policy()).mode
+
+
+def set_mode(house: House, mode: str | None) -> None:
+    """With None, house.toml decides again."""
+    if mode is None:
+        house.marks.clear(_STORED, "")
+    else:
+        house.marks.set(_STORED, "", checked(mode))
+
+
+def checked(mode: str, what: str = "it to") -> str:
+    if mode not in MODES:
+        raise UsageError(f"there is no mode {mode}. Set {what} auto, ask or review.")
+    return mode

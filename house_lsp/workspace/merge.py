@@ -1,0 +1,28 @@
+"""Git's three-way merge of bytes. It needs the program, and no repository."""
+
+import os
+import subprocess
+import tempfile
+from typing import NamedTuple
+
+
+class Merged(NamedTuple):
+    """Unless it is `clean`, the bytes hold conflict markers, or are empty because git couldn't merge at all."""
+
+    data: bytes
+    clean: bool
+
+
+def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
+    with tempfile.TemporaryDirectory() as folder:
+        sides = {"ours": ours, "base": base, "theirs": theirs}
+        for name, data in sides.items():
+            with open(os.path.join(folder, name), "wb") as file:
+                file.write(data)
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        argv = ["git", "merge-file", "--stdout", "--quiet", *sides]
+        try:
+            done = subprocess.run(argv, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+        except FileNotFoundError:
+            return Merged(b"", clean=False)
+    return Merged(done.stdout, done.returncode == 0)
