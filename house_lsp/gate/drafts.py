@@ -1,6 +1,7 @@
 """An agent's call, worked out against the bytes on disk. Nothing that the agent says of it is believed."""
 
 import os
+import re
 import stat
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from house_lsp.workspace.disk import is_file, new_file_mode
 from house_lsp.workspace.paths import Target
 
 _UNKNOWN = f"{UNREAD}unknown"
+_BY_COMMAND = "For other text, use a command that writes the file's own encoding. If you don't know it, ask."
 
 
 class Item(NamedTuple):
@@ -46,20 +48,20 @@ def make(house: House, path: str, content: str | None, *, force: bool = False) -
     def body(existing: str | None) -> str:
         if existing is not None and not force:
             raise CallError(f"{path} already exists. Use `edit`, or pass `force` to replace it whole.")
-        return as_body_of(existing or "", content or "")
+        return _whole_body(path, existing, content or "")
 
     return Draft("make", [rewrite(house, "implement" if force else "make", path, body)], scaffold=content is None)
 
 
 def implement(house: House, path: str, content: str) -> Draft:
-    return Draft("implement", [rewrite(house, "implement", path, lambda old: as_body_of(old or "", content))])
+    return Draft("implement", [rewrite(house, "implement", path, lambda old: _whole_body(path, old, content))])
 
 
 def edit(house: House, path: str, pairs: Sequence[Pair]) -> Draft:
     def body(existing: str | None) -> str:
         if existing is None:
             raise CallError(f"{path} doesn't exist. Use `make` to create it.")
-        return apply_pairs(existing, pairs)
+        return _edited(path, existing, pairs)
 
     return Draft("edit", [rewrite(house, "edit", path, body)])
 
@@ -134,6 +136,33 @@ def by_path(house: House, operation: str, path: str) -> Item:
 def of_command(command: str, changes: Sequence[Change]) -> Draft:
     items = [Item("run", Target(change.path, change.path), change) for change in changes]
     return Draft("run", items, command)
+
+
+def _whole_body(path: str, existing: str | None, content: str) -> str:
+    if existing and not _is_utf8(existing):
+        raise CallError(
+            f"{path} isn't UTF-8, so a whole new body would change its encoding and lose what you couldn't read. "
+            f"Use `edit` with ASCII text. {_BY_COMMAND}"
+        )
+    return as_body_of(existing or "", content)
+
+
+def _edited(path: str, existing: str, pairs: Sequence[Pair]) -> str:
+    """The house writes UTF-8 and guesses no encoding, so any other file can take only ASCII, and what it has."""
+    if not _is_utf8(existing):
+        for number, pair in enumerate(pairs, 1):
+            unreadable = "\ufffd" in pair.find and "\ufffd" not in existing
+            if unreadable or not "".join(set(pair.replace) - set(pair.find)).isascii():
+                raise CallError(
+                    f"pair {number}: {path} isn't UTF-8, so text that isn't ASCII can't be matched in it, and adding "
+                    f"any would mix two encodings. Keep the pair to ASCII. {_BY_COMMAND}"
+                )
+    return apply_pairs(existing, pairs)
+
+
+def _is_utf8(text: str) -> bool:
+    """`decode` leaves a surrogate for each byte that isn't."""
+    return text.isascii() or not re.search("[\udc80-\udcff]", text)
 
 
 def _refused(operation: str, target: Target) -> Item:

@@ -1,5 +1,7 @@
 """One start of a session: its legs, the going on between them, and its close."""
 
+import os
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -123,6 +125,8 @@ class Invocation:
         except KeyboardInterrupt:
             end = LegEnd("interrupted", self._house.views.session(self.session).leg_steps)
         except Exception as error:
+            if os.environ.get("HOUSE_DEBUG"):
+                traceback.print_exc()
             end = LegEnd("failed", self._house.views.session(self.session).leg_steps, detail=describe(error))
         if end.reason == "final_answer" and going_on.is_house_voice(end.answer or ""):
             again = LegEnd("failed", end.steps, detail="the agent echoed the house twice instead of answering.")

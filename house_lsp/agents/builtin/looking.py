@@ -49,7 +49,7 @@ def list_files(house: House, path: str, room: int) -> str:
 def search(house: House, pattern: str, path: str, room: int) -> str:
     try:
         wanted = re.compile(pattern)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError, ValueError) as error:
         raise CallError(f"`pattern` isn't a regular expression: {error}. Escape its special characters.") from None
     start = _inside(house, path)
     if house.disk.status(start) is None:

@@ -1,6 +1,7 @@
 """Carrying out the model's calls. Every change goes to the gate."""
 
 import json
+import re
 from typing import NamedTuple
 
 from house_lsp.agents.builtin import looking, tools
@@ -14,6 +15,10 @@ from house_lsp.legs.protocol import Leg
 from house_lsp.legs.transcript import set_plan
 from house_lsp.rules.pairs import Pair
 from house_lsp.rules.repair import Source
+
+# How C, Python, Node, Go and Rust say that the sandbox's overlay can't rename a folder.
+_CROSS_DEVICE = re.compile(r"cross-device link|\bEXDEV\b|\[Errno 18\]|os error 18\b", re.IGNORECASE)
+_USE_MV = "In the sandbox, a program can't rename a folder that was there before the command. Use `mv`, which can."
 
 
 class Returned(NamedTuple):
@@ -88,7 +93,8 @@ class Toolbox:
         if len(output) > self._room:
             output = f"{output[: self._room // 2]}\n[cut]\n{output[-self._room // 2 :]}"
         returned = self._report(ran.outcome) if ran.outcome else Returned("")
-        return returned._replace(text="\n".join(filter(None, (output, returned.text, *ran.remarks))))
+        hint = _USE_MV if self._shell.confined and _CROSS_DEVICE.search(ran.finished.output) else ""
+        return returned._replace(text="\n".join(filter(None, (output, returned.text, *ran.remarks, hint))))
 
     def _report(self, outcome: Outcome) -> Returned:
         if outcome.question:
