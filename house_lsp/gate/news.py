@@ -18,6 +18,9 @@ def outcome_of(question: Question) -> str:
     if question.closing is None:
         return f"Question {question.id} waits for the person: {question.message}"
     data = question.closing.data
+    if "landed" in data:
+        again = "Don't make it again, and read the file before you edit it."
+        return f"The person saved their own edits, and {what} was then written beside them. {again}"
     if "why" in data:
         again = " The file changed meanwhile, and nothing was written. Read it again."
         return f"The question about {what} is {data['why']}.{again if data['why'] == 'stale' else ''}"
@@ -99,7 +102,9 @@ def _said(house: House, fact: f.Fact[Any], notes: dict[str, Any]) -> str:
             trial = house.views.trial(data["trial"])
             what = "their revert of" if "reverts" in trial.data else "your change to"
             return f"The person undid {what} {listed(list(trial.data['report']))}."
-    if "question" not in data or data["question"] in notes["questions"] or data.get("why", "stale") != "stale":
+    if "question" not in data or data["question"] in notes["questions"]:
+        return ""
+    if data.get("why", "stale") != "stale" and "landed" not in data:
         return ""
     question = house.views.question(data["question"])
     return outcome_of(question) if question.kind != "observed" or "answer" in data else ""

@@ -78,12 +78,20 @@ def pending(house: House) -> list[Question]:
     return house.views.open_questions()
 
 
+def current(house: House, id: str) -> Question:
+    """The question, or the one that took its place when it was judged again."""
+    question = house.views.question(id)
+    while question.closing and "next" in question.closing.data:
+        question = house.views.question(question.closing.data["next"])
+    return question
+
+
 def wait_for(
     house: House, id: str, seconds: float = float("inf"), idle: Callable[[float], Any] = time.sleep
 ) -> Question:
-    """Wait until a question is closed, or the time is up. `idle` passes the time between two looks."""
+    """Wait until a question, or the one in its place, is closed or the time is up. `idle` passes the time."""
     started = checked = time.monotonic()
-    while not (question := house.views.question(id)).closing and time.monotonic() - started < seconds:
+    while not (question := current(house, id)).closing and time.monotonic() - started < seconds:
         idle(_POLL_SECONDS)
         if time.monotonic() - checked > 1:
             reconcile(house)

@@ -13,6 +13,12 @@ from house_lsp.rules.going_on import ENDS, HOUSE_VOICE, PAUSES, WAITS
 
 BUILT_IN = "house"
 _MOST_LINK_LOOKUPS = 2000
+_TITLES = {BUILT_IN: "House agent", "claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
+
+
+def agent_title(agent: str) -> str:
+    """An agent's name, for people."""
+    return _TITLES.get(agent, agent)
 
 
 def start(house: House, agent: str) -> str:

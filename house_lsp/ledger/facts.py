@@ -168,7 +168,9 @@ class QuestionAnswered(TypedDict):
 
 class QuestionClosed(TypedDict):
     question: str
-    why: str  # stale, withdrawn, merged or split
+    why: str  # stale, withdrawn, merged, split, or saved: the unsaved text that it was about is on disk now
+    landed: NotRequired[str]  # after a save, the trial that landed in its place
+    next: NotRequired[str]  # after a save, the question that takes its place
 
 
 class Invoked(TypedDict):

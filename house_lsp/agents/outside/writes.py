@@ -77,7 +77,7 @@ def _hold(visit: Visit, question: Question) -> Reply:
     house = visit.house
     questions.wait_for(house, question.id, _hold_seconds(), _pause)
     with house.transaction():
-        question = house.views.question(question.id)
+        question = questions.current(house, question.id)
         if not question.closing:
             questions.set_holder(house, question.id, None)
             return _leave_open(visit, question)
