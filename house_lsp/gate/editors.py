@@ -2,13 +2,31 @@
 
 import time
 from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Version
 
-_UNSAVED, _USED, _SAVED = "unsaved", "editor-used", "saved"
+_UNSAVED, _USED, _SAVED, _RUN = "unsaved", "editor-used", "saved", "editor-run"
 _IN_USE_SECONDS = 300
+
+
+class UnsavedError(HouseError):
+    """A write would land over text that the person hasn't saved."""
+
+    def __init__(self, paths: list[str]) -> None:
+        super().__init__(f"{paths[0]} has unsaved changes in an editor. Save or discard them first.")
+        self.paths = paths
+
+
+class StartedRun(NamedTuple):
+    """A `house run` that an editor started, and whose end nobody has been told. `given` would start it again."""
+
+    name: str
+    process: int
+    given: dict[str, Any]
+    session: str | None
 
 
 class Editor:
@@ -17,6 +35,7 @@ class Editor:
     def __init__(self, house: House) -> None:
         self._house = house
         self._presence = house.presences.announce("editor")
+        self._version = 0
         for kind in (_UNSAVED, _USED):
             for name in house.marks.all(kind):
                 if not house.presences.is_alive(name):
@@ -33,6 +52,30 @@ class Editor:
         if self._house.marks.all("observation") and (version := self._house.disk.keep(path)):
             self._house.marks.set(_SAVED, path, version)
 
+    def note_run(self, run: StartedRun) -> None:
+        self._house.marks.set(_RUN, run.name, [self._presence.name, run])
+
+    def forget_run(self, run: StartedRun) -> None:
+        self._house.marks.clear(_RUN, run.name)
+
+    def adopt_runs(self) -> list[StartedRun]:
+        """Take over the runs of editors that have gone. Each goes to one editor."""
+        if not self._orphans():
+            return []
+        with self._house.transaction():
+            for run in (orphans := self._orphans()):
+                self.note_run(run)
+        return orphans
+
+    def others_wrote(self) -> bool:
+        """Since the last call. A mark, such as a question's holder or the mode, changes with no fact to say so."""
+        before, self._version = self._version, self._house.ledger.db.value("PRAGMA data_version")
+        return bool(before != self._version)
+
+    def _orphans(self) -> list[StartedRun]:
+        runs = self._house.marks.all(_RUN).values()
+        return [StartedRun(*run) for editor, run in runs if not self._house.presences.is_alive(editor)]
+
     def leave(self) -> None:
         self._presence.release()
 
@@ -44,7 +87,7 @@ def unsaved_paths(house: House) -> set[str]:
 
 def require_saved(house: House, paths: Iterable[str]) -> None:
     if unsaved := unsaved_paths(house).intersection(paths):
-        raise HouseError(f"{min(unsaved)} has unsaved changes in an editor. Save or discard them first.")
+        raise UnsavedError(sorted(unsaved))
 
 
 def editor_in_use(house: House) -> bool:

@@ -23,7 +23,7 @@ def identity(uri: str) -> str:
 
 
 class Document(NamedTuple):
-    """The parts of a `house:` URI. `kind` is session, before, after or output."""
+    """The parts of a `house:` URI. `kind` is session, output, before, after, base or gone."""
 
     house: str
     kind: str
@@ -56,6 +56,15 @@ class Addresses(NamedTuple):
         """The file of this house that a URI leads to."""
         absolute = file_path(uri)
         return relative(self.root, os.path.realpath(absolute)) if absolute else None
+
+    def argument(self, path: str) -> str:
+        """A path for a command's argument. One that JSON or a screen can't carry goes as a URI."""
+        plain = path == one_line(path) and not path.startswith("file:")
+        return path if plain else file_uri(os.path.join(self.root, path))
+
+    def from_argument(self, given: str) -> str:
+        absolute = file_path(given)
+        return given if absolute is None else relative(self.root, absolute) or absolute
 
     def document(self, kind: str, id: str, name: str = "") -> str:
         return f"house://{self.house}/{kind}/{id}" + (f"/{quote(one_line(name))}" if name else "")

@@ -33,9 +33,13 @@ class Buffers:
         self._paths: dict[str, str] = {}
         self._clean: dict[str, str] = {}  # each buffer's latest text that wasn't the person's own
         self._edited: set[str] = set()
+        self._told: set[str] = set()
+        self._uris: dict[str, list[str]] = {}
 
     def update(self, now: Open) -> set[str]:
         """Take the editor's state, and return the paths whose buffers differ."""
+        if now.modified != self._open.modified:
+            self._told = set(filter(None, map(self._addresses.path, now.modified or ())))
         before, self._open = self._open.buffers, now
         differing = set()
         for uri in before.keys() - now.buffers.keys():
@@ -50,6 +54,9 @@ class Buffers:
                     self._clean[uri] = buffer.saved
                 self._judge(uri)
                 differing.add(path)
+        self._uris = {}
+        for uri, path in self._paths.items():
+            self._uris.setdefault(path, []).append(uri)
         return differing
 
     def look_again(self, paths: set[str]) -> None:
@@ -57,14 +64,17 @@ class Buffers:
         for uri in [uri for uri in self._edited if self._paths[uri] in paths]:
             self._judge(uri)
 
+    @property
     def unsaved(self) -> set[str]:
-        if self._open.modified is None:
-            return {self._paths[uri] for uri in self._edited}
-        return set(filter(None, map(self._addresses.path, self._open.modified)))
+        return {self._paths[uri] for uri in self._edited} if self._open.modified is None else self._told
+
+    @property
+    def paths(self) -> Iterable[str]:
+        return self._uris.keys()
 
     def of(self, path: str) -> list[tuple[str, str]]:
         """The URI and the text of each buffer on a file."""
-        return [(uri, self._open.buffers[uri].text) for uri, found in self._paths.items() if found == path]
+        return [(uri, self._open.buffers[uri].text) for uri in self._uris.get(path, ())]
 
     def _judge(self, uri: str) -> None:
         text = self._open.buffers[uri].text

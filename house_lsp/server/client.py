@@ -4,17 +4,27 @@ import asyncio
 import os
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from house_lsp.rules.text import clip, one_line, visible
-from house_lsp.server.addresses import file_path, file_uri
-from house_lsp.server.picture import Notice
+from house_lsp.server.addresses import Addresses, file_path, file_uri
+from house_lsp.server.snapshot import Notice
 
+PROTOCOL = 2
 _MOST_MESSAGE = 1000
+
+
+class Traits(NamedTuple):
+    """How one house is shown to this client. A plugin that `reviews` draws the review, in place of unasked landings."""
+
+    addresses: Addresses
+    encoding: str
+    plugin: bool
+    reviews: bool
 
 
 class Client:
@@ -22,6 +32,8 @@ class Client:
         self.server = server
         options = params.initialization_options
         self.plugin = isinstance(options, dict) and options.get("plugin") is True
+        version = options.get("protocol") if isinstance(options, dict) else None
+        self.reviews = self.plugin and isinstance(version, int) and version >= PROTOCOL
         self.name = one_line(params.client_info.name) if params.client_info else "an editor"
         self._capabilities = params.capabilities
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -51,19 +63,29 @@ class Client:
         self._say(lsp.MessageType.Warning, message)
 
     def notice(self, notice: Notice) -> None:
-        if self.plugin:
-            self.server.protocol.notify("house/notice", notice._asdict() | {"message": _inert(notice.message)})
+        said = notice._asdict() | {"message": _inert(notice.message)}
+        if self.reviews:
+            self.notify("house/notice", said)
+        elif notice.tone == "error":
+            self.error(notice.message)
+        elif self.plugin:
+            self.notify("house/notice", {key: said[key] for key in ("kind", "message", "actions")})
+        elif notice.tone == "warning" and notice.kind != "question":
+            self.warning(notice.message)
         else:
             self._say(lsp.MessageType.Info, notice.message)
 
-    def show(self, uri: str) -> None:
-        self.start(self._show(uri))
+    def notify(self, method: str, params: object) -> None:
+        self.server.protocol.notify(method, params)
+
+    def show(self, uri: str, line: int | None = None) -> None:
+        self.start(self._show(uri, line))
 
     def write(self, state: str, name: str, text: str) -> str:
         """Put text in a real file for a plain client to open, and return its URI. It lasts as long as the server."""
         path = os.path.join(state, f"shown-{os.getpid()}", name)
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "w", encoding="utf-8") as file:
+        with open(path, "w", encoding="utf-8", newline="") as file:
             file.write(text)
         self._files.add(path)
         return file_uri(path)
@@ -72,15 +94,18 @@ class Client:
         for path in self._files:
             with suppress(OSError):
                 os.unlink(path)
-                os.rmdir(os.path.dirname(path))
+        for folder in sorted({os.path.dirname(path) for path in self._files}, reverse=True):
+            with suppress(OSError):
+                os.removedirs(folder)  # up to the state folder, which is never empty
 
-    async def _show(self, uri: str) -> None:
+    async def _show(self, uri: str, line: int | None) -> None:
         # Helix answers the request without declaring that it can.
         able = self.plugin or self.name == "helix" or self.capability("window.show_document.support")
-        params = lsp.ShowDocumentParams(uri=uri, take_focus=True)
+        at = None if line is None else lsp.Position(line=line, character=0)
+        params = lsp.ShowDocumentParams(uri=uri, take_focus=True, selection=lsp.Range(start=at, end=at) if at else None)
         reply = await self.request(lsp.WINDOW_SHOW_DOCUMENT, params) if able else None
         if not (reply and reply.success):
-            self._say(lsp.MessageType.Info, f"Open {file_path(uri) or uri}")
+            self._say(lsp.MessageType.Info, f"Open {file_path(uri) or uri}{'' if line is None else f':{line + 1}'}")
 
     def _say(self, type: lsp.MessageType, message: str) -> None:
         self.server.window_show_message(lsp.ShowMessageParams(type=type, message=f"house: {_inert(message)}"))

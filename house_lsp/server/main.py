@@ -1,31 +1,51 @@
 """The language server: each message of the protocol, and who handles it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Generator
 from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from house_lsp import __version__
 from house_lsp.errors import HouseError
-from house_lsp.server import commands
-from house_lsp.server.addresses import Document, identity
-from house_lsp.server.client import Client
-from house_lsp.server.houses import Houses
-from house_lsp.server.picture import Json
+from house_lsp.server import commands, plugin_messages
+from house_lsp.server.arguments import Given, checked
+from house_lsp.server.client import PROTOCOL, Client
+from house_lsp.server.editor_workspace import EditorWorkspace
+from house_lsp.server.snapshot import Json
+
+
+class _Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """JSON-RPC lets `params` be left out, and pygls would drop such a message of ours without a reply."""
+        if "jsonrpc" in data and str(data.get("method")).startswith("house/"):
+            data.setdefault("params", None)
+        return super().structure_message(data)
+
+    @lsp_method(lsp.INITIALIZE)
+    def lsp_initialize(self, params: lsp.InitializeParams) -> Generator[Any, Any, lsp.InitializeResult]:
+        result: lsp.InitializeResult = yield from super().lsp_initialize(params)
+        result.capabilities.experimental = {"house": {"protocol": PROTOCOL}}
+        return result
 
 
 class HouseServer(LanguageServer):
-    """`houses` is there from `initialize` on."""
+    """`editor` is there from `initialize` on."""
 
-    houses: Houses
+    editor: EditorWorkspace
 
     def __init__(self) -> None:
         # pygls ends a line at a form feed and LSP doesn't, so incremental changes would corrupt such a buffer.
-        super().__init__("house-lsp", __version__, text_document_sync_kind=lsp.TextDocumentSyncKind.Full)
+        sync = lsp.TextDocumentSyncKind.Full
+        super().__init__("house-lsp", __version__, text_document_sync_kind=sync, protocol_cls=_Protocol)
         for method, handler in _HANDLERS.items():
             self.feature(method, _OPTIONS.get(method))(handler)
+        for method in plugin_messages.REQUESTS:
+            self.feature(method)(_request(method))
+        for method in plugin_messages.NOTIFICATIONS:
+            self.feature(method)(_notification(method))
         for name in commands.COMMANDS:
             self.command(name)(_command(name))
 
@@ -36,104 +56,107 @@ def serve() -> None:
     try:
         server.start_io()
     finally:
-        if hasattr(server, "houses"):
-            server.houses.close()
+        if hasattr(server, "editor"):
+            server.editor.close()
 
 
 def _command(name: str) -> Callable[..., Awaitable[Json]]:
     async def execute(ls: HouseServer, *arguments: Any) -> Json:
-        return await commands.execute(ls.houses, name, arguments)
+        return await commands.execute(ls.editor, name, arguments)
 
     return execute
 
 
+def _request(method: str) -> Callable[[HouseServer, Any], Awaitable[Json | None]]:
+    handler, model = plugin_messages.REQUESTS[method]
+
+    async def answer(ls: HouseServer, params: Any) -> Json | None:
+        try:
+            return await handler(ls.editor, _given(method, model, params))
+        except HouseError as error:
+            raise JsonRpcInvalidParams(message=str(error)) from None
+
+    return answer
+
+
+def _notification(method: str) -> Callable[[HouseServer, Any], None]:
+    handler, model = plugin_messages.NOTIFICATIONS[method]
+
+    def hear(ls: HouseServer, params: Any) -> None:
+        try:
+            handler(ls.editor, _given(method, model, params))
+        except HouseError as error:
+            ls.editor.error(f"{error} Update the editor's plugin.")
+
+    return hear
+
+
+def _given(method: str, model: type[Given], params: object) -> Given:
+    """Keys that this server doesn't know are passed over, since a plugin may be newer."""
+    keys = (str(field.alias) for field in model.model_fields.values())
+    return checked(method, model, [{key: getattr(params, key, None) for key in keys}])
+
+
 def _initialize(ls: HouseServer, params: lsp.InitializeParams) -> None:
-    ls.houses = Houses(Client(ls, params), lsp.PositionEncodingKind(ls.workspace.position_encoding).value)
+    ls.editor = EditorWorkspace(Client(ls, params), lsp.PositionEncodingKind(ls.workspace.position_encoding).value)
 
 
 def _initialized(ls: HouseServer, _: object) -> None:
-    ls.houses.serve([folder.uri for folder in ls.workspace.folders.values()] or [ls.workspace.root_uri or ""])
+    ls.editor.serve([folder.uri for folder in ls.workspace.folders.values()] or [ls.workspace.root_uri or ""])
 
 
 def _folders_changed(ls: HouseServer, _: object) -> None:
-    ls.houses.serve(folder.uri for folder in ls.workspace.folders.values())
+    ls.editor.serve(folder.uri for folder in ls.workspace.folders.values())
 
 
 def _opened(ls: HouseServer, params: lsp.DidOpenTextDocumentParams) -> None:
-    ls.houses.edited(params.text_document.uri, params.text_document.text)
-    ls.houses.board.show_again(params.text_document.uri)
+    uri = params.text_document.uri
+    ls.editor.edited(uri, params.text_document.text)
+    ls.editor.features.show_again(uri)
+    ls.editor.feed.opened(uri, ls.editor.snapshots)
     _sign_of_use(ls)
 
 
 def _changed(ls: HouseServer, params: lsp.DidChangeTextDocumentParams) -> None:
-    ls.houses.edited(params.text_document.uri, ls.workspace.get_text_document(params.text_document.uri).source)
+    ls.editor.edited(params.text_document.uri, ls.workspace.get_text_document(params.text_document.uri).source)
     _sign_of_use(ls)
 
 
 def _saved(ls: HouseServer, params: lsp.DidSaveTextDocumentParams) -> None:
-    ls.houses.saved(params.text_document.uri)
+    ls.editor.saved(params.text_document.uri)
     _sign_of_use(ls)
 
 
 def _closed(ls: HouseServer, params: lsp.DidCloseTextDocumentParams) -> None:
-    ls.houses.edited(params.text_document.uri, None)
-    ls.houses.fetched.pop(identity(params.text_document.uri), None)
+    ls.editor.edited(params.text_document.uri, None)
+    ls.editor.feed.closed(params.text_document.uri)
 
 
 def _sign_of_use(ls: HouseServer) -> None:
     """A plugin says so itself, since a buffer also changes when it reloads with nobody there."""
-    if not ls.houses.client.plugin:
-        ls.houses.used()
+    if not ls.editor.client.plugin:
+        ls.editor.used()
 
 
 async def _code_actions(ls: HouseServer, params: lsp.CodeActionParams) -> list[lsp.CodeAction | lsp.Command]:
     if params.context.only and lsp.CodeActionKind.QuickFix not in params.context.only:
         return []
-    await ls.houses.catch_up()
-    return ls.houses.board.code_actions(params.text_document.uri, params.range)
+    await ls.editor.catch_up()
+    uri, range = params.text_document.uri, params.range
+    return ls.editor.features.code_actions(
+        uri, range, ls.editor.without_a_plugin(uri, range.start.line, range.end.line)
+    )
 
 
 async def _lenses(ls: HouseServer, params: lsp.CodeLensParams) -> list[lsp.CodeLens]:
-    await ls.houses.catch_up()
-    return ls.houses.board.lenses(params.text_document.uri)
+    await ls.editor.catch_up()
+    return ls.editor.features.lenses(params.text_document.uri)
 
 
 async def _hover(ls: HouseServer, params: lsp.HoverParams) -> lsp.Hover | None:
     _sign_of_use(ls)
-    await ls.houses.catch_up()
-    return ls.houses.board.hover(params.text_document.uri, params.position)
-
-
-async def _status(ls: HouseServer, _: object) -> Json:
-    await ls.houses.catch_up()
-    return ls.houses.status()
-
-
-async def _view(ls: HouseServer, _: object) -> Json:
-    await ls.houses.catch_up()
-    return ls.houses.view()
-
-
-async def _document(ls: HouseServer, params: object) -> Json:
-    document = Document.at(uri := str(getattr(params, "uri", "")))
-    if document.kind == "session":
-        ls.houses.fetched[identity(uri)] = uri  # before the read, so that no fact falls between the two
-    try:
-        return {"text": await ls.houses.named(document.house).call(lambda desk: desk.documents.text(document))}
-    except HouseError as error:
-        raise JsonRpcInvalidParams(message=str(error)) from None
-
-
-def _unsaved(ls: HouseServer, params: object) -> None:
-    uris = getattr(params, "uris", None)
-    if isinstance(uris, list) and all(isinstance(uri, str) for uri in uris):
-        ls.houses.modified(uris)
-    else:
-        ls.houses.error("house/unsaved takes {uris}, a list of strings. Update the editor's plugin.")
-
-
-def _used(ls: HouseServer, _: object) -> None:
-    ls.houses.used()
+    await ls.editor.catch_up()
+    return ls.editor.features.hover(params.text_document.uri, params.position)
 
 
 _HANDLERS: dict[str, Callable[[HouseServer, Any], object]] = {
@@ -147,10 +170,5 @@ _HANDLERS: dict[str, Callable[[HouseServer, Any], object]] = {
     lsp.TEXT_DOCUMENT_CODE_ACTION: _code_actions,
     lsp.TEXT_DOCUMENT_CODE_LENS: _lenses,
     lsp.TEXT_DOCUMENT_HOVER: _hover,
-    "house/status": _status,
-    "house/view": _view,
-    "house/document": _document,
-    "house/unsaved": _unsaved,
-    "house/used": _used,
 }
 _OPTIONS = {lsp.TEXT_DOCUMENT_CODE_ACTION: lsp.CodeActionOptions(code_action_kinds=[lsp.CodeActionKind.QuickFix])}

@@ -9,8 +9,8 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from house_lsp.server.client import Client
-from house_lsp.server.picture import Json
-from house_lsp.server.session_cards import counts
+from house_lsp.server.session_items import counts
+from house_lsp.server.snapshot import Json
 
 
 class Progress:

@@ -5,25 +5,38 @@ import os
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.rules.text import clip, one_line
+from house_lsp.server.actions import Action
 from house_lsp.server.addresses import file_path
 from house_lsp.server.client import Client
-from house_lsp.server.picture import Json, Notice
+from house_lsp.server.snapshot import Json, Notice
 
+CANCELLED: Json = {"ok": False, "outcome": "cancelled", "message": "Cancelled."}
 _POLL_SECONDS = 0.2
 _PATIENCE_SECONDS = 3600
 
 
-async def ask(client: Client, state: str, title: str, prompt: str, then: Callable[[str], Awaitable[Json]]) -> Json:
+class Prompt(NamedTuple):
+    """`action` does the same with the words under `key`, so that a plugin can take them to another server."""
+
+    title: str
+    text: str
+    action: Action
+    key: str
+
+
+async def ask(client: Client, state: str, asked: Prompt, then: Callable[[str], Awaitable[Json]]) -> Json:
     """Give the words to `then`. A plain client's command returns first, and `then` follows at the save."""
-    prompt = one_line(clip(prompt, 500)).replace("](", "] (")
+    title, prompt = asked.title, one_line(clip(asked.text, 500)).replace("](", "] (")
     if client.plugin:
-        words = await client.request("house/input", {"title": title, "prompt": prompt})
+        params = {"title": title, "prompt": prompt, "action": asked.action, "key": asked.key}
+        words = await client.request("house/input", params)
         if isinstance(words, str):
             return await then(words)
-        return {"ok": False, "outcome": "cancelled", "message": "Cancelled."}
+        return CANCELLED
     # A new name each time, or the editor would show its buffer of an earlier reply.
     uri = client.write(state, f"reply-{os.urandom(3).hex()}.txt", "")
     client.start(_await_save(file_path(uri) or "", then))

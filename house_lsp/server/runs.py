@@ -1,63 +1,106 @@
-"""Runs started from the editor. Each is a `house run` of its own, which outlives the server."""
+"""Runs started from the editor. Each is a `house run` of its own, and any later server can tell how it ended."""
 
-import asyncio
 import json
+import os
+import re
 import subprocess
 import sys
-import tempfile
-from collections.abc import Sequence
-from contextlib import ExitStack
-from typing import IO
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from house_lsp.errors import UsageError
+from house_lsp.gate.editors import Editor, StartedRun
+from house_lsp.gate.house import House
 from house_lsp.gate.timeline import REASONS
 from house_lsp.rules.text import clip
-from house_lsp.server.client import Client
-from house_lsp.server.picture import Notice, action
+from house_lsp.server.actions import action
+from house_lsp.server.session_items import verdict
+from house_lsp.server.snapshot import Json, Notice
 
-_POLL_SECONDS = 0.1
 _MOST_REQUEST_BYTES = 100_000  # Linux takes 128 KiB in one argument
+_NEWS_SECONDS = 3600  # an end that nobody heard of for longer is left to the list of sessions
 
 
-def start(client: Client, root: str, flags: Sequence[str], request: str | None) -> None:
-    if len((request or "").encode(errors="replace")) > _MOST_REQUEST_BYTES:
-        raise UsageError(f"the request is over {_MOST_REQUEST_BYTES:,} bytes. Put the bulk in a file and name it.")
-    # Without -P, a module in the workspace would be imported in place of the house's own.
-    argv = [sys.executable, "-P", "-m", "house_lsp", "--root", root, "run", "--json", "--wait", *flags]
-    argv += ["--", request] if request else []
-    with ExitStack() as stack:
+class Runs:
+    def __init__(self, house: House, editor: Editor, root: str) -> None:
+        self._house, self._editor, self._root = house, editor, root
+        self._folder = Path(house.state, "runs")
+        self._runs: list[tuple[StartedRun, subprocess.Popen[bytes] | None]] = []
+        self.resumed: set[str] = set()
+
+    def start(self, options: Json, request: str | None, session: str | None = None) -> None:
+        if len((request or "").encode(errors="replace")) > _MOST_REQUEST_BYTES:
+            raise UsageError(f"the request is over {_MOST_REQUEST_BYTES:,} bytes. Put the bulk in a file and name it.")
+        root, name = self._house.root, os.urandom(6).hex()
+        # Without -P, a module in the workspace would be imported in place of the house's own.
+        argv = [sys.executable, "-P", "-m", "house_lsp", "--root", root, "run", "--json", "--wait"]
+        argv += [_flag(*option) for option in (options | ({"session": session} if session else {})).items()]
+        argv += ["--", request] if request else []
+        self._folder.mkdir(exist_ok=True)
         # Files, because a pipe would break when the editor closes.
-        output, errors = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
-        process = subprocess.Popen(
-            argv, cwd=root, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
-        )
-        stack.pop_all()
-    client.start(_report(client, process, output, errors))
+        with open(self._folder / f"{name}.out", "wb") as output, open(self._folder / f"{name}.err", "wb") as errors:
+            process = subprocess.Popen(
+                argv, cwd=root, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
+            )
+        run = StartedRun(name, process.pid, options | ({"request": request} if request else {}), session)
+        self._runs.append((run, process))
+        self._editor.note_run(run)
+        self.resumed |= {session} if session else set()
+
+    def is_resuming(self, session: str) -> bool:
+        return any(run.session == session for run, _ in self._runs)
+
+    def adopt(self) -> None:
+        self._runs += [(run, None) for run in self._editor.adopt_runs()]
+
+    def ended(self) -> Iterator[Notice]:
+        for run, process in list(self._runs):
+            files = self._folder / f"{run.name}.out", self._folder / f"{run.name}.err"
+            if process.poll() is None if process else _is_alive(run.process) and not _result(files[0]):
+                continue
+            self._runs.remove((run, process))
+            self._editor.forget_run(run)
+            with suppress(FileNotFoundError):
+                if process or time.time() - max(file.stat().st_mtime for file in files) < _NEWS_SECONDS:
+                    yield self._notice(run, _result(files[0]), files[1].read_text(errors="replace").strip())
+            for file in files:
+                file.unlink(missing_ok=True)
+
+    def _notice(self, run: StartedRun, result: Json | None, complaint: str) -> Notice:
+        if result is None:
+            last_line = complaint.rpartition("\n")[2].removeprefix("house: ")
+            again = action("retry", **run.given, root=self._root)
+            if run.session:
+                again = action("continue", run.session, **run.given)
+            return Notice("ended", f"The run failed: {last_line or 'its process died.'}", [again], "error")
+        session, reason = self._house.views.session(result["session"]), result["reason"]
+        actions = [*(() if result.get("verdict") else [action("continue", session.id)]), action("showLog", session.id)]
+        if reason == "failed":
+            return Notice("ended", f"The run failed: {result.get('detail') or complaint}", actions, "error")
+        message = f"The run ended, as {REASONS[reason]}."
+        if result["answer"]:
+            message = f"The agent answered: {clip(result['answer'], 600)}"
+        tone, checked = verdict(self._house, session)
+        return Notice("ended", message + (f" ({checked[0].upper()}{checked[1:]}.)" if checked else ""), actions, tone)
 
 
-async def _report(client: Client, process: subprocess.Popen[bytes], output: IO[bytes], errors: IO[bytes]) -> None:
-    with output, errors:
-        while process.poll() is None:
-            await asyncio.sleep(_POLL_SECONDS)
-        printed, complaint = _text(output), _text(errors).strip()
+def _flag(name: str, value: object) -> str:
+    flag = "--" + re.sub("[A-Z]", lambda capital: f"-{capital[0].lower()}", name)
+    return flag if value is True else f"{flag}={value}"
+
+
+def _result(output: Path) -> Json | None:
+    with suppress(OSError, ValueError):
+        result: Json = json.loads(output.read_bytes())
+        return result if "session" in result and "reason" in result else None
+    return None
+
+
+def _is_alive(process: int) -> bool:
     try:
-        result = json.loads(printed)
-        session, reason = result["session"], result["reason"]
-    except (ValueError, KeyError):
-        last_line = complaint.rpartition("\n")[2].removeprefix("house: ")
-        client.error(f"the run failed: {last_line or f'its process ended with status {process.returncode}.'}")
-        return
-    if reason == "failed":
-        client.error(f"the run failed: {result.get('detail') or complaint}")
-        return
-    words = f"The agent answered: {clip(result['answer'], 600)}" if result["answer"] else ""
-    message = words or f"The run ended, as {REASONS[reason]}."
-    if (verdict := result.get("verdict")) and not verdict["verified"]:
-        message += f" (Not verified: {'; '.join(verdict['reasons'])}.)"
-    names = ["showLog"] if verdict else ["continue", "showLog"]
-    client.notice(Notice("ended", message, [action(name, session) for name in names]))
-
-
-def _text(file: IO[bytes]) -> str:
-    file.seek(0)
-    return file.read().decode(errors="replace")
+        os.kill(process, 0)
+    except OSError:
+        return False
+    return True

@@ -1,51 +1,64 @@
-"""The commands that show a diff, a timeline or an output."""
+"""The commands that show a diff, the review, a timeline or an output."""
 
-from house_lsp.errors import UsageError
+from house_lsp.errors import HouseError, UsageError
+from house_lsp.gate import patches
+from house_lsp.gate import review as reviewing
 from house_lsp.gate.diffs import as_text
+from house_lsp.gate.selection import Selection, paths_of, wanted_by
+from house_lsp.gate.waiting import Prompt
 from house_lsp.ledger.views import Trial
-from house_lsp.rules.text import listed, one_line
+from house_lsp.rules.text import clip, counted, listed, one_line, visible
+from house_lsp.server import arguments as takes
+from house_lsp.server.actions import action, titled
 from house_lsp.server.addresses import Document
-from house_lsp.server.change_cards import shown_diffs
-from house_lsp.server.client import Client
-from house_lsp.server.desk import Desk
-from house_lsp.server.folder import Folder
-from house_lsp.server.picture import Json, action
+from house_lsp.server.calls import Call
+from house_lsp.server.change_items import ShownTrial
+from house_lsp.server.review import confirmed
+from house_lsp.server.review_commands import selection_of
+from house_lsp.server.review_files import prompt_key
+from house_lsp.server.served_house import ServedHouse
+from house_lsp.server.snapshot import Json
+
+_NOTHING = "nothing of that waits for your review."
 
 
-async def diff(client: Client, folder: Folder, given: Json) -> Json:
-    id, path = given["id"], given.get("path")
-    if not client.plugin:
-        return _shown(client, await folder.call(lambda desk: _diff_file(client, desk, id, path)))
-    shown = await folder.call(lambda desk: _sides(desk, id, path))
-    client.server.protocol.notify("house/showDiff", shown)
+async def diff(call: Call, given: takes.AboutFile) -> Json:
+    if not call.client.plugin:
+        return call.shown(await call.run(lambda served: _diff_file(call, served, given.id, given.path)))
+    shown = await call.run(lambda served: _sides(served, given.id, given.path))
+    call.client.notify("house/showDiff", shown)
     return {"ok": True, "message": "Shown.", "uri": shown["files"][0]["afterUri"]}
 
 
-async def log(client: Client, folder: Folder, given: Json) -> Json:
-    return await _document(client, folder, "session", given["id"])
+async def review(call: Call, given: takes.Chosen) -> Json:
+    selection = selection_of(call, given)
+    if not call.client.reviews:
+        return call.shown(await call.run(lambda served: _review_file(call, served, selection)))
+    shown = await call.run(lambda served: _review_sides(served, selection))
+    call.client.notify("house/showReview", shown)
+    return {"ok": True, "message": "Shown.", "uri": shown["files"][0]["uri"]}
 
 
-async def output(client: Client, folder: Folder, given: Json) -> Json:
-    return await _document(client, folder, "output", given["id"], given["capability"])
+async def log(call: Call, given: takes.About) -> Json:
+    return await _document(call, "session", given.id)
 
 
-async def _document(client: Client, folder: Folder, kind: str, id: str, name: str = "") -> Json:
-    def prepare(desk: Desk) -> str:
-        text = desk.documents.text(Document("", kind, id, name))
-        if client.plugin:
-            return desk.audience.addresses.document(kind, id, name)
-        return client.write(desk.house.state, f"{kind}-{id}-{desk.house.ledger.last_seq()}.log", text)
-
-    return _shown(client, await folder.call(prepare))
+async def output(call: Call, given: takes.AboutOutput) -> Json:
+    return await _document(call, "output", given.id, given.capability)
 
 
-def _shown(client: Client, uri: str) -> Json:
-    client.show(uri)
-    return {"ok": True, "message": "Shown.", "uri": uri}
+async def _document(call: Call, kind: str, id: str, name: str = "") -> Json:
+    def prepare(served: ServedHouse) -> str:
+        text = served.documents.text(Document("", kind, id, name))
+        if call.client.plugin:
+            return served.traits.addresses.document(kind, id, name)
+        return call.client.write(served.house.state, f"{kind}-{id}-{served.house.ledger.last_seq()}.log", text)
+
+    return call.shown(await call.run(prepare))
 
 
-def _trial(desk: Desk, id: str) -> Trial:
-    views = desk.house.views
+def _trial(served: ServedHouse, id: str) -> Trial:
+    views = served.house.views
     if views.has("trials", id):
         return views.trial(id)
     if trial := views.question(id).trial:
@@ -53,23 +66,59 @@ def _trial(desk: Desk, id: str) -> Trial:
     raise UsageError(f"{id} is about no file, so it has no diff.")
 
 
-def _diff_file(client: Client, desk: Desk, id: str, path: str | None) -> str:
-    trial = _trial(desk, id)
-    files = sorted(shown_diffs(desk.house, trial), key=lambda file: one_line(file.change.path) != path)
-    more = len(trial.changes) - len(files)
-    rest = f"# and {more} more files, which `house show {id}` shows\n" if more else ""
-    return client.write(desk.house.state, f"{id}.diff", f"{as_text(files)}\n{rest}")
+def _diff_file(call: Call, served: ServedHouse, id: str, path: str | None) -> str:
+    shown = ShownTrial(served.house, served.traits, _trial(served, id))
+    files = sorted(shown.files, key=lambda file: one_line(file.path) != path)
+    lines = [f"# The command: {one_line(command)}"] if (command := shown.trial.data.get("command")) else []
+    lines += [f"# {shown.cut} `house show {id}` has them all."] if shown.cut else []
+    lines += [f"# {file.summary['path']}: {file.summary['detail']}" for file in files]
+    text = "\n".join([*lines, as_text([file.diff for file in files]), ""])
+    return call.client.write(served.house.state, f"{id}.diff", text)
 
 
-def _sides(desk: Desk, id: str, path: str | None) -> Json:
-    trial = _trial(desk, id)
-    if question := next((card.json for card in desk.picture.questions if card.json["id"] == id), None):
+def _sides(served: ServedHouse, id: str, path: str | None) -> Json:
+    trial = _trial(served, id)
+    if question := next((item.json for item in served.snapshot.questions if item.json["id"] == id), None):
         files, actions = question["files"], [one for one in question["actions"] if one["name"] != "showDiff"]
+        said = {key: question[key] for key in ("cut", "command", "message")}
     else:
-        files = [card.json for card in desk.survey.changes.any_trial(trial)]
-        actions = [action("undo", trial.id)] if trial.state == "landed" else []
+        shown = ShownTrial(served.house, served.traits, trial)
+        files, actions = (
+            shown.unasked_files(served.buffers),
+            [action("undo", trial.id)] if trial.state == "landed" else [],
+        )
+        said = {"cut": shown.cut, "command": visible(trial.data.get("command", "")) or None, "message": ""}
     if not files:
         raise UsageError(f"{id} changed no file, so it has no diff.")
     files = sorted(files, key=lambda file: file["path"] != path)
     title = f"{listed([file['path'] for file in files], 1)} ({question['kind'] if question else trial.state})"
-    return {"id": id, "title": title, "files": files, "actions": actions}
+    return {"id": id, "title": title, "files": files, "actions": actions, **said}
+
+
+def _review_file(call: Call, served: ServedHouse, selection: Selection) -> str:
+    house = served.house
+    if not (files := reviewing.files(house, selection)):
+        raise HouseError(_NOTHING)
+    flags = [one_line(f"# {file.path} {flag.words}") for file in files for flag in file.flags]
+    text = "\n".join([*flags, visible(patches.patch(house, files))])
+    return call.client.write(house.state, f"review-{hash(text) & 0xFFFFFF:06x}.diff", text)
+
+
+def _review_sides(served: ServedHouse, selection: Selection) -> Json:
+    """Its actions name the files that it lists, so that one which changes later isn't kept unseen."""
+    wanted, addresses = wanted_by(served.house, selection), served.traits.addresses
+    paths = set(paths_of(served.house, selection, wanted))
+    prompt = Prompt(wanted.session, wanted.prompt) if wanted.session and wanted.prompt else None
+    files = [file for file in served.review.files if file.path in paths and (not prompt or prompt in file.rows)]
+    if not files:
+        raise HouseError(_NOTHING)
+    rows = [file.rows[prompt] if prompt else file.row for file in files]
+    which: Json = {"paths": [addresses.argument(file.path) for file in files], "root": addresses.file()}
+    title = rows[0]["path"] if len(rows) == 1 else f"{counted(len(rows), 'file')} to review"
+    if prompt:
+        which |= {"session": prompt.session, "prompt": prompt.number}
+        title = f"{title}: {clip(served.review.title(prompt), 60) or f'prompt {prompt.number}'}"
+    keep = titled(action("keepPrompt" if prompt else "keepAll", **which), "Keep these changes")
+    undo = titled(action("undoPrompt" if prompt else "undoAll", **which, unreviewed=True), "Undo these changes")
+    actions = [keep, confirmed(undo, "the unreviewed changes", rows)]
+    return {"title": title, "prompt": prompt_key(prompt) if prompt else None, "files": rows, "actions": actions}

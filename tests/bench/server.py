@@ -3,6 +3,7 @@
 import os
 import queue
 import re
+import tempfile
 import threading
 import time
 from contextlib import contextmanager
@@ -13,9 +14,9 @@ from house_lsp.gate.house import House
 from house_lsp.gate.propose import propose
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.paths import state_folder
-from tests.bench.subjects import timed
+from tests.bench.subjects import medians, timed
 from tests.support.client import Client
-from tests.support.workspace import until
+from tests.support.workspace import Workspace, until
 
 
 class Server:
@@ -77,3 +78,58 @@ def serving(tree):
             yield server
         finally:
             server.client.server.kill()
+
+
+class Typist:
+    """A plugin's user who adds lines near the top and the bottom of a 10,000-line file in turn, with no save."""
+
+    def __init__(self, root, hunks, other_files):
+        ws, old = Workspace(root), [f"value_{number} = compute({number}, scale)\n" for number in range(10_000)]
+        self._lines = [f"changed_{line}" if hunks and at % 50 == 25 else line for at, line in enumerate(old)]
+        ws.write("big.py", "".join(old))
+        session = ws.session("change big.py")
+        session.implement("big.py", "".join(self._lines))
+        for number in range(other_files):
+            session.make(f"other/{number}.py", "x = 1\n")
+        ws.house.close()
+        self.client, self._uri = Client(ws.root, options={"plugin": True, "protocol": 2}), (ws.root / "big.py").as_uri()
+        document = {"uri": self._uri, "languageId": "python", "version": 1, "text": "".join(self._lines)}
+        self.client.tell("textDocument/didOpen", {"textDocument": document})
+        self.client.tell("house/unsaved", {"uris": [self._uri]})
+        assert (review := self.client.ask("house/review", {}))["hunks"] == hunks + other_files, review["text"]
+        self._moves = bool(hunks)
+
+    def keystroke(self):
+        """From sending the new text until the house has taken it in, and the hunks' new places have arrived."""
+        self._lines.insert(3 if len(self._lines) % 2 else 9_900, f"typed = {len(self._lines)}\n")
+        document, changes = {"uri": self._uri, "version": len(self._lines)}, [{"text": "".join(self._lines)}]
+        while not self.client.notified.empty():
+            self.client.notified.get()
+        start = time.perf_counter()
+        self.client.tell("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
+        self.client.ask("house/hunks", {"uris": []})  # it waits its turn behind the change
+        seconds = time.perf_counter() - start
+        sent = [self.client.notified.get() for _ in range(self.client.notified.qsize())]
+        assert sent == (["house/hunksMoved"] if self._moves else []), sent
+        return seconds
+
+
+def keystrokes(scratch):
+    """Rows for the report: what, measured, baseline and target. They need no tree."""
+    typists = [
+        Typist(scratch / f"typing-{hunks}-{files}", hunks, files) for hunks, files in ((0, 0), (200, 0), (200, 300))
+    ]
+    try:
+        none, some, crowded = medians(101, *(typist.keystroke for typist in typists))
+    finally:
+        for typist in typists:
+            typist.client.server.kill()
+    yield "a keystroke in 10,000 lines with 200 unreviewed hunks, against none", some, none, 3
+    yield "the same with 300 more unreviewed files, against none", crowded, some, 1.5
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["HOUSE_STATE_DIR"] = f"{folder}/state"
+        for what, measured, baseline, target in keystrokes(Path(folder)):
+            print(f"{what}: {measured * 1000:.1f} / {baseline * 1000:.1f} ms = {measured / baseline:.2f}, of {target}")

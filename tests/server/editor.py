@@ -11,6 +11,7 @@ from tests.support.workspace import HOUSE
 SERVER = [f"{HOUSE}-lsp"]
 QUICK_FIXES = lsp.ClientCodeActionLiteralOptions(lsp.ClientCodeActionKindOptions(value_set=["quickfix"]))
 NOTIFICATIONS = ("status", "view", "notice", "landed", "showDiff", "documentChanged")
+NOTIFICATIONS += ("review", "hunks", "hunksMoved", "showReview")
 
 
 async def eventually(condition, seconds=30):
@@ -26,6 +27,10 @@ def plain(value):
     if hasattr(value, "_asdict"):
         return {name: plain(item) for name, item in value._asdict().items()}
     return [plain(item) for item in value] if isinstance(value, list) else value
+
+
+def names(actions):
+    return [action["name"] for action in actions]
 
 
 def lines(first, last=None):
@@ -47,6 +52,7 @@ class Editor:
         )
         self.heard = {name: [] for name in NOTIFICATIONS}
         self.prompts, self.typed, self.lens_refreshes = [], None, 0
+        self.on_save = lambda: False
         for name in NOTIFICATIONS:
             self.client.feature(f"house/{name}")(lambda params, name=name: self.heard[name].append(plain(params)))
 
@@ -55,11 +61,16 @@ class Editor:
             self.prompts.append(plain(params))
             return self.typed
 
+        @self.client.feature("house/save")
+        def save(params):
+            self.prompts.append(plain(params))
+            return self.on_save()
+
         @self.client.feature(lsp.WORKSPACE_CODE_LENS_REFRESH)
         def refresh(_):
             self.lens_refreshes += 1
 
-    async def start(self, plugin=False, name="test editor", encoding="utf-16", bare=False, command=SERVER):
+    async def start(self, plugin=False, name="test editor", encoding="utf-16", bare=False, command=SERVER, **options):
         capabilities = lsp.ClientCapabilities(
             general=lsp.GeneralClientCapabilities(position_encodings=[encoding]),
             text_document=lsp.TextDocumentClientCapabilities(
@@ -78,9 +89,9 @@ class Editor:
             capabilities=lsp.ClientCapabilities() if bare else capabilities,
             client_info=lsp.ClientInfo(name=name),
             workspace_folders=[lsp.WorkspaceFolder(uri=folder.as_uri(), name=folder.name) for folder in self.folders],
-            initialization_options={"plugin": True} if plugin else None,
+            initialization_options={"plugin": True, **options} if plugin else None,
         )
-        await self.client.initialize_session(params)
+        self.capabilities = (await self.client.initialize_session(params)).capabilities
 
     async def quit(self):
         if self.process.returncode is None:
@@ -115,6 +126,21 @@ class Editor:
 
     async def question(self):
         return (await self.latest("view", lambda view: view["questions"]))["questions"][-1]
+
+    async def text(self, uri):
+        return (await self.request("house/document", uri=uri))["text"]
+
+    def type(self, path, text):
+        """As a plugin reports typing."""
+        self.change(path, text)
+        self.notify("house/unsaved", uris=[self.uri(path)])
+
+    def write(self, path, text):
+        """As a plugin reports a save."""
+        (self.folders[0] / path).write_text(text)
+        self.change(path, text)
+        self.save(path)
+        self.notify("house/unsaved", uris=[])
 
     def open(self, path, text=None):
         text = (self.folders[0] / path).read_bytes().decode() if text is None else text

@@ -1,19 +1,13 @@
 """What a plugin is sent, so that it needs no rule of its own."""
 
+from concurrent.futures import Future
+
 import pytest
 from pygls.exceptions import JsonRpcInvalidParams
 
-from tests.server.editor import eventually
+from tests.server.editor import eventually, names
 
 TAX = "src/tax.txt"
-
-
-async def text(plugin, uri):
-    return (await plugin.request("house/document", uri=uri))["text"]
-
-
-def names(actions):
-    return [action["name"] for action in actions]
 
 
 async def test_the_view_has_a_questions_files_hunks_and_actions(ws, plugin, held):
@@ -56,8 +50,8 @@ async def test_a_diff_has_two_documents_that_keep_the_name_and_offer_the_actions
     (file,) = shown["files"]
     assert "approve" in names(shown["actions"])
     assert file["afterUri"].endswith("/tax.txt")
-    assert await text(plugin, file["beforeUri"]) == ws.read(TAX)
-    assert "line 7\neight\nline 10" in await text(plugin, file["afterUri"])
+    assert await plugin.text(file["beforeUri"]) == ws.read(TAX)
+    assert "line 7\neight\nline 10" in await plugin.text(file["afterUri"])
     assert plugin.shown(file["afterUri"]) == []
     await plugin.pick(file["afterUri"], "Approve this hunk", 8)
     assert "line 1\n" in ws.read(TAX)
@@ -72,7 +66,7 @@ async def test_a_file_that_does_not_exist_is_shown_on_its_proposed_text(ws, plug
     (diagnostic,) = await plugin.diagnostics(file["afterUri"], "held")
     assert (file["uri"], diagnostic.range.end.line) == (file["afterUri"], 1)
     assert plugin.shown(file["fileUri"]) == []
-    assert (await text(plugin, file["beforeUri"]), await text(plugin, file["uri"])) == ("", "x = 1\ny = 2\n")
+    assert (await plugin.text(file["beforeUri"]), await plugin.text(file["uri"])) == ("", "x = 1\ny = 2\n")
     await plugin.pick(file["uri"], "Approve")
     assert ws.read("a #1/new 100%.py") == "x = 1\ny = 2\n"
 
@@ -94,7 +88,7 @@ async def test_a_move_has_no_hunk_to_pick_and_a_binary_file_says_what_it_is(ws, 
 
     assert "moves to art/logo.png" in files["logo.png"]["note"]
     assert [hunk["actions"] for file in files.values() for hunk in file["hunks"]] == [[], []]
-    assert (await text(plugin, files["art/logo.png"]["afterUri"])).startswith("(binary")
+    assert (await plugin.text(files["art/logo.png"]["afterUri"])).startswith("(binary")
 
 
 async def test_a_plugin_is_asked_for_the_reason_and_may_cancel(ws, plugin, held):
@@ -115,12 +109,12 @@ async def test_a_timeline_is_a_document_that_says_when_it_grows(ws, plugin):
     uri = (await plugin.latest("status", lambda status: status["sessions"]))["sessions"][0]["uri"]
     await plugin.execute("house.showLog", id=session.id)
     assert (await eventually(lambda: plugin.client.shown_documents))[0].uri == uri
-    assert "you       write the notes" in await text(plugin, uri)
+    assert "you       write the notes" in await plugin.text(uri)
 
     session.make("notes.md", "hello\n")
 
     assert await plugin.latest("documentChanged") == {"uri": uri}
-    timeline = await text(plugin, uri)
+    timeline = await plugin.text(uri)
     assert "notes.md added" in timeline
     assert timeline.count("you       write the notes") == 1
 
@@ -142,7 +136,7 @@ async def test_a_document_that_the_server_never_gave_is_refused(plugin, held):
 
     for wrong in ("house:", "file:///", uri.replace("tax.txt", "other.txt"), uri.replace("/after/", "/later/")):
         with pytest.raises(JsonRpcInvalidParams):
-            await text(plugin, wrong)
+            await plugin.text(wrong)
 
 
 async def test_a_plain_client_is_sent_nothing_of_the_plugin_protocol(editor, held):
@@ -152,3 +146,13 @@ async def test_a_plain_client_is_sent_nothing_of_the_plugin_protocol(editor, hel
 
     assert not any(editor.heard.values())
     assert f"house: Landed {TAX}." in editor.messages()
+
+
+async def test_a_request_with_no_params_is_answered(plugin):
+    asked = b'{"jsonrpc": "2.0", "id": "bare", "method": "house/status"}'
+    plugin.client.protocol._request_futures["bare"] = reply = Future()
+
+    plugin.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(asked), asked))
+
+    await eventually(reply.done, 10)
+    assert reply.result().text == "house"

@@ -198,3 +198,65 @@ async def test_a_run_outlives_the_editor_and_imports_nothing_from_the_workspace(
 
         (end,) = await eventually(lambda: ws.facts("session.run_terminated"))
     assert end.data["reason"] == "final_answer"
+
+
+async def test_a_run_with_no_model_hands_its_request_back(ws, reviewer):
+    result = await reviewer.execute("house.run", request="add a discount", model="")
+
+    assert (result["outcome"], result["request"], "--model" in result["message"]) == (
+        "noModel",
+        "add a discount",
+        False,
+    )
+    assert (reviewer.errors(), ws.facts()) == ([], [])
+
+    await reviewer.execute("house.run", request="add a discount", script="missing.json")
+    failed = await reviewer.latest("notice", lambda notice: notice["tone"] == "error")
+    assert failed["actions"][0]["arguments"][0]["request"] == "add a discount"
+
+
+async def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and_all_its_legs(ws, reviewer):
+    released = threading.Event()
+    with StandIn([call("list", path="."), held_until(released, "All done.")]) as model:
+        await run(ws, "look around", "--steps", "1", *model.options)
+        await run(ws, "make it", "--script", ws.script(call("make", path="made.txt", content="x\n"), "Done."))
+
+        status = await reviewer.latest("status", lambda status: any(one["verified"] for one in status["sessions"]))
+        paused, done = status["sessions"]
+        assert status["text"] == "house: paused · leg 1 · 1/1 · 1 to review"
+        assert (paused["label"], paused["tone"]) == ("House agent: look around", "warning")
+        assert (done["tone"], "no checks" in done["text"]) == ("plain", True)
+
+        clicks = [reviewer.execute("house.continue", id=paused["id"], steps=7) for _ in range(2)]
+        assert [(one["ok"], one.get("outcome")) for one in await asyncio.gather(*clicks)] == [
+            (True, None),
+            (True, "already"),
+        ]
+        status = await reviewer.latest("status", lambda status: status["sessions"][0]["activity"] == "thinking")
+        assert (await reviewer.text(paused["uri"])).endswith(" thinking\n")
+        released.set()
+        ended = await reviewer.latest("notice", lambda notice: notice["kind"] == "ended")
+
+    assert (ended["tone"], "Not verified: nothing landed" in ended["message"]) == ("warning", True)
+    status = await reviewer.latest("status", lambda status: all(one["state"] == "done" for one in status["sessions"]))
+    session = next(one for one in status["sessions"] if one["id"] == paused["id"])
+    assert (session["stepsCap"], session["tone"], "not verified" in session["text"]) == (7, "warning", True)
+    assert [leg["text"][:25] for leg in session["allLegs"]] == [
+        "prompt 1 · leg 1 · 1 step",
+        "prompt 2 · leg 1 · 1 step",
+    ]
+    assert (len(ws.facts("session.invoked")), reviewer.errors()) == (3, [])
+
+
+async def test_the_end_of_a_run_and_an_answer_reach_the_server_that_comes_after(ws, reviewer, start):
+    await reviewer.execute("house.run", request="work", script=str(ws.script(call("ask", question="Which?"), "Done.")))
+    await reviewer.act((await reviewer.question())["actions"], "answer")
+    (prompt,) = reviewer.prompts
+    await reviewer.kill()
+
+    after = await start(plugin=True, protocol=2)
+    await after.execute(prompt["action"]["command"], **prompt["action"]["arguments"][0], **{prompt["key"]: "seven"})
+
+    ended = await after.latest("notice", lambda notice: notice["kind"] == "ended")
+    assert (ended["message"][:25], ws.answers()[0]["answer"]) == ("The agent answered: Done.", "seven")
+    await eventually(lambda: not list(Path(ws.house.state, "runs").iterdir()))

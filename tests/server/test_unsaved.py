@@ -2,6 +2,7 @@
 
 import pytest
 
+from house_lsp.gate import news, questions
 from house_lsp.gate.editors import editor_in_use, unsaved_paths
 from tests.server.editor import eventually
 
@@ -108,3 +109,38 @@ async def test_an_editor_is_in_use_from_its_start_and_at_each_sign_of_the_person
 
     await editor.quit()
     assert not editor_in_use(ws.house)
+
+
+async def test_a_save_has_a_question_about_unsaved_text_judged_again_and_the_person_is_told(ws, reviewer):
+    old = "".join(f"line {number}\n" for number in range(12))
+    session = ws.session("fix named.txt and clash.txt")
+
+    async def saved(path, typed):
+        ws.write(path, old)
+        reviewer.open(path)
+        reviewer.type(path, typed)
+        await reviewer.settle()
+        outcome = session.edit(path, "line 9", "nine")
+        assert session.reasons(outcome) == ["unsaved"]
+        reviewer.write(path, typed)
+        (notice,) = await eventually(
+            lambda: [one for one in reviewer.heard["notice"] if one["kind"] == "judged" and path in one["message"]]
+        )
+        return notice["message"], questions.wait_for(ws.house, outcome.question, 0)
+
+    message, question = await saved("named.txt", "mine\n" + old)
+    assert (ws.read("named.txt"), "was written" in message) == ("mine\n" + old.replace("line 9", "nine"), True)
+    assert "was then written" in news.outcome_of(question)
+    assert [file["path"] for file in reviewer.heard["review"][-1]["prompts"][0]["files"]] == ["named.txt"]
+
+    message, _ = await saved("clash.txt", old.replace("line 9", "mine"))
+    assert ("mine" in ws.read("clash.txt"), "was dropped" in message, ws.pending()) == (True, True, [])
+
+    message, question = await saved("other.txt", "mine\n" + old)
+    assert ("still needs your answer" in message, question.reason, ws.pending()) == (
+        True,
+        "target_not_named",
+        [question],
+    )
+    await reviewer.execute("house.approve", id=question.id)
+    assert ws.read("other.txt") == "mine\n" + old.replace("line 9", "nine")

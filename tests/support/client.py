@@ -5,20 +5,25 @@ import json
 import subprocess
 import threading
 from concurrent.futures import Future
+from queue import SimpleQueue
 
 from tests.support.workspace import HOUSE
 
 
 class Client:
-    """`heard` is called from another thread with the parameters of each `publishDiagnostics`."""
+    """`heard` is called from another thread with the parameters of each `publishDiagnostics`.
 
-    def __init__(self, root, start=subprocess.Popen, heard=lambda params: None):
+    With `options` it is a plugin, and `notified` queues the methods of the other notifications.
+    """
+
+    def __init__(self, root, start=subprocess.Popen, heard=lambda params: None, options=None):
         self._ids, self._replies, self._heard = itertools.count(1), {}, heard
-        self.diagnostics = {}
+        self.diagnostics, self.notified = {}, SimpleQueue()
         self.server = start([HOUSE, "lsp"], cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         threading.Thread(target=self._listen, daemon=True).start()
         folders = [{"uri": root.as_uri(), "name": root.name}]
-        self.ask("initialize", {"processId": None, "capabilities": {}, "workspaceFolders": folders})
+        params = {"processId": None, "capabilities": {}, "workspaceFolders": folders, "initializationOptions": options}
+        self.ask("initialize", params)
         self.tell("initialized", {})
 
     def ask(self, method, params):
@@ -48,3 +53,5 @@ class Client:
                 elif message["method"] == "textDocument/publishDiagnostics":
                     self.diagnostics[message["params"]["uri"]] = message["params"]["diagnostics"]
                     self._heard(message["params"])
+                else:
+                    self.notified.put(message["method"])

@@ -13,12 +13,12 @@ from typing import Any, Protocol, TypeVar
 
 from house_lsp.errors import HouseError, describe
 from house_lsp.server.buffers import Open
-from house_lsp.server.desk import Desk
-from house_lsp.server.files import Audience
-from house_lsp.server.picture import News, Picture
+from house_lsp.server.client import Traits
+from house_lsp.server.served_house import ServedHouse
+from house_lsp.server.snapshot import News, Snapshot
 
 Result = TypeVar("Result")
-_Job = tuple[Callable[[Desk], Any], Future[Any]]
+_Job = tuple[Callable[[ServedHouse], Any], Future[Any]]
 
 # An agent at work records facts in quick succession. Between such spells, each look costs an idle machine.
 _BUSY_POLL_SECONDS, _IDLE_POLL_SECONDS, _SPELL_SECONDS = 0.015, 0.06, 1
@@ -32,12 +32,12 @@ class Listener(Protocol):
     def warning(self, message: str) -> None: ...
 
 
-class Folder:
+class HouseThread:
     """Made and used on the event loop, where `listener` is called too. A house that fails is tried again."""
 
-    def __init__(self, audience: Audience, listener: Listener, now: Open) -> None:
-        self.audience = audience
-        self.picture = Picture()
+    def __init__(self, traits: Traits, listener: Listener, now: Open) -> None:
+        self.traits = traits
+        self.snapshot = Snapshot()
         self._listener, self._open = listener, now
         self._loop = asyncio.get_running_loop()
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
@@ -51,13 +51,13 @@ class Folder:
         self._open = now
         self._jobs.put(None)
 
-    def submit(self, job: Callable[[Desk], Result]) -> Future[Result]:
+    def submit(self, job: Callable[[ServedHouse], Result]) -> Future[Result]:
         """The job sees the editor as it is now. What it changes is drawn before its result arrives."""
         future: Future[Result] = Future()
         self._jobs.put((job, future))
         return future
 
-    async def call(self, job: Callable[[Desk], Result]) -> Result:
+    async def call(self, job: Callable[[ServedHouse], Result]) -> Result:
         return await asyncio.wrap_future(self.submit(job))
 
     def close(self) -> None:
@@ -72,38 +72,38 @@ class Folder:
         while not self._closing:
             try:
                 with ExitStack() as stack:
-                    self._work(Desk(stack, self.audience, lambda error: self._post(self._unwatched, error)))
+                    self._work(ServedHouse(stack, self.traits, lambda error: self._post(self._unwatched, error)))
             except Exception as error:
-                logging.debug("the house at %s failed", self.audience.addresses.root, exc_info=True)
-                self._refuse(f"{self.audience.addresses.root}: {describe(error)}")
+                logging.debug("the house at %s failed", self.traits.addresses.root, exc_info=True)
+                self._refuse(f"{self.traits.addresses.root}: {describe(error)}")
         while not self._jobs.empty():
             if job := self._next(0):
                 job[1].set_exception(HouseError("its folder was closed. Open it and try again."))
 
-    def _work(self, desk: Desk) -> None:
-        self._look(desk)
+    def _work(self, served: ServedHouse) -> None:
+        self._look(served)
         self._problem = ""
         while not self._closing:
             busy = time.monotonic() - self._drawn < _SPELL_SECONDS
             work, future = self._next(_BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS) or (None, None)
             if not work or not future:
-                self._look(desk)
+                self._look(served)
                 continue
             try:
-                self._look(desk)
-                result = work(desk)
+                self._look(served)
+                result = work(served)
             except Exception as error:
                 future.set_exception(error)
                 continue
             try:
-                self._look(desk)
+                self._look(served)
             finally:
                 future.set_result(result)
 
     def _refuse(self, problem: str) -> None:
         if problem != self._problem:
             self._problem = problem
-            self._post(self._draw, Picture(), News())
+            self._post(self._draw, Snapshot(), News())
             self._post(self._listener.error, problem)
         deadline = time.monotonic() + _RETRY_SECONDS
         while not self._closing and (left := deadline - time.monotonic()) > 0:
@@ -117,18 +117,18 @@ class Folder:
             return None
         return job if job and job[1].set_running_or_notify_cancel() else None
 
-    def _look(self, desk: Desk) -> None:
-        if (news := desk.look(self._open)) is not None:
+    def _look(self, served: ServedHouse) -> None:
+        if (news := served.look(self._open)) is not None:
             self._drawn = time.monotonic()
-            self._post(self._draw, desk.picture, news)
+            self._post(self._draw, served.snapshot, news)
 
     def _post(self, callback: Callable[..., None], *arguments: object) -> None:
         with suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(callback, *arguments)
 
-    def _draw(self, picture: Picture, news: News) -> None:
+    def _draw(self, snapshot: Snapshot, news: News) -> None:
         if not self._closing:
-            self.picture = picture
+            self.snapshot = snapshot
             self._listener.redraw(news)
 
     def _unwatched(self, error: OSError) -> None:
@@ -136,6 +136,6 @@ class Folder:
             self._warned = True
             cause = "out of watches" if error.errno in (errno.ENOSPC, errno.EMFILE, None) else error.strerror
             self._listener.warning(
-                f"can't watch all of {self.audience.addresses.root} ({cause}), so the house falls back on polling. "
+                f"can't watch all of {self.traits.addresses.root} ({cause}), so the house falls back on polling. "
                 "Decisions stay right. For speed, raise fs.inotify.max_user_watches and max_user_instances."
             )

@@ -1,16 +1,18 @@
-"""Findings in LSP's terms: diagnostics, code actions, lenses and hover."""
+"""Findings and unreviewed hunks in LSP's terms: diagnostics, code actions, lenses and hover."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lsprotocol import types as lsp
 
+from house_lsp.server import review_offers
+from house_lsp.server.actions import Action, in_order, titled
 from house_lsp.server.addresses import identity
 from house_lsp.server.client import Client
-from house_lsp.server.picture import Action, Finding, Span, in_order
+from house_lsp.server.snapshot import Code, Finding, Snapshot, Span
 
-_SEVERITIES = {
+_SEVERITIES: dict[Code, lsp.DiagnosticSeverity] = {
     "held": lsp.DiagnosticSeverity.Warning,
     "observed": lsp.DiagnosticSeverity.Warning,
     "allowed": lsp.DiagnosticSeverity.Hint,
@@ -21,22 +23,24 @@ _SEVERITIES = {
 }
 
 
-class Board:
+class LanguageFeatures:
     """What the client has been shown. Requests are answered from it, with no call to a house."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self._findings: dict[str, list[Finding]] = {}
+        self._snapshots: Sequence[Snapshot] = ()
 
-    def show(self, findings: Iterable[Finding]) -> None:
-        before, self._findings = self._findings, {}
-        for finding in findings:
+    def show(self, snapshots: Sequence[Snapshot]) -> None:
+        reviewed = not self._client.plugin and _hunks_of(snapshots) != _hunks_of(self._snapshots)
+        before, self._findings, self._snapshots = self._findings, {}, snapshots
+        for finding in (finding for snapshot in snapshots for finding in snapshot.findings):
             self._findings.setdefault(identity(finding.uri), []).append(finding)
         for place in self._findings | before:
             old, new = (_published(shown.get(place, ())) for shown in (before, self._findings))
             if old != new:
                 self._publish((new or old)[0].uri, new)
-        if before != self._findings and self._client.capability("workspace.code_lens.refresh_support"):
+        if (reviewed or before != self._findings) and self._client.capability("workspace.code_lens.refresh_support"):
             self._client.start(self._client.request(lsp.WORKSPACE_CODE_LENS_REFRESH))
 
     def show_again(self, uri: str) -> None:
@@ -44,9 +48,14 @@ class Board:
         if findings := _published(self._findings.get(identity(uri), ())):
             self._publish(uri, findings)
 
-    def code_actions(self, uri: str, range: lsp.Range) -> list[lsp.CodeAction | lsp.Command]:
+    def code_actions(self, uri: str, range: lsp.Range, more: Sequence[Action]) -> list[lsp.CodeAction | lsp.Command]:
+        """A question's come first, then the review's, then `more`."""
+        first, last = range.start.line, range.end.line
         subjects: dict[str, list[Finding]] = {}
-        for finding in self._at(uri, range.start.line, range.end.line):
+        # A selection that ends at the start of a line doesn't hold that line's hunk.
+        held = last - 1 if last > first and not range.end.character else last
+        reviewing = [offer for one in self._snapshots for offer in review_offers.on_hunks(one, uri, first, held)]
+        for finding in self._at(uri, first, last):
             subjects.setdefault(finding.id, []).append(finding)
         offered = [
             (action, findings)
@@ -54,7 +63,11 @@ class Board:
             for action in in_order(list({repr(action): action for one in findings for action in one.actions}.values()))
         ]
         titles = Counter(action["title"] for action, _ in offered)
-        return [self._offer(action, findings, titles[action["title"]] > 1) for action, findings in offered]
+        offers = [(action, findings, titles[action["title"]] > 1) for action, findings in offered]
+        offers += [(action, [], False) for action in reviewing]
+        # A hint's Undo takes back a whole landing, so it comes after the hunk's own.
+        offers.sort(key=lambda offer: any(finding.code == "allowed" for finding in offer[1]))
+        return [*(self._offer(*offer) for offer in offers), *(self._offer(action, [], False) for action in more)]
 
     def lenses(self, uri: str) -> list[lsp.CodeLens]:
         """Each action once, at the first finding that offers it."""
@@ -62,12 +75,23 @@ class Board:
         for finding in self._findings.get(identity(uri), ()):
             for action in finding.actions:
                 first.setdefault(repr(action), lsp.CodeLens(range=_range(finding.span), command=_command(action)))
-        return list(first.values())
+        lenses = list(first.values())
+        for placed in filter(
+            None, (one.hunks.get(identity(uri)) for one in self._snapshots if not self._client.plugin)
+        ):
+            for hunk, place in zip(placed.json["hunks"], placed.places, strict=True):
+                where = _range(Span(place.line, place.line))
+                lenses += [lsp.CodeLens(range=where, command=_command(action)) for action in hunk["actions"]]
+        return lenses
 
     def hover(self, uri: str, position: lsp.Position) -> lsp.Hover | None:
-        if not (findings := self._at(uri, position.line, position.line)):
+        reviewing = [part for one in self._snapshots for part in review_offers.hover(one, uri, position.line)]
+        findings = [
+            one for one in self._at(uri, position.line, position.line) if not (reviewing and one.code == "allowed")
+        ]
+        said = [part for one in findings for part in (("text", one.message), ("diff", one.diff))]
+        if not (parts := [part for part in (*said, *reviewing) if part[1]]):
             return None
-        parts = [part for one in findings for part in (("text", one.message), ("diff", one.diff)) if part[1]]
         formats = self._client.capability("text_document.hover.content_format")
         if formats and lsp.MarkupKind.Markdown not in formats:
             kind, texts = lsp.MarkupKind.PlainText, [text for _, text in parts]
@@ -79,7 +103,7 @@ class Board:
         if ambiguous:
             given = action["arguments"][0]
             which = f"Approve hunk {given['hunks'][0]}" if "hunks" in given else f"{action['title']} ({given['id']})"
-            action = action | {"title": which}
+            action = titled(action, which)
         if not self._client.capability("text_document.code_action.code_action_literal_support"):
             return _command(action)
         diagnostics = [_diagnostic(finding) for finding in _published(findings)] or None
@@ -94,6 +118,10 @@ class Board:
     def _publish(self, uri: str, findings: list[Finding]) -> None:
         params = lsp.PublishDiagnosticsParams(uri=uri, diagnostics=[_diagnostic(finding) for finding in findings])
         self._client.server.text_document_publish_diagnostics(params)
+
+
+def _hunks_of(snapshots: Sequence[Snapshot]) -> list[object]:
+    return [snapshot.hunks for snapshot in snapshots]
 
 
 def _published(findings: Iterable[Finding]) -> list[Finding]:

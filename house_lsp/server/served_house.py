@@ -1,0 +1,175 @@
+"""One open house as this server has it. All of it runs on that house's thread."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from queue import SimpleQueue
+from typing import Any
+
+from house_lsp.errors import HouseError
+from house_lsp.gate import questions, saves
+from house_lsp.gate.commits import note_commits
+from house_lsp.gate.editors import Editor
+from house_lsp.gate.house import House
+from house_lsp.gate.outside_changes import note_changes
+from house_lsp.ledger import facts as f
+from house_lsp.rules.policy import CONFIG
+from house_lsp.server.addresses import Document
+from house_lsp.server.buffers import Buffers, Open
+from house_lsp.server.client import Traits
+from house_lsp.server.documents import Documents
+from house_lsp.server.notices import notices
+from house_lsp.server.recent import Recent
+from house_lsp.server.review import Review
+from house_lsp.server.runs import Runs
+from house_lsp.server.snapshot import News, Snapshot
+from house_lsp.server.snapshot_builder import SnapshotBuilder
+from house_lsp.workspace.lookout import Lookout
+from house_lsp.workspace.watcher import Watcher
+
+_PULSE_SECONDS = 0.5
+_COMMIT_SECONDS = 2
+_TYPING_SECONDS = 0.3
+
+
+class ServedHouse:
+    """It closes with `stack`. `unwatched` is called from other threads."""
+
+    def __init__(self, stack: ExitStack, traits: Traits, unwatched: Callable[[OSError], None]) -> None:
+        self.traits = traits
+        house = self.house = stack.enter_context(House(traits.addresses.root))
+        self.editor = Editor(house)
+        stack.callback(self.editor.leave)
+        self.snapshot = Snapshot()
+        self._recent = Recent(house)
+        self.buffers = Buffers(house, self._recent.versions)
+        self.builder = SnapshotBuilder(house, traits, self.buffers, self._recent)
+        self.review = Review(house, traits, self.buffers)
+        self.documents = Documents(house, self.review, self.buffers)
+        self.runs = Runs(house, self.editor, traits.addresses.file())
+        self._shows_review = traits.reviews or not traits.plugin
+        self._open: Open | None = None
+        self._unsaved: set[str] = set()
+        self._saved: set[str] = set()  # a plugin may say later that they aren't unsaved any more
+        self._outdated = True
+        self._pulsed = self._committed = float("-inf")
+        self._typed: dict[str, float] = {}  # when each file under review was last typed in
+        self._hints: SimpleQueue[set[str]] = SimpleQueue()
+
+        asked = [path for question in questions.pending(house) for path in question.paths]
+        lately = reversed(self._recent.paths())
+        followed = [*house.views.known_paths(), *lately, *asked, CONFIG, house.locate(CONFIG).path]
+        inside = (path for path in followed if not path.startswith("/"))
+        self._watcher = Watcher(house.root, inside, self._hints.put, unwatched)
+        stack.callback(self._watcher.close)
+        if sys.platform == "linux":
+            stack.callback(Lookout(house.root, house.state, unwatched).close)
+
+    def saved(self, uri: str) -> None:
+        if path := self.traits.addresses.path(uri):
+            self.editor.note_save(path)
+            self._saved.add(path)
+            self._hints.put({path})
+
+    def amend(self, side: Document, text: str | None) -> None:
+        for shown in self.builder.questions.values():
+            if shown.question.trial == side.id and side.kind == "after":
+                was = bool(shown.amended)
+                shown.amend(side.name, text)
+                self._outdated |= was != bool(shown.amended)
+
+    def outdate(self) -> None:
+        """Something has changed that no fact tells of."""
+        self._outdated = True
+
+    def look(self, now: Open) -> News | None:
+        """Catch up with the ledger, the disk and the editor. With news comes a new `snapshot`."""
+        hints = self._take_hints()
+        ended, moved_on = list(self.runs.ended()), self.builder.moved_on()
+        self._pulse()
+        facts, written = self._advance()
+        edited = self._take(now, hints) if now is not self._open or hints else set()
+        if self._saved:
+            self._judge_saves()
+            more, also = self._advance()
+            facts, written = facts + more, written | also
+        addresses = self.traits.addresses
+        bases = self._pauses_in_typing()
+        if self._outdated or facts or hints or moved_on or not edited.isdisjoint(self.builder.shown_paths):
+            bases |= self._rebuild(facts, written, hints)
+        elif self._shows_review and edited and self.review.refresh():  # a file was opened that the list leaves out
+            self.snapshot = self.snapshot._replace(review=self.review.summary(), hunks=self.review.open_hunks())
+        elif any(map(self.review.at, edited)):
+            self.snapshot = self.snapshot._replace(hunks=self.review.open_hunks())
+        elif not ended and not bases:
+            return None
+        sessions = {*moved_on, *(fact.session for fact in facts if fact.session)}
+        return News(
+            [*notices(self.house, facts, self.snapshot), *ended],
+            [uri for path in sorted(written) for uri in dict(self.buffers.of(path)) or [addresses.file(path)]],
+            [*(addresses.document("session", session) for session in sessions), *self.documents.bases_of(bases)],
+        )
+
+    def _rebuild(self, facts: list[f.Fact[Any]], written: set[str], hints: set[str]) -> set[str]:
+        """Return the paths whose base documents may have changed."""
+        self._outdated = False
+        asked = (path for fact in facts if fact.type == f.QUESTION_ASKED.name for path in fact.data["paths"])
+        self._watcher.follow([*written, *asked])
+        self.builder.note(facts, written | hints)
+        self.snapshot = self.builder.snapshot()
+        if not self._shows_review:
+            return set()
+        self.review.note(facts, written | hints)
+        changed = self.review.refresh()
+        self.snapshot = self.snapshot._replace(review=self.review.summary(), hunks=self.review.open_hunks())
+        return changed | written | hints
+
+    def _advance(self) -> tuple[list[f.Fact[Any]], set[str]]:
+        return self._recent.advance() if self.house.ledger.last_seq() != self._recent.seq else ([], set())
+
+    def _take_hints(self) -> set[str]:
+        if not (count := self._hints.qsize()):
+            return set()
+        hints = set[str]().union(*(self._hints.get() for _ in range(count)))
+        with suppress(OSError):  # one file that can't be read mustn't close the house
+            note_changes(self.house, hints)
+        self._outdated = True
+        return hints
+
+    def _judge_saves(self) -> None:
+        if saved := self._saved - self._unsaved:
+            self._saved -= saved
+            being_amended = [id for id, shown in self.builder.questions.items() if shown.amended]
+            with suppress(OSError):
+                saves.judge_again(self.house, saved, being_amended)
+
+    def _take(self, now: Open, hints: set[str]) -> set[str]:
+        """Return the paths whose buffers changed."""
+        self._open, edited = now, self.buffers.update(now)
+        self.buffers.look_again(hints)
+        before, self._unsaved = self._unsaved, self.buffers.unsaved
+        if before != self._unsaved:
+            self.editor.set_unsaved(self._unsaved)
+        edited |= before ^ self._unsaved
+        self._typed |= dict.fromkeys(edited, time.monotonic())
+        return edited
+
+    def _pauses_in_typing(self) -> set[str]:
+        paused = {path for path, at in self._typed.items() if time.monotonic() - at > _TYPING_SECONDS}
+        self._typed = {path: at for path, at in self._typed.items() if path not in paused}
+        return paused
+
+    def _pulse(self) -> None:
+        """Look for what changes with no fact and no event."""
+        if (now := time.monotonic()) - self._pulsed < _PULSE_SECONDS:
+            return
+        self._pulsed = now
+        self.runs.adopt()
+        if self.snapshot.review.files and now - self._committed > _COMMIT_SECONDS:
+            self._committed = now
+            with suppress(HouseError, OSError):  # `house diff` says what is wrong with git
+                note_commits(self.house)
+        if outlived := self.builder.is_outlived():
+            questions.reconcile(self.house)
+        self._outdated |= self.editor.others_wrote() or outlived
