@@ -73,10 +73,8 @@ def _words(house: House, fact: f.Fact[Any]) -> tuple[str, str]:
                 f"{data['question']}: {data['answer']}{f' ({detail})' if detail else ''}, from {data['by']}",
             )
         case f.QUESTION_CLOSED.name:
-            return (
-                "closed",
-                f"{data['question']} is {'judged again, after a save' if data['why'] == 'saved' else data['why']}",
-            )
+            why = "judged again, after a save" if data["why"] == "saved" else data["why"]
+            return "closed", f"{data['question']} is {why}"
         case f.RUN_TERMINATED.name:
             detail = f": {data['detail']}" if data.get("detail") else ""
             used = f" and {usage.in_words(data['usage'])}" if "usage" in data else ""
