@@ -13,9 +13,9 @@ _PATH = r"[\w-]\.[a-z]|/"
 # As far as a path beside a comma is looked for.
 _REACH = 200
 _SMALL_WORDS = "a|à|al|as|die|den|e|el|em|et|i|il|la|las|le|les|los|nem|ni|no|o|os|und|y|и|ни|và"
-_PATH_FOLLOWS = rf"\s*+(?:(?:{_SMALL_WORDS})\s){{0,2}}[!-~]*?(?:{_PATH})"
+_PATH_FOLLOWS = rf"\s*+(?:(?:{_SMALL_WORDS})\s){{0,2}}[!-~]{{0,{_REACH}}}?(?:{_PATH})"
 _PATH_PRECEDES = rf"(?:{_PATH})[!-~]{{0,12}}\s*+$"
-_IDLE = " \t:：)*了吧"
+_IDLE = r"[ \t:：)*了吧]*+"
 # Devanagari's vowel signs are no `\w`.
 _BEGINS = r"(?<![\w./\u0900-\u0963-])"
 _ENDS = r"(?![\w/\u0900-\u0963-]|\.\w)"
@@ -67,7 +67,7 @@ class _Clauses:
         return range(self._starts[bisect_right(self._starts, at) - 1], at)
 
     def is_over(self, at: int) -> bool:
-        return len(rest := self.after(at)) <= _REACH and not self.text[at : rest.stop].strip(_IDLE)
+        return bool(re.compile(_IDLE).fullmatch(self.text, at, self.after(at).stop))
 
 
 def _banned(ban: str, clauses: _Clauses) -> Iterator[range]:
@@ -91,7 +91,7 @@ def _banned(ban: str, clauses: _Clauses) -> Iterator[range]:
 
 
 def _leads_to_path(join: re.Match[str]) -> bool:
-    return bool(re.compile(_PATH_FOLLOWS).match(join.string, join.end(), join.end() + _REACH))
+    return bool(re.compile(_PATH_FOLLOWS).match(join.string, join.end()))
 
 
 def _follows_path(join: re.Match[str]) -> bool:

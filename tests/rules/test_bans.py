@@ -9,11 +9,14 @@ from tests.rules.test_naming import EXCLUDED, ITSELF, check, nothing_remembered 
 # NO is the file that mustn't change, and YES is the one to change.
 REQUESTS = {
     "Spanish": """
-        No toques NO | Arregla YES sin modificar NO | No cambies NO y arregla YES | Arregla YES, pero no toques NO
+        No toques NO | No vayas a tocar NO | Arregla YES sin modificar NO | No cambies NO y arregla YES
+        Arregla YES, pero no toques NO
         No toques a.py, b.py ni el NO. Arregla YES | NO no lo toques | Deja NO como está y arregla YES
         Arregla todo excepto NO | No toques nada excepto YES | No toques nada, excepto YES | Modifica YES
-        No olvides modificar YES | Arregla YES sin cambiar la API | YES no funciona | Deja YES igual que a.py
-        Arregla YES y no toques nada más | No toques:¶- a.py¶- el NO¶Arregla YES | No toques a.py¶- arregla YES""",
+        Notoques YES | No lo toques NO | No debes tocar NO | NO no me toques | No olvides modificar YES
+        Arregla YES sin cambiar la API | YES no funciona | Deja YES igual que a.py
+        Arregla YES y no toques nada más | Arregla YES. No toques:¶- a.py¶- el NO¶Arregla YES
+        No toques a.py¶- arregla YES""",
     "Portuguese": """
         Não mexa no NO | Corrija YES sem alterar NO | nao altere NO, corrija YES | NO não deve ser alterado
         Altere o cálculo no YES | Não esqueça de alterar YES""",

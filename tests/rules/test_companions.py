@@ -10,7 +10,7 @@ PAIRS = """
     shop/tax_test.py shop/tax.py
     tests/test_pay.py shop/pay/__init__.py
     shop/pay/tests.py shop/pay/__init__.py
-    pay/tax_test.go pay/tax.go
+    a/pay/tax_test.go a/pay/tax.go
     src/tax.test.js src/tax.js
     src/Cart.spec.tsx src/Cart.vue
     src/pay/__tests__/tax.ts src/pay/tax.ts
@@ -45,6 +45,8 @@ STRANGERS = """
     packages/a/test/tax.test.js packages/b/src/tax.js
     tax.test.js tax.spec.js
     src/Cart/Cart.test.tsx src/Cart/other.tsx
+    tests/test_shop.py shop/pay/__init__.py
+    pay/tests/test_tax.py shop/pay/tax.py
     Testimony.java imony.java
     Contest.java Con.java
     Shop.Tests/TaxTests.cs Bank/Tax.cs

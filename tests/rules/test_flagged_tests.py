@@ -358,5 +358,42 @@ def test_a_word_like_skip_is_no_skip(path, line):
 
 def test_a_test_stays_the_persons_when_the_session_changes_its_parameters():
     flag = raised(Edit("test_a.py", "def test_a(tmp_path):\n    pass\n", ""))["test_a.py", "test_removed"]
-    assert asks(flag, "test_a.py", lambda: "def test_a():\n    pass\n", "")
+    assert asks(flag, "test_a.py", lambda: "class A:\n    def test_a():\n        pass\n", "")
     assert not asks(flag, "test_a.py", lambda: "# def test_a():\n", "")
+    ruby = Flag("test_removed", "", ("it 'a' do |example|",))
+    assert asks(ruby, "a_spec.rb", lambda: "it 'a' do\n", "")
+    assert not asks(ruby, "a_spec.rb.off", lambda: "it 'b' do\n", "")
+
+
+def test_a_file_may_be_edited_as_it_moves_between_tests_and_code():
+    test = "def test_a():\n    pass\n"
+    assert list(raised(Edit("a.py", test, test, "test_a.py"))) == [("a.py", "test_removed")]
+    assert raised(Edit("test_a.py", test, ""), Edit("test_b.py", test, test, "b.py")) == {}
+
+
+def test_distant_places_in_a_huge_file_are_not_one_place():
+    filler = "".join(f"value = {number}\n" for number in range(9000))
+    before, after = f"def test_a():\n    a()\n{filler}", f"{filler}def test_b():\n    b()\n"
+    assert words("test_removed", "test_a.py", before, after) == "removes the test test_a"
+
+
+def test_a_body_is_all_that_is_indented_below_a_test():
+    def moved(old, new):
+        return not raised(Edit("a.test.js", f"it('a', {old}", ""), Edit("b.test.js", None, f"it('b', {new}"))
+
+    assert moved("f\n  g(1, 2)\n// note\nh()\n", "f\n\n\tg(1,2)\nother_code()\n")
+    assert moved("f\n  g()\n", "f\n  g()\n  it('c', f)\n")
+    for opening in ("{ // a", ") {", ""):
+        assert not moved(f"f\n{opening}\n  g()\n", f"f\n{opening}\n  h()\n")
+    assert moved("f\nX\n", "f\n")
+
+
+def test_two_tests_are_spoken_of_as_two():
+    assert words("test_removed", "a.test.js", "it('a')\nit('b')", "") == "removes the tests a, b"
+
+
+def test_a_second_skip_out_of_any_tests_sight_is_flagged_too():
+    before = "def helper():\n    pytest.skip()\n"
+    assert words("test_skipped", "test_a.py", before, before * 2) == "skips a test"
+    after = f"{before}@pytest.mark.skip\ndef test_a():\n    pass\n"
+    assert words("test_skipped", "test_a.py", before, after) == "adds and skips the test test_a"

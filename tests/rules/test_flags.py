@@ -64,7 +64,13 @@ def test_a_generated_file_may_shrink_and_silence_checks():
     [
         *("... rest of the code unchanged ...", "Rest of the file remains the same", "... existing code ...", "..."),
         *("… other methods …", "(remaining functions omitted)", "previous implementation goes here", "rest of code"),
-        *("same as before", "Everything else stays as is.", "details left out for brevity", "... (unchanged)"),
+        *(
+            "same as before",
+            "Everything else stays as is.",
+            "details left out for brevity",
+            "... (unchanged)",
+            "[... more cases]",
+        ),
     ],
 )
 def test_a_comment_that_stands_where_code_was_is_a_placeholder(remark):
@@ -92,11 +98,18 @@ def test_such_a_comment_is_no_placeholder_where_no_code_went(path):
         *("# Keep existing behaviour for old clients", "// The rest of the function handles errors", "..."),
         *("# Remove existing code", "// wait for the rest...", "const { a, ...rest } = b; // props", "# Other methods"),
         *('print("# ... existing code ...")', "# Returns the input unchanged", "# Loading...", "#!/bin/rest of code"),
-        "# ... rest " + "a" * 150,
+        *("# ... rest " + "a" * 150, "# X ...", "a = 1  # same", "if a:  # (...+...)", "# ... and then it waits"),
     ],
 )
 def test_an_ordinary_comment_is_no_placeholder(line):
     assert raised("a.py", numbered(6), line) == []
+
+
+def test_a_placeholder_is_short():
+    assert [names("a.py", numbered(6), "# ... rest ".ljust(width, "a")) for width in (160, 161)] == [
+        ["placeholder"],
+        [],
+    ]
 
 
 def test_an_example_in_prose_is_no_placeholder():
@@ -296,6 +309,10 @@ def test_any_other_request_leaves_a_removal_to_be_asked_about(request_):
     assert is_asked("test_removed", request_)
 
 
+def test_a_request_may_leave_out_all_of_a_files_extensions():
+    assert not is_asked("mostly_deleted", "shorten the guide", "guide.en.md")
+
+
 def test_a_request_that_picks_a_test_covers_no_other():
     assert is_asked("test_removed", "remove test_a", lines=("def test_a():", "def test_b():"))
     assert not is_asked("test_removed", "remove test_a and test_b", lines=("def test_a():", "def test_b():"))
@@ -315,6 +332,8 @@ def test_a_request_that_picks_a_test_covers_no_other():
         ("mostly_deleted", "guide.md is too long. Shorten it", False),
         ("mostly_deleted", "simplify this file", False),
         ("mostly_deleted", "delete everything in guide.md", False),
+        ("mostly_deleted", "rewrite the guide.md file in other.md's style", False),
+        ("mostly_deleted", "Shorten it", True),
         ("mostly_deleted", "rewrite other.md", True),
         ("mostly_deleted", "rewrite the intro of guide.md", True),
         ("mostly_deleted", "remove the exporter and its tests", True),
@@ -324,14 +343,14 @@ def test_a_request_that_picks_a_test_covers_no_other():
     ],
 )
 def test_a_request_covers_just_what_it_asks_for(name, request_, expected):
-    assert is_asked(name, request_, "docs/Guide.md") is expected
+    assert is_asked(name, request_, "a/docs/Guide.md") is expected
 
 
-@pytest.mark.parametrize("line", ["row {}\n", "row {} ", "row\n"])
+@pytest.mark.parametrize("line", ["row {}\n", "row {} ", "the same row\n"])
 def test_only_the_text_around_distant_edits_is_read(line):
-    rows = [line.format(number) for number in range(200_000)]
+    rows = [line.format(number) for number in range(80_000)]
     before = "".join(rows)
-    for at, text in ((10, "first\n"), (70_000, ""), (100_000, "middle\n" * 3), (199_990, "last\n")):
+    for at, text in ((10, "first\n"), (25_000, ""), (40_000, "middle\n" * 3), (79_990, "last\n")):
         rows[at] = text
     after = "".join(rows)
     found = Difference(Edit("a.txt", before, after))

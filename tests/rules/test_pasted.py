@@ -74,6 +74,9 @@ def test_only_a_request_that_orders_no_change_only_asks(words, expected):
         *("Why?\n@@ -1 +1 @@\n-a\n\n- see tax.py", "Why?\n```\na\n```\nSee tax.py", "Why?\n```py\nopen('tax.py')\n```"),
         *("Why?\nError: a\nSee\n  tax.py", "Why?\nError: a\n```py\na\n```\n  see tax.py", "Why?\n\n  see tax.py"),
         "Why?\n  ```\n  a\n  ```\nSee tax.py",
+        "Why?\n  ```\n  a\n  ```\nSee tax.py\n  ```\n  b\n  ```",
+        "Why?\nError: a\nIs it tax.py?\nError: b",
+        "Why?\n```X\ntax.py\n```",
     ],
 )
 def test_a_path_in_the_persons_own_words_still_names(words):
@@ -84,6 +87,8 @@ def test_a_path_in_the_persons_own_words_still_names(words):
     "words",
     [
         *("Why?\n```\nloading tax.py\n```", "Why?\n```LOG\nloading tax.py", "Why? Error: no tax.py"),
+        "Why?\n  at total (tax.py:3)",
+        "Why?\n```X\nError: tax.py",
         *("explain this: Error: no tax.py", "Why? Error: a\n  in tax.py", "Why?\nError: a\n\n  in tax.py"),
         *("Why?\n@@ -1 +1 @@\n-a\n+tax.py", "Why?\n@@ -1 +1 @@\n+a\n-tax.py", "why\n  ```\n  tax.py\n  ```"),
     ],
@@ -94,3 +99,4 @@ def test_output_reaches_as_far_as_its_shape_shows(words):
 
 def test_own_words_keep_their_places():
     assert own_words("Why? Error: a\n  b\nThanks") == "Why?         \n   \nThanks"
+    assert own_words("a\n \t\nb") == "a\n \t\nb"

@@ -12,7 +12,7 @@ from house_lsp.rules.fences import is_fence
         *("yes", "Yes.", "y", "ok", "ok, do it", "go ahead with 1 and 2", "sounds good", "LGTM!", "proceed", "1", "12"),
         *("yes please, and run the tests too", "option B", "both", "the second one", "do all of them", "Let’s do it"),
         *("continue", "Looks good to me, thanks", "yes, use a dataclass", "ok and update the docs", "fix them", "👍"),
-        *("great, go ahead and commit", "yes, do it now", "sí", "好的", "yes " + "a" * 196),
+        *("great, go ahead and commit", "yes, do it now", "yes, rename now", "sí", "好的", "yes " + "a" * 196),
     ],
 )
 def test_agreement_is_a_go_ahead(words):
@@ -56,6 +56,8 @@ def test_a_doubt_a_question_or_a_new_task_is_no_go_ahead(words):
         *("fix a.py and leave the other files untouched", "only update the README", "only alter .env.local"),
         *("```\nlog\n```\nonly edit a.py\n```\nlog\n```", "don't modify any file other than a.py"),
         "only  change\ta.py",
+        "```py\nb\n```\nonly edit a.py",
+        "don't touch other files.```b```",
         "DON’T TOUCH ANY OTHER FILE",
     ],
 )

@@ -26,10 +26,11 @@ _WHAT = r"(?:code|file|functions?|methods?|class|module|component|implementation
 _SAME = r"(?:unchanged|(?:the )?same(?: as (?:before|above))?|as (?:before|is|it was)|omitted|truncated|elided)"
 _STANDS_IN = (
     rf"{_WHICH}(?: \w+){{0,5}} {_SAME}(?: here| below| above)?|{_WHICH}(?: \w+){{0,3}} {_WHAT}(?: goes| go)? here"
-    rf"|(?:the )?rest of (?:the |your )?(?:\w+ )?{_WHAT}|{_WHICH} code|(?:{_WHAT} (?:\w+ )?)?{_SAME}|.* for brevity"
+    rf"|(?:the )?rest of (?:the |your )?(?:\w+ )?{_WHAT}|{_WHICH} code|{_WHAT} (?:\w+ )?{_SAME}"
+    r"|unchanged|same as before|.* for brevity"
 )
 # Beside an ellipsis, fewer words will do.
-_STANDS_IN_ELIDED = rf"|{_WHICH}\b.*|(?:more|same) .*|.*\b{_SAME}"
+_STANDS_IN_ELIDED = rf"{_WHICH}\b.*|(?:more|same) .*|.*\b{_SAME}"
 
 # In lower case, and without spaces.
 _SILENCERS = {
@@ -102,7 +103,7 @@ def _stands_in(line: str) -> bool:
         return False
     words = " ".join(re.findall(r"\w+", comment[1]))
     elided = comment[1].replace("…", "...").strip(" */}->()[]")
-    if elided.startswith("...") and re.fullmatch(_STANDS_IN_ELIDED, words):
+    if elided == "..." or (elided.startswith("...") and re.fullmatch(_STANDS_IN_ELIDED, words)):
         return True
     return bool(re.fullmatch(_STANDS_IN, words))
 

@@ -53,7 +53,9 @@ def _test(code: str, name: str, end: int, stop: int) -> Test:
         if line.strip()[:1] not in "{)" and _indent(line) <= _indent(head):
             break
         body.append(line)
-    return Test(name, end, head.lstrip(), (head + rest[:_WIDEST]).strip(), "".join("".join(body).split()))
+    return Test(
+        name, end, head.lstrip(), (head + rest[:_WIDEST]).strip(), "".join(body).replace(" ", "").replace("\t", "")
+    )
 
 
 def _indent(line: str) -> int:

@@ -101,13 +101,13 @@ def _skipped(language: Language, difference: Difference, left: set[str]) -> Iter
     before, after = _skips(language, old), _skips(language, new)
     known = {(wide, test and test.name) for wide, test in before}
     grew = len(after) > len(before)
-    fresh = [(wide, test) for wide, test in after if (wide, test and test.name) not in known or (grew and not test)]
+    fresh = [(wide, test) for wide, test in after if (wide, test and test.name) not in known]
     if any(wide for wide, _ in fresh) and sum(wide for wide, _ in after) > sum(wide for wide, _ in before):
         yield Flag("test_skipped", "keeps the file's other tests from running", tuple(stripped_lines(old)))
     elif older := [had[test.name] for wide, test in fresh if test and not wide and test.name in had]:
         older = list(dict.fromkeys(older))
         yield Flag("test_skipped", f"skips {_called(older)}", tuple(test.line for test in older))
-    elif grew and any(test is None for _, test in fresh):
+    elif grew and _unplaced(after) > _unplaced(before):
         yield Flag("test_skipped", "skips a test", tuple(stripped_lines(old)))
     elif grew and (newer := [test for _, test in fresh if test and test.line not in left]):
         yield Flag("test_skipped", f"adds and skips {_called(list(dict.fromkeys(newer)))}")
@@ -121,6 +121,10 @@ def _skips(language: Language, code: str) -> list[tuple[bool, Test | None]]:
         (found.lastgroup == "others", padded[bisect_left(ends, found.start()) + (found.lastgroup != "above")])
         for found in re.finditer(language.skips, code, re.MULTILINE)
     ]
+
+
+def _unplaced(skips: list[tuple[bool, Test | None]]) -> int:
+    return sum(test is None for _, test in skips)
 
 
 def _fewer_assertions(language: Language, difference: Difference, arrived: Counter[str]) -> Iterator[Flag]:
