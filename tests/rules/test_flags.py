@@ -273,7 +273,12 @@ def is_asked(name, request, path="tests/test_tax.py", lines=("def test_Rounding(
             "get rid of the tests for rounding",
             "drop test_rounding",
         ),
-        *("Delete `tests/test_tax.py`", "remove the exporter and its tests", "remove all of the specs in test_tax.py"),
+        *(
+            "Delete `tests/test_tax.py`",
+            "delete the test_tax.py file",
+            "remove the exporter and its tests",
+            "remove all of the specs in test_tax.py",
+        ),
         *(
             "These tests are obsolete. Delete them.",
             "the rounding test is wrong, remove it",

@@ -97,6 +97,10 @@ def test_output_reaches_as_far_as_its_shape_shows(words):
     assert check(words) is NONE
 
 
+def test_code_between_two_blocks_of_output_stays_the_persons_own():
+    assert "tax.py" in own_words("```\na\n```\n```py\nopen('tax.py')\n```\nError: b")
+
+
 def test_own_words_keep_their_places():
     assert own_words("Why? Error: a\n  b\nThanks") == "Why?         \n   \nThanks"
     assert own_words("a\n \t\nb") == "a\n \t\nb"
