@@ -63,11 +63,12 @@ class LanguageFeatures:
             for action in in_order(list({repr(action): action for one in findings for action in one.actions}.values()))
         ]
         titles = Counter(action["title"] for action, _ in offered)
-        offers = [(action, findings, titles[action["title"]] > 1) for action, findings in offered]
-        offers += [(action, [], False) for action in reviewing]
-        # A hint's Undo takes back a whole landing, so it comes after the hunk's own.
-        offers.sort(key=lambda offer: any(finding.code == "allowed" for finding in offer[1]))
-        return [*(self._offer(*offer) for offer in offers), *(self._offer(action, [], False) for action in more)]
+        # A hint's Undo takes back a whole landing, so it follows the hunk's own. Helix puts first what has diagnostics.
+        hinted = [action for action, findings in offered if reviewing and findings[0].code == "allowed"]
+        return [
+            *(self._offer(one, findings, titles[one["title"]] > 1) for one, findings in offered if one not in hinted),
+            *(self._offer(action, [], False) for action in (*reviewing, *hinted, *more)),
+        ]
 
     def lenses(self, uri: str) -> list[lsp.CodeLens]:
         """Each action once, at the first finding that offers it."""

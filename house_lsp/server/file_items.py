@@ -142,9 +142,10 @@ class ChangedFile:
         """The file's home comes first. With them goes a warning, if the file or its buffer lacks a command's change."""
         on_disk: Side = "before" if subject.code == "held" else "after"
         other: Side = "after" if subject.code == "held" else "before"
-        documents, warning = [_Shown(uri, on_disk, text) for uri, text in texts], ""
+        written = self._disk_text(on_disk) if subject.code != "allowed" else None
+        documents, warning = [_Shown(uri, on_disk, written if text is None else text) for uri, text in texts], ""
         if subject.code == "observed":
-            name, lost = one_line(self.path), self._lacks_the_change("", self._disk_text())
+            name, lost = one_line(self.path), self._lacks_the_change("", written)
             lacking = [lost if text is None else self._lacks_the_change(uri, text) for uri, text in texts]
             documents = [
                 one._replace(side="before") if lacks else one for one, lacks in zip(documents, lacking, strict=True)
@@ -172,11 +173,11 @@ class ChangedFile:
             return False
         return self._layout(uri, "before").follow(text).distance < self._layout(uri, "after").follow(text).distance
 
-    def _disk_text(self) -> str | None:
-        """Only if it isn't what the change left."""
+    def _disk_text(self, expected: Side) -> str | None:
+        """Only if the file has changed since."""
         with suppress(HouseError, OSError):
             data = self._house.disk.text_bytes(self.path)
-            if data is not None and decode(data) != self.diff.after:
+            if data is not None and decode(data) != getattr(self.diff, expected):
                 return data.decode("utf-8-sig", "replace")
         return None
 

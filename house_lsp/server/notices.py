@@ -21,6 +21,8 @@ def notices(house: House, facts: Iterable[f.Fact[Any]], snapshot: Snapshot) -> I
             stop = [action("stop", fact.session)] if shown.get(fact.session, {}).get("live") else []
             yield Notice("continued", timeline.continuation(fact.data), [*stop, action("showLog", fact.session)])
         elif fact.type == f.QUESTION_ASKED.name and (question := shown.get(fact.data["question"])):
+            if (trial := fact.data.get("trial")) and "part_of" in house.views.trial(trial).data:
+                continue  # it is what the person left of an earlier one
             message = f"{_HEADINGS[question['kind']]}: {one_line(clip(question['message'], 300))}"
             yield Notice("question", message, question["actions"], "warning", question["id"])
         elif fact.type == f.QUESTION_CLOSED.name and (notice := _what_became_of(house, fact.data)):
@@ -35,11 +37,12 @@ def _what_became_of(house: House, closed: f.QuestionClosed) -> Notice | None:
         message = f"You saved {files}, so the change by {agent} was written. Your own edits are kept."
         return Notice("judged", message, [action("showDiff", trial), action("undo", trial)])
     if "next" in closed:
-        return Notice("judged", f"You saved {files}, but the change by {agent} still needs your answer.")
+        message = f"You saved {files}, but the change by {agent} still needs your answer."
+        return Notice("judged", message, [action("showDiff", closed["next"])], "warning")
     if closed["why"] != "stale" or not question.trial:
         return None
     if question.kind == "observed":
         message = f"{files} is as it was before the command, so there is nothing left to keep or revert."
     else:
-        message = f"{files} has changed in the same lines, so the change by {agent} was dropped. The agent is told."
+        message = f"{files} has changed, so the change by {agent} no longer fits and was dropped. The agent is told."
     return Notice("judged", message, [action("showDiff", question.trial)], "warning")

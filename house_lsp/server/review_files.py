@@ -13,7 +13,7 @@ from house_lsp.server import describing
 from house_lsp.server.actions import Action, action
 from house_lsp.server.client import Traits
 from house_lsp.server.layout import Layout
-from house_lsp.server.snapshot import Json, PlacedHunks
+from house_lsp.server.snapshot import Json, Place, PlacedHunks
 
 _MOST_HUNKS = 2000
 WHOLE = "all"  # in a document's URI, in place of a prompt
@@ -36,6 +36,7 @@ class ReviewedFile:
             self.file_uri if self.whole.new or not traits.plugin else addresses.document("gone", WHOLE, self.path)
         )
         self._layouts: dict[str, Layout] = {}
+        self._placed: dict[str, tuple[str | None, PlacedHunks]] = {}
 
     @cached_property
     def row(self) -> Json:
@@ -58,7 +59,12 @@ class ReviewedFile:
         return self._layouts[uri].follow(buffer)
 
     def placed(self, uri: str, buffer: str | None = None) -> PlacedHunks:
-        place = self.layout(uri, buffer).place
+        if uri not in self._placed or self._placed[uri][0] is not buffer:
+            self._placed[uri] = buffer, self._place(uri, buffer)
+        return self._placed[uri][1]
+
+    def _place(self, uri: str, buffer: str | None) -> PlacedHunks:
+        place = self.layout(uri, buffer).place if buffer is not None else Place
         shown = self.whole.hunks[:_MOST_HUNKS]
         return PlacedHunks(
             uri, self._hunks, tuple(place(hunk.lines.new_start, len(hunk.lines.added)) for hunk in shown)

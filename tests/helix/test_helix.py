@@ -40,7 +40,7 @@ class Helix(Terminal):
     def chosen(self):
         painted = self._run("capture-pane", "-p", "-e")
         found = re.search(r"48;2;1;2;3m(?:\x1b\[[\d;]*m| )*([^\x1b]+)", painted)
-        return found and found[1].strip()
+        return found and found[1].strip(" ▐")
 
 
 @pytest.fixture

@@ -106,6 +106,7 @@ async def test_a_commands_change_is_answered_file_by_file_and_drawn_against_the_
 
     assert (ws.read("gone.txt"), ws.read("a.txt"), ws.read("b.txt")) == ("one\ntwo\nthree\n", typed, "one\ntwo\n3\n")
     assert list(files()) == ["b.txt"]
+    assert [notice["kind"] for notice in reviewer.heard["notice"]].count("question") == 1
 
 
 async def test_every_approve_lands_what_the_person_typed_in_the_diff(ws, reviewer):

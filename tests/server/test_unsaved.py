@@ -1,9 +1,12 @@
 """Unsaved text is never landed over, and a buffer that holds none raises no question."""
 
+import asyncio
+
 import pytest
 
 from house_lsp.gate import news, questions
 from house_lsp.gate.editors import editor_in_use, unsaved_paths
+from tests.agents.payloads import Answer, Hooks
 from tests.server.editor import eventually
 
 
@@ -144,3 +147,24 @@ async def test_a_save_has_a_question_about_unsaved_text_judged_again_and_the_per
     )
     await reviewer.execute("house.approve", id=question.id)
     assert ws.read("other.txt") == "mine\n" + old.replace("line 9", "nine")
+
+
+async def test_a_hook_that_waits_through_a_save_hears_the_outcome_and_writes_nothing_over_it(ws, reviewer, children):
+    old = "".join(f"line {number}\n" for number in range(12))
+    ws.write("tax.txt", old)
+    reviewer.open("tax.txt")
+    reviewer.type("tax.txt", "mine\n" + old)
+    await reviewer.settle()
+    claude = Hooks(ws, children, "claude", "conversation")
+    hook = claude.hold(claude.write("tax.txt", old.replace("line 9", "nine")))
+    first = await reviewer.question()
+
+    reviewer.write("tax.txt", "mine\n" + old)
+
+    view = await reviewer.latest("view", lambda view: first["id"] not in [one["id"] for one in view["questions"]])
+    (question,) = view["questions"]
+    assert (first["reason"], question["reason"], hook.poll()) == ("unsaved", "target_not_named", None)
+    await reviewer.act(question["actions"], "approve")
+    answer = Answer(await asyncio.to_thread(hook.stdout.read))
+    assert (answer.decision, ws.read("tax.txt")) == ("deny", "mine\n" + old.replace("line 9", "nine"))
+    assert "has landed" in answer.told
