@@ -49,14 +49,17 @@ def _judge(house: House, question: Question, old: Trial) -> None:
     draft = Draft(old.data["operation"], items, old.data.get("command", ""), old.data.get("scaffold", False), removed)
     policy = house.policy_or_none()
     judged = judge(house, session.id, draft, policy, session.mode if session.driven else modes.mode_of(house, policy))
-    trial = trials.record(house, session.id, draft, judged, part_of=old.id)
     closed = f.QuestionClosed(question=question.id, why="saved")
     # A protected path may have been reached through a link, which the record doesn't say.
     protected = any(decision["reason"] == "protected" for decision in old.decisions)
     if outcome_of([file.decision for file in judged]) == ALLOW and not protected:
-        trials.land(house, trial)
-        closed["landed"] = trial
+        closed["landed"] = trials.record(house, session.id, draft, judged, part_of=old.id)
+        trials.land(house, closed["landed"])
     else:
+        # It stays the agent's own change, so that a yes merges it, and lets no waiting agent write over the save.
+        made = {change.path: change for change in old.changes}
+        judged = [file._replace(change=made[file.change.path]) for file in judged]
+        trial = trials.record(house, session.id, draft, judged, part_of=old.id)
         closed["next"] = questions.ask_about(house, session.id, trial, judged, "held")
         questions.set_holder(house, closed["next"], questions.holder(house, question.id))
     house.ledger.append(session.id, f.QUESTION_CLOSED, closed)
