@@ -383,7 +383,7 @@ def test_a_body_is_all_that_is_indented_below_a_test():
 
     assert moved("f\n  g(1, 2)\n// note\nh()\n", "f\n\n\tg(1,2)\nother_code()\n")
     assert moved("f\n  g()\n", "f\n  g()\n  it('c', f)\n")
-    for opening in ("{ // a", ") {", ""):
+    for opening in ("{ // a", ") {", "", "  // note"):
         assert not moved(f"f\n{opening}\n  g()\n", f"f\n{opening}\n  h()\n")
     assert moved("f\nX\n", "f\n")
 
