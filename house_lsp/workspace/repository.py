@@ -34,6 +34,31 @@ def shared_git_folder(top: str) -> str:
     return os.path.join(git_folder(top), _line(os.path.join(git_folder(top), "commondir")))
 
 
+def main_worktree(top: str) -> str | None:
+    """The main checkout, if this is a linked worktree of a repository that has one."""
+    if not _line(os.path.join(git_folder(top), "commondir")):
+        return None
+    main, name = os.path.split(os.path.realpath(shared_git_folder(top)))
+    return main if name == ".git" else None
+
+
+def worktrees(top: str) -> list[str]:
+    """The top of each of a repository's worktrees that is on disk, the main checkout first."""
+    shared = os.path.realpath(shared_git_folder(top))
+    records = os.path.join(shared, "worktrees")
+    found = [os.path.dirname(shared)] if os.path.basename(shared) == ".git" else []
+    for name in sorted(os.listdir(records)) if os.path.isdir(records) else ():
+        if os.path.isfile(dot_git := os.path.join(records, name, _line(os.path.join(records, name, "gitdir")))):
+            found.append(os.path.realpath(os.path.dirname(dot_git)))
+    return list(dict.fromkeys([*found, top]))
+
+
+def worktrees_inside(root: str) -> set[str]:
+    """The repository's other worktrees that lie in a workspace, relative to it. Each has a house of its own."""
+    top = enclosing_repository(root)
+    return {os.path.relpath(one, root) for one in (worktrees(top) if top else ()) if one.startswith(f"{root}/")}
+
+
 def branch_of(folder: str) -> str:
     """The branch that is checked out around a folder, or nothing."""
     top = enclosing_repository(folder)
