@@ -14,6 +14,7 @@ from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Fo
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
 from house_lsp.workspace.keeper import Keeper
 from house_lsp.workspace.paths import is_draft, relative, state_home
+from house_lsp.workspace.repository import worktrees_inside
 from house_lsp.workspace.shares import shared
 
 # A file changed within one tick of the file system's clock can change again and keep its stamp.
@@ -34,7 +35,7 @@ class Scan:
         self._ignore = Ignore(self._rules, above)
         self._keeper = Keeper(disk, ask_git=afresh)
         self._trusted_before = time.time_ns() - _TICK_NS
-        self._own_state = relative(disk.root, state_home())
+        self._apart = {relative(disk.root, state_home()), *worktrees_inside(disk.root)}
         self._count = 0
         # Folders that need no second look, each with the folders in it.
         self._unchanged: dict[str, list[str]] = {}
@@ -167,7 +168,7 @@ class Scan:
                 self.removed_folders += [] if self._afresh else [inner]
 
     def _left_out(self, path: str, *, folder: bool) -> bool:
-        if path == self._own_state:
+        if path in self._apart:
             return True
         if "/.git/" in f"/{path}":
             return is_git_internal(f"{path}/_" if folder else path)

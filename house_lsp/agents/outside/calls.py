@@ -20,6 +20,7 @@ def expect(visit: Visit, trial: str | None = None, question: str | None = None) 
     """Remember a write, by its trial, or else a command. `question` is what the agent's own dialog asks."""
     house, event = visit.house, visit.event
     call: Call = {"session": visit.session, "actor": event.actor, "process": event.process}
+    call["conversation"] = event.conversation
     with house.transaction():
         if trial:
             if earlier := house.marks.get(_CALL, name_of(visit)):
@@ -50,6 +51,7 @@ def settle(visit: Visit, *, everyone: bool = False) -> None:
     house = visit.house
     for name, call in house.marks.all(_CALL).items():
         is_over = call["session"] == visit.session and (everyone or call["actor"] == visit.event.actor)
+        is_over &= call.get("conversation", visit.event.conversation) == visit.event.conversation
         if is_over and "trial" not in call:
             _end_command(visit, name)
         elif is_over or (call.get("question") and call["process"] and _has_died(call["process"])):
