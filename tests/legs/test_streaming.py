@@ -146,6 +146,16 @@ def test_half_a_reply_is_never_taken_for_the_answer(broken):
     assert complete(Stream(broken), Stream([chunk("eos", content="Whole.")])).text == "Whole."
 
 
+def test_a_gateways_habits_are_borne_with():
+    def events():
+        usage = {"prompt_tokens": 5, "completion_tokens": 2, "prompt_tokens_details": {"cached_tokens": 900}}
+        yield from ({"type": "ping"}, chunk(content="Hi."), {"usage": usage}, DONE)
+        yield from without_end("").events
+
+    reply = complete(Stream(events()))
+    assert (reply.text, reply.usage) == ("Hi.", {"input": 905, "cached": 900, "output": 2})
+
+
 def test_anthropics_and_openais_own_ways_of_ending_are_read():
     def anthropic(reason):
         start = {"type": "message_start", "message": {}}

@@ -53,7 +53,7 @@ def _mend(refusal: RefusalError, target: Target, models: Callable[[], Sequence[s
 
 
 def _other_model(target: Target, models: Sequence[str]) -> str:
-    if prefix := named_in(target.model):
+    if (prefix := named_in(target.model)) and (prefix, target.provider.name) != ("mistral", "ollama"):
         return f"With an address, a model's name is sent as typed. If you meant the provider, give --provider {prefix}."
     near = difflib.get_close_matches(target.model, models, 3, 0.3) or list(models)
     first = f"Run `ollama pull {target.model}`, or check" if target.provider.name == "ollama" else "Check"

@@ -101,6 +101,8 @@ def _documents(response: httpx2.Response) -> Iterator[Any]:
         except (ValueError, RecursionError):
             raise RefusalError(response.status_code, text) from None
         yield document
+        if document is END:  # the connection may stay open
+            return
 
 
 def _lines(response: httpx2.Response) -> Iterator[str]:

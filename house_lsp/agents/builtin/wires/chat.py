@@ -61,15 +61,18 @@ class Chat(Wire):
 
     def _take(self, event: Message, draft: Draft) -> None:
         if event is END:
-            draft.ending = draft.ending or "whole"
+            draft.ending = draft.ending or draft.parts["ending"]
             return
         if usage := event.get("usage"):
             read = usage.get("prompt_tokens") or 0
-            cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+            details = usage.get("prompt_tokens_details") or {}
+            cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0
             # Gemini counts reasoning in the total only.
             written = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - read)
-            draft.count(read, cached or usage.get("prompt_cache_hit_tokens"), written)
-        for choice in (event.get("choices") or ())[:1] if "usage" in event else event["choices"][:1]:
+            # Some gateways leave what was cached out of the prompt's count, which would look like a cut.
+            draft.count(read + cached if cached > read else read, cached, written)
+        for choice in (event.get("choices") or ())[:1]:
+            draft.parts["ending"] = "whole"  # if no reason is ever given
             if choice.get("error"):
                 raise RefusalError.in_stream(choice["error"])
             _take_delta(choice.get("delta") or choice.get("message") or {}, draft)

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
+from house_lsp.agents.builtin.connection import END
 from house_lsp.agents.builtin.model import Call, Message
 from house_lsp.agents.builtin.providers import Quirk, WireName
 from house_lsp.agents.builtin.refusals import NO_REPLY, RefusalError
@@ -77,9 +78,10 @@ class Wire(ABC):
         return bool(new)
 
     def read(self, events: Iterable[Any], draft: Draft, sent: Sequence[Message]) -> None:
-        event = None
+        latest = None
         try:
             for event in events:
+                latest = latest if event is END else event
                 if event.get("error"):
                     raise RefusalError.in_stream(event["error"])
                 self._take(event, draft)
@@ -87,7 +89,7 @@ class Wire(ABC):
                 raise RefusalError(NO_REPLY, "the stream ended early")
             self._finish(draft, sent)
         except (LookupError, TypeError, AttributeError, ValueError):
-            raise RefusalError(200, json.dumps(event)) from None
+            raise RefusalError(200, json.dumps(latest)) from None
 
     @abstractmethod
     def request(self, messages: Sequence[Message], tools: Sequence[Message]) -> Message: ...
