@@ -6,9 +6,12 @@ import subprocess
 import httpx2
 import pytest
 
+from house_lsp.agents.builtin import tools
+from house_lsp.agents.builtin.conversation import step_messages
 from house_lsp.agents.builtin.endpoint import Endpoint
 from house_lsp.agents.builtin.model import WindowFullError
 from house_lsp.errors import HouseError
+from house_lsp.legs.transcript import Step
 from tests.support.workspace import CHECKOUT, call, until
 
 pytestmark = pytest.mark.agent
@@ -81,7 +84,17 @@ def test_llama_cpp_streams_counts_and_overflows_and_the_run_goes_on(ws, serve):
     metrics = dict(re.findall(r"^llamacpp:(\w+) (\d+)", httpx2.get(f"{address}/metrics").text, re.MULTILINE))
     counted = {"input": int(metrics["prompt_tokens_total"]), "output": int(metrics["tokens_predicted_total"])}
     assert (refused, answered) == (None, {**counted, "cached": 0})
-    streams_and_tells_its_window(Endpoint("small", f"{address}/v1"))
+    model = Endpoint("small", f"{address}/v1")
+    streams_and_tells_its_window(model)
+
+    # Shown three calls, the model copies them, and the server streams the fourth.
+    shown = [ASKING[0]]
+    for path in ("README", "LICENSE", "notes"):
+        read = {"id": path, "name": "read", "arguments": f'{{"path": "{path}"}}'}
+        shown += [{"role": "user", "content": f"Read {path}"}, *step_messages(Step("", [read]))]
+        shown[-1]["content"] = "ok"
+    reply = model.complete([*shown, {"role": "user", "content": "Read Makefile"}], tools.definitions())
+    assert type(tools.parse(reply.calls[0])) is tools.Read
 
 
 def test_ollama_is_kept_from_cutting_and_its_silent_cut_is_seen_where_it_cannot_be(ws, serve, tmp_path, private_home):
