@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from house_lsp import __version__
-from house_lsp.cli import demo, init, questions, record, review, upkeep, walk
+from house_lsp.cli import demo, grants, init, questions, record, review, upkeep, walk
 from house_lsp.cli import run as running
 from house_lsp.cli.context import emit, err, styled
 from house_lsp.errors import ConflictError, HouseError, describe
@@ -56,6 +56,8 @@ for panel, commands in {
         questions.approve,
         questions.deny,
         questions.answer,
+        grants.grants,
+        grants.revoke,
     ),
     "Review": (review.diff, walk.review, review.keep, review.undo, review.redo, review.comment, review.mode),
     "The record": (record.status, record.log, record.why, record.stats),

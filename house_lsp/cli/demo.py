@@ -12,21 +12,25 @@ from typing import Annotated
 
 import typer
 from rich.console import Console
+from rich.text import Text
 
 from house_lsp.agents.builtin.agent import BuiltInAgent
 from house_lsp.agents.builtin.model import Message, Reply
 from house_lsp.agents.builtin.script import Script
+from house_lsp.cli import diffing
 from house_lsp.cli.context import Json, emit, err, out, styled
 from house_lsp.cli.live import following
 from house_lsp.cli.printing import row
 from house_lsp.cli.run import print_ending
-from house_lsp.gate import answer
+from house_lsp.gate import answer, keep, review, undo
 from house_lsp.gate.house import House
+from house_lsp.gate.selection import Selection
 from house_lsp.gate.shell import Shell
 from house_lsp.legs.invocation import Invocation, Result, Start
 from house_lsp.rules.going_on import exit_status
 
 _REQUEST = "Add discount codes to checkout in cart.py"
+_BY = "the demo, on your behalf"
 _FILES = {
     "shop/cart.py": """\
 from shop.tax import with_tax
@@ -34,6 +38,14 @@ from shop.tax import with_tax
 
 def checkout(prices):
     return with_tax(sum(prices))
+
+
+def is_empty(prices):
+    return not prices
+
+
+def receipt(total):
+    return f"Total: {total}"
 """,
     "shop/tax.py": """\
 RATE = 0.2
@@ -78,7 +90,9 @@ def demo(
             for folder in () if wait else (house.root, house.state):
                 shutil.rmtree(folder, ignore_errors=True)
     if wait:
-        console.print(styled("\nThe workspace stays, for `house log`, `house why` and `house undo`: ", (root, "bold")))
+        console.print(
+            styled("\nThe workspace stays, for `house review`, `house why` and `house log`: ", (root, "bold"))
+        )
     else:
         console.print(styled("\nTo watch it in an editor and answer there: ", ("house demo --wait", "bold")))
     console.print(styled("To put your own agent behind the gate: ", ("house init --agent claude", "bold")))
@@ -107,7 +121,26 @@ def _play(console: Console, house: House, wait: bool) -> Result:
     if result.end.answer:
         console.print(row(console, "agent", result.end.answer))
     print_ending(console, house, result)
+    _review(console, house, 5 * model.pause, acts=not wait)
     return result
+
+
+def _review(console: Console, house: House, pause: float, acts: bool) -> None:
+    """The agent also reworded a message that nobody asked it to touch. That hunk goes, and the feature stays."""
+
+    def typed(command: str) -> None:
+        time.sleep(pause)
+        console.print(styled("\n$ ", (f"house {command}", "bold")))
+
+    typed("diff")
+    files = review.files(house)
+    console.print(Text("\n").join(line for file in files for line in diffing.file_lines(file)), soft_wrap=True)
+    if acts:
+        *_, wanted, unwanted = next(file.hunks for file in files if file.path == "shop/cart.py")
+        typed(f"undo --hunk {unwanted.id}")
+        console.print(row(console, "undone", undo.take_back(house, Selection(hunks=[unwanted.id]), _BY).message))
+        typed(f"keep --hunk {wanted.id}")
+        console.print(row(console, "kept", keep.keep(house, Selection(hunks=[wanted.id]), _BY).message))
 
 
 def _say_yes(root: str, pause: float) -> None:
@@ -115,4 +148,4 @@ def _say_yes(root: str, pause: float) -> None:
         while not (waiting := house.views.open_questions()):
             time.sleep(0.02)
         time.sleep(pause)
-        answer.approve(house, waiting[0].id, "the demo, on your behalf")
+        answer.approve(house, waiting[0].id, _BY)

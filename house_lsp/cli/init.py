@@ -1,14 +1,18 @@
 """`house init`: a commented house.toml, and the hooks that put an outside agent behind the gate."""
 
 import os
+import sys
 from typing import Annotated
 
 import typer
 
 from house_lsp.agents.outside import settings
 from house_lsp.agents.outside.dialect import AGENTS, dialect_of
-from house_lsp.cli.context import Json, Root, emit, open_house, say
-from house_lsp.rules.policy import CONFIG, Policy
+from house_lsp.cli.context import Json, Root, confirmed, emit, err, open_house, say
+from house_lsp.errors import UsageError
+from house_lsp.gate.house import House
+from house_lsp.rules.config import with_trust
+from house_lsp.rules.policy import CONFIG, TRUSTS, Policy
 from house_lsp.rules.text import listed, one_line
 
 _TEMPLATE = """\
@@ -20,6 +24,7 @@ _TEMPLATE = """\
 # invocationSteps = 60        # the steps in all that going on may reach
 
 # [gate]
+# trust = "file"              # "task" asks far less, and leaves the rest for `house diff`
 # allow = ["docs/**"]         # gitignore patterns: changes here land unasked, but deletions don't
 # protect = ["migrations/**"] # always asked about, like this file, .git/ and .env
 # skipPrompt = true           # false: an outside agent still shows its own prompt for what the gate allows
@@ -36,6 +41,14 @@ _TEMPLATE = """\
 # paths = ["billing/**"]
 # run = ["pytest", "-q", "tests/billing"]
 """
+_BY_TASK = (
+    "their tests and lock files, files that you agreed to, and those that you lately trusted on this branch",
+    "after one yes, edits to other files until your next prompt",
+)
+_RECOMMENDATION = (
+    "By task, an agent asks you about once in a prompt, and before risky changes such as removing a test. You review "
+    "the rest afterwards with `house diff`. Otherwise it asks about each file that your prompt doesn't name."
+)
 _NEXT = {
     "claude": "Start `claude` in this folder, or restart it.",
     "codex": "Start `codex` here, and trust the folder and the hooks (`/hooks`). Until then Codex skips them.",
@@ -50,17 +63,22 @@ def init(
     remove: Annotated[bool, typer.Option("--remove", help="Remove the agent's hooks, or every agent's.")] = False,
     root: Root = None,
     as_json: Json = False,
+    trust: Annotated[
+        str | None, typer.Option(metavar="file|task", help="task: ask rarely, and review the rest afterwards.")
+    ] = None,
 ) -> None:
     """Write a commented house.toml, and put an outside agent behind the gate."""
     dialects = [dialect_of(name) for name in dict.fromkeys(agent or (AGENTS if remove else ()))]
+    if trust is not None and (trust not in TRUSTS or remove):
+        raise UsageError("--trust is file or task, and doesn't go with --remove.")
     with open_house(root) as house:
-        policy = None if remove else house.policy()
+        if not remove:
+            house.policy()
         # Nothing is written until every file is known to be readable.
         for dialect in dialects:
             settings.installed(house.root, dialect)
-        if written := not remove and not os.path.lexists(house.disk.absolute(CONFIG)):
-            with open(house.disk.absolute(CONFIG), "x", encoding="utf-8") as file:
-                file.write(_TEMPLATE)
+        written = not remove and _configure(house, trust, asks=sys.stdin.isatty() and not as_json)
+        policy = None if remove else house.policy()
         program = settings.own_program()
         changed = [settings.replace(house.root, d, {} if remove else settings.wanted(d, program)) for d in dialects]
     done = list(zip(dialects, changed, strict=True))
@@ -80,6 +98,23 @@ def init(
         say("\n", "\n".join(_NEXT[dialect.NAME] for dialect in dialects) or others)
 
 
+def _configure(house: House, trust: str | None, asks: bool) -> bool:
+    """Write house.toml if it is missing or its trust is to change, and say whether that was so."""
+    path = os.path.realpath(house.disk.absolute(CONFIG))
+    if os.path.lexists(house.disk.absolute(CONFIG)):
+        if trust in (None, house.policy().trust):
+            return False
+        with open(path, "rb") as file:
+            data = file.read()
+    else:
+        data = _TEMPLATE.encode()
+        if asks and trust is None:
+            err.print(_RECOMMENDATION)
+            trust = "task" if confirmed("Trust agents by task? This is recommended.", usual=True) else "file"
+    settings.write(path, with_trust(data, trust) if trust else data)
+    return True
+
+
 def _say_what_lands(policy: Policy) -> None:
     if policy.mode == "ask":
         say('\nNothing lands unasked, because house.toml sets agent.mode = "ask".')
@@ -91,10 +126,14 @@ def _say_what_lands(policy: Policy) -> None:
     for line in (
         "new files, and the session's later edits to them",
         "changes to files that your prompt names, or that you said yes to in the session",
+        *(_BY_TASK if policy.trust == "task" else ()),
         *([f"changes to {one_line(listed(list(policy.allow)))}"] if policy.allow else ()),
         *(["a whole new body for any file"] if policy.overwrite == "allow" else ()),
     ):
         say(f"  - {line}")
     say("Every other edit is asked about. What a shell command changes is shown afterwards, to keep or revert.")
+    if policy.trust == "task":
+        say("So is a change that removes or skips a test, empties a file or adds a secret.")
+    say("`house diff` shows all that landed unasked.")
     if not policy.skip_prompt:
         say("The agent still shows its own prompt, because house.toml sets gate.skipPrompt = false.")

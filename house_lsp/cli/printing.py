@@ -1,6 +1,7 @@
 """Questions, diffs and facts as they look in a terminal."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from rich.console import Console, RenderableType
 from rich.table import Table
@@ -81,3 +82,8 @@ def how_to_answer(question: Question) -> Text:
         return styled(("Reply with ", "dim"), f"house answer {id} TEXT")
     yes, no = ("Keep", "revert") if question.kind == "observed" else ("Approve", "deny")
     return styled((f"{yes} with ", "dim"), f"house approve {id}", (f", or {no} with ", "dim"), f"house deny {id}")
+
+
+def when(at: str) -> str:
+    local = datetime.fromisoformat(at).astimezone()
+    return f"{local:%H:%M:%S}" if local.date() == datetime.now().date() else f"{local:%Y-%m-%d %H:%M}"

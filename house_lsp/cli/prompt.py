@@ -9,8 +9,17 @@ from house_lsp.errors import UsageError
 from house_lsp.gate import answer
 from house_lsp.gate.house import House
 from house_lsp.ledger.views import Question
+from house_lsp.rules.words import SCOPES
 
-_SCOPES = {"y": None, "yes": None, "o": "once", "once": "once", "f": "folder", "folder": "folder"}
+_SCOPES = {"y": None, "yes": None, "o": "once", "t": "file", "f": "folder", "p": "prompt"} | {
+    one: one for one in SCOPES
+}
+_OTHER_YESES = {
+    "once": ("o", "just once"),
+    "file": ("t", "for this file only"),
+    "folder": ("f", "for the folder"),
+    "prompt": ("p", "for the whole prompt"),
+}
 
 
 def choices(house: House, question: Question, *extra: tuple[str, str]) -> Text:
@@ -18,8 +27,7 @@ def choices(house: House, question: Question, *extra: tuple[str, str]) -> Text:
         return styled(("Type your answer", "bold"), *(f", or {key} to {what}" for key, what in extra))
     observed, scopes = question.kind == "observed", answer.scopes_for(house, question)
     offered = [("y", "keep" if observed else "approve")]
-    offered += [("o", "just once")] if "file" in scopes else []
-    offered += [("f", "for the folder")] if "folder" in scopes else []
+    offered += [_OTHER_YESES[scope] for scope in scopes if scope != answer.default_scope(house, question)]
     offered += [("1 2…", "those hunks")] if question.trial and not observed else []
     return keys([*offered, ("n [reason]", "revert" if observed else "deny"), *extra])
 

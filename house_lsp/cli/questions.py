@@ -1,11 +1,13 @@
 """The commands that list, show and answer questions."""
 
+import sys
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
 from house_lsp.cli import amending
-from house_lsp.cli.context import BY, Json, Root, emit, given_path, open_house, out, say, styled
+from house_lsp.cli.context import BY, Json, Root, confirmed, emit, err, given_path, open_house, out, say, styled
 from house_lsp.cli.printing import colour, how_to_answer, print_changes, print_question, row, table
 from house_lsp.cli.review import print_diff
 from house_lsp.errors import HouseError, UsageError
@@ -16,9 +18,10 @@ from house_lsp.gate.house import House
 from house_lsp.gate.selection import Selection
 from house_lsp.gate.timeline import line
 from house_lsp.ledger.views import Question
-from house_lsp.rules.text import one_line
+from house_lsp.rules.text import counted, one_line
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A question, from `house pending`.")]
+OptionalId = Annotated[str | None, typer.Argument(metavar="[ID]", help="A question, from `house pending`.")]
 Paths = Annotated[
     list[str] | None,
     typer.Option("--path", metavar="PATH", help="Of a command's change, only this file. Repeat it for more."),
@@ -63,23 +66,32 @@ def show(
 
 
 def approve(
-    id: Id,
+    id: OptionalId = None,
     scope: Annotated[
-        str | None, typer.Option(metavar="once|file|folder", help="What the yes covers. Default: file.")
+        str | None,
+        typer.Option(metavar="once|file|folder|prompt", help="What the yes covers. Else what the question says."),
     ] = None,
     hunk: Annotated[
         list[int] | None, typer.Option(metavar="N", help="Land only this hunk. Repeat it for more.")
     ] = None,
+    root: Root = None,
+    as_json: Json = False,
     edit: Annotated[bool, typer.Option("--edit", help="Change it in your editor first.")] = False,
     version: Annotated[str | None, typer.Option("--with", metavar="FILE", help="Land this text in its place.")] = None,
     path: Paths = None,
-    root: Root = None,
-    as_json: Json = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every question but a deletion or a protected file.")
+    ] = False,
 ) -> None:
     """Land a held change now, or keep an observed one."""
-    if sum(map(bool, (hunk, edit, version))) > 1:
-        raise UsageError("give one of --hunk, --edit and --with, and no more.")
+    if sum(map(bool, (hunk, edit, version, path, everything))) > 1:
+        raise UsageError("give one of --hunk, --edit, --with, --path and --all, and no more.")
+    _require_one(id, everything)
     with open_house(root) as house:
+        if id is None:
+            answers.check_scope(scope)
+            _answer_all(house, True, lambda one: answers.approve(house, one, BY, scope, unseen=True), as_json)
+            return
         bodies = amending.from_file(house, house.views.question(id), version) if version else {}
         bodies = amending.from_editor(house, house.views.question(id)) if edit else bodies
         paths = [given_path(house, one) for one in path or ()]
@@ -91,15 +103,22 @@ def approve(
 
 
 def deny(
-    id: Id,
+    id: OptionalId = None,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. The agent is told.")] = "",
-    path: Paths = None,
     root: Root = None,
     as_json: Json = False,
+    path: Paths = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every open question.")] = False,
 ) -> None:
     """Say no to a held change, or revert an observed one."""
+    _require_one(id, everything)
+    if path and everything:
+        raise UsageError("--path picks files of one question, so give its id in place of --all.")
     with open_house(root) as house:
-        _report(house, answers.deny(house, id, BY, reason, [given_path(house, one) for one in path or ()]), as_json)
+        if id is None:
+            _answer_all(house, False, lambda one: answers.deny(house, one, BY, reason), as_json)
+        else:
+            _report(house, answers.deny(house, id, BY, reason, [given_path(house, one) for one in path or ()]), as_json)
 
 
 def answer(
@@ -108,6 +127,38 @@ def answer(
     """Answer the agent's own question."""
     with open_house(root) as house:
         _report(house, answers.reply(house, id, BY, text), as_json)
+
+
+def _require_one(id: str | None, everything: bool) -> None:
+    if (id is not None) == everything:
+        raise UsageError("give a question's id or --all, and not both. `house pending` lists the questions.")
+
+
+def _answer_all(house: House, yes: bool, give: Callable[[str], answers.Answered], as_json: bool) -> None:
+    together, apart = answers.answerable_together(house, yes=yes)
+    console, given, failed = err if as_json else out, [], False
+    if together and sys.stdin.isatty():
+        for question in together:
+            err.print(row(err, question.kind, one_line(question.message)))
+        if not confirmed(f"{'Approve' if yes else 'Deny'} {counted(len(together), 'question')}?"):
+            raise HouseError("nothing was answered.")
+    # Reverts go from the latest back, as each rests on those before it.
+    for question in together if yes else reversed(together):
+        try:
+            given.append(give(question.id))
+            console.print(row(console, given[-1].outcome, one_line(given[-1].message)))
+        except HouseError as error:
+            console.print(row(console, "error", one_line(str(error))))
+            failed = True
+    for question in apart:
+        console.print(
+            row(console, "waiting", f"{question.id} needs an answer of its own: {one_line(question.message)}")
+        )
+    if not together and not apart:
+        console.print("Nothing waits for you.")
+    if as_json:
+        emit([answered._asdict() for answered in given])
+    raise typer.Exit(int(failed))
 
 
 def _report(house: House, answered: answers.Answered, as_json: bool) -> None:

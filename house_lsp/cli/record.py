@@ -1,17 +1,18 @@
 """The commands that read the record: why, log, status and stats."""
 
 import json
-from datetime import datetime
 from typing import Annotated
 
 import typer
 
 from house_lsp.cli.context import Json, Root, emit, given_path, open_house, out, say, styled
-from house_lsp.cli.printing import colour, row, table
+from house_lsp.cli.printing import colour, row, table, when
 from house_lsp.gate import explain, questions, review, sessions
 from house_lsp.gate import stats as counting
 from house_lsp.gate.timeline import line
+from house_lsp.rules.policy import Policy
 from house_lsp.rules.text import clip, counted, one_line
+from house_lsp.rules.wording import MEANINGS
 
 Session = Annotated[str | None, typer.Option(metavar="ID", help="A session, from `house status`.")]
 
@@ -35,7 +36,14 @@ def why(
     say((one_line(found["path"]), "bold"), f" {one_line(found['origin'])}{changed}.")
     if landings := found["landings"]:
         rows = [
-            (_when(each["at"]), each["trial"], each["session"], each["status"], each["reason"]) for each in landings
+            (
+                when(each["at"]),
+                each["trial"],
+                each["session"],
+                each["status"],
+                MEANINGS.get(each["reason"], each["reason"]),
+            )
+            for each in landings
         ]
         table(out, ("landed", "trial", "session", "change", "because"), rows)
     who = f"session {found['session']}" if found["session"] else "a new session"
@@ -57,7 +65,7 @@ def log(session: Session = None, root: Root = None, as_json: Json = False) -> No
             return
         for fact in facts:
             owner = "" if session else f" {fact.session or '':7}"
-            out.print(row(out, *line(house, fact), before=f"{fact.seq:>4} {_when(fact.at)}{owner}"))
+            out.print(row(out, *line(house, fact), before=f"{fact.seq:>4} {when(fact.at)}{owner}"))
         if not house.ledger.last_seq():
             say("Nothing has been recorded here yet.")
 
@@ -95,6 +103,7 @@ def stats(root: Root = None, as_json: Json = False) -> None:
     """Count decisions by reason, and questions per 100 edits."""
     with open_house(root) as house:
         found = counting.stats(house)
+        by_task = (house.policy_or_none() or Policy()).trust == "task"
     if as_json:
         emit(found)
         return
@@ -103,12 +112,15 @@ def stats(root: Root = None, as_json: Json = False) -> None:
     if found["decisions"]:
         say()
         rows = [
-            (str(d["count"]), styled((d["outcome"], colour(d["outcome"]))), d["reason"]) for d in found["decisions"]
+            (str(d["count"]), styled((d["outcome"], colour(d["outcome"]))), d["reason"], MEANINGS.get(d["reason"], ""))
+            for d in found["decisions"]
         ]
-        table(out, ("files", "outcome", "reason"), rows)
+        table(out, ("files", "outcome", "reason", "because"), rows)
     if found["mostAsked"]:
         say()
         table(out, ("asked", "file"), [(str(file["count"]), file["path"]) for file in found["mostAsked"]])
+    if found["questions"] and not by_task:
+        say("\nTo be asked less, and review afterwards: ", ("house init --trust task", "bold"))
     if patterns := [file["allow"] for file in found["mostAsked"] if file["allow"]]:
         say("\nTo let edits to these land unasked, add to house.toml:\n")
         out.print(styled((f"[gate]\nallow = {json.dumps(patterns, ensure_ascii=False)}", "bold")), soft_wrap=True)
@@ -116,8 +128,3 @@ def stats(root: Root = None, as_json: Json = False) -> None:
 
 def progress(legs: int, steps: int, cap: int | None) -> str:
     return f"leg {legs} · step {steps}{f' of {cap}' if cap else ''}"
-
-
-def _when(at: str) -> str:
-    local = datetime.fromisoformat(at).astimezone()
-    return f"{local:%H:%M:%S}" if local.date() == datetime.now().date() else f"{local:%Y-%m-%d %H:%M}"

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from house_lsp.errors import HouseError, StaleError, UsageError
-from house_lsp.gate import parts, questions, sessions, trials
+from house_lsp.gate import asking, parts, questions, sessions, trials
 from house_lsp.gate.editors import require_saved
 from house_lsp.gate.house import House
 from house_lsp.gate.merging import rebased
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question, Trial
+from house_lsp.rules.agreement import is_go_ahead
 from house_lsp.rules.decision import ASK
 from house_lsp.rules.text import listed
 from house_lsp.rules.words import SCOPES, folder_of
@@ -31,7 +32,16 @@ def scopes_for(house: House, question: Question) -> tuple[str, ...]:
     asked = _asked_files(house.views.trial(question.trial), yes=True) if question.trial else {}
     if not asked:
         return SCOPES[:1]
-    return SCOPES if all(map(folder_of, asked)) else SCOPES[:2]
+    return tuple(scope for scope in SCOPES if scope != "folder" or all(map(folder_of, asked)))
+
+
+def check_scope(scope: str | None) -> None:
+    if scope is not None and scope not in SCOPES:
+        raise UsageError(f"there is no scope {scope}. Use once, file, folder or prompt.")
+
+
+def default_scope(house: House, question: Question) -> str:
+    return asking.usual_scope(house, asking.asked_reasons(house, question))
 
 
 def approve(
@@ -42,23 +52,25 @@ def approve(
     hunks: Sequence[int] = (),
     bodies: Mapping[str, bytes] | None = None,
     paths: Sequence[str] = (),
+    unseen: bool = False,
 ) -> Answered:
     """Land a held trial, some of its hunks or the person's `bodies` for it. Or keep an observed one's `paths`."""
-    if scope is not None and scope not in SCOPES:
-        raise UsageError(f"there is no scope {scope}. Use once, file or folder.")
+    check_scope(scope)
     with _answering(house, id, paths) as question:
         if question.kind == "asked":
             raise UsageError(f"{id} is the agent's own question. Reply with `house answer {id} TEXT`.")
         offered = scopes_for(house, question)
-        if scope == "folder" and offered == SCOPES[:2]:
+        if scope == "folder" and "file" in offered and scope not in offered:
             raise UsageError("a yes can't cover the workspace's root folder. Use the scope file.")
         if (hunks or bodies) and (question.kind != "held" or not question.trial):
             raise UsageError(f"{id} isn't a held edit, so it has no hunks to pick or text to change. Answer it whole.")
         if hunks and bodies:
             raise UsageError("either pick hunks or give your own version, and not both.")
         # Someone who picks hunks has just turned others down, and hasn't trusted the agent with the file.
-        scope = "once" if len(offered) == 1 else scope or ("once" if hunks else "file")
+        scope = "once" if len(offered) == 1 else scope or ("once" if hunks else default_scope(house, question))
         data: f.QuestionAnswered = {"question": question.id, "answer": "yes", "by": by, "scope": scope}
+        if unseen:
+            data["unseen"] = True
         if not question.trial:
             house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
             return Answered(id, "approved", "Approved: the agent may run that command once.")
@@ -102,8 +114,22 @@ def reply(house: House, id: str, by: str, text: str) -> Answered:
             "by": by,
             "links": sessions.links_in(house, text),
         }
+        if is_go_ahead(text):
+            data["agrees_to"] = question.message
         house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
         return Answered(id, "answered", "Answered.")
+
+
+def answerable_together(house: House, *, yes: bool) -> tuple[list[Question], list[Question]]:
+    """The open questions that one answer to all of them settles, and those that each need their own."""
+
+    def is_apart(question: Question) -> bool:
+        decisions = house.views.trial(question.trial).decisions if question.trial else []
+        risky = any(one["outcome"] == ASK and (one["grave"] or one["reason"] == "protected") for one in decisions)
+        return questions.holder(house, question.id) == questions.DIALOG or (yes and (risky or question.kind == "asked"))
+
+    waiting = {question.id: (question, is_apart(question)) for question in questions.pending(house)}
+    return [one for one, apart in waiting.values() if not apart], [one for one, apart in waiting.values() if apart]
 
 
 def approved_in_dialog(house: House, question: Question, by: str) -> None:
@@ -114,7 +140,7 @@ def approved_in_dialog(house: House, question: Question, by: str) -> None:
         "question": question.id,
         "answer": "yes",
         "by": by,
-        "scope": "file",
+        "scope": asking.usual_scope(house, asking.asked_reasons(house, question), in_dialog=True),
         "files": files,
     }
     house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
@@ -189,9 +215,9 @@ def _what_landed(data: f.QuestionAnswered) -> str:
 
 
 def _asked_files(trial: Trial, *, yes: bool) -> dict[str, bool]:
-    """The files that an answer speaks about. A yes to a protected one covers that one change."""
+    """The files that an answer speaks about. A yes to a protected or a flagged one covers that one change."""
     asked = (decision for decision in trial.decisions if decision["outcome"] == ASK)
-    return {file["path"]: file["grave"] for file in asked if not (yes and file["reason"] == "protected")}
+    return {file["path"]: file["grave"] for file in asked if not (yes and file["reason"] in asking.ONCE_ONLY)}
 
 
 def _revert(house: House, observed: Trial) -> str:

@@ -123,12 +123,12 @@ def rewrite(house: House, operation: str, path: str, body: Callable[[str | None]
     return Item(operation, target, Change(target.path, before, after))
 
 
-def by_path(house: House, operation: str, path: str) -> Item:
+def by_path(house: House, operation: str, path: str, *, keep: bool = True) -> Item:
     """An outside agent's write whose bytes the house can't work out. It is still judged."""
     target = house.locate(path)
     if target.outside:
         return _refused(operation, target)
-    before = house.disk.keep(target.path)
+    before = (house.disk.keep if keep else house.disk.version)(target.path)
     after = Version(_UNKNOWN, before.mode if before else new_file_mode())
     return Item(operation, target, Change(target.path, before, after))
 

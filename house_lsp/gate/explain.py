@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from house_lsp.errors import ConfigError
 from house_lsp.gate import drafts, modes
 from house_lsp.gate.house import House
-from house_lsp.gate.judge import judge, policy_or_none
+from house_lsp.gate.judge import judge
 from house_lsp.ledger.views import Touch
 
 
@@ -15,10 +16,13 @@ def why(house: House, given: str, session: str | None) -> dict[str, Any]:
     session = latest[0].id if latest else None
     exists = not target.outside and house.disk.status(target.path) is not None
     operation = "edit" if exists else "make"
-    policy = policy_or_none(house)
+    try:
+        policy, mistake = house.policy(), ""
+    except ConfigError as error:
+        policy, mistake = None, f"line {error.line}: {error.problem.rstrip('.')}"
     # A run may have been given a mode of its own. An outside agent follows the workspace's from call to call.
     mode = latest[0].mode if latest and latest[0].driven else modes.mode_of(house, policy)
-    draft = drafts.Draft(operation, [drafts.by_path(house, operation, given)])
+    draft = drafts.Draft(operation, [drafts.by_path(house, operation, given, keep=False)])
     (judged,) = judge(house, session or "", draft, policy, mode)
     touches = [] if target.outside else house.views.touches(target.path)
     return {
@@ -30,7 +34,7 @@ def why(house: House, given: str, session: str | None) -> dict[str, Any]:
         "questions": [question.id for question in house.views.open_questions() if target.path in question.paths],
         "session": session,
         **judged.decision._asdict(),
-    }
+    } | ({"why": f"{judged.decision.why} ({mistake})"} if judged.decision.reason == "config" else {})
 
 
 def _origin(touches: list[Touch], exists: bool) -> str:

@@ -3,11 +3,11 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Self
 
 from house_lsp import __version__, limits
-from house_lsp.errors import ConfigError
+from house_lsp.errors import CallError, ConfigError
 from house_lsp.ledger.contents import Contents
 from house_lsp.ledger.history import History
 from house_lsp.ledger.marks import Marks
@@ -16,6 +16,7 @@ from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
 from house_lsp.rules.change import Version
 from house_lsp.rules.policy import CONFIG, Policy, Probe
+from house_lsp.rules.text import decode, is_binary
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.landing import Landing
 from house_lsp.workspace.paths import Target, locate, real_root, state_folder
@@ -64,6 +65,16 @@ class House:
 
     def locate(self, given: str, *, follow: bool = True) -> Target:
         return locate(self.root, given, follow=follow)
+
+    def text_of(self, path: str, version: Version | None) -> str | None:
+        """The text of a version of a file, if it is text and either stored or still on disk."""
+        if version is None or version.is_link:
+            return None
+        data = self.contents.small(version.digest)
+        if data is None and not self.contents.has(version.digest) and self.disk.version(path) == version:
+            with suppress(CallError):
+                data = self.disk.text_bytes(path)
+        return None if data is None or is_binary(data) else decode(data)
 
     def policy(self) -> Policy:
         """What house.toml declares. A command's change to it has no force until a person keeps it."""

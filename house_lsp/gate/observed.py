@@ -125,6 +125,8 @@ def _merged(earlier: list[Judged], later: list[Judged]) -> list[Judged]:
     # The first decision that asked says best why.
     decisions |= {file.change.path: file.decision for file in earlier if file.decision.outcome != ALLOW}
     grave = {file.change.path: file.grave for file in files}
-    return [
-        Judged(change, decisions[change.path], grave[change.path]) for change in squash([file.change for file in files])
-    ]
+    flags: dict[str, list[f.Flagged]] = {}
+    for file in files:
+        flags.setdefault(file.change.path, []).extend(file.flags)
+    changes = squash([file.change for file in files])
+    return [Judged(change, decisions[change.path], grave[change.path], flags[change.path]) for change in changes]

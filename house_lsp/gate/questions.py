@@ -11,7 +11,6 @@ from house_lsp.gate.merging import applies
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question
 from house_lsp.rules.decision import ASK
-from house_lsp.rules.text import listed
 
 # A question's holder is the presence of a hook that waits for it, or DIALOG: the agent's own prompt.
 DIALOG = "dialog"
@@ -21,10 +20,15 @@ _POLL_SECONDS = 0.025
 
 def ask_about(house: House, session: str, trial: str, judged: Sequence[Judged], kind: str, note: str = "") -> str:
     """Raise the one question of a trial, and return its id."""
-    asked = [file for file in judged if file.decision.outcome == ASK] or judged
-    reasons = listed([f"{file.change.path} {file.decision.why}" for file in asked], 3)
-    message = f"changed while this command ran: {reasons}" if kind == "observed" else reasons
-    data = _question(house, kind, asked[0].decision.reason, f"{message}. {note}" if note else message)
+    from house_lsp.gate import asking  # most edits raise no question
+    from house_lsp.rules import wording
+
+    asked = [file.decision.reason for file in judged if file.decision.outcome == ASK]
+    command, happened = house.views.trial(trial).data.get("command", ""), kind == "observed"
+    covered = wording.covers(asking.usual_scope(house, asked), len(asked), happened)
+    sentences = [*asking.words_for(house, session, judged, command, happened), note.rstrip("."), covered]
+    data = _question(house, kind, [*asked, judged[0].decision.reason][0], ". ".join(filter(None, sentences)))
+    data["flags"] = list(dict.fromkeys(flag["name"] for file in judged for flag in file.flags))
     data["trial"], data["paths"] = trial, [file.change.path for file in judged]
     return house.ledger.append(session, f.QUESTION_ASKED, data).data["question"]
 
@@ -37,7 +41,8 @@ def ask_person(house: House, session: str, text: str) -> str:
 
 def ask_to_run(house: House, session: str, command: str) -> str:
     with house.transaction():
-        data = _question(house, "held", "unconfined", f"there is no sandbox, so this would run in place: {command}")
+        said = "The agent wants to run a command, and there is no sandbox to hold what it does. A yes covers one run"
+        data = _question(house, "held", "unconfined", f"{said}: {command}")
         data["command"] = command
         return house.ledger.append(session, f.QUESTION_ASKED, data).data["question"]
 
@@ -100,7 +105,7 @@ def wait_for(
 
 
 def as_json(question: Question) -> dict[str, Any]:
-    names = ("id", "session", "kind", "reason", "paths", "message", "trial", "command")
+    names = ("id", "session", "kind", "reason", "paths", "message", "trial", "command", "flags")
     return {name: getattr(question, name) for name in names}
 
 

@@ -9,10 +9,12 @@ from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Session
 from house_lsp.rules import tokens
+from house_lsp.rules.agreement import is_go_ahead
 from house_lsp.rules.going_on import ENDS, HOUSE_VOICE, PAUSES, WAITS
 
 BUILT_IN = "house"
 _MOST_LINK_LOOKUPS = 2000
+_LAST_MESSAGE, _MOST_PROPOSED = "last-message", 100_000
 _TITLES = {BUILT_IN: "House agent", "claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
 
 
@@ -41,7 +43,20 @@ def request(house: House, session: str, text: str) -> None:
     data: f.Requested = {"text": text}
     if links := links_in(house, text):
         data["links"] = links
+    if (proposal := _take_last_message(house, session)) and is_go_ahead(text):
+        data["agrees_to"] = proposal
     house.ledger.append(session, f.REQUESTED, data)
+
+
+def note_last_message(house: House, session: str, text: str) -> None:
+    """What an agent said as it stopped, in case the person's next words are a go-ahead."""
+    house.marks.set(_LAST_MESSAGE, session, text[-_MOST_PROPOSED:])
+
+
+def _take_last_message(house: House, session: str) -> str:
+    text: str = house.marks.get(_LAST_MESSAGE, session) or ""
+    house.marks.clear(_LAST_MESSAGE, session)
+    return text
 
 
 def notice(house: House, session: str, text: str, about: str) -> str:

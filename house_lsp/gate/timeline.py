@@ -90,6 +90,8 @@ def _words(house: House, fact: f.Fact[Any]) -> tuple[str, str]:
             return "verdict", "verified" if data["verified"] else f"not verified: {'; '.join(data['reasons'])}"
         case f.STOP_REQUESTED.name | f.DISMISSED.name:
             return "you", f"{'stop' if fact.type == f.STOP_REQUESTED.name else 'dismiss'}, from {data['by']}"
+        case f.REVOKED.name:
+            return "revoked", f"{data['below'].strip('/') or 'every grant'}, from {data['by']}"
         case f.KEPT.name:
             return "kept", f"{listed(sorted({part['path'] for part in data['parts']}))}, by {data['by']}"
         case f.UNDONE.name | f.REDONE.name:

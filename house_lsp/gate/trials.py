@@ -30,10 +30,12 @@ def record(
     if part_of:
         data["part_of"] = part_of
     house.ledger.append(session, f.TRIAL_RECORDED, data)
-    for change, (outcome, reason, why), grave in judged:
+    for change, (outcome, reason, why), grave, flags in judged:
         decided = f.GateDecided(
             trial=data["trial"], path=change.path, outcome=outcome, reason=reason, why=why, grave=grave
         )
+        if flags:
+            decided["flags"] = list(flags)
         house.ledger.append(session, f.GATE_DECIDED, decided)
     return data["trial"]
 
@@ -49,11 +51,19 @@ def land(house: House, id: str) -> None:
 
 
 def landed(house: House, id: str, made_folders: Sequence[str] = ()) -> None:
-    """Record that a trial is on disk. Unless a person was asked about it, it waits for their review."""
+    """Record that a trial is on disk. Unless a person approved its diff, it waits for their review."""
     trial = house.views.trial(id)
     unasked = bool(trial.decisions) and all(decision["outcome"] == ALLOW for decision in trial.decisions)
-    data = f.TrialLanded(trial=id, made_folders=list(made_folders), unreviewed=unasked, branch=branch_of(house.root))
+    unseen = unasked or _was_approved_unseen(house, trial)
+    data = f.TrialLanded(trial=id, made_folders=list(made_folders), unreviewed=unseen, branch=branch_of(house.root))
     house.ledger.append(trial.session, f.TRIAL_LANDED, data)
+
+
+def _was_approved_unseen(house: House, trial: Trial) -> bool:
+    answers = (fact.data for fact in house.ledger.of(trial.session, f.QUESTION_ANSWERED) if "unseen" in fact.data)
+    return any(
+        house.views.question(data["question"]).trial in (trial.id, trial.data.get("part_of")) for data in answers
+    )
 
 
 def replace(house: House, trial: Trial, changes: list[Change], why: str) -> str:
@@ -73,7 +83,7 @@ def replace(house: House, trial: Trial, changes: list[Change], why: str) -> str:
 def judged(trial: Trial) -> list[Judged]:
     """A recorded trial's files, as they were judged."""
     return [
-        Judged(change, Decision(said["outcome"], said["reason"], said["why"]), said["grave"])
+        Judged(change, Decision(said["outcome"], said["reason"], said["why"]), said["grave"], said.get("flags", ()))
         for change, said in zip(trial.changes, trial.decisions, strict=True)
     ]
 

@@ -27,6 +27,7 @@ class Started(TypedDict):
 class Requested(TypedDict):
     text: str
     links: NotRequired[dict[str, str]]
+    agrees_to: NotRequired[str]  # the agent's last message, if this is a go-ahead
 
 
 class Noticed(TypedDict):
@@ -128,6 +129,11 @@ class Commented(TypedDict):
     by: str
 
 
+class Revoked(TypedDict):
+    below: str  # a path between slashes, or one slash for the whole workspace
+    by: str
+
+
 class Committed(TypedDict):
     commits: list[str]
 
@@ -150,6 +156,7 @@ class QuestionAsked(TypedDict):
     message: str
     trial: NotRequired[str]
     command: NotRequired[str]
+    flags: NotRequired[list[str]]
 
 
 class QuestionAnswered(TypedDict):
@@ -163,6 +170,8 @@ class QuestionAnswered(TypedDict):
     merged: NotRequired[bool]  # a file had changed elsewhere, and the house wrote both changes
     # Each file that the answer speaks about, and whether the change to it was grave.
     files: NotRequired[dict[str, bool]]
+    agrees_to: NotRequired[str]
+    unseen: NotRequired[bool]  # it was approved with no diff in view
     links: NotRequired[dict[str, str]]
 
 
@@ -287,6 +296,7 @@ DISMISSED = Kind[ByPerson]("session.dismissed")
 REVIEWED = Kind[Reviewed]("session.reviewed")
 COMMENTED = Kind[Commented]("session.commented")
 COMMITTED = Kind[Committed]("session.committed")
+REVOKED = Kind[Revoked]("house.revoked")
 KEPT = Kind[Kept]("house.kept")
 UNDONE = Kind[Undone]("house.undone")
 REDONE = Kind[Undone]("house.redone")

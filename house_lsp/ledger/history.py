@@ -10,6 +10,8 @@ from house_lsp.rules.change import Change
 
 Kind = Literal["landed", "reverted", "undone", "redone"]
 
+_MOST_OF_A_FILE, _MOST_LATELY = 200, 10_000
+
 
 class Entry(NamedTuple):
     """One file of a landing, a revert, an undo or a redo. `seq` is that of its fact.
@@ -74,6 +76,13 @@ class History:
         values = [session] if session else [key(path)] if path else []
         return next(iter(self._entries(f"WHERE kind = 'landed' {narrowed} ORDER BY turn DESC LIMIT 1", *values)), None)
 
+    def lately(self, since: str, branch: str, path: str | None = None, but: str = "") -> list[Entry]:
+        """The standing landings on a branch since a time, of all sessions but one. The latest come first."""
+        narrowed, values = ("AND path = ?", [key(path)]) if path else ("", [])
+        where = f"WHERE kind = 'landed' AND NOT undone AND +session != ? {narrowed} ORDER BY turn DESC LIMIT ?"
+        found = self._entries(where, but, *values, _MOST_OF_A_FILE if path else _MOST_LATELY)
+        return [entry for entry in found if entry.at >= since and entry.branch == branch]
+
     def knows(self, path: str) -> bool:
         """Whether anything has landed on a path, or below it."""
         below = key(f"{path}/")
@@ -107,7 +116,9 @@ def _where(wanted: Wanted, path: str | None = None) -> tuple[str, list[object]]:
     given = {"path": path and key(path), "session": wanted.session, "prompt": wanted.prompt, "trial": wanted.trial}
     narrowed = {column: value for column, value in given.items() if value is not None}
     # A revert is the person's own, so only its id picks it.
-    tests = ["NOT undone", *(() if wanted.trial else ["kind = 'landed'"]), *(f"{column} = ?" for column in narrowed)]
+    tests = ["NOT undone", *(() if wanted.trial else ["kind = 'landed'"])]
+    # A plus keeps SQLite from the index of a session, which may be far longer than a file's history.
+    tests += (f"{'+' if path and column == 'session' else ''}{column} = ?" for column in narrowed)
     # Without statistics, SQLite would read all of a file's or a session's history to find the little that waits.
     index = "INDEXED BY waiting WHERE unreviewed AND" if wanted.unreviewed else "WHERE"
     return f"{index} {' AND '.join(tests)}", list(narrowed.values())

@@ -1,6 +1,7 @@
 """Indexed reads of sessions, trials and questions. None of them scans the facts."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from house_lsp.errors import UsageError
@@ -64,6 +65,7 @@ class Question(NamedTuple):
     trial: str | None
     command: str | None
     closing: f.Fact[Any] | None
+    flags: Sequence[str] = ()
 
 
 class Touch(NamedTuple):
@@ -134,6 +136,11 @@ class Views:
     def session_touches(self, session: str) -> list[Touch]:
         return self._touches("WHERE session = ? ORDER BY turn", session)
 
+    def session_paths(self, session: str) -> list[str]:
+        return [
+            unkey(path) for (path,) in self._db.rows("SELECT DISTINCT path FROM touches WHERE session = ?", session)
+        ]
+
     def written_by(self, fact: f.Fact[Any]) -> list[Change]:
         """What a fact says that the house, or an agent's edit, has just done to the disk."""
         if fact.type in (f.UNDONE.name, f.REDONE.name):
@@ -168,5 +175,6 @@ class Views:
             data = self._ledger.at(seq).data
             described = data["kind"], data["reason"], data["paths"], data["message"]
             closing = self._ledger.at(closed) if closed else None
-            found.append(Question(id, session, seq, *described, data.get("trial"), data.get("command"), closing))
+            rest = data.get("trial"), data.get("command"), closing, data.get("flags", [])
+            found.append(Question(id, session, seq, *described, *rest))
         return found

@@ -82,6 +82,7 @@ class Invocation:
             while following:
                 end = self._leg(*following)
                 following = self._after(end)
+            sessions.note_last_message(self._house, self.session, end.answer or "")
             verdict = closing.close(self._house, self.session) if end.reason in going_on.ENDS else None
             still_open = [question.id for question in self._house.views.open_questions(self.session)]
             used = usage.by_leg(self._house, self.session)

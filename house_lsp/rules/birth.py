@@ -7,7 +7,7 @@ from house_lsp.rules.change import Change, Version, same_bytes
 
 WAS_HERE = "was here before this session"
 CHANGED = "changed since this session left it"
-ANOTHER = "another session brought it"
+ANOTHER = "was created by another session"
 LINK = "is a link"
 NO_DIGEST = "is too large to prove unchanged"
 NOT_MADE = "was not created by this session"

@@ -1,12 +1,21 @@
 """The gate's table. For each file, the first line that applies decides."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from house_lsp.rules.birth import NOT_MADE, Birth
 from house_lsp.rules.change import Effects
 from house_lsp.rules.words import Standing
 
 ALLOW, ASK, REFUSE = "allow", "ask", "refuse"
+
+
+class Task(Protocol):
+    """What trust by task knows of a file. Finding out is slow, so the table asks only when it gets that far."""
+
+    def companion_of(self) -> str:
+        """The file that the session may change and that this one goes with, or nothing."""
+
+    def is_remembered(self) -> bool: ...
 
 
 class Situation(NamedTuple):
@@ -25,6 +34,10 @@ class Situation(NamedTuple):
     overwrite_allowed: bool = False
     # The free destination of a move, which stands or falls with the file that moves.
     only_arrives: bool = False
+    # What the change does that is worth a question, as words that follow "it".
+    flagged: str = ""
+    # None unless gate.trust is "task".
+    task: Task | None = None
 
 
 class Decision(NamedTuple):
@@ -36,15 +49,15 @@ class Decision(NamedTuple):
 
 
 def decide(file: Situation, mode: str = "auto") -> Decision:
-    decision = _guards(file) or _permissions(file) or Decision(ASK, "target_not_named", _doubt(file))
-    if decision.reason == "target_not_named" and mode == "review" and not file.effects.grave:
-        return Decision(ALLOW, "deferred", "wasn't named, and waits for your review")
+    decision = _guards(file, mode) or _permissions(file) or _by_task(file) or _leftovers(file, mode)
+    if decision is None:
+        return Decision(ASK, "target_not_named", _doubt(file))
     if decision.outcome == ALLOW and mode not in ("auto", "review"):
         return Decision(ASK, "mode_ask", f"{decision.why}, but this run asks about everything")
     return decision
 
 
-def _guards(file: Situation) -> Decision | None:
+def _guards(file: Situation, mode: str) -> Decision | None:
     if file.outside:
         return Decision(REFUSE, "outside", "is outside the workspace, or in the house's own state")
     if file.protected:
@@ -55,6 +68,8 @@ def _guards(file: Situation) -> Decision | None:
         return Decision(ASK, "excluded", file.standing.excluded)
     if not file.readable:
         return Decision(ASK, "config", "can't be judged until house.toml is mended")
+    if file.flagged and (file.task or mode == "review"):
+        return Decision(ASK, "flagged", f"gets a change that {file.flagged}")
     return None
 
 
@@ -73,8 +88,30 @@ def _permissions(file: Situation) -> Decision | None:
         return Decision(ALLOW, "brought", "is this session's own file, unchanged since it left it")
     if does.amends and mild and file.repairs:
         return Decision(ALLOW, "repair", "repairs this session's own proposal")
-    if mild and (file.policy_allows or (does.whole_body and file.overwrite_allowed)):
+    return None
+
+
+def _by_task(file: Situation) -> Decision | None:
+    if not file.task or file.effects.grave:
+        return None
+    if other := file.task.companion_of():
+        return Decision(ALLOW, "companion", f"goes with {other}, which this session may change")
+    if file.standing.agreed:
+        return Decision(ALLOW, "agreed", "is in what the agent proposed and you agreed to")
+    if file.task.is_remembered():
+        return Decision(ALLOW, "remembered", "was trusted to another session on this branch in the last seven days")
+    return None
+
+
+def _leftovers(file: Situation, mode: str) -> Decision | None:
+    if file.effects.grave:
+        return None
+    if file.policy_allows or (file.effects.whole_body and file.overwrite_allowed):
         return Decision(ALLOW, "policy", "is allowed by house.toml")
+    if file.standing.for_prompt:
+        return Decision(ALLOW, "approved", "is covered by your yes for this prompt")
+    if mode == "review":
+        return Decision(ALLOW, "deferred", "wasn't named, and waits for your review")
     return None
 
 

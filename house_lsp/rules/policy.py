@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 CONFIG = "house.toml"
 MODES = ("auto", "ask", "review")
+TRUSTS = ("file", "task")
 
 
 class Probe(NamedTuple):
@@ -33,6 +34,7 @@ class Policy(NamedTuple):
     overwrite: str = "ask"
     checks: Sequence[Probe] = ()
     capabilities: Sequence[Probe] = ()
+    trust: str = "file"
 
     def protects(self, path: str) -> bool:
         *folders, name = parts = fold(path).split("/")

@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 from house_lsp.rules.naming import Mention
 
-SCOPES = ("once", "file", "folder")
+SCOPES = ("once", "file", "folder", "prompt")
+
+BY_REQUEST = "is excluded by your request"
+BY_NO = "is a file that you said no to"
+BY_FENCE = "is outside the files that your request limits the work to"
 
 
 class Reply(NamedTuple):
@@ -17,6 +21,19 @@ class Reply(NamedTuple):
     grave: bool = False
 
 
+class Prompted(NamedTuple):
+    """A request begins. It `fences` if it forbids every file that it doesn't name."""
+
+    fences: bool = False
+
+
+class Agreed:
+    """The agent's last message named the file, and the person said to go ahead."""
+
+
+Word = Mention | Reply | Prompted | Agreed
+
+
 class Standing(NamedTuple):
     """`excluded` is the reason in words, or empty."""
 
@@ -25,30 +42,41 @@ class Standing(NamedTuple):
     named_itself: bool = False
     approved: bool = False
     approved_grave: bool = False
+    agreed: bool = False
+    for_prompt: bool = False
+
+    @property
+    def forbidden(self) -> bool:
+        """Whether the person spoke against this very file."""
+        return self.excluded in (BY_REQUEST, BY_NO)
 
 
-def standing(path: str, words: Iterable[Mention | Reply]) -> Standing:
-    now = Standing()
+def standing(path: str, words: Iterable[Word]) -> Standing:
+    now, fenced = Standing(), False
     for word in words:
-        if isinstance(word, Reply):
-            now = _after_reply(now, path, word)
+        if isinstance(word, Prompted):
+            now, fenced = now._replace(for_prompt=False), word.fences
+        elif isinstance(word, Agreed):
+            now, fenced = now._replace(agreed=True), False
+        elif isinstance(word, Reply):
+            now, fenced = _after_reply(now, path, word), fenced and word.path != path
         elif word is Mention.EXCLUDED:
-            now = Standing(excluded="is excluded by your request")
+            now = Standing(excluded=BY_REQUEST)
         elif word is not Mention.NONE:
             itself = now.named_itself or word is Mention.ITSELF
-            now = now._replace(excluded="", named=True, named_itself=itself)
-    return now
+            now, fenced = now._replace(excluded="", named=True, named_itself=itself), False
+    return now._replace(excluded=now.excluded or BY_FENCE) if fenced else now
 
 
 def _after_reply(now: Standing, path: str, reply: Reply) -> Standing:
     if reply.path == path:
         if not reply.yes:
-            return Standing("is a file that you said no to", now.named, now.named_itself)
+            return Standing(BY_NO, now.named, now.named_itself)
         # Only a yes to this very file lifts a no: one for its folder was given with another in view.
         now = now._replace(excluded="")
     if reply.yes and _covers(reply, path):
         return now._replace(approved=True, approved_grave=now.approved_grave or reply.grave)
-    return now
+    return now._replace(for_prompt=True) if reply.yes and reply.scope == "prompt" else now
 
 
 def _covers(reply: Reply, path: str) -> bool:

@@ -34,7 +34,7 @@ def test_an_unnamed_file_waits_for_the_editor_where_a_no_is_told_and_a_yes_lands
     denied, approved = agent.edit("other.py", "c = 3", "c = 4"), agent.edit("old.py", "b = 2", "b = 2\nb += 1")
     agent.begin("tidy up", agent.read("old.py") + agent.read("other.py"), denied, approved, "done")
 
-    assert "was here before this session" in person.held("other.py")["message"]
+    assert "wants to edit other.py (+1 −1). Your prompt didn't mention it" in person.held("other.py")["message"]
     person.run("other.py", "house.deny", reason="the auditors froze it")
     person.held("old.py")
     assert "the auditors froze it" in agent.model.heard()
@@ -52,7 +52,7 @@ def test_a_failing_command_is_observed_and_a_headless_edit_is_kept_for_later(age
     agent.run("tidy up", failing, agent.read("other.py"), agent.edit("other.py", "c = 3", "c = 4"), "done")
     observed, held = ws.pending()
     assert (observed.kind, observed.paths, held.kind, held.paths) == ("observed", ["old.py"], "held", ["other.py"])
-    assert "changed while this command ran" in agent.model.heard(1)
+    assert "old.py was edited" in agent.model.heard(1)
     assert f"house approve {held.id}" in agent.model.heard()
     assert (ws.read("old.py"), ws.read("other.py")) == ("a = 100\nb = 2\n", "c = 3\n")
     ws.deny(observed.id)

@@ -72,8 +72,8 @@ def test_claude_codes_dialog_shows_the_houses_reason_and_a_yes_covers_the_file(c
     terminal = in_terminal(claude, "--permission-mode", "acceptEdits")
     terminal.shows("accept edits on")
     terminal.type("tidy up")
-    screen = terminal.shows("house: old.py was here before this session")
-    assert "A yes covers" in screen
+    screen = terminal.shows("house: Claude Code wants to edit old.py")
+    assert "A yes covers" in " ".join(screen.replace("│", "").split())
     assert (ws.read("new.py"), ws.read("old.py")) == ("x = 1\n", "a = 1\nb = 2\n")
     terminal.press("Enter", lambda: "a = 10" in ws.read("old.py"))
     until(lambda: ws.facts("session.closure_derived"), 90)
@@ -81,7 +81,7 @@ def test_claude_codes_dialog_shows_the_houses_reason_and_a_yes_covers_the_file(c
     assert (ws.read("old.py"), len(landed(ws))) == ("a = 10\nb = 20\n", 3)
 
     terminal.type("and the rest")
-    terminal.shows("house: other.py was here before this session")
+    terminal.shows("house: Claude Code wants to edit other.py")
     terminal.press("Escape", lambda: "Rejected update" in terminal.screen())
     terminal.type("never mind")
     terminal.shows("The second errand is over.")
@@ -94,7 +94,7 @@ def test_gemini_clis_dialog_comes_back_for_what_the_gate_asks_about(real, in_ter
     terminal = in_terminal(gemini, "-m", "gemini-2.5-flash", "--approval-mode", "auto_edit")
     terminal.shows("Type your message")
     terminal.type("tidy up")
-    assert "house: old.py was here before this session" in terminal.shows("Apply this change?")
+    assert "house: Gemini CLI wants to edit old.py" in terminal.shows("Apply this change?")
     assert (ws.read("new.py"), ws.read("old.py")) == ("x = 1\n", "a = 1\nb = 2\n")
     terminal.press("Enter", lambda: len(landed(ws)) == 2)
     assert [fact.data["by"] for fact in ws.facts("session.question_answered")] == ["gemini"]

@@ -20,7 +20,10 @@ def held(ws):
 
 def test_a_question_is_listed_shown_approved_and_undone(ws, held):
     (id,) = held["questions"]
-    message = "src/old.py was here before this session"
+    message = (
+        "The built-in agent wants to edit src/old.py (+2 −2). Your prompt didn't mention it. "
+        "A yes covers this file for the rest of the session"
+    )
     listed = {"id": id, "session": held["session"], "kind": "held", "reason": "target_not_named", "message": message}
     assert (listed | {"paths": ["src/old.py"]}).items() <= ws.json("pending")[0].items()
     assert message in ws.cli("pending").stdout
@@ -109,7 +112,7 @@ def test_stats_count_reasons_and_offer_a_line_that_really_quiets_the_files(ws, h
         *(([command, "nope"], "no question nope") for command in ("show", "approve", "deny")),
         (["answer", "nope", "x"], "no question nope"),
         (["undo", "nope"], "no trial nope"),
-        (["undo"], "give a trial or --session"),
+        (["undo"], "say what to undo"),
         (["log", "--session", "\udcff"], "no session"),
         (["approve", "{id}", "--scope", "world"], "no scope world"),
         (["approve", "{id}", "--hunk", "x"], "--hunk"),
@@ -214,9 +217,12 @@ def test_the_demo_tells_the_whole_story_and_leaves_nothing(tmp_path, private_hom
     story = subprocess.run([HOUSE, "demo"], check=True, **options).stdout
     told = [
         "is this session's own file",
-        "was here before this session",
+        "wants to edit shop/tax.py",
         "went on by itself",
         " verified",
+        '+CODES = {"SPRING": 0.1',
+        "Undid 1 change: shop/cart.py.",
+        "Kept 1 hunk in shop/cart.py.",
         "in an editor",
     ]
     assert sorted(told, key=story.index) == told

@@ -27,6 +27,7 @@ def test_gc_drops_only_what_no_open_question_recent_undo_or_command_needs(ws, lo
     agent = ws.session("change ancient.txt and recent.txt")
     ancient = agent.edit("ancient.txt", "before", "after")
     still_open, answered_late = (agent.edit(f"{name}.txt", "before", "after").question for name in ("open", "late"))
+    ws.cli("keep", "ancient.txt")
     long_ago.undo()
     recent = [ws.approve(answered_late).trial, agent.edit("recent.txt", "before", "after").trial]
     observe.begin(ws.house, agent.id, "call", "x", "auto")
@@ -49,6 +50,7 @@ def test_gc_with_no_days_still_keeps_an_open_question(ws):
     ws.write("old.txt", "a")
     agent = ws.session()
     agent.make("new.txt", "new")
+    ws.cli("keep", "--all")
     question = agent.edit("old.txt", "a", "b").question
     age(ws)
     assert ws.json("gc", "--days", 0)["dropped"] == 1

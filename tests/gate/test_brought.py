@@ -10,11 +10,12 @@ from house_lsp.rules.change import Change, Version
 
 
 def asked(ws, outcome):
-    """The words of the question that an outcome raised."""
+    """Why an outcome raised a question, as `house log` says it."""
     assert outcome.state == "held"
     question = ws.house.views.question(outcome.question)
     assert question.reason == "target_not_named"
-    return question.message
+    decisions = ws.house.views.trial(outcome.trial).decisions
+    return ", ".join(f"{one['path']} {one['why']}" for one in decisions if one["outcome"] == "ask")
 
 
 @pytest.fixture
@@ -58,7 +59,7 @@ def test_a_persons_change_between_two_landings_breaks_the_chain_for_good(ws, age
 
 
 def test_a_file_another_session_brought_is_asked_about(ws, agent):
-    assert "another session brought it" in asked(ws, ws.session().edit("new.txt", "v0", "v1"))
+    assert "was created by another session" in asked(ws, ws.session().edit("new.txt", "v0", "v1"))
 
 
 @pytest.mark.parametrize("overwrite", ["force", "implement"])

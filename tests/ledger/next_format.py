@@ -29,6 +29,7 @@ def add_facts(ws):
         ["comment", "notes.txt:3", "Why?"],
     ):
         assert ws.cli(*command).returncode == 0
+    assert ws.cli("revoke", "--all").returncode == 0
 
 
 def main():

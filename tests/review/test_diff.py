@@ -125,7 +125,6 @@ def test_changes_go_and_come_back_with_their_branch(ws, agent):
     assert shown(ws) == on_one == {"a.txt": [("line 02", ""), ("line 09", "nine")]}
 
 
-@pytest.mark.xfail
 def test_files_come_flagged_then_unnamed_then_named_then_new_then_generated(ws, agent):
     ws.write("uv.lock", "1\n")
     ws.write("z.py", "x = 1\n")

@@ -122,7 +122,7 @@ def test_only_an_unbroken_chain_of_digests_brings_a_file(landings, now, expected
 
 def test_a_doubt_says_why():
     assert birth(chain((None, A)), A, through_link=True).doubt == "is a link"
-    assert birth([], A, by_another=True).doubt == "another session brought it"
+    assert birth([], A, by_another=True).doubt == "was created by another session"
 
 
 def test_changes_squash_to_their_ends():

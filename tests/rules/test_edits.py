@@ -63,8 +63,8 @@ def test_each_run_of_changed_lines_is_a_hunk():
 
 
 @pytest.mark.parametrize(("middle", "count"), [(19_998, 2), (19_999, 1)])
-def test_a_huge_changed_region_is_one_hunk(middle, count):
-    lines = "".join(f"{number}\n" for number in range(middle))
+def test_a_huge_changed_region_with_no_line_that_stands_once_is_one_hunk(middle, count):
+    lines = "".join(f"{number // 2 % 9999}\n" for number in range(middle))
     before, after = f"top\na\n{lines}a\nend\n", f"top\nb\n{lines}b\nend\n"
     assert len(hunks(before, after)) == count
     assert hunks(before, after)[0][::2] == (1, 1)

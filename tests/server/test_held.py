@@ -23,7 +23,7 @@ async def test_a_held_change_is_a_warning_on_each_hunks_lines_with_every_action(
     assert spans(found) == [(1, 1, 6), (8, 9, 6)]
     assert {(one.source, one.severity) for one in found} == {("house", lsp.DiagnosticSeverity.Warning)}
     assert "src/tax.txt" in found[0].message
-    assert "was here before this session" in found[0].message
+    assert "Your prompt didn't mention it" in found[0].message
     actions = await editor.actions(TAX, 9)
     assert list(actions) == [
         "Approve",

@@ -74,7 +74,7 @@ async def test_an_observed_change_is_kept_or_reverted_from_its_changed_lines(ws,
     (found,) = await editor.diagnostics("reverted.txt", "observed")
 
     assert (found.severity, found.range.start.line, found.range.end.line) == (lsp.DiagnosticSeverity.Warning, 1, 2)
-    assert "changed while this command ran" in found.message
+    assert "While the built-in agent ran" in found.message
     assert list(await editor.actions("kept.txt", 2)) == ["Keep", "Revert", "Show diff"]
     assert (await editor.pick("kept.txt", "Keep", 1))["outcome"] == "kept"
     assert (await editor.pick("reverted.txt", "Revert", 1))["outcome"] == "reverted"

@@ -29,7 +29,7 @@ def asked(ws):
 
 def test_the_house_says_what_changed_and_never_reverts_by_itself(ws, agent, watch):
     (line,) = watch(agent, "echo x > a.txt; echo y > new.txt")
-    assert "changed while this command ran: a.txt was here before" in line
+    assert "ran `echo x > a.txt; echo y > new.txt`, a.txt was edited (+1 −1). Your prompt didn't mention it" in line
     assert (ws.read("a.txt"), asked(ws)) == ("x\n", [["a.txt"]])
     assert agent.reasons(agent.edit("new.txt", "y", "z")) == ["brought"]
 
@@ -170,5 +170,5 @@ def test_a_stamp_that_is_not_strictly_older_than_the_scan_is_not_trusted(ws, age
 def test_the_agent_and_the_terminal_are_told_at_once_and_again_at_the_stop(ws, agent, monkeypatch):
     monkeypatch.setenv("HOUSE_SANDBOX", "off")
     done = ws.cli("run", "work", "--unconfined", "--script", ws.script(call("run", command="echo x > a.txt"), "done"))
-    assert done.stderr.count("changed while this command ran") == 2
-    assert "changed while this command ran" in ws.facts("session.tool_returned")[0].data["text"]
+    assert done.stderr.count("While the built-in agent ran") == 2
+    assert "While the built-in agent ran" in ws.facts("session.tool_returned")[0].data["text"]

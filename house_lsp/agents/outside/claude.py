@@ -48,7 +48,8 @@ def read(payload: Json) -> Event | None:
         case "PostCompact":
             return Event("compacted", payload)
         case "Stop":
-            return Event("stop", payload, is_step=True, alone=not payload.get("background_tasks"))
+            said = str(payload.get("last_assistant_message") or "")
+            return Event("stop", payload, text=said, is_step=True, alone=not payload.get("background_tasks"))
         case "StopFailure":
             full = "too long" in str(payload.get("last_assistant_message"))
             return Event("halt", payload, text="context_budget_exhausted" if full else "failed")

@@ -36,7 +36,7 @@ def read(payload: Json) -> Event | None:
         case "PostCompact":
             return Event("compacted", payload)
         case "Stop":
-            return Event("stop", payload)
+            return Event("stop", payload, text=str(payload.get("last_assistant_message") or ""))
         case "Interrupt" | "SubagentStop" | "SessionEnd":
             return Event("halt", payload, text="interrupted", alone=name == "SessionEnd")
     return None

@@ -24,7 +24,7 @@ class Event:
     """One hook call. A dialect sets the fields that its `kind` needs."""
 
     call = ""  # the same before and after a tool
-    text = ""  # a person's words, a command, or why a turn ended
+    text = ""  # a person's words, a command, the agent's last message, or why a turn ended
     write: Write | None = None
     patch: str | None = None
     failed = False

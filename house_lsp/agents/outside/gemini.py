@@ -42,7 +42,7 @@ def read(payload: Json) -> Event | None:
             opening = (str(message.get("content")) for message in table_at(payload, "llm_request").get("messages", ()))
             return Event("step", payload, summary=next((text for text in opening if "<state_snapshot>" in text), ""))
         case "AfterAgent":
-            return Event("stop", payload, alone=True)
+            return Event("stop", payload, text=str(payload.get("prompt_response") or ""), alone=True)
         case "SessionEnd":
             return Event("halt", payload, text="interrupted", alone=True)
     return None

@@ -65,7 +65,7 @@ def replace(root: str, dialect: Dialect, ours: Hooks) -> bool:
         with suppress(OSError):
             os.rmdir(os.path.dirname(path))
     else:
-        _write(os.path.realpath(path), text)
+        write(os.path.realpath(path), encode(text))
     return True
 
 
@@ -103,14 +103,15 @@ def _text(path: str) -> str:
         return decode(file.read())
 
 
-def _write(path: str, text: str) -> None:
+def write(path: str, data: bytes) -> None:
+    """Replace a file of the person's whole, or not at all."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.getpid()}.draft"
     try:
         with open(draft, "xb") as file:
             with suppress(FileNotFoundError):
                 shutil.copymode(path, draft)
-            file.write(encode(text))
+            file.write(data)
         os.replace(draft, path)
     finally:
         with suppress(FileNotFoundError):

@@ -80,6 +80,7 @@ def stop(visit: Visit) -> Reply:
         return Reply()
     questions.reconcile(house)
     visit.end_leg("final_answer")
+    sessions.note_last_message(house, session, visit.event.text)
     closing.close(house, session)
     for question in house.views.open_questions(session):
         yes, no = ("keeps", "reverts") if question.kind == "observed" else ("lands", "drops")

@@ -1,11 +1,13 @@
 """One hook call inside its house, and what the session's hooks remember between calls."""
 
 from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 from house_lsp.agents.outside import conversations
 from house_lsp.agents.outside.dialect import Event, Reply
 from house_lsp.gate import modes, sessions
+from house_lsp.gate.editors import editor_in_use
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.rules.going_on import HOUSE_VOICE
@@ -17,16 +19,24 @@ LEG = "driven-leg"  # what `house run` and the hooks of its leg tell each other
 
 class Visit:
     def __init__(self, house: House, agent: str, event: Event, has_dialog: Callable[[], bool]) -> None:
-        self.house, self.agent, self.event, self.has_dialog = house, agent, event, has_dialog
+        self.house, self.agent, self.event, self.has_dialog = house, agent, event, cache(has_dialog)
         self.session = conversations.session_of(house, agent, event.conversation)
         self.state = house.views.session(self.session)
         # A person may carry on by hand a conversation that `house run` began.
         self.driven = self.state.driven and sessions.is_live(house, self.state)
         self.shown: list[str] = []
 
+    @cached_property
+    def waits(self) -> bool:
+        """Whether a question would be answered from an editor, or from the terminal of a run."""
+        return self.state.wait if self.driven else editor_in_use(self.house)
+
     def mode(self, policy: Policy | None) -> str:
-        """`house run` may have been given one. Otherwise the workspace's holds."""
-        return self.state.mode if self.driven else modes.mode_of(self.house, policy or Policy())
+        """`house run` may have been given one. Under trust by task, review takes the place of a denial."""
+        mode = self.state.mode if self.driven else modes.mode_of(self.house, policy or Policy())
+        if mode == "auto" and policy and policy.trust == "task" and not self.waits:
+            return "review" if self.driven or not self.has_dialog() else mode
+        return mode
 
     def note(self, name: str, kind: str = NOTES) -> Any:
         return (self.house.marks.get(kind, self.session) or {}).get(name)

@@ -10,7 +10,6 @@ from house_lsp.agents.outside.visit import Visit
 from house_lsp.errors import CallError, HouseError
 from house_lsp.gate import news, questions
 from house_lsp.gate.checks import failed_check
-from house_lsp.gate.editors import editor_in_use
 from house_lsp.gate.judge import policy_or_none
 from house_lsp.gate.propose import submit
 from house_lsp.ledger.views import Question
@@ -35,7 +34,7 @@ def before_write(visit: Visit) -> Reply:
     mode = visit.mode(policy)
     problem = failed_check(house, draft, policy)
     note = f"A check failed: {clip(problem, 500)}" if problem else ""
-    waits = visit.state.wait if visit.driven else editor_in_use(house)
+    waits = visit.waits
     # The presence lasts as long as this process, so a hook that dies withdraws its question.
     presence = house.presences.announce("hook") if waits else None
     try:
@@ -55,7 +54,9 @@ def before_write(visit: Visit) -> Reply:
             return _go(visit, outcome.message) if policy and policy.skip_prompt else Reply()
         question = house.views.question(outcome.question)
         if in_dialog:
-            return Reply("ask", f"house: {question.message.rstrip('.')}.{_what_a_yes_covers(visit, question)}")
+            from house_lsp.gate.asking import for_dialog
+
+            return Reply("ask", f"house: {for_dialog(house, question)}")
         return _hold(visit, question) if waits else _leave_open(visit, question)
     finally:
         if presence:
@@ -65,12 +66,6 @@ def before_write(visit: Visit) -> Reply:
 def _go(visit: Visit, why: str) -> Reply:
     """In plan mode, an allow would let the agent edit."""
     return Reply() if visit.event.planning else Reply("allow", f"house: {why}")
-
-
-def _what_a_yes_covers(visit: Visit, question: Question) -> str:
-    decisions = visit.house.views.trial(str(question.trial)).decisions
-    lasting = any(decision["reason"] in ("target_not_named", "excluded") for decision in decisions)
-    return f" A yes covers {'this file for the rest of the session' if lasting else 'this one change'}."
 
 
 def _hold(visit: Visit, question: Question) -> Reply:

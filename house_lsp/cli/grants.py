@@ -1,0 +1,52 @@
+"""The commands that list and end what earlier answers allow."""
+
+from typing import Annotated
+
+import typer
+
+from house_lsp.cli.context import BY, Json, Root, emit, given_path, open_house, out, say
+from house_lsp.cli.printing import table, when
+from house_lsp.errors import UsageError
+from house_lsp.gate import grants as granting
+from house_lsp.rules.text import counted, listed, one_line
+
+_COVERS = {
+    "file": "the file, in that session",
+    "folder": "the folder, in that session",
+    "prompt": "every file, until your next prompt",
+    "memory": "the file, on this branch, for seven days",
+}
+
+
+def grants(root: Root = None, as_json: Json = False) -> None:
+    """List every yes and every memory that lets an agent edit unasked."""
+    with open_house(root) as house:
+        found = granting.grants(house)
+    if as_json:
+        emit([grant._asdict() for grant in found])
+    elif found:
+        rows = [(when(grant.at), grant.session, _COVERS[grant.scope], grant.path) for grant in found]
+        table(out, ("since", "session", "covers", "path"), rows)
+        say(("End one with ", "dim"), "house revoke PATH")
+    else:
+        say("No yes and no memory is in force.")
+
+
+def revoke(
+    path: Annotated[str | None, typer.Argument(metavar="[PATH]", help="A file or a folder.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="End every grant.")] = False,
+    root: Root = None,
+    as_json: Json = False,
+) -> None:
+    """End the grants for a file, so that you are asked about it again."""
+    if bool(path) == everything:
+        raise UsageError("give a path or --all, and not both. `house grants` lists the paths.")
+    with open_house(root) as house:
+        ended = granting.revoke(house, given_path(house, path) if path else None, BY)
+    paths = sorted({grant.path for grant in ended})
+    message = f"Ended {counted(len(ended), 'grant')}{f': {listed(paths)}' if paths else ''}."
+    message = f"No earlier yes covers {path} any more." if path and not ended else message
+    if as_json:
+        emit({"paths": paths, "message": message})
+    else:
+        say(one_line(message))
