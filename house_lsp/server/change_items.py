@@ -201,7 +201,8 @@ class ShownQuestion:
         """Whichever of the scopes `file` and `prompt` a plain Approve doesn't have."""
         if "prompt" not in self._scopes:
             return []
-        return [action("approvePrompt", self.question.id)]
+        covers_prompt = answer.default_scope(self._house, self.question) == "prompt"
+        return [action("approveFile" if covers_prompt else "approvePrompt", self.question.id)]
 
     def _actions(self, merging: bool) -> list[Action]:
         id, names = self.question.id, list[Name]()

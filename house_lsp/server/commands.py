@@ -20,6 +20,7 @@ COMMANDS: dict[str, tuple[Callable[[Call, Any], Awaitable[Json]], type[takes.Arg
     "house.comment": (review_commands.comment, takes.Comment),
     "house.next": (review_commands.go_to_next, takes.Next),
     "house.mode": (review_commands.set_mode, takes.Mode),
+    "house.revoke": (review_commands.revoke, takes.Revoke),
     "house.run": (run_commands.run, takes.Run),
     "house.continue": (run_commands.resume, takes.Continue),
     "house.stop": (run_commands.stop, takes.About),

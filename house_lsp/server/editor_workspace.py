@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.server import review_offers
+from house_lsp.server import grants, review_offers
 from house_lsp.server.actions import Action
 from house_lsp.server.addresses import Addresses, Document, file_path, identity
 from house_lsp.server.buffers import Buffer, Open
@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 _USE_SECONDS = 2
 _CATCH_UP_SECONDS = 0.05
+_GRANT_SECONDS = 1
 _VIEWS = ("questions", "trials", "sessions")
 
 
@@ -153,13 +154,19 @@ class EditorWorkspace:
         number, line = stops[index]
         return {"uri": files[number][0], "line": line, "text": f"Change {index + 1:,} of {len(stops):,}"}
 
-    def without_a_plugin(self, uri: str, first: int, last: int) -> list[Action]:
+    async def without_a_plugin(self, uri: str, first: int, last: int) -> list[Action]:
         """The code actions that stand in for a plugin's commands, in an open file."""
         if side := self.copies.get(identity(uri)):
             asked = (item.json for snapshot in self.snapshots for item in snapshot.questions)
             return next((one["actions"] for one in asked if any(file["afterUri"] == side for file in one["files"])), [])
         thread = self._around(uri) if not self.client.plugin and uri in self._open.buffers else None
-        return review_offers.without_a_plugin(thread.snapshot, uri, first, last) if thread else []
+        if not thread:
+            return []
+        offers = review_offers.without_a_plugin(thread.snapshot, uri, first, last)
+        if first == 0:
+            with suppress(HouseError, TimeoutError):  # a busy house mustn't hold up the other actions
+                offers += await asyncio.wait_for(thread.call(lambda served: grants.offers_in(served, uri)), _GRANT_SECONDS)
+        return offers
 
     def redraw(self, news: News) -> None:
         snapshots = self.snapshots

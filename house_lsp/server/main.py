@@ -143,9 +143,8 @@ async def _code_actions(ls: HouseServer, params: lsp.CodeActionParams) -> list[l
         return []
     await ls.editor.catch_up()
     uri, range = params.text_document.uri, params.range
-    return ls.editor.features.code_actions(
-        uri, range, ls.editor.without_a_plugin(uri, range.start.line, range.end.line)
-    )
+    more = await ls.editor.without_a_plugin(uri, range.start.line, range.end.line)
+    return ls.editor.features.code_actions(uri, range, more)
 
 
 async def _lenses(ls: HouseServer, params: lsp.CodeLensParams) -> list[lsp.CodeLens]:

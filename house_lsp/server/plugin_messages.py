@@ -6,7 +6,7 @@ from typing import Any
 
 from house_lsp.errors import UsageError
 from house_lsp.server import arguments as takes
-from house_lsp.server import history, status
+from house_lsp.server import grants, history, status
 from house_lsp.server.addresses import Document, identity
 from house_lsp.server.editor_workspace import EditorWorkspace
 from house_lsp.server.snapshot import Json
@@ -45,6 +45,11 @@ async def _history(workspace: EditorWorkspace, given: takes.Page) -> Json:
     return {"changes": changes[skip : skip + history.PAGE], "more": max(0, more)}
 
 
+async def _grants(workspace: EditorWorkspace, _: takes.Arguments) -> Json:
+    found = await workspace.from_each(grants.listing)
+    return {key: [one for listing in found for one in listing[key]] for key in ("grants", "actions")}
+
+
 async def _document(workspace: EditorWorkspace, given: takes.Uri) -> Json:
     document = Document.at(given.uri)
     if document.kind in ("session", "base"):
@@ -79,6 +84,7 @@ REQUESTS: dict[str, tuple[Callable[[EditorWorkspace, Any], Awaitable[Json | None
     "house/hunks": (_hunks, takes.Uris),
     "house/next": (_next, takes.Next),
     "house/history": (_history, takes.Page),
+    "house/grants": (_grants, takes.Arguments),
     "house/document": (_document, takes.Uri),
     "house/bytes": (_bytes, takes.Uri),
 }

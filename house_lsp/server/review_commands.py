@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from house_lsp.errors import ConflictError, HouseError, UsageError
-from house_lsp.gate import comments, modes, review
+from house_lsp.gate import comments, grants, modes, review
 from house_lsp.gate import keep as keeping
 from house_lsp.gate import undo as undoing
 from house_lsp.gate.selection import Selection
@@ -98,6 +98,14 @@ async def set_mode(call: Call, given: takes.Mode) -> Json:
 
     await call.run(store)
     return call.done(f"The mode is now {given.mode}.", mode=given.mode)
+
+
+async def revoke(call: Call, given: takes.Revoke) -> Json:
+    if bool(given.path) == given.all:
+        raise UsageError("house.revoke needs either the key path or the key all.")
+    path = call.paths([given.path])[0] if given.path else None
+    await call.run(lambda served: grants.revoke(served.house, path, call.by))
+    return call.done(f"Revoked the yes to {path}." if path else "Revoked every yes.", outcome="revoked")
 
 
 def _required(call: Call, given: takes.Chosen, command: str) -> Selection:

@@ -223,3 +223,43 @@ async def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
     await editor.pick("tax.txt", "Switch the house to the mode ask")
     assert ws.json("mode") == {"mode": "ask"}
     assert not any(editor.heard.values())
+
+
+async def test_a_yes_for_the_prompt_is_listed_and_revoked_with_or_without_a_plugin(ws, reviewer, editor):
+    session = prompted(ws, "do the work")
+    for name in ("a.txt", "b.txt", "c.txt"):
+        ws.write(name, "a\n")
+    session.edit("a.txt", "a", "b")
+    await reviewer.act((await reviewer.question())["actions"], "approvePrompt")
+    assert session.edit("b.txt", "a", "b").state == "landed"
+
+    grants = {grant["path"]: grant for grant in (await reviewer.request("house/grants"))["grants"]}
+
+    assert grants["a.txt"]["detail"].startswith("Any file, until your next prompt · House agent")
+    await reviewer.act(grants["a.txt"]["actions"], "revoke")
+    assert session.edit("c.txt", "a", "b").state == "held"
+    editor.open("b.txt")
+    assert (await editor.pick("b.txt", "Revoke the yes to b.txt"))["ok"]
+    assert await reviewer.request("house/grants") == {"grants": [], "actions": []}
+    assert "either the key path or the key all" in (await reviewer.execute("house.revoke"))["message"]
+
+
+async def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_comes_first(ws, reviewer):
+    tests = "def test_one():\n    assert 1\n\n\ndef test_two():\n    assert 2\n"
+    for name in ("test_held.py", "test_named.py", "a.py"):
+        ws.write(name, tests)
+    session = prompted(ws, "tidy a.py and test_named.py")
+    session.edit("a.py", "assert 1", "assert 3")
+    for name in ("test_named.py", "test_held.py"):
+        session.edit(name, "\n\ndef test_two():\n    assert 2\n", "")
+
+    question = await reviewer.question()
+
+    flag = question["flags"][0]
+    assert (flag["name"], "test_two" in flag["words"]) == ("test_removed", True)
+    assert reviewer.shown("test_held.py")[0].message.count(flag["words"]) == 1
+    first, second = reviewer.heard["review"][-1]["prompts"][0]["files"]
+    assert (first["path"], flag["words"] in first["detail"], second["flags"]) == ("test_named.py", True, [])
+    reviewer.open("test_named.py")
+    await reviewer.latest("hunks")
+    assert flag["words"] in await reviewer.hover("test_named.py", 1)
