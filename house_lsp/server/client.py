@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -37,7 +38,7 @@ class Client:
         self.name = one_line(params.client_info.name) if params.client_info else "an editor"
         self._capabilities = params.capabilities
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._files: set[str] = set()
+        self._folders: set[str] = set()
 
     def capability(self, name: str) -> Any:
         found: Any = self._capabilities
@@ -83,20 +84,16 @@ class Client:
 
     def write(self, state: str, name: str, text: str) -> str:
         """Put text in a real file for a plain client to open, and return its URI. It lasts as long as the server."""
-        path = os.path.join(state, f"shown-{os.getpid()}", name)
+        self._folders.add(folder := os.path.join(state, f"shown-{os.getpid()}"))
+        path = os.path.join(folder, name)
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "w", encoding="utf-8", newline="") as file:
             file.write(text)
-        self._files.add(path)
         return file_uri(path)
 
     def close(self) -> None:
-        for path in self._files:
-            with suppress(OSError):
-                os.unlink(path)
-        for folder in sorted({os.path.dirname(path) for path in self._files}, reverse=True):
-            with suppress(OSError):
-                os.removedirs(folder)  # up to the state folder, which is never empty
+        for folder in self._folders:
+            shutil.rmtree(folder, ignore_errors=True)
 
     async def _show(self, uri: str, line: int | None) -> None:
         # Helix answers the request without declaring that it can.

@@ -4,7 +4,7 @@ import os
 
 from house_lsp.errors import UsageError
 from house_lsp.gate import answer
-from house_lsp.rules.text import one_line
+from house_lsp.rules.text import listed, one_line
 from house_lsp.server import arguments as takes
 from house_lsp.server import run_commands
 from house_lsp.server.actions import action
@@ -25,10 +25,10 @@ async def approve(call: Call, given: takes.Approve) -> Json:
         bodies = shown.bodies() if shown else {}
         answered = answer.approve(served.house, given.id, call.by, given.scope, given.hunks, bodies, paths)
         kept = set(map(one_line, answered.paths))
-        if warnings := [file["warning"] for file in files if file["warning"] and file["path"] in kept]:
-            return answered._replace(
-                message=f"The question is closed, and no file was written. {' '.join(warnings[:3])}"
-            )
+        if warnings := {file["path"]: file["warning"] for file in files if file["warning"] and file["path"] in kept}:
+            intact = sorted(kept - warnings.keys())
+            said = f"Kept {listed(intact)}." if intact else "The question is closed."
+            return answered._replace(message=" ".join([said, *warnings.values()]))
         if given.hunks and call.client.reviews and sum(len(file["hunks"]) for file in files) > len(set(given.hunks)):
             return answered._replace(message=f"{answered.message} The rest was turned down, and the agent is told.")
         return answered

@@ -7,9 +7,9 @@ from house_lsp.errors import ConflictError, HouseError, UsageError
 from house_lsp.gate import comments, grants, modes, review
 from house_lsp.gate import keep as keeping
 from house_lsp.gate import undo as undoing
-from house_lsp.gate.selection import Selection
+from house_lsp.gate.selection import Selection, place_of
 from house_lsp.gate.sessions import agent_title
-from house_lsp.rules.text import listed, one_line
+from house_lsp.rules.text import decode, listed, one_line
 from house_lsp.server import arguments as takes
 from house_lsp.server.actions import Action, action, titled
 from house_lsp.server.addresses import Document, identity
@@ -158,9 +158,8 @@ def _commented_on(served: ServedHouse, given: takes.Comment) -> tuple[str, int |
         return path, min(starts[0] + 1, lines) or None
     if line is None or (file and not lines):
         return path, None
-    if file and Document.at(uri).kind == "base" and (part := file.part(Document.at(uri).id)):
-        line = Layout(part.after, served.traits.encoding).follow(part.before).line_in_file(line)
-    elif text := next((text for one, text in served.buffers.of(path) if not uri or identity(one) == identity(uri)), ""):
-        on_disk = (served.house.disk.text_bytes(path) or b"").decode("utf-8-sig", "replace")
+    buffers = (text for one, text in served.buffers.of(path) if not uri or identity(one) == identity(uri))
+    if text := served.documents.text(Document.at(uri)) if uri.startswith("house:") else next(buffers, ""):
+        on_disk = decode(served.house.disk.text_bytes(place_of(served.house, path)) or b"")
         line = Layout(on_disk, served.traits.encoding).follow(text).line_in_file(line)
     return path, line + 1

@@ -58,7 +58,9 @@ def session_item(house: House, traits: Traits, status: Json, live: bool, asking:
     findings = [Finding(place, Span(), code, one_line(text), id, [*actions, dismiss]) for code, text, actions in said]
     outputs = [actions[0] for code, _, actions in said if code == "threw"]
     tone, checked = verdict(house, session) if state == "done" else (_TONES.get(state, "plain"), "")
-    earlier, latest = _legs(house, session, _activity(doing) or ("running" if live else "its process died"), tone)
+    # A call that has shown nothing yet is no news for its leg.
+    unended = _activity(doing) if doing and doing.text else "running" if live else "its process died"
+    earlier, latest = _legs(house, session, unended, tone)
     name, title = sessions.agent_title(session.agent), one_line(session.title)
     json = status | {
         "title": title,

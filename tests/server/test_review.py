@@ -135,11 +135,13 @@ async def test_a_comment_goes_to_the_line_on_disk_and_says_when_it_was_delivered
 
     await reviewer.execute("house.comment", uri=reviewer.uri("tax.txt"), line=5, text="spell it out")
     await reviewer.act(file["hunks"][2]["actions"], "comment")
+    await reviewer.execute("house.comment", uri=file["baseUri"], line=20, text="and line 18?")
 
     comments = reviewer.heard["review"][-1]["comments"]
     assert [(one["line"], one["text"], one["delivered"]) for one in comments] == [
         (3, "spell it out", False),
         (15, "why two lines?", False),
+        (19, "and line 18?", False),
     ]
     assert "> 4: three" in "\n".join(news.take_news(ws.house, session.id))
     review = await reviewer.latest("review", lambda review: review["comments"][0]["delivered"])
