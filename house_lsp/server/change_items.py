@@ -188,7 +188,7 @@ class ShownQuestion:
             message = message.replace(path, one_line(path))
         if unsaid := [words for flag in self._flags if (words := flag["words"]) not in message]:
             message = f"{message.rstrip('.')}. It {listed(unsaid, 3)}."
-        if self._command and self._command[:40] not in message:
+        if self._command and " ".join(self._command.split())[:40] not in " ".join(message.split()):
             message = f"{message.rstrip('.')}. The command: {one_line(clip(self._command, _MOST_COMMAND))}"
         return visible(message)
 

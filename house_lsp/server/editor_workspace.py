@@ -165,7 +165,9 @@ class EditorWorkspace:
         offers = review_offers.without_a_plugin(thread.snapshot, uri, first, last)
         if first == 0:
             with suppress(HouseError, TimeoutError):  # a busy house mustn't hold up the other actions
-                offers += await asyncio.wait_for(thread.call(lambda served: grants.offers_in(served, uri)), _GRANT_SECONDS)
+                offers += await asyncio.wait_for(
+                    thread.call(lambda served: grants.offers_in(served, uri)), _GRANT_SECONDS
+                )
         return offers
 
     def redraw(self, news: News) -> None:

@@ -26,7 +26,10 @@ def offers_in(served: ServedHouse, uri: str) -> list[Action]:
     addresses, found = served.traits.addresses, grants.grants(served.house)
     path, root = addresses.path(uri) or "", addresses.file()
     covering = {one.path for one in found if path == one.path or (one.scope == "folder" and path.startswith(one.path))}
-    offers = [titled(action("revoke", path=addresses.argument(one), root=root), f"Revoke the yes to {one_line(one)}") for one in sorted(covering)]
+    offers = [
+        titled(action("revoke", path=addresses.argument(one), root=root), f"Revoke the yes to {one_line(one)}")
+        for one in sorted(covering)
+    ]
     return [*offers, titled(action("revokeAll", root=root), "Revoke every yes")] if found else []
 
 

@@ -68,7 +68,7 @@ def helix(ws, require, tmp_path):
 
 def test_a_held_edit_is_read_and_one_hunk_is_approved(ws, helix, start_run):
     run = start_run(TWO_HUNKS, "Done.")
-    helix.shows("Held: tax.py was here before this session")
+    helix.shows("Held: The built-in agent wants to edit tax.py")
 
     helix.press("Space", "k")
     helix.shows("+RATE = 0.25")
@@ -88,7 +88,7 @@ def test_unsaved_text_holds_a_named_file_and_the_reason_for_a_no_reaches_the_age
     helix.press("A", "  # mine", "Escape")
     until(lambda: editors.unsaved_paths(ws.house) == {"tax.py"})
     run = start_run(TWO_HUNKS, "Done.", request="fix tax.py")
-    helix.shows("tax.py has unsaved changes in an editor")
+    helix.shows("An editor has unsaved changes")
 
     helix.act("Deny with a reason…")
     helix.write_in("reply-", "i", "I am editing this")

@@ -128,7 +128,7 @@ async def test_a_new_question_is_announced_and_an_old_one_is_not(ws, held, start
 
     notice = await plugin.latest("notice")
     assert plugin.heard["notice"] == [notice]
-    assert (notice["kind"], notice["message"][:15]) == ("question", "Held: other.txt")
+    assert (notice["kind"], notice["message"][:48]) == ("question", "Held: The built-in agent wants to edit other.txt")
 
 
 async def test_a_document_that_the_server_never_gave_is_refused(plugin, held):
