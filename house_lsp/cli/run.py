@@ -15,7 +15,7 @@ from house_lsp.cli.live import following
 from house_lsp.cli.printing import how_to_answer, row
 from house_lsp.cli.record import progress
 from house_lsp.errors import UsageError
-from house_lsp.gate import modes, review, sessions, usage
+from house_lsp.gate import modes, sessions, tally, usage
 from house_lsp.gate.house import House
 from house_lsp.gate.timeline import REASONS
 from house_lsp.legs.invocation import Invocation, Result, Start
@@ -138,7 +138,7 @@ def print_ending(console: Console, house: House, result: Result) -> None:
         question = house.views.question(id)
         console.print(row(console, question.kind, one_line(question.message)))
         console.print(row(console, "", how_to_answer(question)))
-    if waiting := review.summary(house):
+    if waiting := tally.summary(house):
         console.print(row(console, "review", waiting))
     if end.reason not in ENDS:
         console.print(row(console, "", styled(("Resume with ", "dim"), f"house run --session {session.id}")))

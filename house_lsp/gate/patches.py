@@ -20,9 +20,11 @@ from house_lsp.workspace.keeper import git_mode
 _CONTEXT = 3
 _LENGTHS = ascii_uppercase + ascii_lowercase  # each line of a binary patch begins with its length, as a letter
 
+Spans = list[tuple[Hunk, HunkReview]]
+
 
 class Section(NamedTuple):
-    """Hunks that lie close enough to share their context. Each line keeps its sign, and its end if it has one."""
+    """Some hunks with their context. Each line keeps its sign, and its end if it has one."""
 
     heading: str
     hunks: list[HunkReview]
@@ -34,13 +36,12 @@ def patch(house: House, files: Sequence[FileReview]) -> str:
 
 
 def sections(file: FileReview, only: HunkReview | None = None) -> list[Section]:
-    """For a person to read: all of a file's hunks, or one alone."""
+    """For a person to read: each of a file's hunks under its own heading, or one alone."""
     old, new = (body.lines if body else [] for body in (file.old, file.new))
     spans = _spans(file, old, new)
-    if only and len(file.hunks) > 1:
-        mine = [at for at, (_, hunk) in enumerate(spans) if hunk == only]
-        return _sections(old, spans, mine) if mine else []
-    return _sections(old, spans)
+    if len(file.hunks) == 1:
+        return _sections(old, spans, _near(spans))
+    return _sections(old, spans, [(at, at) for at, (_, hunk) in enumerate(spans) if only in (None, hunk)])
 
 
 def _patch(house: House, file: FileReview) -> Iterator[str]:
@@ -76,14 +77,15 @@ def _file(file: FileReview, old: bytes, new: bytes) -> Iterator[str]:
     tab = "\t" if " " in file.path + source else ""
     yield f"--- {names[0] + tab if file.old else '/dev/null'}\n+++ {names[1] + tab if file.new else '/dev/null'}\n"
     lines = [re.findall(r"[^\n]*\n|[^\n]+", decode(data)) for data in (old, new)]
-    for section in _sections(lines[0], _spans(file, *lines)):
+    spans = _spans(file, *lines)
+    for section in _sections(lines[0], spans, _near(spans)):
         yield f"{section.heading} {' '.join(hunk.id for hunk in section.hunks)}\n"
         yield from (
             line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in section.lines
         )
 
 
-def _spans(file: FileReview, old: list[str], new: list[str]) -> list[tuple[Hunk, HunkReview]]:
+def _spans(file: FileReview, old: list[str], new: list[str]) -> Spans:
     """The review's own hunks, so that no line of the person's is shown as changed. A file that is one is compared."""
     own = [(hunk.lines, hunk) for hunk in file.hunks if hunk.lines.removed or hunk.lines.added]
     if file.status != "modified" or not (file.old and file.new) or (old, new) != (file.old.lines, file.new.lines):
@@ -95,16 +97,21 @@ def _spans(file: FileReview, old: list[str], new: list[str]) -> list[tuple[Hunk,
     return own
 
 
-def _sections(old: list[str], spans: list[tuple[Hunk, HunkReview]], only: list[int] | None = None) -> list[Section]:
+def _near(spans: Spans) -> list[tuple[int, int]]:
+    """The first and the last of each group of hunks whose contexts would touch."""
+    groups: list[tuple[int, int]] = []
+    end = 0
+    for at, (lines, _) in enumerate(spans):
+        joins = groups and lines.old_start - end <= 2 * _CONTEXT
+        groups.append((groups.pop()[0] if joins else at, at))
+        end = lines.old_start + len(lines.removed)
+    return groups
+
+
+def _sections(old: list[str], spans: Spans, groups: list[tuple[int, int]]) -> list[Section]:
     ends = [lines.old_start + len(lines.removed) for lines, _ in spans]
-    groups: list[list[int]] = []
-    for at in range(len(spans)) if only is None else only:
-        if groups and spans[at][0].old_start - ends[at - 1] <= 2 * _CONTEXT:
-            groups[-1].append(at)
-        else:
-            groups.append([at])
     found = []
-    for first, *_, last in ([group[0], group[-1]] for group in groups):
+    for first, last in groups:
         start = done = max(ends[first - 1] if first else 0, spans[first][0].old_start - _CONTEXT)
         lines: list[str] = []
         for (hunk, _), end in zip(spans[first : last + 1], ends[first : last + 1], strict=True):

@@ -16,7 +16,7 @@ from house_lsp.rules.companions import is_generated
 from house_lsp.rules.flags import Edit, Flag, flags
 from house_lsp.rules.hunks import Hunk
 from house_lsp.rules.lineage import Body, Difference, File
-from house_lsp.rules.text import counted, encode
+from house_lsp.rules.text import encode
 from house_lsp.rules.weave import Run, Stitch
 
 Status = Literal["added", "modified", "deleted", "moved"]
@@ -120,16 +120,6 @@ def rank(file: FileReview) -> tuple[int, str]:
     if is_generated(file.path):
         return 4, file.path
     return 1 if file.is_unnamed else 3 if file.reasons <= set(_OWN) else 2, file.path
-
-
-def summary(house: House) -> str:
-    """The line for a terminal when an agent stops, or nothing."""
-    if not (waiting := files(house)):
-        return ""
-    unnamed, flagged = sum(file.is_unnamed for file in waiting), sum(bool(file.flags) for file in waiting)
-    details = f"{unnamed} not named in your prompts" + (f", {flagged} flagged" if flagged else "")
-    verb = "waits" if len(waiting) == 1 else "wait"
-    return f"{counted(len(waiting), 'changed file')} {verb} for your review ({details}). Run `house diff`."
 
 
 def prompt_title(house: House, session: str, number: int) -> str:

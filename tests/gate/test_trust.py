@@ -10,7 +10,6 @@ from house_lsp.gate import sessions
 from house_lsp.gate.keep import keep
 from house_lsp.gate.selection import Selection
 from house_lsp.gate.undo import undo
-from house_lsp.rules.config import parse, with_trust
 from tests.support.workspace import HOUSE, call
 
 TESTS = "def test_rate():\n    assert rate()\n\n\ndef test_round():\n    assert rounded()\n"
@@ -257,23 +256,6 @@ def test_why_stores_nothing_and_gives_the_line_of_a_mistake(shop):
 def test_a_question_says_what_the_agent_wants_to_do_and_why_it_is_asked(shop, change, words):
     change(shop.session())
     assert shop.pending()[0].message.startswith(f"The built-in agent wants to {words}")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        b"",
-        b'[agent]\nmode = "ask"',
-        b'\xef\xbb\xbf[gate] # mine\r\nallow = ["a"]\r\n',
-        b"[gate]\ntrust = 'file' # why\n",
-        b'gate.allow = ["a"]\n[agent]\n',
-        '[gate]\nallow = ["é"]\n'.encode("utf-16"),
-    ],
-)
-def test_setting_the_trust_keeps_all_else_in_the_file(text):
-    changed = with_trust(text, "task")
-    assert parse(changed) == parse(text)._replace(trust="task")
-    assert (b"#" in changed, b"\r\n" in changed) == (b"#" in text, b"\r\n" in text)
 
 
 @pytest.mark.parametrize(("typed", "trust"), [("\n", "task"), ("n\n", "file")])

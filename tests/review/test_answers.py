@@ -9,7 +9,6 @@ from house_lsp.errors import CallError, StaleError
 from house_lsp.gate import comments
 from house_lsp.gate.news import take_news
 from house_lsp.gate.shell import Shell
-from house_lsp.rules.own_commands import forbidden
 from tests.review.helpers import TEXT, by_hand, shown
 from tests.support.workspace import call
 
@@ -123,26 +122,6 @@ def test_in_the_mode_review_all_else_that_asks_still_asks(ws, agent):
         ("held", "excluded"),
         ("held", "target_not_named"),
     ]
-
-
-@pytest.mark.parametrize(
-    ("command", "verb"),
-    [
-        ('house run "edit tax.py" --script s.json', "run"),
-        ("cd x; HOUSE_DEBUG=1 house keep --all", "keep"),
-        ("uv run house --root . mode review", "mode"),
-        ("timeout 5 house doctor --rebuild", "doctor"),
-        ("ls && house not-yet-invented", "not-yet-invented"),
-        ("cat messages | house-lsp", "lsp"),
-        (
-            "house diff --stat 2>&1 | head; house mode --json; house mode 2>/dev/null; house doctor; house keep --help",
-            "",
-        ),
-        ("grep house README.md; cd house && make; echo my house is red; pip show house-lsp; house --version", ""),
-    ],
-)
-def test_an_agents_shell_may_run_only_the_commands_that_read(command, verb):
-    assert forbidden(command) == verb
 
 
 def test_the_built_in_agents_shell_is_held_to_the_same_list(ws, agent):

@@ -1,7 +1,7 @@
 import pytest
 
 from house_lsp.errors import ConfigError
-from house_lsp.rules.config import _at_least, _one_of, parse
+from house_lsp.rules.config import _at_least, _one_of, parse, with_trust
 from house_lsp.rules.policy import Policy, Probe, is_git_internal, is_secret, matches
 
 WHOLE = """\
@@ -50,7 +50,11 @@ CAPABILITY = '[[capability]]\nname = "a"\npaths = []\nrun = ["x"]\n'
     [
         ("\n[agnet]\n", 2, "unknown key agnet. Did you mean agent?"),
         ("[agent]\n# mod = 1\nmod = 1\n", 3, "unknown key agent.mod. Did you mean mode?"),
-        ("\ngate.zzz = 1\n", 2, "unknown key gate.zzz. The keys here are allow, protect, skipPrompt, overwrite."),
+        (
+            "\ngate.zzz = 1\n",
+            2,
+            "unknown key gate.zzz. The keys here are allow, protect, skipPrompt, overwrite, trust.",
+        ),
         ('[agent]\n\nmode = "yolo"', 3, 'agent.mode must be "auto" or "ask"'),
         ("[agent]\ncontinuations = -1", 2, "agent.continuations must be a whole number, 0 or more"),
         ("[agent]\ncontinuations = true", 2, "agent.continuations"),
@@ -157,3 +161,20 @@ def test_a_kind_of_value_says_what_it_accepts():
 @pytest.mark.parametrize("line", ["a\\", "!", "a[z-a]"])
 def test_a_line_that_is_no_pattern_matches_nothing_and_spoils_no_other(line):
     assert (matches([line], "a.txt"), matches([line, "*.txt"], "a.txt")) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"",
+        b'[agent]\nmode = "ask"',
+        b'\xef\xbb\xbf[gate] # mine\r\nallow = ["a"]\r\n',
+        b"[gate]\ntrust = 'file' # why\n",
+        b'gate.allow = ["a"]\n[agent]\n',
+        '[gate]\nallow = ["é"]\n'.encode("utf-16"),
+    ],
+)
+def test_setting_the_trust_keeps_all_else_in_the_file(text):
+    changed = with_trust(text, "task")
+    assert parse(changed) == parse(text)._replace(trust="task")
+    assert (b"#" in changed, b"\r\n" in changed) == (b"#" in text, b"\r\n" in text)

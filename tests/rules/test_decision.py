@@ -1,10 +1,12 @@
+from typing import NamedTuple
+
 import pytest
 
 from house_lsp.rules.birth import Birth, birth
 from house_lsp.rules.change import Change, Effects, Version, effects, squash
 from house_lsp.rules.decision import Decision, Situation, decide, outcome_of
 from house_lsp.rules.naming import Mention
-from house_lsp.rules.words import Reply, Standing, standing
+from house_lsp.rules.words import Agreed, Prompted, Reply, Standing, standing
 
 A, B, C = (Version(digest, 0o100644) for digest in "abc")
 LINK, HUGE = Version("a", 0o120777), Version("unread:1", 0o100644)
@@ -160,3 +162,72 @@ def test_an_exclusion_says_whether_a_request_or_a_no_made_it():
     words = ([Mention.EXCLUDED], [NO], [NO, ONCE], [NO, Mention.ITSELF])
     said = ["is excluded by your request", "is a file that you said no to", "", ""]
     assert [standing("a/f", some).excluded for some in words] == said
+
+
+class Task(NamedTuple):
+    companion: str = ""
+    remembered: bool = False
+
+    def companion_of(self):
+        return self.companion
+
+    def is_remembered(self):
+        return self.remembered
+
+
+def test_trust_by_task_comes_between_a_repair_and_the_policy_and_covers_nothing_grave():
+    standing = Standing(agreed=True, for_prompt=True)
+    file = Situation(EDIT, OLD, standing, repairs=True, policy_allows=True, flagged="skips x", task=Task("t.py", True))
+    lines = [
+        ("ask", "flagged", "gets a change that skips x", {"flagged": ""}),
+        ("allow", "repair", "repairs this session's own proposal", {"repairs": False}),
+        ("allow", "companion", "goes with t.py, which this session may change", {"task": Task("", True)}),
+        ("allow", "agreed", "is in what the agent proposed and you agreed to", {"standing": Standing(for_prompt=True)}),
+        (
+            "allow",
+            "remembered",
+            "was trusted to another session on this branch in the last seven days",
+            {"task": Task()},
+        ),
+        ("allow", "policy", "is allowed by house.toml", {"policy_allows": False}),
+        ("allow", "approved", "is covered by your yes for this prompt", {"standing": Standing()}),
+        ("allow", "deferred", "wasn't named, and waits for your review", {}),
+    ]
+    for outcome, reason, why, lifted in lines:
+        assert decide(file, "review") == (outcome, reason, why)
+        assert decide(file._replace(effects=GRAVE), "review").outcome == "ask"
+        file = file._replace(**lifted)
+    assert decide(file).reason == "target_not_named"
+
+
+def test_a_flag_asks_only_under_trust_by_task_or_in_the_mode_review_and_a_go_ahead_only_under_the_first():
+    file = Situation(EDIT, BROUGHT, flagged="skips x")
+    assert [
+        decide(one, mode).reason
+        for one, mode in ((file, "auto"), (file, "review"), (file._replace(task=Task()), "auto"))
+    ] == ["brought", "flagged", "flagged"]
+    assert decide(Situation(EDIT, OLD, Standing(agreed=True))).outcome == "ask"
+
+
+FENCE = "is outside the files that your request limits the work to"
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ([Reply("other", True, "prompt")], Standing(for_prompt=True)),
+        ([Reply("other", False, "prompt")], Standing()),
+        ([Reply("other", True, "prompt"), Prompted()], Standing()),
+        ([Reply("f", True, "prompt"), Prompted()], Standing(approved=True)),
+        ([Mention.BROADLY, Prompted(True)], Standing(FENCE, named=True)),
+        ([Prompted(True), Mention.NONE, Reply("other", True, "prompt")], Standing(FENCE, for_prompt=True)),
+        ([Prompted(True), Mention.BROADLY], Standing(named=True)),
+        ([Prompted(True), Reply("f", True)], Standing()),
+        ([Prompted(True), Agreed()], Standing(agreed=True)),
+        ([Prompted(True), Prompted()], Standing()),
+        ([Prompted(True), Mention.EXCLUDED], Standing("is excluded by your request")),
+    ],
+)
+def test_a_yes_for_a_prompt_and_a_fence_last_until_the_next_request(said, expected):
+    assert standing("f", said) == expected
+    assert standing("f", said).forbidden == (Mention.EXCLUDED in said)

@@ -62,10 +62,9 @@ def read(payload: Json) -> Event | None:
 
 
 def spell(name: str, reply: Reply) -> Json:
-    if reply.decision == "block":
-        return {"decision": "block", "reason": reply.told}
     specific = {}
-    if reply.decision:
+    # Words at a stop keep it going too, and the model would read those of a `block` twice.
+    if reply.decision not in ("", "block"):
         specific = {"permissionDecision": reply.decision, "permissionDecisionReason": reply.told}
     elif reply.told and not reply.halt:
         specific = {"additionalContext": reply.told}

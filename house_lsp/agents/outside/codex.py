@@ -1,4 +1,4 @@
-"""Codex's hooks. It takes `allow`, `ask` and `continue: false` for failures, so it only ever hears `deny`."""
+"""Codex's hooks. It takes `allow`, `ask` and `continue: false` for failures, so a call only ever gets `deny`."""
 
 import json
 import os
@@ -43,6 +43,8 @@ def read(payload: Json) -> Event | None:
 
 
 def spell(name: str, reply: Reply) -> Json:
+    if reply.decision == "block":
+        return {"decision": "block", "reason": reply.told}
     return claude.spell(name, Reply(shown=reply.shown) if reply.decision == "allow" else reply)
 
 

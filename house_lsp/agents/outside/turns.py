@@ -67,7 +67,7 @@ def compacted(visit: Visit) -> Reply:
 
 
 def stop(visit: Visit) -> Reply:
-    from house_lsp.gate import review
+    from house_lsp.gate import tally
 
     house, session = visit.house, visit.session
     calls.settle(visit, everyone=visit.event.alone)
@@ -90,7 +90,7 @@ def stop(visit: Visit) -> Reply:
     visit.shown += [
         f"capability {name} failed. `house log` has its output." for name in closing.failures(house, session)
     ]
-    visit.shown += filter(None, [review.summary(house)])
+    visit.shown += filter(None, [tally.summary(house)])
     return Reply()
 
 

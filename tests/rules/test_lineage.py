@@ -1,0 +1,194 @@
+"""Whose each line is. A text is its lines' letters: "abc" is three lines, and a dot takes off the last end."""
+
+import pytest
+
+from house_lsp.rules.change import Change, Version
+from house_lsp.rules.hunks import apply_hunks, differences
+from house_lsp.rules.lineage import Body, Lineage
+from house_lsp.rules.weave import Source
+
+FILE, SCRIPT, LINK = 0o100644, 0o100755, 0o120777
+
+
+def text_of(letters):
+    lines = "".join(f"{letter.strip('_')}\n" for letter in letters.rstrip("."))
+    return lines[:-1] if letters.endswith(".") else lines
+
+
+def letters_of(lines):
+    return "".join(line.strip() or "_" for line in lines) + ("." if lines and not lines[-1].endswith("\n") else "")
+
+
+def version(letters):
+    """An x makes it a script, an @ a link, and a # binary."""
+    mode = SCRIPT if letters.startswith("x ") else LINK if letters.startswith("@") else FILE
+    return None if letters == "-" else Version(letters.removeprefix("x "), mode)
+
+
+class Story:
+    """Steps such as "abc 1:aBc aBcd": the person's versions, and those of numbered landings."""
+
+    def __init__(self, steps):
+        self.lineage = Lineage(lambda one: None if one.digest.startswith("#") else text_of(one.digest))
+        self.now = None
+        self.tell(steps)
+
+    def tell(self, steps):
+        for step in steps.split():
+            landing, _, letters = step.rpartition(":")
+            after = version(letters.replace("x+", "x "))
+            if landing:
+                self.lineage.land(Change("f", self.now, after), Source(landing, "f"))
+            self.file, self.now = self.lineage.see("f", after), after
+
+    def chosen(self, landings):
+        return {stitch for landing in landings for stitch in self.lineage.stitches[Source(landing, "f")]}
+
+    def hunks(self, landings):
+        runs = self.file.difference(self.chosen(landings)).runs
+        return " ".join(f"{old}{letters_of(gone)}>{new}{letters_of(come)}" for (old, gone, new, come), _ in runs)
+
+    def undo(self, stitches, count=1):
+        self.lineage.switch(stitches, count)
+        body = self.file.body()
+        self.now = version(body.digest or letters_of(body.lines)) if body else None
+        return self.now.digest if body else "-"
+
+
+@pytest.mark.parametrize(
+    ("steps", "chosen", "hunks", "without"),
+    [
+        ("abc 1:aBc", "1", "1b>1B", "abc"),
+        ("abc 1:aBc 2:aCc 3:aDEc", "123", "1b>1DE", "abc"),
+        ("abc 1:aBc 2:abc", "12", "", "abc"),
+        ("abcde 1:ABcDe", "1", "0ab>0AB 3d>3D", "abcde"),
+        ("abc 1:aBc pqaBrc", "1", "3b>3B", "pqabrc"),
+        ("abc 1:ABC ApC", "1", "0a>0A 2c>2C", "apc"),
+        ("abc 1:aBc 2:aCc apc", "12", "", "apc"),
+        ("abc 1:aBc ac", "1", "", "ac"),
+        ("abc 1:aBCc apCc", "1", "1b>1 3>2C", "abpc"),
+        ("abc 1:aBCc apc", "1", "", "apc"),
+        ("abc 1:ac apc", "1", "1b>1", "abpc"),
+        ("abc 1:ac abc", "1", "", "abc"),
+        ("abc 1:ac abc ac", "1", "1b>1", "abc"),
+        ("abc 1:aBc abc aBc", "1", "1b>1B", "abc"),
+        ("abc 1:aBc 2:aCc", "1", "", "aCc"),
+        ("abc 1:aBc 2:aCc", "2", "1B>1C", "aBc"),
+        ("abcd 1:WXY 2:PbcQ", "12", "0a>0P 3d>3Q", "abcd"),
+        ("a_bc 1:ac ap_qc", "1", "1_b>1", "a_bp_qc"),
+        ("a_c 1:ac a_c", "1", "", "a_c"),
+        ("ab. 1:abC.", "1", "2>2C.", "ab."),
+        ("ab. 1:abC abCp", "1", "2>2C", "abp"),
+        ("ab. 1:aB. aBp.", "1", "1b>1B", "abp."),
+        ("ab. 1:ab", "1", "1b.>1b", "ab."),
+        ("abc 1:Abc.", "1", "0a>0A 2c>2c.", "abc"),
+        ("- 1:AB", "1", "0>0AB", "-"),
+        ("- 1:AB ApB", "1", "0>0A 1>2B", "p"),
+        ("ab 1:-", "1", "0ab>0", "ab"),
+        ("abc 1:ac -", "1", "", "-"),
+        ("ab 1:x+aB", "1", "0>0 1b>1B", "ab"),
+        ("ab 1:#1 2:#2", "12", "0ab>0", "ab"),
+        ("#1 1:ab", "1", "0>0ab", "#1"),
+        ("@1 1:@2", "1", "0>0", "@1"),
+    ],
+)
+def test_the_review_shows_the_chosen_landings_net_effect_and_undoing_its_hunks_leaves_the_rest(
+    steps, chosen, hunks, without
+):
+    story = Story(steps)
+    assert story.hunks(chosen) == hunks
+    stitches = [stitch for run in story.file.difference(story.chosen(chosen)).runs for stitch in run.stitches]
+    assert story.undo(stitches) == without
+    assert story.hunks(chosen) == ""
+    story.undo(stitches, -1)
+    assert story.hunks(chosen) == hunks
+
+
+@pytest.mark.parametrize(
+    ("steps", "overlaps"),
+    [
+        ("abc 1:aBc pBq", False),
+        ("abc 1:aBc abc", False),
+        ("ac 1:aBc ac", False),
+        ("ac 1:aBc aBpc 2:aBpCc", False),
+        ("apc 1:aBpCc", False),
+        ("- 1:A -", False),
+        ("ac 1:aBc ac -", False),
+        ("abc 1:aBc 2:aCc 3:aDc", False),
+        ("abc 1:aBc apc", True),
+        ("abc 1:aBc ac", True),
+        ("ac 1:aBc apc", True),
+        ("ac 1:aBc 9:ac", True),
+        ("ad 1:aBCd aBpqCd", True),
+        ("abc 1:ac -", True),
+        ("- 1:A Ap", True),
+        ("ab 1:- p", True),
+        ("ab 1:- ab", False),
+    ],
+)
+def test_a_later_change_overlaps_where_it_rewrites_or_splits_what_was_chosen(steps, overlaps):
+    story = Story(steps)
+    chosen = [source.trial for source in story.lineage.stitches if source.trial != "9"]
+    assert story.file.is_built_on(story.chosen(chosen)) == overlaps
+
+
+@pytest.mark.parametrize(
+    ("steps", "later", "blocks"),
+    [
+        ("abc 1:aBc", "pabc", False),
+        ("abc 1:aBc", "apc", True),
+        ("ac 1:aBc", "-", True),
+        ("ab 1:-", "abp", True),
+        ("- 1:A", "p", True),
+        ("ab. 1:Ab", "abp", False),
+    ],
+)
+def test_a_redo_is_blocked_by_a_change_where_the_undo_was(steps, later, blocks):
+    story = Story(steps)
+    story.undo(story.chosen("1"))
+    turn = story.lineage.turn
+    story.tell(later)
+    assert story.file.blocks_redo(turn, story.chosen("1")) == blocks
+
+
+def test_a_stitch_is_marked_by_its_line_in_its_own_landing():
+    story = Story("abc 1:x+aBCc.")
+    assert sorted(stitch.mark for stitch in story.chosen("1")) == ["+1", "+2", "+bare", "+mode", "-1", "-mode"]
+
+
+def test_a_moved_file_is_one_hunk_and_goes_back_with_the_persons_lines_beside_a_new_one():
+    lineage = Lineage(lambda one: text_of(one.digest))
+    lineage.land(Change("new", None, version("aBc"), "old"), Source("1", "new"), Change("old", version("abc"), None))
+    moved, other = lineage.see("new", version("aBcp")), lineage.see("old", version("z"))
+    stitches = lineage.stitches[Source("1", "new")]
+    assert (lineage.of(moved, stitches), lineage.of(other, stitches)) == (set(stitches), set())
+    before, after, (run,) = moved.difference(set(stitches))
+    assert (before, after.path) == (Body("old", FILE, list(map("{}\n".format, "abcp"))), "new")
+    assert (run.lines, set(run.stitches)) == ((1, ["b\n"], 1, ["B\n"]), set(stitches))
+    assert not other.blocks_redo(0, set(stitches))
+
+
+def test_the_persons_lines_cannot_join_a_picture():
+    story = Story("#1 1:AB ABp")
+    assert (story.file.body().is_whole, story.file.body(story.chosen("1")).is_whole) == (True, False)
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_last_line_with_no_end_is_the_same_line_once_another_follows_it(end):
+    lineage = Lineage(lambda one: one.digest)
+    lineage.land(Change("f", Version(f"a{end}b", FILE), Version(f"a{end}b{end}c", FILE)), Source("1", "f"))
+    (run,) = lineage.files[0].difference(set(lineage.stitches[Source("1", "f")])).runs
+    assert run.lines == (2, [], 2, ["c"])
+
+
+def test_a_long_text_is_compared_between_the_lines_that_stand_once_and_in_order():
+    old = [line for number in range(300) for line in (f"{number}\n", "\n")]
+    new = ["299\n", *old[:100], "new\n", "\n", "newer\n", *old[103:-2], "\n"]
+    found = differences(old, new)
+    assert [(hunk.removed, hunk.added) for hunk in found] == [
+        ([], ["299\n"]),
+        (["50\n"], ["new\n"]),
+        (["51\n"], ["newer\n"]),
+        (["299\n"], []),
+    ]
+    assert apply_hunks("".join(old), found) == "".join(new)
