@@ -27,4 +27,6 @@ def ran_out(house: House, session: str) -> bool:
         sessions.notice(house, session, _NOTICE, _ABOUT)
         return False
     landed = ledger.latest(session, f.TRIAL_LANDED)
-    return len(ledger.of(session, f.STEP_TAKEN, max(opened.seq, landed.seq if landed else 0))) >= EPILOGUE_STEPS
+    heard = (notice.seq for notice in notices if notice.data.get("about") == "news")
+    since = max(opened.seq, landed.seq if landed else 0, *heard)
+    return len(ledger.of(session, f.STEP_TAKEN, since)) >= EPILOGUE_STEPS

@@ -55,7 +55,7 @@ class Feed:
             reasons = {each["path"]: each["why"] for each in trial.decisions if each["outcome"] == "allow"}
             files = [f"{path} {reasons.get(path, 'with your yes')}" for path in trial.data["report"]]
             yield Row("landed", listed(files, 3))
-        elif fact.type in (kind.name for kind in _SHOWN) or data.get("about") in ("echo", "epilogue", "cut"):
+        elif fact.type in (kind.name for kind in _SHOWN) or data.get("about") in ("echo", "epilogue", "cut", "news"):
             yield Row(*line(house, fact))
 
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from house_lsp.gate import sessions
+from house_lsp.gate import comments, news, sessions
 from house_lsp.gate.house import House
 from tests.support.stand_in import StandIn
 from tests.support.workspace import HOUSE, call, until
@@ -121,3 +121,22 @@ def test_a_crashed_session_is_shown_so_and_resumes_with_its_calls_paired(ws, sta
         "user",
     ]
     assert [fact.data["reason"] for fact in ws.facts("session.run_terminated")] == ["failed", "final_answer"]
+
+
+def test_a_comment_reaches_a_running_agent_at_its_next_step_even_if_it_has_just_answered(ws, run):
+    def commenting(text, step):
+        def meanwhile(_):
+            with House(str(ws.root)) as house:
+                comments.comment(house, "a.txt", None, text, "test")
+            return step
+
+        return meanwhile
+
+    first = call("make", path="a.txt", content="x") + call("plan", items=[{"text": "make it", "done": True}])
+    looks = [call("search", pattern=word) for word in ("one", "two", "three")]
+    steps = [first, looks[0], commenting("too short", looks[1]), looks[2], commenting("and rude", "done")]
+    ran = run([*steps, commenting("too late", "mended")], "--steps", 6)
+    assert (ran.result["answer"], ran.legs) == ("mended", [6])
+    assert ran.sent[3][-1]["content"] == "[house] The person comments on a.txt: too short"
+    assert ran.sent[5][-1]["content"] == "[house] The person comments on a.txt: and rude"
+    assert news.is_pressing(ws.house, ran.result["session"])  # with no step left, it waits for a resume

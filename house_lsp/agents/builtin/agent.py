@@ -9,7 +9,7 @@ from house_lsp.agents.builtin.conversation import Conversation, estimate, step_m
 from house_lsp.agents.builtin.model import Call, Message, Model, Reply, Served, WindowFullError
 from house_lsp.agents.builtin.toolbox import Returned, Toolbox
 from house_lsp.agents.builtin.window import Window
-from house_lsp.gate import activity, sessions
+from house_lsp.gate import activity, news, sessions
 from house_lsp.gate.house import House
 from house_lsp.gate.shell import Shell
 from house_lsp.legs import closing, epilogue, stopping
@@ -68,6 +68,9 @@ class _Run:
         return LegEnd("steps_exhausted", self._leg.steps)
 
     def _step(self, step: int) -> LegEnd | None:
+        house, session = self._house, self._leg.session
+        if news.is_pressing(house, session):
+            sessions.notice(house, session, "\n".join(news.take_news(house, session)), "news")
         messages = self._messages()
         if not self._window.fits(messages):
             if step > 1:
@@ -86,14 +89,18 @@ class _Run:
         self._transcript.add_step(taken, reply.usage)
         self._window.measure([*messages, step_messages(taken)[0]], reply.tokens)
         if not calls and not reply.cut:
-            return LegEnd("final_answer", step, reply.text)
+            return None if self._must_hear(step) else LegEnd("final_answer", step, reply.text)
         if not calls:
-            sessions.notice(self._house, self._leg.session, _CUT_ANSWER, "cut")
+            sessions.notice(house, session, _CUT_ANSWER, "cut")
         if ended := self._carry_out(calls, reply.cut):
             return LegEnd(ended.ends, step, detail=ended.detail)
-        if epilogue.ran_out(self._house, self._leg.session):
+        if epilogue.ran_out(house, session) and not self._must_hear(step):
             return LegEnd("epilogue_exhausted", step)
         return LegEnd("progress_stalled", step) if self._repeats >= STALL_STEPS else None
+
+    def _must_hear(self, step: int) -> bool:
+        """Whether the person has undone or said something meanwhile, and a step is left in which to tell the agent."""
+        return step < self._leg.steps and news.is_pressing(self._house, self._leg.session)
 
     def _messages(self) -> list[Message]:
         messages = self._conversation.messages()
