@@ -25,8 +25,9 @@ def keep(house: House, selection: Selection, by: str) -> Kept:
         found = review.search(house, selection)
         if not found:
             return Kept([], "There was nothing to keep: no such change waits for your review.")
-        # What a prompt did is kept even where a later one has covered it, or that one's diff would show both.
-        hidden = _hidden(house, selection) if selection.is_of_changes else []
+        hidden = (
+            [] if selection.hunks else _hidden(house, selection, {path for one in found for path in one.replay.paths})
+        )
         shown = [(one.replay, [stitch for some in one.stitches.values() for stitch in some]) for one in found]
         record(house, shown, by, hidden)
     paths = sorted({one.review.path for one in found})
@@ -70,7 +71,14 @@ def _parts(house: House, replay: Replay, stitches: set[Stitch]) -> list[f.Part]:
     return parts
 
 
-def _hidden(house: House, selection: Selection) -> list[Entry]:
+def _hidden(house: House, selection: Selection, shown: set[str]) -> list[Entry]:
+    """The landings that are kept although no hunk shows them."""
     wanted, branch = wanted_by(house, selection), branch_of(house.root)
-    paths = paths_of(house, selection, wanted)
-    return [entry for path in paths for entry in house.history.landings(wanted, path) if entry.branch == branch]
+    found = []
+    for path in paths_of(house, selection, wanted):
+        landings = house.history.landings(wanted, path)
+        # What a prompt did is kept where a later one has covered it, or that one's diff would show both.
+        # So is what an agent took back itself, such as a scratch file.
+        if selection.is_of_changes or (path not in shown and house.landing.now(path) == landings[-1].change.after):
+            found += [entry for entry in landings if entry.branch == branch]
+    return found

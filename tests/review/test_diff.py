@@ -14,6 +14,8 @@ def test_ten_edits_to_one_line_are_one_hunk_and_a_change_taken_back_is_none(ws, 
     agent.edit("b.txt", "line 05\nline 06\n", "other\n")
     agent.edit("b.txt", "other\n", "line 05\nline 06\n")
     assert shown(ws) == {"a.txt": [("line 03", "line 03!!!!!!!!!!")]}
+    ws.cli("keep", "--all")
+    assert review.waiting_paths(ws.house) == []
 
 
 def test_a_file_that_was_garbled_and_written_again_shows_only_what_differs(ws, agent):
