@@ -113,7 +113,7 @@ def _look(house: House, index: "Index", observation: Observation | None, *, swee
     saves = take_saves(house)
     if observation and (commits := look.commits()):
         house.ledger.append(observation.session, f.COMMITTED, f.Committed(commits=commits))
-    if observation is None or not look.changes:
+    if observation is None or not (look.changes or look.drops_a_stash()):
         return []
     from house_lsp.gate import observed
 

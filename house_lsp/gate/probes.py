@@ -1,6 +1,5 @@
 """Running a check or a capability, in a trial that is then discarded."""
 
-import tempfile
 from collections.abc import Sequence
 
 from house_lsp.gate.house import House
@@ -12,8 +11,7 @@ from house_lsp.workspace.mirror import mirror
 def run_on_trial(house: House, argv: Sequence[str], changes: Sequence[Change]) -> process.Finished:
     """Run a command in the workspace as the changes would leave it."""
     if sandbox.why_unavailable(house.root, house.state):
-        with tempfile.TemporaryDirectory(prefix="house-check-") as folder:
-            mirror(house.root, folder, changes, house.contents)
+        with mirror(house.disk, house.state, changes) as folder:
             return process.run(argv, folder)
     with sandbox.scratch(house.state) as folder:
         overlay = sandbox.Overlay(house.root, folder)

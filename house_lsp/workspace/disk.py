@@ -4,6 +4,7 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from operator import attrgetter
 
 from house_lsp import limits
@@ -85,6 +86,19 @@ def is_file(mode: int) -> bool:
 
 def unread(status: os.stat_result) -> Version:
     return Version(f"{UNREAD}{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}", status.st_mode)
+
+
+def holds_at_most(folder: str, most: int) -> bool:
+    """Whether a folder has no more files and folders than that, at any depth. It stops counting there."""
+    waiting = [folder]
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                if (most := most - 1) < 0:
+                    return False
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(entry.path)
+    return True
 
 
 def new_file_mode() -> int:

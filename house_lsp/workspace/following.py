@@ -1,4 +1,4 @@
-"""Whether a file followed git: its new bytes come from commits or stashes that the command didn't author."""
+"""What is left of a command's changes without those that git brought from commits and stashes."""
 
 import os
 import re
@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import is_git_internal
-from house_lsp.workspace.disk import Disk
+from house_lsp.workspace.disk import Disk, new_file_mode
 from house_lsp.workspace.git import Repository, blob_hasher
 from house_lsp.workspace.keeper import IN_GIT, fetched, git_mode
+from house_lsp.workspace.paths import relative
 from house_lsp.workspace.repository import fingerprint
 
 # Moves of HEAD that bring no new bytes of their own. Any other, such as a commit, is authored.
@@ -41,14 +42,39 @@ def position_of(repository: Repository) -> Position:
     )
 
 
-def followed_git(
+def beyond_git(
     disk: Disk, repository: Repository, before: Position | None, after: Position, changes: list[Change]
-) -> set[str]:
+) -> list[Change]:
+    """The changes that didn't follow git, each from what git had brought, and the work in stashes that were dropped."""
+    before = before or Position(after.folder, [])
     inside = {os.path.relpath(disk.absolute(change.path), repository.top): change for change in changes}
-    history = _History(disk, repository, before or Position(after.folder, []), after, list(inside))
-    return {
-        change.path for path, change in inside.items() if not is_git_internal(path) and history.explains(path, change)
+    dropped = _dropped(repository, before, after)
+    history = _History(disk, repository, before, after, [*inside, *(path for _, path in dropped)])
+    found = {
+        path: change if is_git_internal(path) else change._replace(before=history.brought(path, change))
+        for path, change in inside.items()
+        if is_git_internal(path) or not history.explains(path, change)
     }
+    for stash, path in dropped:
+        if (own := relative(disk.root, os.path.join(repository.top, path))) and not disk.is_folder(own):
+            now = inside[path].after if path in inside else disk.keep(own)
+            change = found.get(path, Change(own, now, now))
+            if lost := history.lost_with(stash, path, change):
+                found[path] = change._replace(before=lost)
+    return list(found.values())
+
+
+def _dropped(repository: Repository, before: Position, after: Position) -> list[tuple[str, str]]:
+    """Each stash that has gone, with each path to which it holds a change."""
+    gone = [stash for stash in before.stashes if stash not in after.stashes]
+    left = repository.text("rev-list", "--walk-reflogs", "refs/stash", "--").split() if gone else []
+    return [
+        (stash, path)
+        for stash in gone
+        if stash not in left
+        for listing in (("diff-tree", f"{stash}^", stash), ("ls-tree", f"{stash}^3"))
+        for path in repository.names(listing[0], "-r", "-z", "--name-only", *listing[1:])
+    ]
 
 
 class _History:
@@ -58,10 +84,13 @@ class _History:
         self._disk, self._git, self._before, self._after, self._paths = disk, repository, before, after, paths
         self._trees: dict[str, dict[str, str]] = {}
         self._authored: dict[str, list[str | None]] = {}
+        self._sources: dict[str, list[str | None]] = {}  # what each of those entries replaced
+        self._moves = self._moves_of_head()
         for commit, sources in self._authored_commits():
             for path in paths:
                 if all(self._entry(source, path) != self._entry(commit, path) for source in sources):
                     self._authored.setdefault(path, []).append(self._entry(commit, path))
+                    self._sources.setdefault(path, []).append(self._entry(sources[0], path))
 
     def explains(self, path: str, change: Change) -> bool:
         old, new, authored = change.before, change.after, self._authored.get(path, [])
@@ -89,18 +118,77 @@ class _History:
             merges.append((old_head, self._blob(new_head), mine))
         return any(self._merge_gives(self._blob(base), ours, theirs, self._bytes(new)) for base, ours, theirs in merges)
 
-    def _authored_commits(self) -> Iterator[tuple[str, list[str]]]:
-        """Each commit that the command made, with the commits whose bytes it may have taken over."""
+    def brought(self, path: str, change: Change) -> Version | None:
+        """The file as the moves of HEAD alone would have left it. In doubt, as it was."""
+        old, old_head = change.before, self._entry(self._before.head, path)
+        new_head = self._entry(self._after.head, path)
+        # A reset may move HEAD and leave the files.
+        resets = any(how.startswith("reset") and commit != last for last, commit, how in self._moves)
+        if old_head == new_head or resets or not self._before.head:
+            return old
+        authored = list(zip(self._authored.get(path, ()), self._sources.get(path, ()), strict=True))
+        while authored and authored[-1][0] == new_head:
+            new_head = authored.pop()[1]
+        if old_head == new_head or " commit " in (new_head or "") or self._git.filtered([path]):
+            return old
+        clean = self._is(path, old, [old_head])
+        if new_head is None:
+            return None if clean and not authored else old
+        data = self._checked_out(path, new_head)
+        for entry, source in reversed(authored):
+            data = _merged(self._checked_out(path, entry), data, self._checked_out(path, source))
+        if not clean:  # uncommitted work counts as carried along only if it is still there
+            kept = self._holds(change.after, self._blob(old_head), self._bytes(old))
+            data = _merged(self._checked_out(path, old_head), data, self._raw(old)) if kept else None
+        return old if data is None else self._version(data, new_head, old)
+
+    def lost_with(self, stash: str, path: str, change: Change) -> Version | None:
+        """The file with a dropped stash's work in it, if that work is nowhere else now."""
+        base, entry = self._entry(f"{stash}^", path), self._entry(f"{stash}^3", path) or self._entry(stash, path)
+        elsewhere = [*self._authored.get(path, ()), *(other for _, other in self._stashed(self._after, path))]
+        if entry is None or entry in elsewhere or " commit " in entry or self._is(path, change.after, [entry]):
+            return None
+        if self._holds(change.after, self._blob(base), self._blob(entry)):
+            return None
+        stashed = None if self._git.filtered([path]) else self._checked_out(path, entry)
+        if stashed is None:
+            return Version(IN_GIT + entry.split()[1], _mode(entry, change.before))
+        applied = _merged(self._checked_out(path, base), self._raw(change.before), stashed)
+        return self._version(stashed if applied is None else applied, entry, change.before)
+
+    def _holds(self, version: Version | None, base: bytes | None, work: bytes | None) -> bool:
+        """Whether a file has every line that some work added."""
+        if work is None or (now := self._bytes(version)) is None:
+            return False
+        return set(work.splitlines()) <= {*(base or b"").splitlines(), *now.splitlines()}
+
+    def _checked_out(self, path: str, entry: str | None) -> bytes | None:
+        """With the line ends that git gives the file. It must have no filter, which this would run."""
+        if entry is None or self._blob(entry) is None:
+            return None
+        return self._git.ask("cat-file", "--filters", f"--path={path}", entry.split()[1])
+
+    def _version(self, data: bytes, entry: str, like: Version | None) -> Version:
+        return Version(self._disk.contents.put(data), _mode(entry, like))
+
+    def _moves_of_head(self) -> list[tuple[str, str, str]]:
+        """From which commit to which, and how, the earliest first."""
         count, last = self._after.moves - self._before.moves, self._before.head
         log = (
             self._git.names("log", "--walk-reflogs", "-z", f"-{count}", "--format=%H %gs", "HEAD") if count > 0 else []
         )
         moves = [line.partition(" ")[::2] for line in reversed(log)]
         # With no record of how HEAD got here, whatever it brought may be the command's own.
-        for commit, how in moves or [(self._after.head, "unknown")] * (self._after.head not in ("", last)):
+        if not moves and self._after.head not in ("", last):
+            moves = [(self._after.head, "unknown")]
+        starts = [last, *(commit for commit, _ in moves)]
+        return [(start, *move) for start, move in zip(starts, moves, strict=False)]
+
+    def _authored_commits(self) -> Iterator[tuple[str, list[str]]]:
+        """Each commit that the command made, with the commits whose bytes it may have taken over."""
+        for last, commit, how in self._moves:
             if not re.match(_NOT_AUTHORED, how):
                 yield commit, [last, f"{commit}^2"] if how.startswith("commit (merge)") else [last]
-            last = commit
 
     def _stashed(self, position: Position, path: str) -> Iterator[tuple[str | None, str | None]]:
         """The entries before and after, of each stash that changes the path."""
@@ -138,9 +226,12 @@ class _History:
     def _blob(self, entry: str | None) -> bytes | None:
         return self._bytes(Version(IN_GIT + entry.split()[1], 0)) if entry else None
 
-    def _bytes(self, version: Version | None) -> bytes | None:
+    def _raw(self, version: Version | None) -> bytes | None:
         version = fetched(self._disk, version, [self._git])
-        data = self._disk.contents.small(version.digest) if version else None
+        return self._disk.contents.small(version.digest) if version else None
+
+    def _bytes(self, version: Version | None) -> bytes | None:
+        data = self._raw(version)
         return data and data.replace(b"\r\n", b"\n")
 
     def _merge_gives(self, base: bytes | None, ours: bytes | None, theirs: bytes | None, result: bytes | None) -> bool:
@@ -150,6 +241,20 @@ class _History:
 
         merged = merge(base or b"", ours, theirs).data
         return bool(merged) and _sides(merged) == _sides(result)
+
+
+def _mode(entry: str, like: Version | None) -> int:
+    if like and entry.startswith(git_mode(like)):
+        return like.mode
+    plain = new_file_mode()
+    return {"120000": 0o120777, "100755": plain | (plain & 0o444) >> 2}.get(entry.split()[0], plain)
+
+
+def _merged(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> bytes | None:
+    from house_lsp.workspace.merge import merge
+
+    both = None if base is None or ours is None or theirs is None else merge(base, ours, theirs)
+    return both.data if both and both.clean else None
 
 
 def _sides(text: bytes) -> list[bytes]:

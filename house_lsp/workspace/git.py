@@ -1,4 +1,4 @@
-"""Reading a repository through GitPython. Nothing here writes to it."""
+"""Reading a repository through the `git` program. Nothing here writes to it, or makes it fetch."""
 
 import hashlib
 import os
@@ -11,10 +11,15 @@ from house_lsp.ledger.contents import CHUNK
 from house_lsp.workspace.repository import enclosing_repository, git_folder
 
 if TYPE_CHECKING:
-    from git import Git
+    from subprocess import Popen
 
+# A hook may be called with variables that point git at another repository.
+_POINTERS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+# A partial clone fetches a missing object on demand. A git too old for the first of these is stopped by the second.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _NAMES_AT_ONCE = 500
-_LISTINGS = (("ls-files", "-z"), ("ls-tree", "-rlz", "HEAD"), ("ls-files", "-z", "--stage", "--debug"))
+_FILTERS = r"^filter\..*\.(clean|process)$"
+_PARTIAL = r"^(remote\..*\.promisor|extensions\.partialclone)$"
 _COMMITTED = r"(?a)blob (\w+ +\d+)\t([^\0]+)\0"
 # One entry of `git ls-files -z --stage --debug`. If git changes that form, it vouches for nothing.
 _STAGED = (
@@ -45,27 +50,11 @@ class Repository:
         """A submodule's `folder` outlives its work tree."""
         self.top = top
         self.folder = folder or git_folder(top)
-        self._git = _command(top, self.folder)
+        self._blobs: Popen[bytes] | None = None
 
     def ask(self, *arguments: str, input: bytes | None = None) -> bytes:
-        import tempfile
-
-        if self._git is None:
-            return b""
-        # No file monitor: reading a repository must not run a program that its configuration names.
-        argv = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
-        with tempfile.TemporaryFile() as given:
-            given.write(input or b"")
-            given.seek(0)
-            _, output, _ = self._git.execute(
-                argv,
-                istream=given,
-                with_exceptions=False,
-                with_extended_output=True,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-            )
-        return bytes(output)
+        git = self._start(*arguments)
+        return git.communicate(input)[0] if git else b""
 
     def text(self, *arguments: str) -> str:
         return os.fsdecode(self.ask(*arguments)).strip()
@@ -96,10 +85,16 @@ class Repository:
             return {}
         from concurrent.futures import ThreadPoolExecutor
 
+        settings = self.text("config", "--name-only", "--get-regexp", f"{_FILTERS}|{_PARTIAL}").splitlines()
+        partial = any(re.match(_PARTIAL, name) for name in settings)
         with ThreadPoolExecutor() as pool:  # git works on the next while one answer is read
-            names, tree, staged = (pool.submit(self.ask, *arguments) for arguments in _LISTINGS)
-            found: dict[str, Tracked | None] = dict.fromkeys(os.fsdecode(names.result()).split("\0")[:-1])
-            committed = {path: held for held, path in re.findall(_COMMITTED, os.fsdecode(tree.result()))}
+            tree = None if partial else pool.submit(self.ask, "ls-tree", "-rlz", "HEAD")
+            staged = pool.submit(self.ask, "ls-files", "-z", "--stage", "--debug")
+            found: dict[str, Tracked | None] = dict.fromkeys(self.names("ls-files", "-z"))
+            if tree:
+                committed = {path: held for held, path in re.findall(_COMMITTED, os.fsdecode(tree.result()))}
+            else:
+                committed = self._committed_here()
         for blob, path, cs, cns, ms, mns, size in re.findall(_STAGED, os.fsdecode(staged.result())):
             held_blob, _, held_size = committed.get(path, "").partition(" ")
             if held_blob == blob:
@@ -107,10 +102,16 @@ class Repository:
                 # A blob of another size was converted on its way in, as by `text=auto`: it isn't the file's bytes.
                 sure = length == int(size) and max(stamp) < written
                 found[path] = Tracked(blob, length, stamp if sure else None)
-        if self.ask("config", "--get-regexp", r"^filter\..*\.(clean|process)$"):
-            for path in self.names("ls-files", "-z", "--", ":(exclude,attr:!filter)"):
-                found[path] = None
+        if any(re.match(_FILTERS, name) for name in settings):
+            found |= dict.fromkeys(self.filtered([path for path, tracked in found.items() if tracked]))
         return found
+
+    def filtered(self, paths: Sequence[str]) -> list[str]:
+        """Those whose bytes a program may convert on their way into git, or out of it."""
+        given = os.fsencode("".join(f"{path}\0" for path in paths))
+        fields = os.fsdecode(self.ask("check-attr", "-z", "--stdin", "filter", input=given)).split("\0")
+        plain = {path for path, value in zip(fields[::3], fields[2::3], strict=False) if value == "unspecified"}
+        return [path for path in paths if path not in plain]
 
     def user_excludes(self) -> str:
         """The path of the user's own ignore file."""
@@ -119,17 +120,55 @@ class Repository:
 
     def blob(self, id: str) -> Iterator[bytes]:
         """Stream a blob, or nothing if it is gone."""
-        from git import GitError
-
-        if self._git is not None:
-            with suppress(GitError, ValueError, OSError):
-                stream = self._git.stream_object_data(id)[3]
-                while chunk := stream.read(CHUNK):
+        git = self._blobs = self._blobs or self._start("cat-file", "--batch")
+        if git is None:
+            return
+        assert git.stdin
+        assert git.stdout
+        self._blobs = None  # unless the answer is read to its end, the next one needs a new process
+        try:
+            with suppress(BrokenPipeError):
+                os.write(git.stdin.fileno(), f"{id}\n".encode())
+            if len(header := git.stdout.readline().split()) == 3:
+                left = int(header[2])
+                while chunk := git.stdout.read(min(left, CHUNK)):
+                    left -= len(chunk)
                     yield chunk
+                self._blobs = git if git.stdout.read(1) else None
+        finally:
+            if self._blobs is not git:
+                _end(git)
 
     def close(self) -> None:
-        if self._git is not None:
-            self._git.clear_cache()
+        if self._blobs:
+            _end(self._blobs)
+            self._blobs = None
+
+    def _committed_here(self) -> dict[str, str]:
+        """The blob and size of each committed file that is checked out. A partial clone may lack the others."""
+        entries = self.tree("HEAD", ()).items()
+        blobs = {path: entry.split()[-1] for path, entry in entries if os.path.isfile(os.path.join(self.top, path))}
+        given = "".join(f"{blob}\n" for blob in blobs.values()).encode()
+        sizes = dict(re.findall(r"(\w+) blob (\d+)", self.ask("cat-file", "--batch-check", input=given).decode()))
+        return {path: f"{blob} {sizes[blob]}" for path, blob in blobs.items() if blob in sizes}
+
+    def _start(self, *arguments: str) -> "Popen[bytes] | None":
+        from subprocess import DEVNULL, PIPE, Popen  # most hook calls start no process
+
+        top = self.top if os.path.isdir(self.top) else self.folder
+        variables = {name: value for name, value in os.environ.items() if name not in _POINTERS} | _OFFLINE
+        variables |= {"GIT_WORK_TREE": top, "GIT_CEILING_DIRECTORIES": os.path.dirname(top)}
+        # No file monitor: reading a repository must not run a program that its configuration names.
+        argv = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
+        try:
+            # Git checks who owns a repository only when it finds it by itself.
+            if git_folder(self.top) != self.folder:
+                if os.stat(self.folder).st_uid != os.geteuid():
+                    return None
+                variables["GIT_DIR"] = self.folder
+            return Popen(argv, cwd=top, env=variables, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        except OSError:
+            return None
 
 
 def blob_hasher(like: str, size: int) -> "hashlib._Hash":
@@ -153,15 +192,6 @@ def tracked_among(root: str, paths: Sequence[str]) -> set[str]:
     }
 
 
-def _command(top: str, folder: str) -> "Git | None":
-    try:
-        from git import Git  # slow to import, and it fails where git isn't installed
-    except ImportError:
-        return None
-    if not os.path.isdir(folder):
-        return None
-    top = top if os.path.isdir(top) else folder
-    command = Git(top)
-    # A hook may be called with variables that point git at another repository.
-    command.update_environment(GIT_DIR=folder, GIT_WORK_TREE=top, GIT_INDEX_FILE=os.path.join(folder, "index"))
-    return command
+def _end(git: "Popen[bytes]") -> None:
+    with git:
+        git.kill()

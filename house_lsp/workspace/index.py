@@ -9,7 +9,7 @@ from house_lsp.rules.change import Change, squash
 from house_lsp.rules.policy import Policy
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.folders import Folders
-from house_lsp.workspace.following import Position, followed_git, position_of
+from house_lsp.workspace.following import Position, beyond_git, position_of
 from house_lsp.workspace.git import Repository
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
@@ -27,6 +27,17 @@ class Look(NamedTuple):
     removed_folders: list[str]
     before: dict[str, Position]
     after: dict[str, Position]
+
+    def drops_a_stash(self) -> bool:
+        return any(set(was.stashes) - set(self.after.get(top, was).stashes) for top, was in self.before.items())
+
+    def blind_to_stashes(self) -> "Look":
+        """As if the stashes that have gone were still there. Worktrees share them, so they may be another's."""
+        after = {
+            top: now._replace(stashes=[*now.stashes, *self.before.get(top, now).stashes])
+            for top, now in self.after.items()
+        }
+        return self._replace(after=after)
 
     def commits(self) -> list[str]:
         """Those that were made between the two looks."""
@@ -71,7 +82,7 @@ class Index:
         """The changes that didn't follow git, by SHA-256, with their bytes in the house's contents."""
         positions = look.before | look.after
         tops = sorted(positions, key=len, reverse=True)
-        owned: dict[str | None, list[Change]] = {}
+        owned: dict[str | None, list[Change]] = {top: [] for top in tops if look.drops_a_stash()}
         for change in sorted(look.changes, key=lambda change: change.path):
             absolute = self._disk.absolute(change.path)
             owned.setdefault(next((top for top in tops if relative(top, absolute)), None), []).append(change)
@@ -85,11 +96,10 @@ class Index:
                 continue
             # A file may have been vouched for by a repository around the one that holds it now.
             holders = [Repository(other, positions[other].folder) for other in tops if relative(other, top) is not None]
-            followed = followed_git(self._disk, holders[0], before, after, changes) if after and moved else set()
+            own = beyond_git(self._disk, holders[0], before, after, changes) if after and moved else changes
             found += [
                 Change(path, fetched(self._disk, old, holders), fetched(self._disk, new, holders))
-                for path, old, new, *_ in changes
-                if path not in followed
+                for path, old, new, *_ in own
             ]
             for repository in holders:
                 repository.close()

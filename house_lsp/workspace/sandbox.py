@@ -6,7 +6,7 @@ import stat
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 
 from house_lsp.ledger.contents import Contents
@@ -17,6 +17,7 @@ from house_lsp.workspace.repository import enclosing_repository, shared_git_fold
 
 # Each gets an empty private folder. They are where other programs' sockets live.
 _PRIVATE = ("/tmp", "/var/tmp", "/run")
+_RESTRICTION = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
 
 
 class Overlay:
@@ -108,4 +109,18 @@ def _try_it(root: str, state: str) -> str:
     with scratch(state) as folder:
         finished = Overlay(root, folder).run(["/bin/sh", "-c", ":"])
     said = finished.output.strip().partition("\n")[0]
-    return "" if finished.status == 0 else f"bubblewrap 0.11 or later must be able to mount an overlay ({said})"
+    if finished.status == 0:
+        return ""
+    if "--overlay" not in said and _apparmor_restricts():
+        profile = f"abi <abi/4.0>, profile bwrap {shutil.which('bwrap')} flags=(unconfined) {{ userns, }}"
+        return (
+            f"AppArmor keeps bubblewrap from making a user namespace, as Ubuntu 24.04 does by default ({said}). "
+            f"To allow it, put `{profile}` in /etc/apparmor.d/bwrap and run `sudo apparmor_parser -r` on that file"
+        )
+    return f"bubblewrap 0.11 or later must be able to mount an overlay ({said})"
+
+
+def _apparmor_restricts() -> bool:
+    with suppress(OSError), open(_RESTRICTION) as setting:
+        return setting.read().strip() == "1"
+    return False

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from house_lsp.errors import HouseError
+from house_lsp.workspace.git import Repository
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
@@ -188,3 +189,98 @@ def test_it_works_where_git_is_not_installed(ws, tmp_path):
     ws.cli("run", "work", "--unconfined", "--script", script, **bare)
     assert ws.cli("deny", ws.pending()[0].id, **bare).returncode == 0
     assert ws.read("a.txt") == "a"
+
+
+def test_a_revert_works_in_a_sha_256_repository(ws, watch):
+    ws.write("a.txt", "a\n")
+    ws.sh("git init -q --object-format=sha256 && git add -A && git commit -qm work")
+    watch(ws.session(), "echo x > a.txt")
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("a.txt") == "a\n"
+
+
+def test_the_house_never_makes_a_sparse_partial_clone_fetch(ws, watch, tmp_path, monkeypatch):
+    for path in ("near/a.txt", "far/b.txt", "far/.gitattributes"):
+        ws.write(tmp_path / "origin" / path, f"# {path}\n")
+    ws.sh(
+        f"""cd ../origin && git init -q && git add -A && git commit -qm work && git config uploadpack.allowFilter true
+        git clone -q --filter=blob:none --sparse file://{tmp_path}/origin ../ws && cd ../ws
+        git sparse-checkout set near && git config filter.idle.clean cat && touch -d '1 minute' .git/index"""
+    )
+    before = git_files(ws)
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+    watch(ws.session(), "echo x > near/a.txt")
+    ws.deny(ws.pending()[0].id)
+    assert (ws.read("near/a.txt"), git_files(ws)) == ("# near/a.txt\n", before)
+    assert " fetch " not in (tmp_path / "trace").read_text()
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_gits_refusal_of_another_users_repository_stands(ws, watch, monkeypatch, tmp_path, trusted):
+    ws.write("a.txt", "a\n")
+    ws.commit()
+    ws.sh(f"git config filter.theirs.clean 'touch {tmp_path}/ran; cat' && echo '* filter=theirs' > .gitattributes")
+    if trusted:
+        ws.sh(f"git config --global safe.directory {ws.root}")
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    assert bool(Repository(str(ws.root)).commit("HEAD")) == trusted
+    watch(ws.session(), "echo x > a.txt")
+    ws.deny(ws.pending()[0].id)
+    assert (ws.read("a.txt"), (tmp_path / "ran").exists()) == ("a\n", False)
+
+
+PULL, EDIT = "git pull -q --rebase --autostash origin main", "sed -i 's/line 5/edited/' b.txt"
+
+
+@pytest.mark.usefixtures("repository")
+@pytest.mark.parametrize(
+    ("before", "command"),
+    [
+        ("true", f"{PULL} && {EDIT}"),
+        ("true", f"{PULL} && rm b.txt"),
+        ("true", f"{PULL} && {EDIT} && git commit -am work"),
+        ("true", f"{EDIT} && git commit -am work && {PULL}"),
+        ("sed -i 's/line 9/mine/' b.txt", f"{PULL} && {EDIT}"),
+    ],
+)
+def test_a_revert_goes_back_to_what_was_pulled(ws, watch, before, command):
+    ws.sh(before)
+    pulled = ws.read("b.txt").replace("line 15", "pulled")
+    watch(ws.session(), command)
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("b.txt") == pulled
+
+
+@pytest.mark.usefixtures("repository")
+def test_a_file_that_a_switch_brought_is_not_the_commands_own_and_a_soft_reset_brings_nothing(ws, watch):
+    before = ws.read("a.txt")
+    watch(ws.session(), "git reset -q --soft HEAD^ && echo x > a.txt")
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("a.txt") == before
+    ws.sh("git commit -qam again")
+    watch(ws.session(), "git switch side && echo x > s.txt")
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("s.txt").strip() == "s"
+
+
+@pytest.mark.usefixtures("repository")
+@pytest.mark.parametrize(
+    "dropping", ["git stash drop", "git stash clear", "git stash pop && git checkout . && git clean -f"]
+)
+def test_work_that_was_stashed_and_then_dropped_is_asked_about_and_comes_back(ws, watch, dropping):
+    ws.sh(DIRTY)
+    agent, before = ws.session(), ws.tree()
+    assert watch(agent, "git stash -u") == []
+    watch(agent, dropping)
+    (question,) = ws.pending()
+    assert sorted(question.paths) == ["a.txt", "untracked.txt"]
+    ws.deny(question.id)
+    assert (ws.tree()["a.txt"], ws.read("untracked.txt").strip()) == (before["a.txt"], "mine")
+
+
+@pytest.mark.usefixtures("repository")
+def test_dropping_a_stash_whose_work_is_in_the_files_asks_nothing(ws, watch):
+    agent = ws.session()
+    ws.sh(f"{DIRTY} && git stash -u && git stash apply && sed -i 's/line 8/later/' a.txt && echo more >> untracked.txt")
+    assert watch(agent, "git stash drop") == []
+    assert not ws.facts("session.trial_run_recorded")
