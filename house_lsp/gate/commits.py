@@ -60,7 +60,7 @@ def _note(house: House, top: str, paths: list[str]) -> bool:
         return False
     repository, kept = Repository(top), False
     commits = [one for one in repository.commits_among(_MOST_MOVES) if running is None or one.at < int(running)]
-    first = min(entry.at for path in paths for entry in house.history.landings(WAITING, path)[:1])
+    first = min(entry.at for path in paths for entry in house.history.landings(WAITING, path, most=1))
     for commit in commits:
         if commit.id not in seen["commits"] and _end_of(commit) > first and not house.history.is_agents(commit.id):
             kept |= _keep_what_it_brings(house, repository, commit, paths)

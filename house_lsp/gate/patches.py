@@ -90,7 +90,8 @@ def _spans(file: FileReview, old: list[str], new: list[str]) -> Spans:
     own = [(hunk.lines, hunk) for hunk in file.hunks if hunk.lines.removed or hunk.lines.added]
     if file.status != "modified" or not (file.old and file.new) or (old, new) != (file.old.lines, file.new.lines):
         return [(lines, file.hunks[-1]) for lines in differences(old, new)]
-    if own and (last := own[-1][0]).old_start and old[last.old_start - 1] != new[last.new_start - 1]:
+    last = own[-1][0] if own else Hunk(0, [], 0, [])
+    if last.old_start and not (last.removed and last.added) and old[last.old_start - 1] != new[last.new_start - 1]:
         # The line above gained or lost its end as the last one.
         above = last.old_start - 1, last.new_start - 1
         own[-1] = Hunk(above[0], [old[above[0]], *last.removed], above[1], [new[above[1]], *last.added]), own[-1][1]

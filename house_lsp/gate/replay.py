@@ -8,7 +8,7 @@ from itertools import groupby
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
-from house_lsp.ledger.history import Entry, Wanted
+from house_lsp.ledger.history import WAITING, Entry, Wanted
 from house_lsp.rules.change import Version
 from house_lsp.rules.lineage import File, Lineage
 from house_lsp.rules.text import decode, is_binary
@@ -87,24 +87,20 @@ class Replay:
         return [f.Part(trial=source.trial, path=path) for path in paths]
 
     def _gather(self, find: Find) -> list[Entry]:
-        history: list[Entry] = []
-        searched = 0
-        while searched < len(self.paths):
-            for path in self.paths[searched:]:
-                self.wanted |= {Source(entry.trial, path): entry for entry in find(path)}
-            searched = len(self.paths)
-            if self.wanted:
-                first = min(entry.turn for entry in self.wanted.values())
-                history = [entry for path in self.paths for entry in self._house.history.since(path, first)]
-            ends = (end for entry in history for end in (entry.change.moved_from, entry.moved_to) if end)
-            self.paths += [end for end in dict.fromkeys(ends) if end not in self.paths]
+        for path in self.paths:  # it grows as the loop goes
+            self.paths += sorted(self._house.history.tied_to(path).difference(self.paths))
+            self.wanted |= {Source(entry.trial, path): entry for entry in find(path)}
+        # Every view of a file then traces its lines alike.
+        waiting = (entry for path in self.paths for entry in self._house.history.landings(WAITING, path, most=1))
+        first = min(entry.turn for entry in (*self.wanted.values(), *waiting)) if self.wanted else None
+        history = [entry for path in self.paths for entry in self._house.history.since(path, first)] if first else []
         self.entries = {Source(entry.trial, entry.change.path): entry for entry in history if entry.trial}
         return sorted(history, key=lambda entry: entry.turn)
 
     def _land(self, entries: list[Entry]) -> None:
-        leaving = {entry.moved_to: entry.change for entry in entries if entry.moved_to and not entry.change.after}
+        leaving = {entry.other_end: entry.change for entry in entries if entry.other_end and not entry.change.after}
         for entry in entries:
-            if entry.change not in leaving.values():
+            if entry.change.after or not entry.other_end:
                 source = Source(entry.trial, entry.change.path)
                 # A revert is the person's doing, unless it is the very thing to be undone.
                 by_agent = entry.kind == "landed" or source in self.wanted

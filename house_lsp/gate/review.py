@@ -110,8 +110,11 @@ def waiting_paths(house: House) -> list[str]:
 
 
 def waiting_in(house: House, path: str) -> list[FileReview]:
+    """What waits there, or has been moved from there to a path on which nothing else does."""
     replay = Replay(house, path, finding(house, WAITING)).to_now()
-    return [found.review for found in shown_by(replay, WAITING) if found.review.path == path]
+    waiting = {source.path for source in replay.wanted}
+    files = [found.review for found in shown_by(replay, WAITING)]
+    return [file for file in files if file.path == path or (file.path not in waiting and path == min(waiting))]
 
 
 def rank(file: FileReview) -> tuple[int, str]:

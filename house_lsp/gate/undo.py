@@ -111,7 +111,7 @@ def _of_hunks(house: House, selection: Selection) -> Iterator[_Step]:
         for one in found
         for part in one.replay.parts((stitch for some in one.stitches.values() for stitch in some), _is_undone)
     ]
-    for replay, own in _replays_of(house, parts):
+    for replay, own in _replays_of(house, parts, [entry for one in found for entry in one.replay.wanted.values()]):
         stitches = [stitch for stitch in replay.stitches_of(own) if not stitch.undos]
         own = replay.parts(stitches, _is_undone)
         yield _Step(replay.paths, own, _switched(house, replay, replay.stitches_of(own), 1))
@@ -140,15 +140,19 @@ def _of_undo(house: House, undone: f.Fact[f.Undone]) -> Iterator[_Step]:
             yield _Step(replay.paths, parts, _switched(house, replay, stitches, -1))
 
 
-def _replays_of(house: House, parts: Sequence[f.Part]) -> Iterator[tuple[Replay, list[f.Part]]]:
+def _replays_of(
+    house: House, parts: Sequence[f.Part], shown: Sequence[Entry] = ()
+) -> Iterator[tuple[Replay, list[f.Part]]]:
+    """Lines are traced from the first landing that is played, so those that a diff has `shown` are played too."""
     by_path: dict[str, list[f.Part]] = {}
     for part in parts:
         by_path.setdefault(part["path"], []).append(part)
 
-    def find(path: str) -> list[Entry]:
-        return [house.history.entry(part["trial"], path) for part in by_path.get(path, ())]
+    entries: dict[str, list[Entry]] = {}
+    for entry in (*shown, *(house.history.entry(part["trial"], part["path"]) for part in parts)):
+        entries.setdefault(entry.change.path, []).append(entry)
 
-    for replay in replays(house, by_path, find):
+    for replay in replays(house, by_path, lambda path: entries.get(path, ())):
         yield replay.to_now(), [part for path in replay.paths for part in by_path.get(path, ())]
 
 

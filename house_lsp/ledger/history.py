@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     asked: bool = False
     flags: Sequence[str] = ()
     branch: str = ""
-    moved_to: str | None = None
+    other_end: str | None = None  # of a move
 
 
 class Wanted(NamedTuple):
@@ -57,15 +57,20 @@ class History:
         where, values = _where(wanted)
         return sorted({unkey(path) for (path,) in self._db.rows(f"SELECT path FROM history {where}", *values)})
 
-    def landings(self, wanted: Wanted, path: str) -> list[Entry]:
+    def landings(self, wanted: Wanted, path: str, most: int = -1) -> list[Entry]:
         where, values = _where(wanted, path)
-        return self._entries(f"{where} ORDER BY turn", *values)
+        return self._entries(f"{where} ORDER BY turn LIMIT ?", *values, most)
 
     def since(self, path: str, turn: int) -> list[Entry]:
         return self._entries("WHERE path = ? AND turn >= ? ORDER BY turn", key(path), turn)
 
     def entry(self, trial: str, path: str) -> Entry:
         return self._entries("INDEXED BY history_by_trial WHERE trial = ? AND path = ?", trial, key(path))[0]
+
+    def tied_to(self, path: str) -> set[str]:
+        """The paths that a file has ever moved to from this one, or from to this one."""
+        moves = self._entries("WHERE path = ? AND json_extract(details, '$.other_end') IS NOT NULL", key(path))
+        return {entry.other_end for entry in moves if entry.other_end}
 
     def of_trial(self, trial: str) -> list[Entry]:
         return self._entries("WHERE trial = ?", trial)

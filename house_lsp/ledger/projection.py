@@ -78,7 +78,7 @@ def _enter(db: Database, landed: f.Fact[Any], recorded: f.Fact[f.TrialRecorded])
     last = db.value("SELECT decided_seq FROM trials WHERE id = ?", trial["trial"]) or 0
     decided = (json.loads(data) for (data,) in db.rows(_BETWEEN, recorded.seq, last))
     decisions = {decision["path"]: decision for decision in decided}
-    moves = {report.get("moved_from"): path for path, report in trial["report"].items() if not report["before"]}
+    other_ends = _moves(trial["report"])
     for path, report in trial["report"].items():
         decision = decisions.get(path, {})
         details = {
@@ -87,10 +87,17 @@ def _enter(db: Database, landed: f.Fact[Any], recorded: f.Fact[f.TrialRecorded])
             "asked": decision.get("outcome") != "allow",
             "flags": [flag["name"] for flag in decision.get("flags", ())],
             "branch": landed.data.get("branch", ""),
-            "moved_to": moves.get(path),
+            "other_end": other_ends.get(path),
         }
         where = key(path), turn, landed.seq, kind, trial["trial"], session, prompt
         db.rows(_ENTRY, *where, landed.data.get("unreviewed", False), json.dumps(report), json.dumps(details))
+
+
+def _moves(report: dict[str, f.FileReport]) -> dict[str, str]:
+    """Each end of a move to a free place, with its other end. A move over a file is a deletion and an edit."""
+    gone = {path for path, entry in report.items() if not entry["after"]}
+    arrivals = {entry.get("moved_from", ""): path for path, entry in report.items() if not entry["before"]}
+    return {one: other for old in gone & arrivals.keys() for one, other in ((old, arrivals[old]), (arrivals[old], old))}
 
 
 def _first_recorded(db: Database, recorded: f.Fact[f.TrialRecorded]) -> int:

@@ -136,7 +136,9 @@ class Lineage:
 
     def land(self, change: Change, source: Source | None, origin: Change | None = None) -> None:
         """`origin` is the other end of a move."""
-        file = self.see((origin or change).path, (origin or change).before)
+        file = self.see(change.path, change.before)
+        if origin:
+            file = self.see(origin.path, origin.before)
         self.turn += 1
         stitches = file.change(change.path, change.after, self._read, source, self.turn)
         if source:

@@ -217,3 +217,32 @@ def test_a_bad_argument_gets_its_cause_and_changes_nothing(ws, agent, arguments,
     before = ws.tree(), ws.facts()
     done = ws.cli(*arguments.split())
     assert (done.returncode, said in done.stderr, (ws.tree(), ws.facts())) == (2, True, before), done.stderr
+
+
+def test_a_file_is_shown_once_however_it_has_moved(ws, agent):
+    agent.edit("b.txt", "line 01", "one")
+    ws.approve(ws.session().move("b.txt", "0.txt").question)
+    assert [file.path for path in review.waiting_paths(ws.house) for file in review.waiting_in(ws.house, path)] == [
+        "0.txt"
+    ]
+    agent.edit("0.txt", "line 09", "nine")
+    assert [(file.path, len(file.hunks)) for file in review.files(ws.house)] == [("0.txt", 2)]
+    agent.move("0.txt", "a.txt")
+    assert sorted((file.path, file.status) for file in review.files(ws.house)) == [
+        ("0.txt", "deleted"),
+        ("a.txt", "modified"),
+    ]
+
+
+def test_a_move_to_where_the_person_has_deleted_a_changed_file_shows_only_the_move(ws, agent):
+    agent.edit("a.txt", "line 01", "one")
+    (ws.root / "a.txt").unlink()
+    agent.move("b.txt", "a.txt")
+    assert [(file.path, file.status) for file in review.files(ws.house)] == [("a.txt", "moved")]
+
+
+def test_git_takes_back_a_hunk_that_lies_just_above_a_last_line_that_lost_its_end(ws, agent):
+    agent.edit("a.txt", "line 19\nline 20\n", "nineteen\nline 20\n")
+    agent.edit("a.txt", "line 20\n", "line 20")
+    subprocess.run(f"{HOUSE} diff | git apply -R", shell=True, cwd=ws.root, check=True)
+    assert ws.read("a.txt") == TEXT

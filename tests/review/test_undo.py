@@ -184,3 +184,13 @@ def test_gc_keeps_what_the_review_still_shows_and_what_a_redo_needs(ws, agent):
     assert shown(ws) == {"a.txt": [("line 05", "five")]}
     back(ws, paths=["a.txt"])
     assert ws.read("a.txt") == TEXT
+
+
+def test_a_hunk_goes_back_where_the_diff_showed_it_whatever_else_waits_in_the_file(ws, agent):
+    ws.write("a.txt", "one\ntwo\n")
+    keep(ws.house, Selection(trial=agent.edit("a.txt", "one\n", "one\nkept\n").trial), "test")
+    agent.edit("a.txt", "kept\n", "")
+    agent.implement("a.txt", "")
+    agent.implement("a.txt", "kept\n")
+    back(ws, hunks=ids(ws, "a.txt")[1:])
+    assert ws.read("a.txt") == "kept\ntwo\n"
