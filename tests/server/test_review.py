@@ -4,7 +4,7 @@ import base64
 import os
 from pathlib import Path
 
-from house_lsp.gate import news
+from house_lsp.gate import news, waiting
 from house_lsp.ledger import facts as f
 from house_lsp.server.addresses import file_path
 from tests.server.editor import eventually
@@ -265,3 +265,16 @@ async def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_com
     reviewer.open("test_named.py")
     await reviewer.latest("hunks")
     assert flag["words"] in await reviewer.hover("test_named.py", 1)
+
+
+def test_past_the_limit_files_are_counted_and_an_open_one_is_still_read(ws, monkeypatch):
+    monkeypatch.setattr(waiting, "_MOST_FILES", 2)
+    session, unreviewed = ws.session(), waiting.Waiting(ws.house)
+    for name in "abcde":
+        session.make(name, "x\n")
+
+    assert unreviewed.refresh()
+    assert ([file.whole.path for file in unreviewed.files], unreviewed.unread) == (["a", "b"], 3)
+    assert not unreviewed.refresh(["a", "unknown"])
+    assert unreviewed.refresh(["e"])
+    assert ([file.whole.path for file in unreviewed.files], unreviewed.unread) == (["a", "b", "e"], 2)

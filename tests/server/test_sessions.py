@@ -219,7 +219,7 @@ async def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and
     released = threading.Event()
     with StandIn([call("list", path="."), held_until(released, "All done.")]) as model:
         await run(ws, "look around", "--steps", "1", *model.options)
-        await run(ws, "make it", "--script", ws.script(call("make", path="made.txt", content="x\n"), "Done."))
+        await run(ws, "make it", "--script", ws.script(call("make", path="made.txt", content="x\n"), "Done.", "Yes."))
 
         status = await reviewer.latest("status", lambda status: any(one["verified"] for one in status["sessions"]))
         paused, done = status["sessions"]
@@ -246,6 +246,11 @@ async def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and
         "prompt 2 · leg 1 · 1 step",
     ]
     assert (len(ws.facts("session.invoked")), reviewer.errors()) == (3, [])
+
+    ws.write("house.toml", '[[capability]]\nname = "lint"\npaths = ["*"]\nrun = ["true"]\n')
+    await reviewer.execute("house.continue", id=done["id"], request="check it")
+    ended = await reviewer.latest("notice", lambda notice: notice["kind"] == "ended")
+    assert (ended["tone"], "Verified by lint" in ended["message"]) == ("good", True)
 
 
 async def test_the_end_of_a_run_and_an_answer_reach_the_server_that_comes_after(ws, reviewer, start):
