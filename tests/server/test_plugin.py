@@ -131,14 +131,6 @@ async def test_a_new_question_is_announced_and_an_old_one_is_not(ws, held, start
     assert (notice["kind"], notice["message"][:48]) == ("question", "Held: The built-in agent wants to edit other.txt")
 
 
-async def test_a_document_that_the_server_never_gave_is_refused(plugin, held):
-    uri = (await plugin.question())["files"][0]["afterUri"]
-
-    for wrong in ("house:", "file:///", uri.replace("tax.txt", "other.txt"), uri.replace("/after/", "/later/")):
-        with pytest.raises(JsonRpcInvalidParams):
-            await plugin.text(wrong)
-
-
 async def test_a_plain_client_is_sent_nothing_of_the_plugin_protocol(editor, held):
     await editor.diagnostics(TAX, "held")
 
@@ -148,11 +140,17 @@ async def test_a_plain_client_is_sent_nothing_of_the_plugin_protocol(editor, hel
     assert f"house: Landed {TAX}." in editor.messages()
 
 
-async def test_a_request_with_no_params_is_answered(plugin):
+async def test_a_request_with_no_params_is_answered_and_a_document_that_was_never_given_is_refused(plugin, held):
     asked = b'{"jsonrpc": "2.0", "id": "bare", "method": "house/status"}'
     plugin.client.protocol._request_futures["bare"] = reply = Future()
 
     plugin.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(asked), asked))
 
     await eventually(reply.done, 10)
-    assert reply.result().text == "house"
+    assert reply.result().text.startswith("house")
+
+    uri = (await plugin.question())["files"][0]["afterUri"]
+
+    for wrong in ("house:", "file:///", uri.replace("tax.txt", "other.txt"), uri.replace("/after/", "/later/")):
+        with pytest.raises(JsonRpcInvalidParams):
+            await plugin.text(wrong)

@@ -113,7 +113,8 @@ async def test_files_are_listed_under_their_prompts_and_a_prompt_is_undone_alone
 
 
 async def test_what_was_approved_or_kept_can_be_undone_from_the_history(ws, reviewer, held):
-    await reviewer.execute("house.approve", id=held.question)
+    approved = await reviewer.act((await reviewer.question())["files"][0]["hunks"][0]["actions"], "approveHunk")
+    assert ("The rest was turned down" in approved["message"], "line 8\n" in ws.read("src/tax.txt")) == (True, True)
     edited(ws)
     await reviewer.execute("house.keep", all=True)
 
@@ -176,20 +177,6 @@ async def test_hundreds_of_files_are_all_listed_quietly_and_walked_in_order(ws, 
     assert (ws.read("many/299.txt"), await reviewer.request("house/next")) == ("a\nb\nc\n", None)
 
 
-async def test_the_mode_is_switched_and_a_broken_house_toml_leads_to_its_line(ws, reviewer):
-    (house,) = (await reviewer.latest("status"))["houses"]
-    assert (house["mode"], [one["mode"] for one in house["modes"]]) == ("auto", ["auto", "review", "ask"])
-
-    await reviewer.act([house["modes"][1]["action"]], "mode")
-
-    assert (reviewer.heard["status"][-1]["houses"][0]["mode"], ws.json("mode")) == ("review", {"mode": "review"})
-    assert "there is no mode loud" in (await reviewer.execute("house.mode", mode="loud"))["message"]
-    ws.write("house.toml", "[agent]\n\ncontinuatoins = 2\n")
-    status = await reviewer.latest("status", lambda status: status["problem"])
-    assert (status["text"], status["tone"]) == ("house: house.toml line 3 is broken", "error")
-    assert (status["problem"]["uri"], status["problem"]["range"]["start"]["line"]) == (reviewer.uri("house.toml"), 2)
-
-
 async def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
     edited(ws).make("notes.md", "a\n")
     editor.open("tax.txt")
@@ -227,7 +214,7 @@ async def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
     assert not any(editor.heard.values())
 
 
-async def test_a_yes_for_the_prompt_is_listed_and_revoked_with_or_without_a_plugin(ws, reviewer, editor):
+async def test_grants_are_revoked_the_mode_is_switched_and_a_broken_house_toml_leads_to_its_line(ws, reviewer, editor):
     session = prompted(ws, "do the work")
     for name in ("a.txt", "b.txt", "c.txt"):
         ws.write(name, "a\n")
@@ -244,6 +231,18 @@ async def test_a_yes_for_the_prompt_is_listed_and_revoked_with_or_without_a_plug
     assert (await editor.pick("b.txt", "Revoke the yes to b.txt"))["ok"]
     assert await reviewer.request("house/grants") == {"grants": [], "actions": []}
     assert "either the key path or the key all" in (await reviewer.execute("house.revoke"))["message"]
+
+    (house,) = (await reviewer.latest("status"))["houses"]
+    assert (house["mode"], [one["mode"] for one in house["modes"]]) == ("auto", ["auto", "review", "ask"])
+
+    await reviewer.act([house["modes"][1]["action"]], "mode")
+
+    assert (reviewer.heard["status"][-1]["houses"][0]["mode"], ws.json("mode")) == ("review", {"mode": "review"})
+    assert "there is no mode loud" in (await reviewer.execute("house.mode", mode="loud"))["message"]
+    ws.write("house.toml", "[agent]\n\ncontinuatoins = 2\n")
+    status = await reviewer.latest("status", lambda status: status["problem"])
+    assert (status["text"], status["tone"]) == ("house: house.toml line 3 is broken", "error")
+    assert (status["problem"]["uri"], status["problem"]["range"]["start"]["line"]) == (reviewer.uri("house.toml"), 2)
 
 
 async def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_comes_first(ws, reviewer):

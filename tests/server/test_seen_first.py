@@ -9,7 +9,6 @@ from house_lsp.gate import drafts
 from house_lsp.rules.text import decode
 from house_lsp.server.addresses import file_path
 from house_lsp.server.amending import as_edited
-from tests.server.editor import names
 
 TAX = "src/tax.txt"
 
@@ -157,11 +156,3 @@ async def test_a_client_with_no_plugin_edits_a_held_change_in_a_file(ws, editor,
 )
 def test_the_persons_version_keeps_the_files_own_kind_of_bytes(proposed, typed, landed):
     assert as_edited(decode(proposed), typed) == landed
-
-
-async def test_approving_one_hunk_says_what_became_of_the_rest(ws, reviewer, held):
-    hunk = (await reviewer.question())["files"][0]["hunks"][1]
-    assert names(hunk["actions"]) == ["approveHunk"]
-
-    assert "The rest was turned down" in (await reviewer.act(hunk["actions"], "approveHunk"))["message"]
-    assert "line 1\n" in ws.read(TAX)

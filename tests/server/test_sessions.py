@@ -200,7 +200,7 @@ async def test_a_run_outlives_the_editor_and_imports_nothing_from_the_workspace(
     assert end.data["reason"] == "final_answer"
 
 
-async def test_a_run_with_no_model_hands_its_request_back(ws, reviewer):
+async def test_no_request_answer_or_end_of_a_run_is_lost_to_a_missing_model_or_a_killed_server(ws, reviewer, start):
     result = await reviewer.execute("house.run", request="add a discount", model="")
 
     assert (result["outcome"], result["request"], "--model" in result["message"]) == (
@@ -213,6 +213,18 @@ async def test_a_run_with_no_model_hands_its_request_back(ws, reviewer):
     await reviewer.execute("house.run", request="add a discount", script="missing.json")
     failed = await reviewer.latest("notice", lambda notice: notice["tone"] == "error")
     assert failed["actions"][0]["arguments"][0]["request"] == "add a discount"
+
+    await reviewer.execute("house.run", request="work", script=str(ws.script(call("ask", question="Which?"), "Done.")))
+    await reviewer.act((await reviewer.question())["actions"], "answer")
+    (prompt,) = reviewer.prompts
+    await reviewer.kill()
+
+    after = await start(plugin=True, protocol=2)
+    await after.execute(prompt["action"]["command"], **prompt["action"]["arguments"][0], **{prompt["key"]: "seven"})
+
+    ended = await after.latest("notice", lambda notice: notice["kind"] == "ended")
+    assert (ended["message"][:25], ws.answers()[0]["answer"]) == ("The agent answered: Done.", "seven")
+    await eventually(lambda: not list(Path(ws.house.state, "runs").iterdir()))
 
 
 async def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and_all_its_legs(ws, reviewer):
@@ -251,17 +263,3 @@ async def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and
     await reviewer.execute("house.continue", id=done["id"], request="check it")
     ended = await reviewer.latest("notice", lambda notice: notice["kind"] == "ended")
     assert (ended["tone"], "Verified by lint" in ended["message"]) == ("good", True)
-
-
-async def test_the_end_of_a_run_and_an_answer_reach_the_server_that_comes_after(ws, reviewer, start):
-    await reviewer.execute("house.run", request="work", script=str(ws.script(call("ask", question="Which?"), "Done.")))
-    await reviewer.act((await reviewer.question())["actions"], "answer")
-    (prompt,) = reviewer.prompts
-    await reviewer.kill()
-
-    after = await start(plugin=True, protocol=2)
-    await after.execute(prompt["action"]["command"], **prompt["action"]["arguments"][0], **{prompt["key"]: "seven"})
-
-    ended = await after.latest("notice", lambda notice: notice["kind"] == "ended")
-    assert (ended["message"][:25], ws.answers()[0]["answer"]) == ("The agent answered: Done.", "seven")
-    await eventually(lambda: not list(Path(ws.house.state, "runs").iterdir()))

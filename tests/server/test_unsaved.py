@@ -114,7 +114,7 @@ async def test_an_editor_is_in_use_from_its_start_and_at_each_sign_of_the_person
     assert not editor_in_use(ws.house)
 
 
-async def test_a_save_has_a_question_about_unsaved_text_judged_again_and_the_person_is_told(ws, reviewer):
+async def test_a_save_has_a_change_judged_again_and_both_the_person_and_a_waiting_hook_are_told(ws, reviewer, children):
     old = "".join(f"line {number}\n" for number in range(12))
     session = ws.session("fix named.txt and clash.txt")
 
@@ -148,9 +148,6 @@ async def test_a_save_has_a_question_about_unsaved_text_judged_again_and_the_per
     await reviewer.execute("house.approve", id=question.id)
     assert ws.read("other.txt") == "mine\n" + old.replace("line 9", "nine")
 
-
-async def test_a_hook_that_waits_through_a_save_hears_the_outcome_and_writes_nothing_over_it(ws, reviewer, children):
-    old = "".join(f"line {number}\n" for number in range(12))
     ws.write("tax.txt", old)
     reviewer.open("tax.txt")
     reviewer.type("tax.txt", "mine\n" + old)
