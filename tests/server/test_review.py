@@ -241,7 +241,7 @@ async def test_grants_are_revoked_the_mode_is_switched_and_a_broken_house_toml_l
     assert "there is no mode loud" in (await reviewer.execute("house.mode", mode="loud"))["message"]
     ws.write("house.toml", "[agent]\n\ncontinuatoins = 2\n")
     status = await reviewer.latest("status", lambda status: status["problem"])
-    assert (status["text"], status["tone"]) == ("house: house.toml line 3 is broken", "error")
+    assert (status["text"], status["tone"]) == ("house: house.toml line 3 is broken · 1 held · 1 to review", "error")
     assert (status["problem"]["uri"], status["problem"]["range"]["start"]["line"]) == (reviewer.uri("house.toml"), 2)
 
 
