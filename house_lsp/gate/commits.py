@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import takewhile
 
 from house_lsp import limits
 from house_lsp.gate import keep, observe
@@ -61,20 +62,22 @@ def _note(house: House, top: str, paths: list[str]) -> bool:
     repository, kept = Repository(top), False
     commits = [one for one in repository.commits_among(_MOST_MOVES) if running is None or one.at < int(running)]
     first = min(entry.at for path in paths for entry in house.history.landings(WAITING, path, most=1))
-    for commit in commits:
+    for at, commit in enumerate(commits):
         if commit.id not in seen["commits"] and _end_of(commit) > first and not house.history.is_agents(commit.id):
-            kept |= _keep_what_it_brings(house, repository, commit, paths)
+            kept |= _keep_what_it_brings(house, repository, commits[at:], paths)
     repository.close()
     house.marks.set(_SEEN, top, {"stamp": stamp, "commits": [commit.id for commit in commits]})
     return kept
 
 
-def _keep_what_it_brings(house: House, repository: Repository, commit: Commit, paths: list[str]) -> bool:
+def _keep_what_it_brings(house: House, repository: Repository, from_it_on: list[Commit], paths: list[str]) -> bool:
+    commit, later = from_it_on[0], {one.id for one in from_it_on}
     tree, parent = (_tree(house, repository, revision, paths) for revision in (commit.id, f"{commit.id}^"))
     find, kept = finding(house, WAITING), []
     with house.transaction():
         for then in replays(house, [path for path in paths if tree.get(path) != parent.get(path)], find):
-            then.play(entry for entry in then.history if entry.at < _end_of(commit))
+            # Git's clock counts whole seconds. Within the commit's own, what landed on top of it came after it.
+            then.play(takewhile(lambda entry: entry.at < _end_of(commit) and entry.head not in later, then.history))
             brought = _held(then, repository, tree) - _held(then, repository, parent)
             now = Replay(house, then.paths[0], find).to_now()
             waiting = (one for file in now.lineage.files for one in now.chosen(file, unreviewed=True))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from house_lsp import limits
 from house_lsp.gate.house import House
-from house_lsp.rules.change import Change, Version
+from house_lsp.rules.change import Change, Version, same_bytes
 
 # Comparing every pair by its lines is for a handful of files. A larger move is found by digest and name.
 _MOST_PAIRS = 400
@@ -19,7 +19,7 @@ def with_moves(house: House, changes: Sequence[Change]) -> list[Change]:
     few = len(gone) * len(changes) <= _MOST_PAIRS
 
     def source(change: Change) -> str | None:
-        if change.after is None:
+        if change.after is None or same_bytes(change.before, change.after):
             return None
         name, digest = os.path.basename(change.path), change.after.digest
         if exact := by_both.get((name, digest)) or by_digest.get(digest):

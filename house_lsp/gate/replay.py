@@ -93,7 +93,10 @@ class Replay:
         # Every view of a file then traces its lines alike.
         waiting = (entry for path in self.paths for entry in self._house.history.landings(WAITING, path, most=1))
         first = min(entry.turn for entry in (*self.wanted.values(), *waiting)) if self.wanted else None
-        history = [entry for path in self.paths for entry in self._house.history.since(path, first)] if first else []
+        history: list[Entry] = []
+        while first:  # an undo can be played only with the landings that it took back
+            history = [entry for path in self.paths for entry in self._house.history.since(path, first)]
+            first = min((entry.reaches for entry in history if entry.reaches and entry.reaches < first), default=None)
         self.entries = {Source(entry.trial, entry.change.path): entry for entry in history if entry.trial}
         return sorted(history, key=lambda entry: entry.turn)
 

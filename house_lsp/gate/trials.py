@@ -9,7 +9,7 @@ from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ALLOW, Decision
-from house_lsp.workspace.repository import branch_of
+from house_lsp.workspace.repository import branch_of, head_of
 
 
 def record(
@@ -56,6 +56,7 @@ def landed(house: House, id: str, made_folders: Sequence[str] = ()) -> None:
     unasked = bool(trial.decisions) and all(decision["outcome"] == ALLOW for decision in trial.decisions)
     unseen = unasked or _was_approved_unseen(house, trial)
     data = f.TrialLanded(trial=id, made_folders=list(made_folders), unreviewed=unseen, branch=branch_of(house.root))
+    data["head"] = head_of(house.root)
     house.ledger.append(trial.session, f.TRIAL_LANDED, data)
 
 

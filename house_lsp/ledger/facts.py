@@ -78,6 +78,7 @@ class TrialLanded(TypedDict):
     made_folders: NotRequired[list[str]]
     unreviewed: NotRequired[bool]  # nobody has seen its diff
     branch: NotRequired[str]
+    head: NotRequired[str]  # the commit that was checked out
     within: NotRequired[int]  # the `seq` of the undo or redo that wrote its files
 
 

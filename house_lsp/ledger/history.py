@@ -34,7 +34,9 @@ class Entry(NamedTuple):
     asked: bool = False
     flags: Sequence[str] = ()
     branch: str = ""
+    head: str = ""
     other_end: str | None = None  # of a move
+    reaches: int | None = None  # the turn of the first landing that an undo or a redo switched
 
 
 class Wanted(NamedTuple):

@@ -87,6 +87,7 @@ def _enter(db: Database, landed: f.Fact[Any], recorded: f.Fact[f.TrialRecorded])
             "asked": decision.get("outcome") != "allow",
             "flags": [flag["name"] for flag in decision.get("flags", ())],
             "branch": landed.data.get("branch", ""),
+            "head": landed.data.get("head", ""),
             "other_end": other_ends.get(path),
         }
         where = key(path), turn, landed.seq, kind, trial["trial"], session, prompt
@@ -137,12 +138,15 @@ def _switch(db: Database, fact: f.Fact[f.Undone]) -> None:
     else:
         db.rows("DELETE FROM undos WHERE seq = ?", data["undo"])
     _know(db, data, "after")
+    earliest: dict[str, int] = {}
     for part in data["parts"]:
+        turn = db.value("SELECT turn FROM history WHERE trial = ? AND path = ?", part["trial"], key(part["path"]))
+        earliest[part["path"]] = min(turn, earliest.get(part["path"], turn))
         if "marks" not in part:
             _set_undone(db, undoes, part["trial"], part["path"])
     for path, report in data["report"].items():
         where = key(path), fact.seq, fact.seq, "undone" if undoes else "redone", "", "", 0
-        db.rows(_ENTRY, *where, False, json.dumps(report), json.dumps({"at": fact.at}))
+        db.rows(_ENTRY, *where, False, json.dumps(report), json.dumps({"at": fact.at, "reaches": earliest.get(path)}))
 
 
 def _know(db: Database, trial: Any, side: str) -> None:

@@ -5,6 +5,7 @@ traced through each diff, the text without some changes is a filter, and an undo
 """
 
 from collections.abc import Container, Iterator, Set
+from itertools import takewhile
 from typing import NamedTuple
 
 from house_lsp.rules.hunks import Hunk, differences
@@ -228,7 +229,9 @@ def _woven(site: list[Line], leaving: list[Line], arriving: tuple[Line, ...], re
     elif len(leaving) == len(arriving):
         following = {old: [new] for old, new in zip(leaving, arriving, strict=True)}
     else:
-        following = {(leaving or site)[-1] if site else None: list(arriving)}
+        # Lines that only come between go above those that the line below has replaced.
+        above = leaving or list(takewhile(lambda line: not ((last := line.last()) and last.heirs), site))
+        following = {above[-1] if above else None: list(arriving)}
     return [*following.get(None, ()), *(line for one in site for line in (one, *following.get(one, ())))]
 
 

@@ -66,6 +66,15 @@ def branch_of(folder: str) -> str:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
 
+def head_of(folder: str) -> str:
+    """The commit that HEAD last moved to, as the end of its reflog says, or nothing."""
+    if top := enclosing_repository(folder):
+        with suppress(OSError, IndexError), open(os.path.join(git_folder(top), "logs/HEAD"), "rb") as log:
+            log.seek(max(0, log.seek(0, os.SEEK_END) - 4096))
+            return log.read().splitlines()[-1].split()[1].decode(errors="replace")
+    return ""
+
+
 def fingerprint(top: str) -> list[int]:
     """Numbers that change whenever HEAD, a merge or the stash may have moved."""
     own, shared = git_folder(top), shared_git_folder(top)

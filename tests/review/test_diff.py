@@ -170,6 +170,7 @@ def test_every_kind_of_change_is_called_what_it_is_and_git_takes_the_diff_back(w
         "new.txt": ("added", "", 1),
         "moved.txt": ("moved", "moved from b.txt", 1),
     }
+    assert not ws.house.history.latest(path="run.sh").change.moved_from
     assert shown(ws)["bare.txt"] == [("", "c")]
     subprocess.run(f"{HOUSE} diff | git apply -R", shell=True, cwd=ws.root, check=True)
     assert (ws.tree(), shown(ws)) == (before, {})

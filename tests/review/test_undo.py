@@ -194,3 +194,12 @@ def test_a_hunk_goes_back_where_the_diff_showed_it_whatever_else_waits_in_the_fi
     agent.implement("a.txt", "kept\n")
     back(ws, hunks=ids(ws, "a.txt")[1:])
     assert ws.read("a.txt") == "kept\ntwo\n"
+
+
+def test_a_redo_of_work_that_was_partly_kept_leaves_the_review_as_it_was(ws, agent):
+    agent.edit("a.txt", "line 05", "five")
+    keep(ws.house, Selection(), "test")
+    agent.edit("a.txt", "five", "FIVE")
+    back(ws, prompt=1)
+    redo(ws.house, "test")
+    assert shown(ws) == {"a.txt": [("five", "FIVE")]}
