@@ -239,5 +239,5 @@ def test_an_edit_imports_nothing_slow(hooks, ws):
     call, env = agent.edit(), os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     listing = b"".join(agent.raw(agent.payload(name, **call), env=env).stderr for name in ("PreToolUse", "PostToolUse"))
     imported = {line.split()[-1].decode() for line in listing.splitlines()}
-    slow = {"typer", "rich", "git", "openai", "pygls", "pathlib", "dataclasses", "subprocess", "argparse", "pathspec"}
+    slow = {"typer", "rich", "git", "httpx2", "pygls", "pathlib", "dataclasses", "subprocess", "argparse", "pathspec"}
     assert ("sqlite3" in imported, imported & slow) == (True, set())
