@@ -6,14 +6,15 @@ from typing import Annotated
 
 import typer
 
-from house_lsp.agents.outside import settings
+from house_lsp.agents.outside import settings, worktrees
 from house_lsp.agents.outside.dialect import AGENTS, dialect_of
-from house_lsp.cli.context import Json, Root, confirmed, emit, err, open_house, say
+from house_lsp.cli.context import Json, Root, confirmed, emit, err, say, workspace
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.rules.config import with_trust
 from house_lsp.rules.policy import CONFIG, TRUSTS, Policy
 from house_lsp.rules.text import listed, one_line
+from house_lsp.workspace.paths import config_folder, main_root
 
 _TEMPLATE = """\
 # The gate of house-lsp. Every key is optional.
@@ -66,25 +67,36 @@ def init(
     trust: Annotated[
         str | None, typer.Option(metavar="file|task", help="task: ask rarely, and review the rest afterwards.")
     ] = None,
+    only_worktrees: Annotated[
+        bool, typer.Option("--worktrees", help="Only extend the main checkout's hooks to its git worktrees.")
+    ] = False,
 ) -> None:
     """Write a commented house.toml, and put an outside agent behind the gate."""
     dialects = [dialect_of(name) for name in dict.fromkeys(agent or (AGENTS if remove else ()))]
     if trust is not None and (trust not in TRUSTS or remove):
         raise UsageError("--trust is file or task, and doesn't go with --remove.")
-    with open_house(root) as house:
+    here = workspace(root)
+    main = main_root(here) or here
+    if only_worktrees:
+        if agent or remove or trust:
+            raise UsageError("--worktrees goes with none of --agent, --remove and --trust.")
+        _extend(main, as_json)
+        return
+    with House(config_folder(here) or main) as house:
         if not remove:
             house.policy()
         # Nothing is written until every file is known to be readable.
         for dialect in dialects:
-            settings.installed(house.root, dialect)
+            settings.installed(main, dialect)
         written = not remove and _configure(house, trust, asks=sys.stdin.isatty() and not as_json)
         policy = None if remove else house.policy()
         program = settings.own_program()
-        changed = [settings.replace(house.root, d, {} if remove else settings.wanted(d, program)) for d in dialects]
+        changed = [settings.replace(main, d, {} if remove else settings.wanted(d, program)) for d in dialects]
+    worktrees.extend(main, dialects)
     done = list(zip(dialects, changed, strict=True))
     if as_json:
         hooks = [{"agent": d.NAME, "path": d.SETTINGS, "installed": not remove, "changed": did} for d, did in done]
-        emit({"root": house.root, "configWritten": written, "hooks": hooks})
+        emit({"root": main, "configWritten": written, "hooks": hooks})
     elif policy is None:
         removed = [f"Removed the house's hooks from {dialect.SETTINGS}." for dialect, did in done if did]
         say("\n".join(removed) or "There were no hooks of the house to remove.")
@@ -93,9 +105,20 @@ def init(
         for dialect, did in done:
             verb = "Added the house's hooks to " if did else "The house's hooks are already in "
             say(verb, (dialect.SETTINGS, "bold"), ". They hold this machine's path, so don't commit them." * did or ".")
+        if dialects and (found := worktrees.finding(main)):
+            say(found[1])
         _say_what_lands(policy)
         others = "To put your agent behind the gate: `house init --agent claude`, codex or gemini."
         say("\n", "\n".join(_NEXT[dialect.NAME] for dialect in dialects) or others)
+
+
+def _extend(main: str, as_json: bool) -> None:
+    worktrees.extend(main, [one for one in map(dialect_of, AGENTS) if settings.installed(main, one)])
+    _, said = worktrees.finding(main) or ("", "There are no hooks to extend. Run `house init --agent NAME` first.")
+    if as_json:
+        emit({"root": main, "configWritten": False, "hooks": []})
+    else:
+        say(said)
 
 
 def _configure(house: House, trust: str | None, asks: bool) -> bool:

@@ -10,6 +10,7 @@ from house_lsp.cli.printing import colour, row, table, when
 from house_lsp.gate import explain, questions, review, sessions
 from house_lsp.gate import stats as counting
 from house_lsp.gate.timeline import line
+from house_lsp.ledger.facts import CAPABILITY_EXERCISED
 from house_lsp.rules.policy import Policy
 from house_lsp.rules.text import clip, counted, one_line
 from house_lsp.rules.wording import MEANINGS
@@ -66,6 +67,8 @@ def log(session: Session = None, root: Root = None, as_json: Json = False) -> No
         for fact in facts:
             owner = "" if session else f" {fact.session or '':7}"
             out.print(row(out, *line(house, fact), before=f"{fact.seq:>4} {when(fact.at)}{owner}"))
+            if fact.type == CAPABILITY_EXERCISED.name and fact.data["outcome"] == "threw":
+                out.print(styled(fact.data["output"].rstrip()), soft_wrap=True)
         if not house.ledger.last_seq():
             say("Nothing has been recorded here yet.")
 

@@ -15,9 +15,10 @@ from house_lsp.cli.live import following
 from house_lsp.cli.printing import how_to_answer, row
 from house_lsp.cli.record import progress
 from house_lsp.errors import UsageError
-from house_lsp.gate import modes, sessions, tally, usage
+from house_lsp.gate import modes, sessions, tally, usage, verdicts
 from house_lsp.gate.house import House
 from house_lsp.gate.timeline import REASONS
+from house_lsp.legs import closing
 from house_lsp.legs.invocation import Invocation, Result, Start
 from house_lsp.legs.protocol import Agent
 from house_lsp.legs.transcript import Launch, last_launch
@@ -128,9 +129,11 @@ def print_ending(console: Console, house: House, result: Result) -> None:
     for number, used in enumerate(result.usage, 1):
         if used:
             console.print(row(console, f"leg {number}", styled((usage.in_words(used), "dim"))))
-    if verdict := result.verdict:
-        said = "; ".join(verdict.reasons) or "something landed, and nothing is left half done"
-        console.print(row(console, "verified" if verdict.verified else "unverified", one_line(said)))
+    if result.verdict and (checked := verdicts.latest(house, session.id)):
+        said = checked.why if checked.state == "unverified" else checked.text
+        console.print(row(console, "verdict" if checked.state != "unverified" else checked.state, one_line(said)))
+        for name in closing.failures(house, session.id):
+            console.print(row(console, "", one_line(f"{name}: {verdicts.where_output_is(session.id)}")))
     how = f"{REASONS[end.reason]}{f': {end.detail}' if end.detail and end.reason != 'failed' else ''}"
     where = f"  session {session.id} · {progress(session.legs, session.steps, session.steps_cap)}"
     console.print(row(console, sessions.state_of(house, session), styled(one_line(how), (where, "dim"))))

@@ -1,9 +1,9 @@
 """`house doctor` and `house gc`."""
 
-import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Annotated, NamedTuple
 
 import typer
@@ -18,6 +18,7 @@ from house_lsp.rules.policy import CONFIG
 from house_lsp.rules.text import counted, one_line
 from house_lsp.workspace import sandbox
 from house_lsp.workspace.hints import changed_since
+from house_lsp.workspace.paths import config_folder, main_root
 
 
 class Finding(NamedTuple):
@@ -36,11 +37,13 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check the ledger, the contents, house.toml, the sandbox, the watcher and the agents' hooks."""
-    from house_lsp.agents.outside.health import findings
+    from house_lsp.agents.outside import health, worktrees
 
     folder = workspace(root)
-    found = list(_of_house(folder, rebuild))
-    found += [Finding(name, "ok" if fine else "problem", said) for name, fine, said in findings(folder)]
+    found = list(_of_house(folder, rebuild, health.gated(folder)))
+    found += [Finding(name, "ok" if fine else "problem", said) for name, fine, said in health.findings(folder)]
+    with suppress(HouseError, OSError):  # settings that can't be read have their finding
+        found += [Finding("worktrees", *said)] if (said := worktrees.finding(main_root(folder) or folder)) else []
     healthy = all(finding.state != "problem" for finding in found)
     if as_json:
         emit({"ok": healthy, "root": folder, "findings": [finding._asdict() for finding in found]})
@@ -67,7 +70,7 @@ def gc(
         say(f"Dropped {dropped}, and kept {collected.kept}.")
 
 
-def _of_house(root: str, rebuild: bool) -> Iterator[Finding]:
+def _of_house(root: str, rebuild: bool, gated: list[str]) -> Iterator[Finding]:
     try:
         house = House(root)
         upkeep.check_ledger(house)
@@ -80,10 +83,7 @@ def _of_house(root: str, rebuild: bool) -> Iterator[Finding]:
         yield Finding("ledger", "ok", f"format {FORMAT}, {counted(house.ledger.last_seq(), 'fact')}, in {house.state}")
         yield _tried("contents", lambda: f"the {upkeep.check_contents(house)} that undo needs are whole")
         yield _tried("config", lambda: _config(house))
-        why = sandbox.why_unavailable(house.root, house.state)
-        yield Finding(
-            "sandbox", "note" if why else "ok", f"{why}, so commands are observed" if why else "commands are held"
-        )
+        yield _sandbox(house, gated)
         yield _watcher(house)
         if not shutil.which("git"):
             yield Finding("git", "note", "not on PATH, so the house copies every file before a command. Install git.")
@@ -98,7 +98,22 @@ def _tried(name: str, check: Callable[[], str]) -> Finding:
 
 def _config(house: House) -> str:
     house.policy()
-    return f"{CONFIG} is valid" if os.path.exists(house.disk.absolute(CONFIG)) else f"no {CONFIG}, so the defaults hold"
+    if not (folder := config_folder(house.root)):
+        return f"no {CONFIG}, so the defaults hold"
+    return (
+        f"{CONFIG} is valid" if folder == house.root else f"the main checkout's {folder}/{CONFIG} holds, and is valid"
+    )
+
+
+def _sandbox(house: House, gated: list[str]) -> Finding:
+    """Only the built-in agent's commands go through it."""
+    if why := sandbox.why_unavailable(house.root, house.state):
+        return Finding("sandbox", "note", f"{why}, so commands are observed")
+    if not gated:
+        return Finding("sandbox", "ok", "the built-in agent's commands are held, and other agents' are observed")
+    whose = " and ".join(f"{title}'s" for title in gated)
+    observed = f"{whose} commands are observed: they run first, and you keep or revert what they changed"
+    return Finding("sandbox", "ok", f"{observed}. Only the built-in agent's are held")
 
 
 def _watcher(house: House) -> Finding:

@@ -19,7 +19,7 @@ from house_lsp.rules.policy import CONFIG, Policy, Probe
 from house_lsp.rules.text import decode, is_binary
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.landing import Landing
-from house_lsp.workspace.paths import Target, locate, real_root, state_folder
+from house_lsp.workspace.paths import Target, locate, main_root, real_root, state_folder
 
 _PARSED = "policy"
 
@@ -77,7 +77,10 @@ class House:
         return None if data is None or is_binary(data) else decode(data)
 
     def policy(self) -> Policy:
-        """What house.toml declares. A command's change to it has no force until a person keeps it."""
+        """What house.toml declares, or in a worktree that has none, the main checkout's.
+
+        A command's change to it has no force until a person keeps it.
+        """
         for question in self.views.open_questions():
             if question.kind == "observed" and question.trial and CONFIG in question.paths:
                 changes = self.views.trial(question.trial).changes
@@ -87,7 +90,7 @@ class House:
             with open(os.open(self.disk.absolute(CONFIG), os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
                 data = file.read(limits.CONFIG_BYTES + 1)
         except FileNotFoundError:
-            return Policy()
+            return self._parse(None)
         except OSError as error:
             raise ConfigError(f"it can't be read: {error.strerror}. Make it an ordinary file.", 1) from None
         return self._parse(data)
@@ -113,7 +116,10 @@ class House:
     def _parse(self, data: bytes | None) -> Policy:
         """The last result is kept, since a TOML parser costs a hook more to import than its decision does."""
         if data is None:
-            return Policy()
+            if not (root := main_root(self.root)):
+                return Policy()
+            with House(root) as main:
+                return main.policy()
         if len(data) > limits.CONFIG_BYTES:
             raise ConfigError(f"it is over {limits.size(limits.CONFIG_BYTES)}. Shorten it.", 1)
         source = [__version__, hashlib.sha256(data).hexdigest()]

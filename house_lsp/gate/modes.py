@@ -5,16 +5,23 @@ import os
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.rules.policy import MODES, Policy
+from house_lsp.workspace.paths import main_root
 
 _STORED = "mode"
 VARIABLE = "HOUSE_MODE"
 
 
 def mode_of(house: House, policy: Policy | None = None) -> str:
-    """HOUSE_MODE, else what `house mode` stored, else house.toml's. A caller that has read that may pass it."""
+    """HOUSE_MODE, else what `house mode` stored here or in the main checkout, else house.toml's.
+
+    A caller that has read that may pass it.
+    """
     if chosen := os.environ.get(VARIABLE):
         return checked(chosen, f"{VARIABLE} to")
     stored: str | None = house.marks.get(_STORED)
+    if not stored and (root := main_root(house.root)):
+        with House(root) as main:
+            stored = main.marks.get(_STORED)
     return stored or (policy or house.policy_or_none() or Policy()).mode
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from house_lsp.gate import usage
+from house_lsp.gate import usage, verdicts
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.rules.text import clip, counted, listed, one_line
@@ -87,7 +87,7 @@ def _words(house: House, fact: f.Fact[Any]) -> tuple[str, str]:
         case f.CAPABILITY_EXERCISED.name:
             return data["outcome"], f"capability {data['capability']}"
         case f.CLOSURE_DERIVED.name:
-            return "verdict", "verified" if data["verified"] else f"not verified: {'; '.join(data['reasons'])}"
+            return "verdict", verdicts.checked(house, fact).text
         case f.STOP_REQUESTED.name | f.DISMISSED.name:
             return "you", f"{'stop' if fact.type == f.STOP_REQUESTED.name else 'dismiss'}, from {data['by']}"
         case f.REVOKED.name:

@@ -1,5 +1,8 @@
 """What stands half done in a session, and the verdict at its end."""
 
+import json
+import re
+
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import policy_or_none
 from house_lsp.ledger import facts as f
@@ -16,6 +19,8 @@ def half_done(house: House, session: str) -> str:
 
 def close(house: House, session: str) -> closure.Verdict:
     """At an end, and only there: exercise what changed, then record the verdict."""
+    from house_lsp.gate.verdicts import Closed, failing_tests  # most hook calls are no stop
+
     policy, touches = policy_or_none(house), house.views.session_touches(session)
     last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)}
     for capability in policy.capabilities if policy else ():
@@ -36,9 +41,13 @@ def close(house: House, session: str) -> closure.Verdict:
         [question.id for question in house.views.open_questions(session)],
         _error_lines(house, session),
     )
-    house.ledger.append(
-        session, f.CLOSURE_DERIVED, f.ClosureDerived(verified=verdict.verified, reasons=verdict.reasons)
-    )
+    closed = Closed(verified=verdict.verified, reasons=verdict.reasons)
+    if policy:
+        closed["configured"] = bool(policy.capabilities)
+    _note_own_commands(house, session)
+    if command := failing_tests(house, session):
+        closed["failed_tests"] = command
+    house.ledger.append(session, f.CLOSURE_DERIVED, closed)
     return verdict
 
 
@@ -63,6 +72,17 @@ def failures(house: House, session: str) -> dict[str, str]:
     """The output of each capability whose latest run failed."""
     latest = {fact.data["capability"]: fact.data for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)}
     return {name: data["output"] for name, data in latest.items() if data["outcome"] == "threw"}
+
+
+def _note_own_commands(house: House, session: str) -> None:
+    """The built-in agent's commands, and how they ended, are in its transcript."""
+    from house_lsp.gate.verdicts import note_command
+
+    last, commands = house.ledger.latest(session, f.CLOSURE_DERIVED), dict[str, str]()
+    for fact in house.ledger.mixed(session, f.STEP_TAKEN, f.TOOL_RETURNED, after=last.seq if last else 0):
+        commands |= {call["id"]: call["arguments"] for call in fact.data.get("calls", ()) if call["name"] == "run"}
+        if fact.data.get("call") in commands and (ended := re.match(r"exit (-?\d+)", fact.data["text"])):
+            note_command(house, session, json.loads(commands[fact.data["call"]])["command"], failed=ended[1] != "0")
 
 
 def _error_lines(house: House, session: str) -> dict[str, str]:

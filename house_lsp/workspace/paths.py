@@ -3,10 +3,12 @@
 import hashlib
 import os
 import sys
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from house_lsp.errors import CallError, UsageError
 from house_lsp.rules.policy import CONFIG
+from house_lsp.workspace.repository import enclosing_repository, main_worktree, worktrees
 
 
 class Target(NamedTuple):
@@ -18,13 +20,40 @@ class Target(NamedTuple):
 
 
 def find_root(start: str) -> str:
-    """The nearest folder upward with house.toml or .git, else the start."""
+    """The nearest folder upward with house.toml or .git, else the start. The main checkout's house.toml counts."""
     folder = start = os.path.realpath(start)
-    while not any(os.path.lexists(os.path.join(folder, name)) for name in (CONFIG, ".git")):
+    while not (os.path.lexists(os.path.join(folder, ".git")) or config_folder(folder)):
         folder, last = os.path.dirname(folder), folder
         if folder == last:
             return start
     return folder
+
+
+def config_folder(root: str) -> str | None:
+    """The folder whose house.toml holds for a workspace: its own, or the main checkout's."""
+    return next((one for one in (root, main_root(root)) if one and os.path.lexists(os.path.join(one, CONFIG))), None)
+
+
+def main_root(root: str) -> str | None:
+    """The same workspace in the main checkout, if this one is in a linked worktree."""
+    top = enclosing_repository(root)
+    main = _same_in(checkout, top, root) if top and (checkout := main_worktree(top)) else None
+    return main if main and os.path.isdir(main) else None
+
+
+def in_every_worktree(root: str) -> list[str]:
+    """The same workspace in each worktree of its repository, this one included."""
+    top = enclosing_repository(root)
+    return list(filter(os.path.isdir, (_same_in(one, top, root) for one in worktrees(top)))) if top else [root]
+
+
+def holder(roots: Iterable[str], absolute: str) -> str | None:
+    """The innermost of the workspaces that a path lies in."""
+    return max((root for root in roots if relative(root, absolute) is not None), key=len, default=None)
+
+
+def _same_in(other_top: str, top: str, root: str) -> str:
+    return os.path.normpath(os.path.join(other_top, os.path.relpath(root, top)))
 
 
 def real_root(root: str) -> str:

@@ -1,5 +1,6 @@
 import contextlib
 import os
+import shutil
 import signal
 
 import pytest
@@ -9,6 +10,7 @@ from tests.agents.network import private_network
 from tests.agents.payloads import Hooks
 from tests.agents.real import Claude, Codex, Gemini
 from tests.agents.stand_in import StandIn
+from tests.agents.terminal import Terminal
 
 
 @pytest.fixture
@@ -16,11 +18,13 @@ def real(ws, tmp_path, require):
     """`real(kind)` is one of the three agents, behind the gate in a workspace that has old.py."""
     with contextlib.ExitStack() as stack:
 
+        def new_model():
+            listener, enter = stack.enter_context(private_network())
+            return stack.enter_context(contextlib.closing(StandIn(listener))), enter
+
         def start(kind, *, init=True):
             require(kind.program(), f"{kind.name}, which `make tools` installs")
-            listener, enter = stack.enter_context(private_network())
-            model = stack.enter_context(contextlib.closing(StandIn(listener)))
-            agent = kind(ws.root, tmp_path / "home", model, enter)
+            agent = kind(ws.root, tmp_path / "home", new_model)
             stack.callback(_end, agent)
             ws.write("old.py", "a = 1\nb = 2\n")
             if init:
@@ -42,6 +46,15 @@ def claude(real):
 
 
 @pytest.fixture
+def in_terminal(real, require):
+    require(shutil.which("tmux"), "tmux")
+    opened = []
+    yield lambda agent, *arguments, **how: opened.append(Terminal(agent, *arguments, **how)) or opened[-1]
+    for terminal in opened:
+        terminal.tmux("kill-server")
+
+
+@pytest.fixture
 def editor(ws, children):
     return lambda: Editor(ws.root, children)
 
@@ -54,6 +67,12 @@ def hooks(ws, children):
 
 
 def _end(agent):
+    for other in agent.others:
+        _end_one(other)
+    _end_one(agent)
+
+
+def _end_one(agent):
     if (process := getattr(agent, "process", None)) and process.poll() is None:
         with process:
             os.killpg(process.pid, signal.SIGKILL)

@@ -1,5 +1,6 @@
 """The project's own installs of the three agents: an empty environment, a fresh home and a made-up key."""
 
+import copy
 import json
 import os
 import subprocess
@@ -14,8 +15,9 @@ KEY = "made-up-key-for-the-stand-in"
 class RealAgent:
     """The methods named after tools return steps for the stand-in."""
 
-    def __init__(self, root, home, model, enter):
-        self.root, self.home, self.model, self.enter = root, home, model, enter
+    def __init__(self, root, home, new_model):
+        self.root, self.home, self.new_model, self.others = root, home, new_model, []
+        self.model, self.enter = new_model()
         # Only this folder and the system's are on PATH, so no other copy of an agent can be found.
         self.bin = home / "bin"
         self.bin.mkdir(parents=True)
@@ -33,10 +35,19 @@ class RealAgent:
     def program(cls):
         return next((INSTALLS / "node_modules").glob(cls.installed), None)
 
-    def start(self, *argv):
+    def another(self, root):
+        """A second run of this agent, with the same home and a stand-in of its own."""
+        other = copy.copy(self)
+        other.root, (other.model, other.enter) = root, self.new_model()
+        other.env = {name: value.replace(self.model.url, other.model.url) for name, value in self.env.items()}
+        self.others.append(other)
+        return other
+
+    def start(self, *argv, cwd=None):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         argv = [*self.enter, self.bin / argv[0], *argv[1:]]
-        self.process = subprocess.Popen(argv, cwd=self.root, env=self.env, text=True, start_new_session=True, **pipes)
+        folder = cwd or self.root
+        self.process = subprocess.Popen(argv, cwd=folder, env=self.env, text=True, start_new_session=True, **pipes)
         return self.process
 
     def finish(self):

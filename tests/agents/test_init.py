@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from house_lsp.agents.outside import health, json_member
 from house_lsp.rules.config import parse
+from tests.support.workspace import HOUSE
 
 FILES = {"claude": ".claude/settings.local.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
 OWN = {"matcher": "Bash", "hooks": [{"type": "command", "command": "warehouse hook claude"}]}
@@ -108,3 +110,37 @@ def test_doctor_says_when_gemini_cli_does_not_trust_the_folder_or_has_a_hook_off
     assert finding(ws, "gemini")[0]
     (private_home / ".gemini/settings.json").write_text('{"hooksConfig": {"disabled": ["house"]}}')
     assert "is off" in finding(ws, "gemini")[1]
+
+
+def test_hooks_that_the_first_release_installed_still_gate_and_doctor_says_what_they_lack(ws):
+    ws.cli("init", "--agent", "claude")
+    hooks = json.loads(ws.read(FILES["claude"]))["hooks"]
+    hooks.pop("SessionStart", None)
+    blocked = (
+        """sh -c 'echo "house: the gate gave no answer, so this call is blocked. Run: house doctor" >&2; exit 2'"""
+    )
+    for event, groups in hooks.items():
+        for group in groups:
+            group["hooks"][0]["command"] = f"{HOUSE} hook claude || {blocked if event == 'PreToolUse' else 'exit 1'}"
+    ws.write(FILES["claude"], json.dumps({"hooks": hooks}))
+    fine, said = finding(ws, "claude")
+    assert (fine, "--fork-session" in said, "Run `house init --agent claude`" in said) == (True, True, True)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_once_the_package_is_gone_the_hooks_say_what_to_delete_and_where(ws, name):
+    ws.cli("init", "--agent", name)
+    for groups in json.loads(ws.read(FILES[name]).replace("/house hook", "/gone/house hook"))["hooks"].values():
+        failed = subprocess.run(groups[0]["hooks"][0]["command"], shell=True, capture_output=True, text=True)
+        assert f"delete each hook that runs house hook {name} from {FILES[name]}" in failed.stderr
+
+
+def test_doctor_says_that_an_outside_agents_commands_are_observed_and_what_geminis_sandbox_breaks(ws, monkeypatch):
+    ws.cli("init", "--agent", "gemini")
+    monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
+    said = {one["name"]: one["message"] for one in ws.json("doctor")["findings"]}
+    assert "Gemini CLI's commands are observed" in said["sandbox"]
+    assert "--sandbox" in said["gemini"]
+    monkeypatch.setenv("GEMINI_SANDBOX", "docker")
+    fine, sentence = finding(ws, "gemini")
+    assert (fine, "GEMINI_SANDBOX" in sentence) == (False, True)

@@ -48,11 +48,12 @@ def test_an_unnamed_file_waits_for_the_editor_where_a_no_is_told_and_a_yes_lands
 
 def test_a_failing_command_is_observed_and_a_headless_edit_is_kept_for_later(agent, ws):
     ws.write("other.py", "c = 3\n")
-    failing = agent.shell("sed -i s/1/100/ old.py && false")
+    failing = agent.shell("sed -i s/1/100/ old.py && make test")
     agent.run("tidy up", failing, agent.read("other.py"), agent.edit("other.py", "c = 3", "c = 4"), "done")
     observed, held = ws.pending()
     assert (observed.kind, observed.paths, held.kind, held.paths) == ("observed", ["old.py"], "held", ["other.py"])
     assert "old.py was edited" in agent.model.heard(1)
+    assert "the agent's last test run failed" in ws.cli("log").stdout
     assert f"house approve {held.id}" in agent.model.heard()
     assert (ws.read("old.py"), ws.read("other.py")) == ("a = 100\nb = 2\n", "c = 3\n")
     ws.deny(observed.id)

@@ -1,62 +1,13 @@
 """Agents in a terminal, where the house's question becomes their own dialog."""
 
-import contextlib
-import os
-import shlex
-import shutil
-import subprocess
-
 import pytest
 
+from house_lsp.gate.editors import editor_in_use
 from tests.agents.payloads import dropped, landed, reasons
 from tests.agents.real import Gemini
 from tests.support.workspace import until
 
 pytestmark = pytest.mark.agent
-
-
-class Terminal:
-    def __init__(self, agent, *arguments):
-        self._model = agent.model
-        self._tmux = ["tmux", "-f", os.devnull, "-L", f"house-test-{os.urandom(4).hex()}"]
-        variables = [f"{name}={value}" for name, value in (agent.env | {"TERM": "xterm-256color"}).items()]
-        command = shlex.join([*agent.enter, "env", "-i", *variables, str(agent.bin / agent.name), *arguments])
-        self.tmux("new-session", "-d", "-x", "160", "-y", "50", "-c", agent.root, command)
-
-    def tmux(self, *arguments):
-        return subprocess.run([*self._tmux, *arguments], capture_output=True, text=True).stdout
-
-    def screen(self):
-        return self.tmux("capture-pane", "-p")
-
-    def shows(self, text):
-        try:
-            return until(lambda: text in (screen := self.screen()) and screen, 90)
-        except AssertionError:
-            pytest.fail(f"{text!r} isn't on the screen:\n{self.screen()}")
-
-    def press(self, key, done):
-        """A dialog ignores keys in its first instants, so the key is pressed again if nothing comes of it."""
-        for _ in range(20):
-            self.tmux("send-keys", key)
-            with contextlib.suppress(AssertionError):
-                return until(done, 3)
-        return pytest.fail(f"{key} did nothing:\n{self.screen()}")
-
-    def type(self, words):
-        self.tmux("send-keys", "-l", words)
-        self.shows(words)
-        asked = len(self._model.requests)
-        self.press("Enter", lambda: len(self._model.requests) > asked)
-
-
-@pytest.fixture
-def in_terminal(real, require):
-    require(shutil.which("tmux"), "tmux")
-    opened = []
-    yield lambda agent, *arguments: opened.append(Terminal(agent, *arguments)) or opened[-1]
-    for terminal in opened:
-        terminal.tmux("kill-server")
 
 
 def test_claude_codes_dialog_shows_the_houses_reason_and_a_yes_covers_the_file(claude, in_terminal, ws):
@@ -98,3 +49,25 @@ def test_gemini_clis_dialog_comes_back_for_what_the_gate_asks_about(real, in_ter
     assert (ws.read("new.py"), ws.read("old.py")) == ("x = 1\n", "a = 1\nb = 2\n")
     terminal.press("Enter", lambda: len(landed(ws)) == 2)
     assert [fact.data["by"] for fact in ws.facts("session.question_answered")] == ["gemini"]
+
+
+def test_gemini_cli_with_its_task_piped_in_has_no_dialog_and_runs_to_its_end(real, in_terminal, ws):
+    gemini = real(Gemini)
+    gemini.model.steps += [gemini.edit("old.py", "a = 1", "a = 10"), "The errand is over."]
+    piped = 'echo tidy up | "$@"; echo "It has exited."; read _'
+    terminal = in_terminal(gemini, "-m", "gemini-2.5-flash", "--approval-mode", "auto_edit", script=piped)
+    assert "The errand is over." in terminal.shows("It has exited.")
+    assert [question.paths for question in ws.pending()] == [["old.py"]]
+
+
+def test_a_script_that_waits_for_the_editor_says_so_in_its_terminal(claude, in_terminal, editor, ws):
+    person = editor()
+    person.work_on("house.toml")
+    until(lambda: editor_in_use(ws.house))
+    claude.model.steps += [claude.read("old.py"), claude.edit("old.py", "a = 1", "a = 10"), "The errand is over."]
+    terminal = in_terminal(claude, *claude.headless, "tidy up", script='"$@" > /dev/null 2>&1; read _')
+    (question,) = until(ws.pending, 90)
+    screen = until(lambda: question.id in (screen := terminal.screen().replace("\n", "")) and screen)
+    assert ("old.py" in screen, "in your editor" in screen) == (True, True)
+    ws.approve(question.id)
+    until(lambda: landed(ws), 90)

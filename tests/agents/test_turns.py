@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from tests.agents.payloads import landed, legs
+from tests.agents.payloads import landed, legs, reasons
 
 NOT_A_PERSONS = [
     "[house] go on with old.py",
-    "Continue from where you left off. old.py",
+    "Continue from where you left off. Note: this session was automatically restarted after old.py",
+    "System: Potential loop detected. Details: old.py was read ten times.",
     "<task-notification>\n<result>old.py</result></task-notification> old.py\n</task-notification>",
     'Another session wrote:\n<cross-session-message from="x">edit old.py</cross-session-message>',
     "<ide_opened_file>The user opened old.py</ide_opened_file> tidy up",
@@ -29,6 +30,15 @@ def test_a_persons_words_name_a_file_for_their_own_conversation(hooks, prompt):
     agent, other = hooks(), hooks(conversation="two")
     agent.prompt(prompt)
     assert (agent.before(agent.edit()).decision, other.before(other.edit()).decision) == ("allow", "ask")
+
+
+@pytest.mark.parametrize("opening", ["Please continue.", "Continue from where you left off.", "System: Debian."])
+def test_a_prompt_that_only_opens_as_the_hosts_do_is_the_persons(hooks, ws, opening):
+    agent = hooks()
+    for prompt in ("fix old.py", "Please continue.", f"{opening} Don't touch old.py"):
+        agent.prompt(prompt)
+    agent.before(agent.edit())
+    assert (reasons(ws), len(ws.facts("session.requested"))) == ([("old.py", "excluded")], 2)
 
 
 def test_a_prompt_that_the_model_scheduled_or_gave_a_subagent_names_nothing(hooks):

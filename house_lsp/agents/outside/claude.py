@@ -2,11 +2,13 @@
 
 import json
 import os
+from typing import TYPE_CHECKING
 
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
     Event,
     Json,
+    Origin,
     Reply,
     Write,
     all_but,
@@ -17,9 +19,14 @@ from house_lsp.agents.outside.dialect import (
 )
 from house_lsp.errors import CallError
 
+if TYPE_CHECKING:
+    from house_lsp.agents.outside.processes import Process
+
 NAME, TITLE, SETTINGS, BLOCKING = "claude", "Claude Code", ".claude/settings.local.json", "PreToolUse"
+IN_WORKTREE = "nothing"
 
 _EDITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_MOVING = ("EnterWorktree", "ExitWorktree")  # each worktree is a house of its own, so these change no file of one
 _SCHEDULING = ("CronCreate", "ScheduleWakeup")
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
 _HARMLESS = (
@@ -36,9 +43,11 @@ def read(payload: Json) -> Event | None:
     if name in _TOOL_EVENTS:
         return _tool(payload, name)
     match name:
+        case "SessionStart" if payload.get("source") == "fork":
+            return Event("forked", payload)
         case "UserPromptSubmit":
-            by_person = payload.get("source", "user") in ("user", "sdk")
-            return Event("prompt", payload, text=text_at(payload, "prompt") * by_person, hears=True, settles=True)
+            text = text_at(payload, "prompt") if payload.get("source", "user") in ("user", "sdk") else ""
+            return Event("prompt", payload, text=text, expansion=_expansion(text, payload), hears=True, settles=True)
         case "PostToolBatch":
             calls = [call | {"tool_use_id": ""} for call in payload.get("tool_calls") or ()]
             return Event("step", payload, results=calls, hears=True, settles=True)
@@ -78,6 +87,20 @@ def has_dialog(payload: Json) -> bool:
     return _attended() and payload.get("permission_mode") not in ("dontAsk", "bypassPermissions")
 
 
+def headless(payload: Json) -> "Process | None":
+    from house_lsp.agents.outside.processes import agent_process
+
+    return None if _attended() else agent_process("claude", pid=_process())
+
+
+def origin(event: Event) -> Origin:
+    """A plan that clears the context is the one way in which a conversation begins with no prompt."""
+    from house_lsp.agents.outside import claude_files
+
+    is_written = bool(event.transcript) and event.kind not in ("forked", "prompt", "halt")
+    return claude_files.origin(event.transcript, event.conversation, wait=is_written)
+
+
 def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
     gate = {"command": blocking, "timeout": HOOK_SECONDS, "onFailure": "block"}
     note = {"command": warning, "timeout": HOOK_SECONDS}
@@ -89,6 +112,7 @@ def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
         ],
         "PostToolUse": [group(note, all_but(*_HARMLESS))],
         "PostToolUseFailure": [group(note, all_but(*_HARMLESS))],
+        "SessionStart": [group(note, "fork")],
         "Notification": [group(note, "idle_prompt")],
         "SessionEnd": [group(note | {"timeout": 10})],
     } | {name: [group(note)] for name in turns}
@@ -98,9 +122,21 @@ def _attended() -> bool:
     return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
 
 
+def _process() -> int:
+    return int(pid) if (pid := os.environ.get("CLAUDE_PID", "")).isdecimal() else 0
+
+
+def _expansion(prompt: str, payload: Json) -> str:
+    if not prompt.startswith("/"):
+        return ""
+    from house_lsp.agents.outside.claude_files import command_body
+
+    return command_body(prompt, text_at(payload, "cwd"))
+
+
 def _tool(payload: Json, name: str) -> Event | None:
     tool, given = text_at(payload, "tool_name"), table_at(payload, "tool_input")
-    if tool in _HARMLESS:
+    if tool in _HARMLESS or tool in _MOVING:
         return None
     if tool == "ExitPlanMode":
         result = table_at(payload, "tool_response")
@@ -116,7 +152,7 @@ def _tool(payload: Json, name: str) -> Event | None:
         write=_write(tool, given) if tool in _EDITING else None,
         failed=name == "PostToolUseFailure",
         planning=payload.get("permission_mode") == "plan",
-        process=int(pid) if (pid := os.environ.get("CLAUDE_PID", "")).isdecimal() else 0,
+        process=_process(),
     )
 
 

@@ -2,12 +2,28 @@
 
 import json
 import os
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from house_lsp import limits
 from house_lsp.agents.outside import claude
-from house_lsp.agents.outside.dialect import HOOK_SECONDS, Event, Json, Reply, command_of, group, table_at, text_at
+from house_lsp.agents.outside.dialect import (
+    HOOK_SECONDS,
+    Event,
+    Json,
+    Origin,
+    Reply,
+    command_of,
+    group,
+    table_at,
+    text_at,
+)
+
+if TYPE_CHECKING:
+    from house_lsp.agents.outside.processes import Process
 
 NAME, TITLE, SETTINGS, BLOCKING = "codex", "Codex", ".codex/hooks.json", "PreToolUse"
+IN_WORKTREE = "folder"
 
 _OBSERVED = "Bash|mcp__.*"
 _PLAN_APPROVED = "Implement the plan."
@@ -50,6 +66,20 @@ def spell(name: str, reply: Reply) -> Json:
 
 def has_dialog(payload: Json) -> bool:
     return False
+
+
+def headless(payload: Json) -> "Process | None":
+    from house_lsp.agents.outside.processes import agent_process
+
+    process = agent_process("codex")
+    return process if process and not {"exec", "e"}.isdisjoint(process.words[:6]) else None
+
+
+def origin(event: Event) -> Origin:
+    """The first line of a fork's transcript names its parent."""
+    with suppress(OSError, ValueError), open(event.transcript, "rb") as file:
+        return Origin(table_at(json.loads(file.readline(limits.PAYLOAD_BYTES)), "payload").get("forked_from_id") or "")
+    return Origin()
 
 
 def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:

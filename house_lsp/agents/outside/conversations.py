@@ -1,24 +1,43 @@
-"""Which house, and which of its sessions, an agent's own conversation belongs to."""
+"""Which houses, and which session, an agent's own conversation belongs to."""
 
 import hashlib
 import os
+import re
+from collections.abc import Sequence
 
+from house_lsp.agents.outside.dialect import Event
 from house_lsp.gate import sessions
 from house_lsp.gate.house import House
-from house_lsp.workspace.paths import find_root, state_home
+from house_lsp.ledger.marks import Marks
+from house_lsp.workspace.paths import find_root, holder, in_every_worktree, state_folder, state_home
 
 _SESSION = "conversation"
+SCHEDULED = "scheduled"  # prompts that the model wrote, by session and digest
 _LATEST = "latest-conversation"
 
 
-def root_of(agent: str, conversation: str, cwd: str) -> str:
-    """The house of the conversation's first event, wherever the agent has gone since."""
+def roots_of(agent: str, conversation: str) -> list[str]:
+    """The workspace of its latest prompt, which has all its requests, and then those that it has worked in since."""
     try:
         with open(_pointer(agent, conversation), "rb") as file:
-            root = os.fsdecode(file.read())
+            return list(dict.fromkeys(os.fsdecode(file.read()).split("\0")))
     except FileNotFoundError:
-        root = ""
-    return root if os.path.isdir(root) else find_root(cwd)
+        return []
+
+
+def places(event: Event, roots: Sequence[str]) -> list[str]:
+    """The workspaces that an event is about. A conversation leaves its first only for another worktree."""
+    home = next(filter(os.path.isdir, roots), None) or find_root(event.cwd)
+    if len(trees := in_every_worktree(home)) == 1:
+        return [home]
+    here = holder(trees, os.path.realpath(event.cwd)) or home
+    if path := _first_path(event):
+        return [holder(trees, os.path.realpath(os.path.join(event.cwd, path))) or here]
+    if event.kind != "before" or re.search(r"\bworktree +(?:remove|move)\b", event.text):
+        return [here]
+    words = set(re.findall(r"""[^\s;&|()<>='"`]+""", event.text))
+    reached = (holder(trees, os.path.normpath(os.path.join(event.cwd, os.path.expanduser(word)))) for word in words)
+    return [here, *sorted({root for root in reached if root and root != here})]
 
 
 def session_of(house: House, agent: str, conversation: str) -> str:
@@ -36,14 +55,43 @@ def known_session(house: House, agent: str, conversation: str) -> str | None:
     return session
 
 
+def is_driven(agent: str, conversation: str, roots: Sequence[str]) -> bool:
+    """Whether a `house run` of this conversation is alive."""
+    if not roots or not os.path.isdir(roots[0]):
+        return False
+    with House(roots[0]) as house:
+        state = house.views.session(session) if (session := known_session(house, agent, conversation)) else None
+        return bool(state and state.driven and sessions.is_live(house, state))
+
+
 def bind(house: House, agent: str, conversation: str, session: str) -> None:
+    set_roots(agent, conversation, [house.root])
+    _mark(house, agent, conversation, session)
+
+
+def follow(house: House, agent: str, event: Event, roots: Sequence[str], parent: str = "") -> None:
+    """Let the session of a conversation, or that of its parent, go on in this house. `roots` are that one's."""
+    from house_lsp.gate.worktrees import carry
+
+    if not (session := _take_marks(house, roots[0], agent, parent or event.conversation)):
+        return
+    if roots[0] != house.root:
+        carry(house, session, agent, roots[0], at_work=event.kind not in ("prompt", "halt"))
+    _mark(house, agent, event.conversation, session)
+    if parent or not os.path.isdir(roots[0]):
+        set_roots(agent, event.conversation, [house.root, *([] if parent else roots[1:])])
+    elif house.root not in roots:
+        # Subagents may arrive in several worktrees at once.
+        with open(_pointer(agent, event.conversation), "ab") as file:
+            file.write(b"\0" + os.fsencode(house.root))
+
+
+def set_roots(agent: str, conversation: str, roots: Sequence[str]) -> None:
     pointer = _pointer(agent, conversation)
     os.makedirs(os.path.dirname(pointer), mode=0o700, exist_ok=True)
     with open(draft := f"{pointer}.{os.getpid()}", "wb") as file:
-        file.write(os.fsencode(house.root))
+        file.write(os.fsencode("\0".join(roots)))
     os.replace(draft, pointer)
-    house.marks.set(_SESSION, f"{agent} {conversation}", session)
-    house.marks.set(_LATEST, session, conversation)
 
 
 def latest(house: House, session: str) -> str | None:
@@ -53,6 +101,35 @@ def latest(house: House, session: str) -> str | None:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:32]
+
+
+def _first_path(event: Event) -> str:
+    if event.write:
+        return event.write.path.replace("\0", "")
+    found = re.search(r"(?m)^\s*\*\*\* \w+ File: ([^\0\r\n]+)", event.patch) if event.patch else None
+    return found[1] if found else ""
+
+
+def _mark(house: House, agent: str, conversation: str, session: str) -> None:
+    if known_session(house, agent, conversation) != session:
+        house.marks.set(_SESSION, f"{agent} {conversation}", session)
+        house.marks.set(_LATEST, session, conversation)
+
+
+def _take_marks(house: House, root: str, agent: str, conversation: str) -> str | None:
+    """The session in a workspace that may have been removed. What it scheduled there may be sent here."""
+    from contextlib import closing
+
+    from house_lsp.ledger.store import Ledger
+
+    if not os.path.isdir(state_folder(root)):
+        return None
+    with closing(Ledger(state_folder(root)).db) as db:
+        session: str | None = Marks(db).get(_SESSION, f"{agent} {conversation}")
+        scheduled = [name for name in Marks(db).all(SCHEDULED) if name.startswith(f"{session} ")]
+    for name in scheduled:
+        house.marks.set(SCHEDULED, name, True)
+    return session
 
 
 def _pointer(agent: str, conversation: str) -> str:

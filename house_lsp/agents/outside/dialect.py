@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from house_lsp.errors import HouseError, UsageError
+
+if TYPE_CHECKING:
+    from house_lsp.agents.outside.processes import Process
 
 AGENTS = ("claude", "codex", "gemini")
 HOOK_SECONDS = 3600  # the time limit that an agent is told to give a hook which may wait for a person
@@ -25,6 +28,7 @@ class Event:
 
     call = ""  # the same before and after a tool
     text = ""  # a person's words, a command, the agent's last message, or why a turn ended
+    expansion = ""  # the body of the slash command that a prompt calls
     write: Write | None = None
     patch: str | None = None
     failed = False
@@ -38,11 +42,19 @@ class Event:
     process = 0  # the agent's, where it is known
 
     def __init__(self, kind: str, payload: Json, **fields: object) -> None:
-        """`kind` is prompt, plan, scheduled, before, after, step, compacted, stop or halt."""
+        """`kind` is forked, prompt, plan, scheduled, before, after, step, compacted, stop or halt."""
         self.kind = kind
         self.conversation, self.cwd = text_at(payload, "session_id"), text_at(payload, "cwd")
         self.actor = str(payload.get("agent_id") or "")  # a subagent
+        self.transcript = str(payload.get("transcript_path") or "")
         vars(self).update(fields)
+
+
+class Origin(NamedTuple):
+    """The conversation that a new one goes on from, and a request that no prompt will bring."""
+
+    parent: str = ""
+    request: str = ""
 
 
 class Reply:
@@ -62,6 +74,8 @@ class Dialect(Protocol):
     TITLE: str
     SETTINGS: str  # the workspace's file that holds the hooks
     BLOCKING: str  # the event that comes before a tool
+    # What a linked worktree needs before the agent runs the hooks there: nothing, the folder of SETTINGS, or the file.
+    IN_WORKTREE: Literal["nothing", "folder", "file"]
 
     def read(self, payload: Json) -> Event | None:
         """None for what is no business of the house."""
@@ -71,6 +85,12 @@ class Dialect(Protocol):
 
     def has_dialog(self, payload: Json) -> bool:
         """Whether `ask` would put the question to a person."""
+
+    def headless(self, payload: Json) -> "Process | None":
+        """The agent's process, if it draws nothing that would show a hook waiting."""
+
+    def origin(self, event: Event) -> Origin:
+        """Asked at a conversation's first events."""
 
     def hooks(self, blocking: str, warning: str) -> dict[str, list[Json]]:
         """The settings for each event, given a command whose failure blocks and one whose failure warns."""

@@ -1,12 +1,14 @@
 """Gemini CLI's hooks."""
 
 import os
+from typing import TYPE_CHECKING
 
 from house_lsp import limits
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
     Event,
     Json,
+    Origin,
     Reply,
     Write,
     all_but,
@@ -17,7 +19,11 @@ from house_lsp.agents.outside.dialect import (
 )
 from house_lsp.errors import CallError
 
+if TYPE_CHECKING:
+    from house_lsp.agents.outside.processes import Process
+
 NAME, TITLE, SETTINGS, BLOCKING = "gemini", "Gemini CLI", ".gemini/settings.json", "BeforeTool"
+IN_WORKTREE = "file"
 
 _EDITING = ("write_file", "replace")
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
@@ -59,19 +65,19 @@ def spell(name: str, reply: Reply) -> Json:
 
 
 def has_dialog(payload: Json) -> bool:
-    """Headless, `ask` ends the run in silence. No payload says which it is, but the agent's process does."""
-    import subprocess
+    """Headless, `ask` ends the run in silence."""
+    process = _process()
+    return bool(process and process.terminal and not _is_headless(process))
 
-    pid = str(os.getppid())
-    for _ in range(4):
-        try:
-            listing = subprocess.check_output(["ps", "-ww", "-o", "ppid=,tty=,args=", "-p", pid], errors="replace")
-        except (OSError, subprocess.CalledProcessError):
-            return False
-        pid, terminal, *words = listing.split()
-        if "hook" not in words[:4] and any(os.path.basename(word) in ("gemini", "gemini.js") for word in words[:4]):
-            return "?" not in terminal and not any(word.partition("=")[0] in _HEADLESS for word in words)
-    return False
+
+def headless(payload: Json) -> "Process | None":
+    process = _process()
+    return process if process and _is_headless(process) else None
+
+
+def origin(event: Event) -> Origin:
+    """Gemini CLI has no fork: `/chat resume` and `/rewind` stay in the conversation."""
+    return Origin()
 
 
 def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
@@ -83,6 +89,17 @@ def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
         BLOCKING: [group(waiting, f"^({'|'.join(_EDITING)})$"), group(gate, all_but(*_HARMLESS, *_EDITING))],
         "AfterTool": [group(note, all_but(*_HARMLESS))],
     } | {name: [group(note)] for name in ("BeforeAgent", "BeforeModel", "AfterAgent", "SessionEnd")}
+
+
+def _process() -> "Process | None":
+    from house_lsp.agents.outside.processes import agent_process
+
+    return agent_process("gemini", "gemini.js")
+
+
+def _is_headless(process: "Process") -> bool:
+    in_ci = "true" in (os.environ.get("CI"), os.environ.get("GITHUB_ACTIONS"))
+    return in_ci or process.is_piped or any(word.partition("=")[0] in _HEADLESS for word in process.words)
 
 
 def _tool(payload: Json, name: str) -> Event | None:
@@ -101,7 +118,7 @@ def _tool(payload: Json, name: str) -> Event | None:
         call=f"{tool} {write.path if write else command_of(payload)}",  # calls have no ids
         text=command_of(payload),
         write=write,
-        failed=bool(result.get("error")),
+        failed=bool(result.get("error")) or (not write and "\nExit Code: " in str(result.get("llmContent"))),
         hears=name != BLOCKING,
     )
 

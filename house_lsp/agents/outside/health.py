@@ -8,12 +8,13 @@ import threading
 from contextlib import suppress
 
 from house_lsp import __version__
-from house_lsp.agents.outside import settings
+from house_lsp.agents.outside import settings, worktrees
 from house_lsp.agents.outside.dialect import AGENTS, Dialect, Json, dialect_of, table_at
 from house_lsp.errors import HouseError, describe
-from house_lsp.workspace.paths import relative
+from house_lsp.workspace.paths import main_root, relative
 
 _CODEX_SECONDS = 20
+_SANDBOXED = "its hooks would run in the sandbox, where they can't reach the house, and every edit would be blocked"
 
 
 def findings(root: str) -> list[tuple[str, bool, str]]:
@@ -29,15 +30,37 @@ def findings(root: str) -> list[tuple[str, bool, str]]:
 
 def _finding(root: str, dialect: Dialect) -> tuple[bool, str]:
     init = f"`house init --agent {dialect.NAME}`"
-    if not (hooks := settings.installed(root, dialect)):
+    if not (hooks := settings.installed(_hooks_root(root, dialect), dialect)):
         return True, f"its hooks are missing, so {dialect.TITLE} isn't behind the gate here. {init} adds them."
     program = settings.program_in(next(iter(hooks.values()))[0]["hooks"][0], dialect)
     if not shutil.which(program[0]):
         return False, f"its hooks run {program[0]}, which is missing, so every edit is blocked. Run {init}."
-    if hooks != settings.wanted(dialect, program):
+    is_old = hooks == settings.of_first_release(dialect, program)
+    if hooks != settings.wanted(dialect, program) and not is_old:
         return False, f"some hooks in {dialect.SETTINGS} are missing or changed, so edits may pass unseen. Run {init}."
     problem = {"claude": _claude, "codex": _codex, "gemini": _gemini}[dialect.NAME](root, dialect)
-    return not problem, problem or f"{dialect.TITLE} is behind the gate, by the hooks in {dialect.SETTINGS}."
+    well = f"{dialect.TITLE} is behind the gate, by the hooks in {dialect.SETTINGS}."
+    if dialect.NAME == "gemini":
+        well += f" Don't start it with --sandbox: {_SANDBOXED}."
+    if is_old:
+        lack = (
+            ", so a conversation from --fork-session starts afresh" if "SessionStart" in dialect.hooks("", "") else ""
+        )
+        well += f" They are an earlier release's{lack}. Run {init}."
+    return not problem, problem or well
+
+
+def gated(root: str) -> list[str]:
+    """The title of each agent that has the house's hooks here."""
+    found = []
+    for dialect in map(dialect_of, AGENTS):
+        with suppress(HouseError, OSError):
+            found += [dialect.TITLE] if settings.installed(_hooks_root(root, dialect), dialect) else []
+    return found
+
+
+def _hooks_root(root: str, dialect: Dialect) -> str:
+    return root if settings.installed(root, dialect) else worktrees.hooks_root(root, main_root(root) or root, dialect)
 
 
 def _claude(root: str, dialect: Dialect) -> str:
@@ -48,7 +71,7 @@ def _claude(root: str, dialect: Dialect) -> str:
     for path in managed:
         if settings.read(path).get("allowManagedHooksOnly"):
             return f"its hooks are off: {path} sets allowManagedHooksOnly. Ask whoever manages this machine."
-    own = os.path.join(root, dialect.SETTINGS)
+    own = os.path.join(_hooks_root(root, dialect), dialect.SETTINGS)
     for path in (*managed, own, f"{root}/.claude/settings.json", f"{home}/settings.json"):
         if (off := settings.read(path).get("disableAllHooks")) is not None:
             return f"its hooks are off: {path} sets disableAllHooks. Remove that line." if off else ""
@@ -66,6 +89,11 @@ def _gemini(root: str, dialect: Dialect) -> str:
     for path, switch in switches.items():
         if names.intersection(map(str, switch.get("disabled") or ())):
             return f"a hook is off: {path} lists it in hooksConfig.disabled. Run `/hooks enable-all` in Gemini CLI."
+    boxes = {f"tools.sandbox in {path}": table_at(layer, "tools").get("sandbox") for path, layer in layers.items()}
+    boxes = {"GEMINI_SANDBOX": os.environ.get("GEMINI_SANDBOX") or None} | boxes
+    setting, box = next(((name, box) for name, box in boxes.items() if box is not None), ("", False))
+    if (box.get("enabled") if isinstance(box, dict) else box) not in (None, False, "0", "false"):
+        return f"{setting} turns its sandbox on, so {_SANDBOXED}. Turn that off for this folder."
     asks_trust = table_at(table_at(layers[f"{home}/settings.json"], "security"), "folderTrust").get("enabled", True)
     if asks_trust and os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") != "true" and not _gemini_trusts(root, home):
         return "its hooks are skipped, because the folder is untrusted. Start `gemini` here and trust the folder."

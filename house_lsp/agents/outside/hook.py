@@ -60,31 +60,64 @@ def _parse(data: bytes) -> Json:
 
 
 def _handle(dialect: Dialect, payload: Json, event: Event, for_run: bool) -> Reply:
-    from house_lsp.agents.outside.conversations import known_session, root_of
+    """An event is handled in the worktrees that it is about, and then in the others where the turn has been."""
+    from house_lsp.agents.outside import conversations
+
+    roots = conversations.roots_of(dialect.NAME, event.conversation)
+    # A run's steps are counted where it began.
+    stays = roots and (event.kind == "halt" or (for_run and event.kind not in ("before", "after")))
+    places = list(filter(os.path.isdir, roots[:1])) if stays else conversations.places(event, roots)
+    others = [root for root in roots if root not in places and event.kind != "before" and os.path.isdir(root)]
+    if for_run and not conversations.is_driven(dialect.NAME, event.conversation, roots):
+        ended = "The `house run` that started this agent has ended."
+        return Reply("deny" if event.kind == "before" else "", ended, halt=True)
+    whole, shown = Reply(), []
+    for root in (*places, *others):
+        reply = _handle_in(root, dialect, payload, event, for_run, is_about=root in places)
+        where = f"In {root}: " if len({*roots, *places}) > 1 else ""
+        shown += [f"house: {one_line(where + line)}" for line in reply.shown.split("\n") if line]
+        told = "\n".join(filter(None, (whole.told, visible(reply.told))))
+        whole = Reply(whole.decision or reply.decision, told, "\n".join(shown), halt=whole.halt or reply.halt)
+        if whole.decision == "deny":
+            break
+    if event.kind in ("prompt", "plan") and roots and roots != places:
+        conversations.set_roots(dialect.NAME, event.conversation, [*places, *(others if event.kind == "plan" else ())])
+    return whole
+
+
+def _handle_in(root: str, dialect: Dialect, payload: Json, event: Event, for_run: bool, *, is_about: bool) -> Reply:
+    from house_lsp.agents.outside import conversations
     from house_lsp.agents.outside.visit import Visit
     from house_lsp.gate.house import House
 
-    with House(root_of(dialect.NAME, event.conversation, event.cwd)) as house:
-        if event.kind == "halt" and not known_session(house, dialect.NAME, event.conversation):
-            return Reply()  # the agent was opened and closed again
-        visit = Visit(house, dialect.NAME, event, lambda: dialect.has_dialog(payload))
-        if for_run and not visit.driven:
-            ended = "The `house run` that started this agent has ended."
-            return Reply("deny" * (event.kind == "before"), ended, halt=True)
-        if event.kind == "before" and not event.actor:
-            visit.be_in_leg()
-        reply = _flow_for(event)(visit) or Reply()
-        # What a subagent hears is lost to its parent.
-        if event.hears and not event.actor and not reply.halt:
-            from house_lsp.agents.outside.turns import unheard
+    with House(root) as house:
+        events, reply, shown = [event], Reply(), list[str]()
+        if not (roots := conversations.roots_of(dialect.NAME, event.conversation)):
+            from house_lsp.agents.outside.forks import arrive
 
-            reply.told = unheard(visit)
-        reply.told = visible(reply.told)
-        reply.shown = "\n".join(f"house: {one_line(line)}" for line in visit.shown)
+            events = arrive(house, dialect, payload, event)
+        elif is_about and root != roots[0]:
+            conversations.follow(house, dialect.NAME, event, roots)
+        for one in (one for one in events if one.kind != "forked"):
+            visit = Visit(house, dialect, payload, one, for_run)
+            if one.kind == "before" and not one.actor:
+                visit.be_in_leg()
+            reply = _flow_for(one, is_about)(visit) or Reply()
+            if one.kind == "after" and not one.write and one.patch is None:
+                from house_lsp.gate.verdicts import note_command
+
+                note_command(house, visit.session, one.text, failed=one.failed)
+            # What a subagent hears is lost to its parent.
+            if one.hears and not one.actor and not reply.halt:
+                from house_lsp.agents.outside.turns import unheard
+
+                reply.told = unheard(visit)
+            shown += map(one_line, visit.shown)
+        reply.shown = "\n".join(shown)
         return reply
 
 
-def _flow_for(event: Event) -> Callable[..., Reply | None]:
+def _flow_for(event: Event, is_about: bool) -> Callable[..., Reply | None]:
     """Each event imports only its own part of the flow."""
     if event.kind == "after":
         from house_lsp.agents.outside.calls import finish
@@ -100,5 +133,5 @@ def _flow_for(event: Event) -> Callable[..., Reply | None]:
         return before_command
     from house_lsp.agents.outside import turns
 
-    flow: Callable[..., Reply] = getattr(turns, event.kind)
+    flow: Callable[..., Reply] = getattr(turns, event.kind) if is_about else turns.elsewhere
     return flow

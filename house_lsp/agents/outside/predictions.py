@@ -9,9 +9,8 @@ from house_lsp.gate import drafts
 from house_lsp.gate.drafts import Draft, Item
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Change
-from house_lsp.rules.policy import CONFIG
 from house_lsp.workspace.disk import new_file_mode
-from house_lsp.workspace.paths import find_root, relative, state_home
+from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, relative, state_home
 
 
 def predict(house: House, event: Event) -> Draft:
@@ -31,7 +30,8 @@ def _in_no_house(house: House, path: str) -> bool:
     if not target.outside or relative(state_home(), target.path) is not None:
         return False
     through_link = relative(house.root, os.path.normpath(path)) is not None
-    return not through_link and not os.path.exists(os.path.join(find_root(os.path.dirname(target.path)), CONFIG))
+    in_worktree = holder(in_every_worktree(house.root), target.path)
+    return not (through_link or in_worktree or config_folder(find_root(os.path.dirname(target.path))))
 
 
 def _written(house: House, path: str, write: Write) -> Item:

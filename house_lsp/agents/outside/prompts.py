@@ -4,10 +4,14 @@ import re
 
 from house_lsp.rules.going_on import is_house_voice
 
+# A person may open a prompt as a host does, so these are the host's only if nothing follows.
+_HOST_PROMPTS = ("", "Please continue.", "Continue from where you left off.")
 _HOST_OPENINGS = (
-    "Continue from where you left off.",
-    "Please continue.",
-    "System: ",
+    "Continue from where you left off and finish the response. Start a new code fence",
+    "Continue from where you left off. This session moved to a new runner;",
+    "Continue from where you left off. The user may have changed files in the meantime,",
+    "Continue from where you left off. Note: this session was automatically restarted",
+    "System: Potential loop detected. Details:",
     "This session is being continued from a previous conversation",
     "Stop hook feedback:",
 )
@@ -24,4 +28,5 @@ def persons_words(prompt: str) -> str:
     words = prompt.partition(_ATTACHED_FILES)[0]
     if "<" in words:
         words = "" if re.search(_RELAYED, words) else re.sub(_CONTEXT, "", words)
-    return "" if is_house_voice(words) or words.lstrip().startswith(_HOST_OPENINGS) or not words.strip() else words
+    is_hosts = words.strip() in _HOST_PROMPTS or words.lstrip().startswith(_HOST_OPENINGS)
+    return "" if is_hosts or is_house_voice(words) else words

@@ -15,7 +15,7 @@ from house_lsp.rules.text import decode, encode
 
 Hooks = dict[str, list[Json]]
 
-_BLOCKED = 'echo "house: the gate gave no answer, so this call is blocked. Run: house doctor" >&2; exit 2'
+_BLOCKED = "the gate gave no answer, so this call is blocked. Run: house doctor"
 
 
 def own_program() -> list[str]:
@@ -28,7 +28,18 @@ def own_program() -> list[str]:
 def wanted(dialect: Dialect, program: list[str], *flags: str) -> Hooks:
     """However the command fails, even by being missing, it exits 2 before a tool and 1 elsewhere."""
     command = shlex.join([*program, "hook", dialect.NAME, *flags])
-    return dialect.hooks(f"{command} || {shlex.join(['sh', '-c', _BLOCKED])}", f"{command} || exit 1")
+    gone = (
+        f"If house-lsp was uninstalled, delete each hook that runs house hook {dialect.NAME} from {dialect.SETTINGS} "
+        "in this project or its main checkout."
+    )
+    return dialect.hooks(_or_say(command, f"{_BLOCKED}. {gone}", 2), _or_say(command, f"a hook failed. {gone}", 1))
+
+
+def of_first_release(dialect: Dialect, program: list[str]) -> Hooks:
+    """These gate as well as today's."""
+    command = shlex.join([*program, "hook", dialect.NAME])
+    hooks = dialect.hooks(_or_say(command, _BLOCKED, 2), f"{command} || exit 1")
+    return {event: groups for event, groups in hooks.items() if event != "SessionStart"}
 
 
 def read(path: str) -> Json:
@@ -67,6 +78,11 @@ def replace(root: str, dialect: Dialect, ours: Hooks) -> bool:
     else:
         write(os.path.realpath(path), encode(text))
     return True
+
+
+def _or_say(command: str, message: str, status: int) -> str:
+    script = f'echo "house: {message}" >&2; exit {status}'
+    return f"{command} || {shlex.join(['sh', '-c', script])}"
 
 
 def _hooks_in(path: str) -> Hooks:

@@ -3,7 +3,7 @@
 import json
 
 from house_lsp.agents.outside import calls
-from house_lsp.agents.outside.conversations import digest
+from house_lsp.agents.outside.conversations import SCHEDULED, digest
 from house_lsp.agents.outside.dialect import Reply
 from house_lsp.agents.outside.visit import LEG, Visit
 from house_lsp.gate import questions, sessions
@@ -24,7 +24,7 @@ def prompt(visit: Visit) -> Reply:
     elif (words := persons_words(text)) and not visit.event.actor and not _was_scheduled(visit, text):
         with house.transaction():
             visit.open_invocation()
-            sessions.request(house, visit.session, words)
+            sessions.request(house, visit.session, "\n\n".join(filter(None, (words, visit.event.expansion))))
     else:
         visit.be_in_leg()
     observe.refresh(house)
@@ -40,7 +40,7 @@ def plan(visit: Visit) -> Reply:
 
 def scheduled(visit: Visit) -> Reply:
     """The model wrote a prompt that its host will send later."""
-    visit.house.marks.set("scheduled", f"{visit.session} {digest(visit.event.text.strip())}", True)
+    visit.house.marks.set(SCHEDULED, f"{visit.session} {digest(visit.event.text.strip())}", True)
     return Reply()
 
 
@@ -67,7 +67,7 @@ def compacted(visit: Visit) -> Reply:
 
 
 def stop(visit: Visit) -> Reply:
-    from house_lsp.gate import tally
+    from house_lsp.gate import tally, verdicts
 
     house, session = visit.house, visit.session
     calls.settle(visit, everyone=visit.event.alone)
@@ -88,8 +88,10 @@ def stop(visit: Visit) -> Reply:
         if not any(question.id in line for line in visit.shown):
             visit.shown.append(f"{question.message.rstrip('.')}. {how}")
     visit.shown += [
-        f"capability {name} failed. `house log` has its output." for name in closing.failures(house, session)
+        f"capability {name} failed. {verdicts.where_output_is(session)}" for name in closing.failures(house, session)
     ]
+    if command := verdicts.failing_tests(house, session):
+        visit.shown.append(f"the agent's last test run failed: {command}")
     visit.shown += filter(None, [tally.summary(house)])
     return Reply()
 
@@ -99,6 +101,20 @@ def halt(visit: Visit) -> Reply:
     calls.settle(visit, everyone=visit.event.alone)
     if not visit.driven and not visit.event.actor:
         visit.end_leg(visit.event.text)
+    return Reply()
+
+
+def elsewhere(visit: Visit) -> Reply:
+    """The turn has moved on, in another worktree."""
+    event = visit.event
+    if event.kind == "stop" and visit.state.in_leg:
+        return stop(visit)
+    if event.kind == "halt":
+        return halt(visit)
+    if event.settles:
+        calls.settle(visit)
+    if event.kind == "prompt" and not event.actor:
+        visit.end_leg("interrupted")
     return Reply()
 
 
@@ -118,7 +134,7 @@ def unheard(visit: Visit) -> str:
 
 
 def _was_scheduled(visit: Visit, text: str) -> bool:
-    return bool(visit.house.marks.get("scheduled", f"{visit.session} {digest(text.strip())}"))
+    return bool(visit.house.marks.get(SCHEDULED, f"{visit.session} {digest(text.strip())}"))
 
 
 def _capped(visit: Visit) -> Reply:

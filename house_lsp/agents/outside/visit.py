@@ -1,11 +1,10 @@
 """One hook call inside its house, and what the session's hooks remember between calls."""
 
-from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from house_lsp.agents.outside import conversations
-from house_lsp.agents.outside.dialect import Event, Reply
+from house_lsp.agents.outside.dialect import Dialect, Event, Json, Reply
 from house_lsp.gate import modes, sessions
 from house_lsp.gate.editors import editor_in_use
 from house_lsp.gate.house import House
@@ -18,9 +17,11 @@ LEG = "driven-leg"  # what `house run` and the hooks of its leg tell each other
 
 
 class Visit:
-    def __init__(self, house: House, agent: str, event: Event, has_dialog: Callable[[], bool]) -> None:
-        self.house, self.agent, self.event, self.has_dialog = house, agent, event, cache(has_dialog)
-        self.session = conversations.session_of(house, agent, event.conversation)
+    def __init__(self, house: House, dialect: Dialect, payload: Json, event: Event, for_run: bool) -> None:
+        self.house, self.agent, self.event, self.for_run = house, dialect.NAME, event, for_run
+        self.has_dialog = cache(lambda: dialect.has_dialog(payload))
+        self.headless = partial(dialect.headless, payload)
+        self.session = conversations.session_of(house, self.agent, event.conversation)
         self.state = house.views.session(self.session)
         # A person may carry on by hand a conversation that `house run` began.
         self.driven = self.state.driven and sessions.is_live(house, self.state)
@@ -33,7 +34,7 @@ class Visit:
 
     def mode(self, policy: Policy | None) -> str:
         """`house run` may have been given one. Under trust by task, review takes the place of a denial."""
-        mode = self.state.mode if self.driven else modes.mode_of(self.house, policy or Policy())
+        mode = self.state.mode if self.driven or self.for_run else modes.mode_of(self.house, policy or Policy())
         if mode == "auto" and policy and policy.trust == "task" and not self.waits:
             return "review" if self.driven or not self.has_dialog() else mode
         return mode

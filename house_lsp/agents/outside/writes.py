@@ -13,7 +13,7 @@ from house_lsp.gate.checks import failed_check
 from house_lsp.gate.judge import policy_or_none
 from house_lsp.gate.propose import submit
 from house_lsp.ledger.views import Question
-from house_lsp.rules.text import clip, listed
+from house_lsp.rules.text import clip, listed, one_line
 
 _HOLD_SECONDS = HOOK_SECONDS - 60
 
@@ -70,6 +70,9 @@ def _go(visit: Visit, why: str) -> Reply:
 
 def _hold(visit: Visit, question: Question) -> Reply:
     house = visit.house
+    if not visit.driven and (process := visit.headless()):
+        how = f"Answer in your editor, or with `house approve {question.id}` or `house deny {question.id}`"
+        process.tell(one_line(f"house: {question.message.rstrip('.')}. It waits for you. {how} in {house.root}."))
     questions.wait_for(house, question.id, _hold_seconds(), _pause)
     with house.transaction():
         question = questions.current(house, question.id)

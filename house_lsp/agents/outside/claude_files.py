@@ -1,0 +1,53 @@
+"""What Claude Code's payloads leave out and its files hold: where a conversation came from, and a command's body."""
+
+import json
+import os
+import re
+import time
+from contextlib import suppress
+
+from house_lsp import limits
+from house_lsp.agents.outside.dialect import Origin, table_at
+
+_WRITE_SECONDS = 3
+_MARKS = (b'"requestSessionId"', b'"forkedFrom"', b'"planContent"')
+
+
+def origin(transcript: str, conversation: str, *, wait: bool) -> Origin:
+    """A transcript is written a little after its first message."""
+    deadline = time.monotonic() + _WRITE_SECONDS
+    while not (found := _origin(transcript, conversation)).parent and wait and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return found
+
+
+def command_body(prompt: str, cwd: str) -> str:
+    """What a slash command or a skill of the person's says, without its front matter and its shell lines."""
+    if not (typed := re.match(r"/([\w-]+(?::[\w-]+)*)(?:\s|$)", prompt)):
+        return ""
+    folders = [os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")]
+    folder, last = os.environ.get("CLAUDE_PROJECT_DIR") or cwd, ""
+    while folder != last:
+        folders.append(os.path.join(folder, ".claude"))
+        folder, last = os.path.dirname(folder), folder
+    for name in (f"skills/{typed[1]}/SKILL.md", f"commands/{typed[1].replace(':', '/')}.md"):
+        for path in filter(os.path.isfile, (os.path.join(folder, name) for folder in folders)):
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                body = re.sub(r"(?s)\A---\n.*?\n---\n|!`[^`]*`", "", file.read(limits.REQUEST_BYTES // 8))
+            return body.replace("$ARGUMENTS", prompt[typed.end() :].strip()).strip()
+    return ""
+
+
+def _origin(transcript: str, conversation: str) -> Origin:
+    """A fork's transcript repeats its parent's, and those of its parent's parents before that."""
+    found = Origin()
+    with suppress(OSError, ValueError), open(transcript, "rb") as file:
+        for entry in (json.loads(line) for line in file if any(mark in line for mark in _MARKS)):
+            parent = table_at(entry, "forkedFrom").get("sessionId") or entry.get("requestSessionId")
+            if parent and parent != conversation:
+                found = Origin(parent)
+            elif "planContent" in entry and not found.parent:
+                planner = re.findall(r"([\w-]+)\.jsonl", str(table_at(entry, "message").get("content")))
+                plan = f"{entry['planContent']}\n\n{entry.get('planFeedback') or ''}".strip()
+                found = Origin(next(reversed(planner), ""), plan)
+    return found

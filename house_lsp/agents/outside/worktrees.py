@@ -1,0 +1,137 @@
+"""The main checkout's hooks in a repository's other worktrees, present and future."""
+
+import os
+import shlex
+import subprocess
+from contextlib import suppress
+
+from house_lsp.agents.outside import settings
+from house_lsp.agents.outside.dialect import AGENTS, Dialect, dialect_of
+from house_lsp.errors import UsageError
+from house_lsp.rules.text import counted, listed
+from house_lsp.workspace.paths import in_every_worktree
+from house_lsp.workspace.repository import enclosing_repository, main_worktree, shared_git_folder
+
+_MARK = "# Written by `house init`, and removed by `house init --remove`.\n"
+_COMMAND = "house init --worktrees"
+
+
+def extend(main: str, dialects: list[Dialect]) -> None:
+    """Make every worktree, and git's hook for new ones, agree with the hooks that the main checkout has."""
+    if not dialects:
+        return
+    for dialect in dialects:
+        hooks = settings.installed(main, dialect)
+        for root in _others(main):
+            # An earlier release put any agent's hooks in the worktree where it was run.
+            own_file = _needs(root, dialect) == "file" or bool(settings.installed(root, dialect))
+            if own_file or _needs(root, dialect) == "folder":
+                _cover(root, dialect, hooks, own_file=own_file)
+    if (path := _git_hook(main)) and _is_free(path):
+        _set_git_hook(path, main)
+
+
+def finding(main: str) -> tuple[str, str] | None:
+    """Whether all is ok, or there is a note or a problem, and a sentence with the mend. None with nothing to say."""
+    gated = [dialect for dialect in map(dialect_of, AGENTS) if _is_gated(main, dialect)]
+    if not gated or not enclosing_repository(main):
+        return None
+    others = _others(main)
+    for dialect in gated:
+        if bare := [root for root in others if not _is_covered(root, main, dialect)]:
+            return "problem", f"{dialect.TITLE} isn't behind the gate in {listed(bare)}. Run `{_COMMAND}`."
+    present = f"The hooks cover {counted(len(others), 'linked worktree')}" if others else ""
+    path = _git_hook(main)
+    if not (needy := [dialect.TITLE for dialect in _needy(main)]) or (path and _line(main) in _text(path)):
+        return "ok", f"{present}, and new ones." if present else "The hooks will cover new git worktrees too."
+    later = f"{listed(needy)} won't be behind the gate in a new worktree until you run `{_COMMAND}`"
+    mend = "" if path and _is_free(path) else ", which you can add to your own post-checkout hook"
+    return "note", f"{present}. {later}{mend}.".removeprefix(". ")
+
+
+def hooks_root(root: str, main: str, dialect: Dialect) -> str:
+    """The workspace whose file holds the hooks that an agent runs in `root`."""
+    return main if _needs(root, dialect) != "file" and _is_covered(root, main, dialect) else root
+
+
+def _others(main: str) -> list[str]:
+    return [root for root in in_every_worktree(main) if root != main]
+
+
+def _needs(root: str, dialect: Dialect) -> str:
+    """A bare repository has no main checkout for an agent to read."""
+    top = enclosing_repository(root)
+    return dialect.IN_WORKTREE if top and main_worktree(top) else "file"
+
+
+def _needy(main: str) -> list[Dialect]:
+    """The gated agents that a new worktree has to be prepared for."""
+    top = enclosing_repository(main)
+    is_bare = not top or os.path.isfile(os.path.join(top, ".git"))
+    wanting = (one for one in map(dialect_of, AGENTS) if is_bare or one.IN_WORKTREE != "nothing")
+    return [dialect for dialect in wanting if _is_gated(main, dialect)]
+
+
+def _is_gated(main: str, dialect: Dialect) -> bool:
+    with suppress(UsageError):  # settings that can't be read have a finding of their own
+        return bool(settings.installed(main, dialect))
+    return False
+
+
+def _is_covered(root: str, main: str, dialect: Dialect) -> bool:
+    if (needs := _needs(root, dialect)) == "file":
+        return settings.installed(root, dialect) == settings.installed(main, dialect)
+    return needs == "nothing" or os.path.isdir(os.path.join(root, os.path.dirname(dialect.SETTINGS)))
+
+
+def _cover(root: str, dialect: Dialect, hooks: settings.Hooks, *, own_file: bool) -> None:
+    """What the house adds is hidden from git, which wouldn't remove a worktree that has untracked files."""
+    folder, name = os.path.split(os.path.join(root, dialect.SETTINGS))
+    ignore, rules = os.path.join(folder, ".gitignore"), f"{_MARK}/.gitignore\n/{name}\n"
+    is_new = not os.path.lexists(os.path.join(folder, name) if own_file else folder)
+    if hooks and is_new and not os.path.lexists(ignore):
+        settings.write(ignore, rules.encode())
+    if own_file:
+        settings.replace(root, dialect, hooks)
+    if not hooks and _text(ignore) == rules:
+        os.unlink(ignore)
+        with suppress(OSError):
+            os.rmdir(folder)
+
+
+def _git_hook(main: str) -> str | None:
+    """With core.hooksPath the hooks are the person's, and may be shared with other people or repositories."""
+    if not (top := enclosing_repository(main)):
+        return None
+    with suppress(OSError):
+        if subprocess.run(["git", "config", "core.hooksPath"], cwd=top, capture_output=True).stdout:
+            return None
+    return os.path.join(shared_git_folder(top), "hooks", "post-checkout")
+
+
+def _is_free(path: str) -> bool:
+    return not os.path.lexists(path) or _MARK in _text(path)
+
+
+def _set_git_hook(path: str, main: str) -> None:
+    """A repository may hold several workspaces, each with its line. git gives a new worktree no previous commit."""
+    lines = [line for line in _text(path).splitlines(keepends=True)[3:] if _line(main) not in line]
+    if _needy(main):
+        lines.append(f"{shlex.join(settings.own_program())}{_line(main)}")
+    if lines:
+        head = ["#!/bin/sh\n", _MARK, 'case "$1" in *[!0]*) exit 0 ;; esac\n']
+        settings.write(path, os.fsencode("".join(head + lines)))
+        os.chmod(path, 0o755)
+    elif os.path.lexists(path):
+        os.unlink(path)
+
+
+def _line(main: str) -> str:
+    return f" init --worktrees --root {shlex.quote(main)} >/dev/null || true\n"
+
+
+def _text(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as file:
+        return os.fsdecode(file.read())
