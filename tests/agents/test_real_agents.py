@@ -53,7 +53,8 @@ def test_a_failing_command_is_observed_and_a_headless_edit_is_kept_for_later(age
     observed, held = ws.pending()
     assert (observed.kind, observed.paths, held.kind, held.paths) == ("observed", ["old.py"], "held", ["other.py"])
     assert "old.py was edited" in agent.model.heard(1)
-    assert "the agent's last test run failed" in ws.cli("log").stdout
+    if agent.name != "codex":  # the house doesn't learn how its commands end
+        assert "the agent's last test run failed" in ws.cli("log").stdout
     assert f"house approve {held.id}" in agent.model.heard()
     assert (ws.read("old.py"), ws.read("other.py")) == ("a = 100\nb = 2\n", "c = 3\n")
     ws.deny(observed.id)

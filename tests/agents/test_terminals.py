@@ -67,7 +67,7 @@ def test_a_script_that_waits_for_the_editor_says_so_in_its_terminal(claude, in_t
     claude.model.steps += [claude.read("old.py"), claude.edit("old.py", "a = 1", "a = 10"), "The errand is over."]
     terminal = in_terminal(claude, *claude.headless, "tidy up", script='"$@" > /dev/null 2>&1; read _')
     (question,) = until(ws.pending, 90)
-    screen = until(lambda: question.id in (screen := terminal.screen().replace("\n", "")) and screen)
+    screen = until(lambda: question.id in (screen := terminal.tmux("capture-pane", "-p", "-J")) and screen)
     assert ("old.py" in screen, "in your editor" in screen) == (True, True)
     ws.approve(question.id)
     until(lambda: landed(ws), 90)

@@ -72,6 +72,7 @@ def test_claude_code_keeps_its_requests_in_a_worktree_and_leaving_it_asks_nothin
     def leave():
         with (side := Workspace(ws.root / inside)).house:
             seen.update(reasons=reasons(side), unreviewed=unreviewed(side))
+        side.sh("git checkout -q old.py")  # or Claude Code wants a yes of its own
         return [("ExitWorktree", {"action": "remove", "discard_changes": True})]
 
     claude.run(
