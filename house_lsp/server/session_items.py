@@ -1,6 +1,6 @@
 """A session as the editor shows it: its legs, its diagnostics and what a person can do about it."""
 
-from house_lsp.gate import sessions, timeline, usage
+from house_lsp.gate import sessions, timeline, usage, verdicts
 from house_lsp.gate.activity import Activity
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
@@ -22,6 +22,7 @@ _TONES: dict[str, Tone] = {
     "failed": "error",
     "crashed": "error",
 }
+_VERDICT_TONES: dict[str, Tone] = {"verified": "good", "unchecked": "plain", "unverified": "warning"}
 _MOST_LEGS = 50
 
 
@@ -82,15 +83,9 @@ def session_item(house: House, traits: Traits, status: Json, live: bool, asking:
 
 def verdict(house: House, session: Session) -> tuple[Tone, str]:
     """What was checked at the end of its latest invocation. It is good only if something ran and passed."""
-    if session.verified is None or not (closure := house.ledger.latest(session.id, f.CLOSURE_DERIVED)):
+    if session.verified is None or not (checked := verdicts.latest(house, session.id)):
         return "plain", ""
-    if not session.verified:
-        return "warning", one_line(clip(f"not verified: {'; '.join(closure.data['reasons'])}", 300))
-    if passed := list(
-        dict.fromkeys(one.data["capability"] for one in house.ledger.of(session.id, f.CAPABILITY_EXERCISED))
-    ):
-        return "good", one_line(clip(f"verified by {', '.join(passed)}", 300))
-    return "plain", "no checks ran"
+    return _VERDICT_TONES[checked.state], one_line(clip(checked.text, 300))
 
 
 def counts(status: Json) -> str:

@@ -237,7 +237,7 @@ async def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and
         paused, done = status["sessions"]
         assert status["text"] == "house: paused · leg 1 · 1/1 · 1 to review"
         assert (paused["label"], paused["tone"]) == ("House agent: look around", "warning")
-        assert (done["tone"], "no checks" in done["text"]) == ("plain", True)
+        assert (done["tone"], "none are configured" in done["text"]) == ("plain", True)
 
         clicks = [reviewer.execute("house.continue", id=paused["id"], steps=7) for _ in range(2)]
         assert [(one["ok"], one.get("outcome")) for one in await asyncio.gather(*clicks)] == [
