@@ -109,6 +109,7 @@ def deny(
     as_json: Json = False,
     path: Paths = None,
     everything: Annotated[bool, typer.Option("--all", help="Every open question.")] = False,
+    whole: Annotated[bool, typer.Option("--whole", help="Also revert what the command changed unasked.")] = False,
 ) -> None:
     """Say no to a held change, or revert an observed one."""
     _require_one(id, everything)
@@ -116,9 +117,10 @@ def deny(
         raise UsageError("--path picks files of one question, so give its id in place of --all.")
     with open_house(root) as house:
         if id is None:
-            _answer_all(house, False, lambda one: answers.deny(house, one, BY, reason), as_json)
+            _answer_all(house, False, lambda one: answers.deny(house, one, BY, reason, whole=whole), as_json)
         else:
-            _report(house, answers.deny(house, id, BY, reason, [given_path(house, one) for one in path or ()]), as_json)
+            paths = [given_path(house, one) for one in path or ()]
+            _report(house, answers.deny(house, id, BY, reason, paths, whole), as_json)
 
 
 def answer(

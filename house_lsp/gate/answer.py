@@ -41,7 +41,8 @@ def check_scope(scope: str | None) -> None:
 
 
 def default_scope(house: House, question: Question) -> str:
-    return asking.usual_scope(house, asking.asked_reasons(house, question))
+    offered = scopes_for(house, question)
+    return asking.usual_scope(house, asking.asked_reasons(house, question)) if len(offered) > 1 else offered[0]
 
 
 def approve(
@@ -83,9 +84,11 @@ def approve(
         return Answered(question.id, "kept", f"Kept {listed(question.paths)}.", question.paths, trial.id)
 
 
-def deny(house: House, id: str, by: str, reason: str = "", paths: Sequence[str] = ()) -> Answered:
-    """Say no. For an observed change, take it out of its files, or out of the `paths` among them."""
+def deny(house: House, id: str, by: str, reason: str = "", paths: Sequence[str] = (), whole: bool = False) -> Answered:
+    """Say no. Take an observed change out of its files, of the `paths` among them, or of the `whole` command's."""
     sessions.check_request(reason)
+    if whole and paths:
+        raise UsageError("either pick files with --path or revert the whole command with --whole, and not both.")
     with _answering(house, id, paths) as question:
         data: f.QuestionAnswered = {"question": question.id, "answer": "no", "by": by, "reason": reason}
         trial = house.views.trial(question.trial) if question.trial else None
@@ -94,7 +97,8 @@ def deny(house: House, id: str, by: str, reason: str = "", paths: Sequence[str] 
         house.ledger.append(question.session, f.QUESTION_ANSWERED, data)
         if trial and question.kind == "observed":
             undo = _revert(house, trial)
-            return Answered(question.id, "reverted", f"Reverted {listed(question.paths)}.", question.paths, undo)
+            reverted = [*question.paths, *(_undo_beside(house, trial, by) if whole else ())]
+            return Answered(question.id, "reverted", f"Reverted {listed(reverted)}.", reverted, undo)
         if trial:
             trials.drop(house, trial.session, trial.id, "denied")
         return Answered(id, "denied", "Denied: nothing changed, and the agent is told.", question.paths)
@@ -216,8 +220,17 @@ def _what_landed(data: f.QuestionAnswered) -> str:
 
 def _asked_files(trial: Trial, *, yes: bool) -> dict[str, bool]:
     """The files that an answer speaks about. A yes to a protected or a flagged one covers that one change."""
+    if yes and "unsure" in trial.data:  # it may be the person's own work that they keep
+        return {}
     asked = (decision for decision in trial.decisions if decision["outcome"] == ASK)
     return {file["path"]: file["grave"] for file in asked if not (yes and file["reason"] in asking.ONCE_ONLY)}
+
+
+def _undo_beside(house: House, observed: Trial, by: str) -> list[str]:
+    from house_lsp.gate.undo import undo
+
+    standing = [id for id in observed.data.get("beside", ()) if house.views.trial(id).state == "landed"]
+    return [path for id in standing for path in undo(house, id, by).paths]
 
 
 def _revert(house: House, observed: Trial) -> str:

@@ -38,6 +38,8 @@ class Draft(NamedTuple):
     removed_folders: Sequence[str] = ()
     made_folders: Sequence[str] = ()
     repairs: repair.Proposal | None = None
+    unsure: str = ""
+    beside: Sequence[str] = ()
 
     @property
     def changes(self) -> list[Change]:

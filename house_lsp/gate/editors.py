@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from house_lsp.errors import HouseError
+from house_lsp.gate import sightings
 from house_lsp.gate.house import House
-from house_lsp.rules.change import Version
 
-_UNSAVED, _USED, _SAVED, _RUN = "unsaved", "editor-used", "saved", "editor-run"
+_UNSAVED, _USED, _RUN = "unsaved", "editor-used", "editor-run"
 _IN_USE_SECONDS = 300
 
 
@@ -48,9 +48,7 @@ class Editor:
         self._house.marks.set(_USED, self._presence.name, time.time())
 
     def note_save(self, path: str) -> None:
-        """A save is the person's, even if an agent's command is running."""
-        if self._house.marks.all("observation") and (version := self._house.disk.keep(path)):
-            self._house.marks.set(_SAVED, path, version)
+        sightings.note_save(self._house, path)
 
     def note_run(self, run: StartedRun) -> None:
         self._house.marks.set(_RUN, run.name, [self._presence.name, run])
@@ -93,11 +91,3 @@ def require_saved(house: House, paths: Iterable[str]) -> None:
 def editor_in_use(house: House) -> bool:
     since = time.time() - _IN_USE_SECONDS
     return any(at > since and house.presences.is_alive(name) for name, at in house.marks.all(_USED).items())
-
-
-def take_saves(house: House) -> dict[str, Version]:
-    """What editors saved since the last call."""
-    saves = house.marks.all(_SAVED)
-    for path in saves:
-        house.marks.clear(_SAVED, path)
-    return {path: Version(*version) for path, version in saves.items()}

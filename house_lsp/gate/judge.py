@@ -122,7 +122,7 @@ class _Evidence:
         by_another = bool(added and not added.change.moved_from)
         found = birth([touch.change for touch in chain], now, through_link=through_link, by_another=by_another)
         if found.doubt == CHANGED:  # an undo of some of its lines put none of the person's in the file
-            history = self._house.history.since(path, chain[0].turn)
+            history = [one for one in self._house.history.since(path, chain[0].turn) if one.kind != "unsure"]
             bridged = birth([one.change for one in history if one.session == self.session or not one.trial], now)
             found = bridged if bridged.brought else found
         return Birth(doubt=WAS_HERE) if found.new and path in self._in_doubt and not chain else found

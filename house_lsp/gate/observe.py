@@ -1,5 +1,6 @@
 """Commands that run in place: the house compares before and after, and never reverts by itself.
 
+What changes while a command is open is put down to it, and judged once it is known how the command ended.
 These take the index's lock and then the house's, so call none of them inside `House.transaction`.
 Those that return lines return what the agent and the terminal should be told.
 """
@@ -7,47 +8,76 @@ Those that return lines return what the agent and the terminal should be told.
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from house_lsp.gate.editors import take_saves
+from house_lsp.gate import sightings
 from house_lsp.gate.house import House
-from house_lsp.gate.judge import policy_or_none
 from house_lsp.ledger import facts as f
+from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import Policy
+from house_lsp.workspace.processes import has_died
 
 if TYPE_CHECKING:
     from house_lsp.workspace.index import Index
 
-_KIND = "observation"
+# An unreported command may have run, in whole or in part. A declined one never did.
+Ending = Literal["reported", "unreported", "declined"]
+
+_KIND, _FOUND, _WEIGHED = "observation", "observation-found", "contents-weighed"
 # After this long, another session's observation is taken to have lost its agent.
 _ABANDONED_SECONDS = 3600
+_WEIGHING_SECONDS = 600
 
 
 class Observation(NamedTuple):
+    """`process` is the agent's, or 0 where it isn't known."""
+
     session: str
     command: str
     mode: str
     seq: int
     at: float
+    process: int = 0
+
+    @property
+    def is_abandoned(self) -> bool:
+        return time.time() - self.at > _ABANDONED_SECONDS or has_died(self.process)
 
 
-def begin(house: House, session: str, call: str, command: str, mode: str) -> None:
+class Found(NamedTuple):
+    """What has changed so far while a command is open, in order. With `shared`, another was open too."""
+
+    changes: list[Change]
+    made_folders: list[str]
+    removed_folders: list[str]
+    ignored: list[str]
+    shared: bool
+
+
+def begin(house: House, session: str, call: str, command: str, mode: str, process: int = 0) -> None:
     """A command is about to run. What has changed until now is not its doing."""
+    close_abandoned(house, but=session)
     with _index(house) as index:
-        _look(house, index, _latest(house, session))
-        house.marks.set(
-            _KIND, f"{session} {call}", Observation(session, command, mode, house.ledger.last_seq(), time.time())
-        )
+        _look(house, index, _latest(house, session), between=True)
+        observation = Observation(session, command, mode, house.ledger.last_seq(), time.time(), process)
+        house.marks.set(_KIND, f"{session} {call}", observation)
+    hold_cap(house)
 
 
-def end(house: House, session: str, call: str) -> list[str]:
-    """The command has succeeded or failed."""
-    return _close(house, [name for name in _open(house) if name == f"{session} {call}"])
+def end(house: House, session: str, call: str, ending: Ending = "reported") -> list[str]:
+    """The command has succeeded or failed, or the session has moved on without a word of it."""
+    return _close(house, [name for name in _open(house) if name == f"{session} {call}"], ending)
 
 
 def end_all(house: House, session: str) -> list[str]:
     """The session has moved on, so none of its commands is still to report."""
-    return _close(house, [name for name, observation in _open(house).items() if observation.session == session])
+    return _close(house, [name for name, one in _open(house).items() if one.session == session], "unreported")
+
+
+def close_abandoned(house: House, but: str = "") -> list[str]:
+    """Close the commands that have lost their agents, so that nothing later is put down to them."""
+    lost = [name for name, one in _open(house).items() if one.session != but and one.is_abandoned]
+    return _close(house, lost, "unreported")
 
 
 def flush(house: House, session: str) -> list[str]:
@@ -55,27 +85,50 @@ def flush(house: House, session: str) -> list[str]:
     if all(observation.session != session for observation in _open(house).values()):
         return []
     with _index(house) as index:
-        return _look(house, index, _latest(house, session))
+        _look(house, index, _latest(house, session))
+        own = [name for name, observation in _open(house).items() if observation.session == session]
+        return [line for name in own for line in _settle(house, name, "reported")]
 
 
 def refresh(house: House) -> None:
     """Sweep the whole workspace, which also makes up for anything that a watcher missed."""
     with _index(house) as index:
         _look(house, index, _latest(house, ""), sweep=True)
+    close_abandoned(house)
+    hold_cap(house)
+
+
+def hold_cap(house: House) -> None:
+    """Now and then, see that the house's contents are within their limit."""
+    last = house.marks.get(_WEIGHED)
+    if last is None or time.time() - last >= _WEIGHING_SECONDS:
+        house.marks.set(_WEIGHED, "", time.time())
+        if last:
+            from house_lsp.gate.upkeep import shrink_to_cap
+
+            shrink_to_cap(house)
 
 
 def earliest_start(house: House) -> float | None:
     """When the oldest command that may still be running began."""
-    starts = (observation.at for observation in _open(house).values())
-    return min((at for at in starts if time.time() - at < _ABANDONED_SECONDS), default=None)
+    return min((observation.at for observation in _open(house).values() if not observation.is_abandoned), default=None)
 
 
-def _close(house: House, names: list[str]) -> list[str]:
+def unjudged(house: House) -> list[Change]:
+    """The changes that wait for their commands to end."""
+    return [change for name in house.marks.all(_FOUND) for change in _found(house, name).changes]
+
+
+def _close(house: House, names: list[str], ending: Ending) -> list[str]:
     if not names:
         return []
     with _index(house) as index:
-        observation = _open(house).get(names[-1])
-        lines = _look(house, index, observation) if observation else []
+        # Another process may have closed them while this one waited for the index.
+        if not (names := [name for name in names if name in _open(house)]):
+            return []
+        others = [name for name in _open(house) if name not in names]
+        _look(house, index, _latest(house, "", others if ending == "declined" else [*names, *others], names))
+        lines = [line for name in names for line in _settle(house, name, ending)]
         for name in names:
             house.marks.clear(_KIND, name)
     return lines
@@ -85,15 +138,18 @@ def _open(house: House) -> dict[str, Observation]:
     return {name: Observation(*fields) for name, fields in house.marks.all(_KIND).items()}
 
 
-def _latest(house: House, session: str) -> Observation | None:
-    """The running command that answers for changes now: the session's own if it has one."""
-    running = []
-    for name, observation in _open(house).items():
-        if observation.session != session and time.time() - observation.at > _ABANDONED_SECONDS:
-            house.marks.clear(_KIND, name)
-        else:
-            running.append(observation)
-    return max(running, key=lambda observation: (observation.session == session, observation.at), default=None)
+def _latest(house: House, session: str, among: list[str] | None = None, ending: list[str] | None = None) -> str | None:
+    """The open command that answers for changes now: one that may write, and then the caller's own."""
+    running = {name: one for name, one in _open(house).items() if among is None or name in among}
+    if len(running) < 2:
+        return next(iter(running), None)
+    from house_lsp.rules.readers import only_reads
+
+    def claim(name: str) -> tuple[bool, bool, float]:
+        one = running[name]
+        return not only_reads(one.command), name in (ending or ()) or one.session == session, one.at
+
+    return max(running, key=claim)
 
 
 @contextmanager
@@ -106,18 +162,56 @@ def _index(house: House) -> Iterator["Index"]:
         yield index
 
 
-def _look(house: House, index: "Index", observation: Observation | None, *, sweep: bool = False) -> list[str]:
+def _look(house: House, index: "Index", name: str | None, *, sweep: bool = False, between: bool = False) -> None:
+    """Put what has changed since the last look down to the open command of this name, if there is one."""
     since, seq = index.folders.note("seq") or 0, house.ledger.last_seq()
-    look = index.look(policy_or_none(house) or Policy(), sweep=sweep)
+    look = index.look(house.policy_or_none() or Policy(), sweep=sweep)
     index.folders.set_note("seq", seq)
-    saves = take_saves(house)
-    if observation and (commits := look.commits()):
-        house.ledger.append(observation.session, f.COMMITTED, f.Committed(commits=commits))
-    if observation is None or not (look.changes or look.drops_a_stash()):
-        return []
-    from house_lsp.gate import observed
+    seen = sightings.take(house)
+    if name is None:
+        if between and look.changes:
+            from house_lsp.gate.authorship import note_strangers
+
+            note_strangers(house, look.changes, since, seen)
+        return
+    running = _open(house)
+    if commits := look.commits():
+        house.ledger.append(running[name].session, f.COMMITTED, f.Committed(commits=commits))
+    if look.drops_a_stash() and "stash" not in running[name].command and look.shares_stashes():
+        look = look.blind_to_stashes()
+    if not look.changes and not look.drops_a_stash():
+        return
+    from house_lsp.gate.authorship import commands_own
 
     edits = index.edits(look)
     with house.transaction():
-        changes = observed.commands_own(house, edits, since, saves)
-        return observed.settle(house, observation, changes, look.made_folders, look.removed_folders)
+        earlier = _found(house, name)
+        # A look is made again if what came after it failed.
+        last = {change.path: change for change in earlier.changes}
+        if changes := [one for one in commands_own(house, edits, since, seen) if one != last.get(one.path)]:
+            found = Found(
+                [*earlier.changes, *changes],
+                [*earlier.made_folders, *look.made_folders],
+                [*earlier.removed_folders, *look.removed_folders],
+                [*earlier.ignored, *look.ignored],
+                earlier.shared or len(running) > 1,
+            )
+            house.marks.set(_FOUND, name, found)
+
+
+def _found(house: House, name: str) -> Found:
+    found = Found(*house.marks.get(_FOUND, name) or ([], [], [], [], False))
+    changes = [Change(path, old and Version(*old), new and Version(*new)) for path, old, new, *_ in found.changes]
+    return found._replace(changes=changes)
+
+
+def _settle(house: House, name: str, ending: Ending) -> list[str]:
+    if not (found := _found(house, name)).changes:
+        return []
+    from house_lsp.gate import observed
+
+    with house.transaction():
+        house.marks.clear(_FOUND, name)
+        if ending == "declined" and not found.shared:
+            return []
+        return observed.settle(house, _open(house)[name], found, reported=ending == "reported")

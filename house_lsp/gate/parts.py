@@ -90,6 +90,7 @@ def split_off(house: House, question: Question, paths: Sequence[str]) -> Questio
 def _record(house: House, whole: Trial, files: list[Judged]) -> str:
     around = folders_around([file.change.path for file in files])
     draft = drafts.of_command(whole.data.get("command", ""), [file.change for file in files])._replace(
+        unsure=whole.data.get("unsure", ""),
         made_folders=sorted(around & set(whole.data.get("made_folders", ()))),
         removed_folders=sorted(around & set(whole.data.get("removed_folders", ()))),
     )

@@ -26,6 +26,8 @@ def ask_about(house: House, session: str, trial: str, judged: Sequence[Judged], 
     asked = [file.decision.reason for file in judged if file.decision.outcome == ASK]
     command, happened = house.views.trial(trial).data.get("command", ""), kind == "observed"
     covered = wording.covers(asking.usual_scope(house, asked), len(asked), happened)
+    if unsure := house.views.trial(trial).data.get("unsure"):
+        covered = f"It isn't known who did this, since {unsure}. Keeping it gives the agent no say over any file"
     sentences = [*asking.words_for(house, session, judged, command, happened), note.rstrip("."), covered]
     data = _question(house, kind, [*asked, judged[0].decision.reason][0], ". ".join(filter(None, sentences)))
     data["flags"] = list(dict.fromkeys(flag["name"] for file in judged for flag in file.flags))

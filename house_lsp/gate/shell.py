@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from house_lsp.errors import CallError
-from house_lsp.gate import drafts, observe, questions
+from house_lsp.gate import drafts, ignored, observe, observed, questions
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import policy_or_none
 from house_lsp.gate.moves import with_moves
@@ -59,7 +59,7 @@ class Shell:
         if approval := self._approval(session, command):
             self._house.marks.set(_USED, approval, True)
         call = os.urandom(4).hex()
-        observe.begin(self._house, session, call, command, mode)
+        observe.begin(self._house, session, call, command, mode, os.getpid())
         try:
             finished = process.run(argv, self._house.root)
         finally:
@@ -85,10 +85,15 @@ class Shell:
                     finished, remarks=[f"{path} changed while the command ran, so nothing landed. Run it again."]
                 )
             outcome = None
-            if upper.changes:
-                draft = drafts.of_command(command, with_moves(house, upper.changes))
-                outcome = propose(house, session, draft._replace(removed_folders=upper.removed_folders), mode)
-            upper.pass_on_ignored()
+            changes, unjudged = ignored.set_aside(house, upper.changes, upper.irreplaceable)
+            if changes:
+                draft = drafts.of_command(command, with_moves(house, changes))
+                outcome = propose(house, session, draft._replace(removed_folders=upper.emptied_by(changes)), mode)
+            upper.pass_on(judged=changes)
+            if written := [file for file in unjudged if house.disk.version(file.change.path) == file.change.after]:
+                with house.transaction():
+                    observed.land(house, session, drafts.of_command(command, ()), written)
+        observe.hold_cap(house)
         return Ran(finished, outcome)
 
     def _approval(self, session: str, command: str) -> str | None:

@@ -63,7 +63,9 @@ def _words(house: House, fact: f.Fact[Any]) -> tuple[str, str]:
             return data["outcome"], f"{data['path']} {data['why']} ({data['reason']})"
         case f.TRIAL_LANDED.name | f.TRIAL_UNDONE.name | f.TRIAL_DROPPED.name:
             label = data.get("why") or fact.type.rpartition("_")[2]
-            return label, f"{data['trial']} {listed(list(house.views.trial(data['trial']).data['report']))}"
+            trial = house.views.trial(data["trial"]).data
+            unsure = f" (it isn't known who did this, since {trial['unsure']})" if "unsure" in trial else ""
+            return label, f"{data['trial']} {listed(list(trial['report']))}{unsure}"
         case f.QUESTION_ASKED.name:
             return data["kind"], f"{data['question']} {data['message']}"
         case f.QUESTION_ANSWERED.name:

@@ -25,6 +25,10 @@ def record(
         data["removed_folders"] = list(draft.removed_folders)
     if draft.made_folders:
         data["made_folders"] = list(draft.made_folders)
+    if draft.unsure:
+        data["unsure"] = draft.unsure
+    if draft.beside:
+        data["beside"] = list(draft.beside)
     if observed:
         data["observed"] = True
     if part_of:
@@ -54,7 +58,7 @@ def landed(house: House, id: str, made_folders: Sequence[str] = ()) -> None:
     """Record that a trial is on disk. Unless a person approved its diff, it waits for their review."""
     trial = house.views.trial(id)
     unasked = bool(trial.decisions) and all(decision["outcome"] == ALLOW for decision in trial.decisions)
-    unseen = unasked or _was_approved_unseen(house, trial)
+    unseen = (unasked or _was_approved_unseen(house, trial)) and "unsure" not in trial.data
     data = f.TrialLanded(trial=id, made_folders=list(made_folders), unreviewed=unseen, branch=branch_of(house.root))
     data["head"] = head_of(house.root)
     house.ledger.append(trial.session, f.TRIAL_LANDED, data)

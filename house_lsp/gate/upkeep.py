@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import NamedTuple
 
+from house_lsp import limits
 from house_lsp.errors import HouseError
-from house_lsp.gate import keep, review
+from house_lsp.gate import keep, observe, review
 from house_lsp.gate.house import House
 from house_lsp.gate.replay import finding, replays
 from house_lsp.ledger import facts as f
@@ -39,12 +40,25 @@ def collect(house: House, days: int = KEEP_DAYS) -> Collected:
         # Under the index's lock, no command's earlier bytes are on their way from the index to a trial.
         with closing(folders.db), folders.db.transaction():
             needed |= {*folders.all_kept(), *_of_trials(house, days)}
-    dropped = freed = kept = 0
-    for digest in house.contents.digests():
-        size = None if digest in needed else house.contents.drop_if_older(digest, old)
-        dropped, freed, kept = dropped + (size is not None), freed + (size or 0), kept + (size is None)
+            needed |= {side.digest for one in observe.unjudged(house) for side in (one.before, one.after) if side}
+    contents, sizes = house.contents, []
+    pieces = {digest: contents.pieces(digest) for digest in contents.digests()}
+    # Lists go first, and one that stays needs its pieces.
+    for digest in sorted(pieces, key=lambda digest: not pieces[digest]):
+        if digest not in needed and (size := contents.drop_if_older(digest, old)) is not None:
+            sizes.append(size)
+        if pieces[digest] and contents.has(digest):
+            needed.update(pieces[digest])
     _remove_leftovers(house)
-    return Collected(dropped, freed, kept)
+    return Collected(len(sizes), sum(sizes), len(pieces) - len(sizes))
+
+
+def shrink_to_cap(house: House) -> None:
+    """Keep fewer and fewer days, until the contents are within their limit or only what is needed is left."""
+    for days in (KEEP_DAYS, 7, 1, 0):
+        if house.contents.total_size() <= limits.CONTENTS_BYTES:
+            return
+        collect(house, days)
 
 
 def check_ledger(house: House) -> None:

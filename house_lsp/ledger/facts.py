@@ -54,6 +54,8 @@ class TrialRecorded(TypedDict):
     scaffold: NotRequired[bool]
     removed_folders: NotRequired[list[str]]
     made_folders: NotRequired[list[str]]  # by an observed command
+    unsure: NotRequired[str]  # why it isn't known that the command made this change
+    beside: NotRequired[list[str]]  # what the same command changed and nobody was asked about
     part_of: NotRequired[str]  # the trial that a person's answer made this one of
     reverts: NotRequired[str]  # the observed trial that a person took back
 

@@ -8,7 +8,7 @@ from house_lsp.ledger import facts as f
 from house_lsp.ledger.database import Database, key, unkey
 from house_lsp.rules.change import Change
 
-Kind = Literal["landed", "reverted", "undone", "redone"]
+Kind = Literal["landed", "unsure", "reverted", "undone", "redone"]
 
 _MOST_OF_A_FILE, _MOST_LATELY = 200, 10_000
 
@@ -122,7 +122,7 @@ def _entry(*row: Any) -> Entry:
 def _where(wanted: Wanted, path: str | None = None) -> tuple[str, list[object]]:
     given = {"path": path and key(path), "session": wanted.session, "prompt": wanted.prompt, "trial": wanted.trial}
     narrowed = {column: value for column, value in given.items() if value is not None}
-    # A revert is the person's own, so only its id picks it.
+    # A revert is the person's own, and an unsure change may be, so only its id picks it.
     tests = ["NOT undone", *(() if wanted.trial else ["kind = 'landed'"])]
     # A plus keeps SQLite from the index of a session, which may be far longer than a file's history.
     tests += (f"{'+' if path and column == 'session' else ''}{column} = ?" for column in narrowed)

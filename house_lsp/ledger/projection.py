@@ -72,7 +72,7 @@ def _enter(db: Database, landed: f.Fact[Any], recorded: f.Fact[f.TrialRecorded])
     trial, session, made = recorded.data, landed.session, _first_recorded(db, recorded)
     # An observed change reached the disk when it was recorded, however much later a person kept it.
     turn = made if trial.get("observed") else landed.seq
-    kind = "reverted" if "reverts" in trial else "landed"
+    kind = "reverted" if "reverts" in trial else "unsure" if "unsure" in trial else "landed"
     asked = "SELECT count(*) FROM facts INDEXED BY facts_by_session WHERE session = ? AND type = ? AND seq < ?"
     prompt = max(1, db.value(asked, session, f.INVOKED.name, made))
     last = db.value("SELECT decided_seq FROM trials WHERE id = ?", trial["trial"]) or 0

@@ -27,6 +27,8 @@ MEANINGS = {
     "agreed": "the agent proposed it, and you said to go ahead",
     "remembered": "it was trusted to another session on this branch in the last seven days",
     "policy": "house.toml allows it",
+    "ignored": "git ignores it, and its earlier bytes are kept",
+    "background": "it also changes between commands, so something else is writing it",
     "deferred": "your prompt didn't mention it, so it was left for your review",
     "target_not_named": "your prompt didn't mention it",
     "mode_ask": "the mode was ask",

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from house_lsp.errors import HouseError
-from house_lsp.gate import questions, saves
+from house_lsp.gate import questions, saves, sightings
 from house_lsp.gate.commits import note_commits
 from house_lsp.gate.editors import Editor
 from house_lsp.gate.house import House
@@ -133,6 +133,7 @@ class ServedHouse:
             return set()
         hints = set[str]().union(*(self._hints.get() for _ in range(count)))
         with suppress(OSError):  # one file that can't be read mustn't close the house
+            sightings.note_written(self.house, hints.intersection(self.buffers.paths))
             note_changes(self.house, hints)
         self._outdated = True
         return hints
@@ -146,7 +147,10 @@ class ServedHouse:
 
     def _take(self, now: Open, hints: set[str]) -> set[str]:
         """Return the paths whose buffers changed."""
+        were_open = set(self.buffers.paths)
         self._open, edited = now, self.buffers.update(now)
+        if opened := edited - were_open:  # a command may write one just before the person saves over it
+            self._watcher.follow(path for path in opened if not path.startswith("/"))
         self.buffers.look_again(hints)
         before, self._unsaved = self._unsaved, self.buffers.unsaved
         if before != self._unsaved:

@@ -1,11 +1,14 @@
 """Which paths the ignore rules leave out: build output and caches, which pass unjudged."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 from house_lsp import limits
+from house_lsp.rules.globs import may_match
 from house_lsp.rules.policy import verdict
 from house_lsp.workspace.git import Repository
 from house_lsp.workspace.repository import enclosing_repository, shared_git_folder
@@ -13,6 +16,15 @@ from house_lsp.workspace.repository import enclosing_repository, shared_git_fold
 IGNORE_FILE = ".gitignore"
 # In force where there is no repository, and so probably no .gitignore.
 _WITHOUT_GIT = "__pycache__/\nnode_modules/\n.venv/"
+
+
+class _Plain(NamedTuple):
+    """Of the rules over a folder: what those like `.*`, `*.o` and `core` match, and those that take something back."""
+
+    starts: tuple[str, ...] = ()
+    ends: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    exceptions: tuple[str, ...] = ()
 
 
 class Ignore:
@@ -23,6 +35,8 @@ class Ignore:
         self._above = above
         self._covered = {"": False}
         self._declared: dict[str, tuple[str, ...]] = {}
+        self._plain: dict[str, _Plain] = {}
+        self._farthest = max((prefix for prefix, _ in above), key=len, default="")
 
     @classmethod
     def on_disk(cls, root: str, new_folders: Mapping[str, str] | None = None) -> "Ignore":
@@ -32,13 +46,13 @@ class Ignore:
 
     def matches(self, path: str, *, folder: bool = False) -> bool:
         """Whether the rules match the path itself. As in git, the nearest that speaks decides."""
+        if self._plainly_matches(path):
+            return True
         asked = f"{path}/" if folder else path
         parent = path
         while parent:
             parent = os.path.dirname(parent)
-            if parent not in self._declared:
-                self._declared[parent] = _patterns(self._rules(parent))
-            if (said := verdict(self._declared[parent], asked[len(parent) :].lstrip("/"))) is not None:
+            if (said := verdict(self._declared_in(parent), asked[len(parent) :].lstrip("/"))) is not None:
                 return said
         verdicts = (verdict(_patterns(text), prefix + asked) for prefix, text in self._above)
         return next((said for said in verdicts if said is not None), False)
@@ -49,6 +63,27 @@ class Ignore:
         if parent not in self._covered:
             self._covered[parent] = self.covers(parent, folder=True)
         return self._covered[parent] or self.matches(path, folder=folder)
+
+    def _plainly_matches(self, path: str) -> bool:
+        """A quick yes. A tree that has been built has as many ignored files as others, nearly all by such rules."""
+        folder, _, name = path.rpartition("/")
+        plain = self._plain_in(folder)
+        if not (name.endswith(plain.ends) or name.startswith(plain.starts) or name in plain.names):
+            return False
+        return not any(may_match(pattern, self._farthest + path) for pattern in plain.exceptions)
+
+    def _declared_in(self, folder: str) -> tuple[str, ...]:
+        if folder not in self._declared:
+            self._declared[folder] = _patterns(self._rules(folder))
+        return self._declared[folder]
+
+    def _plain_in(self, folder: str) -> _Plain:
+        if folder not in self._plain:
+            above = (_plain(_patterns(text)) for _, text in self._above)
+            outer = [self._plain_in(os.path.dirname(folder))] if folder else above
+            kinds = zip(*outer, _plain(self._declared_in(folder)), strict=True)
+            self._plain[folder] = _Plain(*(sum(kind, ()) for kind in kinds))
+        return self._plain[folder]
 
 
 def walk(root: str, start: str = "", wanted: Callable[[str], bool] = bool) -> Iterator[str]:
@@ -92,3 +127,14 @@ def _read(path: str) -> str:
 @cache
 def _patterns(text: str) -> tuple[str, ...]:
     return tuple(line for line in text.splitlines() if line.strip() and not line.startswith("#"))
+
+
+@cache
+def _plain(patterns: tuple[str, ...]) -> _Plain:
+    simple = [pattern for pattern in patterns if re.fullmatch(r"\*?[\w.~-]+|[\w.~-]+\*", pattern)]
+    return _Plain(
+        tuple(pattern[:-1] for pattern in simple if pattern.endswith("*")),
+        tuple(pattern[1:] for pattern in simple if pattern.startswith("*")),
+        tuple(pattern for pattern in simple if "*" not in pattern),
+        tuple(pattern for pattern in patterns if pattern.lstrip().startswith("!")),
+    )

@@ -10,13 +10,16 @@ from house_lsp.rules.policy import Policy
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.folders import Folders
 from house_lsp.workspace.following import Position, beyond_git, position_of
-from house_lsp.workspace.git import Repository
+from house_lsp.workspace.git import Repository, tracked_among
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
 from house_lsp.workspace.keeper import IN_GIT, fetched
 from house_lsp.workspace.paths import relative
-from house_lsp.workspace.repository import enclosing_repository, fingerprint
+from house_lsp.workspace.repository import enclosing_repository, fingerprint, shared_git_folder
 from house_lsp.workspace.scan import Scan
+
+# It goes up when the house comes to look at other files than before, so that an earlier index is swept afresh.
+_VIEW = 2
 
 
 class Look(NamedTuple):
@@ -27,6 +30,10 @@ class Look(NamedTuple):
     removed_folders: list[str]
     before: dict[str, Position]
     after: dict[str, Position]
+    ignored: list[str]  # the paths among the changes that git ignores
+
+    def shares_stashes(self) -> bool:
+        return any(os.path.isdir(os.path.join(shared_git_folder(top), "worktrees")) for top in self.after)
 
     def drops_a_stash(self) -> bool:
         return any(set(was.stashes) - set(self.after.get(top, was).stashes) for top, was in self.before.items())
@@ -76,7 +83,10 @@ class Index:
         after = self._positions(before, tops)
         folders.set_note("cursor", cursor)
         folders.set_note("at", started)
-        return Look(squash(scan.changes + late.changes), scan.made_folders, scan.removed_folders, before, after)
+        ignored = {*scan.ignored, *late.ignored}
+        ignored -= tracked_among(self._disk.root, list(ignored))
+        changes = squash(scan.changes + late.changes)
+        return Look(changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored))
 
     def edits(self, look: Look) -> list[Change]:
         """The changes that didn't follow git, by SHA-256, with their bytes in the house's contents."""
@@ -111,7 +121,12 @@ class Index:
         earlier = folders.note("rules")
         excludes = earlier["excludes"] if earlier else Repository(enclosing_repository(root) or root).user_excludes()
         above = rules_above(root, excludes)
-        now = {"above": [list(rules) for rules in above], "protect": list(policy.protect), "excludes": excludes}
+        now: dict[str, object] = {
+            "above": [list(rules) for rules in above],
+            "protect": list(policy.protect),
+            "excludes": excludes,
+        }
+        now["view"] = _VIEW
         suspects = {os.path.dirname(change.path) for change in changes if change.path.endswith(IGNORE_FILE)}
         suspects |= {folder for top in tops if (folder := relative(root, top)) is not None}
         outdated = [""] if now != earlier else []

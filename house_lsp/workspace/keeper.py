@@ -22,7 +22,7 @@ class Keeper:
     def __init__(self, disk: Disk, ask_git: bool) -> None:
         self._disk = disk
         self._ask_git = ask_git
-        self._copies = self._copied = 0
+        self._copies = self._copied = self._copied_ignored = 0
         self._places: dict[str, tuple[str | None, str]] = {}
         self._listings: dict[str, dict[str, Tracked | None]] = {}
         self._folders: dict[str, set[str]] = {}
@@ -44,12 +44,12 @@ class Keeper:
             return IN_GIT + tracked.blob
         return None
 
-    def keep(self, path: str, status: os.stat_result, earlier: str | None) -> str | None:
+    def keep(self, path: str, status: os.stat_result, earlier: str | None, ignored: bool) -> str | None:
         """Where the file's bytes now are, or None if it has gone."""
         if status.st_size > limits.KEPT_BYTES or earlier == unread(status).digest:
             return unread(status).digest
         try:
-            return self._in_git(path, status, earlier) or self._copy(path, status)
+            return self._in_git(path, status, earlier) or self._copy(path, status, ignored)
         except FileNotFoundError:
             return None
         except PermissionError:
@@ -78,9 +78,11 @@ class Keeper:
             hasher.update(chunk)
         return hasher.hexdigest() == blob
 
-    def _copy(self, path: str, status: os.stat_result) -> str:
-        if self._copied + status.st_size > limits.SNAPSHOT_BYTES:
+    def _copy(self, path: str, status: os.stat_result, ignored: bool) -> str:
+        of_ignored = self._copied_ignored + (status.st_size if ignored else 0)
+        if self._copied + status.st_size > limits.SNAPSHOT_BYTES or of_ignored > limits.IGNORED_BYTES:
             return unread(status).digest
+        self._copied_ignored = of_ignored
         self._copies, self._copied = self._copies + 1, self._copied + status.st_size
         return self._disk.contents.put_chunks(self._disk.chunks(path, status))
 

@@ -46,7 +46,7 @@ class Landing:
         # Staging takes time, in which a person may have saved.
         self._check(changes, remove)
         self._swap(changes, drafts, remove, made)
-        self._marks.set(_COMMITTED, "", id)
+        self._marks.set(_COMMITTED, id, True)
         return made
 
     def stale_path(self, changes: Sequence[Change], remove: Sequence[str] = ()) -> str | None:
@@ -74,11 +74,13 @@ class Landing:
     def recover(self) -> None:
         for id in os.listdir(self._journals):
             path = os.path.join(self._journals, id)
-            if id != self._marks.get(_COMMITTED):
+            # An earlier release kept only the latest id.
+            if not self._marks.get(_COMMITTED, id) and id != self._marks.get(_COMMITTED):
                 # A journal that is cut short was being written, so nothing else was.
                 with open(path) as journal, suppress(json.JSONDecodeError):
                     self._roll_back(id, **json.load(journal))
             os.unlink(path)
+            self._marks.clear(_COMMITTED, id)
 
     def _roll_back(
         self,

@@ -8,10 +8,12 @@ from contextlib import suppress
 from house_lsp import limits
 from house_lsp.errors import HouseError
 from house_lsp.rules.change import Change, Version
+from house_lsp.rules.irreplaceable import is_irreplaceable
 from house_lsp.rules.policy import Policy, is_git_internal
 from house_lsp.workspace.disk import Disk, is_file, stamp_of
 from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Folders, Stamp, unpacked
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
+from house_lsp.workspace.irreplaceable import Irreplaceable
 from house_lsp.workspace.keeper import Keeper
 from house_lsp.workspace.paths import is_draft, relative, state_home
 from house_lsp.workspace.repository import worktrees_inside
@@ -33,6 +35,7 @@ class Scan:
     ) -> None:
         self._disk, self._folders, self._policy, self._afresh = disk, folders, policy, afresh
         self._ignore = Ignore(self._rules, above)
+        self._irreplaceable = Irreplaceable(disk, self._ignore)
         self._keeper = Keeper(disk, ask_git=afresh)
         self._trusted_before = time.time_ns() - _TICK_NS
         self._apart = {relative(disk.root, state_home()), *worktrees_inside(disk.root)}
@@ -40,6 +43,7 @@ class Scan:
         # Folders that need no second look, each with the folders in it.
         self._unchanged: dict[str, list[str]] = {}
         self.changes: list[Change] = []
+        self.ignored: list[str] = []
         self.made_folders: list[str] = []
         self.removed_folders: list[str] = []
         self.repositories: list[str] = []
@@ -65,6 +69,12 @@ class Scan:
         for folder in sorted(deep):
             if self._folders.rules(folder) is not None:
                 self._walk(folder, deep[folder])
+
+    def _is_ignored_but_kept(self, path: str) -> bool:
+        """Whether a file that is in view is there only because it can't be rebuilt, unless git tracks it."""
+        return (
+            is_irreplaceable(os.path.basename(path)) and self._ignore.covers(path) and not self._policy.protects(path)
+        )
 
     def _same_among(self, stored: Sequence[tuple[str, bytes]]) -> Iterator[tuple[str, list[str]]]:
         for folder, data in stored:
@@ -142,7 +152,9 @@ class Scan:
                 stamps[name] = IGNORED_FILE
             elif stamp == was.get(name):
                 stamps[name], kept[name] = stamp, earlier[name]
-            elif (status := self._disk.status(path)) and (where := self._keeper.keep(path, status, earlier.get(name))):
+            elif (status := self._disk.status(path)) and (
+                where := self._keeper.keep(path, status, earlier.get(name), self._is_ignored_but_kept(path))
+            ):
                 stamps[name], kept[name] = self._trusted(stamp_of(status)), where
         self._compare(folder, was, earlier, stamps, kept)
         ruleless = known is None and ".git" not in seen and IGNORE_FILE not in seen
@@ -160,6 +172,10 @@ class Scan:
             after = Version(kept[name], now[name][0]) if name in kept else None
             if before != after:
                 self.changes.append(Change(os.path.join(folder, name), before, after))
+                if self._is_ignored_but_kept(
+                    path := os.path.join(folder, name)
+                ):  # by the rules of a folder that may go
+                    self.ignored.append(path)
         for name, stamp in was.items():
             if stamp == FOLDER and now.get(name) != FOLDER:
                 inner = os.path.join(folder, name)
@@ -176,7 +192,9 @@ class Scan:
             return False
         if not self._ignore.covers(path, folder=folder):
             return False
-        return not (self._policy.may_protect_inside(path) if folder else self._policy.protects(path))
+        if folder:
+            return not self._policy.may_protect_inside(path) and not self._irreplaceable.folder(path)
+        return not self._policy.protects(path) and not self._irreplaceable.file(path)
 
     def _rules(self, folder: str) -> str:
         """The rules in force before this scan. A folder that is new brings its own, as `.venv` does."""

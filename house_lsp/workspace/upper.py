@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from house_lsp import limits
@@ -13,13 +13,14 @@ from house_lsp.rules.policy import Policy, is_git_internal
 from house_lsp.workspace import git
 from house_lsp.workspace.disk import Disk, is_file
 from house_lsp.workspace.ignore import Ignore
+from house_lsp.workspace.irreplaceable import Irreplaceable
 
 # bubblewrap mounts the overlay with `userxattr`.
 _OPAQUE = "user.overlay.opaque"
 
 
 class Upper:
-    """`changes` are for the gate. What the ignore rules match passes unjudged, through `pass_on_ignored`."""
+    """`changes` are for the gate. Of what the ignore rules match, they hold only the `irreplaceable` files."""
 
     def __init__(self, disk: Disk, folder: str, policy: Policy) -> None:
         self._disk, self._layer = disk, Disk(folder, disk.contents)
@@ -33,23 +34,34 @@ class Upper:
         ignored = {path for path in matched if path not in tracked and not policy.protects(path)}
         ignored |= {path for path in paths if is_git_internal(path)}
         self._ignored = sorted(ignored)
-        self.changes = [change for path in paths if path not in ignored and (change := self._change(path))]
-        self._ignored_folders = [path for path in self._gone_folders if ignore.covers(path, folder=True)]
-        self.removed_folders = [path for path in self._gone_folders if path not in self._ignored_folders]
+        keeps = Irreplaceable(disk, ignore)
+        self.irreplaceable = {path for path in ignored if self._is_irreplaceable(keeps, path)}
+        wanted = (path for path in paths if path not in ignored or path in self.irreplaceable)
+        self.changes = [change for path in wanted if (change := self._change(path))]
+        self._ignored_folders = {path for path in self._gone_folders if ignore.covers(path, folder=True)}
+
+    def emptied_by(self, judged: Sequence[Change]) -> list[str]:
+        """The folders that go when these changes land."""
+        holding = [change.path for change in judged if change.path in self.irreplaceable]
+        return [
+            folder
+            for folder in self._gone_folders
+            if folder not in self._ignored_folders or any(path.startswith(f"{folder}/") for path in holding)
+        ]
 
     def changed_since(self, started_ns: int) -> str | None:
         """A file that someone changed while the command ran, so that the command saw other bytes."""
         statuses = ((change.path, self._disk.status(change.path)) for change in self.changes)
         return next((path for path, status in statuses if status and status.st_ctime_ns > started_ns), None)
 
-    def pass_on_ignored(self) -> None:
+    def pass_on(self, judged: Sequence[Change]) -> None:
         """Put build output, caches and empty folders in place. What a held change is in the way of is dropped."""
-        at = self._disk.absolute
+        at, held = self._disk.absolute, {change.path for change in judged}
         for path in self._ignored:
-            if not self._in_layer(path) and self._is_plain(path):
+            if path not in held and not self._in_layer(path) and self._is_plain(path):
                 with suppress(OSError):
                     os.unlink(at(path))
-        for folder in sorted(self._ignored_folders if self.changes else self._gone_folders, reverse=True):
+        for folder in sorted(self._ignored_folders if judged else self._gone_folders, reverse=True):
             with suppress(OSError):
                 os.rmdir(at(folder))
         for folder in self._new_folders:
@@ -63,6 +75,18 @@ class Upper:
                     with suppress(FileNotFoundError):
                         os.unlink(at(path))
                     shutil.move(self._layer.absolute(path), at(path))
+
+    def _is_irreplaceable(self, keeps: Irreplaceable, path: str) -> bool:
+        """One that is too large to keep may be overwritten, but not deleted."""
+        if is_git_internal(path) or not keeps.file(path):
+            return False
+        if not self._in_layer(path):
+            return True
+        # The rest of a new folder, such as a new environment's marker, is still in the layer.
+        if any(path.startswith(f"{folder}/") for folder in self._new_folders):
+            return False
+        statuses = (disk.status(path) for disk in (self._disk, self._layer))
+        return all(status is None or status.st_size <= limits.KEPT_BYTES for status in statuses)
 
     def _touched(self, folder: str, *, hidden: bool) -> Iterator[str]:
         """The files that may differ. In a `hidden` folder nothing of the workspace shows through."""

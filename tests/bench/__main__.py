@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tests.bench.server import serving
 from tests.bench.subjects import Claude, bare_python, checkpoint, decision, fill, medians, sandboxed
-from tests.bench.trees import HOME, sh, tracked, trees
+from tests.bench.trees import HOME, built, sh, tracked, trees
 from tests.support.workspace import CHECKOUT
 
 FLAT = 1.5  # what counts as flat while the tree grows tenfold
@@ -32,16 +32,24 @@ def disk(path):
     return int(sh(f"du -sk {path}", "/").split()[0]) * 1024
 
 
-def commands(large, small, scratch):
-    shadow, claude, little = scratch / "shadow", Claude(large), Claude(small)
-
+def first_prompt(claude, shadow, label=""):
     def from_nothing():
         shutil.rmtree(os.environ["HOUSE_STATE_DIR"], ignore_errors=True)
         return claude.prompt() + claude.command()
 
-    first = checkpoint(large, shadow)
-    report("first prompt and first command: time", *medians(3, from_nothing), first, 0.1)
-    report("first prompt and first command: disk", disk(os.environ["HOUSE_STATE_DIR"]), disk(shadow), 0.05, "MB")
+    first, what = checkpoint(claude.tree, shadow), f"first prompt and first command{label}"
+    report(f"{what}: time", *medians(3, from_nothing), first, 0.1)
+    report(f"{what}: disk", disk(os.environ["HOUSE_STATE_DIR"]), disk(shadow), 0.05, "MB")
+
+
+def products(large, small, scratch):
+    with built(large):
+        first_prompt(Claude(large), scratch / "built-shadow", ", on a built tree")
+
+
+def commands(large, small, scratch):
+    shadow, claude, little = scratch / "shadow", Claude(large), Claude(small)
+    first_prompt(claude, shadow)
     little.prompt()
 
     def two_checkpoints():
@@ -110,9 +118,10 @@ def main():
     print("| | Measured | Target | |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(dir=HOME) as scratch:
         os.environ["HOUSE_STATE_DIR"] = f"{scratch}/state"
-        for part in (commands, edits, ledger, sandbox, server):
+        for part in (products, commands, edits, ledger, sandbox, server):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(large, small, Path(scratch))
 
 
-main()
+if __name__ == "__main__":
+    main()

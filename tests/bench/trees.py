@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 from tests.support.workspace import CHECKOUT
 
@@ -33,6 +34,25 @@ def trees():
     for tree in (large, small):
         sh("git checkout -q -- . && git clean -qfd && git status --short", tree)
     return large, small
+
+
+@contextmanager
+def built(tree):
+    """The tree with made-up build products, by the kernel's own names, as if every C file had been compiled."""
+    sources = [tree / path for path in tracked(tree) if path.endswith(".c")]
+    products = [
+        path for source in sources for path in (source.with_suffix(".o"), source.with_name(f".{source.stem}.o.cmd"))
+    ]
+    products += {source.with_name(name) for source in sources for name in ("built-in.a", "modules.order")}
+    products += (tree / f"include/config/OPTION_{number}" for number in range(len(sources) // 4))
+    products += (tree / name for name in ("vmlinux", "System.map", ".config", "include/generated/autoconf.h"))
+    try:
+        for path in products:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(bytes(path).ljust(2000))
+        yield
+    finally:
+        sh("git clean -qfdx", tree)
 
 
 def tracked(tree):

@@ -1,5 +1,6 @@
 """Changes that are already on disk: `allowed`, `observed`, and those that no trial made."""
 
+import hashlib
 import os
 
 from lsprotocol import types as lsp
@@ -138,3 +139,22 @@ async def test_a_name_that_is_not_utf_8_does_not_end_the_watching(ws, editor):
         ws.write(name, "mine\n")
         await editor.cleared(name)
     assert editor.messages() == []
+
+
+async def test_a_save_does_not_hide_what_a_running_command_did_to_the_file(ws, editor):
+    middle = "".join(f"{number}\n" for number in range(10))
+    ws.write("both.txt", f"top\n{middle}end\n")
+    editor.open("both.txt")
+    session = ws.session()
+    observe.begin(ws.house, session.id, "call", "make", "auto")
+
+    ws.write("both.txt", commands := f"the command's\n{middle}end\n")
+    await eventually(lambda: ws.house.contents.has(hashlib.sha256(commands.encode()).hexdigest()))
+    editor.change("both.txt", saved := commands.replace("end", "mine"))
+    ws.write("both.txt", saved)
+    editor.save("both.txt")
+    await editor.settle()
+    observe.end(ws.house, session.id, "call")
+
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("both.txt") == f"top\n{middle}mine\n"

@@ -9,6 +9,7 @@ from house_lsp.agents.outside.visit import Visit
 from house_lsp.gate.judge import policy_or_none
 from house_lsp.rules.own_commands import forbidden
 from house_lsp.workspace.paths import state_home
+from house_lsp.workspace.processes import ancestor_named
 
 
 def before_command(visit: Visit) -> Reply:
@@ -21,7 +22,9 @@ def before_command(visit: Visit) -> Reply:
         return visit.deny("The house's state is closed to agents. `house log` shows the record.", "tool_refused")
     mode = visit.mode(policy_or_none(house))
     calls.expect(visit)
-    observe.begin(house, visit.session, calls.name_of(visit), command, mode)
+    visit.shown += observe.close_abandoned(house, but=visit.session)
+    process = visit.event.process or ancestor_named(visit.agent)
+    observe.begin(house, visit.session, calls.name_of(visit), command, mode, process)
     return Reply()
 
 

@@ -1,0 +1,30 @@
+"""Which ignored files no build would make again, going by their names."""
+
+_DATABASES = "db db3 sqlite sqlite3 duckdb mdb accdb realm"
+_NOTES = "md markdown txt org rst adoc doc docx odt xlsx ods ipynb"
+_KEYS = "pem key p12 pfx jks keystore kdbx tfstate tfvars envrc"
+_ENDINGS = frozenset(f"{_DATABASES} {_NOTES} {_KEYS}".split())
+_WORDS = frozenset({"local", "private", "secret", "secrets", "credentials", "notes", "todo"})
+_SETTINGS = frozenset({"json", "yaml", "yml", "toml", "ini", "cfg", "conf", "properties", "env", "py", "js", "ts"})
+_BUILT = """
+    build builds dist out output target obj bin generated gen site public coverage htmlcov cache tmp temp logs
+    node_modules bower_components vendor deps pods venv site-packages pycache deriveddata eggs
+    next nuxt svelte-kit turbo gradle terraform tox nox yarn dart_tool
+"""
+_BUILT_FOLDERS = frozenset(_BUILT.split())
+# A tool leaves one of these in a folder that it fills.
+FOLDER_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "conda-meta", ".git")
+
+
+def is_irreplaceable(name: str) -> bool:
+    """A database, a note, a key, or settings whose name says that they are one person's."""
+    stem, dot, ending = name.lower().rpartition(".")
+    if ending in _WORDS or (dot and ending in _ENDINGS):
+        return True
+    return ending in _SETTINGS and not _WORDS.isdisjoint(stem.replace("_", ".").replace("-", ".").split("."))
+
+
+def is_built(folder: str) -> bool:
+    """Whether a folder's name is one that builds, caches and package managers use."""
+    name = folder.lower().strip("._")
+    return name in _BUILT_FOLDERS or name.endswith(("cache", ".egg-info")) or "build" in name.split("-")

@@ -1,0 +1,57 @@
+"""Ignored files that no build makes again, whether the command is held or observed."""
+
+import pytest
+
+from house_lsp.gate.undo import undo_session
+from house_lsp.workspace.ignore import walk
+
+PRECIOUS = ("dev.db", "NOTES.md", "data/app.sqlite3", "config/settings.local.json")
+BUILT = ("a.o", "app", "build/test.db", "node_modules/x/README.md", "env/pyvenv.cfg", "env/LICENSE.txt", "big/0.txt")
+
+
+@pytest.fixture(params=["hold", "watch"])
+def command(request, ws):
+    ws.write(".gitignore", "*.db\n*.o\napp\nNOTES.md\ndata/\n*.local.json\nbuild/\nnode_modules/\nenv/\nbig/\n")
+    ws.write("config/tracked.txt", "x")
+    for path in (*PRECIOUS, *BUILT):
+        ws.write(path, f"bytes of {path}")
+    ws.sh("cd big && seq 1001 | xargs touch")
+    ws.commit()
+    return request.getfixturevalue(request.param)
+
+
+def test_deleting_one_is_asked_about_and_a_no_keeps_it(ws, command):
+    command(ws.session(), "rm -r dev.db NOTES.md data config/*.json")
+    (question,) = ws.pending()
+    assert sorted(question.paths) == sorted(PRECIOUS)
+    ws.deny(question.id)
+    assert [ws.read(path) for path in PRECIOUS] == [f"bytes of {path}" for path in PRECIOUS]
+
+
+def test_overwriting_one_asks_nothing_and_can_be_undone(ws, command):
+    agent = ws.session()
+    command(agent, "rm dev.db && echo fresh | tee dev.db data/app.sqlite3")
+    assert (ws.pending(), ws.read("dev.db")) == ([], "fresh\n")
+    assert agent.implement("dev.db", "no standing").state == "held"
+    undo_session(ws.house, agent.id, "test")
+    assert (ws.read("dev.db"), ws.read("data/app.sqlite3")) == ("bytes of dev.db", "bytes of data/app.sqlite3")
+
+
+def test_cleaning_asks_nothing_and_copies_no_build_product(ws, command):
+    agent = ws.session()
+    command(agent, "echo made > test.db")
+    command(agent, "rm -rf a.o app build node_modules env big test.db")
+    assert not ws.facts("session.question_asked")
+    assert not {*BUILT, "test.db"} & ws.tree().keys()
+    stored = set(map(ws.house.contents.get, ws.house.contents.digests()))
+    assert not stored & {f"bytes of {path}".encode() for path in BUILT}
+
+
+def test_the_house_ignores_what_git_ignores(ws):
+    ws.write(".gitignore", ".*\n*.o\ncore\ntmp*\n!.gitignore\n!keep.o\n")
+    ws.write("sub/.gitignore", "!*.o\n!/core\n*.c\n")
+    for folder in ("", "sub/", "sub/in/", "other/"):
+        for name in (".hidden", "a.o", "keep.o", "a.c", "core", "cores", "tmp1", "a.old"):
+            ws.write(folder + name, "")
+    ws.commit()
+    assert sorted(walk(str(ws.root))) == sorted(ws.sh("git ls-files").split())
