@@ -61,9 +61,16 @@ class Neovim(Terminal):
         """Choose from the list that vim.ui.select shows."""
         self.enter(re.findall(rf"(?m)^(\d+): .*{re.escape(words)}", self.shows(words, "Type number"))[0])
 
+    def confirm(self, words, key):
+        """Answer a yes-or-no dialog that has these words."""
+        self.shows(words, "(Y)es")
+        self.press(key)
+
     def rows(self):
-        """The screen's lines, without a notice that floats over them."""
-        return [re.sub(r" *([╭│╰].*[╮│╯])?$", "", row) for row in self.screen().splitlines()]
+        """The screen's lines, without a notice that floats over them or the label of the cursor's hunk."""
+        return [
+            re.sub(r" *(:House keep · undo · comment.*|[╭│╰].*[╮│╯])?$", "", row) for row in self.screen().splitlines()
+        ]
 
     def begins(self, *rows):
         self.until(lambda: self.rows()[: len(rows)] == list(rows), rows)

@@ -11,16 +11,16 @@ pytestmark = pytest.mark.editor
 
 
 def test_a_yes_has_the_scope_that_was_typed(ws, open_nvim):
-    ws.write("pay/rates.txt", "v0\n")
-    nvim = open_nvim("pay/rates.txt")
+    nvim = open_nvim()
 
-    for number, verb in enumerate(("once", "approve", "folder"), 1):
-        ws.session().edit("pay/rates.txt", f"v{number - 1}", f"v{number}")
-        nvim.shows(f"+ v{number}")
+    for verb in ("once", "approve", "folder", "prompt"):
+        nvim.command(f"edit {ws.write(f'{verb}/rates.txt', 'old')}")
+        ws.session().edit(f"{verb}/rates.txt", "old", f"by {verb}")
+        nvim.shows(f"+ by {verb}")
         nvim.command(f"House {verb}")
-        nvim.holds(f"v{number}\n")
+        nvim.holds(f"by {verb}\n")
 
-    assert [answer["scope"] for answer in ws.answers()] == ["once", "file", "folder"]
+    assert [answer["scope"] for answer in ws.answers()] == ["once", "file", "folder", "prompt"]
 
 
 def test_a_visual_selection_approves_the_hunks_in_it(ws, open_nvim):
@@ -106,7 +106,7 @@ def test_the_menu_and_neovims_own_code_actions_answer_too(ws, open_nvim):
 def test_a_change_that_landed_unasked_reloads_its_buffer_and_can_be_undone(ws, open_nvim):
     nvim = open_nvim("tax.py", init="vim.o.autoread = false")
     ws.session("fix tax.py").edit("tax.py", "0.2", "0.3")
-    nvim.shows("H RATE = 0.3")
+    nvim.shows("┃ RATE = 0.3")
 
     nvim.command("House diff")
     nvim.shows("u undo")
@@ -128,7 +128,7 @@ def test_an_observed_change_shows_what_it_replaced_and_is_reverted_or_kept(ws, o
     nvim = open_nvim("tax.py")
     ws.run_in_place("sed -i s/0.2/0.5/ tax.py")
     nvim.begins("- RATE = 0.2", "+ RATE = 0.5")
-    nvim.shows("changed while this command ran", ":House keep · revert · diff")
+    nvim.shows("ran `sed -i s/0.2/0.5/ tax.py`", ":House keep · revert · diff")
 
     nvim.command("House revert")
     nvim.holds(TAX)
@@ -160,7 +160,7 @@ def test_unsaved_text_in_a_hidden_buffer_holds_even_a_named_file_until_it_is_dis
     nvim.command("call appendbufline('tax.py', '$', '# mine')")
     until(lambda: editors.unsaved_paths(ws.house) == {"tax.py"})
     start_run(call("edit", path="tax.py", pairs=[{"find": "0.2", "replace": "0.3"}]), "Done.", request="fix tax.py")
-    nvim.says("tax.py has unsaved changes in an editor")
+    nvim.says("An editor has unsaved changes to it")
 
     nvim.press("]h")
     nvim.shows("# mine")

@@ -10,14 +10,16 @@ pytestmark = pytest.mark.editor
 
 
 def test_a_held_edit_follows_its_lines_and_can_be_hidden(ws, open_nvim):
-    nvim = open_nvim("tax.py")
+    nvim = open_nvim("tax.py", options="{ notify = function() end }")
     held = ws.session().edit("tax.py", "RATE = 0.2", "RATE = 0.25").question
-    caption = f"  ▌ held {held}: tax.py was here before this session"
-    nvim.begins("- RATE = 0.2", "+ RATE = 0.25", caption, "  ▌ :House approve · once · deny · diff")
+    caption = f"\n+ RATE = 0.25\n  ▌ held {held}: "
+    nvim.begins("- RATE = 0.2", "+ RATE = 0.25")
+    nvim.shows("wants to edit tax.py (+1 −1)", "  ▌ :House approve · once · prompt · deny · diff · edit")
 
     nvim.press("O", "# mine", "Escape")
     nvim.command("House restart")
-    nvim.begins("  # mine", "- RATE = 0.2", "+ RATE = 0.25", caption)
+    nvim.begins("  # mine", "- RATE = 0.2", "+ RATE = 0.25")
+    assert caption in "\n".join(nvim.rows())
 
     nvim.command("House inline")
     nvim.begins("  # mine", "W RATE = 0.2", "")

@@ -1,11 +1,14 @@
 """Starting, following and steering a run."""
 
+import os
+import signal
 import sys
 
 import pytest
 
 from tests.nvim.neovim import OLDEST
 from tests.support.project import TWO_HUNKS
+from tests.support.stand_in import StandIn
 from tests.support.workspace import call, until
 
 pytestmark = pytest.mark.editor
@@ -28,6 +31,61 @@ def test_a_run_is_started_paused_and_continued_while_its_timeline_follows(ws, op
     nvim.shows("verdict   verified")
     nvim.press("q")
     nvim.becomes("len(filter(getwininfo(), {_, window -> bufname(window.bufnr) =~ '^house:'}))", 0)
+
+
+def test_a_run_with_no_model_asks_for_one_and_keeps_the_request(ws, open_nvim):
+    with StandIn(["Nothing to do."]) as model:
+        nvim = open_nvim(options=f"{{ run = {{ baseUrl = '{model.url}' }} }}")
+        nvim.command("House run look around")
+        nvim.shows("The model, until you quit Neovim:")
+        nvim.press("C-c")
+        nvim.shows("your request is kept")
+        nvim.command("House run")
+        nvim.shows(": look around")
+        nvim.press("Enter")
+        nvim.shows("The model, until you quit Neovim:")
+        nvim.enter("stand-in")
+        nvim.says("The agent answered: Nothing to do.")
+
+    nvim.says("Not verified")
+    assert "DiagnosticWarn" in nvim.value("getwinvar(nvim_list_wins()[-1], '&winhighlight')")
+    assert [fact.data["text"] for fact in ws.facts("session.requested")] == ["look around"]
+
+
+def test_an_answer_and_the_runs_end_outlive_the_server(ws, open_nvim):
+    script = ws.script(call("ask", question="Which rate?"), "Done.")
+    # Neovim's own words about a dead server would wait for Enter.
+    nvim = open_nvim(options=f"{{ run = {{ script = '{script}' }} }}", init="vim.notify = function() end")
+    nvim.command("House run set the rate")
+    nvim.shows("1 asked")
+    (server,) = nvim.value("nvim_get_proc_children(getpid())")
+    nvim.command("House answer")
+    nvim.shows("\nWhich rate?")
+    nvim.press("sev")
+
+    os.kill(server, signal.SIGKILL)
+    nvim.becomes("v:lua.require'house'.status()", "")
+    nvim.enter("en")
+
+    nvim.says("The agent answered: Done.")
+    assert ws.answers()[0]["answer"] == "seven"
+
+
+def test_a_paused_session_stays_in_sight_when_another_ends_and_continues_once(ws, open_nvim):
+    script = ws.script(call("list", path="."), "Looked.")
+    ws.cli("run", "look around", "--steps", 1, "--script", script)
+    ws.cli("run", "say hello", "--script", ws.script("Hello."))
+    nvim = open_nvim(options="{ run = { steps = 7 } }", ready="house: paused · leg 1 · 1/1")
+
+    nvim.command("House")
+    nvim.shows("agent: look around  (paused", "agent: say hello  (done · not verified")
+    assert nvim.screen().index("look around") < nvim.screen().index("say hello")
+    nvim.press("q")
+    nvim.command("exe 'House continue' | exe 'House continue'")
+
+    nvim.says("The agent answered: Looked.")
+    assert [fact.data["steps_cap"] for fact in ws.facts("session.invoked")][2:] == [7]
+    assert "failed" not in nvim.screen()
 
 
 def test_a_run_is_stopped(ws, open_nvim, start_run):
@@ -76,16 +134,16 @@ def test_a_notice_takes_no_key_from_someone_who_is_typing(ws, open_nvim):
     nvim.shows("before")
 
     held = ws.session().edit("tax.py", "0.2", "0.3").question
-    nvim.says("tax.py was here before this session")
+    nvim.says("wants to edit tax.py")
     nvim.press(" after")
     nvim.becomes("[mode(), getline(1)]", ["i", "before after"])
 
     ws.deny(held)
-    nvim.hides("was here")
+    nvim.hides("wants to")
     nvim.press("Escape")
     nvim.becomes("mode()", "n")
     nvim.command("House notices")
-    nvim.shows("Held: tax.py was here")
+    nvim.shows("wants to edit tax.py")
     nvim.press("Enter")
 
 
@@ -95,5 +153,5 @@ def test_notices_go_to_the_notify_option(ws, open_nvim):
     ws.session().edit("tax.py", "0.2", "0.3")
 
     text, level = until(lambda: nvim.value("get(g:, 'heard')"))
-    assert ("tax.py was here before this session" in text, level) == (True, 3)
-    assert "was here" not in nvim.screen()
+    assert ("wants to edit tax.py" in text, level) == (True, 3)
+    assert "wants to" not in nvim.screen()

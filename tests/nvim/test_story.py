@@ -22,7 +22,7 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_nvim, 
     nvim.shows("house: leg 1 · 1/60 · 1 held")
     nvim.press("]h")
     nvim.begins("- RATE = 0.2", "+ RATE = 0.25")
-    nvim.shows("tax.py was here before this session")
+    nvim.shows("wants to edit tax.py (+2 −2)")
     assert ws.read("tax.py") == TAX
 
     nvim.command("House diff")

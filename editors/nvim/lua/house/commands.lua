@@ -1,15 +1,51 @@
 -- :House, its completion, and the <Plug> maps.
 
 local actions = require("house.actions")
-local config = require("house.config")
+local comments = require("house.comments")
+local diff = require("house.diff")
 local inline = require("house.inline")
+local lists = require("house.lists")
+local menu = require("house.menu")
 local notices = require("house.notices")
+local permissions = require("house.permissions")
 local places = require("house.places")
+local presses = require("house.presses")
+local review = require("house.review")
 local server = require("house.server")
 local verbs = require("house.verbs")
 local workspace = require("house.workspace")
 
 local M = {}
+
+local ONE_FILE = { keep = "keepFile", revert = "revertFile" }
+
+---The action that keeps or reverts only the current file of a command's change.
+---@return table? action
+local function on_this_file(verb)
+  local question = actions.in_diff() or actions.here(actions.subjects(verb.actions))[1]
+  local file = question and question.kind == "observed" and actions.file_here(question)
+  if file and #question.files + question.moreFiles > 1 then
+    return actions.find(file, { ONE_FILE[verb.name] })
+  end
+  return file and actions.find(question, verb.actions) or nil
+end
+
+local function undo_past()
+  review.pick_past(":House undo, which change?", function(past)
+    actions.run(assert(actions.find(past, { "undo" })))
+  end)
+end
+
+---What a subcommand does when no question is meant.
+local function otherwise(verb, command)
+  if verb.name == "undo" then
+    return undo_past
+  elseif verb.name == "diff" and #actions.subjects(verb.actions) == 0 then
+    return function()
+      review.act("diff", "all", command)
+    end
+  end
+end
 
 ---@param words string what follows the subcommand
 local function act(verb, words, command)
@@ -20,12 +56,19 @@ local function act(verb, words, command)
     if verb.name == "deny" and words == "" and not command.bang then
       action = actions.find(subject, { "denyWithReason" }) or action
     elseif verb.name == "diff" then
-      more.path = actions.path_here(subject)
+      more.path = (actions.file_here(subject) or {}).path
     end
     actions.run(action, more)
   end
-  if not id then
-    return actions.choose(verb, run)
+  local one_file = words == "file" and ONE_FILE[verb.name] and on_this_file(verb)
+  if one_file then
+    return actions.run(one_file)
+  elseif words == "file" and verb.name == "revert" then
+    return notices.reply("no file of a command's change can be reverted here.")
+  elseif review.means(verb, words, command) then
+    return review.act(verb.name, words ~= "" and words or nil, command)
+  elseif not id then
+    return actions.choose(vim.tbl_extend("force", verb, { otherwise = otherwise(verb, command) }), run)
   end
   local subject = vim.iter(actions.subjects(verb.actions)):find(function(other)
     return other.id == id
@@ -62,20 +105,51 @@ end
 
 local function start_run(words)
   local argument = { root = vim.uri_from_fname(workspace.root()), request = words ~= "" and words or nil }
-  server.execute("house.run", vim.tbl_extend("force", config.options.run, argument))
+  server.execute("house.run", argument)
+end
+
+---Type in the right side of the open diff, or of the held change that is meant.
+local function edit()
+  if vim.w.house_diff then
+    return diff.edit()
+  end
+  actions.choose(
+    { name = "edit", actions = { "approve" }, harmless = true, none = "no held change to edit." },
+    function(question)
+      diff.open(vim.deepcopy(question), (actions.file_here(question) or {}).path)
+      diff.edit()
+    end
+  )
 end
 
 local SUBCOMMANDS = {
-  menu = actions.menu,
+  menu = menu.open,
+  edit = edit,
   hunk = approve_hunks,
   run = start_run,
   next = places.next,
   prev = places.prev,
-  quickfix = places.quickfix,
+  quickfix = lists.places,
+  review = lists.review,
+  redo = review.redo,
+  history = review.history,
+  comment = comments.add,
+  mode = permissions.mode,
+  grants = permissions.grants,
   inline = inline.toggle,
   notices = notices.history,
   restart = workspace.restart,
 }
+-- The words that may follow a subcommand. Each pair has a map of its own.
+local WORDS = {
+  keep = review.SCOPES,
+  undo = review.SCOPES,
+  diff = { "file", "prompt", "all" },
+  revert = { "file" },
+  next = { "file" },
+  prev = { "file" },
+}
+local VISUAL = { "hunk", "keep", "keep hunk", "undo", "undo hunk", "comment" }
 local VERBS = {}
 for _, verb in ipairs(verbs) do
   VERBS[verb.name] = verb
@@ -90,13 +164,21 @@ local function dispatch(command)
   if not subcommand then
     return notices.reply(("there is no :House %s. See :help :House."):format(name))
   end
-  subcommand(words, command)
+  local function run()
+    subcommand(words, command)
+  end
+  if not (name == "hunk" or VERBS[name] and VERBS[name].guarded) then
+    run()
+  elseif not presses.unless_repeated(command.args, run) then
+    notices.show("A second press does nothing, so that nothing goes unseen. Look, then press again.")
+  end
 end
 
 local function complete(lead, line)
   local name = line:match("Hou%a*!?%s+(%S+)%s")
   local offered = name and {} or vim.tbl_keys(SUBCOMMANDS)
   table.sort(offered)
+  vim.list_extend(offered, name == "mode" and permissions.modes() or WORDS[name] or {})
   local verb = VERBS[name]
   for _, subject in ipairs(verb and not verb.words and actions.subjects(verb.actions) or {}) do
     table.insert(offered, subject.id)
@@ -110,15 +192,19 @@ function M.setup()
   local options =
     { nargs = "*", bang = true, range = true, complete = complete, desc = "Answer the house: :help :House" }
   vim.api.nvim_create_user_command("House", dispatch, options)
-  for name in pairs(SUBCOMMANDS) do
-    vim.keymap.set(
-      "n",
-      ("<Plug>(house-%s)"):format(name),
-      ("<Cmd>House %s<CR>"):format(name),
-      { desc = "house: " .. name }
-    )
+  local function map(mode, words, rhs)
+    local lhs = ("<Plug>(house-%s)"):format((words:gsub(" ", "-")))
+    vim.keymap.set(mode, lhs, rhs:format(words), { silent = true, desc = "house: " .. words })
   end
-  vim.keymap.set("x", "<Plug>(house-hunk)", ":House hunk<CR>", { silent = true, desc = "house: hunk" })
+  for name in pairs(SUBCOMMANDS) do
+    map("n", name, "<Cmd>House %s<CR>")
+    for _, word in ipairs(WORDS[name] or {}) do
+      map("n", name .. " " .. word, "<Cmd>House %s<CR>")
+    end
+  end
+  for _, words in ipairs(VISUAL) do
+    map("x", words, ":House %s<CR>")
+  end
 end
 
 return M

@@ -1,53 +1,73 @@
--- A change side by side, in a tab page of its own.
+-- A question, a past change or a part of the review, side by side in a tab page of its own.
 
 local actions = require("house.actions")
+local amend = require("house.amend")
+local gutter = require("house.gutter")
+local keys = require("house.keys")
+local marks = require("house.marks")
 local notices = require("house.notices")
+local presses = require("house.presses")
+local rows = require("house.rows")
 local state = require("house.state")
 
 local M = {}
 
--- Keys that mean nothing in a read-only buffer, each with the action that the server must offer for it.
+-- Keys that mean nothing in a read-only buffer, each with its subcommand and the action that must be offered for it.
 local KEYS = {
   { "a", "approve", "approve" },
   { "a", "keep", "keep" },
   { "o", "once", "approveOnce" },
-  { "s", "hunk", "approveHunk" },
+  { "s", "hunk", "approveHunk", visual = true },
   { "A", "folder", "approveFolder" },
   { "d", "deny", "deny" },
   { "r", "revert", "revert" },
+  { "s", "keep file", "keepFile" },
+  { "x", "revert file", "revertFile" },
   { "u", "undo", "undo" },
 }
+local REVIEW_KEYS = {
+  { "s", "keep hunk", visual = true },
+  { "x", "undo hunk", visual = true },
+  { "a", "keep file" },
+  { "u", "undo file" },
+  { "c", "comment" },
+}
+local RESET = "diffoff | setlocal winbar< list< nowinfixbuf"
+local MOST_HEADER_ROWS = 12
 
----@type { change: table, index: integer, windows: integer[], from: integer, asks: boolean, keys: table }?
-local shown
+---@class house.Diff
+---@field change table `review` is set if it is a part of the review
+---@field index integer which of its files
+---@field windows integer[] the left side, the right side, and the window of keys and words below them
+---@field from integer
+---@field question table? as it was when the diff opened
+---@field editing boolean whether the right side takes keys as any buffer does
+---@field ignored string[] what was taken out of 'diffopt'
+local shown ---@type house.Diff?
 
 local function escape(text)
   return (text:gsub("%%", "%%%%"))
 end
 
-local function offers(change, file, name)
-  return vim.iter({ change, unpack(file.hunks) }):any(function(subject)
-    return actions.find(subject, { name }) ~= nil
-  end)
-end
-
----Take the keys away again: the buffer of a new file is also read outside the diff.
-local function unmap()
-  for _, key in ipairs(shown and shown.keys or {}) do
-    pcall(vim.keymap.del, key.mode, key.lhs, { buffer = key.buffer })
+---@return table? file the one that the current window's diff shows
+---@return integer? window its right side
+function M.here()
+  if shown and vim.w.house_diff then
+    return shown.change.files[shown.index], shown.windows[2]
   end
 end
 
 function M.close()
   local closing = shown
-  unmap()
   shown = nil
   if not closing then
     return
   end
+  keys.take_back()
+  vim.opt.diffopt:append(closing.ignored)
   local inside = vim.list_contains(closing.windows, vim.api.nvim_get_current_win())
   for _, window in ipairs(vim.tbl_filter(vim.api.nvim_win_is_valid, closing.windows)) do
-    vim.fn.win_execute(window, "diffoff | setlocal winbar< nowinfixbuf")
+    vim.fn.win_execute(window, RESET)
     -- The last window of all can't be closed.
     if not pcall(vim.api.nvim_win_close, window, true) then
       vim.w[window].house_diff = nil
@@ -56,87 +76,295 @@ function M.close()
   end
   if inside and vim.api.nvim_win_is_valid(closing.from) then
     vim.api.nvim_set_current_win(closing.from)
+    presses.carried()
   end
+end
+
+---@param diff house.Diff
+---@return house.Key[]
+local function keys_of(diff)
+  local change = state.question(diff.change.id) or diff.change
+  local file, found = actions.file_here(change) or diff.change.files[diff.index], {}
+  local function offers(name)
+    return vim.iter({ change, file, unpack(file.hunks) }):any(function(subject)
+      return actions.find(subject, { name }) ~= nil
+    end)
+  end
+  for _, key in ipairs(change.review and REVIEW_KEYS or KEYS) do
+    if change.review or offers(key[3]) then
+      local rhs = ("<Plug>(house-%s)"):format((key[2]:gsub(" ", "-")))
+      table.insert(found, { lhs = key[1], label = key[2], rhs = rhs, visual = key.visual })
+    end
+  end
+  if file.editable or (change.review and file.uri == file.fileUri and not file.binary) then
+    table.insert(found, { lhs = "i", label = "edit", rhs = "<Cmd>House edit<CR><Cmd>startinsert<CR>" })
+  end
+  for lhs, step in vim.spairs(#change.files > 1 and { ["<Tab>"] = 1, ["<S-Tab>"] = -1 } or {}) do
+    local function turn()
+      M.turn(step)
+    end
+    table.insert(found, { lhs = lhs, label = step == 1 and "next file" or "", rhs = turn })
+  end
+  table.insert(found, { lhs = "q", label = "close", rhs = M.close })
+  return found
+end
+
+---Give the current window the keys that apply, and list them.
+local function offer_keys()
+  if not (shown and vim.w.house_diff and vim.iter(shown.windows):all(vim.api.nvim_win_is_valid)) then
+    return
+  end
+  local offered, typing = keys_of(shown), shown.editing and vim.api.nvim_get_current_win() == shown.windows[2]
+  local legend = keys.legend(offered)
+  if typing then
+    legend = shown.change.review and "Editing the file  %#HouseKey#:w%* save  %#HouseKey#:q%* close"
+      or "Your version  %#HouseKey#:House approve%* lands it  %#HouseKey#:e!%* drops it"
+  end
+  vim.wo[shown.windows[3]][0].winbar = " " .. legend .. "%<"
+  keys.lend(typing and {} or offered)
+end
+
+---What the sides can't show: why the person is asked, the command, flags, and what is left out.
+---@param diff house.Diff
+local function show_header(diff, file)
+  local whole_review = diff.change.review and not diff.change.prompt
+  local parts = diff.question and marks.about(state.question(diff.change.id) or diff.question, file)
+    or {
+      { whole_review and state.review.text or diff.change.title, "HousePrompt" },
+      { diff.change.cut or "", "HouseProblem" },
+    }
+  local window, lines, groups = diff.windows[3], {}, {}
+  for _, part in ipairs(parts) do
+    for _, line in ipairs(part[1] ~= "" and rows.words(part[1], vim.o.columns - 2) or {}) do
+      table.insert(lines, " " .. line)
+      table.insert(groups, part[2])
+    end
+  end
+  local buffer = vim.api.nvim_win_get_buf(window)
+  vim.bo[buffer].modifiable = true
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
+  vim.bo[buffer].modifiable = false
+  local namespace = vim.api.nvim_create_namespace("house.header")
+  vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+  for row, group in ipairs(groups) do
+    vim.api.nvim_buf_set_extmark(buffer, namespace, row - 1, 0, { end_col = #lines[row], hl_group = group })
+  end
+  vim.api.nvim_win_set_height(window, math.min(#lines, MOST_HEADER_ROWS) + 1) -- and the keys
+  local more = #lines > MOST_HEADER_ROWS and (" %d more lines: scroll this window"):format(#lines - MOST_HEADER_ROWS)
+  vim.wo[window][0].statusline = more or " "
+end
+
+---@param diff house.Diff
+local function show_title(diff)
+  local file, total = diff.change.files[diff.index], #diff.change.files
+  local count = total > 1 and (" (%d of %d)"):format(diff.index, total) or ""
+  local words = (diff.change.review or file.binary) and file.detail
+    or file.status .. (file.note ~= "" and ", " .. file.note or "")
+  vim.wo[diff.windows[1]][0].winbar = escape((" %s%s: %s"):format(file.path, count, words)) .. "%<"
+  vim.wo[diff.windows[2]][0].winbar = " after"
+  show_header(diff, file)
 end
 
 ---@param index integer which of the change's files
 local function show_file(index)
   local diff = assert(shown)
-  local change, file = diff.change, diff.change.files[index]
-  local keys, legend = {}, {}
-  local function key(lhs, label, rhs, mode)
-    table.insert(keys, { lhs = lhs, rhs = rhs, mode = mode or "n", label = label })
-    table.insert(legend, ("%%#HouseKey#%s%%* %s"):format(lhs, label))
+  local file = diff.change.files[index]
+  local spelled = not diff.change.review and vim.iter(file.hunks):any(function(hunk)
+    return hunk.note ~= ""
+  end)
+  diff.index = index
+  keys.take_back()
+  for side, uri in ipairs({ file.beforeUri or file.baseUri, file.afterUri or file.uri }) do
+    local window = diff.windows[side]
+    vim.fn.win_execute(window, RESET)
+    vim.api.nvim_win_set_buf(window, state.add_buffer(uri))
+    vim.fn.win_execute(window, "diffthis | setlocal winfixbuf" .. (spelled and " list" or ""))
+    -- The end of a long line mustn't be approved off the screen.
+    vim.fn.win_execute(window, diff.question and "setlocal wrap" or "")
   end
-  for _, entry in ipairs(KEYS) do
-    if offers(change, file, entry[3]) then
-      key(entry[1], entry[2], ("<Plug>(house-%s)"):format(entry[2]), entry[2] == "hunk" and { "n", "x" } or nil)
-    end
+  local right = vim.api.nvim_win_get_buf(diff.windows[2])
+  diff.editing = vim.bo[right].modifiable and (vim.bo[right].modified or not diff.change.review)
+  show_title(diff)
+  offer_keys()
+  if diff.change.review then
+    gutter.fetch(right)
   end
-  if #change.files > 1 then
-    key("<Tab>", "next file", function()
-      show_file(index % #change.files + 1)
-    end)
-  end
-  key("q", "close", M.close)
-
-  local count = #change.files > 1 and (" (%d of %d)"):format(index, #change.files) or ""
-  local note = file.note ~= "" and ", " .. file.note or ""
-  local bars =
-    { escape((" %s%s: %s%s"):format(file.path, count, file.status, note)), " " .. table.concat(legend, "  ") }
-  unmap()
-  diff.keys = {}
-  for side, uri in ipairs({ file.beforeUri, file.afterUri }) do
-    local window, buffer = diff.windows[side], vim.uri_to_bufnr(uri)
-    vim.fn.win_execute(window, "diffoff | setlocal nowinfixbuf")
-    vim.w[window].house_diff = change
-    vim.api.nvim_win_set_buf(window, buffer)
-    vim.fn.win_execute(window, "diffthis | setlocal winfixbuf")
-    vim.wo[window][0].winbar = bars[side]
-    for _, map in ipairs(keys) do
-      vim.keymap.set(map.mode, map.lhs, map.rhs, { buffer = buffer, nowait = true, desc = "house: " .. map.label })
-      table.insert(diff.keys, { mode = map.mode, lhs = map.lhs, buffer = buffer })
-    end
-  end
-  local first = file.hunks[1]
-  vim.fn.win_execute(diff.windows[2], first and ("normal! %dG"):format(first.newStart + 1) or "silent! normal! gg]c")
+  local line = file.line or file.hunks[1] and file.hunks[1].newStart
+  vim.fn.win_execute(diff.windows[2], line and ("normal! %dG"):format(line + 1) or "silent! normal! gg]c")
 end
 
----@param change { id: string, title: string, files: table[], actions: table[] }
-function M.open(change)
+---Go to the next or the previous file.
+---@param step 1|-1
+function M.turn(step)
+  local diff = assert(shown)
+  presses.forget()
+  show_file((diff.index + step - 1) % #diff.change.files + 1)
+end
+
+---Let the right side be typed in.
+function M.edit()
+  local diff = assert(shown)
+  local file = diff.change.files[diff.index]
+  if file.editable then
+    amend.begin(diff.change.id, file)
+  elseif not diff.change.review then
+    return notices.reply("this change can't be edited.")
+  end
+  diff.editing = true
+  vim.api.nvim_set_current_win(diff.windows[2])
+  offer_keys()
+end
+
+---@param change { id: string?, title: string, files: table[], actions: table[], review: boolean?, prompt: string? }
+---@param path? string the file to start at
+function M.open(change, path)
   M.close()
   if #change.files == 0 then
-    return
+    return notices.reply("no change to show.")
   end
   notices.withdraw(function(notice)
-    return notice.question == change.id
+    return notice.question ~= nil and notice.question == change.id
   end)
   local from = vim.api.nvim_get_current_win()
   vim.cmd("tabnew | setlocal bufhidden=wipe nobuflisted | rightbelow vsplit")
-  change = vim.tbl_extend("keep", change, { message = change.title })
+  local header = vim.api.nvim_create_buf(false, true)
+  vim.bo[header].bufhidden = "wipe"
   local windows = { vim.fn.win_getid(1), vim.fn.win_getid(2) }
-  shown = { change = change, windows = windows, from = from, asks = state.question(change.id) ~= nil, keys = {} }
-  show_file(1)
+  windows[3] = vim.api.nvim_open_win(header, false, { split = "below", win = -1, height = 2, style = "minimal" })
+  vim.fn.win_execute(windows[3], "setlocal winfixheight winfixbuf")
+  vim.wo[windows[3]][0].winbar = " "
+  for _, window in ipairs(windows) do
+    -- A review's files would be copied at each use of the variable.
+    local files = not change.review and change.files or nil
+    vim.w[window].house_diff = {
+      id = change.id,
+      message = change.title,
+      actions = change.actions,
+      files = files,
+      review = change.review,
+      prompt = change.prompt,
+    }
+  end
+  -- With these, a change to whitespace or to case would look like none.
+  local ignored = vim.tbl_filter(function(word)
+    return word:find("^iwhite") ~= nil or word == "iblank" or word == "icase"
+  end, vim.split(vim.o.diffopt, ","))
+  vim.opt.diffopt:remove(ignored)
+  local question = state.question(change.id)
+  shown = {
+    change = change,
+    index = 1,
+    windows = windows,
+    from = from,
+    question = question,
+    editing = false,
+    ignored = ignored,
+  }
+  local start = vim.iter(ipairs(change.files)):find(function(_, file)
+    return file.path == path
+  end)
+  show_file(start or 1)
+  presses.carried()
+end
+
+---@param part { title: string, files: table[], actions: table[] }
+function M.open_review(part)
+  local here = vim.iter(part.files):find(function(file)
+    return state.buffer(file.uri) == vim.api.nvim_get_current_buf()
+  end)
+  M.open(vim.tbl_extend("force", part, { review = true }), here and here.path)
+end
+
+---Drop the files that have been kept or undone.
+---@param diff house.Diff
+local function follow_review(diff)
+  local waiting = {}
+  for _, prompt in ipairs(state.review.prompts) do
+    for _, file in ipairs(prompt.files) do
+      waiting[file.baseUri] = file
+      waiting[file.fileUri] = not diff.change.prompt or waiting[file.fileUri] or prompt.id == diff.change.prompt
+    end
+  end
+  local current, files, index = diff.change.files[diff.index], {}, 1
+  for at, file in ipairs(diff.change.files) do
+    index = at == diff.index and #files + 1 or index
+    table.insert(files, waiting[file.fileUri] and (waiting[file.baseUri] or file) or nil)
+  end
+  diff.change.files = files
+  if #files == 0 then
+    M.close()
+  elseif files[index] and files[index].uri == current.uri then
+    diff.index = index
+    show_title(diff)
+  else
+    show_file(files[index] and index or 1)
+    presses.carried()
+  end
+end
+
+---When one file of a command's change is answered, the rest of it is a new question.
+---@param diff house.Diff
+local function follow_question(diff)
+  local was = assert(diff.question)
+  if state.question(was.id) then
+    show_title(diff)
+    return offer_keys()
+  end
+  local inside = vim.w.house_diff ~= nil
+  M.close()
+  local rest = inside
+    and was.kind == "observed"
+    and vim.iter(state.view.questions):find(function(question)
+      return question.session == was.session and question.command == was.command and question.kind == was.kind
+    end)
+  if rest then
+    M.open(vim.deepcopy(rest))
+  end
 end
 
 function M.setup(group)
-  vim.api.nvim_create_autocmd("User", {
-    group = group,
-    pattern = "HouseUpdate",
-    callback = vim.schedule_wrap(function()
-      if shown and shown.asks and not state.question(shown.change.id) then
-        M.close()
+  local function on(events, callback, pattern)
+    vim.api.nvim_create_autocmd(events, { group = group, pattern = pattern, callback = callback })
+  end
+  local function whole()
+    return shown ~= nil and vim.iter(shown.windows):all(vim.api.nvim_win_is_valid)
+  end
+  on(
+    "User",
+    vim.schedule_wrap(function()
+      if shown and whole() and shown.change.review then
+        follow_review(shown)
+      elseif shown and whole() and shown.question then
+        follow_question(shown)
       end
     end),
-  })
-  vim.api.nvim_create_autocmd("WinClosed", {
-    group = group,
-    callback = vim.schedule_wrap(function(event)
-      if shown and vim.list_contains(shown.windows, tonumber(event.match)) then
-        M.close()
-      end
-    end),
-  })
+    "HouseUpdate"
+  )
+  on("WinLeave", function()
+    if vim.w.house_diff then
+      keys.take_back()
+    end
+  end)
+  on("WinEnter", offer_keys)
+  -- Once the person has typed in the right side, `u` and the rest must mean what they always do.
+  on({ "TextChanged", "InsertEnter", "BufWritePost" }, function(event)
+    if shown and vim.api.nvim_get_current_win() == shown.windows[2] then
+      local draft = not shown.change.review
+      shown.editing = vim.bo.modifiable and (draft or vim.bo.modified or event.event == "InsertEnter")
+      offer_keys()
+    end
+  end)
+  on("WinClosed", function(event)
+    local closing, window = shown, tonumber(event.match) --[[@as integer]]
+    if closing and vim.list_contains(closing.windows, window) then
+      vim.fn.win_execute(window, RESET) -- or the file's next window would inherit them
+      vim.schedule(function()
+        if shown == closing then
+          M.close()
+        end
+      end)
+    end
+  end)
 end
 
 return M

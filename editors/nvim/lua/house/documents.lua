@@ -1,13 +1,20 @@
 -- The server's read-only house: documents: timelines, outputs, and files before and after a trial.
 
+local pages = require("house.pages")
 local server = require("house.server")
+local state = require("house.state")
 
 local M = {}
 
 ---@param uri string
----@return string? kind session, output, before or after
+---@return string? kind session, output, or the side of a file
 function M.kind(uri)
   return uri:match("^house://[^/]*/(%a+)/")
+end
+
+---Whether a house: document is a timeline or an output, and not the text of a file.
+local function is_log(uri)
+  return M.kind(uri) == "session" or M.kind(uri) == "output"
 end
 
 ---@param buffer integer
@@ -30,8 +37,9 @@ local function read(event)
   -- An agent wrote this text, so it sets no option.
   options.modeline = false
   options.buftype, options.swapfile, options.undolevels = "nofile", false, -1
-  fill(buffer, server.document(uri) or "The house doesn't have this document.")
-  if M.kind(uri) == "before" or M.kind(uri) == "after" then
+  local document = server.request("house/document", { uri = uri })
+  fill(buffer, document and document.text or "The house doesn't have this document.")
+  if not is_log(uri) then
     options.filetype = vim.filetype.match({ buf = buffer, filename = vim.uri_decode(vim.fs.basename(uri)) }) or ""
   else
     options.filetype = M.kind(uri) == "session" and "houselog" or ""
@@ -46,15 +54,15 @@ end
 ---Fetch a document again. A window whose cursor is on the last line follows the end.
 ---@param uri string
 function M.refresh(uri)
-  server.document(uri, function(text)
-    if vim.fn.bufloaded(uri) == 0 then
+  server.request("house/document", { uri = uri }, function(document)
+    local buffer = state.buffer(uri)
+    if not buffer or vim.bo[buffer].modifiable then -- the person is editing it
       return
     end
-    local buffer = vim.uri_to_bufnr(uri)
     local following = vim.tbl_filter(function(window)
-      return vim.api.nvim_win_get_cursor(window)[1] == vim.api.nvim_buf_line_count(buffer)
+      return is_log(uri) and vim.api.nvim_win_get_cursor(window)[1] == vim.api.nvim_buf_line_count(buffer)
     end, vim.fn.win_findbuf(buffer))
-    fill(buffer, text)
+    fill(buffer, document.text)
     for _, window in ipairs(following) do
       vim.api.nvim_win_set_cursor(window, { vim.api.nvim_buf_line_count(buffer), 0 })
     end
@@ -66,17 +74,19 @@ end
 ---@param uri string
 ---@param line? integer from 1; the last by default
 function M.show(uri, line)
-  local buffer = vim.uri_to_bufnr(uri)
+  local buffer = state.add_buffer(uri)
   local window = vim.fn.bufwinid(buffer)
   if window ~= -1 then
     vim.api.nvim_set_current_win(window)
-  elseif M.kind(uri) == "session" or M.kind(uri) == "output" then
+    vim.cmd("normal! m'")
+  elseif is_log(uri) then
     vim.cmd(("botright sbuffer %d | resize %d"):format(buffer, math.floor(vim.o.lines * 0.4)))
   else
     local windows = vim.list_extend({ vim.api.nvim_get_current_win() }, vim.api.nvim_tabpage_list_wins(0))
     local editing = vim.iter(windows):find(function(other)
       local shown = vim.api.nvim_win_get_buf(other)
-      return (vim.bo[shown].buftype == "" or vim.b[shown].house_file ~= nil) and not vim.wo[other].winfixbuf
+      local name = vim.api.nvim_buf_get_name(shown)
+      return (vim.bo[shown].buftype == "" or M.kind(name) ~= nil and not is_log(name)) and not vim.wo[other].winfixbuf
     end)
     vim.bo[buffer].buflisted = not M.kind(uri)
     vim.api.nvim_set_current_win(editing or 0)
@@ -85,6 +95,7 @@ function M.show(uri, line)
   end
   vim.api.nvim_win_set_cursor(0, { math.min(line or math.huge, vim.api.nvim_buf_line_count(buffer)), 0 })
   vim.cmd(line and "normal! zvzz" or "normal! zb")
+  pages.reveal_top(vim.api.nvim_get_current_buf())
 end
 
 function M.setup(group)

@@ -1,8 +1,13 @@
 -- What the server sends, and where each thing goes.
 
+local actions = require("house.actions")
+local amend = require("house.amend")
 local diff = require("house.diff")
 local documents = require("house.documents")
+local gutter = require("house.gutter")
 local notices = require("house.notices")
+local presses = require("house.presses")
+local prompts = require("house.prompts")
 local reload = require("house.reload")
 local server = require("house.server")
 local state = require("house.state")
@@ -21,27 +26,58 @@ on["house/view"] = function(view)
   notices.withdraw(function(notice)
     return notice.question and not state.question(notice.question)
   end)
+  amend.settle()
   state.changed()
 end
 
+on["house/review"] = function(review)
+  state.review = review
+  gutter.refetch_unattached()
+  -- Whoever reads a deleted file goes on with the real one, if it comes back.
+  for _, prompt in ipairs(review.prompts) do
+    for _, file in ipairs(prompt.files) do
+      if file.uri ~= file.fileUri then
+        vim.b[vim.uri_to_bufnr(file.uri)].house_file = file.fileUri
+      end
+    end
+  end
+  state.changed()
+end
+
+on["house/hunks"] = gutter.set
+
+on["house/hunksMoved"] = gutter.move
+
 on["house/notice"] = function(notice)
-  local first = notice.actions[1]
   if notice.kind == "done" then
     notices.reply(notice.message)
   elseif notice.kind == "question" then
-    notices.show(notice.message .. "\n:House next goes there", vim.log.levels.WARN, first and first.arguments[1].id)
+    notices.show(notice.message .. "\n:House next goes there", vim.log.levels.WARN, notice)
   else
-    notices.show(notice.message)
+    local offered = actions.find(notice, { "retry", "undoOthers", "redo" })
+    state.offer = offered and { message = notice.message, actions = { offered } }
+    local hint = offered and "\n:House retry · " .. offered.title or ""
+    notices.show(notice.message .. hint, nil, { tone = notice.tone })
   end
 end
 
 -- The result of a command, whether :House or a code action sent it.
 on["workspace/executeCommand"] = function(result, context)
-  if result.outcome == "undone" then
+  local argument = context.params.arguments[1]
+  presses.replied()
+  if not result.ok then
+    presses.forget()
+    amend.note_answer(argument.id, false)
+  end
+  if result.outcome == "noModel" then
+    vim.schedule(function()
+      prompts.model(result, argument)
+    end)
+  elseif result.outcome == "undone" and argument.id then
     state.done = nil
     diff.close()
-  elseif result.outcome == "landed" or result.outcome == "kept" or result.outcome == "reverted" then
-    state.note_done(context.params.arguments[1].id, result)
+  elseif argument.id and result.trial and vim.list_contains({ "landed", "kept", "reverted" }, result.outcome) then
+    state.note_done(argument.id, result)
   end
 end
 
@@ -49,21 +85,19 @@ on["house/landed"] = function(landed)
   vim.iter(landed.uris):each(reload.file)
 end
 
-on["house/showDiff"] = diff.open
+on["house/showDiff"] = function(change)
+  diff.open(change)
+end
+
+on["house/showReview"] = diff.open_review
 
 on["house/documentChanged"] = function(document)
   documents.refresh(document.uri)
 end
 
-on["house/input"] = function(input)
-  local request = coroutine.running()
-  vim.schedule(function()
-    vim.ui.input({ prompt = input.prompt:gsub("[.:]$", "") .. ": " }, function(text)
-      coroutine.resume(request, text or vim.NIL)
-    end)
-  end)
-  return coroutine.yield()
-end
+on["house/input"] = prompts.input
+
+on["house/save"] = prompts.save
 
 on["window/showMessage"] = function(message)
   notices.show(message.message, LEVELS[message.type])
@@ -79,7 +113,11 @@ for method, handle in pairs(on) do
   handlers[method] = function(_, params, context)
     -- A server that is being replaced may still speak.
     local client = server.client()
-    return client and client.id == context.client_id and params and handle(params, context) or vim.NIL
+    local result
+    if client and client.id == context.client_id and params then
+      result = handle(server.without_nulls(params), context)
+    end
+    return result == nil and vim.NIL or result
   end
 end
 return handlers

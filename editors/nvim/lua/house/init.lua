@@ -4,6 +4,21 @@ local state = require("house.state")
 
 local M = {}
 
+local TONES = { warning = "HouseAttention", error = "HouseAttention" }
+local PARTS = {
+  "highlights",
+  "notices",
+  "documents",
+  "inline",
+  "gutter",
+  "comments",
+  "amend",
+  "diff",
+  "lists",
+  "commands",
+  "workspace",
+}
+
 ---@param options? table see `:help house-options`
 function M.setup(options)
   if vim.fn.has("nvim-0.11") == 0 then
@@ -14,7 +29,7 @@ function M.setup(options)
     return vim.notify(("house: %s See :help house-options."):format(problem), vim.log.levels.ERROR)
   end
   local group = vim.api.nvim_create_augroup("house", {})
-  for _, part in ipairs({ "highlights", "notices", "documents", "inline", "diff", "places", "commands", "workspace" }) do
+  for _, part in ipairs(PARTS) do
     require("house." .. part).setup(group)
   end
 end
@@ -37,11 +52,12 @@ function M.statusline()
   if text == "" then
     return ""
   end
-  local item = M.attention() and "%%#HouseAttention# %s %%*" or " %s "
-  return "%@v:lua.require'house'.open@" .. item:format(text) .. "%X"
+  local group = M.attention() and "HouseAttention" or TONES[state.status.tone]
+  local item = group and ("%%#%s# %s %%*"):format(group, text) or (" %s "):format(text)
+  return "%@v:lua.require'house'.open@" .. item .. "%X"
 end
 
----Go to what waits, else to the latest session's timeline.
+---Go to what waits, else to the review, else to the latest session's timeline.
 function M.open()
   require("house.places").open()
 end

@@ -2,37 +2,33 @@
 
 local config = require("house.config")
 local marks = require("house.marks")
+local pages = require("house.pages")
 local state = require("house.state")
 
 local M = {}
 
+local namespace = vim.api.nvim_create_namespace("house")
 ---@type table<integer, { hunks: table[], footers: table[] }> what belongs in each buffer
 local wanted = {}
----@type table<integer, house.Page> the layout that each buffer was last drawn for
+---@type table<integer, { page: house.Page? }> the layout that each buffer was last drawn for
 local drawn = {}
 
----The measures of the narrowest window that shows a buffer. A diff shows a change by itself, and gets no marks.
----@return house.Page?
-local function page_of(buffer)
-  local page
-  for _, window in ipairs(vim.api.nvim_tabpage_list_wins(0)) do
-    if vim.api.nvim_win_get_buf(window) == buffer and not vim.w[window].house_diff then
-      local info = vim.fn.getwininfo(window)[1]
-      local width = math.max(20, info.width - info.textoff)
-      page = page and page.width <= width and page
-        or { buffer = buffer, gutter = info.textoff, width = width, on_top = 0 }
-    end
+---Neovim doesn't scroll to the lines below the last by itself.
+local function reveal_footer()
+  if vim.fn.line(".") == vim.fn.line("$") then
+    local rows = vim.api.nvim_win_text_height(0, { start_row = vim.fn.line("w0") - 1 }).all
+    vim.cmd(rows > vim.fn.winheight(0) and ("normal! %d\5"):format(rows - vim.fn.winheight(0)) or "")
   end
-  return page
 end
 
 local function draw(buffer)
+  drawn[buffer] = nil
   if not vim.api.nvim_buf_is_loaded(buffer) then
     return
   end
-  vim.api.nvim_buf_clear_namespace(buffer, marks.namespace, 0, -1)
-  local page = wanted[buffer] and page_of(buffer)
-  drawn[buffer] = page
+  vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+  local page = wanted[buffer] and pages.of(buffer, namespace)
+  drawn[buffer] = wanted[buffer] and { page = page }
   if not page then
     return
   end
@@ -42,23 +38,16 @@ local function draw(buffer)
   for _, subject in ipairs(wanted[buffer].footers) do
     marks.footer(page, subject)
   end
-  -- Neovim doesn't scroll to the lines above the first, or below the last, by itself.
-  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
-    vim.api.nvim_win_call(window, function()
-      if page.on_top > 0 and vim.fn.line("w0") == 1 then
-        vim.fn.winrestview({ topfill = page.on_top })
-      elseif #wanted[buffer].footers > 0 and vim.fn.line(".") == vim.fn.line("$") then
-        local rows = vim.api.nvim_win_text_height(0, { start_row = vim.fn.line("w0") - 1 }).all
-        vim.cmd(rows > vim.fn.winheight(0) and ("normal! %d\5"):format(rows - vim.fn.winheight(0)) or "")
-      end
-    end)
+  pages.reveal_top(buffer)
+  for _, window in ipairs(#wanted[buffer].footers > 0 and vim.fn.win_findbuf(buffer) or {}) do
+    vim.api.nvim_win_call(window, reveal_footer)
   end
 end
 
 local function collect()
   local found = {}
   local function add(uri, list, item)
-    local buffer = vim.uri_to_bufnr(uri)
+    local buffer = state.add_buffer(uri)
     found[buffer] = found[buffer] or { hunks = {}, footers = {} }
     table.insert(found[buffer][list], item)
   end
@@ -95,7 +84,7 @@ end
 
 function M.toggle()
   config.options.inline = not config.options.inline
-  update()
+  state.changed()
 end
 
 function M.setup(group)
@@ -108,21 +97,7 @@ function M.setup(group)
       end
     end),
   })
-  -- No autocommand fires when the gutter widens, as it does for the first sign. Its width is known only after a redraw.
-  local refit = vim.schedule_wrap(function(buffer)
-    local now, was = page_of(buffer) or {}, drawn[buffer] or {}
-    if wanted[buffer] and (now.width ~= was.width or now.gutter ~= was.gutter) then
-      draw(buffer)
-    end
-  end)
-  vim.api.nvim_set_decoration_provider(marks.namespace, {
-    on_win = function(_, _, buffer)
-      if wanted[buffer] then
-        refit(buffer)
-      end
-      return false
-    end,
-  })
+  pages.watch(namespace, drawn, draw)
 end
 
 return M

@@ -1,86 +1,56 @@
--- The extmarks that show a question in a buffer.
+-- The extmarks that show a question or a session in a buffer.
 
 local actions = require("house.actions")
-local rows = require("house.rows")
-local verbs = require("house.verbs")
+local paint = require("house.paint")
 
 local M = {}
 
-M.namespace = vim.api.nvim_create_namespace("house")
+local TONES = { good = "HouseGood", error = "HouseProblem", plain = "HouseHint", busy = "HouseComment" }
 
-local ADDED = { sign = "+", text = "HouseAdded", gutter = "HouseAddedSign" }
-local REMOVED = { sign = "-", text = "HouseRemoved", gutter = "HouseRemovedSign" }
--- The server sends no more of a hunk than this.
-local MOST_LINES = 200
-
----@alias house.Page { buffer: integer, gutter: integer, width: integer, on_top: integer }
-
----@param page house.Page
-local function gutter(page, sign, highlight)
-  return { page.gutter > 1 and sign .. (" "):rep(page.gutter - 1) or (" "):rep(page.gutter), highlight }
+---All that a person should know before they answer.
+---@param file? table
+---@return [string, string][]
+function M.about(question, file)
+  local command = question.command and not question.message:find(question.command, 1, true) and question.command
+  local flags = vim.tbl_filter(function(flag)
+    return not question.message:find(flag.words, 1, true)
+  end, question.flags)
+  local special = file and (#question.files > 1 or file.note ~= "" or file.status ~= "modified")
+  return {
+    { ("%s %s: %s"):format(question.kind, question.id, question.message), "HouseQuestion" },
+    { command and "$ " .. command or "", "HouseQuestion" },
+    { file and special and ("%s: %s"):format(file.path, file.detail) or "", "HouseQuestion" },
+    { paint.flags(flags), "HouseProblem" },
+    { file and file.warning or "", "HouseProblem" },
+    { question.cut, "HouseProblem" },
+    { file and file.cut or "", "HouseProblem" },
+    { question.amended and "You have edited this change, and approving lands your version." or "", "HouseComment" },
+  }
 end
 
 ---@param page house.Page
----@param line integer from 0
-local function hang(page, line, lines, above)
-  line = math.min(line, vim.api.nvim_buf_line_count(page.buffer) - 1)
-  page.on_top = page.on_top + (above and line == 0 and #lines or 0)
-  local mark = { virt_lines = lines, virt_lines_above = above, virt_lines_leftcol = true }
-  vim.api.nvim_buf_set_extmark(page.buffer, M.namespace, line, 0, mark)
-end
-
----The subcommands that apply to a subject, as ":House approve · deny".
-local function hint(subject, hunk)
-  local names = {}
-  for _, verb in ipairs(verbs) do
-    if verb.name ~= "log" and actions.find(subject, { verb.actions[1] }) then
-      table.insert(names, verb.name)
-    end
+local function caption(page, question, file, hunk)
+  local parts = M.about(question, file)
+  table.insert(parts, { actions.hint(question, file, hunk), "HouseHint" })
+  if hunk ~= file.hunks[1] then
+    parts = {
+      { ("%s %s, hunk %d: %s"):format(question.kind, question.id, hunk.number, question.title), "HouseQuestion" },
+      { #hunk.actions > 0 and ":House hunk takes only this one, and :House approve takes all" or "", "HouseHint" },
+    }
   end
-  if hunk and #hunk.actions > 0 then
-    table.insert(names, math.min(2, #names + 1), "hunk")
-  end
-  return #names > 0 and ":House " .. table.concat(names, " · ") or ""
-end
-
----@param page house.Page
-local function caption(page, text, commands)
-  local lines = {}
-  for _, part in ipairs({ { text, "HouseQuestion" }, { commands, "HouseHint" } }) do
-    for _, line in ipairs(part[1] ~= "" and rows.words(part[1], page.width - 2) or {}) do
-      table.insert(lines, { gutter(page, " ", "HouseHint"), { "▌ ", "HouseQuestion" }, { line, part[2] } })
-    end
-  end
-  return lines
-end
-
----The side of a hunk that the buffer doesn't hold, as virtual lines.
----@param page house.Page
-local function absent_lines(page, absent, present, style)
-  local lines = {}
-  for index, line in ipairs(absent) do
-    local chunks = { { line, style.text } }
-    if #absent == #present then
-      local head, changed, tail = rows.differing(line, present[index])
-      chunks = { { head, style.text }, { changed, { style.text, "HouseChanged" } }, { tail, style.text } }
-    end
-    for number, row in ipairs(rows.wrap(chunks, page.width, vim.bo[page.buffer].tabstop)) do
-      table.insert(row, 1, gutter(page, number == 1 and style.sign or " ", style.gutter))
-      table.insert(row, { (" "):rep(vim.o.columns), style.text })
-      table.insert(lines, row)
-    end
-  end
-  return vim.list_extend(lines, #absent >= MOST_LINES and caption(page, "… :House diff shows all of it", "") or {})
+  table.insert(parts, 2, { hunk.note, "HouseQuestion" })
+  table.insert(parts, 2, { hunk.cut, "HouseProblem" })
+  return paint.caption(page, parts)
 end
 
 ---@param page house.Page
 function M.hunk(page, question, file, hunk)
-  local landed = (question.kind == "observed" or file.status == "added") and file.uri ~= file.beforeUri
+  local landed = file.holds == "added"
   local present, absent = landed and hunk.added or hunk.removed, landed and hunk.removed or hunk.added
-  local style = landed and ADDED or REMOVED
+  local style = landed and paint.ADDED or paint.REMOVED
   local first, last = hunk.range.start.line, hunk.range["end"].line
   if #present > 0 and first < vim.api.nvim_buf_line_count(page.buffer) then
-    vim.api.nvim_buf_set_extmark(page.buffer, M.namespace, first, 0, {
+    vim.api.nvim_buf_set_extmark(page.buffer, page.namespace, first, 0, {
       end_row = math.min(last, vim.api.nvim_buf_line_count(page.buffer) - 1),
       -- All of a new file in green would hide its syntax.
       line_hl_group = file.status ~= "added" and style.text or nil,
@@ -88,29 +58,32 @@ function M.hunk(page, question, file, hunk)
       sign_hl_group = style.gutter,
       priority = 20,
     })
+    paint.words(page, first, present, absent)
+    paint.whitespace(page, first, hunk.note ~= "" and #present or 0)
   end
 
-  local text = ("%s %s: %s"):format(question.kind, question.id, question.message)
-  local below = caption(page, file.note ~= "" and ("%s (%s)"):format(text, file.note) or text, hint(question, hunk))
-  if hunk ~= file.hunks[1] then
-    below = caption(page, ("%s %s, hunk %d"):format(question.kind, question.id, hunk.number), "")
-  end
-  local lines = absent_lines(page, absent, present, landed and REMOVED or ADDED)
-  if file.status ~= "modified" then
-    hang(page, first, vim.list_extend(below, lines), true)
+  local below = caption(page, question, file, hunk)
+  local lines = paint.absent_lines(page, absent, present, landed and paint.REMOVED or paint.ADDED)
+  if file.status ~= "modified" or file.binary then
+    paint.hang(page, first, vim.list_extend(below, lines), true)
+  elseif hunk.cut ~= "" or #present + #lines > vim.o.lines / 2 then
+    -- Under a long hunk, its caption would be off the screen.
+    paint.hang(page, first, vim.list_extend(below, landed and lines or {}), true)
+    paint.hang(page, last, landed and {} or lines, hunk.above)
   elseif landed and #present > 0 then
-    hang(page, first, lines, true)
-    hang(page, last, below, false)
+    paint.hang(page, first, lines, true)
+    paint.hang(page, last, below, false)
   else
-    hang(page, last, vim.list_extend(lines, below), hunk.above)
+    paint.hang(page, last, vim.list_extend(lines, below), hunk.above)
   end
 end
 
 ---What a session or a question with no file has to say, under the timeline's last line.
 ---@param page house.Page
 function M.footer(page, subject)
-  local text = subject.message and ("%s %s: %s"):format(subject.kind, subject.id, subject.message) or subject.text
-  hang(page, math.huge --[[@as integer]], caption(page, text, hint(subject)), false)
+  local parts = subject.message and M.about(subject) or { { subject.text, TONES[subject.tone] or "HouseQuestion" } }
+  table.insert(parts, { actions.hint(subject), "HouseHint" })
+  paint.hang(page, math.huge --[[@as integer]], paint.caption(page, parts), false)
 end
 
 return M

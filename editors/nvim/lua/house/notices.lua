@@ -6,6 +6,7 @@ local rows = require("house.rows")
 local M = {}
 
 local SHOWN_MS, MOST_SHOWN, MOST_ROWS, MOST_KEPT, WIDTH = 10000, 3, 6, 100, 60
+local TONES = { warning = vim.log.levels.WARN, error = vim.log.levels.ERROR }
 local BORDERS = { [vim.log.levels.WARN] = "DiagnosticWarn", [vim.log.levels.ERROR] = "DiagnosticError" }
 
 local kept, shown, window = {}, {}, nil
@@ -46,7 +47,7 @@ local function draw()
     focusable = false,
     noautocmd = true,
   })
-  local border = BORDERS[level] or "DiagnosticInfo"
+  local border = BORDERS[level] or shown[#shown].good and "DiagnosticOk" or "DiagnosticInfo"
   vim.wo[window].winhighlight = ("NormalFloat:Normal,FloatBorder:%s,FloatTitle:%s"):format(border, border)
   -- A new window inherits these from a diff.
   vim.wo[window].diff, vim.wo[window].scrollbind, vim.wo[window].cursorbind = false, false, false
@@ -71,9 +72,11 @@ end
 
 ---@param text string
 ---@param level? integer
----@param question? string the id of the question that it announces
-function M.show(text, level, question)
-  local notice = { text = text, level = level or vim.log.levels.INFO, question = question }
+---@param about? { id: string?, tone: string? } the question that it announces, and the server's tone
+function M.show(text, level, about)
+  about = about or {}
+  level = level or TONES[about.tone] or vim.log.levels.INFO
+  local notice = { text = text, level = level, question = about.id, good = about.tone == "good" }
   keep(text)
   if config.options.notify then
     return config.options.notify(text, notice.level, { title = "house" })
@@ -90,9 +93,8 @@ end
 
 ---One line under the statusline.
 function M.echo(text)
-  local lines = rows.words("house: " .. text, vim.v.echospace - 2)
   vim.cmd.redraw()
-  vim.api.nvim_echo({ { lines[1] .. (lines[2] and " …" or "") } }, false, {})
+  vim.api.nvim_echo({ { rows.clip("house: " .. text, vim.v.echospace) } }, false, {})
 end
 
 ---The same, in reply to a command, and kept whole for :House notices.

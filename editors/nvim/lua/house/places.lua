@@ -1,59 +1,27 @@
--- Getting to what waits: the next question, and the quickfix list.
+-- Going round what waits for an answer, and then the unreviewed hunks.
 
 local diff = require("house.diff")
 local documents = require("house.documents")
+local gutter = require("house.gutter")
+local lists = require("house.lists")
 local notices = require("house.notices")
+local presses = require("house.presses")
+local server = require("house.server")
 local state = require("house.state")
+local waiting = require("house.waiting")
 
 local M = {}
 
-local visited ---@type string?
-local list_id = -1
+local LAST_LINE = 2 ^ 31 - 1
 
----@alias house.Place { key: string, uri: string, line: integer?, name: string, text: string }
+local visited ---@type string? the place that the cursor was last taken to, unless that was a hunk
+local arrived = {} ---@type { buffer: integer?, cursor: integer?, line: integer? } at a hunk, which may be below the last line
+local seen = {} ---@type table<string, boolean>
 
----Each file of each question, then each session that waits with no question.
----@param every_hunk? boolean
----@return house.Place[]
-local function places(every_hunk)
-  local found, asking = {}, {}
-  local function add(id, uri, range, name, text)
-    table.insert(found, { key = id .. uri, uri = uri, line = range and range.start.line + 1, name = name, text = text })
-  end
-  for _, question in ipairs(state.view.questions) do
-    local text = ("%s %s: %s"):format(question.kind, question.id, question.message)
-    asking[question.session] = true
-    if #question.files == 0 then
-      add(question.id, question.uri, nil, "session " .. question.session, text)
-    end
-    for _, file in ipairs(question.files) do
-      for index = 1, every_hunk and math.max(1, #file.hunks) or 1 do
-        add(question.id, file.uri, (file.hunks[index] or question).range, file.path, text)
-      end
-    end
-  end
-  for _, session in ipairs(state.status.sessions) do
-    if session.attention and not asking[session.id] then
-      add(session.id, session.uri, nil, "session " .. session.id, ("%s: %s"):format(session.text, session.title))
-    end
-  end
-  return found
-end
-
----@param step 1|-1
-local function move(step)
-  local all = places()
-  if #all == 0 then
-    return notices.reply("nothing waits.")
-  end
-  diff.close()
-  local index = step == 1 and 1 or #all
-  for at, place in ipairs(all) do
-    if place.key == visited and vim.uri_to_bufnr(place.uri) == vim.api.nvim_get_current_buf() then
-      index = (at + step - 1) % #all + 1
-    end
-  end
+---@param all house.Place[]
+local function go_to_place(all, index)
   visited = all[index].key
+  seen[visited] = true
   documents.show(all[index].uri, all[index].line)
   notices.withdraw(function(notice)
     return notice.question ~= nil
@@ -61,48 +29,85 @@ local function move(step)
   notices.echo(("(%d of %d) %s"):format(index, #all, all[index].text))
 end
 
-function M.next()
-  move(1)
+local function go_to_hunk(hunk)
+  visited = nil
+  documents.show(hunk.uri, hunk.line + 1)
+  arrived = { buffer = vim.api.nvim_get_current_buf(), cursor = vim.fn.line("."), line = hunk.line }
+  gutter.fetch(arrived.buffer)
+  notices.echo(hunk.text)
 end
 
-function M.prev()
-  move(-1)
+---@param step 1|-1
+---@param line? integer from 0, in the current buffer. With none, the first or the last hunk of all
+---@return { uri: string, line: integer, text: string }?
+local function hunk_after(step, line)
+  local uri = line and vim.api.nvim_buf_get_name(0) ~= "" and vim.uri_from_bufnr(0) or nil
+  local from = { uri = uri, line = uri and line, backwards = step == -1 }
+  return state.review.files > 0 and server.request("house/next", from) or nil
+end
+
+---@param step 1|-1
+---@param by_file boolean
+local function move_in_diff(step, by_file)
+  local line = vim.fn.line(".")
+  vim.cmd(by_file and "" or "silent! normal! " .. (step == 1 and "]c" or "[c"))
+  if vim.fn.line(".") == line then
+    diff.turn(step)
+  end
+end
+
+---@param step 1|-1
+---@param words string "file" skips the rest of this one
+local function move(step, words)
+  if words ~= "" and words ~= "file" then
+    return notices.reply(":House next and :House prev take nothing, or `file`.")
+  end
+  presses.forget()
+  local all, at, unseen = waiting.places(), nil, nil
+  for index, place in ipairs(all) do
+    at = place.key == visited and state.buffer(place.uri) == vim.api.nvim_get_current_buf() and index or at
+    unseen = not seen[place.key] and (step == -1 or not unseen) and index or unseen
+  end
+  if vim.w.house_diff and vim.w.house_diff.review and not unseen then
+    return move_in_diff(step, words == "file")
+  elseif #all == 0 and state.review.files == 0 then
+    return notices.reply("nothing waits, and there is nothing to review.")
+  end
+  diff.close()
+  local index = at and all[at + step] and at + step or unseen
+  if index then
+    return go_to_place(all, index)
+  end
+  local stayed = arrived.buffer == vim.api.nvim_get_current_buf() and arrived.cursor == vim.fn.line(".")
+  local line = words == "file" and (step == 1 and LAST_LINE or 0) or stayed and arrived.line or vim.fn.line(".") - 1
+  local hunk = hunk_after(step, not at and line or nil)
+  local comes_round = #all > 0 and not at and vim.deep_equal(hunk, hunk_after(step))
+  if hunk and not comes_round then
+    go_to_hunk(hunk)
+  elseif #all > 0 then
+    go_to_place(all, step == 1 and 1 or #all)
+  end
+end
+
+function M.next(words)
+  move(1, words or "")
+end
+
+function M.prev(words)
+  move(-1, words or "")
 end
 
 function M.open()
-  if #places() == 0 and state.status.sessions[1] then
-    return documents.show(state.status.sessions[1].uri)
+  if #waiting.places() > 0 then
+    seen = {}
+    M.next()
+  elseif state.review.files > 0 then
+    lists.review()
+  elseif state.status.sessions[1] then
+    documents.show(state.status.sessions[1].uri)
+  else
+    M.next()
   end
-  M.next()
-end
-
-local function items()
-  return vim.tbl_map(function(place)
-    return { bufnr = vim.uri_to_bufnr(place.uri), module = place.name, lnum = place.line or 1, text = place.text }
-  end, places(true))
-end
-
-function M.quickfix()
-  if #places() == 0 then
-    return notices.reply("nothing waits.")
-  end
-  diff.close()
-  vim.fn.setqflist({}, vim.fn.getqflist({ id = 0 }).id == list_id and "r" or " ", { title = "house", items = items() })
-  list_id = vim.fn.getqflist({ id = 0 }).id
-  vim.cmd("botright copen")
-end
-
-function M.setup(group)
-  vim.api.nvim_create_autocmd("User", {
-    group = group,
-    pattern = "HouseUpdate",
-    -- Not at once: the list must not change while :cc is loading one of its entries.
-    callback = vim.schedule_wrap(function()
-      if list_id > 0 and vim.fn.getqflist({ id = list_id }).id == list_id then
-        vim.fn.setqflist({}, "u", { id = list_id, items = items() })
-      end
-    end),
-  })
 end
 
 return M

@@ -52,6 +52,14 @@ function M.words(text, width)
   return lines
 end
 
+---As many words as fit in one row.
+---@param text string
+---@param width integer
+function M.clip(text, width)
+  local lines = M.words(text, width - 2)
+  return lines[1] .. (lines[2] and " …" or "")
+end
+
 ---Split a line into what it shares with another at its start, what differs, and what they share at the end.
 ---@return string, string, string
 function M.differing(line, other)

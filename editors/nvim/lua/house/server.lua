@@ -1,14 +1,18 @@
 -- The connection to `house lsp`.
 
+local config = require("house.config")
 local notices = require("house.notices")
+local presses = require("house.presses")
 local state = require("house.state")
 
 local M = {}
 
-local WAIT_MS = 5000
+local WAIT_MS, PROTOCOL = 5000, 2
+local RUNS = { ["house.run"] = true, ["house.continue"] = true, ["house.answer"] = true }
 
 local id ---@type integer?
 local unsaved ---@type string[]?
+local queued = {} ---@type [string, table][] commands for a server that is still starting
 
 ---@return vim.lsp.Client?
 function M.client()
@@ -49,13 +53,26 @@ function M.start(path, root, handlers, ready)
     name = "house",
     cmd = { path, "lsp" },
     root_dir = root,
-    init_options = { plugin = true },
+    init_options = { plugin = true, protocol = PROTOCOL },
     handlers = handlers,
     on_init = function(client)
+      if (vim.tbl_get(client.server_capabilities, "experimental", "house", "protocol") or 1) < PROTOCOL then
+        M.stop()
+        return notices.show(path .. " is older than this plugin. Update it, then :House restart.", vim.log.levels.ERROR)
+      end
+      -- Code actions and lenses take the same way as :House.
+      for _, name in ipairs(client.server_capabilities.executeCommandProvider.commands) do
+        client.commands[name] = function(command)
+          M.execute(name, (command.arguments or {})[1] --[[@as table]])
+        end
+      end
       -- The marks in the text say more than an underline, which would cover all of a new file.
       vim.diagnostic.config({ underline = false }, vim.lsp.diagnostic.get_namespace(client.id))
       M.report_unsaved()
       ready()
+      while #queued > 0 do
+        M.execute(unpack(table.remove(queued, 1)))
+      end
     end,
     on_exit = vim.schedule_wrap(function(_, _, ended)
       if ended == id and vim.v.exiting == vim.NIL then
@@ -84,6 +101,7 @@ function M.stop()
     client:stop()
   end
   state.clear()
+  presses.forget()
   state.changed()
 end
 
@@ -95,31 +113,57 @@ function M.attach(buffer)
   end
 end
 
----The text of a house: document. With `later`, it doesn't wait.
----@param uri string
----@param later? fun(text: string)
----@return string?
-function M.document(uri, later)
-  local client, method = M.client(), "house/document" --[[@as any]]
+---JSON's null arrives as vim.NIL, which is true.
+function M.without_nulls(value)
+  for key, inner in pairs(type(value) == "table" and value or {}) do
+    value[key] = M.without_nulls(inner)
+  end
+  if value ~= vim.NIL then
+    return value
+  end
+end
+
+---Ask the server for something. With `later`, it doesn't wait.
+---@param method string
+---@param params table
+---@param later? fun(result: table)
+---@return table?
+function M.request(method, params, later)
+  local client = M.client()
+  params = next(params) and params or vim.empty_dict()
   if client and later then
-    client:request(method, { uri = uri }, function(_, result)
-      return result and later(result.text)
+    client:request(method --[[@as any]], params, function(_, result)
+      return result and later(M.without_nulls(result) --[[@as table]])
     end)
   elseif client then
-    local response = client:request_sync(method, { uri = uri }, WAIT_MS)
-    return response and response.result and response.result.text
+    local response = client:request_sync(method --[[@as any]], params, WAIT_MS)
+    return M.without_nulls(response and response.result)
   end
+end
+
+---Whether there is a server. If not, the person is told.
+function M.required()
+  return M.client() ~= nil or notices.show("The server isn't running. See :checkhealth house.", vim.log.levels.ERROR)
 end
 
 ---Run one of the server's commands. The server itself tells the person how it went.
 ---@param command string
 ---@param argument table
 function M.execute(command, argument)
-  local client = M.client()
-  if not (client and client.initialized) then
-    return notices.show("The server isn't running. See :checkhealth house.", vim.log.levels.ERROR)
+  local client = M.required() and M.client()
+  if not client then
+    return
+  elseif not client.initialized then
+    return table.insert(queued, { command, argument })
   end
+  if RUNS[command] then
+    argument = vim.tbl_extend("keep", argument, config.options.run)
+  end
+  vim.api.nvim_exec_autocmds("User", { pattern = "HouseCommand", modeline = false, data = argument })
   M.report_unsaved()
+  presses.sent()
+  state.offer = nil
+  argument = next(argument) and argument or vim.empty_dict()
   client:request("workspace/executeCommand", { command = command, arguments = { argument } })
 end
 

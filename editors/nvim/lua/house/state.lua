@@ -3,13 +3,16 @@
 local M = {}
 
 function M.clear()
-  M.status = { text = "", attention = false, questions = 0, sessions = {} }
-  M.view = { questions = {}, landings = {} }
+  M.status = { text = "", attention = false, questions = 0, sessions = {}, houses = {} }
+  M.view = { questions = {} }
+  M.review = { files = 0, text = "", cut = "", prompts = {}, comments = {}, actions = {} }
+  M.hunks = {} ---@type table<integer, table> the unreviewed hunks of each open buffer
   M.earlier = {} -- the questions of the view before: an answer's result may arrive after its question has gone
   M.done = nil
+  M.offer = nil -- a notice whose actions nothing else offers, until the next command
 end
 
----Keep the person's latest answer at hand for :House undo. The view lists only what landed unasked.
+---Keep the person's latest answer at hand for :House undo.
 ---@param id string the question
 ---@param result { trial: string, message: string }
 function M.note_done(id, result)
@@ -39,6 +42,21 @@ function M.question(id, among)
   return vim.iter(among or M.view.questions):find(function(question)
     return question.id == id
   end)
+end
+
+---The buffer of a URI, if it is loaded.
+---@param uri? string
+---@return integer?
+function M.buffer(uri)
+  return uri and vim.fn.bufloaded(vim.uri_to_fname(uri)) == 1 and vim.uri_to_bufnr(uri) or nil
+end
+
+---The buffer of a URI. A new one is named as :edit would name it.
+---@param uri string
+---@return integer
+function M.add_buffer(uri)
+  return vim.startswith(uri, "file:") and vim.fn.bufadd(vim.fn.fnamemodify(vim.uri_to_fname(uri), ":."))
+    or vim.uri_to_bufnr(uri)
 end
 
 M.clear()

@@ -61,6 +61,9 @@ end
 ---@param buffer integer
 local function attach(buffer)
   local file = vim.api.nvim_buf_is_loaded(buffer) and file_of(buffer)
+  if vim.api.nvim_buf_is_loaded(buffer) and vim.startswith(vim.api.nvim_buf_get_name(buffer), "house://") then
+    server.attach(buffer) -- to a restarted server
+  end
   if not file then
     return
   end
