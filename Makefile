@@ -7,11 +7,14 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 demo: .venv/.run
 	@$(BIN)/house demo
 
+# Tests start `house` thousands of times, and where PYTHONDONTWRITEBYTECODE is set, each would compile it anew.
 test: .venv/.test
+	$(BIN)/python -m compileall -q house_lsp
 	$(BIN)/pytest -n auto -m "not editor and not agent and not install"
 
 # Everything, with the real editors, agents and sandbox. Nothing may skip.
 test-all: tools
+	$(BIN)/python -m compileall -q house_lsp
 	HOUSE_TEST_ALL=1 $(BIN)/pytest -n auto
 
 tools: .venv/.dev

@@ -6,7 +6,7 @@ from house_lsp.errors import ConfigError
 from house_lsp.gate import sessions
 from house_lsp.gate.diffs import diffs
 from house_lsp.gate.house import House
-from house_lsp.gate.judge import Judged
+from house_lsp.gate.trials import Judged
 from house_lsp.ledger.views import Question
 from house_lsp.rules import wording
 from house_lsp.rules.decision import ASK

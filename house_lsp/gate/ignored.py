@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from house_lsp.gate.house import House
-from house_lsp.gate.judge import Judged
+from house_lsp.gate.trials import Judged
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ALLOW, Decision
 

@@ -1,20 +1,20 @@
 """Gathers what the table needs to know about each file, from the ledger and the disk."""
 
-from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from house_lsp.gate import flagging
 from house_lsp.gate.drafts import Draft, Item
 from house_lsp.gate.editors import unsaved_paths
 from house_lsp.gate.house import House
 from house_lsp.gate.said import Said
+from house_lsp.gate.trials import Judged as Judged
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Touch
 from house_lsp.rules import companions
 from house_lsp.rules.birth import CHANGED, WAS_HERE, Birth, birth
 from house_lsp.rules.change import Change, Version, effects
-from house_lsp.rules.decision import Decision, Situation, decide
+from house_lsp.rules.decision import Situation, decide
 from house_lsp.rules.naming import fold
 from house_lsp.rules.policy import Policy, matches
 
@@ -22,13 +22,6 @@ if TYPE_CHECKING:
     from house_lsp.gate.memory import Memory
 
 policy_or_none = House.policy_or_none
-
-
-class Judged(NamedTuple):
-    change: Change
-    decision: Decision
-    grave: bool
-    flags: Sequence[f.Flagged] = ()
 
 
 def judge(house: House, session: str, draft: Draft, policy: Policy | None, mode: str) -> list[Judged]:

@@ -7,8 +7,8 @@ from house_lsp.errors import UsageError
 from house_lsp.gate import drafts, questions, trials
 from house_lsp.gate.diffs import brief, diffs
 from house_lsp.gate.house import House
-from house_lsp.gate.judge import Judged
 from house_lsp.gate.moves import folders_around, tied_to
+from house_lsp.gate.trials import Judged
 from house_lsp.ledger.views import Question, Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ASK

@@ -6,8 +6,8 @@ from typing import Any
 
 from house_lsp.gate import trials
 from house_lsp.gate.house import House
-from house_lsp.gate.judge import Judged
 from house_lsp.gate.merging import applies
+from house_lsp.gate.trials import Judged
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question
 from house_lsp.rules.decision import ASK

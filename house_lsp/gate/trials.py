@@ -1,19 +1,28 @@
 """Recording trials, their decisions and what became of them. Call these under the house's lock."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from house_lsp.gate.drafts import Draft
 from house_lsp.gate.house import House
-from house_lsp.gate.judge import Judged
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ALLOW, Decision
 from house_lsp.workspace.repository import branch_of, head_of
 
+if TYPE_CHECKING:  # the hook after an edit judges nothing
+    from house_lsp.gate.drafts import Draft
+
+
+class Judged(NamedTuple):
+    change: Change
+    decision: Decision
+    grave: bool
+    flags: Sequence[f.Flagged] = ()
+
 
 def record(
-    house: House, session: str, draft: Draft, judged: Sequence[Judged], *, observed: bool = False, part_of: str = ""
+    house: House, session: str, draft: "Draft", judged: Sequence[Judged], *, observed: bool = False, part_of: str = ""
 ) -> str:
     """Record a trial with its decisions, and return its id. With none, the whole draft is its report."""
     data = describe(house, draft.operation, [file.change for file in judged] or draft.changes)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, NotRequired
+from typing import Any, Literal, NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
@@ -14,13 +14,6 @@ _TEST_RUN = r"""(?mx) (?: ^ | [;&|(] ) \s*
     (?: pytest | tox | nox | jest | vitest | mocha | rspec | phpunit | ctest | python[\d.]* \ -m\ (?:pytest|unittest)
       | (?: npm | pnpm | yarn | bun | deno | go | cargo | dotnet | mix | swift | make | just | rake | mvnw? | gradlew? )
         \ (?:run\ |nextest\ run\b|-\S+\ )* (?: test | (?<=nextest\ run) ) ) (?! [\w./] )"""
-
-
-class Closed(f.ClosureDerived):
-    """A verdict, with what stands behind it. One that an earlier release recorded has none of this."""
-
-    configured: NotRequired[bool]  # whether house.toml has a capability
-    failed_tests: NotRequired[str]  # the agent's own latest test command, if it failed
 
 
 class Checked(NamedTuple):

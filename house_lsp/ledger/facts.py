@@ -262,6 +262,8 @@ class CapabilityExercised(TypedDict):
 class ClosureDerived(TypedDict):
     verified: bool
     reasons: list[str]
+    configured: NotRequired[bool]  # whether house.toml has a capability
+    failed_tests: NotRequired[str]  # the agent's own latest test command, if it failed
 
 
 class ByPerson(TypedDict):

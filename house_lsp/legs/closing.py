@@ -4,7 +4,6 @@ import json
 import re
 
 from house_lsp.gate.house import House
-from house_lsp.gate.judge import policy_or_none
 from house_lsp.ledger import facts as f
 from house_lsp.rules import closure
 from house_lsp.rules.policy import matches
@@ -21,7 +20,7 @@ def close(house: House, session: str) -> closure.Verdict:
     """At an end, and only there: exercise what changed, then record the verdict."""
     from house_lsp.gate.verdicts import Closed, failing_tests  # most hook calls are no stop
 
-    policy, touches = policy_or_none(house), house.views.session_touches(session)
+    policy, touches = house.policy_or_none(), house.views.session_touches(session)
     last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)}
     for capability in policy.capabilities if policy else ():
         since = last_run.get(capability.name, 0)

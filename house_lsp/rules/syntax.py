@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 import warnings
-from _ast import PyCF_ONLY_AST  # `ast` itself is slow to import
 from collections.abc import Callable
 
 from house_lsp.rules.text import decode
@@ -46,6 +45,8 @@ def _problem(path: str, before: bytes | None, data: bytes) -> str:
 
 
 def _python(data: bytes) -> str:
+    from _ast import PyCF_ONLY_AST  # slow to import, and `ast` itself is slower
+
     try:
         with warnings.catch_warnings(action="ignore"):
             compile(data, "", "exec", PyCF_ONLY_AST)

@@ -18,6 +18,8 @@ def is_binary(data: bytes) -> bool:
 
 def visible(text: str) -> str:
     """Text that can't steer a terminal or reorder a line: such characters are spelled out."""
+    if text.isprintable():  # compiling the pattern would cost a hook a millisecond
+        return text
     unsafe = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     return re.sub(unsafe, lambda found: _spell(found[0]), text.replace("\r\n", "\n"))
 

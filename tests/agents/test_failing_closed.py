@@ -50,7 +50,7 @@ def test_a_broken_house_toml_allows_nothing(hooks, ws):
     agent = hooks()
     agent.prompt("make new.py")
     answer = agent.before(agent.write("new.py", ""))
-    assert (answer.decision, "house.toml is mended" in answer.told) == ("ask", True)
+    assert (answer.decision, "On line 2: unknown key gate.alow" in answer.told) == ("ask", True)
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini"])

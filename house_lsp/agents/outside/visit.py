@@ -62,9 +62,7 @@ class Visit:
 
     def open_invocation(self) -> None:
         """Call it under the house's lock."""
-        from house_lsp.gate.judge import policy_or_none
-
-        mode = self.mode(policy_or_none(self.house))
+        mode = self.mode(self.house.policy_or_none())
         self.end_leg("interrupted")
         self.house.ledger.append(
             self.session, f.INVOKED, f.Invoked(mode=mode, steps_cap=None, wait=False, driven=False)

@@ -10,7 +10,6 @@ from house_lsp.agents.outside.visit import Visit
 from house_lsp.errors import CallError, HouseError
 from house_lsp.gate import news, questions
 from house_lsp.gate.checks import failed_check
-from house_lsp.gate.judge import policy_or_none
 from house_lsp.gate.propose import submit
 from house_lsp.ledger.views import Question
 from house_lsp.rules.text import clip, listed, one_line
@@ -30,7 +29,7 @@ def before_write(visit: Visit) -> Reply:
         return visit.deny(str(error))
     if not draft.items:
         return Reply()
-    policy = policy_or_none(house)
+    policy = house.policy_or_none()
     mode = visit.mode(policy)
     problem = failed_check(house, draft, policy)
     note = f"A check failed: {clip(problem, 500)}" if problem else ""
