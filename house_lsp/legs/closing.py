@@ -18,7 +18,7 @@ def half_done(house: House, session: str) -> str:
 
 def close(house: House, session: str) -> closure.Verdict:
     """At an end, and only there: exercise what changed, then record the verdict."""
-    from house_lsp.gate.verdicts import Closed, failing_tests  # most hook calls are no stop
+    from house_lsp.gate.verdicts import failing_tests  # most hook calls are no stop
 
     policy, touches = house.policy_or_none(), house.views.session_touches(session)
     last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)}
@@ -40,7 +40,7 @@ def close(house: House, session: str) -> closure.Verdict:
         [question.id for question in house.views.open_questions(session)],
         _error_lines(house, session),
     )
-    closed = Closed(verified=verdict.verified, reasons=verdict.reasons)
+    closed = f.ClosureDerived(verified=verdict.verified, reasons=verdict.reasons)
     if policy:
         closed["configured"] = bool(policy.capabilities)
     _note_own_commands(house, session)
