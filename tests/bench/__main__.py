@@ -9,13 +9,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.bench.server import serving
+from tests.bench.flags import flag_costs
+from tests.bench.review import review_costs
+from tests.bench.server import keystrokes, serving
 from tests.bench.subjects import Claude, bare_python, checkpoint, decision, fill, medians, sandboxed
 from tests.bench.trees import HOME, built, sh, tracked, trees
 from tests.support.workspace import CHECKOUT
 
 FLAT = 1.5  # what counts as flat while the tree grows tenfold
-CONFIG = '[gate]\nallow = ["Documentation/**"]\nprotect = ["certs/**", "*.pem"]\n'
+CONFIG = '[gate]\ntrust = "task"\nallow = ["Documentation/**"]\nprotect = ["certs/**", "*.pem"]\n'
 
 
 def report(what, measured, baseline, target=None, unit="ms"):
@@ -70,7 +72,7 @@ def commands(large, small, scratch):
 def edits(large, small, scratch):
     claude = Claude(large)
     path = next(claude.sources)
-    for label, config in (("", None), (", with patterns in house.toml", CONFIG)):
+    for label, config in (("", None), (", with trust by task and patterns", CONFIG)):
         if config:
             (large / "house.toml").write_text(config)
         claude.prompt(f"Fix the leak in {'/'.join(path.split('/')[-2:])}, and don't touch the headers.")
@@ -108,19 +110,34 @@ def server(large, small, scratch):
         report("the server's processor time in an idle second", idle, None, 10)
 
 
+def review(scratch):
+    review_costs(report, scratch)
+
+
+def flags(scratch):
+    flag_costs(report)
+
+
+def typing(scratch):
+    for row in keystrokes(scratch):
+        report(*row)
+
+
 def main():
     # An installed package has its bytecode, and no user's git configuration may tilt either side.
     compileall.compile_dir(CHECKOUT / "house_lsp", quiet=1)
     os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    large, small = trees()
-    sizes = " and ".join(f"{len(tracked(tree)):,}" for tree in (large, small))
-    print(f"{sizes} files, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
+    on_trees, alone = (products, commands, edits, ledger, sandbox, server), (review, flags, typing)
+    parts = [part for part in (*on_trees, *alone) if part.__name__ in sys.argv[1:] or not sys.argv[1:]]
+    checkouts = trees() if set(parts) - set(alone) else ()
+    sizes = [f"{len(tracked(tree)):,} files" for tree in checkouts]
+    print(", ".join([*sizes, f"{os.cpu_count()} cores", f"Python {sys.version.split()[0]}"]), end="\n\n")
     print("| | Measured | Target | |\n|---|---|---|---|")
+    HOME.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=HOME) as scratch:
         os.environ["HOUSE_STATE_DIR"] = f"{scratch}/state"
-        for part in (products, commands, edits, ledger, sandbox, server):
-            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-                part(large, small, Path(scratch))
+        for part in parts:
+            part(*(() if part in alone else checkouts), Path(scratch))
 
 
 if __name__ == "__main__":
