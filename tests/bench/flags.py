@@ -50,6 +50,6 @@ def flag_costs(report):
         one, two, split = medians(9, *subjects, lambda data=data: timed(data.decode))
         report(f"flags for one edit in {label}, against decoding it", one, split)
         report(f"flags for two distant edits in {label}, against one", two, one, 3)
-        tenth = before[: len(before) // 10]
-        rewrites = (judging(each, each.replace("assert", "return")) for each in (before, tenth))
-        report(f"flags for a rewrite of {label}, against a tenth of it", *medians(1, *rewrites), 15)
+        some, tenth = before[: 2 * MIB], before[: 2 * MIB // 10]
+        rewrites = (judging(each, each.replace("assert", "return")) for each in (some, tenth))
+        report(f"flags for a rewrite of 2 MiB of {label}, against a tenth of that", *medians(1, *rewrites), 15)
