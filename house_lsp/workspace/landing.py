@@ -35,9 +35,8 @@ class Landing:
         drafts = self._draft_names(id, changes)
         os.makedirs(self._journals, exist_ok=True)
         with open(os.path.join(self._journals, id), "x") as journal:
-            json.dump(
-                {"report": report_of(list(changes)), "made": made, "removed": remove, "drafts": drafts},
-                journal,
+            journal.write(
+                json.dumps({"report": report_of(list(changes)), "made": made, "removed": remove, "drafts": drafts})
             )
         for change in changes:
             if change.before:
