@@ -11,9 +11,11 @@ _KNOWN = "approve deny answer review undo redo keep comment revoke init uninstal
 _SHELL_WORD = r"""(?:[^\s;&|()<>`'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*+")++|[;&|()<>`\n]"""
 _STARTS = ";&|(`\n"
 _BEFORE_A_COMMAND = r"\w+=.*|-m|--|[{!]|env|sudo|exec|command|time|nohup|nice|xargs|then|else|do|if|while|run|uvx"
+# The line, a script in it, and a script in that.
+_DEEPEST = 3
 
 
-def forbidden(command: str, depth: int = 3) -> str:
+def forbidden(command: str, depth: int = _DEEPEST) -> str:
     """The first command of the house that the shell line runs and that doesn't only read, or nothing."""
     if "house" not in command or not depth:
         return ""

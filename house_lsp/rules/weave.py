@@ -113,7 +113,7 @@ class Weave:
                 hunk.removed.extend([line.text] if was else ())
                 hunk.added.extend([line.text] if stands else ())
                 stitches.extend(stitch for stitch in line.stitches if stitch in chosen)
-            elif hunk.removed or hunk.added or stitches:
+            elif stitches:
                 found.append(Run(Hunk(old, [], new, []), []))
             else:
                 found[-1] = Run(Hunk(old, hunk.removed, new, hunk.added), stitches)

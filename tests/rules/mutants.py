@@ -1,38 +1,147 @@
-"""After `mutmut run`: fails unless the mutants that survived are exactly those in equivalent_mutants.txt."""
+"""Fails unless the mutants that survive the example tests are exactly those in equivalent_mutants.txt.
 
-import subprocess
+mutmut makes the mutants, and this runs them. `mutmut run` starts pytest anew for each, and pytest collects a whole file
+again for every test that it is given by name, which costs many times what the tests do. Here they are collected once.
+
+Arguments, such as `weave flags.comments`, choose modules. A mutant killed in an earlier run stays so while its function
+is unchanged: remove mutants/ to start afresh.
+"""
+
+import gc
+import mmap
+import os
+import resource
+import signal
 import sys
-from collections import Counter
+import time
+from collections import Counter, defaultdict
+from contextlib import chdir, redirect_stdout
 from itertools import takewhile
 from pathlib import Path
 
+import pytest
+from _pytest.runner import runtestprotocol
+from mutmut.__main__ import collect_source_file_mutation_data, create_mutants
 from mutmut.mutation.diff_apply import get_diff_for_mutant
+from mutmut.mutation.trampoline import set_mutant_under_test
+from mutmut.state import state
+from mutmut.utils.file_utils import copy_also_copy_files, copy_src_dir, setup_source_paths
 
 EQUIVALENT = Path(__file__).with_name("equivalent_mutants.txt")
+PYTEST = [
+    "tests/rules",
+    # The examples alone must kill each mutant, so that no verdict rests on what Hypothesis happens to draw.
+    "-m=not hypothesis",
+    *("--rootdir=.", "--confcutdir=tests/rules", "--assert=plain", "--tb=no", "--capture=no", "-qq"),
+    *("--disable-plugin-autoload", "-phypothesispytest", "-pno:cacheprovider", "-pno:logging"),
+    "-W=ignore::pytest.PytestConfigWarning",
+]
+# mutmut's own codes, so that `mutmut results` and `mutmut show` can read the verdicts.
+SURVIVED, KILLED, TIMED_OUT = 0, 1, 36
+MOST_MEMORY = 2 << 30
 CONTEXT = 16
+
+
+class Forking:
+    """A pytest plugin that runs each mutant in a fork, against the tests that reach its function."""
+
+    def __init__(self, mutants):
+        self.mutants = mutants
+        self.seconds = {}
+        self.reaching = defaultdict(list)
+
+    def pytest_runtestloop(self, session):
+        if session.testsfailed:
+            pytest.exit("The tests can't be collected.", 1)
+        self.trace(session.items)
+        gc.freeze()
+        for file, name in self.mutants:
+            file.exit_code_by_key[name] = self.verdict(name, self.reaching[name.partition("__mutmut")[0]])
+        return True
+
+    def trace(self, tests):
+        set_mutant_under_test("stats")
+        for test in tests:
+            state()._stats.clear()
+            start = time.process_time()
+            if not passes(test):
+                pytest.exit(f"{test.nodeid} fails with no mutant.", 1)
+            self.seconds[test] = time.process_time() - start
+            for function in state()._stats:
+                self.reaching[function].append(test)
+            # A failure is only counted, and pytest would parse the huge mutated files to describe it.
+            test.repr_failure = test._repr_failure_py = lambda *_, **__: ""
+        for some in self.reaching.values():
+            some.sort(key=self.seconds.get)
+
+    def verdict(self, name, tests):
+        with mmap.mmap(-1, 4) as place:
+            if not (child := os.fork()):
+                try:
+                    resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
+                    set_mutant_under_test(name)
+                    for at, test in enumerate(tests):
+                        place[:] = at.to_bytes(4)
+                        # Processor time, so that a busy machine times nothing out.
+                        signal.setitimer(signal.ITIMER_PROF, 1 + 10 * self.seconds[test])
+                        if not passes(test):
+                            os._exit(KILLED)
+                finally:
+                    os._exit(SURVIVED)
+            code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            if code == KILLED:  # That test is the likeliest to kill the function's next mutant.
+                tests.insert(0, tests.pop(int.from_bytes(place[:])))
+        return TIMED_OUT if code == -signal.SIGPROF else code
+
+
+def passes(test):
+    return not any(report.failed for report in runtestprotocol(test, log=False))
 
 
 def alike(one, other):
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
-def described(name):
+def described(file, name):
     """A mutant by what it changes, since its number moves with every edit to the function."""
-    lines = get_diff_for_mutant(name).splitlines()[2:]
+    lines = get_diff_for_mutant(name, path=file.path).splitlines()[2:]
     old, new = (" ".join(line[1:].strip() for line in lines if line.startswith(sign)) for sign in "-+")
     head = alike(old, new)
     tail = alike(old[head:][::-1], new[head:][::-1])
     old, new = (text[max(0, head - CONTEXT) : len(text) - tail + CONTEXT].strip() for text in (old, new))
-    function = name.removeprefix("house_lsp.rules.").partition("__mutmut")[0].replace(".x_", ".")
-    return f"{function}: {old}  =>  {new}".strip()
+    return f"{function_of(name)}: {old}  =>  {new}".strip()
 
 
-def main():
-    results = subprocess.run([sys.executable, "-m", "mutmut", "results"], capture_output=True, text=True, check=True)
-    verdicts = (line.strip().split(": ") for line in results.stdout.splitlines())
-    # A mutant that never ends would fail the tests too.
-    survived = Counter(described(name) for name, verdict in verdicts if verdict != "timeout")
-    listed = Counter(line for line in EQUIVALENT.read_text().splitlines() if line and not line.startswith("#"))
+def function_of(name):
+    return f".{name.removeprefix('house_lsp.rules.').partition('__mutmut')[0]}".replace(".x_", ".")[1:]
+
+
+def main(modules):
+    def is_chosen(function):
+        return not modules or function.rpartition(".")[0] in modules
+
+    with redirect_stdout(None):
+        copy_src_dir()
+        copy_also_copy_files()
+        setup_source_paths()
+        create_mutants(os.cpu_count())
+    mutants, files = collect_source_file_mutation_data(mutant_names=())
+    mutants = [(file, name) for file, name, _ in mutants if is_chosen(function_of(name))]
+
+    def alive():
+        return [(file, name) for file, name in mutants if file.exit_code_by_key[name] not in (KILLED, TIMED_OUT)]
+
+    with chdir("mutants"):
+        failed = pytest.main(PYTEST, [Forking(alive())])
+    for file in files.values():
+        file.save()
+    if failed:
+        return failed
+    counts = Counter(file.exit_code_by_key[name] for file, name in mutants)
+    print(f"{len(mutants)} mutants: {counts[KILLED]} killed, {counts[TIMED_OUT]} timed out, {len(alive())} survived")
+    survived = Counter(described(file, name) for file, name in alive())
+    lines = (line for line in EQUIVALENT.read_text().splitlines() if line and not line.startswith("#"))
+    listed = Counter(line for line in lines if is_chosen(line.partition(":")[0]))
     for heading, lines in (("Survived", survived - listed), ("Listed, but killed or gone", listed - survived)):
         if lines:
             print(f"{heading}:", *sorted(lines.elements()), sep="\n")
@@ -40,4 +149,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

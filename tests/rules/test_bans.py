@@ -70,3 +70,8 @@ def test_the_words_are_spelled_as_a_request_is_folded():
     for tongue in TONGUES.values():
         words = " ".join([*tongue.bans, tongue.turns, tongue.joins, tongue.excepts, tongue.spares])
         assert fold(words) == words
+
+
+@pytest.mark.parametrize("first", ["No toques", "Arregla todo excepto"])
+def test_a_request_may_ban_in_two_languages(first):
+    assert {check(f"{first} a.py. Не трогай b.py", path) for path in ("a.py", "b.py")} == {EXCLUDED}

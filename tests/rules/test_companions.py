@@ -48,6 +48,8 @@ STRANGERS = """
     tests/test_shop.py shop/pay/__init__.py
     pay/tests/test_tax.py shop/pay/tax.py
     Testimony.java imony.java
+    TestiPod.java iPod.java
+    shop/pay/tests.py shop/pay/shop.py
     Contest.java Con.java
     Shop.Tests/TaxTests.cs Bank/Tax.cs
     Makefile tests/Makefile

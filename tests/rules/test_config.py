@@ -178,3 +178,14 @@ def test_setting_the_trust_keeps_all_else_in_the_file(text):
     changed = with_trust(text, "task")
     assert parse(changed) == parse(text)._replace(trust="task")
     assert (b"#" in changed, b"\r\n" in changed) == (b"#" in text, b"\r\n" in text)
+
+
+def test_setting_the_trust_keeps_the_line_ends_and_a_comment_that_is_not_utf_8():
+    assert with_trust(b"[gate]\r\n# r\xe8gles\r\n", "task") == b'[gate]\r\ntrust = "task"\r\n# r\xe8gles\r\n'
+
+
+def test_the_trust_is_not_set_in_a_table_on_one_line():
+    with pytest.raises(ConfigError) as caught:
+        with_trust(b'# mine\ngate = {allow = ["a"]}\n', "task")
+    assert caught.value.problem == 'its gate table is written on one line. Add trust = "task" to it yourself.'
+    assert caught.value.line == 2

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.errors import CallError
-from house_lsp.rules.hunks import Hunk, apply_hunks, hunks, split_lines
+from house_lsp.rules.hunks import Hunk, _anchors, apply_hunks, hunks, split_lines
 from house_lsp.rules.pairs import Pair, apply_pairs, as_body_of
 from house_lsp.rules.syntax import syntax_error
 from house_lsp.rules.text import clip, counted, decode, encode, is_binary, listed, one_line, visible
@@ -69,6 +69,27 @@ def test_a_huge_changed_region_with_no_line_that_stands_once_is_one_hunk(middle,
     assert len(hunks(before, after)) == count
     assert hunks(before, after)[0][::2] == (1, 1)
     assert apply_hunks(before, hunks(before, after)) == after
+
+
+def test_two_lines_that_change_places_are_a_change():
+    assert apply_hunks("a\nb\n", hunks("a\nb\n", "b\na\n")) == "b\na\n"
+
+
+def test_a_line_that_stands_once_holds_its_place_from_two_hundred_changed_lines_on():
+    def moved(count):
+        blank = "\n" * (count - 1)
+        return hunks(f"top\na\n{blank}", f"top\n{blank}a\n")
+
+    assert moved(199) == [Hunk(1, ["a\n"], 1, []), Hunk(200, [], 199, ["a\n"])]
+    assert moved(200) == [Hunk(1, [], 1, ["\n"] * 199), Hunk(2, ["\n"] * 199, 201, [])]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "places"),
+    [("abc", "abc", [(0, 0), (1, 1), (2, 2)]), ("aab", "ab", [(2, 1)]), ("abcd", "cabd", [(0, 1), (1, 2), (3, 3)])],
+)
+def test_a_long_text_is_cut_at_the_most_lines_that_stand_once_and_in_order(old, new, places):
+    assert _anchors(list(old), list(new)) == places
 
 
 @given(st.text("ab\r\n"), st.text("ab\r\n"))

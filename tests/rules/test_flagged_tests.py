@@ -397,3 +397,8 @@ def test_a_second_skip_out_of_any_tests_sight_is_flagged_too():
     assert words("test_skipped", "test_a.py", before, before * 2) == "skips a test"
     after = f"{before}@pytest.mark.skip\ndef test_a():\n    pass\n"
     assert words("test_skipped", "test_a.py", before, after) == "adds and skips the test test_a"
+
+
+def test_a_word_that_would_skip_a_test_says_nothing_in_a_file_with_no_sign_of_tests():
+    assert flags([Edit("src/Cart.java", "int total;\n", "@Ignore\nint total;\n")]) == {}
+    assert list(flags([Edit("src/CartTest.java", "int total;\n", "@Ignore\nint total;\n")])) == ["src/CartTest.java"]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.rules.flags import ASKING, Edit, Flag, asks, flags
-from house_lsp.rules.flags.difference import Difference, changed_lines, stretches
+from house_lsp.rules.flags.difference import Difference, _anchor, changed_lines, stretches
 
 COMMENTS = {
     **dict.fromkeys(("a.py", "a.rb"), "# {}"),
@@ -47,6 +47,10 @@ def test_less_than_half_of_forty_lines_or_more_is_mostly_deleted(path):
         *((numbered(3) + "\n" * 90, numbered(3)), ("\0" + numbered(40), "\0")),
     ):
         assert raised(path, before, after) == []
+
+
+def test_a_text_that_keeps_three_quarters_of_its_length_is_not_mostly_deleted():
+    assert [names("a.py", numbered(40), "a" * length) for length in (329, 330)] == [["mostly_deleted"], []]
 
 
 def test_lines_that_move_to_another_file_are_not_deleted():
@@ -367,6 +371,57 @@ def test_only_the_text_around_distant_edits_is_read(line):
 def test_texts_that_share_nothing_are_one_stretch():
     assert stretches("a" * 200_000, "b" * 200_000) == [("a" * 200_000, "b" * 200_000)]
     assert stretches("a" * 200_000, "a" * 200_000) == []
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "kept"),
+    [
+        ("x" * 1000, "x" * 900 + "\n", (800, 800)),
+        ("x\n" * 500, "x\n" * 500, (400, 401)),
+        ("\nx", "x\n", (2, 2)),
+    ],
+    ids=["long lines", "short lines", "a short text"],
+)
+def test_a_stretch_takes_in_its_context_and_the_rest_of_a_line_that_is_not_too_long(above, below, kept):
+    [(old, _)] = stretches(f"{above}a{below}", f"{above}b{below}")
+    assert tuple(map(len, old.split("a"))) == kept
+
+
+def test_every_line_end_is_read_as_one_line_feed():
+    assert stretches("a\r\nb\rc\n", "") == [("a\nb\nc\n", "")]
+
+
+def test_a_file_is_binary_by_a_zero_among_its_first_8000_characters():
+    assert [bool(Difference(Edit("a", "", "a" * at + "\0")).added) for at in (7999, 8000)] == [False, True]
+
+
+LONG = "".join(f"{number:07} " for number in range(10_000))
+
+
+def anchor(old, new, stop=None):
+    return _anchor(old, new, range(len(old)), range(len(new))[:stop])
+
+
+@pytest.mark.parametrize("at", [20_000, 40_000, 60_000])
+def test_a_long_stretch_is_parted_at_a_run_from_its_middle_or_a_quarter_wherever_that_went(at):
+    run = LONG[at : at + 1600]
+    assert anchor(LONG, run.ljust(80_000, "-")) == (at, 0)
+    assert anchor(LONG, "-" * 80_000 + run, 80_000) is None
+
+
+def test_a_run_that_stands_twice_is_taken_where_it_is_expected():
+    run = LONG[40_000:41_600]
+    assert anchor(LONG, (run.ljust(38_300, "-") + run).ljust(80_100, "-")) == (40_000, 38_300)
+    assert anchor(LONG, (run * 2).ljust(200_000, "-")) == (40_000, 0)
+
+
+def test_only_a_stretch_of_more_than_65536_characters_is_parted():
+    assert [anchor(LONG[:length], LONG[:length]) for length in (65_536, 65_537)] == [None, (32_768, 32_768)]
+
+
+def test_an_edit_beyond_the_parting_does_not_lengthen_the_stretch_before_it():
+    edited = f"a{LONG[1:42_000]}b{LONG[42_001:-1]}c"
+    assert stretches(LONG, edited)[0] == (LONG[:801], edited[:801])
 
 
 PIECES = [

@@ -116,3 +116,7 @@ def test_a_source_binds_to_its_own_sessions_proposal_and_gives_another_no_standi
 def test_a_source_that_does_not_bind_is_an_error(source, proposal, path, now, said):
     with pytest.raises(CallError, match=said):
         bind(source, proposal, "s1", path, now)
+
+
+def test_the_mode_review_runs_unattended_as_auto_does():
+    assert cap_for("review", True, None, 3, 90) == cap_for("auto", True, None, 3, 90) == (40, 3, 90, False)

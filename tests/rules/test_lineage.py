@@ -5,7 +5,7 @@ import pytest
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.hunks import apply_hunks, differences
 from house_lsp.rules.lineage import Body, Lineage
-from house_lsp.rules.weave import Source
+from house_lsp.rules.weave import Source, Weave
 
 FILE, SCRIPT, LINK = 0o100644, 0o100755, 0o120777
 
@@ -79,7 +79,9 @@ class Story:
         ("abc 1:aBc 2:aCc", "2", "1B>1C", "aBc"),
         ("abcd 1:WXY 2:PbcQ", "12", "0a>0P 3d>3Q", "abcd"),
         ("a_bc 1:ac ap_qc", "1", "1_b>1", "a_bp_qc"),
+        ("a__bc 1:ac ap__qc", "1", "1__b>1", "a__bp__qc"),
         ("a_c 1:ac a_c", "1", "", "a_c"),
+        ("a. 1:aB.", "1", "1>1B.", "a."),
         ("ab. 1:abC.", "1", "2>2C.", "ab."),
         ("ab. 1:abC abCp", "1", "2>2C", "abp"),
         ("ab. 1:aB. aBp.", "1", "1b>1B", "abp."),
@@ -118,6 +120,10 @@ def test_the_review_shows_the_chosen_landings_net_effect_and_undoing_its_hunks_l
         ("- 1:A -", False),
         ("ac 1:aBc ac -", False),
         ("abc 1:aBc 2:aCc 3:aDc", False),
+        ("ad 1:aBCd", False),
+        ("abc 1:ac 9:- ac", False),
+        ("abc 1:ac 2:abc 9:ac", False),
+        ("abc 9:ac", False),
         ("abc 1:aBc apc", True),
         ("abc 1:aBc ac", True),
         ("ac 1:aBc apc", True),
@@ -126,6 +132,7 @@ def test_the_review_shows_the_chosen_landings_net_effect_and_undoing_its_hunks_l
         ("abc 1:ac -", True),
         ("- 1:A Ap", True),
         ("ab 1:- p", True),
+        ("ab. 1:- p", True),
         ("ab 1:- ab", False),
     ],
 )
@@ -144,6 +151,8 @@ def test_a_later_change_overlaps_where_it_rewrites_or_splits_what_was_chosen(ste
         ("ab 1:-", "abp", True),
         ("- 1:A", "p", True),
         ("ab. 1:Ab", "abp", False),
+        ("ab 1:x+ab", "abp", False),
+        ("ab 1:x+ab", "x+ab", True),
     ],
 )
 def test_a_redo_is_blocked_by_a_change_where_the_undo_was(steps, later, blocks):
@@ -157,6 +166,63 @@ def test_a_redo_is_blocked_by_a_change_where_the_undo_was(steps, later, blocks):
 def test_a_stitch_is_marked_by_its_line_in_its_own_landing():
     story = Story("abc 1:x+aBCc.")
     assert sorted(stitch.mark for stitch in story.chosen("1")) == ["+1", "+2", "+bare", "+mode", "-1", "-mode"]
+    assert {stitch.mark for stitch in Story("abc 1:a").chosen("1")} == {"-1", "-2"}
+
+
+def test_the_rest_of_a_landing_does_not_split_the_lines_chosen_from_it():
+    story = Story("ae 1:aBCDe")
+    assert not story.file.is_built_on({stitch for stitch in story.chosen("1") if stitch.mark != "+2"})
+
+
+def test_an_overlap_is_found_below_a_line_that_was_undone():
+    story = Story("ac 9:Zac 1:ZaBc")
+    story.undo(story.chosen("9"))
+    story.tell("apc")
+    assert story.file.is_built_on(story.chosen("1"))
+
+
+def test_each_landing_undo_and_piece_of_news_is_one_turn():
+    story = Story("- 1:A A Ap 2:ABp")
+    assert story.lineage.turn == 3
+    story.undo(story.chosen("2"))
+    assert story.lineage.turn == 4
+    assert not Weave(["a"]).is_changed_since(0)
+
+
+def test_a_file_whose_making_is_undone_has_no_version():
+    story = Story("- 1:A")
+    story.undo(story.chosen("1"))
+    assert story.file.version is None
+    assert {stitch.undos for stitch in story.chosen("1")} == {1}
+
+
+def test_a_difference_has_the_file_before_and_after_even_if_they_are_alike():
+    story = Story("a 1:x+A 2:a")
+    plain = Body("f", FILE, ["a\n"])
+    assert story.file.difference(story.chosen("12")) == (plain, plain, [])
+    assert story.file.difference(story.chosen("2"))[:2] == (Body("f", SCRIPT, ["A\n"]), plain)
+
+
+def test_a_picture_without_an_earlier_change_is_its_latest_version():
+    story = Story("#1 1:#2 2:#3")
+    assert story.file.body(story.chosen("1")).digest == "#3"
+
+
+@pytest.mark.parametrize("text", ["a\r", "a ", "X"])
+def test_a_last_line_is_given_back_as_it_was(text):
+    assert Lineage(lambda one: one.digest).see("f", Version(text, FILE)).body().lines == [text]
+
+
+def test_a_path_means_the_file_that_moved_there_and_not_the_one_deleted_there():
+    lineage = Lineage(lambda one: text_of(one.digest))
+    file = lineage.see("old", version("a"))
+    lineage.land(Change("new", version("z"), None), Source("1", "new"))
+    turn = lineage.turn
+    lineage.land(Change("new", None, version("a"), "old"), Source("2", "new"), Change("old", version("a"), None))
+    assert lineage.see("new", version("a")) is file
+    stitches = set(lineage.stitches[Source("2", "new")])
+    assert {stitch.mark for stitch in stitches} == {"-name", "+name"}
+    assert (file.blocks_redo(turn, stitches), file.blocks_redo(turn + 1, stitches)) == (True, False)
 
 
 def test_a_moved_file_is_one_hunk_and_goes_back_with_the_persons_lines_beside_a_new_one():

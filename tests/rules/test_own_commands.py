@@ -11,7 +11,23 @@ from house_lsp.rules.own_commands import forbidden
         ("uv run house --root . mode review", "mode"),
         ("timeout 5 house doctor --rebuild", "doctor"),
         ("ls && house not-yet-invented", "not-yet-invented"),
+        ("cd x; sudo house not-yet-invented", "not-yet-invented"),
+        ("house mode --reset", "mode"),
+        ("house mode review 2>/dev/null", "mode"),
+        ("python -m house_lsp keep", "keep"),
+        (".venv/bin/house keep", "keep"),
+        ("\\house 'keep'", "keep"),
+        ("house ke\\\nep", "keep"),
         ("cat messages | house-lsp", "lsp"),
+        ("house-lsp < messages", "lsp"),
+        ("house-lsp | cat", "lsp"),
+        ("house-lsp --stdio", "lsp"),
+        ("bash -lc 'house keep'", "keep"),
+        ("""eval "sh -c 'house keep'" """, "keep"),
+        ('echo "$(house keep)"', "keep"),
+        ('echo "`house keep`"', "keep"),
+        ("echo 'house keep' '$(house keep)'; house-lsp --version; sh -c 'house diff'", ""),
+        ("'house keep' -c", ""),
         (
             "house diff --stat 2>&1 | head; house mode --json; house mode 2>/dev/null; house doctor; house keep --help",
             "",
@@ -21,3 +37,8 @@ from house_lsp.rules.own_commands import forbidden
 )
 def test_an_agents_shell_may_run_only_the_commands_that_read(command, verb):
     assert forbidden(command) == verb
+
+
+def test_a_line_is_read_only_so_deep_and_a_command_only_so_far():
+    assert [forbidden("sh -c 'house keep'", depth) for depth in (0, 1, 2)] == ["", "", "keep"]
+    assert [forbidden(f"house {'--json ' * count}keep") for count in (10, 11)] == ["keep", ""]
