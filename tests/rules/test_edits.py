@@ -76,12 +76,13 @@ def test_two_lines_that_change_places_are_a_change():
 
 
 def test_a_line_that_stands_once_holds_its_place_from_two_hundred_changed_lines_on():
-    def moved(count):
-        blank = "\n" * (count - 1)
-        return hunks(f"top\na\n{blank}", f"top\n{blank}a\n")
+    twice = [f"{number % 99}\n" for number in range(199)]
 
-    assert moved(199) == [Hunk(1, ["a\n"], 1, []), Hunk(200, [], 199, ["a\n"])]
-    assert moved(200) == [Hunk(1, [], 1, ["\n"] * 199), Hunk(2, ["\n"] * 199, 201, [])]
+    def moved_past(lines):
+        return hunks("".join(["top\n", "a\n", *lines]), "".join(["top\n", *lines, "a\n"]))
+
+    assert moved_past(twice[:198]) == [Hunk(1, ["a\n"], 1, []), Hunk(200, [], 199, ["a\n"])]
+    assert moved_past(twice) == [Hunk(1, [], 1, twice), Hunk(2, twice, 201, [])]
 
 
 @pytest.mark.parametrize(
