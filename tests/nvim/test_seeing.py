@@ -61,7 +61,7 @@ def test_a_deletion_a_mode_a_picture_whitespace_and_every_cut_are_put_into_words
 
     held = look(agent.edit("indent.py", "\ty", "  y"), "- →   y\n+ ··y", "Only whitespace changes")
     nvim.command("House diff")
-    nvim.becomes("[&list, diff_hlID(2, 1) > 0]", [1, 1])
+    nvim.becomes("[&list, &wrap, diff_hlID(2, 1) > 0]", [1, 1, 1])
     deny(held)
     assert nvim.value("[&list, &diffopt =~ 'iwhiteall']") == [0, 1]
 

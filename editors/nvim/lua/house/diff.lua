@@ -32,7 +32,7 @@ local REVIEW_KEYS = {
   { "u", "undo file" },
   { "c", "comment" },
 }
-local RESET = "diffoff | setlocal winbar< list< nowinfixbuf"
+local RESET = "diffoff | setlocal winbar< list< wrap< nowinfixbuf"
 local MOST_HEADER_ROWS = 12
 
 ---@class house.Diff
@@ -178,9 +178,8 @@ local function show_file(index)
     local window = diff.windows[side]
     vim.fn.win_execute(window, RESET)
     vim.api.nvim_win_set_buf(window, state.add_buffer(uri))
-    vim.fn.win_execute(window, "diffthis | setlocal winfixbuf" .. (spelled and " list" or ""))
-    -- The end of a long line mustn't be approved off the screen.
-    vim.fn.win_execute(window, diff.question and "setlocal wrap" or "")
+    -- With 'wrap', the end of a long line isn't approved or kept off the screen.
+    vim.fn.win_execute(window, "diffthis | setlocal winfixbuf wrap" .. (spelled and " list" or ""))
   end
   local right = vim.api.nvim_win_get_buf(diff.windows[2])
   diff.editing = vim.bo[right].modifiable and (vim.bo[right].modified or not diff.change.review)
