@@ -20,8 +20,7 @@ def unreviewed(ws):
 @pytest.mark.parametrize("program", [CURRENT, OLDEST], ids=["current", "oldest"])
 def test_hunks_are_drawn_walked_kept_undone_redone_and_commented_on(ws, open_nvim, program):
     ws.write("list.txt", "a\n-\nb\n-\nc\n-\nd\n")
-    before = ws.write("tax.py", "# Tax\n" + TAX).read_text()
-    after = before.replace("0.2", "0.3")
+    after = TAX.replace("0.2", "0.3")
     nvim = open_nvim("tax.py", program=program, init="vim.o.autoread = false")
     agent = ws.session("fix tax.py and list.txt")
     agent.edit("tax.py", "0.2", "0.3")
@@ -30,28 +29,28 @@ def test_hunks_are_drawn_walked_kept_undone_redone_and_commented_on(ws, open_nvi
     assert nvim.value("luaeval('#vim.diagnostic.get()')") == 0
 
     nvim.press("O", "# mine", "Escape")
-    nvim.begins("  # mine", "  # Tax", "- RATE = 0.2", "┃ RATE = 0.3")
-    nvim.press("jj")
+    nvim.begins("  # mine", "- RATE = 0.2", "┃ RATE = 0.3")
+    nvim.press("j")
     nvim.shows("┃ RATE = 0.3  :House keep · undo · comment", "prompt 1: fix tax.py")
     nvim.command("House comment why 0.3?")
-    nvim.begins("  # mine", "  # Tax", "- RATE = 0.2", "┃ RATE = 0.3", "  ▌ You: why 0.3?")
+    nvim.begins("  # mine", "- RATE = 0.2", "┃ RATE = 0.3", "  ▌ You: why 0.3?")
     nvim.shows("agent gets this with its next step")
-    assert "> 2: RATE = 0.3" in "\n".join(news.take_news(ws.house, agent.id))
+    assert "> 1: RATE = 0.3" in "\n".join(news.take_news(ws.house, agent.id))
     nvim.shows("▌ ✓ Delivered")
 
     nvim.command("House undo")
     nvim.confirm("unsaved text in tax.py", "n")
     nvim.hides("(Y)es")
-    assert (ws.read("tax.py"), nvim.value("[getline(1), getline(3)]")) == (after, ["# mine", "RATE = 0.3"])
+    assert (ws.read("tax.py"), nvim.value("getline(1, 2)")) == (after, ["# mine", "RATE = 0.3"])
     nvim.command("House undo hunk")
     nvim.confirm("unsaved text in tax.py", "y")
-    nvim.holds("# mine\n" + before)
+    nvim.holds("# mine\n" + TAX)
     nvim.hides("┃")
     nvim.command("House redo")
     nvim.shows("┃ RATE = 0.3")
     assert ws.read("tax.py") == "# mine\n" + after
 
-    for place in (["list.txt", 1], ["list.txt", 3], ["list.txt", 5], ["list.txt", 6], ["tax.py", 3]):
+    for place in (["list.txt", 1], ["list.txt", 3], ["list.txt", 5], ["list.txt", 6], ["tax.py", 2]):
         nvim.press("]h")
         nvim.becomes(PLACE, place)
     nvim.command("House prev")

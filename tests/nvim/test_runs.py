@@ -28,7 +28,7 @@ def test_a_run_is_started_paused_and_continued_while_its_timeline_follows(ws, op
     nvim.command("House continue")
 
     nvim.says("The agent answered: All made.")
-    nvim.shows("verdict   verified")
+    nvim.shows("no checks ran")
     nvim.press("q")
     nvim.becomes("len(filter(getwininfo(), {_, window -> bufname(window.bufnr) =~ '^house:'}))", 0)
 
