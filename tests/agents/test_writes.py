@@ -240,4 +240,4 @@ def test_an_edit_imports_nothing_slow(hooks, ws):
     listing = b"".join(agent.raw(agent.payload(name, **call), env=env).stderr for name in ("PreToolUse", "PostToolUse"))
     imported = {line.split()[-1].decode() for line in listing.splitlines()}
     slow = {"typer", "rich", "git", "httpx2", "pygls", "pathlib", "dataclasses", "subprocess", "argparse", "pathspec"}
-    assert ("sqlite3" in imported, imported & slow) == (True, set())
+    assert ("_sqlite3" in imported, imported & slow) == (True, set())
