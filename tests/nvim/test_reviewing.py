@@ -176,3 +176,24 @@ def test_a_flagged_file_comes_first_and_an_undo_that_meets_a_later_edit_offers_t
 
     nvim.holds("a\n")
     assert "0.35" in ws.read("tax.py")
+
+
+def test_a_prompt_is_kept_then_a_file_is_undone_then_everything(ws, open_nvim):
+    agent = ws.session()
+    for names in ("ab", "cde"):
+        agent.prompt("make files")
+        for name in names:
+            agent.make(name, "new\n")
+    nvim = open_nvim("a", program=OLDEST, ready="┃ new")
+
+    nvim.command("House keep prompt")
+    nvim.shows("3 to review")
+    nvim.command("House next")
+    nvim.command("House undo file")
+    nvim.shows("2 to review")
+    assert unreviewed(ws) == {"d": 1, "e": 1}
+    nvim.command("House undo all")
+    nvim.confirm("2 files", "y")
+
+    nvim.becomes("v:lua.require'house'.status()", "house")
+    assert sorted(ws.tree()) == ["a", "b", "tax.py"]
