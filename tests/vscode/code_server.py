@@ -17,12 +17,15 @@ CODE_SERVER = [PREFIX / "bin/node", PREFIX / "share/code-server/out/node/entry.j
 
 QUIET = {
     "chat.disableAIFeatures": True,
+    "editor.cursorBlinking": "solid",
+    "editor.occurrencesHighlight": "off",
     "editor.minimap.enabled": False,
     "editor.quickSuggestions": {"other": "off"},
     "extensions.autoCheckUpdates": False,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",
     "git.enabled": False,
+    "remote.autoForwardPorts": False,
     "security.workspace.trust.startupPrompt": "never",
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -53,6 +56,7 @@ class CodeServer:
         argv = [*CODE_SERVER, "--auth", "none", "--bind-addr", "127.0.0.1:0", "--ignore-last-opened"]
         argv += ["--disable-telemetry", "--disable-update-check", *["--disable-workspace-trust"] * trusting]
         argv += ["--user-data-dir", self.data, "--extensions-dir", extensions]
+        argv += ["--builtin-extensions-dir", _quiet_builtins(self.data / "builtin")]
         log = self.data / "output.log"
         with log.open("w") as output:
             options = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output, "start_new_session": True}
@@ -69,7 +73,20 @@ class CodeServer:
             process.wait()
 
     def language_servers(self):
-        return [pid for pid in descendants(self.pid) if _read(Path(f"/proc/{pid}/cmdline")).endswith("house\0lsp\0")]
+        return [pid for pid in descendants(self.pid) if command_line(pid).endswith("house\0lsp\0")]
+
+
+def _quiet_builtins(folder):
+    """Themes, grammars and the picture viewer. The others try to send telemetry, whatever the flags say."""
+    folder.mkdir(exist_ok=True)
+    for manifest in PREFIX.glob("share/code-server/lib/vscode/extensions/*/package.json"):
+        if "main" not in json.loads(manifest.read_text()) or manifest.parent.name == "media-preview":
+            (folder / manifest.parent.name).symlink_to(manifest.parent)
+    return folder
+
+
+def command_line(pid):
+    return _read(Path(f"/proc/{pid}/cmdline"))
 
 
 def descendants(pid):
