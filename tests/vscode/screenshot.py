@@ -1,34 +1,79 @@
-"""Takes docs/images/vscode.png: the real VS Code, during a real run with a stand-in for the model."""
+"""Takes the VS Code pictures in docs/images: the real editor, during a real run with a stand-in for the model."""
 
 import os
+import re
 from pathlib import Path
+from subprocess import DEVNULL
 
 from playwright.sync_api import expect
 
 from tests.support import scene
-from tests.support.workspace import CHECKOUT
+from tests.support.workspace import CHECKOUT, call
 from tests.vscode.code_server import CodeServer, install
 from tests.vscode.window import Window, browser_page
 
 LOOK = {"workbench.colorTheme": "Default Dark Modern", "editor.fontSize": 14, "breadcrumbs.enabled": False}
+CART = """\
+from shop.tax import with_tax
+
+FREE_SHIPPING_FROM = 50
+
+
+def checkout(prices, country):
+    total = sum(prices)
+    print("checkout", total)
+    if total < FREE_SHIPPING_FROM:
+        total += 5
+    return with_tax(total, country)
+"""
+PAIRS = [
+    {"find": "from shop.tax", "replace": "from shop.codes import discounted\nfrom shop.tax"},
+    {"find": "FROM = 50", "replace": "FROM = 40"},
+    {"find": "(prices, country):", "replace": "(prices, country, code=None):"},
+    {"find": "= sum(prices)", "replace": "= discounted(sum(prices), code)"},
+    {"find": "        total += 5\n", "replace": "        total += 5\n    total = max(total, 0)\n"},
+]
+CODES = (
+    'CODES = {"SPRING": 10}\n\n\ndef discounted(total, code):\n    return total * (100 - CODES.get(code, 0)) / 100\n'
+)
+STEPS = [
+    call("make", path="shop/codes.py", content=CODES),
+    call("edit", path="shop/cart.py", pairs=PAIRS),
+    call("make", path="tests/test_codes.py", content="from shop.codes import CODES\n\nassert CODES\n"),
+    call("edit", path="shop/tax.py", pairs=[scene.EDIT]),
+    "Done.",
+]
 
 
 def main():
     with scene.shop() as ws:
+        ws.write("shop/cart.py", CART)
         server = CodeServer(Path.home() / "code")
         server.configure(LOOK)
-        with server.serving(install(Path.home()), os.environ["PATH"]), browser_page(1180, 680, scale=1.5) as page:
+        argv = ws.run_argv("Add discount codes to cart.py", *STEPS)
+        with (
+            server.serving(install(Path.home()), os.environ["PATH"]),
+            browser_page(1180, 680, scale=1.5) as page,
+            scene.running(argv, stdout=DEVNULL, stderr=DEVNULL),
+        ):
             code = Window(page, server, ws.root)
-            code.ready()
+            expect(code.status).to_contain_text("1 held")
             code.side_view()
-            with scene.run(ws):
-                expect(code.status).to_contain_text("1 held")
-                code.clear_notices()
-                code.status.click()
-                expect(code.boxes).to_contain_text("quantize")
-                page.mouse.move(900, 600)
-                page.wait_for_timeout(3000)  # nothing tells when the colours and the lenses have settled
-                page.screenshot(path=CHECKOUT / "docs/images/vscode.png")
+            code.row(re.compile("^cart.py"), "Review").click()
+            expect(code.lenses("Keep")).to_have_count(4)
+            take(page, "vscode.png")
+
+            code.command("Preferences: Toggle between Light/Dark Themes")
+            code.status.click()
+            expect(code.boxes).to_contain_text("quantize")
+            expect(code.lens("Deny")).to_be_visible()
+            take(page, "vscode-question.png")
+
+
+def take(page, name):
+    page.mouse.move(900, 620)
+    page.wait_for_timeout(5000)  # nothing tells when the colours and the lenses have settled
+    page.screenshot(path=CHECKOUT / "docs/images" / name)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def test_a_yes_has_the_scope_of_its_lens_and_escape_denies_nothing(ws, open_code
         code.lens(title).click()
         code.shows(f"v{number}")
         expect(code.lens(title)).to_be_hidden()
-    assert [answer["scope"] for answer in ws.answers()] == ["once", "file", "folder"]
+    assert [answer["scope"] for answer in ws.answers()] == ["once", "prompt", "folder"]
 
     ws.session().edit("pay/rates.txt", "v3", "v4")
     code.act_on(code.boxes, "Deny with a Reason…")
@@ -43,11 +43,11 @@ def test_an_unasked_landing_is_undone_and_an_observed_change_is_reverted_or_kept
 
     ws.session("fix tax.py").edit("tax.py", "0.2", "0.3")
     code.shows("RATE = 0.3")
-    code.badges("tax.py", "A change landed unasked")
+    code.badges("tax.py", "waits to be reviewed")
     code.side_view()
-    code.row("is named in", "Landed Unasked").click()
+    code.act_on(code.row(re.compile("^tax.py"), "Review"), "Show the Changes")
     code.shows("RATE = 0.2", "original")
-    code.button("Undo").click()
+    code.button("Undo File").click()
     expect(code.diff).to_be_hidden()
     code.shows("RATE = 0.2")
     assert ws.read("tax.py") == TAX
@@ -55,12 +55,15 @@ def test_an_unasked_landing_is_undone_and_an_observed_change_is_reverted_or_kept
     ws.run_in_place("sed -i s/0.2/0.5/ tax.py")
     expect(code.boxes).to_contain_text("- RATE = 0.2")
     code.badges("tax.py", "A command changed it")
+    code.press("Control+Alt+h")
     code.act_on(code.row("observed", "Questions"), "Revert")
     expect(code.boxes).to_have_count(0)
     assert ws.read("tax.py") == TAX
 
     ws.run_in_place("sed -i s/0.2/0.6/ tax.py")
     code.shows("RATE = 0.6")
+    expect(code.boxes).to_contain_text("- RATE = 0.2")
+    code.press("Control+Alt+h")
     code.act_on(code.boxes, "Keep")
     code.says("house")
     assert ("0.6" in ws.read("tax.py"), ws.pending()) == (True, [])
@@ -82,13 +85,16 @@ def test_a_file_that_does_not_exist_yet_and_a_change_to_several_files_are_review
     ws.run_in_place("sed -i s/1/2/ cart.py; rm tax.py")
     code.says("house: 1 observed")
     code.clear_notices()
-    code.command("House: Show Diff")
-    code.at("cart.py (observed, file 1 of 2")
-    code.shows("TOTAL = 2", "modified")
-    code.button("Next File of the Diff").click()
-    code.at("tax.py (observed, file 2 of 2")
+    code.side_view()
+    code.row(re.compile("^tax.py"), "Questions").click()
+    code.at("tax.py (observed, file 1 of 2")
     code.shows("RATE = 0.2", "original")
-    code.button("Revert").click()
+    code.button("Next File of the Diff").click()
+    code.at("cart.py (observed, file 2 of 2")
+    code.shows("TOTAL = 2", "modified")
+    code.command("House: Show Diff")
+    expect(code.many).to_contain_text(re.compile("TOTAL.=.2"))
+    code.button("Revert the Whole Change").click()
     code.says("house")
     assert (ws.read("cart.py"), ws.read("tax.py")) == ("TOTAL = 1\n", TAX)
 
@@ -101,7 +107,7 @@ def test_odd_names_work_markup_stays_text_and_nothing_is_approved_unseen(ws, ope
     code.ready()
     ws.session().edit(name, "old", markup)
 
-    notice = code.notice("was here before this session")
+    notice = code.notice("100% é.txt")
     expect(notice.locator(".notification-list-item-message a")).to_have_count(0)
     code.clear_notices()
     code.command("House: Approve Once")

@@ -1,10 +1,19 @@
 """Starting, following and steering a run."""
 
+import os
+import re
+import signal
+from itertools import count
+from subprocess import DEVNULL
+from threading import Event
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.support import scene
 from tests.support.project import TAX, TWO_HUNKS
-from tests.support.workspace import call, until
+from tests.support.stand_in import StandIn
+from tests.support.workspace import HOUSE, call, until
 
 pytestmark = pytest.mark.editor
 
@@ -16,28 +25,36 @@ def test_a_run_is_started_continued_and_undone_while_its_timeline_follows(ws, op
 
     code.command("House: Start a Run")
     code.reply("What should the agent do?", "make three files")
-    code.says("house: paused · leg 1 · 3/3")
+    code.says("house: paused · leg 1 · 3/3 · 3 to review")
     code.clear_notices()
     code.status.click()
     code.shows("ended after 3 steps")
-    code.button("Continue the Run").click()
+    code.button("Continue the Run").dblclick()
     code.notice("The agent answered: All made.")
-    code.shows("verified")
+    expect(code.notices.filter(has_text=re.compile("failed|still running"))).to_have_count(0)
+    code.shows("no checks ran")
 
     code.clear_notices()
     code.side_view()
+    expect(code.row(re.compile("^prompt"), "Sessions")).to_contain_text(["prompt 1 · leg 1 · 3 steps", "prompt 2"])
+    assert [fact.data["steps_cap"] for fact in ws.facts("session.invoked")] == [3, 3]
     code.row("make three files", "Sessions").click(button="right")
     code.menu("Undo All of the Session's Changes…")
     code.page.get_by_role("dialog").get_by_role("button", name="Undo").click()
     until(lambda: set(ws.tree()) == {"tax.py"})
 
 
-def test_the_agents_own_question_is_answered_and_the_run_is_stopped(ws, open_code, start_run):
+def test_the_agents_own_question_is_answered_though_the_server_dies_and_the_run_is_stopped(ws, open_code, start_run):
     code = open_code()
     code.ready()
     run = start_run(call("ask", question="Which rate, 7% or 19%?"), TWO_HUNKS, "Done.")
 
     code.act_on(code.notice("Which rate, 7% or 19%?"), "Answer…")
+    expect(code.quick).to_be_visible()
+    code.type("sev")
+    (first,) = code.server.language_servers()
+    os.kill(first, signal.SIGKILL)
+    until(lambda: set(code.server.language_servers()) - {first})
     code.reply("Which rate, 7% or 19%?", "seven")
     expect(code.status).to_contain_text("1 held")
     code.side_view()
@@ -45,3 +62,63 @@ def test_the_agents_own_question_is_answered_and_the_run_is_stopped(ws, open_cod
 
     assert run.wait(60) == 130
     assert (ws.answers()[0]["answer"], ws.read("tax.py")) == ("seven", TAX)
+
+
+def test_the_side_view_and_the_status_bar_tell_the_truth_about_runs(ws, open_code):
+    ws.write("house.toml", '[[capability]]\nname = "tests"\npaths = ["*.py"]\nrun = ["false"]\n')
+    reloaded = Event()
+    steps = [call("make", path="new.py", content="x = 1\n"), lambda _: reloaded.wait(120) and "Made.", *["Made."] * 5]
+    with StandIn(steps) as model:
+        code = open_code(settings={"house.run.baseUrl": model.url})
+        code.ready()
+        code.side_view()
+        a_run_with_no_model_offers_the_setting_and_keeps_the_request(ws, code)
+        the_end_of_a_run_is_told_after_a_reload_and_is_no_pass(code, reloaded)
+    a_fast_run_is_followed_and_a_paused_one_stays_first(ws, code)
+    a_broken_configuration_is_in_the_status_bar(ws, code)
+
+
+def a_run_with_no_model_offers_the_setting_and_keeps_the_request(ws, code):
+    code.command("House: Start a Run")
+    code.reply("What should the agent do?", "Write the new module")
+    code.act_on(code.notice("model"), "Set the model…")
+    code.reply("Which model?", "stand-in")
+    expect(code.row("Write the new module", "Sessions")).to_be_visible()
+    until((ws.root / "new.py").exists)
+
+
+def the_end_of_a_run_is_told_after_a_reload_and_is_no_pass(code, reloaded):
+    code.page.reload()
+    expect(code.status).to_contain_text("leg 1")
+    reloaded.set()
+    notice = code.notice(re.compile("Made.*not verified.*tests", re.I))
+    expect(notice.locator(".codicon-warning")).to_be_visible()
+    code.clear_notices()
+    row = code.row("Write the new module", "Sessions")
+    expect(row).to_contain_text("not verified")
+    expect(row.locator(".codicon-warning")).to_be_visible()
+    code.command("House: Dismiss")
+    code.pick("Write the new module")
+
+
+def a_fast_run_is_followed_and_a_paused_one_stays_first(ws, code):
+    ws.cli("run", "Look around", "--steps", "1", "--script", ws.script(call("list", path="."), "Done."))
+    with StandIn(call("search", pattern=f"word{number}") for number in count()) as model:
+        argv = [HOUSE, "--root", ws.root, "run", "Search for ever", "--steps", "100000", *model.options]
+        with scene.running(argv, stdout=DEVNULL, stderr=DEVNULL):
+            row = code.row("Search for ever", "Sessions")
+            for _ in range(3):
+                expect(row).to_contain_text("running")
+                expect(row).not_to_have_text(row.text_content())
+            expect(code.status).to_contain_text("paused")
+    expect(row).not_to_contain_text("running")
+    expect(code.row(re.compile("agent: "), "Sessions").first).to_contain_text(re.compile("Look around.*paused"))
+    expect(code.status).to_contain_text("paused")
+
+
+def a_broken_configuration_is_in_the_status_bar(ws, code):
+    ws.write("house.toml", '[agent]\n\nmode = "fast"\n')
+    expect(code.status).to_contain_text("house.toml line 3")
+    code.status.click()
+    code.at("house.toml")
+    code.cursor_is_on(3)

@@ -8,11 +8,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.workspace import HOUSE, Workspace, until
+from tests.vscode.code_server import command_line
 
 pytestmark = pytest.mark.editor
 
 
-def test_a_missing_house_is_explained_then_found_in_the_venv_and_restarted_after_a_crash(ws, open_code):
+def test_a_missing_house_is_explained_then_found_off_the_path_and_restarted_after_a_crash(ws, open_code, private_home):
     code = open_code(path=os.defpath)
     code.says("house: not found")
     notice = code.notice("Install it with `pipx install")
@@ -26,6 +27,12 @@ def test_a_missing_house_is_explained_then_found_in_the_venv_and_restarted_after
     os.kill(first, signal.SIGKILL)
     until(lambda: set(code.server.language_servers()) - {first})
     ws.session().edit("tax.py", "0.2", "0.3")
+    expect(code.status).to_contain_text("1 held")
+
+    (private_home / ".local").mkdir(exist_ok=True)
+    (ws.root / ".venv/bin").rename(private_home / ".local/bin")
+    code.command("House: Restart the Server")
+    until(lambda: any(".local/bin/house" in command_line(pid) for pid in code.server.language_servers()))
     expect(code.status).to_contain_text("1 held")
 
 

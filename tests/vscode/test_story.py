@@ -29,7 +29,7 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, 
     code.press("Control+Alt+h")
     code.at("tax.py")
     expect(code.boxes).to_contain_text(["+ RATE = 0.25", "{amount:.2f} EUR"])
-    expect(code.boxes.first).to_contain_text("tax.py was here before this session")
+    expect(code.boxes.first).to_contain_text(ws.pending()[0].message)
     assert ws.read("tax.py") == TAX
 
     code.press("Control+Alt+v")
@@ -45,7 +45,7 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, 
     expect(code.boxes).to_have_count(0)
     assert ws.read("tax.py") == TAX.replace("{amount} EUR", "{amount:.2f} EUR")
 
-    code.says("house: leg 2 · 13/60 · 1 held")
+    code.says("house: leg 2 · 13/60 · 1 held · 11 to review")
     code.notice("The house went on by itself: it ran out of steps after 12 steps.")
     code.side_view()
     expect(code.row("update `NOTES`", "Sessions")).to_contain_text("leg 2 · 13/60")
@@ -64,7 +64,7 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, 
     code.reply("Why?", "I am writing these myself")
     assert run.wait(60) == 0
     assert "I am writing these myself" in ws.facts("session.tool_returned")[-1].data["text"]
-    code.says("house")
+    code.says("house: 11 to review")
     expect(code.status).not_to_have_class(re.compile("warning-kind"))
     expect(code.boxes).to_have_count(0)
     code.shows("first and mine")

@@ -30,12 +30,16 @@ def browser_page(width=1400, height=900, scale=1):
 class Window:
     def __init__(self, page, server, target):
         """`target` is a folder or a .code-workspace file."""
-        self.page, self.server = page, server
+        self.page, self.server, self.target = page, server, target
         self.status = page.locator('[id="house-lsp.house-lsp.status"]')
+        self.mode = page.locator('[id="house-lsp.house-lsp.mode"]')
+        self.tabs = page.locator(".editor-group-container .tab")
         self.tab = page.locator(".editor-group-container.active .tab.active")
         self.editor = page.locator(".editor-group-container.active .editor-instance")
         self.diff = self.editor.locator(".monaco-diff-editor")
         self.boxes = self.editor.locator(".review-widget")
+        self.many = self.editor.locator(".multiDiffEditor")
+        self.notices = page.locator(".notification-list-item")
         self.quick = page.locator(".quick-input-widget")
         page.goto(f"{server.url}?{urlencode({'folder' if target.is_dir() else 'workspace': target})}")
 
@@ -55,7 +59,7 @@ class Window:
 
     def open(self, path):
         name = path.rpartition("/")[2]
-        self._quick_open(path, name)
+        self._quick_open(str(self.target / path), name)  # a search by name may miss a new file
         self.at(name)
 
     def at(self, title):
@@ -83,8 +87,36 @@ class Window:
         within = within or self.page.locator(".editor-group-container.active .editor-actions")
         return within.get_by_role("button", name=re.compile(rf"^(House: )?{re.escape(title)}($| \()"))
 
+    def lenses(self, title):
+        return self.editor.locator(".codelens-decoration a").get_by_text(title, exact=True)
+
     def lens(self, title):
-        return self.editor.locator(".codelens-decoration a").get_by_text(title, exact=True).first
+        return self.lenses(title).first
+
+    def line(self, words, side=None):
+        within = self.diff.locator(f".editor.{side}") if side else self.editor
+        return within.locator(".view-lines[role=presentation] > .view-line", has_text=words).first
+
+    def struck_out(self, words):
+        """What is drawn struck out in the line that has these words."""
+        script = """spans => spans.map(span => getComputedStyle(span, "::before"))
+            .filter(style => style.textDecorationLine === "line-through").map(style => style.content)"""
+        return [one.strip('"').replace("\xa0", " ") for one in self.line(words).locator("span").evaluate_all(script)]
+
+    def cursor_is_on(self, line):
+        expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")
+
+    def type(self, words):
+        self.page.keyboard.type(words)
+
+    def confirm(self, words, button):
+        dialog = self.page.locator(".monaco-dialog-box")
+        expect(dialog).to_contain_text(words)
+        dialog.get_by_role("button", name=re.compile(f"^{re.escape(button)}")).click()
+
+    def close_all(self):
+        self.command("View: Close All Editors")
+        expect(self.tabs).to_have_count(0)
 
     def notice(self, words):
         """A notification, in the list where it stays after its pop-up has gone."""
@@ -99,6 +131,9 @@ class Window:
 
     def side_view(self):
         self.page.locator(".activitybar").get_by_role("tab", name=re.compile("^House")).click()
+
+    def view_button(self, view, title):
+        self.act_on(self.page.locator(".sidebar .pane-header", has_text=view), title)
 
     def row(self, words, view=""):
         """A row of the side bar."""

@@ -1,6 +1,7 @@
-// A badge on each file that a question or an unasked landing is about.
+// A badge on each file that a question is about, or that waits to be reviewed.
 
 import * as vscode from "vscode";
+import { isOn, onSetting } from "./registering";
 import type { Store } from "./store";
 import { key } from "./uris";
 
@@ -8,20 +9,22 @@ const WAITING = { color: new vscode.ThemeColor("list.warningForeground"), propag
 const BADGES: Partial<Record<string, vscode.FileDecoration>> = {
   held: { badge: "H", tooltip: "A change is held", ...WAITING },
   observed: { badge: "O", tooltip: "A command changed it", ...WAITING },
-  landed: { badge: "L", tooltip: "A change landed unasked" },
 };
+const UNREVIEWED: vscode.FileDecoration = { badge: "L", tooltip: "An agent's change landed, and waits to be reviewed" };
 
 export function showBadges(store: Store): vscode.Disposable[] {
   const changed = new vscode.EventEmitter<vscode.Uri[]>();
   let badges = new Map<string, vscode.FileDecoration | undefined>();
 
   function update(): void {
-    const wanted = vscode.workspace.getConfiguration("house").get("badges", true) ? store.subjects : [];
     const before = badges;
-    // Questions come first, and in reverse they overwrite a landing's badge.
-    badges = new Map(
-      wanted.toReversed().flatMap(({ kind, files }) => files.map((file) => [key(file.fileUri), BADGES[kind]])),
-    );
+    const wanted = [
+      ...[...store.unreviewed.values()].map((file) => [key(file.fileUri), UNREVIEWED] as const),
+      ...store.view.questions.flatMap(({ kind, files }) =>
+        files.map((file) => [key(file.fileUri), BADGES[kind]] as const),
+      ),
+    ];
+    badges = new Map(isOn("badges") ? wanted : []);
     const differing = [...new Set([...before.keys(), ...badges.keys()])].filter(
       (uri) => before.get(uri) !== badges.get(uri),
     );
@@ -33,7 +36,7 @@ export function showBadges(store: Store): vscode.Disposable[] {
       onDidChangeFileDecorations: changed.event,
       provideFileDecoration: (uri) => badges.get(key(uri)),
     }),
-    store.onView(update),
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("house.badges") && update()),
+    store.on(["view", "review"], update),
+    onSetting("badges", update),
   ];
 }

@@ -1,11 +1,14 @@
-// Which subject a command means. One that isn't in front of the person is picked from a list, never assumed.
+// Which subject a command means. One that the person didn't go to is picked from a list, never assumed.
 
 import * as vscode from "vscode";
+import { joined, named, withArguments } from "./actions";
 import { hunksAt } from "./hunks";
 import type { Action, ActionName } from "./protocol";
 import { offered, type Store, type Subject } from "./store";
 import { plain } from "./text";
-import { key } from "./uris";
+import { isTabOf } from "./titles";
+import { activeTab, activeUri, goTo, key } from "./uris";
+import type { Visits } from "./visits";
 
 /** What a row of the side view or an inline box hands to a command. */
 export interface Target {
@@ -20,15 +23,17 @@ export function isTarget(given: unknown): given is Target {
 
 export const ICONS: Record<Subject["kind"], string> = {
   held: "debug-pause",
-  observed: "eye",
+  observed: "terminal",
   asked: "comment-discussion",
-  landed: "check",
+  earlier: "check",
   session: "history",
 };
 
-/** The subjects that a document shows. Of several, those under the cursor if there are any. */
-export function subjectsIn(subjects: Subject[], uri = vscode.window.activeTextEditor?.document.uri): Subject[] {
-  const shown = uri ? subjects.filter(({ places }) => places.has(key(uri))) : [];
+/** The subjects that the tab in front shows, or a given document. Of several, those under the cursor if there are any. */
+export function subjectsIn(subjects: Subject[], from?: vscode.Uri): Subject[] {
+  const uri = from ?? activeUri();
+  const inDocument = subjects.filter(({ places }) => uri && places.has(key(uri)));
+  const shown = inDocument.length ? inDocument : subjects.filter((subject) => isTabOf(activeTab(), subject));
   const editor = editorOf(shown);
   const under = shown.filter(({ files }) => editor && hunksAt(editor, files).length);
   return under.length ? under : shown;
@@ -37,37 +42,55 @@ export function subjectsIn(subjects: Subject[], uri = vscode.window.activeTextEd
 /** A subject that offers one of these actions. `from` is a row or a box, or the document whose button was pressed. */
 export async function chooseSubject(
   store: Store,
+  visits: Visits,
   names: ActionName[],
   from?: Target | vscode.Uri,
 ): Promise<Subject | undefined> {
   const offers = (subject: Subject) => names.flatMap((name) => offered(subject, name));
   const able = store.subjects.filter((subject) => offers(subject).length);
-  if (isTarget(from)) return able.find(({ id }) => id === from.subjectId) ?? say("That isn't offered any more.");
+  const here = isTarget(from) ? able.filter(({ id }) => id === from.subjectId) : subjectsIn(able, from);
+  if (isTarget(from) && !here[0]) return flash("That isn't offered any more.");
   if (!able[0]) return say("Nothing offers that now.");
-  const here = subjectsIn(able, from);
-  if (here.length === 1) return here[0];
-  if (able.length === 1 && names.every((name) => name.startsWith("show"))) return able[0];
-  const items = (here.length ? here : able).map((subject) => ({
+  const candidates = here.length ? here : able;
+  // These change nothing by themselves: they show something, or ask for words first.
+  const harmless = names.every((name) => /^(show|answer$|denyWithReason$)/.test(name));
+  const meant = here.length === 1 ? here[0] : here.find(({ id }) => id === visits.at);
+  if (meant && (harmless || (isTarget(from) ? !visits.hasJustSlid(meant.id) : visits.hasBefore(meant.id))))
+    return meant;
+  if (candidates.length === 1 && names.every((name) => name.startsWith("show"))) return candidates[0];
+
+  const items = candidates.map((subject) => ({
     label: plain(subject.label),
     iconPath: new vscode.ThemeIcon(ICONS[subject.kind]),
     description: subject.id,
     detail: plain(subject.detail),
     subject,
   }));
-  const title = `House: ${[...new Set(items.map(({ subject }) => offers(subject)[0]?.title))].join(" or ")}`;
-  return (await vscode.window.showQuickPick(items, { title, placeHolder: "Which one?", matchOnDescription: true }))
-    ?.subject;
+  const picked = await vscode.window.showQuickPick(items, {
+    title: `House: ${[...new Set(candidates.map((subject) => offers(subject)[0]?.title))].join(" or ")}`,
+    placeHolder: items.length > 1 ? "Which one?" : "You didn't go to this question. Press Enter if you mean it.",
+    matchOnDescription: true,
+    onDidSelectItem: (item) => {
+      const question = store.question((item as (typeof items)[number]).subject.id);
+      return question && goTo(question.uri, question.range.start.line, true);
+    },
+  });
+  return picked?.subject;
 }
 
 export async function chooseAction(subject: Subject, name: ActionName, target?: Target): Promise<Action | undefined> {
   if (name === "approveHunk") return chooseHunks(subject, target);
-  const actions = offered(subject, name);
-  const [first] = actions;
-  if (first && name === "showDiff") {
-    const document = vscode.window.activeTextEditor?.document.uri;
-    const path = target?.path ?? subject.files.find((file) => document && key(file.uri) === key(document))?.path;
-    return path ? withArguments(first, { path }) : first;
+  const document = activeUri();
+  const file = subject.files.find(({ path, uri, beforeUri, afterUri }) =>
+    target ? path === target.path : document && [uri, beforeUri, afterUri].map(key).includes(key(document)),
+  );
+  if (name === "keepFile" || name === "revertFile") {
+    const items = subject.files.map((one) => ({ label: plain(one.path), description: plain(one.detail), one }));
+    return named(file ?? (await vscode.window.showQuickPick(items, { title: "House: Which file?" }))?.one, name)[0];
   }
+  const actions = named(subject, name);
+  const [first] = actions;
+  if (first && name === "showDiff" && file) return withArguments(first, { path: file.path });
   if (actions.length < 2) return first;
   const items = actions.map((action) => ({ label: plain(String(action.arguments[0].capability)), action }));
   return (await vscode.window.showQuickPick(items, { title: `House: ${first?.title}` }))?.action;
@@ -79,7 +102,7 @@ async function chooseHunks(subject: Subject, target?: Target): Promise<Action | 
       .filter((hunk) => hunk.actions.length)
       .map((hunk) => ({
         label: plain(`${file.path}:${hunk.range.start.line + 1}`),
-        description: `+${hunk.added.length} −${hunk.removed.length}`,
+        description: plain(hunk.cut || `+${hunk.added.length} −${hunk.removed.length}`),
         detail: plain([...hunk.added, ...hunk.removed].find((line) => line.trim()) ?? ""),
         hunk,
       })),
@@ -89,12 +112,11 @@ async function chooseHunks(subject: Subject, target?: Target): Promise<Action | 
   const meant = items.filter(({ hunk }) => hunk.number === target?.hunk || under.includes(hunk));
   const options = {
     title: "House: Approve hunks",
-    placeHolder: "Only the hunks that you tick land",
+    placeHolder: "Only the hunks that you tick are applied",
     canPickMany: true,
   } as const;
   const picked = meant.length ? meant : await vscode.window.showQuickPick(items, options);
-  const action = picked?.[0]?.hunk.actions[0];
-  return action && withArguments(action, { hunks: picked.map(({ hunk }) => hunk.number) });
+  return joined(picked?.flatMap(({ hunk }) => named(hunk, "approveHunk")) ?? []);
 }
 
 /** The active editor, if it shows one of these. */
@@ -103,10 +125,15 @@ function editorOf(subjects: Subject[]): vscode.TextEditor | undefined {
   return editor && subjects.some(({ places }) => places.has(key(editor.document.uri))) ? editor : undefined;
 }
 
-function withArguments(action: Action, more: object): Action {
-  return { ...action, arguments: [{ ...action.arguments[0], ...more }] };
-}
-
 export function say(message: string): undefined {
   void vscode.window.showInformationMessage(`house: ${message}`);
+}
+
+const FLASH_MS = 6000;
+let flashed: vscode.Disposable | undefined;
+
+/** A line in the status bar, in place of the one before. */
+export function flash(message: string): undefined {
+  flashed?.dispose();
+  flashed = vscode.window.setStatusBarMessage(plain(message), FLASH_MS);
 }

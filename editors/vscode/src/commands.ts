@@ -1,90 +1,94 @@
-// The commands of the palette, the keys and the buttons. Each finds one of the server's actions, and runs it.
+// The commands that answer a question or steer a session. Each finds one of the server's actions, and runs it.
 
 import * as vscode from "vscode";
-import { chooseAction, chooseSubject, isTarget, say, subjectsIn, type Target } from "./choosing";
+import { chooseAction, chooseSubject, isTarget, subjectsIn } from "./choosing";
+import { unreviewedAt } from "./hunks";
+import { pickUndo } from "./pickers";
 import { ACTION_NAMES, type ActionName } from "./protocol";
+import { command, PREFIX, runOwn } from "./registering";
 import type { Server } from "./server";
 import { offered, type Store } from "./store";
 import { plain } from "./text";
+import { activeUri, key } from "./uris";
+import type { Visits } from "./visits";
 
-/** The language client owns `house.*`, the server's own commands. */
-export const PREFIX = "house-lsp";
-
-export function command<Arguments extends unknown[]>(
-  name: string,
-  run: (...given: Arguments) => unknown,
-): vscode.Disposable {
-  return vscode.commands.registerCommand(`${PREFIX}.${name}`, run);
-}
-
-export function registerCommands(server: Server, store: Store): vscode.Disposable[] {
+export function registerCommands(server: Server, store: Store, visits: Visits): vscode.Disposable[] {
   const perform =
     (...names: ActionName[]) =>
-    async (from: unknown) => {
+    async (from?: unknown) => {
       await server.running();
       const target = isTarget(from) ? from : undefined;
-      const subject = await chooseSubject(store, names, from instanceof vscode.Uri ? from : target);
+      const subject = await chooseSubject(store, visits, names, from instanceof vscode.Uri ? from : target);
       const name = subject && names.find((one) => offered(subject, one).length);
-      const action = name && (await chooseAction(subject, name, target));
-      if (action) await server.run(action);
+      await server.actions.run(name && (await chooseAction(subject, name, target)));
     };
+
+  /** One key serves a question and the review. This is whether it means the review. */
+  function isReviewing(from: unknown): boolean {
+    if (isTarget(from)) return false;
+    const uri = from instanceof vscode.Uri ? from : activeUri();
+    const questions = subjectsIn(store.subjects, uri).filter(({ id }) => store.question(id));
+    if (!questions.length) return !!uri && store.unreviewed.has(key(uri));
+    const editor = vscode.window.activeTextEditor;
+    const onHunk = !!editor && unreviewedAt(editor, store.hunksIn(uri)).length > 0;
+    return onHunk && !questions.some(({ id }) => id === visits.at);
+  }
+  const either =
+    (ofReview: string, ...names: ActionName[]) =>
+    (from?: unknown) =>
+      isReviewing(from) ? runOwn(ofReview) : perform(...names)(from);
+
+  const special: Partial<Record<ActionName, (from?: unknown) => unknown>> = {
+    keep: either("keepHunk", "keep"),
+    showDiff: either("showFileReview", "showDiff"),
+    undo: (from) => (from ? perform("undo")(from) : pickUndo(server)),
+  };
   return [
-    ...ACTION_NAMES.map((name) => command(name, perform(name))),
-    command("yes", perform("approve", "keep", "answer")),
-    command("no", perform("denyWithReason", "revert")),
-    command("run", () => startRun(server)),
-    command("undoSession", (target?: Target) => undoSession(server, store, target)),
+    ...ACTION_NAMES.map((name) => command(name, special[name] ?? perform(name))),
+    command("yes", either("keepHunk", "approve", "keep", "answer")),
+    command("no", either("undoHunk", "denyWithReason", "revert")),
+    // A box shows one hunk, so its buttons say whether they mean that or more.
+    command("approveBox", perform("approveHunk")),
+    command("approveWhole", perform("approve")),
+    command("keepWhole", perform("keep")),
+    command("revertWhole", perform("revert")),
     command("menu", () => showMenu(server, store)),
     command("restart", () => server.restart()),
     command("showServerLog", () => server.log.show()),
-    command("settings", () =>
-      vscode.commands.executeCommand("workbench.action.openSettings", "@ext:house-lsp.house-lsp"),
+    command("settings", (search = `@ext:${PREFIX}.${PREFIX}`) =>
+      vscode.commands.executeCommand("workbench.action.openSettings", search),
     ),
   ];
 }
 
-const RUN_SETTINGS = ["mode", "steps", "agent", "model", "baseUrl", "window", "script", "unconfined"];
-
-async function startRun(server: Server): Promise<void> {
-  await server.running();
-  const folders = vscode.workspace.workspaceFolders ?? [];
-  const placeHolder = "In which folder should the agent work?";
-  const folder = folders.length > 1 ? await vscode.window.showWorkspaceFolderPick({ placeHolder }) : folders[0];
-  if (!folder) return;
-  const settings = vscode.workspace.getConfiguration("house.run");
-  const given = RUN_SETTINGS.map((name) => [name, settings.get(name)]).filter(([, value]) => value);
-  await server.run({
-    command: "house.run",
-    arguments: [{ ...Object.fromEntries(given), root: folder.uri.toString() }],
-  });
-}
-
-async function undoSession(server: Server, store: Store, target?: Target): Promise<void> {
-  const session = store.subject(target?.subjectId);
-  if (!session) return say("Choose a session in the side view.");
-  const options = { modal: true, detail: plain(session.label) };
-  if (await vscode.window.showWarningMessage("Undo everything that this session landed?", options, "Undo")) {
-    await server.run({ command: "house.undo", arguments: [{ id: session.id }] });
-  }
-}
-
-/** What is offered for this document and for the latest session, then what is always there. */
+/** What is offered for this document, for the review and for the first session, then what is always there. */
 async function showMenu(server: Server, store: Store): Promise<void> {
   type Item = vscode.QuickPickItem & { run?: () => unknown };
   const heading = (label: string): Item => ({ label: plain(label), kind: vscode.QuickPickItemKind.Separator });
-  const own = (label: string, id: string): Item => ({ label, run: () => vscode.commands.executeCommand(id) });
-  const latest = store.subjects.filter(({ kind }) => kind === "session").slice(0, 1);
-  const items: Item[] = [...new Set([...subjectsIn(store.subjects), ...latest])].flatMap((subject) => [
-    heading(subject.label),
-    ...subject.actions.map((action) => ({ label: action.title, run: () => server.run(action) })),
+  const own = (label: string, name: string): Item => ({ label, run: () => runOwn(name) });
+  const editor = vscode.window.activeTextEditor;
+  const file = store.hunksIn(editor?.document.uri);
+  const groups = [
+    ...subjectsIn(store.subjects),
+    ...(editor ? unreviewedAt(editor, file).slice(0, 1) : []),
+    ...(file ? [{ label: "this file", actions: file.actions }] : []),
+    { label: store.review.text, actions: store.review.actions },
+    ...store.subjects.filter(({ kind }) => kind === "session").slice(0, 1),
+  ];
+  const items: Item[] = [...new Set(groups)].flatMap(({ label, actions }) => [
+    heading(label),
+    ...actions.map((action) => ({ label: plain(action.title), run: () => server.actions.run(action) })),
   ]);
   items.push(
     heading("house"),
-    own("Start a run…", `${PREFIX}.run`),
-    own("Show questions and sessions", "workbench.view.extension.house"),
-    own("Settings", `${PREFIX}.settings`),
-    own("Restart the server", `${PREFIX}.restart`),
-    own("Show the server's log", `${PREFIX}.showServerLog`),
+    own("Start a run…", "run"),
+    own("Undo an earlier change…", "undo"),
+    own("Switch the mode…", "mode"),
+    own("Show or revoke what agents may change…", "grants"),
+    { label: "Show the side view", run: () => vscode.commands.executeCommand("workbench.view.extension.house") },
+    own("Settings", "settings"),
+    own("Restart the server", "restart"),
+    own("Show the server's log", "showServerLog"),
   );
   await (await vscode.window.showQuickPick(items, { title: plain(store.status.text) }))?.run?.();
 }

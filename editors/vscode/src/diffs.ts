@@ -1,59 +1,95 @@
-// The side-by-side diff: opening it, walking its files, and closing it once it is answered.
+// The diff of a question or of an earlier change: opening it, walking its files, and closing it once it is answered.
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { command } from "./commands";
-import { setPlaces } from "./contexts";
+import { flash, type Target } from "./choosing";
+import { openDrafts } from "./drafts";
+import { needsWords, openMany, openPictures } from "./opening";
 import type { Diff, File } from "./protocol";
+import { command } from "./registering";
 import type { Server } from "./server";
-import type { Store } from "./store";
+import type { Store, Subject } from "./store";
 import { plain } from "./text";
-import { allTabs, key, tabUri } from "./uris";
+import { isTabOf, titleOf } from "./titles";
+import { activeTab, allTabs, key, side, sidesOf, tabUri } from "./uris";
+import type { Visits } from "./visits";
 
-export function registerDiffs(server: Server, store: Store): vscode.Disposable[] {
-  const shown = new Map<string, Diff>();
-  let asked = store.view.questions;
+export function registerDiffs(server: Server, store: Store, visits: Visits): vscode.Disposable[] {
+  let known = new Map<string, Subject>();
+  /** Questions with an edit of the person's that they haven't answered here. */
+  const edited = new Set<unknown>();
+  const answering = new Set<unknown>();
 
-  async function open(diff: Diff, file: File): Promise<void> {
-    const kind = store.subject(diff.id)?.kind ?? "landed";
-    const position = diff.files.length > 1 ? `, file ${diff.files.indexOf(file) + 1} of ${diff.files.length}` : "";
-    const title = plain(`${posix.basename(file.path)} (${kind}${position}${file.note && `, ${file.note}`})`);
-    const sides = [file.beforeUri, file.afterUri].map((uri) => vscode.Uri.parse(uri));
-    await vscode.commands.executeCommand("vscode.diff", ...sides, title, { preview: true });
+  async function show(diff: Diff): Promise<void> {
+    const subject = store.subject(diff.id);
+    const [first] = diff.files;
+    if (!subject || !first) return;
+    if (diff.files.length === 1) return openFile(subject, first);
+    await vscode.window.tabGroups.close(allTabs().filter((tab) => isTabOf(tab, subject) && !tab.isDirty));
+    const entries = diff.files.map((file) => {
+      const [before, after] = file.binary ? [side(file, file.beforeUri), side(file, file.afterUri)] : sidesOf(file);
+      return { file, before, after };
+    });
+    await openMany(titleOf(subject), entries, [diff.message, diff.command && `$ ${diff.command}`, diff.cut]);
+    visits.go(diff.id);
+  }
+
+  async function openFile(subject: Subject, file: File): Promise<void> {
+    const [before, after] = sidesOf(file);
+    if (file.binary?.picture) {
+      await openPictures(titleOf(subject), { file, before, after });
+    } else {
+      const { files, kind } = subject;
+      const place = files.findIndex(({ path }) => path === file.path) + 1;
+      const about = [kind, files.length > 1 && `file ${place} of ${files.length}`, needsWords(file) && file.detail];
+      const title = plain(`${posix.basename(file.path)} (${about.filter(Boolean).join(", ")})`);
+      await vscode.commands.executeCommand("vscode.diff", before, after, title, { preview: true });
+      if (file.editable) flash("You can type on the right. Approving applies what it holds.");
+    }
+    visits.go(subject.id);
   }
 
   async function step(by: number): Promise<void> {
-    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    for (const diff of shown.values()) {
-      const index = diff.files.findIndex((file) => tab && isOf(tab, file));
-      const file = diff.files.at((index + by) % diff.files.length);
-      if (index >= 0 && file) return open(diff, file);
+    const tab = activeTab();
+    for (const subject of store.subjects) {
+      const index = subject.files.findIndex((file) => tab && isOf(tab, file));
+      const file = subject.files.at((index + by) % subject.files.length);
+      if (index >= 0 && file) return openFile(subject, file);
     }
   }
 
-  function forget(id: string, files = shown.get(id)?.files ?? []): void {
-    shown.delete(id);
-    close(files).catch((error) => server.log.warn(`Closing the diff of ${id}: ${error}`));
+  function closeAnswered(): void {
+    if (server.health.state !== "running") return; // an empty view then says nothing of the questions
+    const before = known;
+    known = new Map(store.subjects.filter(({ files }) => files.length).map((one) => [one.id, one]));
+    for (const [id, subject] of before) {
+      if (known.has(id)) continue;
+      const answered = answering.delete(id);
+      if (edited.delete(id) && !answered && allTabs().some((tab) => shows(tab, subject))) {
+        const words = `"${subject.label}" was closed elsewhere, so your edit to it wasn't applied. Its diff still has your text.`;
+        void vscode.window.showWarningMessage(plain(words));
+      } else {
+        close(subject).catch((error) => server.log.warn(`Closing the diff of ${id}: ${error}`));
+      }
+    }
+    for (const { id, amended } of store.view.questions) edited[amended ? "add" : "delete"](id);
   }
 
   return [
-    server.on("house/showDiff", async (diff) => {
-      shown.set(diff.id, diff);
-      const long = [...shown.values()].filter(({ files }) => files.length > 1);
-      setPlaces(
-        "in.longDiff",
-        long.flatMap(({ files }) => files.map((file) => file.afterUri)),
-      );
-      if (diff.files[0]) await open(diff, diff.files[0]);
+    server.on("house/showDiff", show),
+    command("showFile", ({ subjectId, path }: Target) => {
+      const subject = store.subject(subjectId);
+      const file = subject?.files.find((one) => one.path === path);
+      return subject && file && openFile(subject, file);
     }),
     command("nextFile", () => step(1)),
     command("previousFile", () => step(-1)),
-    server.onResult(({ outcome, trial }) => outcome === "undone" && trial && forget(trial)),
-    store.onView(() => {
-      if (server.health.state !== "running") return; // an empty view then says nothing of the questions
-      for (const { id, files } of asked) if (!store.subject(id)) forget(id, files);
-      asked = store.view.questions;
+    server.actions.amend((call) => {
+      if (call.command === "house.approve" || call.command === "house.deny") answering.add(call.arguments[0].id);
+      return call;
     }),
+    server.actions.onResult(([{ ok }, call]) => ok || answering.delete(call.arguments[0].id)),
+    store.on(["view"], closeAnswered),
   ];
 }
 
@@ -62,16 +98,22 @@ function isOf(tab: vscode.Tab, file: File): boolean {
   return !!uri && [file.beforeUri, file.afterUri].map(key).includes(key(uri));
 }
 
+function shows(tab: vscode.Tab, subject: Subject): boolean {
+  return isTabOf(tab, subject) || subject.files.some((file) => isOf(tab, file));
+}
+
 /** The real file takes the place of a diff that the person was looking at. */
-async function close(files: File[]): Promise<void> {
-  const active = vscode.window.tabGroups.activeTabGroup.activeTab;
-  const watched = active && files.find((file) => isOf(active, file));
+async function close(subject: Subject): Promise<void> {
+  const active = activeTab();
+  const watched = active && subject.files.find((file) => isOf(active, file));
+  // Or VS Code would ask whether to save them.
+  for (const draft of openDrafts()) if (draft.isDirty && subject.places.has(key(draft.uri))) await draft.save();
   await vscode.window.tabGroups.close(
-    allTabs().filter((tab) => files.some((file) => isOf(tab, file))),
+    allTabs().filter((tab) => shows(tab, subject)),
     true,
   );
   const uri = watched && vscode.Uri.parse(watched.fileUri);
-  if (uri && (await vscode.workspace.fs.stat(uri).then(Boolean, () => false))) {
+  if (uri && !watched.binary && (await vscode.workspace.fs.stat(uri).then(Boolean, () => false))) {
     await vscode.commands.executeCommand("vscode.open", uri, { preserveFocus: true });
   }
 }

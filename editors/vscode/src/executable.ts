@@ -5,8 +5,9 @@ import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 
 export const INSTALL = "Install it with `pipx install PATH-OR-GIT-URL-OF-THE-CHECKOUT`, or set house.path.";
+export const UPDATE = "Update it with `pipx install --force PATH-OR-GIT-URL-OF-THE-CHECKOUT`, or set house.path.";
 
-/** The setting if there is one, else PATH, else a venv of a workspace folder. */
+/** The setting if there is one, else PATH, else a venv of a workspace folder, else where pipx and uv put programs. */
 export function findHouse(setting: string, folders: string[]): { path: string } | { problem: string } {
   if (setting) {
     const expanded = setting.replace(/^~(?=\/)/, homedir);
@@ -14,8 +15,16 @@ export function findHouse(setting: string, folders: string[]): { path: string } 
     return path ? { path } : { problem: `house.path is ${setting}, which is no program.` };
   }
   const inVenvs = folders.flatMap((folder) => [".venv", "venv"].map((venv) => join(folder, venv, "bin", "house")));
-  const path = [...onPath("house"), ...inVenvs].find(isProgram);
-  return path ? { path } : { problem: "`house` is not on PATH or in the workspace's venv." };
+  const path = [...onPath("house"), ...inVenvs, ...installed()].find(isProgram);
+  return path ? { path } : { problem: "`house` is not on PATH, in the workspace's venv or in ~/.local/bin." };
+}
+
+/** An editor that was started from the desktop has none of what a shell's profile adds to PATH. */
+function installed(): string[] {
+  const { PIPX_BIN_DIR, UV_TOOL_BIN_DIR, XDG_BIN_HOME } = process.env;
+  return [PIPX_BIN_DIR, UV_TOOL_BIN_DIR, XDG_BIN_HOME, join(homedir(), ".local", "bin")].flatMap((folder) =>
+    folder && isAbsolute(folder) ? [join(folder, "house")] : [],
+  );
 }
 
 function onPath(name: string): string[] {

@@ -1,40 +1,64 @@
 // The server decides everything, and this extension draws it. VS Code doesn't load it in an untrusted workspace.
 
 import * as vscode from "vscode";
+import { askForServer } from "./asking";
 import { showBadges } from "./badges";
 import { registerCommands } from "./commands";
+import { registerComments } from "./comments";
 import { keepContexts } from "./contexts";
 import { registerDiffs } from "./diffs";
 import { provideDocuments } from "./documents";
+import { provideDrafts } from "./drafts";
 import { drawInline } from "./inline";
+import { provideLenses } from "./lenses";
 import { registerNavigation } from "./navigation";
 import { giveNotices } from "./notices";
+import { provideSummaries } from "./opening";
+import { registerPickers } from "./pickers";
 import { reportUnsaved, reportUse } from "./presence";
+import { provideQuickDiff } from "./quickDiff";
+import { onSetting } from "./registering";
+import { registerReviewCommands } from "./reviewCommands";
+import { registerReviewDiffs } from "./reviewDiffs";
+import { drawReview } from "./reviewInline";
+import { registerRuns } from "./runs";
 import { Server } from "./server";
 import { showSideView } from "./sideView";
 import { showStatus } from "./statusItem";
 import { Store } from "./store";
+import { Visits } from "./visits";
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server());
   const store = new Store(server);
+  const visits = new Visits(server, store);
   context.subscriptions.push(
-    server.log,
     ...keepContexts(server, store),
+    ...askForServer(server, store),
     ...provideDocuments(server),
-    ...registerCommands(server, store),
-    ...registerNavigation(store),
-    ...registerDiffs(server, store),
+    ...provideDrafts(server, store, context.workspaceState),
+    provideSummaries(),
+    ...registerCommands(server, store, visits),
+    ...registerNavigation(store, visits),
+    ...registerDiffs(server, store, visits),
+    ...registerRuns(server, store, context.workspaceState),
+    ...registerPickers(server, store),
+    ...registerReviewCommands(server, store),
+    ...registerReviewDiffs(server, store),
+    ...registerComments(server, store),
     ...drawInline(store),
+    ...drawReview(store),
+    ...provideLenses(store),
+    ...provideQuickDiff(store),
     ...showBadges(store),
     ...showSideView(store),
     ...showStatus(server, store),
-    ...giveNotices(server, store),
+    ...giveNotices(server, store, visits),
     ...reportUnsaved(server),
     ...reportUse(server),
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("house.path") && server.restart()),
+    onSetting("path", () => server.restart()),
     // A running server is told of new folders by the language client.
     vscode.workspace.onDidChangeWorkspaceFolders(() => {
       if (server.health.state === "idle" || server.health.state === "missing") void server.restart();

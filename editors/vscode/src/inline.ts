@@ -1,96 +1,92 @@
 // A question, drawn in its file: the lines that are there are tinted, and a box under them has the lines that aren't.
 
 import * as vscode from "vscode";
-import type { Target } from "./choosing";
+import { namesOf } from "./actions";
+import { Boxes, type BoxLook, marked, onEditors, type Part, tint } from "./drawing";
+import { needsWords } from "./opening";
 import type { File, Hunk, Question } from "./protocol";
+import { isOn, onSetting } from "./registering";
 import type { Store } from "./store";
-import { fenced } from "./text";
-import { asRange, key } from "./uris";
+import { asRange, key, plainEditors } from "./uris";
 
-type Side = "removed" | "added";
-// The API has no way to put lines between a file's own, but a comment thread sits there and takes buttons.
-type Box = vscode.CommentThread & Target;
+const MOST_OTHERS = 3;
+/** A box's label is one line, and a narrow editor cuts what is longer. */
+const MOST_LABEL_CHARACTERS = 100;
 
 export function drawInline(store: Store): vscode.Disposable[] {
-  const tints = { removed: tint("removed", "deleted"), added: tint("inserted", "added") };
-  const controller = vscode.comments.createCommentController("house", "House");
-  let boxes = new Map<string, Box>();
+  const tints = { removed: tint("removed"), added: tint("added") };
+  const boxes = new Boxes("house", "House");
 
   function draw(): void {
-    const wanted = vscode.workspace.getConfiguration("house").get("inline", true) ? store.view.questions : [];
-    const before = boxes;
-    boxes = new Map();
+    const looks = new Map<string, BoxLook>();
+    const editors = isOn("inline") ? plainEditors() : [];
     for (const editor of vscode.window.visibleTextEditors) {
-      const ranges: Record<Side, vscode.Range[]> = { removed: [], added: [] };
-      for (const [question, file] of filesIn(editor.document, wanted)) {
-        const side = sideInFile(question, file);
-        for (const hunk of file.hunks) {
-          if (hunk[side].length) ranges[side].push(asRange(hunk.range));
-          if (file.status !== "modified") continue; // the document is the whole change
-          const id = `${question.id} ${hunk.number} ${key(file.uri)}`;
-          const box = boxes.get(id) ?? before.get(id) ?? createBox(controller, question, file, hunk);
-          box.range = asRange(hunk.range);
-          box.contextValue = [...question.actions, ...hunk.actions].map(({ name }) => name).join(" ");
-          boxes.set(id, box);
+      const ranges: Record<File["holds"], vscode.Range[]> = { removed: [], added: [] };
+      const { uri } = editor.document;
+      for (const question of editors.includes(editor) ? store.view.questions : []) {
+        for (const file of question.files.filter((one) => key(one.uri) === key(uri))) {
+          ranges[file.holds].push(
+            ...file.hunks.filter((one) => one[file.holds].length).map((one) => asRange(one.range)),
+          );
+          boxesOf(question, file, uri).forEach((look, index) => looks.set(`${question.id} ${index} ${uri}`, look));
         }
       }
       editor.setDecorations(tints.removed, ranges.removed);
       editor.setDecorations(tints.added, ranges.added);
     }
-    for (const [id, box] of before) if (!boxes.has(id)) box.dispose();
+    boxes.show(looks);
   }
 
-  return [
-    ...Object.values(tints),
-    controller,
-    store.onView(draw),
-    vscode.window.onDidChangeVisibleTextEditors(draw),
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("house.inline") && draw()),
-  ];
+  return [...Object.values(tints), boxes, store.on(["view"], draw), ...onEditors(draw), onSetting("inline", draw)];
 }
 
-function filesIn(document: vscode.TextDocument, questions: Question[]): [Question, File][] {
-  return questions.flatMap((question) =>
-    question.files
-      .filter((file) => key(file.uri) === key(document.uri))
-      .map((file): [Question, File] => [question, file]),
-  );
-}
-
-/** Which of a hunk's lines `file.uri` holds. */
-function sideInFile(question: Question, file: File): Side {
-  const removed = question.kind === "held" ? file.status !== "added" : file.status === "deleted";
-  return removed ? "removed" : "added";
-}
-
-function createBox(controller: vscode.CommentController, question: Question, file: File, hunk: Hunk): Box {
-  const held = question.kind === "held";
-  const lines = held ? hunk.added.map((line) => `+ ${line}`) : hunk.removed.map((line) => `- ${line}`);
-  const comment: vscode.Comment = {
-    author: { name: caption(held, hunk) },
-    body: lines.length ? new vscode.MarkdownString(fenced("diff", lines)) : "",
-    mode: vscode.CommentMode.Preview,
-  };
-  const box = controller.createCommentThread(vscode.Uri.parse(file.uri), asRange(hunk.range), [comment]);
-  box.label = `${held ? "Held" : "Observed"}: ${question.message}`;
-  box.canReply = false;
-  box.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
-  return Object.assign(box, { subjectId: question.id, path: file.path, hunk: hunk.number });
-}
-
-function caption(held: boolean, { added, removed, above }: Hunk): string {
-  const where = above ? "above the first line" : "here";
-  if (added.length && removed.length) return held ? "Would become" : "Was";
-  if (added.length) return held ? `Would be added ${where}` : "These lines were added";
-  if (removed.length) return held ? "These lines would be removed" : `Was removed from ${where}`;
-  return "No line differs";
-}
-
-function tint(diff: string, ruler: string): vscode.TextEditorDecorationType {
-  return vscode.window.createTextEditorDecorationType({
-    isWholeLine: true,
-    backgroundColor: new vscode.ThemeColor(`diffEditor.${diff}TextBackground`),
-    overviewRulerColor: new vscode.ThemeColor(`editorOverviewRuler.${ruler}Foreground`),
-    overviewRulerLane: vscode.OverviewRulerLane.Center,
+function boxesOf(question: Question, file: File, uri: vscode.Uri): BoxLook[] {
+  const hunks = file.status === "modified" ? file.hunks.filter((one) => one.added.length || one.removed.length) : [];
+  const alone = question.files.length === 1 && hunks.length <= 1 && !question.cut;
+  const box = (line: number | undefined, parts: Part[], hunk?: Hunk): BoxLook => ({
+    uri,
+    line,
+    parts,
+    label: question.message,
+    buttons: `${alone ? "alone" : "among"} ${namesOf(question, file, ...(hunk ? [hunk] : []))}`,
+    target: { subjectId: question.id, path: file.path, hunk: hunk?.number },
   });
+  const about = aboutOf(question, file);
+  // Otherwise the document is the whole change, or no line of it differs.
+  if (!hunks.length) return [box(undefined, about, file.hunks[0])];
+  return hunks.map((hunk, index) => {
+    const lines = linesOf(question, file, hunk, index === hunks.length - 1);
+    return box(hunk.above ? undefined : hunk.range.end.line, index ? [lines] : [...about, lines], hunk);
+  });
+}
+
+/** What the lines don't tell. */
+function aboutOf(question: Question, file: File): Part[] {
+  const others = question.files.filter((one) => one !== file);
+  const words = [
+    question.message.length > MOST_LABEL_CHARACTERS && question.message,
+    question.command && `$ ${question.command}`,
+    file.warning,
+    question.amended && "You edited this change in its diff. Approving applies your version, not the one shown here.",
+    ...others.slice(0, MOST_OTHERS).map((one) => `Also ${one.path}: ${one.detail}`),
+    others.length > MOST_OTHERS && `And ${others.length - MOST_OTHERS} more, which the diff shows.`,
+    question.cut,
+    file.cut,
+  ].filter(Boolean);
+  if (!words.length && !needsWords(file) && file.status === "modified" && file.hunks.length) return [];
+  return [{ caption: `${file.path}: ${file.detail}`, body: words.join("\n") }];
+}
+
+function linesOf({ kind }: Question, file: File, hunk: Hunk, last: boolean): Part {
+  const warning = [hunk.cut, last && file.cut].filter(Boolean).join(" ");
+  const [removed, added] = [marked("-", hunk.removed), marked("+", hunk.added)];
+  // Spaces can only be counted against others in the same margin.
+  if (hunk.note) return { caption: hunk.note, warning, body: [...removed, ...added] };
+  return { caption: caption(kind === "held", hunk), warning, body: file.holds === "removed" ? added : removed };
+}
+
+function caption(held: boolean, { added, removed }: Hunk): string {
+  if (added.length && removed.length) return held ? "Would become" : "Was";
+  if (added.length) return held ? "Would be added here" : "These lines were added";
+  return held ? "These lines would be removed" : "Was removed from here";
 }

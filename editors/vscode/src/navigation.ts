@@ -1,39 +1,34 @@
 // Going to what waits for the person.
 
 import * as vscode from "vscode";
-import type { Target } from "./choosing";
-import { command } from "./commands";
+import { flash, type Target } from "./choosing";
+import { command, runOwn } from "./registering";
 import type { Store } from "./store";
-import { asRange, key } from "./uris";
+import { isTabOf } from "./titles";
+import { activeTab, activeUri, goTo, key } from "./uris";
+import type { Visits } from "./visits";
 
-export function registerNavigation(store: Store): vscode.Disposable[] {
-  let visited: string | undefined;
-
-  async function reveal({ subjectId, path }: Target): Promise<void> {
-    const question = store.view.questions.find(({ id }) => id === subjectId);
-    const session = store.status.sessions.find(({ id }) => id === subjectId);
-    const file = question?.files.find((one) => one.path === path);
-    const uri = file?.uri ?? question?.uri ?? session?.uri;
-    if (!uri) return void vscode.window.setStatusBarMessage("house: that question is closed", 4000);
-    visited = subjectId;
-    const range = file?.hunks[0]?.range ?? question?.range;
-    const start = range ? asRange(range).start : new vscode.Position(0, 0);
-    // Unlike showTextDocument, this opens a picture or any other file that isn't text.
-    await vscode.commands.executeCommand("vscode.open", vscode.Uri.parse(uri), {
-      selection: new vscode.Range(start, start),
-    });
+export function registerNavigation(store: Store, visits: Visits): vscode.Disposable[] {
+  async function reveal({ subjectId }: Target): Promise<void> {
+    const question = store.question(subjectId);
+    const uri = question?.uri ?? store.status.sessions.find(({ id }) => id === subjectId)?.uri;
+    if (!uri) return flash("That question is closed.");
+    // No box can be drawn in a file that isn't text.
+    if (question?.files[0]?.binary) return void (await runOwn("showDiff", { subjectId }));
+    visits.go(subjectId);
+    await goTo(uri, question?.range.start.line ?? 0);
   }
 
-  /** The oldest question, or if the person is still at the last one visited, the one after it. */
-  async function next(): Promise<void> {
+  /** The oldest question, or if the person is still at the last one visited, the one after it. Then the review. */
+  async function next(): Promise<unknown> {
     const { questions } = store.view;
     const waiting = questions.length ? questions : store.status.sessions.filter(({ attention }) => attention);
-    const document = vscode.window.activeTextEditor?.document.uri;
-    const stillThere = !document || store.subject(visited)?.places.has(key(document));
-    const index = stillThere ? waiting.findIndex(({ id }) => id === visited) + 1 : 0;
+    const [document, visited] = [activeUri(), store.subject(visits.at)];
+    const stillThere = !document || (visited && (visited.places.has(key(document)) || isTabOf(activeTab(), visited)));
+    const index = stillThere ? waiting.findIndex(({ id }) => id === visits.at) + 1 : 0;
     const subject = waiting[index % waiting.length];
-    if (subject) await reveal({ subjectId: subject.id });
-    else vscode.window.setStatusBarMessage("house: nothing waits for you", 4000);
+    if (subject) return reveal({ subjectId: subject.id });
+    return store.review.files ? runOwn("nextChange") : flash("Nothing waits for you.");
   }
 
   return [command("reveal", reveal), command("next", next)];

@@ -1,6 +1,8 @@
 // What only the editor knows: which files have unsaved text, and whether anyone is there.
 
 import * as vscode from "vscode";
+import { agrees } from "./asking";
+import type { Asks } from "./protocol";
 import type { Server } from "./server";
 import { allTabs, tabUri } from "./uris";
 
@@ -8,25 +10,36 @@ const USED_MS = 30_000;
 
 export function reportUnsaved(server: Server): vscode.Disposable[] {
   let sent: string | undefined;
+  let sending = Promise.resolve();
 
-  function report(): void {
+  /** Resolves once the server has been told. */
+  function report(): Promise<void> {
     // A restored tab can be dirty before its document is loaded, and a notebook or a custom editor has none.
-    const dirty = [
-      ...vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri),
-      ...allTabs()
-        .filter(({ isDirty }) => isDirty)
-        .map(tabUri),
-    ];
-    const uris = [...new Set(dirty.filter((uri) => uri?.scheme === "file").map(String))].sort();
-    if (uris.join("\n") === sent) return;
+    // Where there is a document, it knows sooner than its tab.
+    const { textDocuments } = vscode.workspace;
+    const unloaded = allTabs()
+      .filter(({ isDirty }) => isDirty)
+      .flatMap((tab) => tabUri(tab) ?? [])
+      .filter((uri) => !textDocuments.some((document) => String(document.uri) === String(uri)));
+    const dirty = [...textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri), ...unloaded];
+    const uris = [...new Set(dirty.filter(({ scheme }) => scheme === "file").map(String))].sort();
+    if (uris.join("\n") !== sent) sending = server.notify("house/unsaved", { uris });
     sent = uris.join("\n");
-    server.notify("house/unsaved", { uris });
+    return sending;
+  }
+
+  async function save({ uris, message }: Asks["house/save"][0]): Promise<boolean> {
+    if (!(await agrees(message, "Save"))) return false;
+    const saved = await Promise.all(uris.map((uri) => vscode.workspace.save(vscode.Uri.parse(uri))));
+    await report();
+    return saved.every(Boolean);
   }
 
   return [
+    server.reply("house/save", save),
     server.onHealth(() => {
       sent = undefined;
-      report();
+      return report();
     }),
     vscode.workspace.onDidChangeTextDocument(report),
     vscode.workspace.onDidSaveTextDocument(report),
@@ -41,7 +54,7 @@ export function reportUse(server: Server): vscode.Disposable[] {
   function used(): void {
     if (Date.now() - last < USED_MS) return;
     last = Date.now();
-    server.notify("house/used", {});
+    void server.notify("house/used", {});
   }
 
   // `active` falls a short while after the last key or click anywhere in the window, its terminal included.

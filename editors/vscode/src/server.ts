@@ -2,12 +2,14 @@
 
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, State } from "vscode-languageclient/node";
-import { findHouse, INSTALL } from "./executable";
-import { type Action, type Notifications, type Result, SCHEME } from "./protocol";
+import { Actions } from "./actions";
+import { findHouse, INSTALL, UPDATE } from "./executable";
+import { type Asks, type Notifications, type Requests, SCHEME, VERSION } from "./protocol";
 import { plain } from "./text";
 
 /** `problem` names the cause and the mend. */
-export type Health = { state: "idle" | "starting" | "running" } | { state: "missing" | "stopped"; problem: string };
+export type Health =
+  { state: "idle" | "starting" | "running" } | { state: "missing" | "outdated" | "stopped"; problem: string };
 
 const MOST_RESTARTS = 3;
 const RESTART_WINDOW_MS = 180_000;
@@ -18,19 +20,26 @@ export class Server {
 
   private readonly healthChanged = new vscode.EventEmitter<Health>();
   readonly onHealth = this.healthChanged.event;
-  private readonly resulted = new vscode.EventEmitter<Result>();
-  /** Every command's result, whether a button, a lens or a quick fix ran it. */
-  readonly onResult = this.resulted.event;
   private readonly notified = new vscode.EventEmitter<[string, unknown]>();
 
   private readonly methods = new Set<string>();
+  private readonly repliers = new Map<string, (params: never) => unknown>();
   private client?: LanguageClient;
   private turn = Promise.resolve();
+
+  /** Runs the server's commands, whether a button, a lens or a quick fix asks for it. */
+  readonly actions = new Actions(this);
 
   /** Listen before the first start. */
   on<M extends keyof Notifications>(method: M, listener: (params: Notifications[M]) => unknown): vscode.Disposable {
     this.methods.add(method);
     return this.notified.event(([name, params]) => name === method && listener(params as Notifications[M]));
+  }
+
+  /** The same, for a request of the server's. */
+  reply<M extends keyof Asks>(method: M, handler: (params: Asks[M][0]) => Promise<Asks[M][1]>): vscode.Disposable {
+    this.repliers.set(method, handler);
+    return new vscode.Disposable(() => this.repliers.delete(method));
   }
 
   restart(): Promise<void> {
@@ -44,22 +53,17 @@ export class Server {
     await client?.dispose().catch((error) => this.log.warn(`Stopping the server: ${error}`));
   }
 
-  notify(method: string, params: object): void {
-    if (this.client?.isRunning()) this.client.sendNotification(method, params).catch(() => {}); // the client logs it
+  async notify(method: string, params: object): Promise<void> {
+    if (this.client?.isRunning()) await this.client.sendNotification(method, params).catch(() => {}); // the client logs it
   }
 
-  async request<R>(method: string, params: object): Promise<R> {
-    return (await this.running()).sendRequest<R>(method, params);
-  }
-
-  /** The server tells the person how it went. */
-  async run(action: Pick<Action, "command" | "arguments">): Promise<void> {
-    await this.running();
-    await vscode.commands.executeCommand(action.command, ...action.arguments);
+  async request<M extends keyof Requests>(method: M, params: Requests[M][0]): Promise<Requests[M][1]> {
+    return (await this.running()).sendRequest(method, params);
   }
 
   async running(): Promise<LanguageClient> {
     await this.turn;
+    while (this.health.state === "starting") await next(this.onHealth); // it crashed, and is on its way back
     if (this.client?.isRunning()) return this.client;
     if ("problem" in this.health) throw new Error(plain(this.health.problem));
     throw new Error(this.client ? "house is starting. Try again." : "house needs a folder. Open one.");
@@ -79,9 +83,12 @@ export class Server {
     const client = (this.client = this.create(found.path));
     try {
       await client.start();
+      if (isCurrent(client)) return;
+      await this.stop();
+      this.become({ state: "outdated", problem: `${found.path} is older than this extension. ${UPDATE}` });
     } catch (error) {
       this.log.error(String(error));
-      this.become({ state: "stopped", problem: `\`${found.path} lsp\` didn't start. The log has what it printed.` });
+      if (this.health.state !== "stopped") this.become({ state: "stopped", problem: didNotStart(found.path) });
     }
   }
 
@@ -94,7 +101,7 @@ export class Server {
       { command, args: ["lsp"] },
       {
         documentSelector: [{ scheme: "file" }, { scheme: SCHEME }],
-        initializationOptions: { plugin: true },
+        initializationOptions: { plugin: true, protocol: VERSION },
         initializationFailedHandler: () => false,
         outputChannel: this.log,
         errorHandler: {
@@ -107,13 +114,7 @@ export class Server {
             return { action: CloseAction.DoNotRestart, handled: true };
           },
         },
-        middleware: {
-          executeCommand: async (name, args, next) => {
-            const result: Result | undefined = await next(name, args);
-            if (result) this.resulted.fire(result);
-            return result;
-          },
-        },
+        middleware: { executeCommand: (command, [argument]) => this.actions.run({ command, arguments: [argument] }) },
       },
     );
     client.onDidChangeState(({ newState }) => {
@@ -121,18 +122,37 @@ export class Server {
       if (client !== this.client) return;
       if (newState === State.Running) this.become({ state: "running" });
       if (newState === State.Starting) this.become({ state: "starting" });
+      if (newState === State.StartFailed) this.become({ state: "stopped", problem: didNotStart(command) });
     });
-    for (const method of this.methods) client.onNotification(method, (params) => this.notified.fire([method, params]));
-    client.onRequest("house/input", async ({ title, prompt }: { title: string; prompt: string }) => {
-      const options = { title: plain(`House: ${title}`), prompt: plain(prompt), ignoreFocusOut: true };
-      return (await vscode.window.showInputBox(options)) ?? null;
-    });
+    for (const method of this.methods) client.onNotification(method, (params) => this.hear(client, method, params));
+    for (const [method, handler] of this.repliers) client.onRequest(method, (params) => handler(params as never));
     return client;
+  }
+
+  private hear(client: LanguageClient, method: string, params: unknown): void {
+    if (client === this.client && isCurrent(client)) this.notified.fire([method, params]);
   }
 
   private become(health: Health): void {
     this.healthChanged.fire((this.health = health));
   }
+}
+
+function isCurrent({ initializeResult }: LanguageClient): boolean {
+  return initializeResult?.capabilities.experimental?.house?.protocol >= VERSION;
+}
+
+function didNotStart(program: string): string {
+  return `\`${program} lsp\` didn't start. The log has what it printed.`;
+}
+
+function next<T>(event: vscode.Event<T>): Promise<T> {
+  return new Promise((resolve) => {
+    const listener = event((value) => {
+      listener.dispose();
+      resolve(value);
+    });
+  });
 }
 
 /** The library shows up to three pop-ups for one failed start. They go to the log, and `Health` says it once. */

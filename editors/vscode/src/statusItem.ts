@@ -1,52 +1,82 @@
-// The status item: the server's own text, which stands out when something waits and then leads to it.
+// The status bar: the server's own text, which stands out when something waits and then leads to it, and the mode.
 
 import * as vscode from "vscode";
-import { PREFIX } from "./commands";
+import { houseInFront } from "./pickers";
+import type { Status } from "./protocol";
+import { link } from "./registering";
 import type { Server } from "./server";
 import type { Store } from "./store";
 import { plain } from "./text";
 
-const MOST_TOOLTIP_LINES = 6;
+const TROUBLES = { missing: "not found", outdated: "too old", stopped: "stopped" };
+
+interface Look {
+  icon: string;
+  text: string;
+  tooltip: string[];
+  click: vscode.Command;
+  tone?: "warning" | "error";
+}
 
 export function showStatus(server: Server, store: Store): vscode.Disposable[] {
-  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left, 0);
-  item.name = "House";
+  const status = create("status", "House", 0.2);
+  const mode = create("mode", "House: Mode", 0.1);
 
-  function set(icon: string, text: string, tooltip: string, command: string, tone?: "warning" | "error"): void {
-    item.text = `$(${icon}) ${plain(text)}`;
-    item.tooltip = plain(tooltip);
-    item.command = `${PREFIX}.${command}`;
-    item.backgroundColor = tone && new vscode.ThemeColor(`statusBarItem.${tone}Background`);
-    item.accessibilityInformation = { label: text };
-    item.show();
+  function statusLook(): Look | undefined {
+    const { health } = server;
+    if (health.state === "running") return lookOf(store.status);
+    if ("problem" in health) {
+      const text = `house: ${TROUBLES[health.state]}`;
+      return { icon: "error", text, tooltip: [health.problem], click: link("", "menu"), tone: "error" };
+    }
+    const click = link("", "showServerLog");
+    if (health.state === "idle") return undefined;
+    return { icon: "loading~spin", text: "house", tooltip: ["The server is starting"], click };
+  }
+
+  function modeLook(): Look | undefined {
+    const house = houseInFront(store) ?? store.status.houses[0];
+    const current = house?.modes.find((one) => one.current);
+    if (!current) return undefined;
+    const tooltip = [`The mode of ${house?.name}: ${current.detail}`, "Click to switch it"];
+    return { icon: "shield", text: current.mode, tooltip, click: link("", "mode") };
   }
 
   function draw(): void {
-    const { health } = server;
-    const { text, attention, sessions } = store.status;
-    if (health.state === "idle") return item.hide();
-    if (health.state === "starting") return set("loading~spin", "house", "The server is starting", "showServerLog");
-    if ("problem" in health) {
-      return set(
-        "error",
-        `house: ${health.state === "missing" ? "not found" : "stopped"}`,
-        health.problem,
-        "menu",
-        "error",
-      );
-    }
-    const lines = [
-      ...store.view.questions.map(({ kind, message }) => `${kind}: ${message}`),
-      ...sessions.filter((one) => one.live || one.attention).map((one) => `${one.title} (${one.text})`),
-    ].slice(0, MOST_TOOLTIP_LINES);
-    if (attention) return set("bell-dot", text, [...lines, "Click to go there"].join("\n"), "next", "warning");
-    set(
-      sessions.some(({ live }) => live) ? "sync~spin" : "home",
-      text,
-      lines.join("\n") || "Nothing waits for you",
-      "menu",
-    );
+    set(status, statusLook());
+    set(mode, modeLook());
   }
 
-  return [item, store.onChange(draw), server.onHealth(draw)];
+  return [
+    status,
+    mode,
+    store.on(["status"], draw),
+    server.onHealth(draw),
+    vscode.window.onDidChangeActiveTextEditor(draw),
+  ];
+}
+
+function lookOf({ text, tooltip, tone, attention, problem, unreviewed }: Status): Look {
+  if (problem) {
+    const click = link("", "goTo", problem.uri, problem.range.start.line);
+    return { icon: "error", text, tooltip: [problem.message, "Click to go there"], click, tone: "error" };
+  }
+  const leading = { text, tooltip: [...tooltip, "Click to go there"], click: link("", "next") };
+  if (attention) return { icon: "bell-dot", ...leading, tone: "warning" };
+  const icon = tone === "busy" ? "sync~spin" : "home";
+  return unreviewed ? { icon, ...leading } : { icon, text, tooltip, click: link("", "menu") };
+}
+
+function create(id: string, name: string, priority: number): vscode.StatusBarItem {
+  return Object.assign(vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority), { name });
+}
+
+function set(item: vscode.StatusBarItem, look: Look | undefined): void {
+  if (!look) return item.hide();
+  item.text = `$(${look.icon}) ${plain(look.text)}`;
+  item.tooltip = plain(look.tooltip.join("\n")) || "Nothing waits for you";
+  item.command = look.click;
+  item.backgroundColor = look.tone && new vscode.ThemeColor(`statusBarItem.${look.tone}Background`);
+  item.accessibilityInformation = { label: look.text };
+  item.show();
 }

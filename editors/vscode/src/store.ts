@@ -1,81 +1,134 @@
-// What the server last said, as subjects: the things that a person can act on.
+// What the server last said. Questions and sessions are also kept as subjects: the things that a person answers.
 
 import * as vscode from "vscode";
-import type { Action, ActionName, File, Question, Result, Status, View } from "./protocol";
+import { named } from "./actions";
+import type {
+  Action,
+  ActionName,
+  Diff,
+  File,
+  FileHunks,
+  Offer,
+  Question,
+  Review,
+  ReviewFile,
+  Status,
+  View,
+} from "./protocol";
 import type { Server } from "./server";
-import { counted } from "./text";
 import { key } from "./uris";
 
-export interface Subject {
+export interface Subject extends Offer {
   id: string;
-  kind: Question["kind"] | "landed" | "session";
+  kind: Question["kind"] | "earlier" | "session";
   label: string;
   detail: string;
   /** The documents that show it, by `key`. */
   places: Set<string>;
   files: File[];
-  actions: Action[];
 }
 
-const NO_STATUS: Status = { questions: 0, text: "house", attention: false, sessions: [] };
-const NO_VIEW: View = { questions: [], landings: [] };
-const MOST_APPROVALS = 20;
+const NO_STATUS: Status = {
+  questions: 0,
+  unreviewed: 0,
+  text: "house",
+  tone: "plain",
+  tooltip: [],
+  attention: false,
+  problem: null,
+  houses: [],
+  sessions: [],
+};
+const NO_VIEW: View = { questions: [] };
+const NO_REVIEW: Review = { files: 0, text: "", prompts: [], cut: "", comments: [], actions: [] };
+
+type Part = "status" | "view" | "review" | "hunks";
 
 export class Store {
   status = NO_STATUS;
   view = NO_VIEW;
-  /** Questions, then landings, then sessions. */
+  review = NO_REVIEW;
+  /** Questions, then the earlier changes whose diffs were shown, then sessions. */
   subjects: Subject[] = [];
-  /** The view lists only what landed unasked. These are the approvals made in this window, for Undo. */
-  private approvals: Subject[] = [];
+  /** The files under review, by the `key` of where they are shown. */
+  unreviewed = new Map<string, ReviewFile>();
+  private readonly hunks = new Map<string, FileHunks>();
+  private readonly earlier = new Map<string, Diff>();
 
-  private readonly changed = new vscode.EventEmitter<"status" | "view">();
-  readonly onChange = this.changed.event;
-  /** The same as `onChange`, but not at each step of a run. */
-  readonly onView = (listener: () => unknown) => this.onChange((part) => part === "view" && listener());
+  private readonly changed = new vscode.EventEmitter<Part>();
 
   constructor(server: Server) {
     server.on("house/status", (status) => this.set("status", status));
     server.on("house/view", (view) => this.set("view", view));
-    server.onResult((result) => this.note(result));
+    server.on("house/review", (review) => this.set("review", review));
+    server.on("house/hunks", (file) => {
+      if (file.hunks.length) this.hunks.set(key(file.uri), file);
+      else this.hunks.delete(key(file.uri));
+      this.changed.fire("hunks");
+    });
+    server.on("house/hunksMoved", ({ uri, places }) => {
+      this.hunksIn(uri)?.hunks.forEach((hunk, index) => Object.assign(hunk, places[index]));
+      this.changed.fire("hunks");
+    });
+    server.on("house/showDiff", (diff) => {
+      if (this.question(diff.id)) return;
+      this.earlier.set(diff.id, diff);
+      this.set("view", this.view);
+    });
+    server.actions.onResult(([{ outcome, trial }]) => {
+      if (outcome === "undone" && trial && this.earlier.delete(trial)) this.set("view", this.view);
+    });
     server.onHealth(({ state }) => {
       if (state === "running") return;
+      this.hunks.clear();
       this.set("view", NO_VIEW);
+      this.set("review", NO_REVIEW);
       this.set("status", NO_STATUS);
+      this.changed.fire("hunks");
     });
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.hunks.delete(uri.toString()));
+  }
+
+  on(parts: Part[], listener: () => unknown): vscode.Disposable {
+    return this.changed.event((part) => parts.includes(part) && listener());
   }
 
   subject(id: unknown): Subject | undefined {
     return this.subjects.find((subject) => subject.id === id);
   }
 
-  private set<Part extends "status" | "view">(part: Part, value: this[Part]): void {
-    this[part] = value;
-    this.subjects = [
-      ...this.view.questions.map((one) => subject(one, one.kind, labelOf(one), one.message, one.uri)),
-      ...this.approvals,
-      ...this.view.landings.map((one) => subject(one, "landed", pathsOf(one.files), one.message)),
-      ...this.status.sessions.map((one) => subject(one, "session", one.title || one.id, one.text, one.uri)),
-    ];
-    this.changed.fire(part);
+  question(id: unknown): Question | undefined {
+    return this.view.questions.find((question) => question.id === id);
   }
 
-  private note({ outcome, trial, message }: Result): void {
-    if (!trial || (outcome !== "landed" && outcome !== "undone")) return;
-    this.approvals = this.approvals.filter(({ id }) => id !== trial);
-    if (outcome === "landed") {
-      const actions: Action[] = [{ name: "undo", title: "Undo", command: "house.undo", arguments: [{ id: trial }] }];
-      this.approvals.unshift(subject({ id: trial, actions }, "landed", message, "You approved it"));
-      this.approvals.splice(MOST_APPROVALS);
+  /** The unreviewed hunks of an open document. */
+  hunksIn(uri: string | vscode.Uri | undefined): FileHunks | undefined {
+    return uri ? this.hunks.get(key(uri)) : undefined;
+  }
+
+  private set<P extends Exclude<Part, "hunks">>(part: P, value: this[P]): void {
+    this[part] = value;
+    if (part === "review") {
+      const files = this.review.prompts.flatMap((prompt) => prompt.files);
+      this.unreviewed = new Map(files.map((file) => [key(file.uri), file]));
+    } else {
+      const changes = () => [
+        ...this.view.questions.map((one) => subject(one, one.kind, one.title, one.message, one.uri)),
+        ...[...this.earlier.values()].map((one) => subject(one, "earlier", one.title, one.message)),
+      ];
+      this.subjects = [
+        ...(part === "view" ? changes() : this.subjects.filter(({ kind }) => kind !== "session")),
+        ...this.status.sessions.map((one) => subject(one, "session", one.label, one.text, one.uri)),
+      ];
     }
-    this.set("view", this.view);
+    this.changed.fire(part);
   }
 }
 
-/** Its own actions of one name, and those of its hunks. */
+/** Its own actions of one name, and those of its files and their hunks. */
 export function offered(subject: Subject, name: ActionName): Action[] {
-  const ofHunks = () => subject.files.flatMap((file) => file.hunks.flatMap((hunk) => hunk.actions));
-  return (name === "approveHunk" ? ofHunks() : subject.actions).filter((action) => action.name === name);
+  const parts = name === "approveHunk" ? subject.files.flatMap((file) => file.hunks) : subject.files;
+  return [subject, ...parts].flatMap((offer) => named(offer, name));
 }
 
 function subject(
@@ -85,15 +138,6 @@ function subject(
   detail: string,
   ...uris: string[]
 ): Subject {
-  const places = [...uris, ...files.flatMap((file) => [file.uri, file.beforeUri, file.afterUri])];
-  return { id, kind, label, detail, places: new Set(places.map(key)), files, actions };
-}
-
-function labelOf(question: Question): string {
-  return question.files.length ? pathsOf(question.files, question.moreFiles) : question.message;
-}
-
-function pathsOf(files: File[], unlisted = 0): string {
-  const more = files.length - 1 + unlisted;
-  return `${files[0]?.path ?? ""}${more > 0 ? ` and ${counted(more, "more file")}` : ""}`;
+  const places = files.flatMap((file) => [...(kind === "earlier" ? [] : [file.uri]), file.beforeUri, file.afterUri]);
+  return { id, kind, label, detail, places: new Set([...uris, ...places].map(key)), files, actions };
 }

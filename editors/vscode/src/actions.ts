@@ -1,0 +1,69 @@
+// Running the server's commands. It tells the person how each went.
+
+import * as vscode from "vscode";
+import { ResponseError } from "vscode-languageclient/node";
+import type { Action, ActionName, Call, Offer, Result } from "./protocol";
+import type { Server } from "./server";
+
+/** Adds what only the editor knows to a call, or returns nothing to call it off. */
+type Amendment = (call: Call) => Call | undefined | Promise<Call | undefined>;
+
+export class Actions {
+  private readonly resulted = new vscode.EventEmitter<[Result, Call]>();
+  readonly onResult = this.resulted.event;
+
+  private readonly amendments = new Set<Amendment>();
+  private readonly underWay = new Set<string>();
+
+  constructor(private readonly server: Server) {}
+
+  amend(amendment: Amendment): vscode.Disposable {
+    this.amendments.add(amendment);
+    return new vscode.Disposable(() => this.amendments.delete(amendment));
+  }
+
+  /** The second click of a double click does nothing. */
+  async run(call: Call | undefined): Promise<Result | undefined> {
+    const id = JSON.stringify([call?.command, call?.arguments]);
+    if (!call || this.underWay.has(id)) return undefined;
+    this.underWay.add(id);
+    try {
+      let amended: Call | undefined = call;
+      for (const amendment of this.amendments) amended &&= await amendment(amended);
+      const result = amended && (await this.send(amended));
+      if (result) this.resulted.fire([result, call]);
+      return result;
+    } finally {
+      this.underWay.delete(id);
+    }
+  }
+
+  private async send({ command, arguments: given }: Call): Promise<Result | undefined> {
+    try {
+      return await this.server.request("workspace/executeCommand", { command, arguments: given });
+    } catch (error) {
+      if (!(error instanceof ResponseError)) throw error;
+      // A command never replies with an error, so the server has stopped. The status bar says so.
+      this.server.log.warn(`${command} got no reply: ${error.message}`);
+      return undefined;
+    }
+  }
+}
+
+export function named(offer: Offer | undefined, ...names: ActionName[]): Action[] {
+  return offer?.actions.filter(({ name }) => names.includes(name)) ?? [];
+}
+
+/** For a `when` clause to match. */
+export function namesOf(...offers: Offer[]): string {
+  return offers.flatMap(({ actions }) => actions.map(({ name }) => name)).join(" ");
+}
+
+export function withArguments<C extends Call>(call: C, more: object): C {
+  return { ...call, arguments: [{ ...call.arguments[0], ...more }] };
+}
+
+/** One action for the hunks of several. */
+export function joined(actions: Action[]): Action | undefined {
+  return actions[0] && withArguments(actions[0], { hunks: actions.flatMap((one) => one.arguments[0].hunks) });
+}

@@ -1,0 +1,122 @@
+// Unreviewed hunks, drawn in their files. Added lines are tinted, and a lens has the buttons. A few removed words are
+// struck out where they stood, and anything more is in a box above.
+
+import * as vscode from "vscode";
+import { Boxes, type BoxLook, marked, onEditors, tint } from "./drawing";
+import type { FileHunks, ReviewHunk } from "./protocol";
+import { isOn, link, onSetting } from "./registering";
+import type { Store } from "./store";
+import { plain } from "./text";
+import { throttled } from "./throttle";
+import { atLine, plainEditors } from "./uris";
+import { wordChanges } from "./words";
+
+/** A box is costly, so a file with more has them only around the lines in view. */
+const MOST_BOXES = 16;
+const MOST_STRUCK_CHARACTERS = 30;
+const REDRAW_MS = 200;
+
+export function drawReview(store: Store): vscode.Disposable[] {
+  const added = tint("added");
+  const reworded = vscode.window.createTextEditorDecorationType({
+    backgroundColor: new vscode.ThemeColor("diffEditor.insertedTextBackground"),
+    before: {
+      backgroundColor: new vscode.ThemeColor("diffEditor.removedTextBackground"),
+      textDecoration: "line-through",
+    },
+  });
+  const boxes = new Boxes("house-review", "House: removed lines");
+  const boxed = new WeakMap<vscode.TextEditor, string[]>();
+
+  /** They stay the same while they cover the view, since each one that comes or goes shifts the text. */
+  function toBox(editor: vscode.TextEditor, all: ReviewHunk[]): ReviewHunk[] {
+    const top = editor.visibleRanges[0]?.start.line ?? 0;
+    const bottom = editor.visibleRanges.at(-1)?.end.line ?? 0;
+    const distance = ({ line }: ReviewHunk) => Math.max(top - line, line - bottom, 0);
+    const nearest = all.toSorted((a, b) => distance(a) - distance(b)).slice(0, MOST_BOXES);
+    const before = boxed.get(editor) ?? [];
+    const enough = all.length > MOST_BOXES && nearest.slice(0, MOST_BOXES / 2).every(({ id }) => before.includes(id));
+    const chosen = enough ? all.filter(({ id }) => before.includes(id)) : nearest;
+    boxed.set(
+      editor,
+      chosen.map(({ id }) => id),
+    );
+    return chosen;
+  }
+
+  const draw = throttled(REDRAW_MS, () => {
+    const looks = new Map<string, BoxLook>();
+    const editors = isOn("inline") ? plainEditors() : [];
+    for (const editor of vscode.window.visibleTextEditors) {
+      const { uri } = editor.document;
+      const file = editors.includes(editor) ? store.hunksIn(uri) : undefined;
+      const lines = file?.hunks.filter(({ count }) => count) ?? [];
+      editor.setDecorations(
+        added,
+        lines.map(({ line, count }) => new vscode.Range(line, 0, line + count - 1, 0)),
+      );
+      const removing = (isOn("removedLines") && file?.hunks.filter(({ removed }) => removed.length)) || [];
+      const struck = new Map(removing.map((hunk) => [hunk, inWords(hunk)]));
+      editor.setDecorations(reworded, [...struck.values()].flat());
+      const others = removing.filter((hunk) => !struck.get(hunk)?.length);
+      for (const hunk of toBox(editor, others)) looks.set(`${hunk.id} ${uri}`, boxOf(uri, hunk));
+    }
+    boxes.show(looks);
+  });
+
+  return [
+    added,
+    reworded,
+    boxes,
+    store.on(["hunks"], draw),
+    ...onEditors(draw),
+    vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => {
+      if ((store.hunksIn(textEditor.document.uri)?.hunks.length ?? 0) > MOST_BOXES) draw();
+    }),
+    onSetting("inline", draw),
+    onSetting("removedLines", draw),
+  ];
+}
+
+/** Nothing, unless it changes a few words in each of its lines. */
+function inWords({ line, count, removed, added, note, cut }: ReviewHunk): vscode.DecorationOptions[] {
+  if (note || cut || removed.length !== count || added.length !== count) return [];
+  const lines = removed.map((before, index) => wordChanges(before, added[index] ?? ""));
+  if (lines.flat().some((change) => change.removed.length > MOST_STRUCK_CHARACTERS)) return [];
+  return lines.flatMap((changes, index) =>
+    changes.map(({ start, end, removed }) => ({
+      range: new vscode.Range(line + index, start, line + index, end),
+      renderOptions: { before: { contentText: removed.replaceAll(" ", "\u00a0") } },
+    })),
+  );
+}
+
+function boxOf(uri: vscode.Uri, hunk: ReviewHunk): BoxLook {
+  const body = [...marked("-", hunk.removed), ...(hunk.note ? marked("+", hunk.added) : [])];
+  const parts = [{ caption: hunk.note, warning: hunk.cut, body }];
+  return {
+    uri,
+    line: hunk.line ? hunk.line - 1 : undefined,
+    label: hunk.count ? "Replaced by the lines below" : "Removed from here",
+    parts,
+    quiet: true,
+  };
+}
+
+/** A lens says whose hunk it is, unless the one above has just said so. */
+export function reviewLenses(file: FileHunks, lineCount: number): vscode.CodeLens[] {
+  return file.hunks.flatMap((hunk, index) => {
+    const { actions } = hunk;
+    const words = [
+      !index && (file.flags.length || hunk.kind === "file" || file.status !== "modified") && file.detail,
+      hunk.label !== file.hunks[index - 1]?.label && hunk.label,
+      index === file.hunks.length - 1 && file.cut,
+    ];
+    return [
+      link("$(check)\u00a0Keep", "keepHunk", { actions }),
+      link("$(discard)\u00a0Undo", "undoHunk", { actions }),
+      link("$(comment)\u00a0Comment", "comment", { actions }),
+      ...words.flatMap((one) => (one ? [{ title: plain(one), command: "" }] : [])),
+    ].map((one) => new vscode.CodeLens(atLine(Math.min(hunk.line, lineCount - 1)), one));
+  });
+}
