@@ -23,7 +23,7 @@ def test_a_yes_has_the_scope_of_its_lens_and_escape_denies_nothing(ws, open_code
         code.lens(title).click()
         code.shows(f"v{number}")
         expect(code.lens(title)).to_be_hidden()
-    assert [answer["scope"] for answer in ws.answers()] == ["once", "prompt", "folder"]
+    assert [answer["scope"] for answer in ws.answers()] == ["once", "file", "folder"]
 
     ws.session().edit("pay/rates.txt", "v3", "v4")
     code.act_on(code.boxes, "Deny with a Reason…")

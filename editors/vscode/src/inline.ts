@@ -47,7 +47,7 @@ function boxesOf(question: Question, file: File, uri: vscode.Uri): BoxLook[] {
     uri,
     line,
     parts,
-    label: question.message,
+    label: question.message.length > MOST_LABEL_CHARACTERS ? question.title : question.message,
     buttons: `${alone ? "alone" : "among"} ${namesOf(question, file, ...(hunk ? [hunk] : []))}`,
     target: { subjectId: question.id, path: file.path, hunk: hunk?.number },
   });
