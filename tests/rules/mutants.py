@@ -21,6 +21,7 @@ from pathlib import Path
 
 import pytest
 from _pytest.runner import runtestprotocol
+from _pytest.warnings import catch_warnings_for_item
 from mutmut.__main__ import collect_source_file_mutation_data, create_mutants
 from mutmut.mutation.diff_apply import get_diff_for_mutant
 from mutmut.mutation.trampoline import set_mutant_under_test
@@ -95,7 +96,8 @@ class Forking:
 
 
 def passes(test):
-    return not any(report.failed for report in runtestprotocol(test, log=False))
+    with catch_warnings_for_item(test.config, test.ihook, "runtest", test):  # for the mark `filterwarnings`
+        return not any(report.failed for report in runtestprotocol(test, log=False))
 
 
 def alike(one, other):

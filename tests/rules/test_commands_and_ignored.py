@@ -8,6 +8,7 @@ from house_lsp.rules.readers import only_reads
     "command",
     [
         "ls",
+        "ls>/dev/null",
         "cd src && grep -rn x . | head -3; pwd",
         "git status --short\nsleep 3",
         "cat a 2>&1 2>/dev/null >/dev/null;",
