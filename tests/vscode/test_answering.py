@@ -30,6 +30,8 @@ def test_a_yes_has_the_scope_of_its_lens_and_escape_denies_nothing(ws, open_code
     expect(code.quick).to_be_visible()
     code.press("Escape")
     code.at("rates.txt")
+    code.press("Control+Alt+h")  # after an answer, a key acts only on a question that the person has gone to
+    code.cursor_is_on(1)
     code.press("Control+Alt+n")
     code.reply("Why?", "v3 is right")
     expect(code.boxes).to_have_count(0)
