@@ -128,6 +128,7 @@ def a_file_and_a_prompt_are_kept_or_undone_from_the_side_view(ws, code):
     session = ws.session("Add the three modules")
     for name in ("one.py", "two.py", "three.py"):
         session.make(name, "x = 1\n")
+    expect(code.row("Add the three modules", "Review")).to_contain_text("3 files")
     code.act_on(code.row(re.compile("^one.py"), "Review"), "Keep File")
     expect(code.row("Add the three modules", "Review")).to_contain_text("2 files")
     code.act_on(code.row(re.compile("^two.py"), "Review"), "Undo File")

@@ -7,6 +7,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.workspace import until
+
 PATIENCE_MS = 60_000  # a busy machine is slow to start VS Code
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -141,8 +143,10 @@ class Window:
         return pane.locator(".monaco-list-row", has_text=words)
 
     def act_on(self, row, title):
-        row.hover()
-        self.button(title, row).click()
+        """A row shows its buttons under the pointer, and may move from under it while the list fills."""
+        button = self.button(title, row)
+        until(lambda: row.hover() or button.is_visible(), 60)
+        button.click()
 
     def badges(self, name, tooltip):
         """The file's tab has the badge with this tooltip."""
