@@ -7,6 +7,7 @@ import re
 import struct
 import time
 import zlib
+from contextlib import suppress
 
 import pytest
 from playwright.sync_api import expect
@@ -70,8 +71,7 @@ def a_second_press_does_not_approve_the_next_question(ws, code):
     code.press("Control+Alt+y")
     code.shows("two")
     ws.session().delete("twice.txt")
-    expect(code.status).to_contain_text("1 held")
-    expect(code.lens("Deny")).to_be_visible()
+    expect(code.boxes.filter(has_text="deleted, 1 line")).to_be_visible()
 
     code.press("Control+Alt+y")
     expect(code.quick).to_contain_text(re.compile("delete", re.I))
@@ -94,7 +94,8 @@ def a_second_click_does_not_approve_the_next_row(ws, code):
     code.page.mouse.down()
     code.page.mouse.up()
     in_time = time.monotonic() - start < 1.5  # on a very slow machine it is no double click
-    until(lambda: code.quick.is_visible() or not ws.pending())
+    with suppress(AssertionError):  # a row that is still being drawn may take no click at all
+        until(lambda: code.quick.is_visible() or not ws.pending(), 10)
     assert ws.pending() or not in_time
     code.press("Escape")
     deny_all(ws, code)

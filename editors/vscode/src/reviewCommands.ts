@@ -34,7 +34,7 @@ export function registerReviewCommands(server: Server, store: Store): vscode.Dis
     if (!editor || key(editor.document.uri) !== key(next.uri)) return;
     const { start } = atLine(next.line);
     editor.selection = new vscode.Selection(start, start);
-    editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenter);
+    holdInView(editor);
   }
 
   async function walk(backwards: boolean): Promise<void> {
@@ -110,6 +110,20 @@ export function registerReviewCommands(server: Server, store: Store): vscode.Dis
     command("redo", onAll("redo")),
     command("showReview", onAll("showReview")),
   ];
+}
+
+const SETTLE_MS = 1500;
+
+/** After a far jump, boxes come and go and push the text about. The cursor stays in view until they have settled. */
+function holdInView(editor: vscode.TextEditor): void {
+  const { selection } = editor;
+  const center = () => editor.revealRange(selection, vscode.TextEditorRevealType.InCenter);
+  const watch = vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor, visibleRanges }) => {
+    const lost = !visibleRanges.some((range) => range.contains(selection.active));
+    if (textEditor === editor && editor.selection.isEqual(selection) && lost) center();
+  });
+  setTimeout(() => watch.dispose(), SETTLE_MS);
+  center();
 }
 
 /** A row or a lens, which carries its own actions. */
