@@ -5,13 +5,12 @@ import signal
 
 import pytest
 
-from tests.agents.test_terminals import in_terminal  # noqa: F401
 from tests.support.workspace import until
 
 pytestmark = pytest.mark.agent
 
 
-def test_a_command_declined_in_claude_codes_dialog_changed_nothing(claude, in_terminal, ws):  # noqa: F811
+def test_a_command_declined_in_claude_codes_dialog_changed_nothing(claude, in_terminal, ws):
     claude._keep(".claude/settings.json", {"model": "claude-sonnet-4-5"})
     claude.model.steps += [claude.shell("python3 generate.py"), claude.read("notes.md"), claude.write("notes.md", "x")]
     terminal = in_terminal(claude, "--permission-mode", "acceptEdits")
