@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from tests.support.workspace import CHECKOUT
 
-HOME = CHECKOUT / ".tools/bench"
+HOME = (CHECKOUT / ".tools/bench").resolve()
 _GIT = "git -c user.name=bench -c user.email=bench@example.invalid -c gc.auto=0"
 
 
