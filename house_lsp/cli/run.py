@@ -18,7 +18,7 @@ from house_lsp.errors import UsageError
 from house_lsp.gate import modes, sessions, tally, usage, verdicts
 from house_lsp.gate.house import House
 from house_lsp.gate.timeline import REASONS
-from house_lsp.legs import closing
+from house_lsp.legs import ending
 from house_lsp.legs.invocation import Invocation, Result, Start
 from house_lsp.legs.protocol import Agent
 from house_lsp.legs.transcript import Launch, last_launch
@@ -132,7 +132,7 @@ def print_ending(console: Console, house: House, result: Result) -> None:
     if result.verdict and (checked := verdicts.latest(house, session.id)):
         said = checked.why if checked.state == "unverified" else checked.text
         console.print(row(console, "verdict" if checked.state != "unverified" else checked.state, one_line(said)))
-        for name in closing.failures(house, session.id):
+        for name in ending.failures(house, session.id):
             console.print(row(console, "", one_line(f"{name}: {verdicts.where_output_is(session.id)}")))
     how = f"{REASONS[end.reason]}{f': {end.detail}' if end.detail and end.reason != 'failed' else ''}"
     where = f"  session {session.id} · {progress(session.legs, session.steps, session.steps_cap)}"

@@ -234,7 +234,7 @@ def _undo_beside(house: House, observed: Trial, by: str) -> list[str]:
 
 
 def _revert(house: House, observed: Trial) -> str:
-    from house_lsp.workspace.repository import unfinished_merge
+    from house_lsp.workspace.git_files import unfinished_merge
 
     changes, made = [change.reversed() for change in observed.changes], observed.data.get("made_folders", [])
     if busy := unfinished_merge(house.root, [change.path for change in changes]):

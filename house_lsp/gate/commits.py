@@ -14,8 +14,8 @@ from house_lsp.ledger.store import timestamp
 from house_lsp.rules.change import Version
 from house_lsp.rules.weave import Source, Stitch
 from house_lsp.workspace.git import Commit, Repository
+from house_lsp.workspace.git_files import enclosing_repository, fingerprint
 from house_lsp.workspace.keeper import git_mode
-from house_lsp.workspace.repository import enclosing_repository, fingerprint
 
 _SEEN = "commits-seen"
 _MOST_MOVES = 200

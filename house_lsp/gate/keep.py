@@ -11,7 +11,7 @@ from house_lsp.ledger import facts as f
 from house_lsp.ledger.history import Entry
 from house_lsp.rules.text import counted, listed
 from house_lsp.rules.weave import Source, Stitch
-from house_lsp.workspace.repository import branch_of
+from house_lsp.workspace.git_files import branch_of
 
 
 class Kept(NamedTuple):

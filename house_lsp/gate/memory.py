@@ -7,7 +7,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.said import Said
 from house_lsp.ledger.history import Entry
 from house_lsp.ledger.store import timestamp
-from house_lsp.workspace.repository import branch_of
+from house_lsp.workspace.git_files import branch_of
 
 _SECONDS = 7 * 86_400
 # A file that is only remembered earns no new memory, or it would never be forgotten.

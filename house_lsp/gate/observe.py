@@ -208,10 +208,10 @@ def _found(house: House, name: str) -> Found:
 def _settle(house: House, name: str, ending: Ending) -> list[str]:
     if not (found := _found(house, name)).changes:
         return []
-    from house_lsp.gate import observed
+    from house_lsp.gate import command_changes
 
     with house.transaction():
         house.marks.clear(_FOUND, name)
         if ending == "declined" and not found.shared:
             return []
-        return observed.settle(house, _open(house)[name], found, reported=ending == "reported")
+        return command_changes.settle(house, _open(house)[name], found, reported=ending == "reported")

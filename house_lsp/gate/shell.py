@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from house_lsp.errors import CallError
-from house_lsp.gate import drafts, ignored, observe, observed, questions
+from house_lsp.gate import command_changes, drafts, ignored, observe, questions
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import policy_or_none
 from house_lsp.gate.moves import with_moves
@@ -92,7 +92,7 @@ class Shell:
             upper.pass_on(judged=changes)
             if written := [file for file in unjudged if house.disk.version(file.change.path) == file.change.after]:
                 with house.transaction():
-                    observed.land(house, session, drafts.of_command(command, ()), written)
+                    command_changes.land(house, session, drafts.of_command(command, ()), written)
         observe.hold_cap(house)
         return Ran(finished, outcome)
 

@@ -8,7 +8,7 @@ from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ALLOW, Decision
-from house_lsp.workspace.repository import branch_of, head_of
+from house_lsp.workspace.git_files import branch_of, head_of
 
 if TYPE_CHECKING:  # the hook after an edit judges nothing
     from house_lsp.gate.drafts import Draft

@@ -3,7 +3,7 @@
 from house_lsp.gate import sessions
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
-from house_lsp.legs.closing import half_done
+from house_lsp.legs.ending import half_done
 from house_lsp.rules.closure import EPILOGUE_STEPS
 
 _ABOUT = "epilogue"

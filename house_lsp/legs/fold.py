@@ -3,7 +3,7 @@
 from house_lsp.gate.house import House
 from house_lsp.gate.news import outcome_of
 from house_lsp.ledger import facts as f
-from house_lsp.legs.closing import plan
+from house_lsp.legs.ending import plan
 from house_lsp.rules.change import squash
 from house_lsp.rules.going_on import HOUSE_VOICE
 from house_lsp.rules.text import clip, listed

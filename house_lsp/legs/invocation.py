@@ -12,7 +12,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.news import take_news
 from house_lsp.gate.timeline import REASONS
 from house_lsp.ledger import facts as f
-from house_lsp.legs import closing
+from house_lsp.legs import ending
 from house_lsp.legs.protocol import Agent, Leg, LegEnd
 from house_lsp.legs.stopping import interruptible
 from house_lsp.rules import going_on
@@ -83,7 +83,7 @@ class Invocation:
                 end = self._leg(*following)
                 following = self._after(end)
             sessions.note_last_message(self._house, self.session, end.answer or "")
-            verdict = closing.close(self._house, self.session) if end.reason in going_on.ENDS else None
+            verdict = ending.close(self._house, self.session) if end.reason in going_on.ENDS else None
             still_open = [question.id for question in self._house.views.open_questions(self.session)]
             used = usage.by_leg(self._house, self.session)
         return Result(self.session, end, still_open, verdict, self._went_on(), self._echo_resumed, used)

@@ -19,7 +19,7 @@ from house_lsp.server.client import Traits
 from house_lsp.server.file_items import ChangedFile, Subject
 from house_lsp.server.layout import as_shown, bare_lines
 from house_lsp.server.snapshot import Code, Finding, Item, Json, Span
-from house_lsp.workspace.repository import unfinished_merge
+from house_lsp.workspace.git_files import unfinished_merge
 
 _MOST_FILES = 200
 _MOST_MESSAGE = 2000

@@ -12,7 +12,7 @@ from house_lsp.gate import questions, saves, sightings
 from house_lsp.gate.commits import note_commits
 from house_lsp.gate.editors import Editor
 from house_lsp.gate.house import House
-from house_lsp.gate.outside_changes import note_changes
+from house_lsp.gate.unrecorded import note_changes
 from house_lsp.ledger import facts as f
 from house_lsp.rules.policy import CONFIG
 from house_lsp.server.addresses import Document

@@ -5,7 +5,7 @@ from house_lsp.gate.activity import Activity
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Session
-from house_lsp.legs.closing import failures
+from house_lsp.legs.ending import failures
 from house_lsp.rules.closure import last_error_line
 from house_lsp.rules.going_on import ENDS
 from house_lsp.rules.policy import CONFIG

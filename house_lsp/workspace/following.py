@@ -9,9 +9,9 @@ from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import is_git_internal
 from house_lsp.workspace.disk import Disk, new_file_mode
 from house_lsp.workspace.git import Repository, blob_hasher
+from house_lsp.workspace.git_files import fingerprint
 from house_lsp.workspace.keeper import IN_GIT, fetched, git_mode
 from house_lsp.workspace.paths import relative
-from house_lsp.workspace.repository import fingerprint
 
 # Moves of HEAD that bring no new bytes of their own. Any other, such as a commit, is authored.
 _NOT_AUTHORED = r"(?!.*?\(continue\):)(checkout|pull|merge|rebase|reset|cherry-pick|revert|clone|Branch|initial pull|$)"

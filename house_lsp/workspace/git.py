@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from house_lsp.ledger.contents import CHUNK
-from house_lsp.workspace.repository import enclosing_repository, git_folder
+from house_lsp.workspace.git_files import enclosing_repository, git_folder
 
 if TYPE_CHECKING:
     from subprocess import Popen

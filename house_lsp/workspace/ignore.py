@@ -11,7 +11,7 @@ from house_lsp import limits
 from house_lsp.rules.globs import may_match
 from house_lsp.rules.policy import verdict
 from house_lsp.workspace.git import Repository
-from house_lsp.workspace.repository import enclosing_repository, shared_git_folder
+from house_lsp.workspace.git_files import enclosing_repository, shared_git_folder
 
 IGNORE_FILE = ".gitignore"
 # In force where there is no repository, and so probably no .gitignore.

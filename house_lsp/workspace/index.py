@@ -11,11 +11,11 @@ from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.folders import Folders
 from house_lsp.workspace.following import Position, beyond_git, position_of
 from house_lsp.workspace.git import Repository, tracked_among
+from house_lsp.workspace.git_files import enclosing_repository, fingerprint, shared_git_folder
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
 from house_lsp.workspace.keeper import IN_GIT, fetched
 from house_lsp.workspace.paths import relative
-from house_lsp.workspace.repository import enclosing_repository, fingerprint, shared_git_folder
 from house_lsp.workspace.scan import Scan
 
 # It goes up when the house comes to look at other files than before, so that an earlier index is swept afresh.

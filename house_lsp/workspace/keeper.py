@@ -7,7 +7,7 @@ from house_lsp import limits
 from house_lsp.rules.change import UNREAD, Version
 from house_lsp.workspace.disk import Disk, unread
 from house_lsp.workspace.git import Repository, Tracked, blob_hasher
-from house_lsp.workspace.repository import enclosing_repository
+from house_lsp.workspace.git_files import enclosing_repository
 
 IN_GIT = "git:"
 # Asking git costs more than copying this much.

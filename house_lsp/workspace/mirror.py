@@ -13,9 +13,9 @@ from house_lsp import limits
 from house_lsp.ledger.presence import Presences
 from house_lsp.rules.change import Change
 from house_lsp.workspace.disk import Disk, holds_at_most
+from house_lsp.workspace.git_files import git_folder, shared_git_folder, worktrees_inside
 from house_lsp.workspace.ignore import Ignore
 from house_lsp.workspace.paths import relative, state_home
-from house_lsp.workspace.repository import git_folder, shared_git_folder, worktrees_inside
 from house_lsp.workspace.sandbox import lay_out, remove_tree, scratch
 
 _KEPT = "mirror"

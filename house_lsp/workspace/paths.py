@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from house_lsp.errors import CallError, UsageError
 from house_lsp.rules.policy import CONFIG
-from house_lsp.workspace.repository import enclosing_repository, main_worktree, worktrees
+from house_lsp.workspace.git_files import enclosing_repository, main_worktree, worktrees
 
 
 class Target(NamedTuple):

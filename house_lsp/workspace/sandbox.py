@@ -12,8 +12,8 @@ from functools import cache
 from house_lsp.ledger.contents import Contents
 from house_lsp.rules.change import Change
 from house_lsp.workspace import process
+from house_lsp.workspace.git_files import enclosing_repository, shared_git_folder
 from house_lsp.workspace.paths import relative, state_home
-from house_lsp.workspace.repository import enclosing_repository, shared_git_folder
 
 # Each gets an empty private folder. They are where other programs' sockets live.
 _PRIVATE = ("/tmp", "/var/tmp", "/run")

@@ -12,11 +12,11 @@ from house_lsp.rules.irreplaceable import is_irreplaceable
 from house_lsp.rules.policy import Policy, is_git_internal
 from house_lsp.workspace.disk import Disk, is_file, stamp_of
 from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Folders, Stamp, unpacked
+from house_lsp.workspace.git_files import worktrees_inside
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
 from house_lsp.workspace.irreplaceable import Irreplaceable
 from house_lsp.workspace.keeper import Keeper
 from house_lsp.workspace.paths import is_draft, relative, state_home
-from house_lsp.workspace.repository import worktrees_inside
 from house_lsp.workspace.shares import shared
 
 # A file changed within one tick of the file system's clock can change again and keep its stamp.

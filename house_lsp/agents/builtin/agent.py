@@ -12,7 +12,7 @@ from house_lsp.agents.builtin.window import Window
 from house_lsp.gate import activity, news, sessions
 from house_lsp.gate.house import House
 from house_lsp.gate.shell import Shell
-from house_lsp.legs import closing, epilogue, stopping
+from house_lsp.legs import ending, epilogue, stopping
 from house_lsp.legs.protocol import Leg, LegEnd
 from house_lsp.legs.transcript import Result, Step, Transcript
 from house_lsp.rules.going_on import STALL_STEPS
@@ -104,7 +104,7 @@ class _Run:
 
     def _messages(self) -> list[Message]:
         messages = self._conversation.messages()
-        if half_done := closing.half_done(self._house, self._leg.session):
+        if half_done := ending.half_done(self._house, self._leg.session):
             messages.append({"role": "user", "content": half_done, "passing": True})
         return messages
 

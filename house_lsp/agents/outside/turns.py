@@ -9,7 +9,7 @@ from house_lsp.agents.outside.visit import LEG, Visit
 from house_lsp.gate import questions, sessions
 from house_lsp.gate.news import is_pressing, take_news
 from house_lsp.ledger import facts as f
-from house_lsp.legs import closing
+from house_lsp.legs import ending
 from house_lsp.rules.going_on import STALL_STEPS
 
 
@@ -81,14 +81,14 @@ def stop(visit: Visit) -> Reply:
     questions.reconcile(house)
     visit.end_leg("final_answer")
     sessions.note_last_message(house, session, visit.event.text)
-    closing.close(house, session)
+    ending.close(house, session)
     for question in house.views.open_questions(session):
         yes, no = ("keeps", "reverts") if question.kind == "observed" else ("lands", "drops")
         how = f"`house approve {question.id}` {yes} it, and `house deny {question.id}` {no} it."
         if not any(question.id in line for line in visit.shown):
             visit.shown.append(f"{question.message.rstrip('.')}. {how}")
     visit.shown += [
-        f"capability {name} failed. {verdicts.where_output_is(session)}" for name in closing.failures(house, session)
+        f"capability {name} failed. {verdicts.where_output_is(session)}" for name in ending.failures(house, session)
     ]
     if command := verdicts.failing_tests(house, session):
         visit.shown.append(f"the agent's last test run failed: {command}")
@@ -121,7 +121,7 @@ def elsewhere(visit: Visit) -> Reply:
 def unheard(visit: Visit) -> str:
     """What the model hasn't been told. The agent stores it in the conversation, so nothing is said twice."""
     house, session = visit.house, visit.session
-    half_done = closing.half_done(house, session)
+    half_done = ending.half_done(house, session)
     with house.transaction():
         if lines := visit.note("untold") or []:
             visit.set_note("untold", [])

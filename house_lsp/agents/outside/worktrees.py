@@ -9,8 +9,8 @@ from house_lsp.agents.outside import settings
 from house_lsp.agents.outside.dialect import AGENTS, Dialect, dialect_of
 from house_lsp.errors import UsageError
 from house_lsp.rules.text import counted, listed
+from house_lsp.workspace.git_files import enclosing_repository, main_worktree, shared_git_folder
 from house_lsp.workspace.paths import in_every_worktree
-from house_lsp.workspace.repository import enclosing_repository, main_worktree, shared_git_folder
 
 _MARK = "# Written by `house init`, and removed by `house init --remove`.\n"
 _COMMAND = "house init --worktrees"
