@@ -13,6 +13,7 @@ from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.rules.config import with_trust
 from house_lsp.rules.policy import CONFIG, TRUSTS, Policy
+from house_lsp.rules.states import Trust
 from house_lsp.rules.text import listed, one_line
 from house_lsp.workspace.paths import config_folder, main_root
 
@@ -121,7 +122,7 @@ def _extend(main: str, as_json: bool) -> None:
         say(said)
 
 
-def _configure(house: House, trust: str | None, asks: bool) -> bool:
+def _configure(house: House, trust: Trust | None, asks: bool) -> bool:
     """Write house.toml if it is missing or its trust is to change, and say whether that was so."""
     path = os.path.realpath(house.disk.absolute(CONFIG))
     if os.path.lexists(house.disk.absolute(CONFIG)):

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from house_lsp.errors import HouseError
 from house_lsp.gate import sessions
 from house_lsp.gate.house import House
+from house_lsp.ledger.marks import Mark
 
-_MARK = "activity"
 _WRITE_SECONDS = 0.1
 _MOST_CHARACTERS = 16_000
 
@@ -27,12 +27,13 @@ class Activity(NamedTuple):
 
 
 Show = Callable[[Activity], None]
+_MARK = Mark("activity", Activity._make)
 
 
 def of(house: House, session: str) -> Activity | None:
     """None unless a call to the model is under way. Cheap enough to poll."""
-    mark = house.marks.get(_MARK, session)
-    return Activity(*mark) if mark and house.presences.is_alive(sessions.lock_name(session)) else None
+    mark = _MARK.get(house.marks, session)
+    return mark if mark and house.presences.is_alive(sessions.lock_name(session)) else None
 
 
 def tail(text: str) -> str:
@@ -56,7 +57,7 @@ def reporting(house: House, session: str) -> Iterator[Show]:
             written = None
             while not over.is_set():
                 if written != (written := latest):
-                    own.marks.set(_MARK, session, [written.phase, tail(written.text)])
+                    _MARK.set(own.marks, session, written._replace(text=tail(written.text)))
                 over.wait(_WRITE_SECONDS)
 
     writer = threading.Thread(target=write, daemon=True)
@@ -66,5 +67,5 @@ def reporting(house: House, session: str) -> Iterator[Show]:
     finally:
         over.set()
         writer.join()
-        if house.marks.get(_MARK, session):
-            house.marks.clear(_MARK, session)
+        if _MARK.get(house.marks, session):
+            _MARK.clear(house.marks, session)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from house_lsp.errors import HouseError, StaleError, UsageError
 from house_lsp.gate import asking, parts, questions, sessions, trials
@@ -13,21 +13,22 @@ from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question, Trial
 from house_lsp.rules.agreement import is_go_ahead
 from house_lsp.rules.decision import ASK
+from house_lsp.rules.states import Scope
 from house_lsp.rules.text import listed
 from house_lsp.rules.words import SCOPES, folder_of
 
 
 class Answered(NamedTuple):
-    """`outcome` is landed, kept, approved (the agent does it), denied, reverted or answered."""
+    """What is `approved` is left for the agent to do."""
 
     question: str
-    outcome: str
+    outcome: Literal["landed", "kept", "approved", "denied", "reverted", "answered"]
     message: str
     paths: Sequence[str] = ()
     trial: str | None = None  # what `undo` takes to reverse it
 
 
-def scopes_for(house: House, question: Question) -> tuple[str, ...]:
+def scopes_for(house: House, question: Question) -> tuple[Scope, ...]:
     """The scopes that a yes may have."""
     asked = _asked_files(house.views.trial(question.trial), yes=True) if question.trial else {}
     if not asked:
@@ -35,12 +36,13 @@ def scopes_for(house: House, question: Question) -> tuple[str, ...]:
     return tuple(scope for scope in SCOPES if scope != "folder" or all(map(folder_of, asked)))
 
 
-def check_scope(scope: str | None) -> None:
+def check_scope(scope: str | None) -> Scope | None:
     if scope is not None and scope not in SCOPES:
         raise UsageError(f"there is no scope {scope}. Use once, file, folder or prompt.")
+    return scope
 
 
-def default_scope(house: House, question: Question) -> str:
+def default_scope(house: House, question: Question) -> Scope:
     offered = scopes_for(house, question)
     return asking.usual_scope(house, asking.asked_reasons(house, question)) if len(offered) > 1 else offered[0]
 
@@ -56,20 +58,20 @@ def approve(
     unseen: bool = False,
 ) -> Answered:
     """Land a held trial, some of its hunks or the person's `bodies` for it. Or keep an observed one's `paths`."""
-    check_scope(scope)
+    chosen = check_scope(scope)
     with _answering(house, id, paths) as question:
         if question.kind == "asked":
             raise UsageError(f"{id} is the agent's own question. Reply with `house answer {id} TEXT`.")
         offered = scopes_for(house, question)
-        if scope == "folder" and "file" in offered and scope not in offered:
+        if chosen == "folder" and "file" in offered and chosen not in offered:
             raise UsageError("a yes can't cover the workspace's root folder. Use the scope file.")
         if (hunks or bodies) and (question.kind != "held" or not question.trial):
             raise UsageError(f"{id} isn't a held edit, so it has no hunks to pick or text to change. Answer it whole.")
         if hunks and bodies:
             raise UsageError("either pick hunks or give your own version, and not both.")
         # Someone who picks hunks has just turned others down, and hasn't trusted the agent with the file.
-        scope = "once" if len(offered) == 1 else scope or ("once" if hunks else default_scope(house, question))
-        data: f.QuestionAnswered = {"question": question.id, "answer": "yes", "by": by, "scope": scope}
+        chosen = "once" if len(offered) == 1 else chosen or ("once" if hunks else default_scope(house, question))
+        data: f.QuestionAnswered = {"question": question.id, "answer": "yes", "by": by, "scope": chosen}
         if unseen:
             data["unseen"] = True
         if not question.trial:

@@ -10,6 +10,7 @@ from house_lsp.gate.trials import Judged
 from house_lsp.ledger.views import Question
 from house_lsp.rules import wording
 from house_lsp.rules.decision import ASK
+from house_lsp.rules.states import Reason, Scope
 
 # A yes to these covers the one change, whatever its scope.
 ONCE_ONLY = ("protected", "flagged")
@@ -17,7 +18,7 @@ ONCE_ONLY = ("protected", "flagged")
 _LASTING = ("target_not_named", "excluded")
 
 
-def usual_scope(house: House, reasons: Iterable[str], in_dialog: bool = False) -> str:
+def usual_scope(house: House, reasons: Iterable[Reason], in_dialog: bool = False) -> Scope:
     """What a yes covers unless the person picks another scope. In an agent's own dialog, nobody can."""
     reasons = set(reasons).difference(ONCE_ONLY)
     if reasons.isdisjoint(_LASTING):
@@ -32,7 +33,7 @@ def for_dialog(house: House, question: Question) -> str:
     return f"{question.message.rpartition('. ')[0]}. {wording.covers(usual_scope(house, asked, True), len(asked))}."
 
 
-def asked_reasons(house: House, question: Question) -> list[str]:
+def asked_reasons(house: House, question: Question) -> list[Reason]:
     decisions = house.views.trial(question.trial).decisions if question.trial else []
     return [decision["reason"] for decision in decisions if decision["outcome"] == ASK]
 

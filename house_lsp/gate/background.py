@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from house_lsp.gate.house import House
+from house_lsp.ledger.marks import Mark
 from house_lsp.rules.change import Change
 from house_lsp.rules.readers import only_reads
 
-_KIND = "churn"
 _SECONDS = 3600
 _MOST_FILES = 200
 
@@ -24,10 +24,13 @@ class _Churn(NamedTuple):
     told: bool = False
 
 
+_CHURN = Mark("churn", lambda files: {path: _Churn(*fields) for path, fields in files.items()})
+
+
 class Background:
     def __init__(self, house: House) -> None:
         self._house, self._since = house, time.time() - _SECONDS
-        files = {path: _Churn(*fields) for path, fields in (house.marks.get(_KIND) or {}).items()}
+        files = _CHURN.get(house.marks) or {}
         self._files = {path: churn for path, churn in files.items() if max(churn[:2]) > self._since}
 
     def explains(self, change: Change, command: str) -> bool:
@@ -62,7 +65,7 @@ class Background:
         if changed:
             files = sorted((self._files | changed).items(), key=lambda item: (item[1].goes_on, max(item[1][:2])))
             self._files = dict(files[-_MOST_FILES:])
-            self._house.marks.set(_KIND, "", self._files)
+            _CHURN.set(self._house.marks, "", self._files)
 
 
 def loses_bytes(house: House, change: Change) -> bool:

@@ -20,7 +20,8 @@ from house_lsp.rules.readers import only_reads
 from house_lsp.rules.text import listed
 
 if TYPE_CHECKING:
-    from house_lsp.gate.observe import Found, Observation
+    from house_lsp.gate.in_flight import Observation
+    from house_lsp.gate.observe import Found
 
 _UNREPORTED, _READS = "the command never reported back", "the command only reads"
 _BACKGROUND = Decision(ALLOW, "background", "also changes between commands")

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import TypedDict
 
 from house_lsp import limits
 from house_lsp.gate import keep, observe
 from house_lsp.gate.house import House
 from house_lsp.gate.replay import Replay, finding, replays
 from house_lsp.gate.selection import Selection, wanted_by
+from house_lsp.ledger import marks
 from house_lsp.ledger.history import WAITING
 from house_lsp.ledger.store import timestamp
 from house_lsp.rules.change import Version
@@ -17,10 +19,19 @@ from house_lsp.workspace.git import Commit, Repository
 from house_lsp.workspace.git_files import enclosing_repository, fingerprint
 from house_lsp.workspace.keeper import git_mode
 
-_SEEN = "commits-seen"
 _MOST_MOVES = 200
 
 Mark = tuple[Source | None, str]
+
+
+class _Seen(TypedDict):
+    """How a repository stood at the last look."""
+
+    stamp: list[object]
+    commits: list[str]
+
+
+_SEEN = marks.Mark[_Seen]("commits-seen")
 
 
 def note_commits(house: House) -> bool:
@@ -56,7 +67,8 @@ def _by_repository(house: House, paths: list[str]) -> dict[str, list[str]]:
 def _note(house: House, top: str, paths: list[str]) -> bool:
     # Whose a commit is, is known once the command that may have made it has ended.
     running = observe.earliest_start(house)
-    stamp, seen = [*fingerprint(top), running], house.marks.get(_SEEN, top) or {"stamp": [], "commits": []}
+    stamp: list[object] = [*fingerprint(top), running]
+    seen = _SEEN.get(house.marks, top) or _Seen(stamp=[], commits=[])
     if stamp == seen["stamp"]:
         return False
     repository, kept = Repository(top), False
@@ -66,7 +78,7 @@ def _note(house: House, top: str, paths: list[str]) -> bool:
         if commit.id not in seen["commits"] and _end_of(commit) > first and not house.history.is_agents(commit.id):
             kept |= _keep_what_it_brings(house, repository, commits[at:], paths)
     repository.close()
-    house.marks.set(_SEEN, top, {"stamp": stamp, "commits": [commit.id for commit in commits]})
+    _SEEN.set(house.marks, top, {"stamp": stamp, "commits": [commit.id for commit in commits]})
     return kept
 
 

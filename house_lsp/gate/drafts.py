@@ -12,6 +12,7 @@ from house_lsp.gate.house import House
 from house_lsp.rules import repair
 from house_lsp.rules.change import UNREAD, Change, Version
 from house_lsp.rules.pairs import Pair, apply_pairs, as_body_of
+from house_lsp.rules.states import Operation
 from house_lsp.rules.text import decode, encode
 from house_lsp.workspace.disk import is_file, new_file_mode
 from house_lsp.workspace.paths import Target
@@ -23,7 +24,7 @@ _BY_COMMAND = "For other text, use a command that writes the file's own encoding
 class Item(NamedTuple):
     """One file of a draft. A patch mixes operations."""
 
-    operation: str
+    operation: Operation
     target: Target
     change: Change
 
@@ -31,7 +32,7 @@ class Item(NamedTuple):
 class Draft(NamedTuple):
     """A change that is not yet recorded. Its contents are already stored."""
 
-    operation: str
+    operation: Operation
     items: Sequence[Item]
     command: str = ""
     scaffold: bool = False
@@ -105,7 +106,7 @@ def delete(house: House, path: str) -> Draft:
     return Draft("delete", [Item("delete", target, Change(target.path, _existing(house, target.path), None))])
 
 
-def rewrite(house: House, operation: str, path: str, body: Callable[[str | None], str]) -> Item:
+def rewrite(house: House, operation: Operation, path: str, body: Callable[[str | None], str]) -> Item:
     """Give a text file the body that is computed from its present text, which is None for a new file."""
     target = house.locate(path)
     if target.outside:
@@ -125,7 +126,7 @@ def rewrite(house: House, operation: str, path: str, body: Callable[[str | None]
     return Item(operation, target, Change(target.path, before, after))
 
 
-def by_path(house: House, operation: str, path: str, *, keep: bool = True) -> Item:
+def by_path(house: House, operation: Operation, path: str, *, keep: bool = True) -> Item:
     """An outside agent's write whose bytes the house can't work out. It is still judged."""
     target = house.locate(path)
     if target.outside:
@@ -167,7 +168,7 @@ def _is_utf8(text: str) -> bool:
     return text.isascii() or not re.search("[\udc80-\udcff]", text)
 
 
-def _refused(operation: str, target: Target) -> Item:
+def _refused(operation: Operation, target: Target) -> Item:
     """Nothing outside the workspace is read, so the report holds only whether something is there."""
     unknown = Version(_UNKNOWN, stat.S_IFREG)
     before = unknown if os.path.lexists(target.path) else None

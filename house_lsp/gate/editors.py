@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from house_lsp.errors import HouseError
 from house_lsp.gate import sightings
 from house_lsp.gate.house import House
+from house_lsp.ledger.marks import Mark
 
-_UNSAVED, _USED, _RUN = "unsaved", "editor-used", "editor-run"
 _IN_USE_SECONDS = 300
 
 
@@ -29,6 +29,12 @@ class StartedRun(NamedTuple):
     session: str | None
 
 
+# By the name of an editor's presence.
+_UNSAVED, _USED = Mark[list[str]]("unsaved"), Mark[float]("editor-used")
+# By the name of a run, with the editor that watches it.
+_RUN = Mark("editor-run", lambda pair: (str(pair[0]), StartedRun(*pair[1])))
+
+
 class Editor:
     """One language server's place in a house."""
 
@@ -37,24 +43,24 @@ class Editor:
         self._presence = house.presences.announce("editor")
         self._version = 0
         for kind in (_UNSAVED, _USED):
-            for name in house.marks.all(kind):
+            for name in kind.all(house.marks):
                 if not house.presences.is_alive(name):
-                    house.marks.clear(kind, name)
+                    kind.clear(house.marks, name)
 
     def set_unsaved(self, paths: Iterable[str]) -> None:
-        self._house.marks.set(_UNSAVED, self._presence.name, sorted(paths))
+        _UNSAVED.set(self._house.marks, self._presence.name, sorted(paths))
 
     def note_use(self) -> None:
-        self._house.marks.set(_USED, self._presence.name, time.time())
+        _USED.set(self._house.marks, self._presence.name, time.time())
 
     def note_save(self, path: str) -> None:
         sightings.note_save(self._house, path)
 
     def note_run(self, run: StartedRun) -> None:
-        self._house.marks.set(_RUN, run.name, [self._presence.name, run])
+        _RUN.set(self._house.marks, run.name, (self._presence.name, run))
 
     def forget_run(self, run: StartedRun) -> None:
-        self._house.marks.clear(_RUN, run.name)
+        _RUN.clear(self._house.marks, run.name)
 
     def adopt_runs(self) -> list[StartedRun]:
         """Take over the runs of editors that have gone. Each goes to one editor."""
@@ -71,15 +77,15 @@ class Editor:
         return bool(before != self._version)
 
     def _orphans(self) -> list[StartedRun]:
-        runs = self._house.marks.all(_RUN).values()
-        return [StartedRun(*run) for editor, run in runs if not self._house.presences.is_alive(editor)]
+        runs = _RUN.all(self._house.marks).values()
+        return [run for editor, run in runs if not self._house.presences.is_alive(editor)]
 
     def leave(self) -> None:
         self._presence.release()
 
 
 def unsaved_paths(house: House) -> set[str]:
-    notes = house.marks.all(_UNSAVED).items()
+    notes = _UNSAVED.all(house.marks).items()
     return {path for name, paths in notes if paths and house.presences.is_alive(name) for path in paths}
 
 
@@ -90,4 +96,4 @@ def require_saved(house: House, paths: Iterable[str]) -> None:
 
 def editor_in_use(house: House) -> bool:
     since = time.time() - _IN_USE_SECONDS
-    return any(at > since and house.presences.is_alive(name) for name, at in house.marks.all(_USED).items())
+    return any(at > since and house.presences.is_alive(name) for name, at in _USED.all(house.marks).items())

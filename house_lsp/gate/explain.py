@@ -7,6 +7,7 @@ from house_lsp.gate import drafts, modes
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import judge
 from house_lsp.ledger.views import Touch
+from house_lsp.rules.states import Operation
 
 
 def why(house: House, given: str, session: str | None) -> dict[str, Any]:
@@ -15,7 +16,7 @@ def why(house: House, given: str, session: str | None) -> dict[str, Any]:
     latest = [house.views.session(session)] if session else house.views.sessions(1)
     session = latest[0].id if latest else None
     exists = not target.outside and house.disk.status(target.path) is not None
-    operation = "edit" if exists else "make"
+    operation: Operation = "edit" if exists else "make"
     try:
         policy, mistake = house.policy(), ""
     except ConfigError as error:

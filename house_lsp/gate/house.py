@@ -4,13 +4,13 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Self
+from typing import Any, Self, TypedDict
 
 from house_lsp import __version__, limits
 from house_lsp.errors import CallError, ConfigError
 from house_lsp.ledger.contents import Contents
 from house_lsp.ledger.history import History
-from house_lsp.ledger.marks import Marks
+from house_lsp.ledger.marks import Mark, Marks
 from house_lsp.ledger.presence import Presences
 from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
@@ -21,7 +21,13 @@ from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.landing import Landing
 from house_lsp.workspace.paths import Target, locate, main_root, real_root, state_folder
 
-_PARSED = "policy"
+
+class _Parsed(TypedDict):
+    source: list[str]  # the release that parsed it, and the file's digest
+    policy: dict[str, Any]
+
+
+_PARSED = Mark[_Parsed]("policy")
 
 
 class House:
@@ -123,11 +129,13 @@ class House:
         if len(data) > limits.CONFIG_BYTES:
             raise ConfigError(f"it is over {limits.size(limits.CONFIG_BYTES)}. Shorten it.", 1)
         source = [__version__, hashlib.sha256(data).hexdigest()]
-        if (kept := self.marks.get(_PARSED)) and kept["source"] == source:
-            probes = {name: [Probe(*probe) for probe in kept["policy"][name]] for name in ("checks", "capabilities")}
+        if (kept := _PARSED.get(self.marks)) and kept["source"] == source:
+            probes: dict[str, Any] = {
+                name: [Probe(*probe) for probe in kept["policy"][name]] for name in ("checks", "capabilities")
+            }
             return Policy(**kept["policy"] | probes)
         from house_lsp.rules.config import parse
 
         policy = parse(data)
-        self.marks.set(_PARSED, "", {"source": source, "policy": policy._asdict()})
+        _PARSED.set(self.marks, "", {"source": source, "policy": policy._asdict()})
         return policy

@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 
 from house_lsp.gate.house import House
 from house_lsp.gate.trials import Judged
+from house_lsp.ledger.marks import Mark
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ALLOW, Decision
 
 # By path, the digest of a file that only commands have written, such as a test's database.
-_MADE = "made-ignored"
+_MADE = Mark[str]("made-ignored")
 _UNASKED = Decision(ALLOW, "ignored", "is ignored by git, and its earlier bytes are kept")
 
 
@@ -21,11 +22,11 @@ def set_aside(
         if change.path not in ignored:
             judged.append(change)
             continue
-        made = change.before is None or house.marks.get(_MADE, change.path) == change.before.digest
+        made = change.before is None or _MADE.get(house.marks, change.path) == change.before.digest
         if made and change.after and sure:
-            house.marks.set(_MADE, change.path, change.after.digest)
+            _MADE.set(house.marks, change.path, change.after.digest)
         else:
-            house.marks.clear(_MADE, change.path)
+            _MADE.clear(house.marks, change.path)
         if change.after is None and not made:
             judged.append(change)
         elif change.before and change.before.is_hashed:

@@ -1,22 +1,52 @@
-"""Trials that an outside agent writes itself. They land when its hook sees them on disk."""
+"""What agents are doing to the disk right now: the writes that they make themselves, and the commands that run."""
+
+import time
+from typing import NamedTuple
 
 from house_lsp.gate.house import House
+from house_lsp.ledger.marks import Mark
+from house_lsp.rules.states import Mode
+from house_lsp.workspace.processes import has_died
 
-_KIND = "in-flight"
+# After this long, another session's observation is taken to have lost its agent.
+_ABANDONED_SECONDS = 3600
+
+
+class Observation(NamedTuple):
+    """`process` is the agent's, or 0 where it isn't known."""
+
+    session: str
+    command: str
+    mode: Mode
+    seq: int
+    at: float
+    process: int = 0
+
+    @property
+    def is_abandoned(self) -> bool:
+        return time.time() - self.at > _ABANDONED_SECONDS or has_died(self.process)
+
+
+OBSERVATIONS = Mark("observation", Observation._make)
+_WRITES = Mark[bool]("in-flight")  # by trial
+
+
+def is_observing(house: House) -> bool:
+    return bool(OBSERVATIONS.all(house.marks))
 
 
 def expect(house: House, trial: str) -> None:
     """From now on, watchers and observations leave this trial's paths to its hook."""
-    house.marks.set(_KIND, trial, True)
+    _WRITES.set(house.marks, trial, True)
 
 
 def forget(house: House, trial: str) -> None:
-    house.marks.clear(_KIND, trial)
+    _WRITES.clear(house.marks, trial)
 
 
 def expected(house: House, path: str, digest: str | None) -> bool:
     """Whether these are the bytes that an agent was about to write there."""
-    for id in house.marks.all(_KIND):
+    for id in _WRITES.all(house.marks):
         for change in house.views.trial(id).changes:
             after = change.after
             if change.path == path and (

@@ -17,6 +17,7 @@ from house_lsp.rules.change import Change, Version, effects
 from house_lsp.rules.decision import Situation, decide
 from house_lsp.rules.naming import fold
 from house_lsp.rules.policy import Policy, matches
+from house_lsp.rules.states import Mode
 
 if TYPE_CHECKING:
     from house_lsp.gate.memory import Memory
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 policy_or_none = House.policy_or_none
 
 
-def judge(house: House, session: str, draft: Draft, policy: Policy | None, mode: str) -> list[Judged]:
+def judge(house: House, session: str, draft: Draft, policy: Policy | None, mode: Mode) -> list[Judged]:
     """Decide each file of a draft. This records nothing."""
     evidence = _Evidence(house, session, draft, policy)
     judged = []

@@ -1,15 +1,25 @@
 """What people did that the agent should know, in words for the agent."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 from house_lsp import limits
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
+from house_lsp.ledger.marks import Mark
 from house_lsp.ledger.views import Question
 from house_lsp.rules.text import clip, listed
 
-_TOLD = "told"
 _KINDS = f.QUESTION_ANSWERED, f.QUESTION_CLOSED, f.TRIAL_UNDONE, f.REVIEWED, f.COMMENTED
+
+
+class _Told(TypedDict):
+    """A session has heard all up to `seq`, and after that the outcomes of `questions`."""
+
+    seq: int
+    questions: list[str]
+
+
+_TOLD = Mark[_Told]("told")
 
 
 def outcome_of(question: Question) -> str:
@@ -53,12 +63,12 @@ def is_written(answer: f.QuestionAnswered) -> bool:
 def told(house: House, question: Question) -> str:
     """The outcome of a closed question, for an agent that waited for it. `take_news` won't repeat it."""
     notes = _notes(house, question.session)
-    house.marks.set(_TOLD, question.session, notes | {"questions": [*notes["questions"], question.id]})
+    _TOLD.set(house.marks, question.session, notes | {"questions": [*notes["questions"], question.id]})
     return outcome_of(question)
 
 
 def has_heard(house: House, session: str, seq: int) -> bool:
-    return bool(seq <= _notes(house, session)["seq"])
+    return seq <= _notes(house, session)["seq"]
 
 
 def is_pressing(house: House, session: str) -> bool:
@@ -82,15 +92,15 @@ def take_news(house: House, session: str) -> list[str]:
     else:
         notes = notes | {"questions": []}
     if heard != notes["seq"]:
-        house.marks.set(_TOLD, session, notes | {"seq": heard})
+        _TOLD.set(house.marks, session, notes | {"seq": heard})
     return list(news)
 
 
-def _notes(house: House, session: str) -> dict[str, Any]:
-    return house.marks.get(_TOLD, session) or {"seq": 0, "questions": []}
+def _notes(house: House, session: str) -> _Told:
+    return _TOLD.get(house.marks, session) or {"seq": 0, "questions": []}
 
 
-def _said(house: House, fact: f.Fact[Any], notes: dict[str, Any]) -> str:
+def _said(house: House, fact: f.Fact[Any], notes: _Told) -> str:
     data = fact.data
     match fact.type:
         case f.REVIEWED.name:

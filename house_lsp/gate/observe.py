@@ -8,14 +8,16 @@ Those that return lines return what the agent and the terminal should be told.
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from house_lsp.gate import sightings
 from house_lsp.gate.house import House
+from house_lsp.gate.in_flight import OBSERVATIONS, Observation
 from house_lsp.ledger import facts as f
+from house_lsp.ledger.marks import Mark
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import Policy
-from house_lsp.workspace.processes import has_died
+from house_lsp.rules.states import Mode
 
 if TYPE_CHECKING:
     from house_lsp.workspace.index import Index
@@ -23,25 +25,8 @@ if TYPE_CHECKING:
 # An unreported command may have run, in whole or in part. A declined one never did.
 Ending = Literal["reported", "unreported", "declined"]
 
-_KIND, _FOUND, _WEIGHED = "observation", "observation-found", "contents-weighed"
-# After this long, another session's observation is taken to have lost its agent.
-_ABANDONED_SECONDS = 3600
+_WEIGHED = Mark[float]("contents-weighed")
 _WEIGHING_SECONDS = 600
-
-
-class Observation(NamedTuple):
-    """`process` is the agent's, or 0 where it isn't known."""
-
-    session: str
-    command: str
-    mode: str
-    seq: int
-    at: float
-    process: int = 0
-
-    @property
-    def is_abandoned(self) -> bool:
-        return time.time() - self.at > _ABANDONED_SECONDS or has_died(self.process)
 
 
 class Found(NamedTuple):
@@ -54,13 +39,21 @@ class Found(NamedTuple):
     shared: bool
 
 
-def begin(house: House, session: str, call: str, command: str, mode: str, process: int = 0) -> None:
+def _read_found(fields: list[Any]) -> Found:
+    changes = [Change(path, old and Version(*old), new and Version(*new)) for path, old, new, *_ in fields[0]]
+    return Found(changes, *fields[1:])
+
+
+_FOUND = Mark("observation-found", _read_found)
+
+
+def begin(house: House, session: str, call: str, command: str, mode: Mode, process: int = 0) -> None:
     """A command is about to run. What has changed until now is not its doing."""
     close_abandoned(house, but=session)
     with _index(house) as index:
         _look(house, index, _latest(house, session), between=True)
         observation = Observation(session, command, mode, house.ledger.last_seq(), time.time(), process)
-        house.marks.set(_KIND, f"{session} {call}", observation)
+        OBSERVATIONS.set(house.marks, f"{session} {call}", observation)
     hold_cap(house)
 
 
@@ -100,9 +93,9 @@ def refresh(house: House) -> None:
 
 def hold_cap(house: House) -> None:
     """Now and then, see that the house's contents are within their limit."""
-    last = house.marks.get(_WEIGHED)
+    last = _WEIGHED.get(house.marks)
     if last is None or time.time() - last >= _WEIGHING_SECONDS:
-        house.marks.set(_WEIGHED, "", time.time())
+        _WEIGHED.set(house.marks, "", time.time())
         if last:
             from house_lsp.gate.upkeep import shrink_to_cap
 
@@ -116,7 +109,7 @@ def earliest_start(house: House) -> float | None:
 
 def unjudged(house: House) -> list[Change]:
     """The changes that wait for their commands to end."""
-    return [change for name in house.marks.all(_FOUND) for change in _found(house, name).changes]
+    return [change for found in _FOUND.all(house.marks).values() for change in found.changes]
 
 
 def _close(house: House, names: list[str], ending: Ending) -> list[str]:
@@ -130,12 +123,12 @@ def _close(house: House, names: list[str], ending: Ending) -> list[str]:
         _look(house, index, _latest(house, "", others if ending == "declined" else [*names, *others], names))
         lines = [line for name in names for line in _settle(house, name, ending)]
         for name in names:
-            house.marks.clear(_KIND, name)
+            OBSERVATIONS.clear(house.marks, name)
     return lines
 
 
 def _open(house: House) -> dict[str, Observation]:
-    return {name: Observation(*fields) for name, fields in house.marks.all(_KIND).items()}
+    return OBSERVATIONS.all(house.marks)
 
 
 def _latest(house: House, session: str, among: list[str] | None = None, ending: list[str] | None = None) -> str | None:
@@ -196,13 +189,11 @@ def _look(house: House, index: "Index", name: str | None, *, sweep: bool = False
                 [*earlier.ignored, *look.ignored],
                 earlier.shared or len(running) > 1,
             )
-            house.marks.set(_FOUND, name, found)
+            _FOUND.set(house.marks, name, found)
 
 
 def _found(house: House, name: str) -> Found:
-    found = Found(*house.marks.get(_FOUND, name) or ([], [], [], [], False))
-    changes = [Change(path, old and Version(*old), new and Version(*new)) for path, old, new, *_ in found.changes]
-    return found._replace(changes=changes)
+    return _FOUND.get(house.marks, name) or Found([], [], [], [], False)
 
 
 def _settle(house: House, name: str, ending: Ending) -> list[str]:
@@ -211,7 +202,7 @@ def _settle(house: House, name: str, ending: Ending) -> list[str]:
     from house_lsp.gate import command_changes
 
     with house.transaction():
-        house.marks.clear(_FOUND, name)
+        _FOUND.clear(house.marks, name)
         if ending == "declined" and not found.shared:
             return []
         return command_changes.settle(house, _open(house)[name], found, reported=ending == "reported")

@@ -1,6 +1,6 @@
 """The one gate: every agent's change is tried, judged and recorded here."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from house_lsp.errors import HouseError, StaleError, describe
 from house_lsp.gate import questions, trials
@@ -12,20 +12,21 @@ from house_lsp.ledger import facts as f
 from house_lsp.rules.decision import ALLOW, ASK, REFUSE, outcome_of
 from house_lsp.rules.policy import Policy
 from house_lsp.rules.repair import Source
+from house_lsp.rules.states import Mode
 from house_lsp.rules.text import listed
 
 
 class Outcome(NamedTuple):
-    """`state` is landed, allowed (the agent may write), held, refused, rejected, stale, failed or unchanged."""
+    """When it is `allowed`, the agent may write it."""
 
-    state: str
+    state: Literal["landed", "allowed", "held", "refused", "rejected", "stale", "failed", "unchanged"]
     message: str
     trial: str | None = None
     question: str | None = None
     source: Source | None = None
 
 
-def propose(house: House, session: str, draft: Draft, mode: str = "auto") -> Outcome:
+def propose(house: House, session: str, draft: Draft, mode: Mode = "auto") -> Outcome:
     """Check and judge the built-in agent's change, and land it if the table allows."""
     if all(item.change.before == item.change.after and not item.target.outside for item in draft.items):
         return Outcome("unchanged", "Nothing changed: the result is what was already there.")
@@ -39,9 +40,11 @@ def propose(house: House, session: str, draft: Draft, mode: str = "auto") -> Out
         with house.transaction():
             trials.land(house, outcome.trial)
     except (HouseError, OSError) as error:
-        state = "stale" if isinstance(error, StaleError) else "failed"
-        trials.drop(house, session, outcome.trial, state)
-        return Outcome(state, describe(error) + " Read it again." * (state == "stale"), outcome.trial)
+        is_stale = isinstance(error, StaleError)
+        trials.drop(house, session, outcome.trial, "stale" if is_stale else "failed")
+        if is_stale:
+            return Outcome("stale", f"{describe(error)} Read it again.", outcome.trial)
+        return Outcome("failed", describe(error), outcome.trial)
     return outcome._replace(state="landed")
 
 
@@ -50,7 +53,7 @@ def submit(
     session: str,
     draft: Draft,
     policy: Policy | None,
-    mode: str,
+    mode: Mode,
     note: str = "",
     holder: str | None = None,
 ) -> Outcome:

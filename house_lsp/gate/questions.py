@@ -9,16 +9,20 @@ from house_lsp.gate.house import House
 from house_lsp.gate.merging import applies
 from house_lsp.gate.trials import Judged
 from house_lsp.ledger import facts as f
+from house_lsp.ledger.marks import Mark
 from house_lsp.ledger.views import Question
 from house_lsp.rules.decision import ASK
+from house_lsp.rules.states import Closed, QuestionKind, Reason
 
 # A question's holder is the presence of a hook that waits for it, or DIALOG: the agent's own prompt.
 DIALOG = "dialog"
-_HOLDER = "holder"
+_HOLDER = Mark[str]("holder")
 _POLL_SECONDS = 0.025
 
 
-def ask_about(house: House, session: str, trial: str, judged: Sequence[Judged], kind: str, note: str = "") -> str:
+def ask_about(
+    house: House, session: str, trial: str, judged: Sequence[Judged], kind: QuestionKind, note: str = ""
+) -> str:
     """Raise the one question of a trial, and return its id."""
     from house_lsp.gate import asking  # most edits raise no question
     from house_lsp.rules import wording
@@ -49,7 +53,7 @@ def ask_to_run(house: House, session: str, command: str) -> str:
         return house.ledger.append(session, f.QUESTION_ASKED, data).data["question"]
 
 
-def close(house: House, question: Question, why: str) -> None:
+def close(house: House, question: Question, why: Closed) -> None:
     """Close a question that nobody answered, and drop its trial. Call it under the house's lock."""
     house.ledger.append(question.session, f.QUESTION_CLOSED, f.QuestionClosed(question=question.id, why=why))
     if question.trial:
@@ -59,15 +63,14 @@ def close(house: House, question: Question, why: str) -> None:
 
 def holder(house: House, id: str) -> str | None:
     """While a question has a holder, a yes lands nothing: it lets the agent write."""
-    name: str | None = house.marks.get(_HOLDER, id)
-    return name
+    return _HOLDER.get(house.marks, id)
 
 
 def set_holder(house: House, id: str, name: str | None) -> None:
     if name:
-        house.marks.set(_HOLDER, id, name)
+        _HOLDER.set(house.marks, id, name)
     else:
-        house.marks.clear(_HOLDER, id)
+        _HOLDER.clear(house.marks, id)
 
 
 def reconcile(house: House) -> None:
@@ -111,7 +114,7 @@ def as_json(question: Question) -> dict[str, Any]:
     return {name: getattr(question, name) for name in names}
 
 
-def _question(house: House, kind: str, reason: str, message: str) -> f.QuestionAsked:
+def _question(house: House, kind: QuestionKind, reason: Reason, message: str) -> f.QuestionAsked:
     return {
         "question": house.ledger.new_id("questions"),
         "kind": kind,
@@ -121,14 +124,14 @@ def _question(house: House, kind: str, reason: str, message: str) -> f.QuestionA
     }
 
 
-def _ended(house: House, question: Question) -> str:
+def _ended(house: House, question: Question) -> Closed | None:
     name = holder(house, question.id)
     if name == DIALOG or not question.trial:
-        return ""  # the agent may be writing the file right now, on the person's yes
+        return None  # the agent may be writing the file right now, on the person's yes
     if name and not house.presences.is_alive(name):
         return "withdrawn"
     trial = house.views.trial(question.trial)
     if question.kind == "observed":
         undone = all(house.disk.version(change.path) == change.before for change in trial.changes)
-        return "stale" if undone else ""
-    return "" if applies(house, trial.changes, trial.data.get("removed_folders", ())) else "stale"
+        return "stale" if undone else None
+    return None if applies(house, trial.changes, trial.data.get("removed_folders", ())) else "stale"

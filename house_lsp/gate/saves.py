@@ -14,6 +14,7 @@ from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question, Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ALLOW, outcome_of
+from house_lsp.rules.states import Operation
 from house_lsp.workspace.paths import Target
 
 
@@ -67,7 +68,7 @@ def _judge(house: House, question: Question, old: Trial) -> None:
     questions.set_holder(house, question.id, None)
 
 
-def _operation(trial: Trial, change: Change) -> str:
+def _operation(trial: Trial, change: Change) -> Operation:
     """A patch of several kinds of change is recorded as one `edit`."""
     if trial.data["operation"] != "edit":
         return trial.data["operation"]

@@ -7,14 +7,17 @@ from house_lsp import limits
 from house_lsp.errors import CallError, HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
+from house_lsp.ledger.marks import Mark
 from house_lsp.ledger.views import Session
 from house_lsp.rules import tokens
 from house_lsp.rules.agreement import is_go_ahead
 from house_lsp.rules.going_on import ENDS, HOUSE_VOICE, PAUSES, WAITS
+from house_lsp.rules.states import SessionState
 
 BUILT_IN = "house"
 _MOST_LINK_LOOKUPS = 2000
-_LAST_MESSAGE, _MOST_PROPOSED = "last-message", 100_000
+_MOST_PROPOSED = 100_000
+_LAST_MESSAGE = Mark[str]("last-message")
 _TITLES = {BUILT_IN: "House agent", "claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
 
 
@@ -50,12 +53,12 @@ def request(house: House, session: str, text: str) -> None:
 
 def note_last_message(house: House, session: str, text: str) -> None:
     """What an agent said as it stopped, in case the person's next words are a go-ahead."""
-    house.marks.set(_LAST_MESSAGE, session, text[-_MOST_PROPOSED:])
+    _LAST_MESSAGE.set(house.marks, session, text[-_MOST_PROPOSED:])
 
 
 def _take_last_message(house: House, session: str) -> str:
-    text: str = house.marks.get(_LAST_MESSAGE, session) or ""
-    house.marks.clear(_LAST_MESSAGE, session)
+    text = _LAST_MESSAGE.get(house.marks, session) or ""
+    _LAST_MESSAGE.clear(house.marks, session)
     return text
 
 
@@ -79,7 +82,7 @@ def links_in(house: House, text: str) -> dict[str, str]:
             and not target.outside
             and house.disk.absolute(target.path) != os.path.normpath(house.disk.absolute(token))
         ):
-            links[token] = target.path + "/" * token.endswith("/")
+            links[token] = f"{target.path}/" if token.endswith("/") else target.path
     return links
 
 
@@ -92,8 +95,7 @@ def is_live(house: House, session: Session) -> bool:
     return house.presences.is_alive(lock_name(session.id)) if session.driven else session.in_leg
 
 
-def state_of(house: House, session: Session) -> str:
-    """running, waiting, paused, done, interrupted, failed or crashed."""
+def state_of(house: House, session: Session) -> SessionState:
     if is_live(house, session):
         holds = any(question.kind != "observed" for question in house.views.open_questions(session.id))
         return "waiting" if holds else "running"

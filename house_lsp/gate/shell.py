@@ -13,12 +13,14 @@ from house_lsp.gate.judge import policy_or_none
 from house_lsp.gate.moves import with_moves
 from house_lsp.gate.propose import Outcome, propose
 from house_lsp.ledger import facts as f
+from house_lsp.ledger.marks import Mark
 from house_lsp.rules.own_commands import forbidden
 from house_lsp.rules.policy import Policy
+from house_lsp.rules.states import Mode
 from house_lsp.workspace import process, sandbox
 from house_lsp.workspace.upper import Upper
 
-_USED = "approval-used"
+_USED = Mark[bool]("approval-used")
 
 
 class Ran(NamedTuple):
@@ -52,12 +54,12 @@ class Shell:
     def is_approved(self, session: str, command: str) -> bool:
         return self._approval(session, command) is not None
 
-    def run(self, session: str, command: str, mode: str) -> Ran:
+    def run(self, session: str, command: str, mode: Mode) -> Ran:
         argv = [shutil.which("bash") or "/bin/sh", "-c", command]
         if self.confined:
             return self._held(session, command, argv, mode)
         if approval := self._approval(session, command):
-            self._house.marks.set(_USED, approval, True)
+            _USED.set(self._house.marks, approval, True)
         call = os.urandom(4).hex()
         observe.begin(self._house, session, call, command, mode, os.getpid())
         try:
@@ -66,7 +68,7 @@ class Shell:
             remarks = observe.end(self._house, session, call)
         return Ran(finished, remarks=remarks)
 
-    def _held(self, session: str, command: str, argv: list[str], mode: str) -> Ran:
+    def _held(self, session: str, command: str, argv: list[str], mode: Mode) -> Ran:
         house = self._house
         with sandbox.scratch(house.state) as folder:
             overlay = sandbox.Overlay(house.root, folder)
@@ -100,7 +102,7 @@ class Shell:
         """A yes to this command that hasn't been used."""
         for fact in self._house.ledger.of(session, f.QUESTION_ANSWERED):
             id = fact.data["question"]
-            unused = fact.data["answer"] == "yes" and not self._house.marks.get(_USED, id)
+            unused = fact.data["answer"] == "yes" and not _USED.get(self._house.marks, id)
             if unused and self._house.views.question(id).command == command:
                 return id
         return None

@@ -6,10 +6,10 @@ from house_lsp.gate import review
 from house_lsp.gate.commits import note_commits
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
+from house_lsp.ledger.marks import Mark
 from house_lsp.rules.text import counted
 from house_lsp.workspace.disk import stamp_of
 
-_KIND = "tally"
 _REVIEWS: tuple[f.Kind[Any], ...] = f.KEPT, f.UNDONE, f.REDONE
 
 
@@ -22,14 +22,17 @@ class _Count(NamedTuple):
     flagged: int
 
 
+_COUNTS = Mark("tally", lambda counts: {path: _Count(*fields) for path, fields in counts.items()})
+
+
 def summary(house: House) -> str:
     """The line for a terminal, or nothing."""
     note_commits(house)
-    earlier = {path: _Count(*fields) for path, fields in (house.marks.get(_KIND) or {}).items()}
+    earlier = _COUNTS.get(house.marks) or {}
     reviewed = [fact.seq for kind in _REVIEWS for fact in house.ledger.newest(kind, 1)]
     counts = {path: _count(house, path, reviewed, earlier.get(path)) for path in review.waiting_paths(house)}
     if counts != earlier:
-        house.marks.set(_KIND, "", counts)
+        _COUNTS.set(house.marks, "", counts)
     if not (files := sum(count.files for count in counts.values())):
         return ""
     unnamed, flagged = sum(one.unnamed for one in counts.values()), sum(one.flagged for one in counts.values())

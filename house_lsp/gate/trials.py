@@ -8,6 +8,7 @@ from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ALLOW, Decision
+from house_lsp.rules.states import Dropped, Operation
 from house_lsp.workspace.git_files import branch_of, head_of
 
 if TYPE_CHECKING:  # the hook after an edit judges nothing
@@ -53,7 +54,7 @@ def record(
     return data["trial"]
 
 
-def describe(house: House, operation: str, changes: list[Change]) -> f.TrialRecorded:
+def describe(house: House, operation: Operation, changes: list[Change]) -> f.TrialRecorded:
     return {"trial": house.ledger.new_id("trials"), "operation": operation, "report": f.report_of(changes)}
 
 
@@ -80,7 +81,7 @@ def _was_approved_unseen(house: House, trial: Trial) -> bool:
     )
 
 
-def replace(house: House, trial: Trial, changes: list[Change], why: str) -> str:
+def replace(house: House, trial: Trial, changes: list[Change], why: Dropped) -> str:
     """Other bytes land than were judged. Unless they are a `partial` choice, the reasons are the same."""
     real = describe(house, trial.data["operation"], changes)
     real["part_of"] = trial.id
@@ -102,5 +103,5 @@ def judged(trial: Trial) -> list[Judged]:
     ]
 
 
-def drop(house: House, session: str, id: str, why: str) -> None:
+def drop(house: House, session: str, id: str, why: Dropped) -> None:
     house.ledger.append(session, f.TRIAL_DROPPED, f.TrialDropped(trial=id, why=why))

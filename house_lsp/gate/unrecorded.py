@@ -15,7 +15,7 @@ def note_changes(house: House, hints: Iterable[str]) -> None:
     """
     paths = {path for hint in hints for path in (hint, *house.views.known_paths(hint))}
     # While a command runs, its observation decides whose change it is.
-    for path in sorted(paths) if not house.marks.all("observation") else ():
+    for path in sorted(paths) if not in_flight.is_observing(house) else ():
         if _difference(house, path):
             # Look again under the lock: a landing, or another server, may be ahead of this one.
             with house.transaction():

@@ -6,9 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
+from house_lsp.ledger.marks import Mark
 from house_lsp.rules.text import clip, listed
 
-_FAILING = "failing-tests"
+_FAILING = Mark[str]("failing-tests")
 _TEST_RUN = r"""(?mx) (?: ^ | [;&|(] ) \s*
     (?: \w+=\S* \s+ | (?: (?:uv|poetry|pdm|hatch)\ run | bundle\ exec | npx | time | timeout\ \S+ ) \s+ )* (?: \S*/ )?
     (?: pytest | tox | nox | jest | vitest | mocha | rspec | phpunit | ctest | python[\d.]* \ -m\ (?:pytest|unittest)
@@ -52,9 +53,8 @@ def where_output_is(session: str) -> str:
 def note_command(house: House, session: str, command: str, *, failed: bool) -> None:
     """A command of the agent's has ended. Only a failure counts, since a pipe can hide one."""
     if (failed or failing_tests(house, session)) and re.search(_TEST_RUN, command[:2000]):
-        house.marks.set(_FAILING, session, clip(command, 100) if failed else "")
+        _FAILING.set(house.marks, session, clip(command, 100) if failed else "")
 
 
 def failing_tests(house: House, session: str) -> str:
-    command: str = house.marks.get(_FAILING, session) or ""
-    return command
+    return _FAILING.get(house.marks, session) or ""

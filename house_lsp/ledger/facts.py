@@ -3,6 +3,18 @@
 from typing import Any, Generic, Literal, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from house_lsp.rules.change import Change, Version
+from house_lsp.rules.states import (
+    Closed,
+    Dropped,
+    LegReason,
+    Mode,
+    Operation,
+    Outcome,
+    QuestionKind,
+    Reason,
+    Scope,
+    Status,
+)
 
 Data = TypeVar("Data")
 
@@ -36,7 +48,7 @@ class Noticed(TypedDict):
 
 
 class FileReport(TypedDict):
-    status: str
+    status: Status
     before: str | None
     after: str | None
     mode_before: int | None
@@ -47,7 +59,7 @@ class FileReport(TypedDict):
 
 class TrialRecorded(TypedDict):
     trial: str
-    operation: str
+    operation: Operation
     report: dict[str, FileReport]
     command: NotRequired[str]
     observed: NotRequired[bool]  # the change was already in place when the house saw it
@@ -63,8 +75,8 @@ class TrialRecorded(TypedDict):
 class GateDecided(TypedDict):
     trial: str
     path: str
-    outcome: str
-    reason: str
+    outcome: Outcome
+    reason: Reason
     why: str
     grave: bool
     flags: NotRequired[list["Flagged"]]
@@ -143,9 +155,7 @@ class Committed(TypedDict):
 
 class TrialDropped(TypedDict):
     trial: str
-    # refused, rejected, denied, stale, failed, withdrawn, merged, split, partial, reverted, or superseded
-    # (by a trial of the bytes that were really written)
-    why: str
+    why: Dropped
     # Only on a rejected trial that stays as a proposal.
     depth: NotRequired[int]
     unasked: NotRequired[bool]
@@ -153,8 +163,8 @@ class TrialDropped(TypedDict):
 
 class QuestionAsked(TypedDict):
     question: str
-    kind: str  # held, observed or asked
-    reason: str
+    kind: QuestionKind
+    reason: Reason
     paths: list[str]
     message: str
     trial: NotRequired[str]
@@ -166,7 +176,7 @@ class QuestionAnswered(TypedDict):
     question: str
     answer: str  # "yes", "no", or the words that answer the agent's own question
     by: str
-    scope: NotRequired[str]
+    scope: NotRequired[Scope]
     reason: NotRequired[str]
     hunks: NotRequired[list[int]]
     amended: NotRequired[str]  # how the person's version differs from the agent's
@@ -180,13 +190,13 @@ class QuestionAnswered(TypedDict):
 
 class QuestionClosed(TypedDict):
     question: str
-    why: str  # stale, withdrawn, merged, split, or saved: the unsaved text that it was about is on disk now
+    why: Closed
     landed: NotRequired[str]  # after a save, the trial that landed in its place
     next: NotRequired[str]  # after a save, the question that takes its place
 
 
 class Invoked(TypedDict):
-    mode: str
+    mode: Mode
     steps_cap: int | None
     wait: bool
     driven: bool  # by `house run`, which holds the session's lock while it lives
@@ -237,7 +247,7 @@ class Planned(TypedDict):
 
 
 class RunTerminated(TypedDict):
-    reason: str
+    reason: LegReason
     steps: int
     detail: NotRequired[str]
     tokens: NotRequired[int]  # the estimated size of the last request before a window pause
@@ -245,7 +255,7 @@ class RunTerminated(TypedDict):
 
 
 class LegContinued(TypedDict):
-    after: str
+    after: LegReason
     steps_before: int
     steps_left: int
     time: int

@@ -1,12 +1,17 @@
 """Short-lived notes between processes, such as unsaved buffers. They are no facts, and may be rewritten."""
 
 import json
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 from house_lsp.ledger.database import Database, key, unkey
 
+Record = TypeVar("Record")
+
 
 class Marks:
+    """The table, as JSON. Each kind is read and written through its `Mark`."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -23,3 +28,23 @@ class Marks:
 
     def clear(self, kind: str, name: str) -> None:
         self._db.rows("DELETE FROM marks WHERE kind = ? AND key = ?", kind, key(name))
+
+
+class Mark(Generic[Record]):
+    """One kind of mark, with a record under each name. `read` rebuilds what JSON doesn't give back as it was."""
+
+    def __init__(self, kind: str, read: Callable[[Any], Record] = lambda data: data) -> None:
+        self._kind, self._read = kind, read
+
+    def get(self, marks: Marks, name: str = "") -> Record | None:
+        data = marks.get(self._kind, name)
+        return None if data is None else self._read(data)
+
+    def all(self, marks: Marks) -> dict[str, Record]:
+        return {name: self._read(data) for name, data in marks.all(self._kind).items()}
+
+    def set(self, marks: Marks, name: str, record: Record) -> None:
+        marks.set(self._kind, name, record)
+
+    def clear(self, marks: Marks, name: str) -> None:
+        marks.clear(self._kind, name)

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from house_lsp.errors import UsageError
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.database import key, unkey
 from house_lsp.ledger.store import Ledger
 from house_lsp.rules.change import Change
+from house_lsp.rules.states import LegReason, Mode, QuestionKind, Reason, TrialState
 
 
 class Session(NamedTuple):
@@ -19,7 +20,7 @@ class Session(NamedTuple):
     agent: str = ""
     title: str = ""
     prompts: int = 0
-    mode: str = ""
+    mode: Mode = "auto"
     wait: bool = False
     driven: bool = False
     steps_cap: int | None = None
@@ -27,7 +28,7 @@ class Session(NamedTuple):
     steps: int = 0
     leg_steps: int = 0
     in_leg: bool = False
-    reason: str = ""
+    reason: LegReason | Literal[""] = ""
     detail: str = ""
     continued: bool = False
     verified: bool | None = None
@@ -36,13 +37,13 @@ class Session(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """`state` is open, landed, undone, or why it was dropped. `settled` is the fact that set it."""
+    """`settled` is the fact that set its `state`."""
 
     id: str
     session: str
     seq: int
     at: str
-    state: str
+    state: TrialState
     data: f.TrialRecorded
     decisions: list[f.GateDecided]
     settled: f.Fact[Any] | None
@@ -58,8 +59,8 @@ class Question(NamedTuple):
     id: str
     session: str
     seq: int
-    kind: str
-    reason: str
+    kind: QuestionKind
+    reason: Reason
     paths: list[str]
     message: str
     trial: str | None

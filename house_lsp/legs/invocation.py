@@ -17,6 +17,7 @@ from house_lsp.legs.protocol import Agent, Leg, LegEnd
 from house_lsp.legs.stopping import interruptible
 from house_lsp.rules import going_on
 from house_lsp.rules.closure import Verdict
+from house_lsp.rules.states import Mode
 from house_lsp.rules.text import counted
 
 _ECHO = (
@@ -28,7 +29,7 @@ _ECHO = (
 class Start(NamedTuple):
     request: str | None = None
     session: str | None = None
-    mode: str | None = None
+    mode: Mode | None = None
     steps: int | None = None
     wait: bool = False
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from house_lsp.ledger.facts import Usage
+from house_lsp.rules.states import LegReason, Mode
 
 
 class Leg(NamedTuple):
@@ -11,7 +12,7 @@ class Leg(NamedTuple):
 
     session: str
     steps: int
-    mode: str
+    mode: Mode
     wait: bool
     opening: tuple[str, ...]
 
@@ -22,7 +23,7 @@ class LegEnd(NamedTuple):
     `usage` is what the leg used beyond what its steps record, as for a reply that the window cut short.
     """
 
-    reason: str
+    reason: LegReason
     steps: int
     answer: str | None = None
     detail: str = ""

@@ -3,6 +3,8 @@
 import stat
 from typing import NamedTuple
 
+from house_lsp.rules.states import Operation, Status
+
 UNREAD = "unread:"
 
 
@@ -33,7 +35,7 @@ class Change(NamedTuple):
     moved_brought: bool = False
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         if self.before is None:
             return "added"
         return "deleted" if self.after is None else "modified"
@@ -49,7 +51,7 @@ class Effects(NamedTuple):
     whole_body: bool = False
 
 
-_DECLARED = {
+_DECLARED: dict[Operation, Effects] = {
     "make": Effects(creates=True),
     "edit": Effects(amends=True),
     "implement": Effects(creates=True, amends=True, whole_body=True),
@@ -59,7 +61,7 @@ _DECLARED = {
 }
 
 
-def effects(operation: str, change: Change) -> Effects:
+def effects(operation: Operation, change: Change) -> Effects:
     """What the operation declares for this file. An unknown one declares nothing."""
     declared = _DECLARED.get(operation, Effects())
     if operation == "run" and (change.after is None or change.after.is_link):

@@ -10,6 +10,7 @@ from typing import Any
 
 from house_lsp.errors import ConfigError
 from house_lsp.rules.policy import MODES, TRUSTS, Policy, Probe, are_patterns
+from house_lsp.rules.states import Trust
 
 Kind = tuple[Callable[[Any], bool], str]
 
@@ -72,7 +73,7 @@ def parse(data: bytes) -> Policy:
     return Policy(**fields)
 
 
-def with_trust(data: bytes, trust: str) -> bytes:
+def with_trust(data: bytes, trust: Trust) -> bytes:
     """A valid house.toml with gate.trust set, and all else as it was."""
     encoding = json.detect_encoding(data)
     text, wanted = data.decode(encoding, "surrogateescape"), parse(data)._replace(trust=trust)

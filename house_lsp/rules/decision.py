@@ -1,12 +1,15 @@
 """The gate's table. For each file, the first line that applies decides."""
 
-from typing import NamedTuple, Protocol
+from typing import Final, NamedTuple, Protocol
 
 from house_lsp.rules.birth import NOT_MADE, Birth
 from house_lsp.rules.change import Effects
+from house_lsp.rules.states import Mode, Outcome, Reason
 from house_lsp.rules.words import Standing
 
-ALLOW, ASK, REFUSE = "allow", "ask", "refuse"
+ALLOW: Final = "allow"
+ASK: Final = "ask"
+REFUSE: Final = "refuse"
 
 
 class Task(Protocol):
@@ -43,12 +46,12 @@ class Situation(NamedTuple):
 class Decision(NamedTuple):
     """`why` follows the path in a sentence."""
 
-    outcome: str
-    reason: str
+    outcome: Outcome
+    reason: Reason
     why: str
 
 
-def decide(file: Situation, mode: str = "auto") -> Decision:
+def decide(file: Situation, mode: Mode = "auto") -> Decision:
     decision = _guards(file, mode) or _permissions(file) or _by_task(file) or _leftovers(file, mode)
     if decision is None:
         return Decision(ASK, "target_not_named", _doubt(file))
@@ -57,7 +60,7 @@ def decide(file: Situation, mode: str = "auto") -> Decision:
     return decision
 
 
-def _guards(file: Situation, mode: str) -> Decision | None:
+def _guards(file: Situation, mode: Mode) -> Decision | None:
     if file.outside:
         return Decision(REFUSE, "outside", "is outside the workspace, or in the house's own state")
     if file.protected:
@@ -103,7 +106,7 @@ def _by_task(file: Situation) -> Decision | None:
     return None
 
 
-def _leftovers(file: Situation, mode: str) -> Decision | None:
+def _leftovers(file: Situation, mode: Mode) -> Decision | None:
     if file.effects.grave:
         return None
     if file.policy_allows or (file.effects.whole_body and file.overwrite_allowed):
@@ -123,7 +126,7 @@ def _doubt(file: Situation) -> str:
     return "would be a link" if file.effects.grave else NOT_MADE
 
 
-def outcome_of(decisions: list[Decision]) -> str:
+def outcome_of(decisions: list[Decision]) -> Outcome:
     """A trial lands whole or not at all, so its strictest decision speaks for it."""
     outcomes = {decision.outcome for decision in decisions}
-    return next((outcome for outcome in (REFUSE, ASK) if outcome in outcomes), ALLOW)
+    return REFUSE if REFUSE in outcomes else ASK if ASK in outcomes else ALLOW

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from house_lsp.rules.states import LegReason, Mode
+
 HOUSE_VOICE = "[house]"
 
 ENDS = ("final_answer", "epilogue_exhausted")
@@ -25,7 +27,7 @@ class Cap(NamedTuple):
         return max(self.ceiling, self.steps_in_all) if self.continuations else self.ceiling
 
 
-def cap_for(mode: str, window_known: bool, typed_steps: int | None, continuations: int, declared: int) -> Cap:
+def cap_for(mode: Mode, window_known: bool, typed_steps: int | None, continuations: int, declared: int) -> Cap:
     unattended = mode in ("auto", "review")
     ceiling = 40 if unattended and window_known else 12
     return Cap(
@@ -36,7 +38,7 @@ def cap_for(mode: str, window_known: bool, typed_steps: int | None, continuation
     )
 
 
-def continuation_steps(cap: Cap, reason: str, steps_so_far: int, times: int, question_open: bool) -> int:
+def continuation_steps(cap: Cap, reason: LegReason, steps_so_far: int, times: int, question_open: bool) -> int:
     """The allowance of the leg that follows, or 0 if the house may not go on."""
     if reason not in PAUSES or question_open or times >= cap.continuations:
         return 0
@@ -52,7 +54,7 @@ def is_house_voice(text: str) -> bool:
     return text.lstrip().startswith(HOUSE_VOICE)
 
 
-def exit_status(reason: str) -> int:
+def exit_status(reason: LegReason) -> int:
     if reason in ENDS:
         return 0
     if reason in WAITS:

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from house_lsp.rules.globs import may_match
 from house_lsp.rules.naming import fold
+from house_lsp.rules.states import Mode, Trust
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 CONFIG = "house.toml"
-MODES = ("auto", "ask", "review")
-TRUSTS = ("file", "task")
+MODES: tuple[Mode, ...] = get_args(Mode)
+TRUSTS: tuple[Trust, ...] = get_args(Trust)
 
 
 class Probe(NamedTuple):
@@ -25,7 +26,7 @@ class Probe(NamedTuple):
 
 
 class Policy(NamedTuple):
-    mode: str = "auto"
+    mode: Mode = "auto"
     continuations: int = 1
     invocation_steps: int = 60
     allow: Sequence[str] = ()
@@ -34,7 +35,7 @@ class Policy(NamedTuple):
     overwrite: str = "ask"
     checks: Sequence[Probe] = ()
     capabilities: Sequence[Probe] = ()
-    trust: str = "file"
+    trust: Trust = "file"
 
     def protects(self, path: str) -> bool:
         *folders, name = parts = fold(path).split("/")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from house_lsp.rules import birth, words
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import Decision
+from house_lsp.rules.states import Scope
 from house_lsp.rules.text import clip, counted
 
 MOST_NAMED = 3
@@ -86,7 +87,7 @@ def question(agent: str, files: Sequence[Asked], more: int, command: str, happen
     return [opening, *(said.format(_joined(names, "or")) for said, names in reasons.items() if said), *flags]
 
 
-def covers(scope: str, count: int, happened: bool = False) -> str:
+def covers(scope: Scope, count: int, happened: bool = False) -> str:
     """What a yes to a question about so many files covers."""
     what = _COVERS[scope].format(files="this file" if count == 1 else "these files")
     return f"{'Keeping it' if happened else 'A yes'} covers {what}"

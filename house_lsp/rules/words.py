@@ -1,11 +1,12 @@
 """What a person's requests and answers, taken in order, say about one file."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from house_lsp.rules.naming import Mention
+from house_lsp.rules.states import Scope
 
-SCOPES = ("once", "file", "folder", "prompt")
+SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 BY_REQUEST = "is excluded by your request"
 BY_NO = "is a file that you said no to"
@@ -17,7 +18,7 @@ class Reply(NamedTuple):
 
     path: str
     yes: bool
-    scope: str = "once"
+    scope: Scope = "once"
     grave: bool = False
 
 

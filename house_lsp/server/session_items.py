@@ -9,6 +9,7 @@ from house_lsp.legs.ending import failures
 from house_lsp.rules.closure import last_error_line
 from house_lsp.rules.going_on import ENDS
 from house_lsp.rules.policy import CONFIG
+from house_lsp.rules.states import LegReason, SessionState
 from house_lsp.rules.text import clip, counted, one_line
 from house_lsp.server.actions import Action, action
 from house_lsp.server.client import Traits
@@ -105,7 +106,7 @@ def _activity(doing: Activity | None) -> str:
     )
 
 
-def _halt(session: Session, state: str) -> str:
+def _halt(session: Session, state: SessionState) -> str:
     after = f"after {counted(session.steps, 'step')}"
     if state == "crashed":
         return f"The run's process died {after}."
@@ -136,7 +137,7 @@ def _legs(house: House, session: Session, unended: str, tone: Tone) -> tuple[lis
     return earlier, latest
 
 
-def _leg(number: int, steps: int, reason: str | None, unended: str, tokens: f.Usage | None, tone: Tone) -> Json:
+def _leg(number: int, steps: int, reason: LegReason | None, unended: str, tokens: f.Usage | None, tone: Tone) -> Json:
     parts = [f"leg {number}", counted(steps, "step"), timeline.REASONS[reason] if reason else unended]
     text = " · ".join([*parts, *([usage.in_words(tokens)] if tokens else [])])
     return {"number": number, "steps": steps, "reason": reason, "text": text, "tokens": tokens, "tone": tone}

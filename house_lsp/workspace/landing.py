@@ -13,12 +13,12 @@ from contextlib import suppress
 from house_lsp.errors import HouseError, StaleError
 from house_lsp.ledger.contents import MissingContentError
 from house_lsp.ledger.facts import FileReport, change_of, report_of
-from house_lsp.ledger.marks import Marks
+from house_lsp.ledger.marks import Mark, Marks
 from house_lsp.rules.change import Change, Version
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.paths import draft_name
 
-_COMMITTED = "journal"
+_COMMITTED = Mark[bool | str]("journal")
 
 
 class Landing:
@@ -45,7 +45,7 @@ class Landing:
         # Staging takes time, in which a person may have saved.
         self._check(changes, remove)
         self._swap(changes, drafts, remove, made)
-        self._marks.set(_COMMITTED, id, True)
+        _COMMITTED.set(self._marks, id, True)
         return made
 
     def stale_path(self, changes: Sequence[Change], remove: Sequence[str] = ()) -> str | None:
@@ -74,12 +74,12 @@ class Landing:
         for id in os.listdir(self._journals):
             path = os.path.join(self._journals, id)
             # An earlier release kept only the latest id.
-            if not self._marks.get(_COMMITTED, id) and id != self._marks.get(_COMMITTED):
+            if not _COMMITTED.get(self._marks, id) and id != _COMMITTED.get(self._marks):
                 # A journal that is cut short was being written, so nothing else was.
                 with open(path) as journal, suppress(json.JSONDecodeError):
                     self._roll_back(id, **json.load(journal))
             os.unlink(path)
-            self._marks.clear(_COMMITTED, id)
+            _COMMITTED.clear(self._marks, id)
 
     def _roll_back(
         self,

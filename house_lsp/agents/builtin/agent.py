@@ -16,8 +16,9 @@ from house_lsp.legs import ending, epilogue, stopping
 from house_lsp.legs.protocol import Leg, LegEnd
 from house_lsp.legs.transcript import Result, Step, Transcript
 from house_lsp.rules.going_on import STALL_STEPS
+from house_lsp.rules.states import LegReason
 
-_WINDOW_PAUSE = "context_budget_exhausted"
+_WINDOW_PAUSE: LegReason = "context_budget_exhausted"
 _CANNOT_FIT = "the request doesn't fit the model's window, even folded{}. Shorten it, or use a larger window."
 _CUT_ANSWER = "Your reply was cut off at the limit on its length. Give it again, shorter."
 _CUT_CALL = "Error: Your reply was cut off at the limit on its length, so this call wasn't run. Send less at a time."
@@ -92,7 +93,7 @@ class _Run:
             return None if self._must_hear(step) else LegEnd("final_answer", step, reply.text)
         if not calls:
             sessions.notice(house, session, _CUT_ANSWER, "cut")
-        if ended := self._carry_out(calls, reply.cut):
+        if (ended := self._carry_out(calls, reply.cut)) and ended.ends:
             return LegEnd(ended.ends, step, detail=ended.detail)
         if epilogue.ran_out(house, session) and not self._must_hear(step):
             return LegEnd("epilogue_exhausted", step)

@@ -15,6 +15,7 @@ from house_lsp.legs.protocol import Leg
 from house_lsp.legs.transcript import set_plan
 from house_lsp.rules.pairs import Pair
 from house_lsp.rules.repair import Source
+from house_lsp.rules.states import LegReason
 
 # How C, Python, Node, Go and Rust say that the sandbox's overlay can't rename a folder.
 _CROSS_DEVICE = re.compile(r"cross-device link|\bEXDEV\b|\[Errno 18\]|os error 18\b", re.IGNORECASE)
@@ -25,7 +26,7 @@ class Returned(NamedTuple):
     """`ends` is the reason for which the leg ends here, if it does. `source` differs at each rejection."""
 
     text: str
-    ends: str = ""
+    ends: LegReason | None = None
     detail: str = ""
     source: Source | None = None
 

@@ -99,7 +99,7 @@ class ClaudeAgent:
 
     def _ending(self, leg: Leg, result: Json) -> LegEnd:
         notes, steps = self._house.marks.get(LEG, leg.session), self._house.views.session(leg.session).leg_steps
-        reason, detail = notes.get("ending") or ("", "")
+        reason, detail = notes.get("ending") or (None, "")
         why = result.get("terminal_reason")
         if reason:
             if notes.get("uncounted"):

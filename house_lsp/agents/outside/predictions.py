@@ -9,6 +9,7 @@ from house_lsp.gate import drafts
 from house_lsp.gate.drafts import Draft, Item
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Change
+from house_lsp.rules.states import Operation
 from house_lsp.workspace.disk import new_file_mode
 from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, relative, state_home
 
@@ -38,7 +39,7 @@ def _written(house: House, path: str, write: Write) -> Item:
     exists = os.path.exists(path)
     if not exists and not write.may_create:
         raise CallError(f"{path} doesn't exist. Give the file's absolute path.")
-    operation = "make" if not exists else "implement" if write.whole else "edit"
+    operation: Operation = "make" if not exists else "implement" if write.whole else "edit"
     try:
         return drafts.rewrite(house, operation, path, write.body)
     # Besides a call that doesn't apply, these are arguments and notebooks of shapes that the dialect doesn't know.

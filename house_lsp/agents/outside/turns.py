@@ -1,6 +1,7 @@
 """Prompts, steps and stops. In the agent's own terminal they are counted; under `house run` they are capped."""
 
 import json
+from typing import cast
 
 from house_lsp.agents.outside import calls
 from house_lsp.agents.outside.conversations import SCHEDULED, digest
@@ -11,6 +12,7 @@ from house_lsp.gate.news import is_pressing, take_news
 from house_lsp.ledger import facts as f
 from house_lsp.legs import ending
 from house_lsp.rules.going_on import STALL_STEPS
+from house_lsp.rules.states import LegReason
 
 
 def prompt(visit: Visit) -> Reply:
@@ -100,7 +102,7 @@ def halt(visit: Visit) -> Reply:
     """The turn ended with no answer."""
     calls.settle(visit, everyone=visit.event.alone)
     if not visit.driven and not visit.event.actor:
-        visit.end_leg(visit.event.text)
+        visit.end_leg(cast(LegReason, visit.event.text))
     return Reply()
 
 

@@ -11,6 +11,7 @@ from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.rules.going_on import HOUSE_VOICE
 from house_lsp.rules.policy import Policy
+from house_lsp.rules.states import LegReason, Mode
 
 NOTES = "hook-notes"
 LEG = "driven-leg"  # what `house run` and the hooks of its leg tell each other
@@ -32,7 +33,7 @@ class Visit:
         """Whether a question would be answered from an editor, or from the terminal of a run."""
         return self.state.wait if self.driven else editor_in_use(self.house)
 
-    def mode(self, policy: Policy | None) -> str:
+    def mode(self, policy: Policy | None) -> Mode:
         """`house run` may have been given one. Under trust by task, review takes the place of a denial."""
         mode = self.state.mode if self.driven or self.for_run else modes.mode_of(self.house, policy or Policy())
         if mode == "auto" and policy and policy.trust == "task" and not self.waits:
@@ -80,7 +81,7 @@ class Visit:
             elif not self.state.in_leg:
                 self.house.ledger.append(self.session, f.LEG_STARTED, f.LegStarted(steps=None))
 
-    def end_leg(self, reason: str) -> None:
+    def end_leg(self, reason: LegReason) -> None:
         with self.house.transaction():
             if (now := self.house.views.session(self.session)).in_leg:
                 ended = f.RunTerminated(reason=reason, steps=now.leg_steps)

@@ -1,0 +1,35 @@
+"""The closed sets of words that travel through facts, JSON and the rules. A word may be added, never removed."""
+
+from typing import Literal
+
+Mode = Literal["auto", "ask", "review"]
+Trust = Literal["file", "task"]
+Scope = Literal["once", "file", "folder", "prompt"]  # what a yes covers
+
+Operation = Literal["make", "edit", "implement", "run", "move", "delete", "revert"]
+Status = Literal["added", "modified", "deleted"]
+
+Outcome = Literal["allow", "ask", "refuse"]
+Reason = Literal[
+    # to allow
+    "agreed", "approved", "background", "brought", "companion", "creates", "deferred", "ignored", "moves", "named",
+    "policy", "remembered", "repair",
+    # to ask
+    "asked", "config", "excluded", "flagged", "mode_ask", "protected", "target_not_named", "unconfined", "unsaved",
+    # to refuse
+    "outside",
+]  # fmt: skip
+
+QuestionKind = Literal["held", "observed", "asked"]
+# Why a question ended with no answer. With `saved`, the unsaved text that it was about is on disk now.
+Closed = Literal["stale", "withdrawn", "merged", "split", "saved"]
+# Why a trial will never land. It is `superseded` by a trial of the bytes that were really written.
+Dropped = Closed | Literal["refused", "rejected", "denied", "failed", "partial", "reverted", "superseded"]
+TrialState = Literal["open", "landed", "undone"] | Dropped
+
+# Why a leg ended.
+LegReason = Literal[
+    "final_answer", "epilogue_exhausted", "steps_exhausted", "context_budget_exhausted", "confirmation_required",
+    "tool_refused", "progress_stalled", "echoed", "interrupted", "failed",
+]  # fmt: skip
+SessionState = Literal["running", "waiting", "paused", "done", "interrupted", "failed", "crashed"]
