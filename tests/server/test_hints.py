@@ -230,6 +230,8 @@ async def test_out_of_watches_there_is_one_warning_and_then_polling(ws, held, st
     ws.write("src/tax.txt", "mine\n")
 
     await editor.cleared("src/tax.txt")
-    (warning,) = editor.messages(lsp.MessageType.Warning)
+    await eventually(lambda: "no longer fits" in editor.messages()[-1])
+    warning, dropped = editor.messages(lsp.MessageType.Warning)
     assert "out of watches" in warning
+    assert "src/tax.txt has changed" in dropped
     assert changed_since(ws.house.state, "") == ("", None)
