@@ -17,6 +17,7 @@ def private_home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("HOUSE_STATE_DIR", str(home / "state"))
+    monkeypatch.setenv("HOUSE_RESIDENT", "off")  # or each test would leave a process behind
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (home / ".gitconfig").write_text(
         "[user]\nname = test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"

@@ -39,7 +39,7 @@ def shop():
     with tempfile.TemporaryDirectory() as home:
         path = f"{Path(HOUSE).parent}{os.pathsep}{os.environ['PATH']}"
         os.environ.clear()
-        os.environ.update(HOME=home, HOUSE_STATE_DIR=f"{home}/state", PATH=path, LANG="C.UTF-8")
+        os.environ.update(HOME=home, HOUSE_STATE_DIR=f"{home}/state", HOUSE_RESIDENT="off", PATH=path, LANG="C.UTF-8")
         ws = Workspace(Path(home, "shop"))
         ws.write("shop/tax.py", TAX)
         ws.write("shop/cart.py", "def checkout(prices):\n    return sum(prices)\n")
