@@ -6,11 +6,13 @@ from typing import Annotated
 
 import typer
 
-from house_lsp.agents.outside import settings, worktrees
-from house_lsp.agents.outside.dialect import AGENTS, dialect_of
+from house_lsp.agents.outside import health, settings, worktrees
+from house_lsp.agents.outside.dialect import Dialect, dialect_of, dialects
+from house_lsp.agents.outside.settings import HookFile
 from house_lsp.cli.context import Json, Root, confirmed, emit, err, say, workspace
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
+from house_lsp.rules.agents import AGENTS
 from house_lsp.rules.config import with_trust
 from house_lsp.rules.policy import CONFIG, TRUSTS, Policy
 from house_lsp.rules.states import Trust
@@ -51,16 +53,13 @@ _RECOMMENDATION = (
     "By task, an agent asks you about once in a prompt, and before risky changes such as removing a test. You review "
     "the rest afterwards with `house diff`. Otherwise it asks about each file that your prompt doesn't name."
 )
-_NEXT = {
-    "claude": "Start `claude` in this folder, or restart it.",
-    "codex": "Start `codex` here, and trust the folder and the hooks (`/hooks`). Until then Codex skips them.",
-    "gemini": "Start `gemini --approval-mode auto_edit` here, and trust the folder. Until then it skips the hooks.",
-}
+_NAME_ONE = f"`house init --agent claude`, or {', '.join(list(AGENTS)[1:])}."
 
 
 def init(
     agent: Annotated[
-        list[str] | None, typer.Option(metavar="claude|codex|gemini", help="Add this agent's hooks. May be repeated.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"Add an agent's hooks: {', '.join(AGENTS)}. May be repeated."),
     ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Remove the agent's hooks, or every agent's.")] = False,
     root: Root = None,
@@ -71,11 +70,20 @@ def init(
     only_worktrees: Annotated[
         bool, typer.Option("--worktrees", help="Only extend the main checkout's hooks to its git worktrees.")
     ] = False,
+    for_user: Annotated[
+        bool, typer.Option("--global", help="Gate all your projects, by the agents' user settings.")
+    ] = False,
 ) -> None:
     """Write a commented house.toml, and put an outside agent behind the gate."""
-    dialects = [dialect_of(name) for name in dict.fromkeys(agent or (AGENTS if remove else ()))]
+    chosen = [dialect_of(name) for name in dict.fromkeys(agent or (AGENTS if remove else ()))]
     if trust is not None and (trust not in TRUSTS or remove):
         raise UsageError("--trust is file or task, and doesn't go with --remove.")
+    asks = sys.stdin.isatty() and not as_json
+    if for_user:
+        if root or trust or only_worktrees:
+            raise UsageError("--global touches no project, so it goes with none of --root, --trust and --worktrees.")
+        _init_user(chosen or _found(asks), remove, as_json)
+        return
     here = workspace(root)
     main = main_root(here) or here
     if only_worktrees:
@@ -86,35 +94,88 @@ def init(
     with House(config_folder(here) or main) as house:
         if not remove:
             house.policy()
-        # Nothing is written until every file is known to be readable.
-        for dialect in dialects:
-            settings.installed(main, dialect)
-        written = not remove and _configure(house, trust, asks=sys.stdin.isatty() and not as_json)
+        if asks and not chosen:
+            chosen = _offer([one for one in dialects() if health.is_on_machine(one) and not health.is_gated(main, one)])
+        files = _readable(chosen, main)
+        written = not remove and _configure(house, trust, asks)
         policy = None if remove else house.policy()
-        program = settings.own_program()
-        changed = [settings.replace(main, d, {} if remove else settings.wanted(d, program)) for d in dialects]
-    worktrees.extend(main, dialects)
-    done = list(zip(dialects, changed, strict=True))
+        done = _change(files, remove)
+    worktrees.extend(main, chosen)
     if as_json:
-        hooks = [{"agent": d.NAME, "path": d.SETTINGS, "installed": not remove, "changed": did} for d, did in done]
-        emit({"root": main, "configWritten": written, "hooks": hooks})
+        emit({"root": main, "configWritten": written, "hooks": _as_json(done, remove)})
     elif policy is None:
-        removed = [f"Removed the house's hooks from {dialect.SETTINGS}." for dialect, did in done if did]
-        say("\n".join(removed) or "There were no hooks of the house to remove.")
+        _say_removed(done)
+        if left := [AGENTS[one.NAME].title for one in chosen if health.is_gated(main, one)]:
+            say(f"The hooks for all your projects still gate {listed(left)}. `house init --global --remove` ends that.")
     else:
         say("Wrote " if written else "Kept ", (one_line(os.path.join(house.root, CONFIG)), "bold"), ".")
-        for dialect, did in done:
-            verb = "Added the house's hooks to " if did else "The house's hooks are already in "
-            say(verb, (dialect.SETTINGS, "bold"), ". They hold this machine's path, so don't commit them." * did or ".")
-        if dialects and (found := worktrees.finding(main)):
+        _say_added(done)
+        if chosen and (found := worktrees.finding(main)):
             say(found[1])
         _say_what_lands(policy)
-        others = "To put your agent behind the gate: `house init --agent claude`, codex or gemini."
-        say("\n", "\n".join(_NEXT[dialect.NAME] for dialect in dialects) or others)
+        gated = f"Behind the gate: {listed(titles)}. " if (titles := health.gated(main)) else ""
+        others = f"{gated}To put {'another' if gated else 'your'} agent behind the gate: {_NAME_ONE}"
+        say("\n", "\n".join(dialect.NEXT for dialect in chosen) or others)
+
+
+def _init_user(chosen: list[Dialect], remove: bool, as_json: bool) -> None:
+    done = _change(_readable(chosen, None), remove)
+    if as_json:
+        emit({"root": None, "configWritten": False, "hooks": _as_json(done, remove)})
+    elif remove:
+        _say_removed(done)
+    elif not chosen:
+        say("Nothing was changed.")
+    else:
+        _say_added(done)
+        say("They gate each git repository of yours, and each folder with a house.toml, which `house init` writes.")
+        _say_what_lands(Policy())
+        say("\nIn a project:\n", "\n".join(dialect.NEXT for dialect in chosen))
+
+
+def _found(asks: bool) -> list[Dialect]:
+    if not (found := list(filter(health.is_on_machine, dialects()))):
+        raise UsageError(f"no agent was found on this machine. Name one with --agent: {', '.join(AGENTS)}.")
+    return _offer(found) if asks else found
+
+
+def _offer(found: list[Dialect]) -> list[Dialect]:
+    return [one for one in found if confirmed(f"Found {AGENTS[one.NAME].title}. Put it behind the gate?", usual=True)]
+
+
+def _readable(chosen: list[Dialect], root: str | None) -> list[HookFile]:
+    """Nothing is written until every file is known to be readable."""
+    files = [HookFile.of(dialect, root) for dialect in chosen]
+    for file in files:
+        file.program()
+    return files
+
+
+def _change(files: list[HookFile], remove: bool) -> dict[HookFile, bool]:
+    return {file: file.remove() if remove else file.install(settings.own_program()) for file in files}
+
+
+def _as_json(done: dict[HookFile, bool], remove: bool) -> list[dict[str, object]]:
+    return [
+        {"agent": file.dialect.NAME, "path": file.shown, "installed": not remove, "changed": changed}
+        for file, changed in done.items()
+    ]
+
+
+def _say_added(done: dict[HookFile, bool]) -> None:
+    for file, changed in done.items():
+        verb = "Added the house's hooks to " if changed else "The house's hooks are already in "
+        warning = " They hold this machine's path, so don't commit them." if changed and not file.for_user else ""
+        say(verb, (one_line(file.shown), "bold"), f".{warning}")
+
+
+def _say_removed(done: dict[HookFile, bool]) -> None:
+    removed = [f"Removed the house's hooks from {one_line(file.shown)}." for file, changed in done.items() if changed]
+    say("\n".join(removed) or "There were no hooks of the house to remove.")
 
 
 def _extend(main: str, as_json: bool) -> None:
-    worktrees.extend(main, [one for one in map(dialect_of, AGENTS) if settings.installed(main, one)])
+    worktrees.extend(main, [dialect for dialect in dialects() if HookFile.of(dialect, main).program()])
     _, said = worktrees.finding(main) or ("", "There are no hooks to extend. Run `house init --agent NAME` first.")
     if as_json:
         emit({"root": main, "configWritten": False, "hooks": []})

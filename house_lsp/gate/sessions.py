@@ -10,6 +10,7 @@ from house_lsp.ledger import facts as f
 from house_lsp.ledger.marks import Mark
 from house_lsp.ledger.views import Session
 from house_lsp.rules import tokens
+from house_lsp.rules.agents import AGENTS
 from house_lsp.rules.agreement import is_go_ahead
 from house_lsp.rules.going_on import ENDS, HOUSE_VOICE, PAUSES, WAITS
 from house_lsp.rules.states import SessionState
@@ -18,12 +19,11 @@ BUILT_IN = "house"
 _MOST_LINK_LOOKUPS = 2000
 _MOST_PROPOSED = 100_000
 _LAST_MESSAGE = Mark[str]("last-message")
-_TITLES = {BUILT_IN: "House agent", "claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
 
 
 def agent_title(agent: str) -> str:
     """An agent's name, for people."""
-    return _TITLES.get(agent, agent)
+    return "House agent" if agent == BUILT_IN else AGENTS[agent].title if agent in AGENTS else agent
 
 
 def start(house: House, agent: str) -> str:

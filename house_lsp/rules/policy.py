@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
+from house_lsp.rules.agents import AGENTS
 from house_lsp.rules.globs import may_match
 from house_lsp.rules.naming import fold
 from house_lsp.rules.states import Mode, Trust
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 CONFIG = "house.toml"
 MODES: tuple[Mode, ...] = get_args(Mode)
 TRUSTS: tuple[Trust, ...] = get_args(Trust)
+_GUARDED = (CONFIG, ".git/", *(path for agent in AGENTS.values() for path in agent.guarded))
+_ABOVE_GUARDED = tuple(f"/{path[: at + 1]}" for path in _GUARDED for at, sign in enumerate(path) if sign == "/")
 
 
 class Probe(NamedTuple):
@@ -38,21 +41,27 @@ class Policy(NamedTuple):
     trust: Trust = "file"
 
     def protects(self, path: str) -> bool:
-        *folders, name = parts = fold(path).split("/")
         return (
-            name == CONFIG
-            or is_secret(name)
-            or not {".git", ".codex", ".gemini"}.isdisjoint(parts)
-            or (folders[-1:] == [".claude"] and name.startswith("settings") and name.endswith(".json"))
+            is_secret(path)
+            or bool(_guarded().search(f"/{fold(path)}/"))
             or matches([fold(pattern) for pattern in self.protect], fold(path))
         )
 
     def may_protect_inside(self, folder: str) -> bool:
         """Whether a folder must be observed although it is ignored."""
         inside = f"{fold(folder)}/"
-        return self.protects(f"{inside}settings.json") or any(
-            fold(pattern).lstrip("/").startswith(inside) for pattern in self.protect
+        return (
+            self.protects(f"{inside}any")
+            or f"/{inside}".endswith(_ABOVE_GUARDED)
+            or any(fold(pattern).lstrip("/").startswith(inside) for pattern in self.protect)
         )
+
+
+@cache
+def _guarded() -> re.Pattern[str]:
+    """For a path between two slashes."""
+    paths = (re.escape(path).replace(r"\*", "[^/]*") + ("" if path.endswith("/") else "/$") for path in _GUARDED)
+    return re.compile(f"/(?:{'|'.join(paths)})")
 
 
 def is_secret(path: str) -> bool:

@@ -29,6 +29,7 @@ class RealAgent:
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
             "HOUSE_STATE_DIR": os.environ["HOUSE_STATE_DIR"],
+            "HOUSE_RESIDENT": os.environ["HOUSE_RESIDENT"],
         } | self.configure()
 
     @classmethod
@@ -177,3 +178,58 @@ class Gemini(RealAgent):
 
     def shell(self, command):
         return [("run_shell_command", {"command": command})]
+
+
+class Copilot(RealAgent):
+    name, installed = "copilot", "@github/copilot-*/copilot"
+    headless = ("--allow-all-tools", "-p")
+
+    def configure(self):
+        self._keep(".copilot/config.json", {"trustedFolders": [str(self.root)]})
+        return {
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": self.model.url,
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+        }
+
+    def write(self, path, content):
+        return [("create", {"path": str(self.root / path), "file_text": content})]
+
+    def read(self, path):
+        return [("view", {"path": str(self.root / path)})]
+
+    def edit(self, path, old, new):
+        return [("edit", {"path": str(self.root / path), "old_str": old, "new_str": new})]
+
+    def shell(self, command):
+        return [("bash", {"command": command, "description": "a command"})]
+
+
+class Opencode(RealAgent):
+    name, installed = "opencode", "opencode-*/bin/opencode"
+    headless = ("run",)
+
+    def configure(self):
+        options = {"baseURL": f"{self.model.url}/v1", "apiKey": KEY}
+        provider = {"npm": "@ai-sdk/anthropic", "options": options, "models": {"plain": {}, "gpt-5": {}}}
+        settings = {"model": "stand-in/plain", "provider": {"stand-in": provider}, "snapshot": False}
+        quiet = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        return {f"OPENCODE_DISABLE_{what}": "1" for what in quiet} | {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
+            "npm_config_offline": "true",
+        }
+
+    def write(self, path, content):
+        return [("write", {"filePath": str(self.root / path), "content": content})]
+
+    def read(self, path):
+        return [("read", {"filePath": str(self.root / path)})]
+
+    def edit(self, path, old, new):
+        return [("edit", {"filePath": str(self.root / path), "oldString": old, "newString": new})]
+
+    def shell(self, command):
+        return [("bash", {"command": command, "description": "a command"})]

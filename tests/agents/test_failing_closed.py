@@ -61,5 +61,5 @@ def test_unknown_events_and_fields_are_harmless(hooks, ws, name):
 
 
 def test_an_unknown_agent_is_bad_usage(hooks):
-    finished = hooks("copilot").raw(b"{}")
-    assert (finished.returncode, b"Use claude, codex or gemini" in finished.stderr) == (2, True)
+    finished = hooks("clippy").raw(b"{}")
+    assert (finished.returncode, b"Use one of claude, codex, gemini" in finished.stderr) == (2, True)

@@ -124,7 +124,7 @@ def test_hooks_that_the_first_release_installed_still_gate_and_doctor_says_what_
             group["hooks"][0]["command"] = f"{HOUSE} hook claude || {blocked if event == 'PreToolUse' else 'exit 1'}"
     ws.write(FILES["claude"], json.dumps({"hooks": hooks}))
     fine, said = finding(ws, "claude")
-    assert (fine, "--fork-session" in said, "Run `house init --agent claude`" in said) == (True, True, True)
+    assert (fine, "a forked conversation" in said, "Run `house init --agent claude`" in said) == (True, True, True)
 
 
 @pytest.mark.parametrize("name", FILES)

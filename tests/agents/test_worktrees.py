@@ -5,6 +5,8 @@ import threading
 
 import pytest
 
+from house_lsp.agents.outside import installs
+from house_lsp.rules.agents import AGENTS
 from tests.agents.payloads import Hooks, landed, reasons
 from tests.agents.real import Claude, Codex, Gemini
 from tests.support.workspace import HOUSE, Workspace
@@ -181,3 +183,19 @@ def test_the_persons_own_git_hooks_are_left_alone_and_what_that_costs_is_said(ws
     for told in (ws.cli("init", "--agent", "gemini").stdout, said(ws, "worktrees")[1]):
         assert "won't be behind the gate in a new worktree until you run `house init --worktrees`" in told
     assert ws.sh("cat .git/hooks/*; git status --short .husky") == before
+
+
+def test_the_hook_files_of_every_worktree_are_listed_and_each_is_removed_without_a_trace(ws, tree):
+    ws.write("house.toml", "")
+    ws.write(".claude/settings.local.json", '{"model": "mine"}')
+    ws.commit()
+    side, errors = tree("../side"), []
+    before = ws.tree(), side.tree()
+    ws.cli("init", *(f"--agent={name}" for name in AGENTS))
+    side.write(".claude/settings.local.json", "{")
+    files = installs.hook_files(str(side.root), errors.append)
+    assert {str(ws.root / ".codex/hooks.json"), str(side.root / ".gemini/settings.json")} < {one.path for one in files}
+    assert ["isn't valid JSON" in str(error) for error in errors] == [True]
+    side.sh("git checkout -q .claude")
+    assert all([installs.remove_hooks(file) for file in files])
+    assert ((ws.tree(), side.tree()), (ws.root / ".git/hooks/post-checkout").exists()) == (before, False)

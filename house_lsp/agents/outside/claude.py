@@ -2,10 +2,13 @@
 
 import json
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
+    WAITING,
+    Commands,
     Event,
     Json,
     Origin,
@@ -14,6 +17,8 @@ from house_lsp.agents.outside.dialect import (
     all_but,
     command_of,
     group,
+    home_folder,
+    spell_as_claude,
     table_at,
     text_at,
 )
@@ -22,8 +27,10 @@ from house_lsp.errors import CallError
 if TYPE_CHECKING:
     from house_lsp.agents.outside.processes import Process
 
-NAME, TITLE, SETTINGS, BLOCKING = "claude", "Claude Code", ".claude/settings.local.json", "PreToolUse"
+NAME, SETTINGS, BLOCKING = "claude", ".claude/settings.local.json", "PreToolUse"
 IN_WORKTREE = "nothing"
+TRACES = ("claude", "~/.claude")
+NEXT, CAVEAT = "Start `claude` in this folder, or restart it.", ""
 
 _EDITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _MOVING = ("EnterWorktree", "ExitWorktree")  # each worktree is a house of its own, so these change no file of one
@@ -35,7 +42,6 @@ _HARMLESS = (
     *("Agent", "Task", "SendMessage", "AskUserQuestion", "EnterPlanMode", "CronList", "CronDelete"),
 )
 _TOOL_EVENTS = (BLOCKING, "PostToolUse", "PostToolUseFailure")
-STATUS = "house: checking this edit. If it waits, answer in your editor or with `house review`"
 
 
 def read(payload: Json) -> Event | None:
@@ -71,16 +77,7 @@ def read(payload: Json) -> Event | None:
 
 
 def spell(name: str, reply: Reply) -> Json:
-    specific = {}
-    # Words at a stop keep it going too, and the model would read those of a `block` twice.
-    if reply.decision not in ("", "block"):
-        specific = {"permissionDecision": reply.decision, "permissionDecisionReason": reply.told}
-    elif reply.told and not reply.halt:
-        specific = {"additionalContext": reply.told}
-    answer: Json = {"hookSpecificOutput": {"hookEventName": name} | specific} if specific else {}
-    if reply.halt:
-        answer |= {"continue": False, "stopReason": reply.told}
-    return answer | ({"systemMessage": reply.shown} if reply.shown else {})
+    return spell_as_claude(name, reply)
 
 
 def has_dialog(payload: Json) -> bool:
@@ -101,13 +98,13 @@ def origin(event: Event) -> Origin:
     return claude_files.origin(event.transcript, event.conversation, wait=is_written)
 
 
-def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
-    gate = {"command": blocking, "timeout": HOOK_SECONDS, "onFailure": "block"}
-    note = {"command": warning, "timeout": HOOK_SECONDS}
+def settings(commands: Commands) -> Json:
+    gate = {"command": commands.blocking, "timeout": HOOK_SECONDS, "onFailure": "block"}
+    note = {"command": commands.warning, "timeout": HOOK_SECONDS}
     turns = ("UserPromptSubmit", "PostToolBatch", "SubagentStop", "PostCompact", "Stop", "StopFailure")
-    return {
+    hooks = {
         BLOCKING: [
-            group(gate | {"statusMessage": STATUS}, "|".join(_EDITING)),
+            group(gate | {"statusMessage": WAITING}, "|".join(_EDITING)),
             group(gate, all_but(*_HARMLESS, *_EDITING, "ExitPlanMode")),
         ],
         "PostToolUse": [group(note, all_but(*_HARMLESS))],
@@ -115,7 +112,28 @@ def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
         "SessionStart": [group(note, "fork")],
         "Notification": [group(note, "idle_prompt")],
         "SessionEnd": [group(note | {"timeout": 10})],
-    } | {name: [group(note)] for name in turns}
+    }
+    return {"hooks": hooks | {name: [group(note)] for name in turns}}
+
+
+def user_settings() -> str:
+    return os.path.join(home_folder("CLAUDE_CONFIG_DIR", "~/.claude"), "settings.json")
+
+
+def problem(root: str, paths: Sequence[str]) -> str:
+    from house_lsp.agents.outside.settings import read
+
+    managed = [
+        f"{top}/managed-settings.json" for top in ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
+    ]
+    for path in managed:
+        if read(path).get("allowManagedHooksOnly"):
+            return f"its hooks are off: {path} sets allowManagedHooksOnly. Ask whoever manages this machine."
+    project = [path for path in paths if path != user_settings()]
+    for path in (*managed, f"{root}/{SETTINGS}", *project, f"{root}/.claude/settings.json", user_settings()):
+        if (off := read(path).get("disableAllHooks")) is not None:
+            return f"its hooks are off: {path} sets disableAllHooks. Remove that line." if off else ""
+    return ""
 
 
 def _attended() -> bool:
@@ -197,4 +215,4 @@ def _with_cell(text: str, given: Json) -> str:
     else:
         cells[at] |= {"execution_count": None, "outputs": []} if cells[at]["cell_type"] == "code" else {}
         cells[at] |= {"source": given["new_source"], "cell_type": given.get("cell_type") or cells[at]["cell_type"]}
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n" * text.endswith("\n")
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + ("\n" if text.endswith("\n") else "")

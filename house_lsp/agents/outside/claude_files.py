@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from house_lsp import limits
-from house_lsp.agents.outside.dialect import Origin, table_at
+from house_lsp.agents.outside.dialect import Origin, home_folder, table_at
 
 _WRITE_SECONDS = 3
 _MARKS = (b'"requestSessionId"', b'"forkedFrom"', b'"planContent"')
@@ -25,7 +25,7 @@ def command_body(prompt: str, cwd: str) -> str:
     """What a slash command or a skill of the person's says, without its front matter and its shell lines."""
     if not (typed := re.match(r"/([\w-]+(?::[\w-]+)*)(?:\s|$)", prompt)):
         return ""
-    folders = [os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")]
+    folders = [home_folder("CLAUDE_CONFIG_DIR", "~/.claude")]
     folder, last = os.environ.get("CLAUDE_PROJECT_DIR") or cwd, ""
     while folder != last:
         folders.append(os.path.join(folder, ".claude"))

@@ -60,12 +60,12 @@ class ClaudeAgent:
     def _run(self, leg: Leg, how: str, conversation: str, prompt: str) -> Json:
         """The run's result, or one made of what it wrote on standard error."""
         self._house.marks.set(LEG, leg.session, {"steps": leg.steps})
-        hooks = settings.wanted(dialect_of(self.name), settings.own_program(), RUN_FLAG)
+        hooks = claude.settings(settings.commands(dialect_of(self.name), settings.own_program(), RUN_FLAG))
         argv = [
             *(self._program, "--print", "--output-format", "stream-json", "--verbose", how, conversation),
             # In this mode a headless edit needs a hook's allow, so none lands if the hooks are off.
             *("--permission-mode", "default", "--max-turns", str(leg.steps)),
-            *("--settings", json.dumps({"hooks": hooks})),
+            *("--settings", json.dumps(hooks)),
             *([f"--model={self._model}"] if self._model else ()),
         ]
         # Work in the background would outlast the leg's count.

@@ -2,19 +2,23 @@
 
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from house_lsp import limits
-from house_lsp.agents.outside import claude
+from house_lsp import __version__, limits
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
+    WAITING,
+    Commands,
     Event,
     Json,
     Origin,
     Reply,
     command_of,
     group,
+    home_folder,
+    spell_as_claude,
     table_at,
     text_at,
 )
@@ -22,10 +26,14 @@ from house_lsp.agents.outside.dialect import (
 if TYPE_CHECKING:
     from house_lsp.agents.outside.processes import Process
 
-NAME, TITLE, SETTINGS, BLOCKING = "codex", "Codex", ".codex/hooks.json", "PreToolUse"
+NAME, SETTINGS, BLOCKING = "codex", ".codex/hooks.json", "PreToolUse"
 IN_WORKTREE = "folder"
+TRACES = ("codex", "~/.codex")
+NEXT = "Start `codex` here, and trust the folder and the hooks (`/hooks`). Until then Codex skips them."
+CAVEAT = ""
 
 _OBSERVED = "Bash|mcp__.*"
+_LIST_SECONDS = 20
 _PLAN_APPROVED = "Implement the plan."
 
 
@@ -61,7 +69,7 @@ def read(payload: Json) -> Event | None:
 def spell(name: str, reply: Reply) -> Json:
     if reply.decision == "block":
         return {"decision": "block", "reason": reply.told}
-    return claude.spell(name, Reply(shown=reply.shown) if reply.decision == "allow" else reply)
+    return spell_as_claude(name, Reply(shown=reply.shown) if reply.decision == "allow" else reply)
 
 
 def has_dialog(payload: Json) -> bool:
@@ -82,13 +90,13 @@ def origin(event: Event) -> Origin:
     return Origin()
 
 
-def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
-    gate = {"command": blocking, "timeout": HOOK_SECONDS, "onFailure": "block"}
-    note = {"command": warning, "timeout": HOOK_SECONDS}
-    return (
+def settings(commands: Commands) -> Json:
+    gate = {"command": commands.blocking, "timeout": HOOK_SECONDS, "onFailure": "block"}
+    note = {"command": commands.warning, "timeout": HOOK_SECONDS}
+    hooks = (
         {
             BLOCKING: [
-                group(gate | {"statusMessage": claude.STATUS}, "^apply_patch$"),
+                group(gate | {"statusMessage": WAITING}, "^apply_patch$"),
                 group(gate, f"^({_OBSERVED})$"),
             ],
             "PostToolUse": [group(note, f"^(apply_patch|{_OBSERVED})$")],
@@ -100,6 +108,58 @@ def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
         # Codex gives these two no longer than this, and warns about a higher limit.
         | {name: [group(note | {"timeout": 3})] for name in ("Interrupt", "SessionEnd")}
     )
+    return {"hooks": hooks}
+
+
+def user_settings() -> str:
+    return os.path.join(home_folder("CODEX_HOME", "~/.codex"), "hooks.json")
+
+
+def problem(root: str, paths: Sequence[str]) -> str:
+    import shutil
+
+    from house_lsp.agents.outside.settings import program_in
+
+    if not (program := shutil.which("codex")):
+        return "codex isn't on PATH, so it can't be asked whether it trusts the hooks. Put it on PATH."
+    if (listed := _listed_hooks(program, root)) is None:
+        return "codex didn't list its hooks. Update it, and check them with `/hooks` in Codex."
+    ours = [hook for hook in listed if program_in(hook, NAME)]
+    if not ours:
+        return "Codex doesn't load its hooks. Start `codex` here and trust the folder, and leave features.hooks on."
+    if any(hook.get("trustStatus") not in ("trusted", "managed") for hook in ours):
+        return "its hooks are untrusted, so Codex skips them in silence. Start `codex` here and trust them in `/hooks`."
+    if not all(hook.get("enabled") for hook in ours):
+        return "some of its hooks are off. Start `codex` here and turn them on in `/hooks`."
+    return ""
+
+
+def _listed_hooks(program: str, root: str) -> list[Json] | None:
+    """Trust hangs on a hash whose recipe is Codex's own, so Codex is asked."""
+    import subprocess
+    import threading
+
+    messages = (
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "house-lsp", "version": __version__}}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [root]}},
+    )
+    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen([program, "app-server"], stdin=pipe, stdout=pipe, stderr=nowhere, bufsize=0) as server:
+        assert server.stdin
+        assert server.stdout
+        watchdog = threading.Timer(_LIST_SECONDS, server.terminate)
+        watchdog.start()
+        try:
+            with suppress(OSError, ValueError, LookupError):
+                server.stdin.write("".join(f"{json.dumps(message)}\n" for message in messages).encode())
+                for reply in map(json.loads, server.stdout):
+                    if reply.get("id") == 2:
+                        return list(reply["result"]["data"][0]["hooks"])
+        finally:
+            watchdog.cancel()
+            server.terminate()
+    return None
 
 
 def _latest_plan(transcript: str) -> str:

@@ -1,16 +1,19 @@
 """What the flow knows of an outside agent: its events, the house's replies, and how both are spelled."""
 
+import os
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from house_lsp.errors import HouseError, UsageError
+from house_lsp.rules.agents import AGENTS
 
 if TYPE_CHECKING:
     from house_lsp.agents.outside.processes import Process
 
-AGENTS = ("claude", "codex", "gemini")
 HOOK_SECONDS = 3600  # the time limit that an agent is told to give a hook which may wait for a person
+FOR_USER = ".user"  # follows the agent's name in the hooks that hold for all of a user's projects
+WAITING = "house: checking this edit. If it waits, answer in your editor or with `house review`"
 
 Json = dict[str, Any]
 Body = Callable[[str | None], str]
@@ -67,11 +70,22 @@ class Reply:
         self.decision, self.told, self.shown, self.halt = decision, told, shown, halt
 
 
+class Commands(NamedTuple):
+    """`house hook` as words, as a shell line whose failure blocks, and as one whose failure warns."""
+
+    words: list[str]
+    blocking: str
+    warning: str
+    blocked: str  # what to say when it gives no answer
+
+
 class Dialect(Protocol):
     """Each dialect is a module."""
 
     NAME: str
-    TITLE: str
+    TRACES: Sequence[str]  # programs on PATH, and paths from `~`, any of which shows that it is on this machine
+    NEXT: str  # what a person does after `house init`
+    CAVEAT: str  # what `house doctor` adds when all is well
     SETTINGS: str  # the workspace's file that holds the hooks
     BLOCKING: str  # the event that comes before a tool
     # What a linked worktree needs before the agent runs the hooks there: nothing, the folder of SETTINGS, or the file.
@@ -92,14 +106,24 @@ class Dialect(Protocol):
     def origin(self, event: Event) -> Origin:
         """Asked at a conversation's first events."""
 
-    def hooks(self, blocking: str, warning: str) -> dict[str, list[Json]]:
-        """The settings for each event, given a command whose failure blocks and one whose failure warns."""
+    def settings(self, commands: Commands) -> Json | str:
+        """The members that the house adds to a JSON file, `hooks` among them, or the whole text of a plugin."""
+
+    def user_settings(self) -> str:
+        """The file whose hooks hold in every project."""
+
+    def problem(self, root: str, paths: Sequence[str]) -> str:
+        """Why the hooks in these files wouldn't run in `root`, and the mend. Empty if they would."""
 
 
 def dialect_of(name: str) -> Dialect:
     if name not in AGENTS:
-        raise UsageError(f"there is no agent {name}. Use claude, codex or gemini.")
+        raise UsageError(f"there is no agent {name}. Use one of {', '.join(AGENTS)}.")
     return cast(Dialect, import_module(f"house_lsp.agents.outside.{name}"))
+
+
+def dialects() -> list[Dialect]:
+    return list(map(dialect_of, AGENTS))
 
 
 def text_at(holder: object, key: str) -> str:
@@ -116,6 +140,24 @@ def command_of(payload: Json) -> str:
     """What an observation is called: the command, or the name of a tool that has none."""
     command = table_at(payload, "tool_input").get("command")
     return command if isinstance(command, str) else text_at(payload, "tool_name")
+
+
+def home_folder(variable: str, usual: str) -> str:
+    return os.environ.get(variable) or os.path.expanduser(usual)
+
+
+def spell_as_claude(name: str, reply: Reply) -> Json:
+    """Other agents have taken up Claude Code's form of an answer."""
+    specific = {}
+    # Words at a stop keep it going too, and the model would read those of a `block` twice.
+    if reply.decision not in ("", "block"):
+        specific = {"permissionDecision": reply.decision, "permissionDecisionReason": reply.told}
+    elif reply.told and not reply.halt:
+        specific = {"additionalContext": reply.told}
+    answer: Json = {"hookSpecificOutput": {"hookEventName": name} | specific} if specific else {}
+    if reply.halt:
+        answer |= {"continue": False, "stopReason": reply.told}
+    return answer | ({"systemMessage": reply.shown} if reply.shown else {})
 
 
 def group(hook: Json, matcher: str = "") -> Json:

@@ -1,11 +1,13 @@
 """Gemini CLI's hooks."""
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from house_lsp import limits
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
+    Commands,
     Event,
     Json,
     Origin,
@@ -14,6 +16,7 @@ from house_lsp.agents.outside.dialect import (
     all_but,
     command_of,
     group,
+    home_folder,
     table_at,
     text_at,
 )
@@ -22,8 +25,12 @@ from house_lsp.errors import CallError
 if TYPE_CHECKING:
     from house_lsp.agents.outside.processes import Process
 
-NAME, TITLE, SETTINGS, BLOCKING = "gemini", "Gemini CLI", ".gemini/settings.json", "BeforeTool"
+NAME, SETTINGS, BLOCKING = "gemini", ".gemini/settings.json", "BeforeTool"
 IN_WORKTREE = "file"
+TRACES = ("gemini", "~/.gemini")
+NEXT = "Start `gemini --approval-mode auto_edit` here, and trust the folder. Until then it skips the hooks."
+_SANDBOXED = "its hooks would run in the sandbox, where they can't reach the house, and every edit would be blocked"
+CAVEAT = f"Don't start it with --sandbox: {_SANDBOXED}."
 
 _EDITING = ("write_file", "replace")
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
@@ -34,6 +41,8 @@ _HARMLESS = (
 )
 _HEADLESS = ("-p", "--prompt", "--acp", "--experimental-acp")
 _APPROVED = "Plan approved: "
+# A hook's name is all that the terminal shows while it runs.
+_PLAIN, _WAITING = "house", "house (if it waits, answer in your editor or with `house review`)"
 
 
 def read(payload: Json) -> Event | None:
@@ -80,15 +89,54 @@ def origin(event: Event) -> Origin:
     return Origin()
 
 
-def hooks(blocking: str, warning: str) -> dict[str, list[Json]]:
-    # A hook's name is all that the terminal shows while it runs.
-    gate = {"name": "house", "command": blocking, "timeout": HOOK_SECONDS * 1000}
-    note = gate | {"command": warning}
-    waiting = gate | {"name": "house (if it waits, answer in your editor or with `house review`)"}
-    return {
+def settings(commands: Commands) -> Json:
+    gate = {"name": _PLAIN, "command": commands.blocking, "timeout": HOOK_SECONDS * 1000}
+    note = gate | {"command": commands.warning}
+    waiting = gate | {"name": _WAITING}
+    hooks = {
         BLOCKING: [group(waiting, f"^({'|'.join(_EDITING)})$"), group(gate, all_but(*_HARMLESS, *_EDITING))],
         "AfterTool": [group(note, all_but(*_HARMLESS))],
     } | {name: [group(note)] for name in ("BeforeAgent", "BeforeModel", "AfterAgent", "SessionEnd")}
+    return {"hooks": hooks}
+
+
+def user_settings() -> str:
+    return os.path.join(home_folder("GEMINI_CLI_HOME", "~"), SETTINGS)
+
+
+def problem(root: str, paths: Sequence[str]) -> str:
+    from house_lsp.agents.outside.settings import read
+
+    layers = {path: read(path) for path in (os.path.join(root, SETTINGS), user_settings())}
+    switches = {path: table_at(layer, "hooksConfig") for path, layer in layers.items()}
+    deciding = next((path for path, switch in switches.items() if "enabled" in switch), None)
+    if deciding and not switches[deciding]["enabled"]:
+        return f"its hooks are off: {deciding} sets hooksConfig.enabled to false. Remove that line."
+    for path, switch in switches.items():
+        if {_PLAIN, _WAITING}.intersection(map(str, switch.get("disabled") or ())):
+            return f"a hook is off: {path} lists it in hooksConfig.disabled. Run `/hooks enable-all` in Gemini CLI."
+    boxes = {f"tools.sandbox in {path}": table_at(layer, "tools").get("sandbox") for path, layer in layers.items()}
+    boxes = {"GEMINI_SANDBOX": os.environ.get("GEMINI_SANDBOX") or None} | boxes
+    setting, box = next(((name, box) for name, box in boxes.items() if box is not None), ("", False))
+    if (box.get("enabled") if isinstance(box, dict) else box) not in (None, False, "0", "false"):
+        return f"{setting} turns its sandbox on, so {_SANDBOXED}. Turn that off for this folder."
+    asks_trust = table_at(table_at(layers[user_settings()], "security"), "folderTrust").get("enabled", True)
+    if asks_trust and os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") != "true" and not _trusts(root):
+        return "its hooks are skipped, because the folder is untrusted. Start `gemini` here and trust the folder."
+    return ""
+
+
+def _trusts(root: str) -> bool:
+    from house_lsp.agents.outside.settings import read
+    from house_lsp.workspace.paths import relative
+
+    home = os.path.dirname(user_settings())
+    rules = read(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or f"{home}/trustedFolders.json")
+    for folder in sorted(rules, key=len, reverse=True):
+        covered = os.path.dirname(folder) if rules[folder] == "TRUST_PARENT" else folder
+        if relative(os.path.realpath(covered), root) is not None:
+            return bool(rules[folder] != "DO_NOT_TRUST")
+    return False
 
 
 def _process() -> "Process | None":
@@ -154,7 +202,7 @@ def _replaced(text: str | None, given: Json) -> str:
     if not old or old not in flat or (flat.count(old) > 1 and not given.get("allow_multiple")):
         raise CallError("Gemini CLI would fail, or match loosely.")
     edited = flat.replace(old, new)
-    return _with_ends_of(text, edited.removesuffix("\n") + "\n" * flat.endswith("\n"))
+    return _with_ends_of(text, edited.removesuffix("\n") + ("\n" if flat.endswith("\n") else ""))
 
 
 def _with_ends_of(text: str, body: str) -> str:

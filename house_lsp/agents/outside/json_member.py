@@ -17,13 +17,14 @@ def loads(text: str) -> dict[str, Any]:
 def with_member(text: str, name: str, value: object) -> str:
     """Set a member of the outermost object. None removes it."""
     ending = "\r\n" if "\r\n" in text else "\n"
-    text += "" if _blanked(text).strip() else f"{ending * bool(text.strip())}{{{ending}}}{ending}"
+    if not _blanked(text).strip():
+        text += f"{ending if text.strip() else ''}{{{ending}}}{ending}"
     plain = _blanked(text)
     indent = found[1] if (found := re.search(r'\n([ \t]+)"', plain)) else "  "
     member = json.dumps({name: value}, indent=indent, ensure_ascii=False)[2:-2].replace("\n", ending).lstrip()
     if not (span := _span(plain, name)):
         at = len(plain[: plain.rindex("}")].rstrip())
-        added = f"{',' * (plain[at - 1] != '{')}{ending}{indent}{member}"
+        added = f"{ending}{indent}{member}" if plain[at - 1] == "{" else f",{ending}{indent}{member}"
         return text if value is None else text[:at] + added + text[at:]
     start, end = span
     comments = "".join(

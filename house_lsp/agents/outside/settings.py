@@ -1,21 +1,142 @@
 """The house's hooks in an agent's settings, beside whatever else the person keeps there."""
 
+import json
 import os
 import re
 import shlex
 import shutil
 import sys
 from contextlib import suppress
+from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.agents.outside import json_member
-from house_lsp.agents.outside.dialect import Dialect, Json
+from house_lsp.agents.outside.dialect import FOR_USER, Commands, Dialect, Json
 from house_lsp.errors import UsageError
 from house_lsp.rules.text import decode, encode
 
 Hooks = dict[str, list[Json]]
 
 _BLOCKED = "the gate gave no answer, so this call is blocked. Run: house doctor"
+
+
+class HookFile(NamedTuple):
+    """Where an agent looks for hooks: a JSON file that the house shares with the person, or a plugin of its own."""
+
+    dialect: Dialect
+    path: str
+    for_user: bool = False
+
+    @classmethod
+    def of(cls, dialect: Dialect, root: str | None) -> "HookFile":
+        """A workspace's, or with no `root` the user's."""
+        if root is None:
+            return cls(dialect, dialect.user_settings(), for_user=True)
+        return cls(dialect, os.path.join(root, dialect.SETTINGS))
+
+    @property
+    def shown(self) -> str:
+        return self.path if self.for_user else self.dialect.SETTINGS
+
+    def program(self) -> list[str]:
+        """The words that start the house, or none if the file doesn't hold its hooks."""
+        name = self.dialect.NAME
+        if self._is_plugin():
+            found = re.search(rf'(\[".*"), "hook", "{name}(?:{FOR_USER})?"\]', _text(self.path))
+            with suppress(ValueError):
+                return list(json.loads(f"{found[1]}]")) if found else []
+            return []
+        entry = next((entries[0] for entries in self._hooks(ours=True).values()), {})
+        return program_in(entry.get("hooks", [entry])[0], name)
+
+    def is_current(self) -> bool:
+        """Whether it holds what `install` would write, for the program that it runs."""
+        wanted = self._wanted(self.program())
+        if isinstance(wanted, str):
+            return _text(self.path).splitlines() == wanted.splitlines()
+        return bool(self._hooks(ours=True) == wanted["hooks"]) and wanted.keys() <= read(self.path).keys()
+
+    def is_of_first_release(self) -> bool:
+        """Those hooks gate as well as today's."""
+        command = shlex.join(words := [*self.program(), "hook", self.dialect.NAME])
+        old = self.dialect.settings(Commands(words, _or_say(command, _BLOCKED, 2), f"{command} || exit 1", ""))
+        if isinstance(old, str):
+            return False
+        return self._hooks(ours=True) == {
+            event: old["hooks"][event] for event in old["hooks"].keys() - {"SessionStart"}
+        }
+
+    def install(self, program: list[str]) -> bool:
+        """Returns whether that changed anything."""
+        if self.program() == program and self.is_current():
+            return False
+        if isinstance(wanted := self._wanted(program), str):
+            self._keep(wanted)
+            return True
+        text, hooks = _text(self.path), self._hooks(ours=False)
+        for name in wanted.keys() - {"hooks", *read(self.path)}:
+            text = json_member.with_member(text, name, wanted[name])
+        for event, entries in wanted["hooks"].items():
+            hooks[event] = [*hooks.get(event, ()), *entries]
+        self._keep(json_member.with_member(text, "hooks", hooks))
+        return True
+
+    def remove(self) -> bool:
+        """Take the house's hooks out, and the file if nothing else is in it. Returns whether there were any."""
+        if not (program := self.program()):
+            return False
+        if not isinstance(wanted := self._wanted(program), str):
+            bare = text = json_member.with_member(_text(self.path), "hooks", self._hooks(ours=False) or None)
+            for name in wanted.keys() - {"hooks"}:
+                bare = json_member.with_member(bare, name, None)
+            if "".join(bare.split()) != "{}" or os.path.islink(self.path):
+                self._keep(text)
+                return True
+        os.unlink(self.path)
+        self.remove_empty_folders()
+        return True
+
+    def remove_empty_folders(self) -> None:
+        folder = self.path
+        with suppress(OSError):
+            for _ in range(self.dialect.SETTINGS.count("/")):
+                os.rmdir(folder := os.path.dirname(folder))
+
+    def _is_plugin(self) -> bool:
+        return not self.path.endswith(".json")
+
+    def _wanted(self, program: list[str]) -> Json | str:
+        return self.dialect.settings(commands(self.dialect, program, for_user=self.for_user))
+
+    def _keep(self, text: str) -> None:
+        write(os.path.realpath(self.path), encode(text))
+
+    def _hooks(self, *, ours: bool) -> Hooks:
+        """The house's own hooks, or all the rest. What has a shape that the house never writes is of the rest."""
+        hooks = read(self.path).get("hooks", {})
+        wanted = self._wanted(["house"])
+        events = () if isinstance(wanted, str) else wanted["hooks"]
+        if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in events):
+            raise UsageError(
+                f"`hooks` in {self.path} must map each event to a list, and was left as it is. Mend it first."
+            )
+
+        def is_kept(hook: object) -> bool:
+            return bool(isinstance(hook, dict) and program_in(hook, self.dialect.NAME)) == ours
+
+        def part(entry: Json) -> list[Json]:
+            """An entry is a hook, or a group of them."""
+            if not isinstance(entry, dict) or not isinstance(entry.get("hooks"), list) or not entry["hooks"]:
+                return [entry] if is_kept(entry) else []
+            return [entry | {"hooks": kept}] if (kept := list(filter(is_kept, entry["hooks"]))) else []
+
+        parts: Hooks = {}
+        for event, entries in hooks.items():
+            if not isinstance(entries, list) or not entries:
+                parts |= {} if ours else {event: entries}
+            elif kept := [found for entry in entries for found in part(entry)]:
+                parts[event] = kept
+        return parts
 
 
 def own_program() -> list[str]:
@@ -25,21 +146,25 @@ def own_program() -> list[str]:
     return [sys.executable, "-P", "-m", "house_lsp"]
 
 
-def wanted(dialect: Dialect, program: list[str], *flags: str) -> Hooks:
+def commands(dialect: Dialect, program: list[str], *flags: str, for_user: bool = False) -> Commands:
     """However the command fails, even by being missing, it exits 2 before a tool and 1 elsewhere."""
-    command = shlex.join([*program, "hook", dialect.NAME, *flags])
-    gone = (
-        f"If house-lsp was uninstalled, delete each hook that runs house hook {dialect.NAME} from {dialect.SETTINGS} "
-        "in this project or its main checkout."
-    )
-    return dialect.hooks(_or_say(command, f"{_BLOCKED}. {gone}", 2), _or_say(command, f"a hook failed. {gone}", 1))
+    words = [*program, "hook", dialect.NAME + (FOR_USER if for_user else ""), *flags]
+    where = f"{dialect.SETTINGS} in this project or its main checkout"
+    if for_user:
+        # A path of the person's choosing stays out of the shell line.
+        where = f"{os.path.basename(dialect.user_settings())} in the user settings of {dialect.NAME}"
+    what = f"each hook that runs house hook {dialect.NAME} from " if dialect.SETTINGS.endswith(".json") else ""
+    gone = f"If house-lsp was uninstalled, delete {what}{where}."
+    line, blocked = shlex.join(words), f"{_BLOCKED}. {gone}"
+    return Commands(words, _or_say(line, blocked, 2), _or_say(line, f"a hook failed. {gone}", 1), f"house: {blocked}")
 
 
-def of_first_release(dialect: Dialect, program: list[str]) -> Hooks:
-    """These gate as well as today's."""
-    command = shlex.join([*program, "hook", dialect.NAME])
-    hooks = dialect.hooks(_or_say(command, _BLOCKED, 2), f"{command} || exit 1")
-    return {event: groups for event, groups in hooks.items() if event != "SessionStart"}
+def program_in(hook: Json, name: str) -> list[str]:
+    """The words that start the house, if this hook is one of its own for the agent."""
+    found = re.match(rf"(.*\bhouse(?:_lsp)?['\"]?) hook {name}(?:{FOR_USER})?(?: \|\||$)", str(hook.get("command")))
+    with suppress(ValueError):
+        return shlex.split(found[1]) if found else []
+    return []
 
 
 def read(path: str) -> Json:
@@ -49,65 +174,9 @@ def read(path: str) -> Json:
         raise UsageError(f"{path} isn't valid JSON ({error}), and was left as it is. Mend it first.") from None
 
 
-def installed(root: str, dialect: Dialect) -> Hooks:
-    return _only(_hooks_in(os.path.join(root, dialect.SETTINGS)), dialect, ours=True)
-
-
-def program_in(hook: Json, dialect: Dialect) -> list[str]:
-    """The words that start the house, if this hook is one of its own."""
-    found = re.match(rf"(.*\bhouse(?:_lsp)?['\"]?) hook {dialect.NAME}(?: \|\||$)", str(hook.get("command")))
-    with suppress(ValueError):
-        return shlex.split(found[1]) if found else []
-    return []
-
-
-def replace(root: str, dialect: Dialect, ours: Hooks) -> bool:
-    """Make these the house's hooks, and say whether that changed anything."""
-    path = os.path.join(root, dialect.SETTINGS)
-    present = _hooks_in(path)
-    if _only(present, dialect, ours=True) == ours:
-        return False
-    hooks = _only(present, dialect, ours=False)
-    for event, groups in ours.items():
-        hooks[event] = [*hooks.get(event, ()), *groups]
-    text = json_member.with_member(_text(path), "hooks", hooks or None)
-    if "".join(text.split()) == "{}" and not os.path.islink(path):
-        os.unlink(path)
-        with suppress(OSError):
-            os.rmdir(os.path.dirname(path))
-    else:
-        write(os.path.realpath(path), encode(text))
-    return True
-
-
 def _or_say(command: str, message: str, status: int) -> str:
     script = f'echo "house: {message}" >&2; exit {status}'
     return f"{command} || {shlex.join(['sh', '-c', script])}"
-
-
-def _hooks_in(path: str) -> Hooks:
-    hooks = read(path).get("hooks", {})
-    if not isinstance(hooks, dict) or not all(isinstance(hooks[name], list) for name in hooks if name[:1].isupper()):
-        raise UsageError(f"`hooks` in {path} must map each event to a list, and was left as it is. Mend it first.")
-    return hooks
-
-
-def _only(hooks: Hooks, dialect: Dialect, *, ours: bool) -> Hooks:
-    """The house's own hooks, or all the rest. What has a shape that the house never writes is of the rest."""
-
-    def part(group: Json) -> Json | None:
-        if not isinstance(group, dict) or not isinstance(group.get("hooks"), list) or not group["hooks"]:
-            return None if ours else group
-        kept = [hook for hook in group["hooks"] if bool(isinstance(hook, dict) and program_in(hook, dialect)) == ours]
-        return group | {"hooks": kept} if kept else None
-
-    parts: Hooks = {}
-    for event, groups in hooks.items():
-        if not isinstance(groups, list) or not groups:
-            parts |= {} if ours else {event: groups}
-        elif kept := [found for found in map(part, groups) if found is not None]:
-            parts[event] = kept
-    return parts
 
 
 def _text(path: str) -> str:

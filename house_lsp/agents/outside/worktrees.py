@@ -6,43 +6,63 @@ import subprocess
 from contextlib import suppress
 
 from house_lsp.agents.outside import settings
-from house_lsp.agents.outside.dialect import AGENTS, Dialect, dialect_of
+from house_lsp.agents.outside.dialect import Dialect, dialects
+from house_lsp.agents.outside.settings import HookFile
 from house_lsp.errors import UsageError
+from house_lsp.rules.agents import AGENTS
 from house_lsp.rules.text import counted, listed
 from house_lsp.workspace.git_files import enclosing_repository, main_worktree, shared_git_folder
-from house_lsp.workspace.paths import in_every_worktree
+from house_lsp.workspace.paths import in_every_worktree, main_root
 
 _MARK = "# Written by `house init`, and removed by `house init --remove`.\n"
+_IGNORING = f"{_MARK}/.gitignore\n"
 _COMMAND = "house init --worktrees"
 
 
-def extend(main: str, dialects: list[Dialect]) -> None:
+def extend(main: str, chosen: list[Dialect]) -> None:
     """Make every worktree, and git's hook for new ones, agree with the hooks that the main checkout has."""
-    if not dialects:
+    if not chosen:
         return
-    for dialect in dialects:
-        hooks = settings.installed(main, dialect)
+    for dialect in chosen:
+        program = HookFile.of(dialect, main).program()
         for root in _others(main):
+            file = HookFile.of(dialect, root)
+            if not program:
+                file.remove()
+                _show(file)
             # An earlier release put any agent's hooks in the worktree where it was run.
-            own_file = _needs(root, dialect) == "file" or bool(settings.installed(root, dialect))
-            if own_file or _needs(root, dialect) == "folder":
-                _cover(root, dialect, hooks, own_file=own_file)
-    if (path := _git_hook(main)) and _is_free(path):
-        _set_git_hook(path, main)
+            elif _needs(root, dialect) == "file" or file.program():
+                if not os.path.lexists(file.path):
+                    _hide(file)
+                file.install(program)
+            elif _needs(root, dialect) == "folder" and not os.path.lexists(os.path.dirname(file.path)):
+                _hide(file)
+    _set_git_hook(main)
+
+
+def tidy(root: str, dialect: Dialect) -> None:
+    """Once an agent's hooks have left one worktree, remove what only they needed."""
+    main = main_root(root) or root
+    for other in _others(main):
+        file = HookFile.of(dialect, other)
+        if not _is_gated(other, dialect) and (other == root or not _is_gated(main, dialect)):
+            _show(file)
+    if not _needy(main):
+        _set_git_hook(main)
 
 
 def finding(main: str) -> tuple[str, str] | None:
     """Whether all is ok, or there is a note or a problem, and a sentence with the mend. None with nothing to say."""
-    gated = [dialect for dialect in map(dialect_of, AGENTS) if _is_gated(main, dialect)]
+    gated = [dialect for dialect in dialects() if _is_gated(main, dialect)]
     if not gated or not enclosing_repository(main):
         return None
     others = _others(main)
     for dialect in gated:
         if bare := [root for root in others if not _is_covered(root, main, dialect)]:
-            return "problem", f"{dialect.TITLE} isn't behind the gate in {listed(bare)}. Run `{_COMMAND}`."
+            return "problem", f"{AGENTS[dialect.NAME].title} isn't behind the gate in {listed(bare)}. Run `{_COMMAND}`."
     present = f"The hooks cover {counted(len(others), 'linked worktree')}" if others else ""
     path = _git_hook(main)
-    if not (needy := [dialect.TITLE for dialect in _needy(main)]) or (path and _line(main) in _text(path)):
+    if not (needy := [AGENTS[dialect.NAME].title for dialect in _needy(main)]) or (path and _line(main) in _text(path)):
         return "ok", f"{present}, and new ones." if present else "The hooks will cover new git worktrees too."
     later = f"{listed(needy)} won't be behind the gate in a new worktree until you run `{_COMMAND}`"
     mend = "" if path and _is_free(path) else ", which you can add to your own post-checkout hook"
@@ -68,35 +88,44 @@ def _needy(main: str) -> list[Dialect]:
     """The gated agents that a new worktree has to be prepared for."""
     top = enclosing_repository(main)
     is_bare = not top or os.path.isfile(os.path.join(top, ".git"))
-    wanting = (one for one in map(dialect_of, AGENTS) if is_bare or one.IN_WORKTREE != "nothing")
+    wanting = (one for one in dialects() if is_bare or one.IN_WORKTREE != "nothing")
     return [dialect for dialect in wanting if _is_gated(main, dialect)]
 
 
 def _is_gated(main: str, dialect: Dialect) -> bool:
     with suppress(UsageError):  # settings that can't be read have a finding of their own
-        return bool(settings.installed(main, dialect))
+        return bool(HookFile.of(dialect, main).program())
     return False
 
 
 def _is_covered(root: str, main: str, dialect: Dialect) -> bool:
     if (needs := _needs(root, dialect)) == "file":
-        return settings.installed(root, dialect) == settings.installed(main, dialect)
+        here, there = HookFile.of(dialect, root), HookFile.of(dialect, main)
+        return here.program() == there.program() and (here.is_current() or not there.is_current())
     return needs == "nothing" or os.path.isdir(os.path.join(root, os.path.dirname(dialect.SETTINGS)))
 
 
-def _cover(root: str, dialect: Dialect, hooks: settings.Hooks, *, own_file: bool) -> None:
+def _hide(file: HookFile) -> None:
     """What the house adds is hidden from git, which wouldn't remove a worktree that has untracked files."""
-    folder, name = os.path.split(os.path.join(root, dialect.SETTINGS))
-    ignore, rules = os.path.join(folder, ".gitignore"), f"{_MARK}/.gitignore\n/{name}\n"
-    is_new = not os.path.lexists(os.path.join(folder, name) if own_file else folder)
-    if hooks and is_new and not os.path.lexists(ignore):
-        settings.write(ignore, rules.encode())
-    if own_file:
-        settings.replace(root, dialect, hooks)
-    if not hooks and _text(ignore) == rules:
+    ignore, rule = _ignoring(file)
+    rules = _text(ignore) if os.path.lexists(ignore) else _IGNORING
+    if rules.startswith(_IGNORING) and rule not in rules:
+        settings.write(ignore, (rules + rule).encode())
+
+
+def _show(file: HookFile) -> None:
+    ignore, rule = _ignoring(file)
+    if (rules := _text(ignore)) == _IGNORING + rule:
         os.unlink(ignore)
-        with suppress(OSError):
-            os.rmdir(folder)
+        file.remove_empty_folders()
+    elif rules.startswith(_IGNORING) and rule in rules:
+        settings.write(ignore, rules.replace(rule, "").encode())
+
+
+def _ignoring(file: HookFile) -> tuple[str, str]:
+    """The .gitignore beside a file, and the file's line in it. Two agents may share a folder."""
+    folder, name = os.path.split(file.path)
+    return os.path.join(folder, ".gitignore"), f"/{name}\n"
 
 
 def _git_hook(main: str) -> str | None:
@@ -113,8 +142,10 @@ def _is_free(path: str) -> bool:
     return not os.path.lexists(path) or _MARK in _text(path)
 
 
-def _set_git_hook(path: str, main: str) -> None:
+def _set_git_hook(main: str) -> None:
     """A repository may hold several workspaces, each with its line. git gives a new worktree no previous commit."""
+    if not (path := _git_hook(main)) or not _is_free(path):
+        return
     lines = [line for line in _text(path).splitlines(keepends=True)[3:] if _line(main) not in line]
     if _needy(main):
         lines.append(f"{shlex.join(settings.own_program())}{_line(main)}")
