@@ -109,7 +109,7 @@ def _responses(step, number):
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
         *({"type": "response.output_item.done", "item": item} for item in items),
-        {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
+        {"type": "response.completed", "response": {"id": f"resp_{number}", "output": items, "usage": usage}},
     ]
 
 

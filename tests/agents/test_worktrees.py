@@ -197,5 +197,5 @@ def test_the_hook_files_of_every_worktree_are_listed_and_each_is_removed_without
     assert {str(ws.root / ".codex/hooks.json"), str(side.root / ".gemini/settings.json")} < {one.path for one in files}
     assert ["isn't valid JSON" in str(error) for error in errors] == [True]
     side.sh("git checkout -q .claude")
-    assert all([installs.remove_hooks(file) for file in files])
+    assert all(map(installs.remove_hooks, files))
     assert ((ws.tree(), side.tree()), (ws.root / ".git/hooks/post-checkout").exists()) == (before, False)
