@@ -7,9 +7,10 @@ import tempfile
 
 from house_lsp import limits
 from house_lsp.errors import HouseError, UsageError
+from house_lsp.gate import record
 from house_lsp.gate.house import House
 from house_lsp.gate.parts import proposed_bodies
-from house_lsp.ledger.views import Question
+from house_lsp.gate.record import Question
 from house_lsp.rules.text import listed
 
 
@@ -39,9 +40,7 @@ def from_editor(house: House, question: Question) -> dict[str, bytes]:
 
 def rescue(house: House, bodies: dict[str, bytes]) -> str:
     """Words that say where the person's typing is, now that it can't land."""
-    return (
-        f"Your text is kept in {listed([house.contents.path(house.contents.put(data)) for data in bodies.values()])}."
-    )
+    return f"Your text is kept in {listed([record.set_aside(house, data) for data in bodies.values()])}."
 
 
 def _proposed(house: House, question: Question) -> dict[str, bytes]:

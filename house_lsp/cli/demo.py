@@ -22,7 +22,7 @@ from house_lsp.cli.context import Json, emit, err, out, styled
 from house_lsp.cli.live import following
 from house_lsp.cli.printing import row
 from house_lsp.cli.run import print_ending
-from house_lsp.gate import answer, keep, review, undo
+from house_lsp.gate import answer, keep, record, review, undo
 from house_lsp.gate.house import House
 from house_lsp.gate.selection import Selection
 from house_lsp.gate.shell import Shell
@@ -145,7 +145,7 @@ def _review(console: Console, house: House, pause: float, acts: bool) -> None:
 
 def _say_yes(root: str, pause: float) -> None:
     with House(root) as house:
-        while not (waiting := house.views.open_questions()):
+        while not (waiting := record.open_questions(house)):
             time.sleep(0.02)
         time.sleep(pause)
         answer.approve(house, waiting[0].id, _BY)

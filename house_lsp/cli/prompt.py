@@ -8,7 +8,7 @@ from house_lsp.cli.context import BY, styled
 from house_lsp.errors import UsageError
 from house_lsp.gate import answer
 from house_lsp.gate.house import House
-from house_lsp.ledger.views import Question
+from house_lsp.gate.record import Question
 from house_lsp.rules.words import SCOPES
 
 _SCOPES = {"y": None, "yes": None, "o": "once", "t": "file", "f": "folder", "p": "prompt"} | {

@@ -7,10 +7,9 @@ import typer
 
 from house_lsp.cli.context import Json, Root, emit, given_path, open_house, out, say, styled
 from house_lsp.cli.printing import colour, row, table, when
-from house_lsp.gate import explain, questions, review, sessions
+from house_lsp.gate import explain, questions, record, review, sessions
 from house_lsp.gate import stats as counting
 from house_lsp.gate.timeline import line
-from house_lsp.ledger.facts import CAPABILITY_EXERCISED
 from house_lsp.rules.policy import Policy
 from house_lsp.rules.text import clip, counted, one_line
 from house_lsp.rules.wording import MEANINGS
@@ -33,7 +32,7 @@ def why(
     if as_json:
         emit(found)
         return
-    changed = ", and has changed since the last landing" * found["changedSince"]
+    changed = ", and has changed since the last landing" if found["changedSince"] else ""
     say((one_line(found["path"]), "bold"), f" {one_line(found['origin'])}{changed}.")
     if landings := found["landings"]:
         rows = [
@@ -57,19 +56,19 @@ def why(
 def log(session: Session = None, root: Root = None, as_json: Json = False) -> None:
     """Print the facts, oldest first."""
     with open_house(root) as house:
-        facts = house.ledger.read(house.views.session(session).id if session else None)
+        facts = record.facts(house, session)
         if as_json:  # streamed, since a ledger can outgrow memory
             print("[", end="")
             for count, fact in enumerate(facts):
-                print("," * bool(count), json.dumps(fact._asdict()), sep="\n", end="")
+                print("," if count else "", json.dumps(fact._asdict()), sep="\n", end="")
             print("\n]")
             return
         for fact in facts:
             owner = "" if session else f" {fact.session or '':7}"
             out.print(row(out, *line(house, fact), before=f"{fact.seq:>4} {when(fact.at)}{owner}"))
-            if fact.type == CAPABILITY_EXERCISED.name and fact.data["outcome"] == "threw":
-                out.print(styled(fact.data["output"].rstrip()), soft_wrap=True)
-        if not house.ledger.last_seq():
+            if (output := record.failure_in(fact)) is not None:
+                out.print(styled(output.rstrip()), soft_wrap=True)
+        if not record.length(house):
             say("Nothing has been recorded here yet.")
 
 

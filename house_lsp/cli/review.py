@@ -11,7 +11,7 @@ from rich.text import Text
 from house_lsp.cli import diffing
 from house_lsp.cli.context import BY, Json, Root, confirmed, emit, err, given_path, open_house, out, say, styled
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import comments, commits, modes, questions, review
+from house_lsp.gate import comments, commits, modes, questions, record, review
 from house_lsp.gate import keep as keeping
 from house_lsp.gate import undo as undoing
 from house_lsp.gate.house import House
@@ -94,7 +94,7 @@ def undo(
     if trial and (session or prompt):
         raise UsageError("give a trial or --session or --prompt, and not both. `house log` lists them.")
     with open_house(root) as house:
-        if trial and not house.views.has("trials", trial) and house.disk.status(given_path(house, trial)):
+        if trial and record.kind_of(house, trial) != "trial" and house.disk.status(given_path(house, trial)):
             raise UsageError(f"{trial} is a file, and not the id of a change. Use `house undo --path {trial}`.")
         commits.note_commits(house)
         selection = _selection(house, path, hunk, prompt, session)._replace(trial=trial)

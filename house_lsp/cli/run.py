@@ -15,7 +15,7 @@ from house_lsp.cli.live import following
 from house_lsp.cli.printing import how_to_answer, row
 from house_lsp.cli.record import progress
 from house_lsp.errors import UsageError
-from house_lsp.gate import modes, sessions, tally, usage, verdicts
+from house_lsp.gate import modes, record, sessions, tally, usage, verdicts
 from house_lsp.gate.house import House
 from house_lsp.gate.timeline import REASONS
 from house_lsp.legs import ending
@@ -90,7 +90,7 @@ def run(
     mode = None if mode is None else modes.checked(mode, "--mode to")
     with open_house(root) as house:
         # A person who asked to be asked is still asked after a resume.
-        mode = mode or ("ask" if session and house.views.session(session).mode == "ask" else None)
+        mode = mode or ("ask" if session and record.session(house, session).mode == "ask" else None)
         start = Start(request, session, mode, steps, sys.stdin.isatty() if wait is None else wait)
         result = invoke(house, err, Choice(agent, model, base_url, window, script, unconfined, provider), start)
         if as_json:
@@ -120,7 +120,7 @@ def invoke(house: House, console: Console, choice: Choice, start: Start) -> Resu
 
 
 def print_ending(console: Console, house: House, result: Result) -> None:
-    end, session = result.end, house.views.session(result.session)
+    end, session = result.end, record.session(house, result.session)
     if end.reason == "failed":
         kept = "" if session.steps else f" Your request is kept: house run --session {session.id}"
         console.print(styled(("house: ", "red"), one_line(end.detail), kept), soft_wrap=True)
@@ -138,7 +138,7 @@ def print_ending(console: Console, house: House, result: Result) -> None:
     where = f"  session {session.id} · {progress(session.legs, session.steps, session.steps_cap)}"
     console.print(row(console, sessions.state_of(house, session), styled(one_line(how), (where, "dim"))))
     for id in result.questions:
-        question = house.views.question(id)
+        question = record.question(house, id)
         console.print(row(console, question.kind, one_line(question.message)))
         console.print(row(console, "", how_to_answer(question)))
     if waiting := tally.summary(house):
@@ -149,7 +149,7 @@ def print_ending(console: Console, house: House, result: Result) -> None:
 
 def _agent(house: House, console: Console, choice: Choice, session: str | None) -> Agent:
     """The agent that the options pick. A resumed session supplies those that aren't given."""
-    owner = house.views.session(session) if session else None
+    owner = record.session(house, session) if session else None
     launch = last_launch(house, session)
     name = choice.agent or (owner.agent if owner else sessions.BUILT_IN)
     if name == "claude":

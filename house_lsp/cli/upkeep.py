@@ -13,7 +13,6 @@ from house_lsp.cli.printing import row
 from house_lsp.errors import HouseError, describe
 from house_lsp.gate import upkeep
 from house_lsp.gate.house import House
-from house_lsp.ledger.schema import FORMAT
 from house_lsp.rules.policy import CONFIG
 from house_lsp.rules.text import counted, one_line
 from house_lsp.workspace import sandbox
@@ -75,12 +74,12 @@ def _of_house(root: str, rebuild: bool, gated: list[str]) -> Iterator[Finding]:
         house = House(root)
         upkeep.check_ledger(house)
         if rebuild:
-            house.ledger.rebuild_views()
+            upkeep.rebuild_views(house)
     except (HouseError, OSError) as error:
         yield Finding("ledger", "problem", describe(error))
         return
     with house:
-        yield Finding("ledger", "ok", f"format {FORMAT}, {counted(house.ledger.last_seq(), 'fact')}, in {house.state}")
+        yield Finding("ledger", "ok", upkeep.describe_ledger(house))
         yield _tried("contents", lambda: f"the {upkeep.check_contents(house)} that undo needs are whole")
         yield _tried("config", lambda: _config(house))
         yield _sandbox(house, gated)

@@ -9,7 +9,7 @@ from house_lsp.cli import diffing, prompt
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out
 from house_lsp.cli.printing import print_question, row
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import comments, keep, questions, undo
+from house_lsp.gate import comments, keep, questions, record, undo
 from house_lsp.gate import review as reviewing
 from house_lsp.gate.answer import Answered
 from house_lsp.gate.house import House
@@ -44,7 +44,7 @@ def review(root: Root = None, as_json: Json = False) -> None:
 def _questions(console: Console, house: House, given: list[Answered]) -> None:
     for question in questions.pending(house):
         print_question(console, house, question)
-        while not house.views.question(question.id).closing:
+        while not record.question(house, question.id).closing:
             if (typed := _read(console, prompt.choices(house, question, ("s", "skip"), ("q", "quit")))) == "s":
                 break
             try:

@@ -48,16 +48,8 @@ def propose(house: House, session: str, draft: Draft, mode: Mode = "auto") -> Ou
     return outcome._replace(state="landed")
 
 
-def submit(
-    house: House,
-    session: str,
-    draft: Draft,
-    policy: Policy | None,
-    mode: Mode,
-    note: str = "",
-    holder: str | None = None,
-) -> Outcome:
-    """Judge and record a change without landing it. `note` and `holder` go to its question, if it has one."""
+def submit(house: House, session: str, draft: Draft, policy: Policy | None, mode: Mode, note: str = "") -> Outcome:
+    """Judge and record a change without landing it. `note` goes to its question, if it has one."""
     judged = judge(house, session, draft, policy, mode)
     outcome = outcome_of([file.decision for file in judged])
     with house.transaction():
@@ -67,7 +59,6 @@ def submit(
             return Outcome("refused", _reasons(judged, REFUSE), trial)
         if outcome == ASK:
             question = questions.ask_about(house, session, trial, judged, "held", note)
-            questions.set_holder(house, question, holder)
             return Outcome("held", _reasons(judged, ASK), trial, question)
     return Outcome("allowed", _reasons(judged, ALLOW), trial)
 

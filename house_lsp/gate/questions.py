@@ -1,7 +1,8 @@
 """Questions: raising them, closing those that stopped being true, and waiting for an answer."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from house_lsp.gate import trials
@@ -73,6 +74,20 @@ def set_holder(house: House, id: str, name: str | None) -> None:
         _HOLDER.clear(house.marks, id)
 
 
+@contextmanager
+def holding(house: House) -> Iterator[str]:
+    """A holder that lasts no longer than this process, so that a hook which dies withdraws its question."""
+    presence = house.presences.announce("hook")
+    try:
+        yield presence.name
+    finally:
+        presence.release()
+
+
+def is_waiting(house: House, hook: str) -> bool:
+    return house.presences.is_alive(hook)
+
+
 def reconcile(house: House) -> None:
     """Close each question whose files have moved on, or whose hook has died."""
     for question in house.views.open_questions():
@@ -128,7 +143,7 @@ def _ended(house: House, question: Question) -> Closed | None:
     name = holder(house, question.id)
     if name == DIALOG or not question.trial:
         return None  # the agent may be writing the file right now, on the person's yes
-    if name and not house.presences.is_alive(name):
+    if name and not is_waiting(house, name):
         return "withdrawn"
     trial = house.views.trial(question.trial)
     if question.kind == "observed":

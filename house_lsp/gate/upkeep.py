@@ -15,7 +15,9 @@ from house_lsp.ledger import facts as f
 from house_lsp.ledger.contents import MissingContentError
 from house_lsp.ledger.database import damaged
 from house_lsp.ledger.history import WAITING
+from house_lsp.ledger.schema import FORMAT
 from house_lsp.ledger.store import timestamp
+from house_lsp.rules.text import counted
 from house_lsp.workspace.folders import Folders
 from house_lsp.workspace.sandbox import remove_tree
 
@@ -59,6 +61,14 @@ def shrink_to_cap(house: House) -> None:
         if house.contents.total_size() <= limits.CONTENTS_BYTES:
             return
         collect(house, days)
+
+
+def describe_ledger(house: House) -> str:
+    return f"format {FORMAT}, {counted(house.ledger.last_seq(), 'fact')}, in {house.state}"
+
+
+def rebuild_views(house: House) -> None:
+    house.ledger.rebuild_views()
 
 
 def check_ledger(house: House) -> None:

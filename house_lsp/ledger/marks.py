@@ -31,10 +31,15 @@ class Marks:
 
 
 class Mark(Generic[Record]):
-    """One kind of mark, with a record under each name. `read` rebuilds what JSON doesn't give back as it was."""
+    """One kind of mark, with a record under each name. `read` and `write` serve where JSON has no such shape."""
 
-    def __init__(self, kind: str, read: Callable[[Any], Record] = lambda data: data) -> None:
-        self._kind, self._read = kind, read
+    def __init__(
+        self,
+        kind: str,
+        read: Callable[[Any], Record] = lambda data: data,
+        write: Callable[[Record], object] = lambda record: record,
+    ) -> None:
+        self._kind, self._read, self._write = kind, read, write
 
     def get(self, marks: Marks, name: str = "") -> Record | None:
         data = marks.get(self._kind, name)
@@ -44,7 +49,7 @@ class Mark(Generic[Record]):
         return {name: self._read(data) for name, data in marks.all(self._kind).items()}
 
     def set(self, marks: Marks, name: str, record: Record) -> None:
-        marks.set(self._kind, name, record)
+        marks.set(self._kind, name, self._write(record))
 
     def clear(self, marks: Marks, name: str) -> None:
         marks.clear(self._kind, name)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from house_lsp.errors import HouseError
+from house_lsp.gate import record
 from house_lsp.gate.house import House
 from house_lsp.server.addresses import Addresses
 
@@ -93,8 +94,8 @@ class Buffers:
             return uri not in self._clean  # there is nothing to compare with, so trust it as it was opened
         for digest in () if uri in self._edited else self._versions(path):
             with suppress(HouseError):
-                fits = (self._house.contents.size(digest) or 0) <= 4 * len(text) + 4
-                if fits and _shows(text, self._house.contents.get(digest)):
+                fits = (record.content_size(self._house, digest) or 0) <= 4 * len(text) + 4
+                if fits and (data := record.content(self._house, digest)) is not None and _shows(text, data):
                     return True
         return False
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from house_lsp.gate import answer
+from house_lsp.gate import answer, record
 from house_lsp.gate.diffs import diffs
 from house_lsp.gate.house import House
+from house_lsp.gate.record import Question, Trial
 from house_lsp.gate.sessions import agent_title
-from house_lsp.ledger.views import Question, Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision import ASK
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
@@ -85,9 +85,9 @@ class ShownQuestion:
 
     def __init__(self, house: House, traits: Traits, question: Question) -> None:
         self._house, self._traits, self.question = house, traits, question
-        self.shown = ShownTrial(house, traits, house.views.trial(question.trial)) if question.trial else None
+        self.shown = ShownTrial(house, traits, record.trial(house, question.trial)) if question.trial else None
         self.amended: dict[str, str] = {}
-        self._agent = agent_title(house.views.session(question.session).agent)
+        self._agent = agent_title(record.session(house, question.session).agent)
         self._command = question.command or (self.shown and self.shown.trial.data.get("command"))
         summaries = [file.summary for file in self.shown.files] if self.shown else []
         self._flags = [flag for summary in summaries for flag in summary["flags"]]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from mimetypes import guess_type
 from typing import NamedTuple
 
+from house_lsp.gate import record
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Version
 from house_lsp.rules.hunks import Hunk
@@ -61,7 +62,7 @@ def size_of(house: House, path: str, version: Version | None) -> int | None:
     """The house doesn't hold a copy of every file, and then the one on disk is the best that it knows."""
     if version is None:
         return None
-    if (size := house.contents.size(version.digest)) is not None:
+    if (size := record.content_size(house, version.digest)) is not None:
         return size
     return status.st_size if (status := house.disk.status(path)) else 0
 

@@ -6,9 +6,8 @@ from datetime import datetime
 
 from house_lsp import limits
 from house_lsp.errors import UsageError
-from house_lsp.gate import activity, timeline
+from house_lsp.gate import activity, record, timeline
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
 from house_lsp.rules.text import encode, is_binary, one_line, visible
 from house_lsp.server.addresses import Addresses, Document
 from house_lsp.server.buffers import Buffers
@@ -30,7 +29,7 @@ class Documents:
         if document.kind == "session":
             return self._timeline(document.id)
         if document.kind == "output":
-            return self._output(document.id, document.name)
+            return visible(record.output_of(self._house, document.id, document.name))
         if document.kind == "base" and (typed := self._typed_base(document)) is not None:
             return typed
         data = self._content(document)
@@ -54,9 +53,9 @@ class Documents:
         return [uri for path in paths for uri in self._bases.get(path, ())]
 
     def _timeline(self, id: str) -> str:
-        session = self._house.views.session(id)
+        session = record.session(self._house, id)
         _, seq, lines = self._log if self._log[0] == id else (id, 0, deque(maxlen=_MOST_LOG_LINES))
-        for fact in self._house.ledger.read(id, seq):
+        for fact in record.facts(self._house, id, seq):
             label, words = timeline.line(self._house, fact)
             lines.append(f"{datetime.fromisoformat(fact.at).astimezone():%H:%M:%S}  {label:<9} {words}")
             seq = fact.seq
@@ -71,12 +70,6 @@ class Documents:
         first, *rest = visible(doing.text).split("\n")
         return [f"{'':10}{_LABELS[doing.phase]:<9} {first}".rstrip(), *(f"{'':20}{line}" for line in rest)]
 
-    def _output(self, session: str, capability: str) -> str:
-        for fact in reversed(self._house.ledger.of(self._house.views.session(session).id, f.CAPABILITY_EXERCISED)):
-            if one_line(fact.data["capability"]) == capability:
-                return visible(fact.data["output"])
-        raise UsageError(f"session {session} ran no capability {capability}. `house log` shows those that it ran.")
-
     def _content(self, document: Document) -> bytes | int | None:
         """The bytes, else their size, if that is known."""
         if document.kind == "gone":
@@ -85,7 +78,7 @@ class Documents:
             return self._base(document)
         if document.kind not in ("before", "after"):
             raise UsageError("there is no such house: document. Use a URI that the server gave.")
-        changes = {one_line(change.path): change for change in self._house.views.trial(document.id).changes}
+        changes = {one_line(change.path): change for change in record.trial(self._house, document.id).changes}
         if not (change := changes.get(document.name)):
             raise UsageError(f"trial {document.id} has no file {document.name}. `house log` shows its files.")
         source = changes.get(one_line(change.moved_from or ""), change)
@@ -93,8 +86,8 @@ class Documents:
         return self._stored(version.digest) if version else b""
 
     def _stored(self, digest: str) -> bytes | int | None:
-        data = self._house.contents.small(digest)
-        return self._house.contents.size(digest) if data is None else data
+        data = record.content(self._house, digest)
+        return record.content_size(self._house, digest) if data is None else data
 
     def _base(self, document: Document) -> bytes | int | None:
         path = self._path_of(document)

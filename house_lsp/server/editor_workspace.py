@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from house_lsp.errors import HouseError, UsageError
+from house_lsp.gate import record
 from house_lsp.server import grants, review_offers
 from house_lsp.server.actions import Action
 from house_lsp.server.addresses import Addresses, Document, file_path, identity
@@ -27,7 +28,6 @@ Result = TypeVar("Result")
 _USE_SECONDS = 2
 _CATCH_UP_SECONDS = 0.05
 _GRANT_SECONDS = 1
-_VIEWS = ("questions", "trials", "sessions")
 
 
 class EditorWorkspace:
@@ -135,7 +135,7 @@ class EditorWorkspace:
                 return thread
         for thread in threads if id and len(threads) > 1 else ():
             with suppress(HouseError):  # it was reported when it broke
-                if await thread.call(lambda served: any(served.house.views.has(view, id or "") for view in _VIEWS)):
+                if await thread.call(lambda served: record.kind_of(served.house, id or "")):
                     return thread
         return threads[0]
 

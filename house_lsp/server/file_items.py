@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from house_lsp.errors import HouseError
 from house_lsp.gate.diffs import FileDiff, unified
 from house_lsp.gate.house import House
-from house_lsp.ledger.views import Trial
+from house_lsp.gate.record import Trial
 from house_lsp.rules.hunks import Hunk
 from house_lsp.rules.text import clip, counted, decode, one_line
 from house_lsp.server import describing

@@ -1,6 +1,6 @@
 """What agents may change unasked because of an earlier yes, with the actions that end it."""
 
-from house_lsp.gate import grants
+from house_lsp.gate import grants, record
 from house_lsp.gate.sessions import agent_title
 from house_lsp.rules.text import clip, counted, one_line
 from house_lsp.server.actions import Action, action, titled
@@ -34,7 +34,7 @@ def offers_in(served: ServedHouse, uri: str) -> list[Action]:
 
 
 def _row(served: ServedHouse, grant: grants.Grant) -> Json:
-    session, addresses = served.house.views.session(grant.session), served.traits.addresses
+    session, addresses = record.session(served.house, grant.session), served.traits.addresses
     whose = f"{agent_title(session.agent)}: {clip(session.title, 60) or session.id}"
     return {
         "root": addresses.file(),

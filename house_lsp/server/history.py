@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from house_lsp.gate import undoable
+from house_lsp.gate import record, undoable
+from house_lsp.gate.record import Trial
 from house_lsp.gate.waiting import Prompt
-from house_lsp.ledger.views import Trial
 from house_lsp.rules.text import counted, listed, one_line
 from house_lsp.server.actions import action, titled
 from house_lsp.server.served_house import ServedHouse
@@ -21,18 +21,18 @@ def latest(served: ServedHouse, most: int) -> tuple[list[Json], int]:
 
 def _past(served: ServedHouse, trial: Trial) -> Json:
     root, paths = served.traits.addresses.file(), list(map(one_line, trial.data["report"]))
-    entries, at = served.house.history.of_trial(trial.id), trial.settled.at if trial.settled else trial.at
+    standing, at = record.standing(served.house, trial.id), trial.settled.at if trial.settled else trial.at
     undo, more = action("undo", trial.id, root=root), []
     if len(paths) > 1:
         undo["confirm"] = (
             f"Undo this change to {counted(len(paths), 'file')} ({listed(paths, 3)})? Redo brings it back."
         )
-    if "reverts" in trial.data or not entries:
+    if "reverts" in trial.data or not standing:
         whose = ["your revert of a command's change"]
     else:
-        prompt = Prompt(trial.session, entries[0].prompt)
+        prompt = Prompt(trial.session, standing.prompt)
         whose = [
-            "unreviewed" if any(entry.unreviewed for entry in entries) else "reviewed",
+            "unreviewed" if standing.unreviewed else "reviewed",
             served.review.label(prompt),
         ]
         whole = titled(

@@ -3,7 +3,7 @@
 import os
 
 from house_lsp.errors import UsageError
-from house_lsp.gate import answer
+from house_lsp.gate import answer, record
 from house_lsp.rules.text import listed, one_line
 from house_lsp.server import arguments as takes
 from house_lsp.server import run_commands
@@ -46,7 +46,7 @@ async def deny(call: Call, given: takes.Deny) -> Json:
         return _answered(call, answered)
 
     asks = given.prompt and given.reason is None
-    if asks and not (await call.run(lambda served: served.house.views.question(given.id))).closing:
+    if asks and not (await call.run(lambda served: record.question(served.house, given.id))).closing:
         return await call.ask(
             Prompt("Deny", "Why? The agent is told your reason.", action("deny", given.id), "reason"), say_no
         )
@@ -56,10 +56,9 @@ async def deny(call: Call, given: takes.Deny) -> Json:
 async def reply(call: Call, given: takes.Answer) -> Json:
     def subject(served: ServedHouse) -> tuple[str | None, str]:
         """The question that the words answer, if there is one, and the prompt."""
-        views = served.house.views
-        if not views.has("sessions", given.id):
-            return given.id, views.question(given.id).message
-        asked = (question for question in views.open_questions(given.id) if question.kind == "asked")
+        if record.kind_of(served.house, given.id) != "session":
+            return given.id, record.question(served.house, given.id).message
+        asked = (question for question in record.open_questions(served.house, given.id) if question.kind == "asked")
         return next(((one.id, one.message) for one in asked), (None, "The session goes on with your words."))
 
     async def send(text: str) -> Json:

@@ -1,13 +1,12 @@
 """A house's unreviewed changes for one editor: the list of prompts and files, and the hunks of open documents."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
-from house_lsp.gate import comments, review, undo
+from house_lsp.gate import comments, record, review, undo
 from house_lsp.gate.house import House
+from house_lsp.gate.recent import Lately
 from house_lsp.gate.sessions import agent_title
 from house_lsp.gate.waiting import Prompt, Waiting
-from house_lsp.ledger import facts as f
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
 from house_lsp.server.actions import Action, action
 from house_lsp.server.addresses import identity
@@ -29,8 +28,8 @@ class Review:
         self.files: list[ReviewedFile] = []  # in the order in which they deserve a look
         self._by_path: dict[str, ReviewedFile] = {}
 
-    def note(self, facts: Iterable[f.Fact[Any]], changed: Iterable[str]) -> None:
-        self._waiting.note(facts, changed)
+    def note(self, lately: Lately, changed: Iterable[str]) -> None:
+        self._waiting.note(lately.facts, changed)
 
     def refresh(self) -> set[str]:
         """Return the paths whose review has changed."""
@@ -139,7 +138,7 @@ class Review:
 
     def _name(self, session: str) -> str:
         if session not in self._names:
-            self._names[session] = agent_title(self._house.views.session(session).agent)
+            self._names[session] = agent_title(record.session(self._house, session).agent)
         return self._names[session]
 
     def title(self, prompt: Prompt) -> str:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from house_lsp.errors import ConflictError, HouseError, UsageError
-from house_lsp.gate import comments, grants, modes, review
+from house_lsp.gate import comments, grants, modes, record, review
 from house_lsp.gate import keep as keeping
 from house_lsp.gate import undo as undoing
 from house_lsp.gate.selection import Selection, place_of
@@ -36,7 +36,7 @@ async def undo(call: Call, given: takes.Undo) -> Json:
     def take_back(served: ServedHouse, skip: bool, dry_run: bool) -> undoing.Undone:
         house, selection = served.house, chosen
         if given.id:
-            of_session = house.views.has("sessions", given.id)
+            of_session = record.kind_of(house, given.id) == "session"
             selection = chosen._replace(session=given.id) if of_session else chosen._replace(trial=given.id)
         if given.unreviewed:
             if not (ids := [hunk.id for file in review.files(house, selection) for hunk in file.hunks]):
@@ -69,7 +69,7 @@ async def comment(call: Call, given: takes.Comment) -> Json:
     async def send(text: str) -> Json:
         def leave(served: ServedHouse) -> tuple[comments.Comment, str]:
             left = comments.comment(served.house, path, line, text, call.by)
-            return left, agent_title(served.house.views.session(left.session).agent)
+            return left, agent_title(record.session(served.house, left.session).agent)
 
         left, name = await call.run(leave)
         message = f"{name} gets your comment with its next step, or with your next prompt."

@@ -3,7 +3,7 @@
 import os
 
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import sessions
+from house_lsp.gate import record, sessions
 from house_lsp.server import arguments as takes
 from house_lsp.server.actions import action
 from house_lsp.server.calls import Call
@@ -48,7 +48,7 @@ async def resume(call: Call, given: takes.Continue) -> Json:
 async def resume_with(call: Call, id: str, given: takes.RunOptions, request: str | None) -> Json:
     def start(served: ServedHouse) -> bool:
         house, runs = served.house, served.runs
-        session = house.views.session(id)
+        session = record.session(house, id)
         if not request and (
             runs.is_resuming(id) or (id in runs.resumed and sessions.state_of(house, session) == "done")
         ):

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from house_lsp.errors import UsageError
+from house_lsp.gate import record
 from house_lsp.gate.editors import Editor, StartedRun
 from house_lsp.gate.house import House
 from house_lsp.gate.timeline import REASONS
@@ -75,7 +76,7 @@ class Runs:
             if run.session:
                 again = action("continue", run.session, **run.given)
             return Notice("ended", f"The run failed: {last_line or 'its process died.'}", [again], "error")
-        session, reason = self._house.views.session(result["session"]), result["reason"]
+        session, reason = record.session(self._house, result["session"]), result["reason"]
         actions = [*(() if result.get("verdict") else [action("continue", session.id)]), action("showLog", session.id)]
         if reason == "failed":
             return Notice("ended", f"The run failed: {result.get('detail') or complaint}", actions, "error")

@@ -5,22 +5,20 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from queue import SimpleQueue
-from typing import Any
 
 from house_lsp.errors import HouseError
-from house_lsp.gate import questions, saves, sightings
+from house_lsp.gate import questions, record, saves, sightings
 from house_lsp.gate.commits import note_commits
 from house_lsp.gate.editors import Editor
 from house_lsp.gate.house import House
+from house_lsp.gate.recent import Lately, Recent
 from house_lsp.gate.unrecorded import note_changes
-from house_lsp.ledger import facts as f
 from house_lsp.rules.policy import CONFIG
 from house_lsp.server.addresses import Document
 from house_lsp.server.buffers import Buffers, Open
 from house_lsp.server.client import Traits
 from house_lsp.server.documents import Documents
 from house_lsp.server.notices import notices
-from house_lsp.server.recent import Recent
 from house_lsp.server.review import Review
 from house_lsp.server.runs import Runs
 from house_lsp.server.snapshot import News, Snapshot
@@ -59,7 +57,7 @@ class ServedHouse:
 
         asked = [path for question in questions.pending(house) for path in question.paths]
         lately = reversed(self._recent.paths())
-        followed = [*house.views.known_paths(), *lately, *asked, CONFIG, house.locate(CONFIG).path]
+        followed = [*record.known_paths(house), *lately, *asked, CONFIG, house.locate(CONFIG).path]
         inside = (path for path in followed if not path.startswith("/"))
         self._watcher = Watcher(house.root, inside, self._hints.put, unwatched)
         stack.callback(self._watcher.close)
@@ -88,45 +86,41 @@ class ServedHouse:
         hints = self._take_hints()
         ended, moved_on = list(self.runs.ended()), self.builder.moved_on()
         self._pulse()
-        facts, written = self._advance()
+        lately = self._recent.advance()
         edited = self._take(now, hints) if now is not self._open or hints else set()
         if self._saved:
             self._judge_saves()
-            more, also = self._advance()
-            facts, written = facts + more, written | also
+            lately = lately.then(self._recent.advance())
         addresses = self.traits.addresses
         bases = self._pauses_in_typing()
-        if self._outdated or facts or hints or moved_on or not edited.isdisjoint(self.builder.shown_paths):
-            bases |= self._rebuild(facts, written, hints)
+        if self._outdated or lately.facts or hints or moved_on or not edited.isdisjoint(self.builder.shown_paths):
+            bases |= self._rebuild(lately, hints)
         elif self._shows_review and edited and self.review.refresh():  # a file was opened that the list leaves out
             self.snapshot = self.snapshot._replace(review=self.review.summary(), hunks=self.review.open_hunks())
         elif any(map(self.review.at, edited)):
             self.snapshot = self.snapshot._replace(hunks=self.review.open_hunks())
         elif not ended and not bases:
             return None
-        sessions = {*moved_on, *(fact.session for fact in facts if fact.session)}
+        sessions = {*moved_on, *lately.sessions}
         return News(
-            [*notices(self.house, facts, self.snapshot), *ended],
-            [uri for path in sorted(written) for uri in dict(self.buffers.of(path)) or [addresses.file(path)]],
+            [*notices(self.house, lately, self.snapshot), *ended],
+            [uri for path in sorted(lately.written) for uri in dict(self.buffers.of(path)) or [addresses.file(path)]],
             [*(addresses.document("session", session) for session in sessions), *self.documents.bases_of(bases)],
         )
 
-    def _rebuild(self, facts: list[f.Fact[Any]], written: set[str], hints: set[str]) -> set[str]:
+    def _rebuild(self, lately: Lately, hints: set[str]) -> set[str]:
         """Return the paths whose base documents may have changed."""
         self._outdated = False
-        asked = (path for fact in facts if fact.type == f.QUESTION_ASKED.name for path in fact.data["paths"])
-        self._watcher.follow([*written, *asked])
-        self.builder.note(facts, written | hints)
+        touched = hints | lately.written
+        self._watcher.follow([*lately.written, *lately.asked_about])
+        self.builder.note(lately, touched)
         self.snapshot = self.builder.snapshot()
         if not self._shows_review:
             return set()
-        self.review.note(facts, written | hints)
+        self.review.note(lately, touched)
         changed = self.review.refresh()
         self.snapshot = self.snapshot._replace(review=self.review.summary(), hunks=self.review.open_hunks())
-        return changed | written | hints
-
-    def _advance(self) -> tuple[list[f.Fact[Any]], set[str]]:
-        return self._recent.advance() if self.house.ledger.last_seq() != self._recent.seq else ([], set())
+        return changed | touched
 
     def _take_hints(self) -> set[str]:
         if not (count := self._hints.qsize()):

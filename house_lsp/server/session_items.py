@@ -1,10 +1,9 @@
 """A session as the editor shows it: its legs, its diagnostics and what a person can do about it."""
 
-from house_lsp.gate import sessions, timeline, usage, verdicts
+from house_lsp.gate import record, sessions, timeline, usage, verdicts
 from house_lsp.gate.activity import Activity
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.views import Session
+from house_lsp.gate.record import Session
 from house_lsp.legs.ending import failures
 from house_lsp.rules.closure import last_error_line
 from house_lsp.rules.going_on import ENDS
@@ -31,13 +30,12 @@ def session_place(house: House, traits: Traits, session: str) -> str:
     """The URI that a session's diagnostics are shown on."""
     if traits.plugin:
         return traits.addresses.document("session", session)
-    paths = (touch.change.path for touch in reversed(house.views.session_touches(session)))
-    return traits.addresses.file(next((path for path in paths if house.disk.status(path)), CONFIG))
+    return traits.addresses.file(record.last_written(house, session) or CONFIG)
 
 
 def session_item(house: House, traits: Traits, status: Json, live: bool, asking: bool, doing: Activity | None) -> Item:
     """`status` is its entry in `house status`. `asking` is whether it has an open question."""
-    session = house.views.session(status["id"])
+    session = record.session(house, status["id"])
     id, state = session.id, status["state"]
     log, dismiss = action("showLog", id), action("dismiss", id)
     steering: list[Action] = []
@@ -52,8 +50,8 @@ def session_item(house: House, traits: Traits, status: Json, live: bool, asking:
     for name, output in failures(house, id).items():
         message = f"The capability {name} failed: {last_error_line(output)}"
         said.append(("threw", message, [action("showOutput", id, capability=one_line(name))]))
-    if session.continued and (continued := house.ledger.latest(id, f.LEG_CONTINUED)):
-        said.append(("continued", timeline.continuation(continued.data), [*(steering if live else ()), log]))
+    if session.continued and (continued := record.continuation(house, id)):
+        said.append(("continued", timeline.continuation(continued), [*(steering if live else ()), log]))
     said = [] if session.dismissed else said
 
     place = session_place(house, traits, id) if said else ""
@@ -119,16 +117,13 @@ def _halt(session: Session, state: SessionState) -> str:
 
 def _legs(house: House, session: Session, unended: str, tone: Tone) -> tuple[list[list[Json]], list[Json]]:
     """Those of each earlier invocation, and those of the latest."""
-    prompts: list[list[Json]] = []
-    for fact in house.ledger.mixed(session.id, f.INVOKED, f.RUN_TERMINATED):
-        if fact.type == f.INVOKED.name or not prompts:
-            prompts.append([])
-        if fact.type == f.RUN_TERMINATED.name:
-            reason = fact.data["reason"]
-            ended: Tone = "error" if reason == "failed" else "plain"
-            prompts[-1].append(
-                _leg(len(prompts[-1]) + 1, fact.data["steps"], reason, "", fact.data.get("usage"), ended)
-            )
+    prompts = [
+        [
+            _leg(number, leg.steps, leg.reason, "", leg.usage, "error" if leg.reason == "failed" else "plain")
+            for number, leg in enumerate(legs, 1)
+        ]
+        for legs in record.ended_legs(house, session.id)
+    ]
     *earlier, latest = prompts or [[]]
     if session.in_leg:
         latest.append(_leg(len(latest) + 1, session.leg_steps, None, unended, usage.of_steps(house, session.id), tone))
@@ -137,7 +132,9 @@ def _legs(house: House, session: Session, unended: str, tone: Tone) -> tuple[lis
     return earlier, latest
 
 
-def _leg(number: int, steps: int, reason: LegReason | None, unended: str, tokens: f.Usage | None, tone: Tone) -> Json:
+def _leg(
+    number: int, steps: int, reason: LegReason | None, unended: str, tokens: record.Usage | None, tone: Tone
+) -> Json:
     parts = [f"leg {number}", counted(steps, "step"), timeline.REASONS[reason] if reason else unended]
     text = " · ".join([*parts, *([usage.in_words(tokens)] if tokens else [])])
     return {"number": number, "steps": steps, "reason": reason, "text": text, "tokens": tokens, "tone": tone}

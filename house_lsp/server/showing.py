@@ -1,12 +1,12 @@
 """The commands that show a diff, the review, a timeline or an output."""
 
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import patches
+from house_lsp.gate import patches, record
 from house_lsp.gate import review as reviewing
 from house_lsp.gate.diffs import as_text
+from house_lsp.gate.record import Trial
 from house_lsp.gate.selection import Selection, paths_of, wanted_by
 from house_lsp.gate.waiting import Prompt
-from house_lsp.ledger.views import Trial
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
 from house_lsp.server import arguments as takes
 from house_lsp.server.actions import action, titled
@@ -52,17 +52,14 @@ async def _document(call: Call, kind: str, id: str, name: str = "") -> Json:
         text = served.documents.text(Document("", kind, id, name))
         if call.client.plugin:
             return served.traits.addresses.document(kind, id, name)
-        return call.client.write(served.house.state, f"{kind}-{id}-{served.house.ledger.last_seq()}.log", text)
+        return call.client.write(served.house.state, f"{kind}-{id}-{record.length(served.house)}.log", text)
 
     return call.shown(await call.run(prepare))
 
 
 def _trial(served: ServedHouse, id: str) -> Trial:
-    views = served.house.views
-    if views.has("trials", id):
-        return views.trial(id)
-    if trial := views.question(id).trial:
-        return views.trial(trial)
+    if trial := id if record.kind_of(served.house, id) == "trial" else record.question(served.house, id).trial:
+        return record.trial(served.house, trial)
     raise UsageError(f"{id} is about no file, so it has no diff.")
 
 

@@ -7,12 +7,10 @@ from functools import partial
 from typing import Any, TypeVar
 
 from house_lsp.errors import ConfigError, UsageError
-from house_lsp.gate import activity, modes, questions, sessions
+from house_lsp.gate import activity, modes, questions, record, sessions
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.views import Question
-from house_lsp.rules.change import same_bytes
-from house_lsp.rules.decision import ALLOW
+from house_lsp.gate.recent import Lately, Recent
+from house_lsp.gate.record import Question
 from house_lsp.rules.policy import CONFIG
 from house_lsp.rules.text import one_line
 from house_lsp.server.actions import action, titled
@@ -20,7 +18,6 @@ from house_lsp.server.buffers import Buffers
 from house_lsp.server.change_items import ShownQuestion, ShownTrial, is_merging
 from house_lsp.server.client import Traits
 from house_lsp.server.layout import Layout
-from house_lsp.server.recent import Recent
 from house_lsp.server.session_items import session_item, session_place
 from house_lsp.server.snapshot import Finding, Item, Json, Snapshot
 
@@ -41,20 +38,19 @@ class SnapshotBuilder:
         self._made: dict[Hashable, Any] = {}
         self._older: dict[Hashable, Any] = {}
         self._unasked: dict[str, str | None] = {}
-        self._session_seqs: dict[str | None, int] = {}
+        self._session_seqs: dict[str, int] = {}
         self._disk_changes: Counter[str] = Counter()
         self._merging: list[tuple[Question, bool]] = []
-        self._live: list[str] = []  # the presences of the runs and the hooks that it shows
+        self._live: list[Callable[[], bool]] = []  # whether each run and each hook that it shows is still there
         self._doing: dict[str, activity.Activity | None] = {}
         self.questions: dict[str, ShownQuestion] = {}
         self.shown_paths: set[str] = set()
 
-    def note(self, facts: Iterable[f.Fact[Any]], changed: Iterable[str]) -> None:
+    def note(self, lately: Lately, changed: Iterable[str]) -> None:
         """New facts, and the files that may be different on disk."""
-        for fact in facts:
-            self._session_seqs[fact.session] = fact.seq
-            if fact.type == f.KEPT.name:
-                self._unasked.clear()
+        self._session_seqs |= lately.sessions
+        if lately.has_kept:
+            self._unasked.clear()
         for path in changed:
             self._unasked.pop(path, None)
             self._disk_changes[path] += 1
@@ -62,7 +58,7 @@ class SnapshotBuilder:
     def snapshot(self) -> Snapshot:
         """All of it but the review."""
         self._older, self._made = self._made, {}
-        asked = self._house.views.open_questions()
+        asked = record.open_questions(self._house)
         self.questions = {
             one.id: self.questions.get(one.id) or ShownQuestion(self._house, self._traits, one) for one in asked
         }
@@ -82,7 +78,7 @@ class SnapshotBuilder:
         """Whether a run or a waiting hook of the last snapshot has ended, or a merge has. None need leave a fact."""
         if any(merging != is_merging(self._house, question) for question, merging in self._merging):
             return True
-        return not all(map(self._house.presences.is_alive, self._live))
+        return not all(is_there() for is_there in self._live)
 
     def moved_on(self) -> list[str]:
         """The sessions whose model is doing something else than the last snapshot says. No fact tells of that."""
@@ -97,24 +93,27 @@ class SnapshotBuilder:
         shown, holder = self.questions[question.id], questions.holder(self._house, question.id)
         in_dialog = holder == questions.DIALOG
         if holder and not in_dialog:
-            self._live.append(holder)
+            self._live.append(partial(questions.is_waiting, self._house, holder))
         if question.trial:
             return shown.of_files(self._buffers, self._disk_changes, in_dialog, merging)
         place = partial(session_place, self._house, self._traits, question.session)
         return self._once((question.id, in_dialog), lambda: shown.on_session(place(), in_dialog))
 
     def _session(self, status: Json, asking: bool) -> Item:
-        session, doing = self._house.views.session(status["id"]), None
+        session, doing = record.session(self._house, status["id"]), None
         live = status["state"] == "running" or (status["state"] == "waiting" and sessions.is_live(self._house, session))
         if live and session.driven:
-            self._live.append(sessions.lock_name(session.id))
+            self._live.append(partial(sessions.is_live, self._house, session))
             doing = self._doing[session.id] = activity.of(self._house, session.id)
         key = repr(status), live, asking, doing, self._session_seqs.get(session.id)
         return self._once(key, partial(session_item, self._house, self._traits, status, live, asking, doing))
 
     def _landings(self) -> list[Item]:
         paths = self._recent.paths()[:_MOST_ALLOWED_FILES]
-        self._unasked = {path: self._unasked[path] if path in self._unasked else self._landed(path) for path in paths}
+        self._unasked = {
+            path: self._unasked[path] if path in self._unasked else record.unasked_landing(self._house, path)
+            for path in paths
+        }
         trials: dict[str, list[str]] = {}
         for path, trial in self._unasked.items():
             if trial:
@@ -124,22 +123,7 @@ class SnapshotBuilder:
         return [one.landing(self._traits, self._buffers) for one in shown]
 
     def _landing(self, id: str, paths: list[str]) -> ShownTrial:
-        return ShownTrial(self._house, self._traits, self._house.views.trial(id), paths)
-
-    def _landed(self, path: str) -> str | None:
-        """The trial that left a file as it is, if nobody was asked about it and nobody has kept it."""
-        if not (touch := self._house.views.last_touch(path)):
-            return None
-        trial = self._house.views.trial(touch.trial)
-        waited = trial.settled and trial.settled.data.get("unreviewed")
-        if waited and not self._house.history.entry(trial.id, path).unreviewed:
-            return None
-        outcomes = {decision["outcome"] for decision in trial.decisions}
-        try:
-            stands = outcomes == {ALLOW} and same_bytes(self._house.disk.version(path), touch.change.after)
-        except OSError:
-            return None
-        return touch.trial if stands else None
+        return ShownTrial(self._house, self._traits, record.trial(self._house, id), paths)
 
     def _config(self, asked: list[str]) -> Sequence[Finding]:
         try:

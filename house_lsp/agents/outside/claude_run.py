@@ -11,15 +11,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from house_lsp.agents.outside import calls, claude, conversations, settings
+from house_lsp.agents.outside import claude, conversations, settings
 from house_lsp.agents.outside.dialect import Json, dialect_of
 from house_lsp.agents.outside.hook import RUN_FLAG, RUN_VARIABLE
-from house_lsp.agents.outside.visit import LEG
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import sessions
+from house_lsp.gate import bindings, delegated, sessions
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.legs import fold
+from house_lsp.legs import capped, fold
 from house_lsp.legs.protocol import Leg, LegEnd
 from house_lsp.rules.text import clip
 
@@ -45,10 +43,10 @@ class ClaudeAgent:
 
     def run_leg(self, leg: Leg) -> LegEnd:
         house, prompt = self._house, "\n\n".join(leg.opening)
-        last = house.ledger.latest(leg.session, f.RUN_TERMINATED)
+        last = capped.last_reason(house, leg.session)
         # Claude Code reports a full window only after its own compaction has failed, so a resume wouldn't fit either.
-        fits = last and last.data["reason"] != "context_budget_exhausted"
-        if fits and (conversation := conversations.latest(house, leg.session)):
+        fits = last and last != "context_budget_exhausted"
+        if fits and (conversation := bindings.latest(house, leg.session)):
             result = self._run(leg, "--resume", conversation, prompt)
             if "No conversation found" not in str(result.get("errors")):
                 return self._ending(leg, result)
@@ -59,8 +57,8 @@ class ClaudeAgent:
 
     def _run(self, leg: Leg, how: str, conversation: str, prompt: str) -> Json:
         """The run's result, or one made of what it wrote on standard error."""
-        self._house.marks.set(LEG, leg.session, {"steps": leg.steps})
         hooks = claude.settings(settings.commands(dialect_of(self.name), settings.own_program(), RUN_FLAG))
+        capped.begin(self._house, leg.session, leg.steps)
         argv = [
             *(self._program, "--print", "--output-format", "stream-json", "--verbose", how, conversation),
             # In this mode a headless edit needs a hook's allow, so none lands if the hooks are off.
@@ -80,7 +78,7 @@ class ClaudeAgent:
                     result = self._follow(leg, process)
                 finally:
                     _end(process)
-                    if lines := calls.abandon(self._house, leg.session):
+                    if lines := delegated.abandon(self._house, leg.session):
                         sessions.notice(self._house, leg.session, "\n".join(lines), "news")
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - 1000))
             return result or {"is_error": True, "errors": [errors.read().decode(errors="replace").strip()]}
@@ -92,20 +90,17 @@ class ClaudeAgent:
                 message = json.loads(line)
                 # The prompt's hooks have run by now, and the model hasn't yet been heard.
                 started = message.get("subtype") == "init" or message.get("type") == "assistant"
-                if started and not self._house.marks.get(LEG, leg.session).get("seen"):
+                if started and not capped.progress(self._house, leg.session).seen:
                     raise HouseError(_UNSEEN)
                 result = message if message.get("type") == "result" else result
         return result
 
     def _ending(self, leg: Leg, result: Json) -> LegEnd:
-        notes, steps = self._house.marks.get(LEG, leg.session), self._house.views.session(leg.session).leg_steps
-        reason, detail = notes.get("ending") or (None, "")
+        progress, steps = capped.close(self._house, leg.session)
+        if progress.ending:
+            reason, detail = progress.ending
+            return LegEnd(reason, steps, detail=detail if reason == "tool_refused" else "")
         why = result.get("terminal_reason")
-        if reason:
-            if notes.get("uncounted"):
-                self._house.ledger.append(leg.session, f.STEP_TAKEN, f.StepTaken())
-                steps += 1
-            return LegEnd(reason, steps, detail=detail * (reason == "tool_refused"))
         if why == "max_turns":
             return LegEnd("steps_exhausted", steps)
         if why in _FULL_WINDOW:
@@ -113,7 +108,7 @@ class ClaudeAgent:
         if result.get("is_error") or why not in (None, "completed"):
             said = result.get("result") or " ".join(map(str, result.get("errors") or ())) or why or "it gave no result"
             return LegEnd("failed", steps, detail=f"Claude Code failed: {clip(str(said), 1000)}")
-        if not notes.get("seen"):
+        if not progress.seen:
             raise HouseError(_UNSEEN)
         return LegEnd("final_answer", steps, str(result.get("result") or ""))
 

@@ -3,9 +3,9 @@
 import os
 import re
 
-from house_lsp.agents.outside import calls
 from house_lsp.agents.outside.dialect import Reply
 from house_lsp.agents.outside.visit import Visit
+from house_lsp.gate import delegated
 from house_lsp.gate.judge import policy_or_none
 from house_lsp.rules.own_commands import forbidden
 from house_lsp.workspace.paths import state_home
@@ -13,18 +13,14 @@ from house_lsp.workspace.processes import ancestor_named
 
 
 def before_command(visit: Visit) -> Reply:
-    from house_lsp.gate import observe
-
     house, command = visit.house, visit.event.text
     if verb := forbidden(command):
         return visit.deny(f"Only the person may run `house {verb}`. Tell them what you need.", "tool_refused")
     if _names_state(command):
         return visit.deny("The house's state is closed to agents. `house log` shows the record.", "tool_refused")
     mode = visit.mode(policy_or_none(house))
-    calls.expect(visit)
-    visit.shown += observe.close_abandoned(house, but=visit.session)
     process = visit.event.process or ancestor_named(visit.agent)
-    observe.begin(house, visit.session, calls.name_of(visit), command, mode, process)
+    visit.shown += delegated.begin_command(house, visit.call, command, mode, process)
     return Reply()
 
 

@@ -1,19 +1,14 @@
 """Which houses, and which session, an agent's own conversation belongs to."""
 
-import hashlib
 import os
 import re
 from collections.abc import Sequence
 
 from house_lsp.agents.outside.dialect import Event
-from house_lsp.gate import sessions
+from house_lsp.gate import bindings, record, sessions
+from house_lsp.gate.bindings import Conversation
 from house_lsp.gate.house import House
-from house_lsp.ledger.marks import Marks
-from house_lsp.workspace.paths import find_root, holder, in_every_worktree, state_folder, state_home
-
-_SESSION = "conversation"
-SCHEDULED = "scheduled"  # prompts that the model wrote, by session and digest
-_LATEST = "latest-conversation"
+from house_lsp.workspace.paths import find_root, holder, in_every_worktree, state_home
 
 
 def roots_of(agent: str, conversation: str) -> list[str]:
@@ -42,17 +37,9 @@ def places(event: Event, roots: Sequence[str]) -> list[str]:
 
 def session_of(house: House, agent: str, conversation: str) -> str:
     """The conversation's session, which its first event starts."""
-    if session := known_session(house, agent, conversation):
-        return session
-    with house.transaction():
-        session = known_session(house, agent, conversation) or sessions.start(house, agent)
-        bind(house, agent, conversation, session)
-    return session
-
-
-def known_session(house: House, agent: str, conversation: str) -> str | None:
-    session: str | None = house.marks.get(_SESSION, f"{agent} {conversation}")
-    return session
+    return bindings.start(
+        house, Conversation(agent, conversation), lambda: set_roots(agent, conversation, [house.root])
+    )
 
 
 def is_driven(agent: str, conversation: str, roots: Sequence[str]) -> bool:
@@ -60,24 +47,25 @@ def is_driven(agent: str, conversation: str, roots: Sequence[str]) -> bool:
     if not roots or not os.path.isdir(roots[0]):
         return False
     with House(roots[0]) as house:
-        state = house.views.session(session) if (session := known_session(house, agent, conversation)) else None
+        session = bindings.session_of(house, Conversation(agent, conversation))
+        state = record.session(house, session) if session else None
         return bool(state and state.driven and sessions.is_live(house, state))
 
 
 def bind(house: House, agent: str, conversation: str, session: str) -> None:
     set_roots(agent, conversation, [house.root])
-    _mark(house, agent, conversation, session)
+    bindings.bind(house, Conversation(agent, conversation), session)
 
 
 def follow(house: House, agent: str, event: Event, roots: Sequence[str], parent: str = "") -> None:
     """Let the session of a conversation, or that of its parent, go on in this house. `roots` are that one's."""
     from house_lsp.gate.worktrees import carry
 
-    if not (session := _take_marks(house, roots[0], agent, parent or event.conversation)):
+    if not (session := bindings.bring_over(house, roots[0], Conversation(agent, parent or event.conversation))):
         return
     if roots[0] != house.root:
         carry(house, session, agent, roots[0], at_work=event.kind not in ("prompt", "halt"))
-    _mark(house, agent, event.conversation, session)
+    bindings.bind(house, Conversation(agent, event.conversation), session)
     if parent or not os.path.isdir(roots[0]):
         set_roots(agent, event.conversation, [house.root, *([] if parent else roots[1:])])
     elif house.root not in roots:
@@ -94,15 +82,6 @@ def set_roots(agent: str, conversation: str, roots: Sequence[str]) -> None:
     os.replace(draft, pointer)
 
 
-def latest(house: House, session: str) -> str | None:
-    conversation: str | None = house.marks.get(_LATEST, session)
-    return conversation
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:32]
-
-
 def _first_path(event: Event) -> str:
     if event.write:
         return event.write.path.replace("\0", "")
@@ -110,27 +89,5 @@ def _first_path(event: Event) -> str:
     return found[1] if found else ""
 
 
-def _mark(house: House, agent: str, conversation: str, session: str) -> None:
-    if known_session(house, agent, conversation) != session:
-        house.marks.set(_SESSION, f"{agent} {conversation}", session)
-        house.marks.set(_LATEST, session, conversation)
-
-
-def _take_marks(house: House, root: str, agent: str, conversation: str) -> str | None:
-    """The session in a workspace that may have been removed. What it scheduled there may be sent here."""
-    from contextlib import closing
-
-    from house_lsp.ledger.store import Ledger
-
-    if not os.path.isdir(state_folder(root)):
-        return None
-    with closing(Ledger(state_folder(root)).db) as db:
-        session: str | None = Marks(db).get(_SESSION, f"{agent} {conversation}")
-        scheduled = [name for name in Marks(db).all(SCHEDULED) if name.startswith(f"{session} ")]
-    for name in scheduled:
-        house.marks.set(SCHEDULED, name, True)
-    return session
-
-
 def _pointer(agent: str, conversation: str) -> str:
-    return os.path.join(state_home(), "conversations", digest(f"{agent} {conversation}"))
+    return os.path.join(state_home(), "conversations", bindings.digest(Conversation(agent, conversation).name))

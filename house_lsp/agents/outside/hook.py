@@ -109,9 +109,9 @@ def _handle_in(root: str, dialect: Dialect, payload: Json, event: Event, for_run
                 note_command(house, visit.session, one.text, failed=one.failed)
             # What a subagent hears is lost to its parent.
             if one.hears and not one.actor and not reply.halt:
-                from house_lsp.agents.outside.turns import unheard
+                from house_lsp.legs import untold
 
-                reply.told = unheard(visit)
+                reply.told = untold.take(house, visit.session)
             shown += map(one_line, visit.shown)
         reply.shown = "\n".join(shown)
         return reply
@@ -120,9 +120,9 @@ def _handle_in(root: str, dialect: Dialect, payload: Json, event: Event, for_run
 def _flow_for(event: Event, is_about: bool) -> Callable[..., Reply | None]:
     """Each event imports only its own part of the flow."""
     if event.kind == "after":
-        from house_lsp.agents.outside.calls import finish
+        from house_lsp.agents.outside.visit import Visit
 
-        return finish
+        return Visit.finish
     if event.kind == "before" and (event.write or event.patch is not None):
         from house_lsp.agents.outside.writes import before_write
 

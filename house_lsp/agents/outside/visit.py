@@ -1,20 +1,19 @@
-"""One hook call inside its house, and what the session's hooks remember between calls."""
+"""One hook call inside its house."""
 
+import os
+from contextlib import suppress
 from functools import cache, cached_property, partial
-from typing import Any
 
+from house_lsp import limits
 from house_lsp.agents.outside import conversations
 from house_lsp.agents.outside.dialect import Dialect, Event, Json, Reply
-from house_lsp.gate import modes, sessions
+from house_lsp.gate import delegated, modes, record, sessions
 from house_lsp.gate.editors import editor_in_use
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
+from house_lsp.legs import capped, counted, untold
 from house_lsp.rules.going_on import HOUSE_VOICE
 from house_lsp.rules.policy import Policy
 from house_lsp.rules.states import LegReason, Mode
-
-NOTES = "hook-notes"
-LEG = "driven-leg"  # what `house run` and the hooks of its leg tell each other
 
 
 class Visit:
@@ -23,7 +22,8 @@ class Visit:
         self.has_dialog = cache(lambda: dialect.has_dialog(payload))
         self.headless = partial(dialect.headless, payload)
         self.session = conversations.session_of(house, self.agent, event.conversation)
-        self.state = house.views.session(self.session)
+        self.call = delegated.Call(self.session, event.actor, event.process, event.conversation, event.call)
+        self.state = record.session(house, self.session)
         # A person may carry on by hand a conversation that `house run` began.
         self.driven = self.state.driven and sessions.is_live(house, self.state)
         self.shown: list[str] = []
@@ -40,49 +40,36 @@ class Visit:
             return "review" if self.driven or not self.has_dialog() else mode
         return mode
 
-    def note(self, name: str, kind: str = NOTES) -> Any:
-        return (self.house.marks.get(kind, self.session) or {}).get(name)
-
-    def set_note(self, name: str, value: object, kind: str = NOTES) -> None:
-        with self.house.transaction():
-            self.house.marks.set(kind, self.session, (self.house.marks.get(kind, self.session) or {}) | {name: value})
-
-    def report(self, lines: list[str], *, shown: bool = True) -> None:
+    def report(self, lines: list[str]) -> None:
         """Show lines in the terminal now, and tell them to the model with the next reply that can carry them."""
-        if lines:
-            self.shown += lines * shown
-            with self.house.transaction():
-                self.set_note("untold", [*(self.note("untold") or ()), *lines])
+        self.shown += lines
+        untold.add(self.house, self.session, lines)
 
-    def deny(self, text: str, ending: str = "") -> Reply:
+    def deny(self, text: str, ending: LegReason | None = None) -> Reply:
         """Turn a call down. Under `house run`, `ending` is the reason for which that ends the leg."""
-        if halt := self.driven and bool(ending):
-            self.set_note("ending", [ending, text], LEG)
-            self.set_note("uncounted", True, LEG)  # a step that is cut short fires no hook of its own
-        return Reply("deny", f"{HOUSE_VOICE} {text}", halt=halt)
-
-    def open_invocation(self) -> None:
-        """Call it under the house's lock."""
-        mode = self.mode(self.house.policy_or_none())
-        self.end_leg("interrupted")
-        self.house.ledger.append(
-            self.session, f.INVOKED, f.Invoked(mode=mode, steps_cap=None, wait=False, driven=False)
-        )
-        self.house.ledger.append(self.session, f.LEG_STARTED, f.LegStarted(steps=None))
+        if self.driven and ending:
+            capped.cut_short(self.house, self.session, ending, text)
+        return Reply("deny", f"{HOUSE_VOICE} {text}", halt=self.driven and bool(ending))
 
     def be_in_leg(self) -> None:
-        """An agent may go back to work with no prompt, when another hook turns down its stop."""
-        if self.driven or (self.state.in_leg and not self.state.driven):
-            return
-        with self.house.transaction():
-            self.state = self.house.views.session(self.session)
-            if self.state.driven or not self.state.legs:
-                self.open_invocation()
-            elif not self.state.in_leg:
-                self.house.ledger.append(self.session, f.LEG_STARTED, f.LegStarted(steps=None))
+        if not self.driven and (self.state.driven or not self.state.in_leg):
+            counted.go_back_to_work(self.house, self.session, self.mode(self.house.policy_or_none()))
 
-    def end_leg(self, reason: LegReason) -> None:
-        with self.house.transaction():
-            if (now := self.house.views.session(self.session)).in_leg:
-                ended = f.RunTerminated(reason=reason, steps=now.leg_steps)
-                self.house.ledger.append(self.session, f.RUN_TERMINATED, ended)
+    def finish(self) -> None:
+        """A tool has returned."""
+        self.report(delegated.finish(self.house, self.call, failed=self.event.failed))
+
+    def settle(self, *, everyone: bool = False) -> None:
+        own, others = delegated.settle(self.house, self.call, self._was_declined, everyone=everyone)
+        self.report(own)
+        self.shown += others
+
+    def _was_declined(self, call: str) -> bool:
+        """No hook tells a no in Claude Code's dialog from a command that was interrupted, but its transcript does."""
+        if call and os.path.isfile(self.event.transcript):
+            with suppress(OSError), open(self.event.transcript, "rb") as file:
+                file.seek(max(0, os.fstat(file.fileno()).st_size - 4 * limits.MIB))
+                # Quotes inside a JSON string are escaped, so no tool's output can pass for these.
+                signs = f'"tool_use_id":"{call}"'.encode(errors="replace"), b'"toolDenialBeforeRun":true'
+                return any(all(sign in line for sign in signs) for line in file)
+        return False

@@ -2,16 +2,16 @@
 
 import os
 import sys
+from contextlib import nullcontext
 
-from house_lsp.agents.outside import calls
 from house_lsp.agents.outside.dialect import HOOK_SECONDS, Reply
 from house_lsp.agents.outside.predictions import predict
 from house_lsp.agents.outside.visit import Visit
 from house_lsp.errors import CallError, HouseError
-from house_lsp.gate import news, questions
+from house_lsp.gate import delegated, questions, record
 from house_lsp.gate.checks import failed_check
-from house_lsp.gate.propose import submit
-from house_lsp.ledger.views import Question
+from house_lsp.gate.record import Question
+from house_lsp.legs import untold
 from house_lsp.rules.text import clip, listed, one_line
 
 _HOLD_SECONDS = HOOK_SECONDS - 60
@@ -19,10 +19,7 @@ _HOLD_SECONDS = HOOK_SECONDS - 60
 
 def before_write(visit: Visit) -> Reply:
     house = visit.house
-    if calls.observing(visit):
-        from house_lsp.gate import observe
-
-        visit.report(observe.flush(house, visit.session))
+    visit.report(delegated.flush_commands(house, visit.session))
     try:
         draft = predict(house, visit.event)
     except CallError as error:
@@ -33,33 +30,27 @@ def before_write(visit: Visit) -> Reply:
     mode = visit.mode(policy)
     problem = failed_check(house, draft, policy)
     note = f"A check failed: {clip(problem, 500)}" if problem else ""
-    waits = visit.waits
-    # The presence lasts as long as this process, so a hook that dies withdraws its question.
-    presence = house.presences.announce("hook") if waits else None
-    try:
-        with house.transaction():
-            outcome = submit(house, visit.session, draft, policy, mode, note, presence.name if presence else None)
-            assert outcome.trial
-            if outcome.state == "allowed":
-                calls.expect(visit, outcome.trial)
-            elif in_dialog := bool(outcome.question and not waits and not visit.driven and visit.has_dialog()):
-                questions.set_holder(house, str(outcome.question), questions.DIALOG)
-                calls.expect(visit, outcome.trial, outcome.question)
+    with questions.holding(house) if visit.waits else nullcontext() as hook:
+        outcome = delegated.offer(house, visit.call, draft, policy, mode, note, lambda: hook or _dialog(visit))
         if outcome.state == "refused":
             return visit.deny(f"Refused: {outcome.message}. Work inside {house.root}.", "tool_refused")
         if problem:
-            visit.report([f"A check failed on your change, which it doesn't stop: {problem}"], shown=False)
+            untold.add(house, visit.session, [f"A check failed on your change, which it doesn't stop: {problem}"])
         if not outcome.question:
             return _go(visit, outcome.message) if policy and policy.skip_prompt else Reply()
-        question = house.views.question(outcome.question)
-        if in_dialog:
-            from house_lsp.gate.asking import for_dialog
+        question = record.question(house, outcome.question)
+        if hook:
+            return _hold(visit, question)
+    if not _dialog(visit):
+        return _leave_open(visit, question)
+    from house_lsp.gate.asking import for_dialog
 
-            return Reply("ask", f"house: {for_dialog(house, question)}")
-        return _hold(visit, question) if waits else _leave_open(visit, question)
-    finally:
-        if presence:
-            presence.release()
+    return Reply("ask", f"house: {for_dialog(house, question)}")
+
+
+def _dialog(visit: Visit) -> str | None:
+    """The agent's own dialog as a question's holder, if a person would see it."""
+    return questions.DIALOG if not visit.driven and visit.has_dialog() else None
 
 
 def _go(visit: Visit, why: str) -> Reply:
@@ -73,16 +64,10 @@ def _hold(visit: Visit, question: Question) -> Reply:
         how = f"Answer in your editor, or with `house approve {question.id}` or `house deny {question.id}`"
         process.tell(one_line(f"house: {question.message.rstrip('.')}. It waits for you. {how} in {house.root}."))
     questions.wait_for(house, question.id, _hold_seconds(), _pause)
-    with house.transaction():
-        question = questions.current(house, question.id)
-        if not question.closing:
-            questions.set_holder(house, question.id, None)
-            return _leave_open(visit, question)
-        outcome, answer = news.told(house, question), question.closing.data
-        if answer.get("answer") != "yes" or news.is_written(answer):
-            return visit.deny(outcome)
-        calls.expect(visit, question.trial)
-    return _go(visit, f"you approved {listed(question.paths)}")
+    question, outcome, may_write = delegated.end_hold(house, visit.call, question.id)
+    if may_write:
+        return _go(visit, f"you approved {listed(question.paths)}")
+    return visit.deny(outcome) if question.closing else _leave_open(visit, question)
 
 
 def _leave_open(visit: Visit, question: Question) -> Reply:

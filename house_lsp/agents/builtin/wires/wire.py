@@ -11,7 +11,7 @@ from house_lsp.agents.builtin.model import Call, Message
 from house_lsp.agents.builtin.providers import Quirk, WireName
 from house_lsp.agents.builtin.refusals import NO_REPLY, RefusalError
 from house_lsp.gate.activity import Activity, Phase, Show, tail
-from house_lsp.ledger.facts import Usage
+from house_lsp.gate.record import Usage
 
 # `limit` is a limit on the reply's length, and `length` is either that or the window.
 Ending = Literal["whole", "limit", "window", "length"]
