@@ -81,7 +81,7 @@ def demo(
     console, root = err if as_json else out, tempfile.mkdtemp(prefix="house-demo-")
     for path, text in _FILES.items():
         os.makedirs(os.path.dirname(os.path.join(root, path)), exist_ok=True)
-        with open(os.path.join(root, path), "w") as file:
+        with open(os.path.join(root, path), "w", encoding="utf-8", newline="") as file:
             file.write(text.replace("{python}", sys.executable))
     with House(root) as house:
         try:

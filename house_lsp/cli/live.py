@@ -1,8 +1,5 @@
 """A run as it happens. Like an editor, this only watches it and answers through the gate."""
 
-import os
-import select
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,6 +20,7 @@ from house_lsp.gate.activity import Activity
 from house_lsp.gate.house import House
 from house_lsp.gate.record import Question
 from house_lsp.legs import feed
+from house_lsp.platform import streams
 from house_lsp.rules.text import clip, one_line
 
 _POLL_SECONDS = 0.04
@@ -57,7 +55,8 @@ def following(console: Console, house: House, session: Callable[[], str], wait: 
 class _View:
     def __init__(self, console: Console, house: House, after: int, wait: bool) -> None:
         self._console, self._house, self._feed, self._wait = console, house, feed.Feed(house, after), wait
-        self._typing = wait and sys.stdin.isatty()
+        self._typing = wait and streams.is_terminal_input()
+        self._keyboard = streams.Keyboard()
         self._asking: Question | None = None
         self._activity: Activity | None = None
         self._drawn: tuple[str, Activity | None] | None = None
@@ -119,14 +118,11 @@ class _View:
         if self._wait and question.kind != "observed" and not question.closing:
             self._asking = question
             if self._typing:
-                import termios
-
-                termios.tcflush(sys.stdin, termios.TCIFLUSH)  # nothing typed earlier may answer this
+                self._keyboard.discard()  # nothing typed earlier may answer this
             self._console.print(prompt.choices(self._house, question) if self._typing else how_to_answer(question))
 
     def _take_typed(self, question: Question) -> None:
-        if self._typing and select.select([sys.stdin], [], [], 0)[0]:
-            typed = os.read(sys.stdin.fileno(), 1 << 16).decode(errors="replace")
+        if self._typing and (typed := self._keyboard.line()) is not None:
             self._typing = bool(typed)
             try:
                 prompt.take(self._house, question, typed)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from house_lsp import limits
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
+from house_lsp.platform import slashed
 from house_lsp.rules import repair
 from house_lsp.rules.change import UNREAD, Change, Version
 from house_lsp.rules.pairs import Pair, apply_pairs, as_body_of
@@ -86,6 +87,8 @@ def move(house: House, path: str, to: str) -> Draft:
     if source.outside or destination.outside:
         return Draft("move", [_refused("move", target) for target in (source, destination) if target.outside])
     if source.path == destination.path:
+        destination = _respelled(house, destination, to)
+    if source.path == destination.path:
         raise CallError(f"{path} and {to} are the same file.")
     moving = _existing(house, source.path)
     _require_folders(house, destination.path)
@@ -111,7 +114,7 @@ def rewrite(house: House, operation: Operation, path: str, body: Callable[[str |
     target = house.locate(path)
     if target.outside:
         return _refused(operation, target)
-    if path.endswith("/"):
+    if slashed.of(path).endswith("/"):
         raise CallError(f"{path} is a folder's name. Give the path of a file: its folders are made with it.")
     _require_folders(house, target.path)
     old, status = house.disk.text_bytes(target.path), house.disk.status(target.path)
@@ -139,6 +142,12 @@ def by_path(house: House, operation: Operation, path: str, *, keep: bool = True)
 def of_command(command: str, changes: Sequence[Change]) -> Draft:
     items = [Item("run", Target(change.path, change.path), change) for change in changes]
     return Draft("run", items, command)
+
+
+def _respelled(house: House, target: Target, given: str) -> Target:
+    """The target in the letters that were given, for a rename that changes only those."""
+    path = slashed.join(os.path.dirname(target.path), os.path.basename(given))
+    return Target(path, path) if house.disk.twin(path) == target.path else target
 
 
 def _whole_body(path: str, existing: str | None, content: str) -> str:

@@ -14,6 +14,7 @@ from house_lsp.ledger.marks import Mark, Marks
 from house_lsp.ledger.presence import Presences
 from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
+from house_lsp.platform import files
 from house_lsp.rules.change import Version
 from house_lsp.rules.policy import CONFIG, Policy, Probe
 from house_lsp.rules.text import decode, is_binary
@@ -92,8 +93,7 @@ class House:
                 changes = self.views.trial(question.trial).changes
                 return self.policy_in(next(change.before for change in changes if change.path == CONFIG))
         try:
-            # A FIFO in its place must not hang the house.
-            with open(os.open(self.disk.absolute(CONFIG), os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            with open(files.open_to_read(self.disk.absolute(CONFIG), follow=True), "rb") as file:
                 data = file.read(limits.CONFIG_BYTES + 1)
         except FileNotFoundError:
             return self._parse(None)

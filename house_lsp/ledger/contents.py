@@ -12,6 +12,7 @@ from itertools import chain
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
+from house_lsp.platform import files
 
 CHUNK = 1 << 20
 _PIECE = 1 << 17
@@ -95,8 +96,8 @@ class Contents:
     def flush(self, digest: str) -> None:
         """Make the copy survive a power cut, before it becomes the only one."""
         for path in {*self._files(digest), self.path(digest + _LIST)}:
-            with suppress(FileNotFoundError), open(path, "rb") as file:
-                os.fsync(file.fileno())
+            with suppress(FileNotFoundError):
+                files.sync_path(path)
 
     def drop_if_older(self, digest: str, seconds: float) -> int | None:
         """Remove a content that was last stored before that time, and return what that frees. Its pieces stay."""
@@ -124,7 +125,7 @@ class Contents:
         try:
             with open(draft, "xb") as file:
                 file.write(data)
-            os.replace(draft, path)
+            files.replace(draft, path)
         except BaseException:
             with suppress(FileNotFoundError):
                 os.unlink(draft)
@@ -135,11 +136,11 @@ class Contents:
         with suppress(FileNotFoundError):
             if os.path.getmtime(path) < seconds:
                 # Someone may store it anew between that look and the removal, so look again once it is aside.
-                os.replace(path, aside)
+                files.replace(path, aside)
                 if (status := os.stat(aside)).st_mtime < seconds:
                     os.unlink(aside)
                     return status.st_size
-                os.replace(aside, path)
+                files.replace(aside, path)
         return None
 
 

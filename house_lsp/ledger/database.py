@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from house_lsp.errors import LedgerError
+from house_lsp.platform import files
 
 _WAIT_SECONDS = 60
 
@@ -85,8 +86,7 @@ def _create(path: str, schema: str) -> None:
             connection.executescript(f"BEGIN; {schema}; COMMIT; PRAGMA journal_mode = WAL")
         finally:
             connection.close()
-        with suppress(FileExistsError):
-            os.link(draft, path)
+        files.put_if_absent(draft, path)
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)

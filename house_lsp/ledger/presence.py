@@ -2,7 +2,8 @@
 
 import os
 import time
-from contextlib import suppress
+
+from house_lsp.platform import locks
 
 
 class Presence:
@@ -14,9 +15,7 @@ class Presence:
         self._descriptor = descriptor
 
     def release(self) -> None:
-        with suppress(FileNotFoundError):
-            os.unlink(self._path)
-        os.close(self._descriptor)
+        locks.release(self._path, self._descriptor)
 
 
 class Presences:
@@ -29,11 +28,8 @@ class Presences:
         path = os.path.join(self._folder, name)
         # `is_alive` holds the lock for an instant, so one refusal proves nothing.
         for _ in range(20):
-            descriptor = os.open(path, os.O_CREAT | os.O_RDONLY, 0o600)
-            # A holder unlinks before it lets go, and a lock on an unlinked file excludes nobody.
-            if _lock(descriptor, shared=False) and os.fstat(descriptor).st_nlink:
+            if (descriptor := locks.take(path)) is not None:
                 return Presence(name, path, descriptor)
-            os.close(descriptor)
             time.sleep(0.01)
         return None
 
@@ -44,26 +40,9 @@ class Presences:
         return presence
 
     def is_alive(self, name: str) -> bool:
-        try:
-            descriptor = os.open(os.path.join(self._folder, name), os.O_RDONLY)
-        except FileNotFoundError:
-            return False
-        try:
-            return not _lock(descriptor, shared=True)
-        finally:
-            os.close(descriptor)
+        return locks.is_held(os.path.join(self._folder, name))
 
     def forget_dead(self) -> None:
         for name in os.listdir(self._folder) if os.path.isdir(self._folder) else []:
             if not self.is_alive(name) and (presence := self.claim(name)):
                 presence.release()
-
-
-def _lock(descriptor: int, *, shared: bool) -> bool:
-    import fcntl  # absent on Windows, where importing the package must still work
-
-    try:
-        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -1,25 +1,30 @@
 """A house's files and documents as URIs, spelled the way that the editor spells them."""
 
 import os
+import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from house_lsp.platform import names, slashed
 from house_lsp.rules.text import one_line
 from house_lsp.workspace.paths import relative, state_folder
 
+_DRIVE = re.compile("^file:///[A-Z]:")
+
 
 def file_uri(absolute: str) -> str:
-    return f"file://{quote(os.fsencode(absolute))}"
+    return f"file://{quote(os.fsencode(slashed.in_uri(absolute)))}"
 
 
 def file_path(uri: str) -> str | None:
-    path = identity(urlsplit(uri).path)
+    _, host, escaped, *_ = urlsplit(uri)
+    path = slashed.of_uri(identity(host), identity(escaped))
     return path if uri.startswith("file:") and "\0" not in path else None
 
 
 def identity(uri: str) -> str:
-    """Editors differ in which characters they escape."""
-    return unquote(uri, errors="surrogateescape")
+    """Editors differ in which characters they escape, and in the case of a drive's letter."""
+    return _DRIVE.sub(lambda found: found[0].lower(), unquote(uri, errors="surrogateescape"))
 
 
 class Document(NamedTuple):
@@ -46,7 +51,7 @@ class Addresses(NamedTuple):
         return os.path.basename(state_folder(self.root))
 
     def file(self, path: str = "") -> str:
-        absolute = os.path.join(self.root, path).rstrip("/") or "/"
+        absolute = slashed.join(self.root, path).rstrip("/") or "/"
         for real, given in self.folders:
             if (below := relative(real, absolute)) is not None:
                 return file_uri(os.path.join(given, below) if below else given)
@@ -55,7 +60,7 @@ class Addresses(NamedTuple):
     def path(self, uri: str) -> str | None:
         """The file of this house that a URI leads to."""
         absolute = file_path(uri)
-        return relative(self.root, os.path.realpath(absolute)) if absolute else None
+        return relative(self.root, names.real(absolute)) if absolute else None
 
     def argument(self, path: str) -> str:
         """A path for a command's argument. One that JSON or a screen can't carry goes as a URI."""

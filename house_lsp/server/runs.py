@@ -15,12 +15,13 @@ from house_lsp.gate import record
 from house_lsp.gate.editors import Editor, StartedRun
 from house_lsp.gate.house import House
 from house_lsp.gate.timeline import REASONS
+from house_lsp.platform import children
+from house_lsp.platform.processes import has_died
 from house_lsp.rules.text import clip
 from house_lsp.server.actions import action
 from house_lsp.server.session_items import verdict
 from house_lsp.server.snapshot import Json, Notice
 
-_MOST_REQUEST_BYTES = 100_000  # Linux takes 128 KiB in one argument
 _NEWS_SECONDS = 3600  # an end that nobody heard of for longer is left to the list of sessions
 
 
@@ -32,8 +33,8 @@ class Runs:
         self.resumed: set[str] = set()
 
     def start(self, options: Json, request: str | None, session: str | None = None) -> None:
-        if len((request or "").encode(errors="replace")) > _MOST_REQUEST_BYTES:
-            raise UsageError(f"the request is over {_MOST_REQUEST_BYTES:,} bytes. Put the bulk in a file and name it.")
+        if len((request or "").encode(errors="replace")) > (most := children.LONGEST_ARGUMENT):
+            raise UsageError(f"the request is over {most:,} bytes. Put the bulk in a file and name it.")
         root, name = self._house.root, os.urandom(6).hex()
         # Without -P, a module in the workspace would be imported in place of the house's own.
         argv = [sys.executable, "-P", "-m", "house_lsp", "--root", root, "run", "--json", "--wait"]
@@ -42,9 +43,7 @@ class Runs:
         self._folder.mkdir(exist_ok=True)
         # Files, because a pipe would break when the editor closes.
         with open(self._folder / f"{name}.out", "wb") as output, open(self._folder / f"{name}.err", "wb") as errors:
-            process = subprocess.Popen(
-                argv, cwd=root, stdin=subprocess.DEVNULL, stdout=output, stderr=errors, start_new_session=True
-            )
+            process = children.detached(argv, root, output, errors)
         run = StartedRun(name, process.pid, options | ({"request": request} if request else {}), session)
         self._runs.append((run, process))
         self._editor.note_run(run)
@@ -59,15 +58,16 @@ class Runs:
     def ended(self) -> Iterator[Notice]:
         for run, process in list(self._runs):
             files = self._folder / f"{run.name}.out", self._folder / f"{run.name}.err"
-            if process.poll() is None if process else _is_alive(run.process) and not _result(files[0]):
+            if process.poll() is None if process else not has_died(run.process) and not _result(files[0]):
                 continue
             self._runs.remove((run, process))
             self._editor.forget_run(run)
             with suppress(FileNotFoundError):
                 if process or time.time() - max(file.stat().st_mtime for file in files) < _NEWS_SECONDS:
-                    yield self._notice(run, _result(files[0]), files[1].read_text(errors="replace").strip())
+                    yield self._notice(run, _result(files[0]), files[1].read_text("utf-8", errors="replace").strip())
             for file in files:
-                file.unlink(missing_ok=True)
+                with suppress(OSError):  # on Windows, a run that has given its result may still have it open
+                    file.unlink()
 
     def _notice(self, run: StartedRun, result: Json | None, complaint: str) -> Notice:
         if result is None:
@@ -97,11 +97,3 @@ def _result(output: Path) -> Json | None:
         result: Json = json.loads(output.read_bytes())
         return result if "session" in result and "reason" in result else None
     return None
-
-
-def _is_alive(process: int) -> bool:
-    try:
-        os.kill(process, 0)
-    except OSError:
-        return False
-    return True

@@ -10,6 +10,7 @@ from operator import attrgetter
 from house_lsp import limits
 from house_lsp.errors import CallError
 from house_lsp.ledger.contents import CHUNK, Contents
+from house_lsp.platform import files, names, slashed
 from house_lsp.rules.change import UNREAD, Version
 from house_lsp.rules.text import is_binary
 
@@ -17,6 +18,7 @@ from house_lsp.rules.text import is_binary
 stamp_of: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
     "st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino"
 )
+new_file_mode = files.new_file_mode
 
 
 class Disk:
@@ -25,13 +27,17 @@ class Disk:
         self.contents = contents
 
     def absolute(self, path: str) -> str:
-        return os.path.join(self.root, path)
+        return slashed.join(self.root, path)
 
     def status(self, path: str) -> os.stat_result | None:
-        try:
-            return os.lstat(self.absolute(path))
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        """On a disk that ignores case too, there is nothing at `Tax.py` while the file is called `tax.py`."""
+        status = files.status(self.absolute(path))
+        return None if status is None or names.is_miscased(self.root, path) else status
+
+    def twin(self, path: str) -> str | None:
+        """What takes a path's place under other letters, on a disk that ignores case."""
+        taken = files.status(self.absolute(path)) and names.is_miscased(self.root, path)
+        return names.as_listed(self.root, path) if taken else None
 
     def is_folder(self, path: str) -> bool:
         return (status := self.status(path)) is not None and stat.S_ISDIR(status.st_mode)
@@ -63,8 +69,7 @@ class Disk:
         if stat.S_ISLNK(status.st_mode):
             yield os.fsencode(os.readlink(self.absolute(path)))
             return
-        # The flags hold if something else took the file's place since the stat.
-        with open(os.open(self.absolute(path), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+        with open(files.open_to_read(self.absolute(path)), "rb") as file:
             while chunk := file.read(CHUNK):
                 yield chunk
 
@@ -99,12 +104,6 @@ def holds_at_most(folder: str, most: int) -> bool:
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(entry.path)
     return True
-
-
-def new_file_mode() -> int:
-    umask = os.umask(0o077)
-    os.umask(umask)
-    return stat.S_IFREG | (0o666 & ~umask)
 
 
 def _hash(chunks: Iterable[bytes]) -> str:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from house_lsp.ledger.contents import CHUNK
+from house_lsp.platform import files, slashed
 from house_lsp.workspace.git_files import enclosing_repository, git_folder
 
 if TYPE_CHECKING:
@@ -127,7 +128,7 @@ class Repository:
         assert git.stdout
         self._blobs = None  # unless the answer is read to its end, the next one needs a new process
         try:
-            with suppress(BrokenPipeError):
+            with suppress(OSError):
                 os.write(git.stdin.fileno(), f"{id}\n".encode())
             if len(header := git.stdout.readline().split()) == 3:
                 left = int(header[2])
@@ -155,18 +156,20 @@ class Repository:
     def _start(self, *arguments: str) -> "Popen[bytes] | None":
         from subprocess import DEVNULL, PIPE, Popen  # most hook calls start no process
 
+        from house_lsp.platform.children import program
+
         top = self.top if os.path.isdir(self.top) else self.folder
         variables = {name: value for name, value in os.environ.items() if name not in _POINTERS} | _OFFLINE
         variables |= {"GIT_WORK_TREE": top, "GIT_CEILING_DIRECTORIES": os.path.dirname(top)}
         # No file monitor: reading a repository must not run a program that its configuration names.
-        argv = ["git", "-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
+        argv = ["-c", "core.fsmonitor=false", "--no-optional-locks", *arguments]
         try:
             # Git checks who owns a repository only when it finds it by itself.
             if git_folder(self.top) != self.folder:
-                if os.stat(self.folder).st_uid != os.geteuid():
+                if not files.is_mine(self.folder):
                     return None
                 variables["GIT_DIR"] = self.folder
-            return Popen(argv, cwd=top, env=variables, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+            return Popen([program("git"), *argv], cwd=top, env=variables, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
         except OSError:
             return None
 
@@ -179,9 +182,9 @@ def blob_hasher(like: str, size: int) -> "hashlib._Hash":
 def tracked_among(root: str, paths: Sequence[str]) -> set[str]:
     by_top: dict[str, dict[str, str]] = {}
     for path in paths:
-        absolute = os.path.join(root, path)
+        absolute = slashed.join(root, path)
         if top := enclosing_repository(os.path.dirname(absolute)):
-            by_top.setdefault(top, {})[os.path.relpath(absolute, top)] = path
+            by_top.setdefault(top, {})[slashed.relpath(absolute, top)] = path
     return {
         wanted[name]
         for top, wanted in by_top.items()

@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from house_lsp import limits
+from house_lsp.platform import slashed
 from house_lsp.rules.globs import may_match
 from house_lsp.rules.policy import verdict
 from house_lsp.workspace.git import Repository
@@ -90,7 +91,7 @@ def walk(root: str, start: str = "", wanted: Callable[[str], bool] = bool) -> It
     """The files under a folder that aren't ignored, in order. `wanted` picks among them by path."""
     ignore = Ignore.on_disk(root)
     for absolute, folders, names in os.walk(os.path.join(root, start)):
-        inside = os.path.join(absolute[len(root) :].strip("/"), "")
+        inside = slashed.join(slashed.of(absolute)[len(root) :].strip("/"), "")
         folders[:] = sorted(
             name for name in folders if name != ".git" and not ignore.matches(inside + name, folder=True)
         )
@@ -113,7 +114,7 @@ def rules_above(root: str, user_excludes: str | None = None) -> list[tuple[str, 
     found, folder = [], root
     while folder != top:
         folder = os.path.dirname(folder)
-        found.append((f"{os.path.relpath(root, folder)}/", folder_rules(folder)))
+        found.append((f"{slashed.relpath(root, folder)}/", folder_rules(folder)))
     return [*found, ("", _read(user_excludes or Repository(top).user_excludes()))]
 
 

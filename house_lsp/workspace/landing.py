@@ -14,9 +14,10 @@ from house_lsp.errors import HouseError, StaleError
 from house_lsp.ledger.contents import MissingContentError
 from house_lsp.ledger.facts import FileReport, change_of, report_of
 from house_lsp.ledger.marks import Mark, Marks
+from house_lsp.platform import files, names, slashed
 from house_lsp.rules.change import Change, Version
 from house_lsp.workspace.disk import Disk
-from house_lsp.workspace.paths import draft_name
+from house_lsp.workspace.paths import draft_name, relative
 
 _COMMITTED = Mark[bool | str]("journal")
 
@@ -30,6 +31,7 @@ class Landing:
     def write(self, changes: Sequence[Change], remove: Sequence[str] = (), make: Sequence[str] = ()) -> list[str]:
         """Apply the changes, remove folders if they are empty, and make others. Returns the folders made."""
         self._check(changes, remove)
+        self._require_distinct([change.path for change in changes if change.after])
         made = self._missing_folders([*make, *(os.path.dirname(c.path) for c in changes if c.after)])
         id = os.urandom(6).hex()
         drafts = self._draft_names(id, changes)
@@ -44,7 +46,11 @@ class Landing:
         self._stage(changes, drafts)
         # Staging takes time, in which a person may have saved.
         self._check(changes, remove)
-        self._swap(changes, drafts, remove, made)
+        try:
+            self._swap(changes, drafts, remove, made)
+        except PermissionError as error:
+            path = relative(self._disk.root, error.filename2 or error.filename)
+            raise HouseError(f"can't write {path}: {error.strerror}. Nothing was changed.") from None
         _COMMITTED.set(self._marks, id, True)
         return made
 
@@ -54,6 +60,8 @@ class Landing:
         for change in changes:
             blocked = self._first_non_folder(os.path.dirname(change.path))
             if blocked and blocked not in leaving and self._disk.status(blocked):
+                return change.path
+            if (twin := self._disk.twin(blocked or change.path)) and twin not in leaving and twin not in remove:
                 return change.path
             if self._is_folder(change.path) and change.path not in remove:
                 return change.path
@@ -92,10 +100,12 @@ class Landing:
         changes = [change_of(path, entry).reversed() for path, entry in report.items()]
         # Whatever a person wrote since the kill stays.
         written = [change for change in changes if self.now(change.path) == change.before]
+        leaving = {None, *made, *(change.path for change in written)}
+        written = [change for change in written if self._disk.twin(change.path) in leaving]
         earlier = self._draft_names(f"{id}r", changes)
         for draft in (*drafts.values(), *self._strays(f"{id}r", changes)):
             if self._disk.status(draft):
-                os.unlink(self._disk.absolute(draft))
+                files.unlink(self._disk.absolute(draft))
         self._stage(written, earlier)
         folders = [*removed, *(os.path.dirname(change.path) for change in written if change.after)]
         self._swap(written, earlier, made, self._missing_folders(folders))
@@ -103,6 +113,12 @@ class Landing:
     def _check(self, changes: Sequence[Change], remove: Sequence[str]) -> None:
         if path := self.stale_path(changes, remove):
             raise StaleError(f"{path} has changed since, so nothing was written.")
+
+    def _require_distinct(self, paths: Sequence[str]) -> None:
+        first: dict[str, str] = {}
+        for path in paths:
+            if (other := first.setdefault(names.folded(path), path)) != path and names.ignores_case(self._disk.root):
+                raise HouseError(f"{other} and {path} are one file on this disk, so nothing was written.")
 
     def _stage(self, changes: Sequence[Change], drafts: dict[str, str]) -> None:
         """Write every new body beside its place, so that a full disk shows before anything is replaced."""
@@ -117,44 +133,43 @@ class Landing:
 
     def _write_draft(self, draft: str, path: str, version: Version) -> None:
         if version.is_link:
-            os.symlink(self._disk.contents.get(version.digest), draft)
+            os.symlink(os.fsdecode(self._disk.contents.get(version.digest)), draft)
             return
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        with open(files.create_private(draft), "wb") as file:
             file.writelines(self._disk.contents.chunks(version.digest))
             file.flush()
-            if replaced := self._disk.status(path):
-                with suppress(OSError):
-                    os.fchown(file.fileno(), replaced.st_uid, replaced.st_gid)
-            os.fchmod(file.fileno(), stat.S_IMODE(version.mode))
-            os.fsync(file.fileno())
+            files.set_mode(file.fileno(), draft, version.mode, like=self._disk.status(path))
+            files.sync(file.fileno())
 
     def _swap(self, changes: Sequence[Change], drafts: dict[str, str], remove: Sequence[str], make: list[str]) -> None:
         at = self._disk.absolute
         for change in changes:
             if change.after is None:
-                os.unlink(at(change.path))
+                files.unlink(at(change.path))
         for folder in sorted(remove, reverse=True):
             with suppress(OSError):
                 os.rmdir(at(folder))
         for folder in make:
+            if twin := self._disk.twin(folder):  # it was to go, and still holds something, such as a cache
+                os.rename(at(twin), at(folder))
             os.makedirs(at(folder), exist_ok=True)
         for change in changes:
             if change.after:
-                os.replace(at(drafts[change.path]), at(change.path))
+                files.replace(at(drafts[change.path]), at(change.path))
 
     def _draft_names(self, id: str, changes: Sequence[Change]) -> dict[str, str]:
         """A name for each new body, in the nearest folder that exists: a rename can't cross file systems."""
-        names = {}
+        drafts = {}
         for number, change in enumerate(changes):
             if change.after:
                 missing = self._first_non_folder(os.path.dirname(change.path))
-                names[change.path] = os.path.join(os.path.dirname(missing or change.path), draft_name(id, number))
-        return names
+                drafts[change.path] = slashed.join(os.path.dirname(missing or change.path), draft_name(id, number))
+        return drafts
 
     def _strays(self, id: str, changes: Sequence[Change]) -> list[str]:
         """Wherever a recovery that was itself killed may have left its drafts."""
         return [
-            os.path.join(folder, draft_name(id, number))
+            slashed.join(folder, draft_name(id, number))
             for number, change in enumerate(changes)
             for folder in ("", *_lineage(os.path.dirname(change.path)))
         ]

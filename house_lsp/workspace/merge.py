@@ -5,6 +5,8 @@ import subprocess
 import tempfile
 from typing import NamedTuple
 
+from house_lsp.platform.children import program
+
 
 class Merged(NamedTuple):
     """Unless it is `clean`, the bytes hold conflict markers, or are empty because git couldn't merge at all."""
@@ -20,9 +22,11 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
             with open(os.path.join(folder, name), "wb") as file:
                 file.write(data)
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        argv = ["git", "merge-file", "--stdout", "--quiet", *sides]
+        argv = ["merge-file", "--stdout", "--quiet", *sides]
         try:
-            done = subprocess.run(argv, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+            done = subprocess.run(
+                [program("git"), *argv], cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
+            )
         except FileNotFoundError:
             return Merged(b"", clean=False)
     return Merged(done.stdout, done.returncode == 0)

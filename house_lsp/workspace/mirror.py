@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from house_lsp import limits
 from house_lsp.ledger.presence import Presences
+from house_lsp.platform import files, slashed
 from house_lsp.rules.change import Change
 from house_lsp.workspace.disk import Disk, holds_at_most
 from house_lsp.workspace.git_files import git_folder, shared_git_folder, worktrees_inside
@@ -46,18 +47,18 @@ class _Copier:
         self._apart = {relative(disk.root, state_home()), *worktrees_inside(disk.root)}
 
     def copy(self, folder: str) -> None:
-        paths = (os.path.join(folder, name) for name in os.listdir(self._disk.absolute(folder)) if name != ".git")
+        paths = (slashed.join(folder, name) for name in os.listdir(self._disk.absolute(folder)) if name != ".git")
         wanted = {path for path in paths if path not in self._changed and path not in self._apart}
         for name in os.listdir(self._copy.absolute(folder)):
-            if os.path.join(folder, name) not in wanted:
-                self._remove(os.path.join(folder, name))
+            if slashed.join(folder, name) not in wanted:
+                self._remove(slashed.join(folder, name))
         for path in wanted:
             with suppress(FileNotFoundError, PermissionError):
                 self._bring(path)
 
     def _bring(self, path: str) -> None:
         source, target = self._disk.absolute(path), self._copy.absolute(path)
-        status, had = os.lstat(source), self._copy.status(path)
+        status, had = files.lstat(source), self._copy.status(path)
         if stat.S_ISDIR(status.st_mode) and not self._is_too_large(path):
             if not self._copy.is_folder(path):
                 self._remove(path)
@@ -84,7 +85,7 @@ class _Copier:
         if self._copy.is_folder(path):
             remove_tree(self._copy.absolute(path))
         elif self._copy.status(path):
-            os.unlink(self._copy.absolute(path))
+            files.unlink(self._copy.absolute(path))
 
 
 def _is_copy(source: os.stat_result, copy: os.stat_result) -> bool:
@@ -104,5 +105,5 @@ def _lend_repository(root: str, target: str) -> None:
         source = os.path.join(own if name in ("HEAD", "index") else shared, name)
         with suppress(OSError):
             (shutil.copytree if os.path.isdir(source) else shutil.copy2)(source, os.path.join(target, name))
-    with open(os.path.join(target, "config"), "a") as config:  # a submodule's names its real work tree
+    with open(os.path.join(target, "config"), "a", newline="") as config:  # a submodule's names its real work tree
         config.write("\n[core]\n\tworktree = ..\n")

@@ -2,13 +2,15 @@
 
 import hashlib
 import os
-import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from house_lsp.errors import CallError, UsageError
+from house_lsp.platform import files, names, slashed
 from house_lsp.rules.policy import CONFIG
 from house_lsp.workspace.git_files import enclosing_repository, main_worktree, worktrees
+
+relative = slashed.below
 
 
 class Target(NamedTuple):
@@ -21,7 +23,7 @@ class Target(NamedTuple):
 
 def find_root(start: str) -> str:
     """The nearest folder upward with house.toml or .git, else the start. The main checkout's house.toml counts."""
-    folder = start = os.path.realpath(start)
+    folder = start = names.real(start)
     while not (os.path.lexists(os.path.join(folder, ".git")) or config_folder(folder)):
         folder, last = os.path.dirname(folder), folder
         if folder == last:
@@ -53,25 +55,24 @@ def holder(roots: Iterable[str], absolute: str) -> str | None:
 
 
 def _same_in(other_top: str, top: str, root: str) -> str:
-    return os.path.normpath(os.path.join(other_top, os.path.relpath(root, top)))
+    return slashed.normpath(os.path.join(other_top, os.path.relpath(root, top)))
 
 
 def real_root(root: str) -> str:
     if not os.path.isdir(root):
         raise UsageError(f"{root} isn't a folder. Give the workspace's folder.")
-    return os.path.realpath(root)
+    return names.real(root)
 
 
 def state_home() -> str:
     """The folder that holds the state of every workspace."""
     if chosen := os.environ.get("HOUSE_STATE_DIR"):
-        return os.path.realpath(os.path.expanduser(chosen))
-    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
-    return os.path.realpath(os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser(usual), "house-lsp"))
+        return names.real(os.path.expanduser(chosen))
+    return names.real(os.path.join(files.user_state(), "house-lsp"))
 
 
 def state_folder(root: str) -> str:
-    return os.path.join(state_home(), hashlib.sha256(os.fsencode(root)).hexdigest()[:16])
+    return slashed.join(state_home(), hashlib.sha256(os.fsencode(root)).hexdigest()[:16])
 
 
 def draft_name(landing: str, number: int) -> str:
@@ -83,25 +84,24 @@ def is_draft(name: str) -> bool:
     return name.startswith(".house-") and name.endswith(".tmp")
 
 
-def relative(folder: str, absolute: str) -> str | None:
-    """The path below a folder, empty for the folder itself, or None if it lies elsewhere."""
-    inside = os.path.join(folder, "")
-    return absolute[len(inside) :] if f"{absolute}/".startswith(inside) else None
-
-
 def locate(root: str, given: str, *, follow: bool = True) -> Target:
-    """Resolve a path against the root. Without `follow`, a last link is the target itself."""
+    """Resolve a path against the root, in the disk's own letters. Without `follow`, a last link is the target."""
+    if why := names.why_unfit(given):
+        raise CallError(f"{given!r} can't be a file's name: {why}. Give a plain path.")
     try:
-        joined = os.path.join(root, given)
+        joined = slashed.join(root, given)
         folder, name = os.path.split(joined)
-        whole = follow or name in ("", ".", "..")
-        real = os.path.realpath(joined) if whole else os.path.join(os.path.realpath(folder), name)
+        if follow or name in ("", ".", ".."):
+            real = names.real(joined)
+        else:
+            real = slashed.join(folder := names.real(folder), names.as_listed(folder, name))
     except ValueError:
         raise CallError(f"{given!r} can't be a file's name. Give a plain path.") from None
     path = relative(root, real)
     if path is None or relative(state_home(), real) is not None:
         return Target(real, given, outside=True)
-    return Target(path, _spelled(root, os.path.normpath(joined)) or path)
+    spelled = _spelled(root, slashed.normpath(joined)) or path
+    return Target(path, spelled if spelled == path else names.as_listed(root, spelled))
 
 
 def _spelled(root: str, absolute: str) -> str | None:
@@ -110,6 +110,6 @@ def _spelled(root: str, absolute: str) -> str | None:
         return below
     parts = absolute.split("/")
     for count in range(2, len(parts)):
-        if os.path.realpath("/".join(parts[:count])) == root:
+        if names.real("/".join(parts[:count])) == root:
             return "/".join(parts[count:])
     return None

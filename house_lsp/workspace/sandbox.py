@@ -11,7 +11,7 @@ from functools import cache
 
 from house_lsp.ledger.contents import Contents
 from house_lsp.rules.change import Change
-from house_lsp.workspace import process
+from house_lsp.workspace import timed_run
 from house_lsp.workspace.git_files import enclosing_repository, shared_git_folder
 from house_lsp.workspace.paths import relative, state_home
 
@@ -27,8 +27,8 @@ class Overlay:
         os.mkdir(self.upper)
         os.mkdir(self._work)
 
-    def run(self, argv: Sequence[str]) -> process.Finished:
-        return process.run([*self._bubblewrap(), "--", *argv], self._root)
+    def run(self, argv: Sequence[str]) -> timed_run.Finished:
+        return timed_run.run([*self._bubblewrap(), "--", *argv], self._root)
 
     def _bubblewrap(self) -> list[str]:
         root, network = self._root, os.environ.get("HOUSE_SANDBOX_NETWORK") == "1"
@@ -88,7 +88,7 @@ def lay_out(folder: str, changes: Sequence[Change], contents: Contents) -> None:
             path = os.path.join(folder, change.path)
             os.makedirs(os.path.dirname(path), exist_ok=True)
             if change.after.is_link:
-                os.symlink(contents.get(change.after.digest), path)
+                os.symlink(os.fsdecode(contents.get(change.after.digest)), path)
                 continue
             with open(path, "xb") as file:
                 file.writelines(contents.chunks(change.after.digest))

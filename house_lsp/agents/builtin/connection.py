@@ -3,7 +3,8 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -12,6 +13,7 @@ from house_lsp import __version__, limits
 from house_lsp.agents.builtin.providers import Target
 from house_lsp.agents.builtin.refusals import NO_REPLY, TIMED_OUT, UNREACHABLE, RefusalError
 from house_lsp.errors import UsageError
+from house_lsp.platform.signals import interruptibly
 
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 5
@@ -57,10 +59,12 @@ class Connection:
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
         options = self._keyed(None, {"Content-Type": "application/json", **(headers or {})})
         try:
-            with self._client.stream("POST", self._url(path), content=content, **options) as response:
+            request = self._client.build_request("POST", self._url(path), content=content, headers=options["headers"])
+            send = partial(self._client.send, request, stream=True, follow_redirects=options["follow_redirects"])
+            with closing(interruptibly(send)) as response:
                 self._silent = False
                 if not response.is_success:
-                    response.read()
+                    interruptibly(response.read)
                     raise RefusalError(response.status_code, response.text, response.headers)
                 yield _documents(response)
         except (httpx2.ReadTimeout, httpx2.WriteTimeout):
@@ -91,9 +95,9 @@ def _documents(response: httpx2.Response) -> Iterator[Any]:
         # `iter_lines` also breaks at characters that JSON leaves as they are, such as U+0085.
         texts = _lines(response)
     else:  # a server may ignore `stream`
-        response.read()
+        interruptibly(response.read)
         texts = iter([response.text, "[DONE]"])
-    for text in filter(str.strip, texts):
+    for text in filter(str.strip, iter(lambda: interruptibly(lambda: next(texts, None)), None)):
         if (size := size + len(text)) > limits.PAYLOAD_BYTES:
             raise RefusalError(400, f"a reply of over {limits.size(limits.PAYLOAD_BYTES)}")
         try:

@@ -2,12 +2,11 @@
 
 import os
 import re
-import signal
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
+from house_lsp.platform import signals, slashed
 from house_lsp.rules.hunks import split_lines
 from house_lsp.rules.policy import is_secret
 from house_lsp.rules.text import clip
@@ -37,7 +36,7 @@ def list_files(house: House, path: str, room: int) -> str:
     if cut:
         entries = sorted(os.scandir(house.disk.absolute(folder)), key=lambda entry: entry.name)
         top = (
-            os.path.join(folder, entry.name) + ("/" if entry.is_dir() else "")
+            slashed.join(folder, entry.name) + ("/" if entry.is_dir() else "")
             for entry in entries
             if entry.name != ".git"
         )
@@ -55,8 +54,11 @@ def search(house: House, pattern: str, path: str, room: int) -> str:
     if house.disk.status(start) is None:
         raise CallError(f"{path} doesn't exist. Use `list` to find it.")
     files = walk(house.root, start) if os.path.isdir(house.disk.absolute(start)) else [start]
-    with _time_limit():
-        shown, cut = _fitting(_matches(house, files, wanted), room)
+    try:
+        with signals.deadline(_SEARCH_SECONDS):  # a pattern can backtrack for ever
+            shown, cut = _fitting(_matches(house, files, wanted), room)
+    except signals.DeadlineError:
+        raise CallError(f"The search took over {_SEARCH_SECONDS} s. Use a simpler pattern or a folder.") from None
     more = "[more matches are left out: narrow the search]" if cut else ""
     return "".join(shown) + more or "[no matches]"
 
@@ -96,25 +98,3 @@ def _fitting(lines: Iterable[str], room: int) -> tuple[list[str], bool]:
             return shown, True
         shown.append(line)
     return shown, False
-
-
-class _TooSlowError(Exception):
-    pass
-
-
-@contextmanager
-def _time_limit() -> Iterator[None]:
-    """A pattern can backtrack for ever, and only a signal interrupts it."""
-
-    def stop(*_: object) -> None:
-        raise _TooSlowError
-
-    earlier = signal.signal(signal.SIGALRM, stop)
-    signal.alarm(_SEARCH_SECONDS)
-    try:
-        yield
-    except _TooSlowError:
-        raise CallError(f"The search took over {_SEARCH_SECONDS} s. Use a simpler pattern or a folder.") from None
-    finally:
-        signal.alarm(0)
-        signal.signal(signal.SIGALRM, earlier)

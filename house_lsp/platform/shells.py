@@ -1,0 +1,62 @@
+"""Command lines for others to run. Agents give a hook's to `sh`, and on Windows to PowerShell."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from house_lsp.platform import slashed
+
+HOOKS_USE_POWERSHELL = sys.platform == "win32"
+
+_QUOTES = "'‘’‚‛"  # PowerShell takes each of these for a quote
+_POWERSHELL_WORD = rf"'(?:[^{_QUOTES}]|[{_QUOTES}]{{2}})*'|[\w-]+"
+_POWERSHELL_CALL = rf"try \{{ &((?: (?:{_POWERSHELL_WORD}))+);"
+
+
+def own_program() -> list[str]:
+    """The words that start this house. An agent's PATH may not hold it."""
+    script = os.path.abspath(sys.argv[0])
+    if os.path.basename(script).removesuffix(".exe") == "house":
+        return [slashed.of(f"{script.removesuffix('.exe')}.exe") if sys.platform == "win32" else script]
+    return [slashed.of(sys.executable), "-P", "-m", "house_lsp"]
+
+
+def hook_line(words: Sequence[str], message: str, status: int) -> str:
+    """Run the words. However they fail, even by being missing, say the message and exit with the status."""
+    return (powershell_line if HOOKS_USE_POWERSHELL else sh_line)(words, message, status)
+
+
+def sh_line(words: Sequence[str], message: str, status: int) -> str:
+    """The message holds no `"`, `$` or backtick."""
+    script = f'echo "{message}" >&2; exit {status}'
+    return f"{shlex.join(words)} || {shlex.join(['sh', '-c', script])}"
+
+
+def powershell_line(words: Sequence[str], message: str, status: int) -> str:
+    """It suits Windows PowerShell 5.1, which has no `||`. Left to itself, PowerShell turns every failure into 1."""
+    call = " ".join(word if re.fullmatch(r"[a-z_]+", word) else _quoted(word) for word in words)
+    say = f"[Console]::Error.WriteLine({_quoted(message)})"
+    return f"try {{ & {call}; if ($LASTEXITCODE -eq 0) {{ exit 0 }} }} catch {{}}; {say}; exit {status}"
+
+
+def words_in(line: str) -> list[str]:
+    """The words that a hook's line runs, whichever shell it was written for."""
+    if call := re.match(_POWERSHELL_CALL, line):
+        words = re.findall(_POWERSHELL_WORD, call[1])
+        return [re.sub(f"([{_QUOTES}]).", r"\1", word[1:-1]) if word[0] == "'" else word for word in words]
+    with suppress(ValueError):
+        words = shlex.split(line)
+        return words[: words.index("||")] if "||" in words else words
+    return []
+
+
+def typed(words: Sequence[str]) -> str:
+    """The words as part of a command for `subprocess.run(..., shell=True)`."""
+    return " ".join(f'"{word}"' for word in words) if sys.platform == "win32" else shlex.join(words)
+
+
+def _quoted(word: str) -> str:
+    return "'" + re.sub(f"[{_QUOTES}]", r"\g<0>\g<0>", word) + "'"

@@ -1,0 +1,95 @@
+"""Pipes and the terminal."""
+
+import io
+import os
+import sys
+import time
+
+
+def write_any_text() -> None:
+    """Let no character fail to print. Windows would give a pipe its old code page, where readers expect UTF-8."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace")
+
+
+def read_within(descriptor: int, seconds: float) -> bytes | None:
+    """What a pipe holds, which is empty at its end, or None if nothing comes in that time."""
+    if sys.platform == "win32":
+        from house_lsp.platform import windows
+
+        deadline = time.monotonic() + seconds
+        while windows.would_wait(descriptor):
+            if time.monotonic() >= deadline:
+                return None
+            time.sleep(0.002)
+    else:
+        import select
+
+        if not select.select([descriptor], [], [], seconds)[0]:
+            return None
+    return os.read(descriptor, 1 << 16)
+
+
+def has_lost_its_reader(descriptor: int) -> bool:
+    """Whether the other end of a pipe or a socket is closed."""
+    if sys.platform == "win32":
+        from house_lsp.platform import windows
+
+        return windows.is_closing(descriptor)
+    import select
+
+    # macOS reports a hang-up only with an event that was asked for, and calls any terminal invalid.
+    poller = select.poll()
+    poller.register(descriptor, select.POLLOUT)
+    return any(events & (select.POLLHUP | select.POLLERR) for _, events in poller.poll(0))
+
+
+def is_terminal_input() -> bool:
+    if sys.platform == "win32":  # where `isatty` holds for NUL too
+        from house_lsp.platform import windows
+
+        return sys.stdin.isatty() and windows.is_console(sys.stdin.fileno())
+    return sys.stdin.isatty()
+
+
+class Keyboard:
+    """The lines that a person types on the terminal, read without waiting."""
+
+    def __init__(self) -> None:
+        self._begun = ""
+
+    def discard(self) -> None:
+        """Forget all that was typed so far."""
+        self._begun = ""
+        if sys.platform == "win32":
+            import msvcrt
+
+            while msvcrt.kbhit():
+                msvcrt.getwch()
+        else:
+            import termios
+
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
+    def line(self) -> str | None:
+        """None until Enter is pressed, and empty at the end of the input."""
+        if sys.platform == "win32":  # whose console edits a line only while a read waits for it
+            import msvcrt
+
+            while msvcrt.kbhit():
+                if (key := msvcrt.getwch()) == "\r":
+                    line, self._begun = self._begun, ""
+                    print(file=sys.stderr)
+                    return f"{line}\n"
+                if key == "\0" or (key == "à" and msvcrt.kbhit()):  # an arrow, or the like, comes as two
+                    msvcrt.getwch()
+                elif key == "\b" and self._begun:
+                    self._begun = self._begun[:-1]
+                    print("\b \b", end="", file=sys.stderr, flush=True)
+                elif key.isprintable():
+                    self._begun += key
+                    print(key, end="", file=sys.stderr, flush=True)
+            return None
+        typed = read_within(sys.stdin.fileno(), 0)
+        return None if typed is None else typed.decode(errors="replace")
