@@ -34,7 +34,9 @@ def release(path: str, descriptor: int) -> None:
 def is_held(path: str) -> bool:
     try:
         descriptor = os.open(path, os.O_RDONLY)
-    except (FileNotFoundError, *_BEING_REMOVED):
+    except FileNotFoundError:
+        return False
+    except _BEING_REMOVED:
         return False
     try:
         return not _lock(descriptor, shared=True)

@@ -22,10 +22,10 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
             with open(os.path.join(folder, name), "wb") as file:
                 file.write(data)
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        argv = ["merge-file", "--stdout", "--quiet", *sides]
         try:
+            argv = [program("git"), "merge-file", "--stdout", "--quiet", *sides]
             done = subprocess.run(
-                [program("git"), *argv], cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
+                argv, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
             )
         except FileNotFoundError:
             return Merged(b"", clean=False)
