@@ -24,9 +24,7 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         try:
             argv = [program("git"), "merge-file", "--stdout", "--quiet", *sides]
-            done = subprocess.run(
-                argv, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
-            )
+            done = subprocess.run(argv, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
         except FileNotFoundError:
             return Merged(b"", clean=False)
     return Merged(done.stdout, done.returncode == 0)
