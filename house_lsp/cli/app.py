@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from house_lsp import __version__
-from house_lsp.cli import demo, grants, init, questions, record, review, upkeep, walk
+from house_lsp.cli import cleanup, demo, grants, init, questions, record, review, upkeep, walk
 from house_lsp.cli import run as running
 from house_lsp.cli.context import emit, err, styled
 from house_lsp.errors import ConflictError, HouseError, describe
@@ -48,7 +48,7 @@ def hook(agent: Annotated[str, typer.Argument(metavar="claude|codex|gemini")]) -
 
 
 for panel, commands in {
-    "Setting up": (demo.demo, init.init, upkeep.doctor, upkeep.gc),
+    "Setting up": (demo.demo, init.init, upkeep.doctor, cleanup.gc, cleanup.uninstall),
     "Agents": (running.run, running.stop),
     "Questions": (
         questions.pending,

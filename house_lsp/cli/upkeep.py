@@ -1,4 +1,4 @@
-"""`house doctor` and `house gc`."""
+"""`house doctor`."""
 
 import shutil
 import sys
@@ -8,13 +8,13 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from house_lsp.cli.context import Json, Root, emit, open_house, out, say, styled, workspace
+from house_lsp.cli.context import Json, Root, emit, out, styled, workspace
 from house_lsp.cli.printing import row
 from house_lsp.errors import HouseError, describe
 from house_lsp.gate import upkeep
 from house_lsp.gate.house import House
 from house_lsp.rules.policy import CONFIG
-from house_lsp.rules.text import counted, one_line
+from house_lsp.rules.text import one_line
 from house_lsp.workspace import sandbox
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.paths import config_folder, main_root
@@ -50,23 +50,6 @@ def doctor(
         for name, state, message in found:
             out.print(row(out, state, styled((f"{name}: ", "bold"), one_line(message))))
     raise typer.Exit(0 if healthy else 1)
-
-
-def gc(
-    days: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Keep what undoing this many days needs.")
-    ] = upkeep.KEEP_DAYS,
-    root: Root = None,
-    as_json: Json = False,
-) -> None:
-    """Drop old file contents. The facts stay, and so does what an open question needs."""
-    with open_house(root) as house:
-        collected = upkeep.collect(house, days)
-    if as_json:
-        emit(collected._asdict())
-    else:
-        dropped = f"{counted(collected.dropped, 'content')} ({collected.bytes / 1e6:,.1f} MB)"
-        say(f"Dropped {dropped}, and kept {collected.kept}.")
 
 
 def _of_house(root: str, rebuild: bool, gated: list[str]) -> Iterator[Finding]:

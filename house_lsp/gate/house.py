@@ -28,6 +28,7 @@ class _Parsed(TypedDict):
     policy: dict[str, Any]
 
 
+ROOT_NOTE = "workspace"  # in the state folder, whose name doesn't tell whose it is
 _PARSED = Mark[_Parsed]("policy")
 
 
@@ -39,6 +40,7 @@ class House:
         self.state = state_folder(self.root)
         os.makedirs(self.state, mode=0o700, exist_ok=True)
         self.ledger = Ledger(self.state)
+        self._note_root()
         self.views = Views(self.ledger)
         self.history = History(self.ledger.db)
         self.marks = Marks(self.ledger.db)
@@ -113,6 +115,14 @@ class House:
         if version and (version.is_link or not self.contents.has(version.digest)):
             raise ConfigError("a command replaced it. Keep or revert that change.", 1)
         return self._parse(self.contents.get(version.digest) if version else None)
+
+    def _note_root(self) -> None:
+        note, root = os.path.join(self.state, ROOT_NOTE), os.fsencode(self.root)
+        # A full disk mustn't keep a person from reading the record. The next opening tries again.
+        with suppress(OSError):
+            if not os.path.exists(note) or os.path.getsize(note) != len(root):
+                with open(note, "wb") as file:
+                    file.write(root)
 
     def _recover(self) -> None:
         if self.landing.needs_recovery():

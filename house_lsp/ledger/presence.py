@@ -42,7 +42,13 @@ class Presences:
     def is_alive(self, name: str) -> bool:
         return locks.is_held(os.path.join(self._folder, name))
 
+    def any_alive(self) -> bool:
+        return any(map(self.is_alive, self._names()))
+
+    def _names(self) -> list[str]:
+        return os.listdir(self._folder) if os.path.isdir(self._folder) else []
+
     def forget_dead(self) -> None:
-        for name in os.listdir(self._folder) if os.path.isdir(self._folder) else []:
+        for name in self._names():
             if not self.is_alive(name) and (presence := self.claim(name)):
                 presence.release()

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from house_lsp.agents.outside.dialect import Event
 from house_lsp.gate import bindings, record, sessions
@@ -13,11 +14,18 @@ from house_lsp.workspace.paths import find_root, holder, in_every_worktree, stat
 
 def roots_of(agent: str, conversation: str) -> list[str]:
     """The workspace of its latest prompt, which has all its requests, and then those that it has worked in since."""
-    try:
-        with open(_pointer(agent, conversation), "rb") as file:
-            return list(dict.fromkeys(os.fsdecode(file.read()).split("\0")))
-    except FileNotFoundError:
-        return []
+    return _roots_in(_pointer(agent, conversation))
+
+
+def every_root() -> set[str]:
+    return {root for pointer in _pointers() for root in _roots_in(pointer)}
+
+
+def forget_all() -> None:
+    for pointer in _pointers():
+        os.unlink(pointer)
+    with suppress(OSError):
+        os.rmdir(_folder())
 
 
 def places(event: Event, roots: Sequence[str]) -> list[str]:
@@ -89,5 +97,22 @@ def _first_path(event: Event) -> str:
     return found[1] if found else ""
 
 
+def _roots_in(pointer: str) -> list[str]:
+    try:
+        with open(pointer, "rb") as file:
+            return list(dict.fromkeys(os.fsdecode(file.read()).split("\0")))
+    except FileNotFoundError:
+        return []
+
+
 def _pointer(agent: str, conversation: str) -> str:
-    return os.path.join(state_home(), "conversations", bindings.digest(Conversation(agent, conversation).name))
+    return os.path.join(_folder(), bindings.digest(Conversation(agent, conversation).name))
+
+
+def _pointers() -> list[str]:
+    names = os.listdir(_folder()) if os.path.isdir(_folder()) else []
+    return [os.path.join(_folder(), name) for name in names if re.fullmatch(r"[0-9a-f]{32}(?:\.\d+)?", name)]
+
+
+def _folder() -> str:
+    return os.path.join(state_home(), "conversations")

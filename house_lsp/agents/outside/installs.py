@@ -1,5 +1,6 @@
 """Every file that holds the house's hooks, and taking them out again."""
 
+import os
 from collections.abc import Callable
 
 from house_lsp.agents.outside import worktrees
@@ -22,6 +23,11 @@ def hook_files(root: str | None, unreadable: Callable[[Exception], object]) -> l
             except (UsageError, OSError) as error:
                 unreadable(error)
     return found
+
+
+def may_have_hooks(root: str) -> bool:
+    doubts: list[Exception] = []
+    return os.path.isdir(root) and bool(hook_files(root, doubts.append) or doubts)
 
 
 def remove_hooks(file: HookFile) -> bool:
