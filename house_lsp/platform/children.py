@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from subprocess import DEVNULL, PIPE, STDOUT, Popen
 from typing import IO, Any
 
@@ -28,6 +28,11 @@ if sys.platform == "win32":
             return found
         raise FileNotFoundError(2, "no such program", name)
 
+    def on_path(name: str) -> str | None:
+        with suppress(FileNotFoundError):
+            return program(name)
+        return None
+
     def shell_argv(command: str) -> list[str]:
         """Git's bash, else cmd. The `bash` on PATH would be WSL's, which sees other files and programs."""
         with suppress(FileNotFoundError):
@@ -45,8 +50,8 @@ if sys.platform == "win32":
 
     @contextmanager
     def grouped(argv: Sequence[str], **options: Any) -> Iterator["Popen[bytes]"]:
-        with _in_a_job(argv, **options) as process:
-            yield process
+        with ExitStack() as pipes, _in_a_job(argv, **options) as process:
+            yield pipes.enter_context(process)
 
     @contextmanager
     def _in_a_job(argv: str | Sequence[str], **options: Any) -> Iterator["Popen[bytes]"]:
@@ -63,14 +68,16 @@ if sys.platform == "win32":
         return Popen(argv, cwd=cwd, stdin=DEVNULL, stdout=output, stderr=errors, creationflags=flags)
 
 else:
+    import shutil
 
     def program(name: str) -> str:
         """What to start for a program that is named by the house itself. It may raise FileNotFoundError."""
         return name
 
-    def shell_argv(command: str) -> list[str]:
-        import shutil
+    def on_path(name: str) -> str | None:
+        return os.path.abspath(found) if (found := shutil.which(name)) else None
 
+    def shell_argv(command: str) -> list[str]:
         return [shutil.which("bash") or "/bin/sh", "-c", command]
 
     @contextmanager
@@ -94,15 +101,15 @@ else:
 
     @contextmanager
     def grouped(argv: Sequence[str], **options: Any) -> Iterator["Popen[bytes]"]:
-        """A process that is asked to end when the block does, and then killed with its group. Its pipes stay open."""
-        process = Popen(argv, process_group=0, **options)
-        try:
-            yield process
-        finally:
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(5)
-            _kill_group(process)
+        """A process that is asked to end when the block does, and then killed with its group."""
+        with Popen(argv, process_group=0, **options) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(5)
+                _kill_group(process)
 
     def detached(argv: Sequence[str], cwd: str, output: IO[bytes], errors: IO[bytes]) -> "Popen[bytes]":
         """A process that outlives this one, and its terminal."""

@@ -152,6 +152,13 @@ def sync_path(path: str) -> None:
         sync(file.fileno())
 
 
+def attribute(path: str, name: str) -> bytes | None:
+    """An extended attribute, which Python reads only on Linux."""
+    if sys.platform == "linux":
+        return os.getxattr(path, name) if name in os.listxattr(path) else None
+    return None
+
+
 def user_state() -> str:
     """The folder in which this user's programs keep their state."""
     if sys.platform == "win32":

@@ -53,6 +53,15 @@ def words_in(line: str) -> list[str]:
     return []
 
 
+def usual_editor() -> str:
+    return "notepad" if sys.platform == "win32" else "vi"
+
+
+def usual_pager() -> str:
+    """Windows' own shows neither colour nor UTF-8."""
+    return "" if sys.platform == "win32" else "less"
+
+
 def typed(words: Sequence[str]) -> str:
     """The words as part of a command for `subprocess.run(..., shell=True)`."""
     return " ".join(f'"{word}"' for word in words) if sys.platform == "win32" else shlex.join(words)

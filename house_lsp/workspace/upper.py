@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from house_lsp import limits
 from house_lsp.errors import CallError
+from house_lsp.platform import files
 from house_lsp.rules.change import Change
 from house_lsp.rules.policy import Policy, is_git_internal
 from house_lsp.workspace import git
@@ -91,7 +92,7 @@ class Upper:
     def _touched(self, folder: str, *, hidden: bool) -> Iterator[str]:
         """The files that may differ. In a `hidden` folder nothing of the workspace shows through."""
         layer = self._layer.absolute(folder)
-        hidden = hidden or (bool(folder) and _OPAQUE in os.listxattr(layer) and os.getxattr(layer, _OPAQUE) == b"y")
+        hidden = hidden or (bool(folder) and files.attribute(layer, _OPAQUE) == b"y")
         names = set(os.listdir(layer))
         if hidden and self._was_folder(folder):
             for name in set(os.listdir(self._disk.absolute(folder))) - names:

@@ -2,8 +2,6 @@
 
 import json
 import os
-import shutil
-import signal
 import subprocess
 import tempfile
 import uuid
@@ -19,6 +17,7 @@ from house_lsp.gate import bindings, delegated, sessions
 from house_lsp.gate.house import House
 from house_lsp.legs import capped, fold
 from house_lsp.legs.protocol import Leg, LegEnd
+from house_lsp.platform import children, signals
 from house_lsp.rules.text import clip
 
 _FULL_WINDOW = ("prompt_too_long", "blocking_limit", "rapid_refill_breaker")
@@ -33,9 +32,9 @@ class ClaudeAgent:
     window_known = True
 
     def __init__(self, house: House, model: str | None) -> None:
-        if not (program := shutil.which("claude")):
+        if not (program := children.on_path("claude")):
             raise UsageError("claude isn't on PATH. Install Claude Code, or leave out --agent.")
-        self._house, self._model, self._program = house, model, os.path.abspath(program)
+        self._house, self._model, self._program = house, model, program
 
     @property
     def launch(self) -> Mapping[str, Any]:
@@ -71,21 +70,21 @@ class ClaudeAgent:
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
             given.write(prompt.encode(errors="replace"))
             given.seek(0)
-            with subprocess.Popen(
-                argv, cwd=self._house.root, env=env, stdin=given, stdout=subprocess.PIPE, stderr=errors, process_group=0
-            ) as process:
-                try:
+            options: Json = {"env": env, "stdin": given, "stdout": subprocess.PIPE, "stderr": errors}
+            try:
+                # Claude Code saves its conversation, and ends its commands, when it is asked to end.
+                with children.grouped(argv, cwd=self._house.root, **options) as process:
                     result = self._follow(leg, process)
-                finally:
-                    _end(process)
-                    if lines := delegated.abandon(self._house, leg.session):
-                        sessions.notice(self._house, leg.session, "\n".join(lines), "news")
+            finally:
+                if lines := delegated.abandon(self._house, leg.session):
+                    sessions.notice(self._house, leg.session, "\n".join(lines), "news")
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - 1000))
             return result or {"is_error": True, "errors": [errors.read().decode(errors="replace").strip()]}
 
     def _follow(self, leg: Leg, process: "subprocess.Popen[bytes]") -> Json:
         result: Json = {}
-        for line in process.stdout or ():
+        assert process.stdout
+        while line := signals.interruptibly(process.stdout.readline):
             with suppress(ValueError, AttributeError):
                 message = json.loads(line)
                 # The prompt's hooks have run by now, and the model hasn't yet been heard.
@@ -111,12 +110,3 @@ class ClaudeAgent:
         if not progress.seen:
             raise HouseError(_UNSEEN)
         return LegEnd("final_answer", steps, str(result.get("result") or ""))
-
-
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    """Claude Code saves its conversation, and ends its commands, on SIGTERM."""
-    process.terminate()
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(5)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
