@@ -31,6 +31,13 @@ QUIET = {
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
+# VS Code's buttons for these toggle. The commands don't, so they can be repeated.
+KEYS = {
+    "notifications.showList": "Control+Shift+F1",
+    "notifications.hideList": "Control+Shift+F2",
+    "notifications.clearAll": "Control+Shift+F3",
+    "house.questions.focus": "Control+Shift+F4",
+}
 
 
 def install(folder):
@@ -49,6 +56,8 @@ class CodeServer:
         for scope in ("User", "Machine"):
             (self.data / scope).mkdir(parents=True, exist_ok=True)
             (self.data / scope / "settings.json").write_text(json.dumps(QUIET | settings))
+        keys = [{"command": command, "key": key.lower().replace("control", "ctrl")} for command, key in KEYS.items()]
+        (self.data / "User/keybindings.json").write_text(json.dumps(keys))
 
     @contextmanager
     def serving(self, extensions, path, trusting=True):

@@ -104,8 +104,7 @@ def an_undo_spares_unsaved_text(ws, code):
 
 
 def a_comment_shows_whether_it_was_delivered(ws, code):
-    code.row(re.compile("^b.txt"), "Review").click()
-    code.at("b.txt")
+    code.follow(code.row(re.compile("^b.txt"), "Review"), "b.txt")
     code.press("Control+Alt+c")
     code.reply("", "Use digits")
     thread = code.boxes.filter(has_text="Use digits")
@@ -129,15 +128,15 @@ def a_file_and_a_prompt_are_kept_or_undone_from_the_side_view(ws, code):
     for name in ("one.py", "two.py", "three.py"):
         session.make(name, "x = 1\n")
     expect(code.row("Add the three modules", "Review")).to_contain_text("3 files")
-    code.act_on(code.row(re.compile("^one.py"), "Review"), "Keep File")
+    code.act_on_row(code.row(re.compile("^one.py"), "Review"), "Keep File")
     expect(code.row("Add the three modules", "Review")).to_contain_text("2 files")
-    code.act_on(code.row(re.compile("^two.py"), "Review"), "Undo File")
+    code.act_on_row(code.row(re.compile("^two.py"), "Review"), "Undo File")
     expect(code.row("Add the three modules", "Review")).to_contain_text("1 file")
-    code.act_on(code.row("Add the three modules", "Review"), "Keep a Prompt's Changes")
+    code.act_on_row(code.row("Add the three modules", "Review"), "Keep a Prompt's Changes")
     code.says("house: 1 to review")
     assert {"one.py", "two.py", "three.py"} & set(ws.tree()) == {"one.py", "three.py"}
 
-    code.act_on(code.row("Reword a.txt and b.txt", "Review"), "Undo a Prompt's Changes")
+    code.act_on_row(code.row("Reword a.txt and b.txt", "Review"), "Undo a Prompt's Changes")
     code.says("house")
     assert ws.read("b.txt") == LINES
 
@@ -185,7 +184,7 @@ def three_hundred_files_are_listed_shown_undone_and_kept(ws, code):
     expect(code.many).to_contain_text(re.compile(r"table.0"))
     session.make("late.txt", "after the diff was opened\n")
     code.says("house: 301 to review")
-    code.button("Keep These Files").click()
+    code.click(code.button("Keep These Files"))
     expect(code.many).to_be_hidden()
     assert unreviewed(ws) == {"late.txt": 1}
 
@@ -194,8 +193,7 @@ def two_hundred_hunks_follow_typing_in_a_long_file(ws, code):
     ws.write("long.txt", "".join(f"row {number}\n" for number in range(10_000)))
     changed = "".join(f"row {number}\n" if number % 50 != 10 else "one\ntwo\n" for number in range(10_000))
     ws.session("Rewrite long.txt").implement("long.txt", changed)
-    code.row(re.compile("^long.txt"), "Review").click()
-    code.at("long.txt")
+    code.follow(code.row(re.compile("^long.txt"), "Review"), "long.txt")
     code.press("Control+Home")
     code.type("my\nlines\n")
     code.press("Control+End")

@@ -38,8 +38,7 @@ def test_a_run_is_started_continued_and_undone_while_its_timeline_follows(ws, op
     code.side_view()
     expect(code.row(re.compile("^prompt"), "Sessions")).to_contain_text(["prompt 1 · leg 1 · 3 steps", "prompt 2"])
     assert [fact.data["steps_cap"] for fact in ws.facts("session.invoked")] == [3, 3]
-    code.row("make three files", "Sessions").click(button="right")
-    code.menu("Undo All of the Session's Changes…")
+    code.choose(code.row("make three files", "Sessions"), "Undo All of the Session's Changes…")
     code.page.get_by_role("dialog").get_by_role("button", name="Undo").click()
     until(lambda: set(ws.tree()) == {"tax.py"})
 
@@ -49,7 +48,7 @@ def test_the_agents_own_question_is_answered_though_the_server_dies_and_the_run_
     code.ready()
     run = start_run(call("ask", question="Which rate, 7% or 19%?"), TWO_HUNKS, "Done.")
 
-    code.act_on(code.notice("Which rate, 7% or 19%?"), "Answer…")
+    code.answer_notice("Which rate, 7% or 19%?", "Answer…")
     expect(code.quick).to_be_visible()
     code.type("sev")
     (first,) = code.server.language_servers()
@@ -58,7 +57,11 @@ def test_the_agents_own_question_is_answered_though_the_server_dies_and_the_run_
     code.reply("Which rate, 7% or 19%?", "seven")
     expect(code.status).to_contain_text("1 held")
     code.side_view()
-    code.act_on(code.row("tidy up", "Sessions"), "Stop the Run")
+    code.act_on_row(
+        code.row("tidy up", "Sessions"),
+        "Stop the Run",
+        brings=code.row(re.compile("tidy up.*(stopped|interrupted)"), "Sessions"),
+    )
 
     assert run.wait(60) == 130
     assert (ws.answers()[0]["answer"], ws.read("tax.py")) == ("seven", TAX)
@@ -81,7 +84,7 @@ def test_the_side_view_and_the_status_bar_tell_the_truth_about_runs(ws, open_cod
 def a_run_with_no_model_offers_the_setting_and_keeps_the_request(ws, code):
     code.command("House: Start a Run")
     code.reply("What should the agent do?", "Write the new module")
-    code.act_on(code.notice("model"), "Set the model…")
+    code.answer_notice("model", "Set the model…")
     code.reply("Which model?", "stand-in")
     expect(code.row("Write the new module", "Sessions")).to_be_visible()
     until((ws.root / "new.py").exists)

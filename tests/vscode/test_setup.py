@@ -16,11 +16,11 @@ pytestmark = pytest.mark.editor
 def test_a_missing_house_is_explained_then_found_off_the_path_and_restarted_after_a_crash(ws, open_code, private_home):
     code = open_code(path=os.defpath)
     code.says("house: not found")
-    notice = code.notice("Install it with `pipx install")
+    code.notice("Install it with `pipx install")
 
     (ws.root / ".venv/bin").mkdir(parents=True)
     (ws.root / ".venv/bin/house").symlink_to(HOUSE)
-    code.act_on(notice, "Try again")
+    code.answer_notice("Install it with `pipx install", "Try again")
     code.ready()
 
     (first,) = code.server.language_servers()
@@ -61,7 +61,7 @@ def test_each_folder_of_a_workspace_has_its_own_questions(ws, tmp_path, open_cod
 
     expect(code.status).to_contain_text("2 held")
     code.side_view()
-    code.act_on(code.row("other · held", "Questions"), "Approve")
+    code.act_on_row(code.row("other · held", "Questions"), "Approve")
 
     expect(code.status).to_contain_text("1 held")
     assert (other.read("tax.py"), len(ws.pending())) == ("OTHER = 2\n", 1)

@@ -26,8 +26,7 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, 
 
     code.says("house: leg 1 · 1/60 · 1 held")
     expect(code.status).to_have_class(re.compile("warning-kind"))
-    code.press("Control+Alt+h")
-    code.at("tax.py")
+    code.go_to_question("tax.py")
     expect(code.boxes).to_contain_text(["+ RATE = 0.25", "{amount:.2f} EUR"])
     expect(code.boxes.first).to_contain_text(ws.pending()[0].message)
     assert ws.read("tax.py") == TAX
@@ -39,7 +38,7 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, 
     expect(code.button("Approve")).to_be_visible()
     expect(code.button("Deny with a Reason…")).to_be_visible()
     code.diff.locator(".editor.modified .view-line", has_text=".2f").click()
-    code.button("Approve Only This Hunk").click()
+    code.click(code.button("Approve Only This Hunk"))
     expect(code.diff).to_be_hidden()
     code.shows("{amount:.2f} EUR")
     expect(code.boxes).to_have_count(0)
@@ -60,7 +59,7 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, 
     code.notice("Save or discard")
     assert ws.read("NOTES") == "first\n"
 
-    code.button("Deny with a Reason…").click()
+    code.click(code.button("Deny with a Reason…"))
     code.reply("Why?", "I am writing these myself")
     assert run.wait(60) == 0
     assert "I am writing these myself" in ws.facts("session.tool_returned")[-1].data["text"]

@@ -8,6 +8,7 @@ import struct
 import time
 import zlib
 from contextlib import suppress
+from datetime import datetime
 
 import pytest
 from playwright.sync_api import expect
@@ -41,12 +42,6 @@ def test_a_held_change_is_shown_whole_and_only_what_the_person_went_to_is_approv
     a_huge_command_shows_its_deletion_first_and_says_what_is_not_listed(ws, code)
 
 
-def go_to_question(code, tab):
-    expect(code.status).to_contain_text(re.compile("held|observed"))
-    code.press("Control+Alt+h")
-    code.at(tab)
-
-
 def deny_all(ws, code):
     for question in ws.pending():
         ws.deny(question.id)
@@ -55,7 +50,7 @@ def deny_all(ws, code):
 
 def the_tick_on_one_hunk_approves_that_hunk(ws, code):
     ws.session().propose(drafts.edit(ws.house, "tax.py", [Pair("0.2", "0.25"), Pair("EUR", "USD")]))
-    go_to_question(code, "tax.py")
+    code.go_to_question("tax.py")
     box = code.boxes.filter(has_text="USD")
     expect(code.button("Approve the Whole Change", box)).to_be_visible()
     box.locator(".head .codicon-check").click()
@@ -67,7 +62,7 @@ def the_tick_on_one_hunk_approves_that_hunk(ws, code):
 def a_second_press_does_not_approve_the_next_question(ws, code):
     ws.write("twice.txt", "one\n")
     ws.session().edit("twice.txt", "one", "two")
-    go_to_question(code, "twice.txt")
+    code.go_to_question("twice.txt")
     code.press("Control+Alt+y")
     code.shows("two")
     ws.session().delete("twice.txt")
@@ -85,15 +80,13 @@ def a_second_click_does_not_approve_the_next_row(ws, code):
         ws.write(name, "old\n")
         ws.session().edit(name, "old", "new")
     expect(code.row("second.txt", "Questions")).to_be_visible()
-    code.row("first.txt", "Questions").click()
-    code.at("first.txt")
-    code.act_on(code.row("first.txt", "Questions"), "Approve")
-    until(lambda: len(ws.pending()) == 1)
-    start = time.monotonic()
-    code.row("first.txt", "Questions").wait_for(state="hidden")
+    code.follow(code.row("first.txt", "Questions"), "first.txt")
+    code.act_on_row(code.row("first.txt", "Questions"), "Approve")
     code.page.mouse.down()
     code.page.mouse.up()
-    in_time = time.monotonic() - start < 1.5  # on a very slow machine it is no double click
+    in_time = (
+        time.time() - datetime.fromisoformat(ws.facts("session.question_answered")[-1].at).timestamp() < 1.5
+    )  # on a very slow machine it is no double click
     with suppress(AssertionError):  # a row that is still being drawn may take no click at all
         until(lambda: code.quick.is_visible() or not ws.pending(), 10)
     assert ws.pending() or not in_time
@@ -104,7 +97,7 @@ def a_second_click_does_not_approve_the_next_row(ws, code):
 def a_long_hunk_says_how_much_is_left_out(ws, code):
     ws.write("long.txt", "top\nmiddle\nend\n")
     ws.session().edit("long.txt", "middle", "\n".join(f"line {number}" for number in range(257)))
-    go_to_question(code, "long.txt")
+    code.go_to_question("long.txt")
     expect(code.boxes.locator(".comment-title", has_text="57 more")).to_be_in_viewport()
     deny_all(ws, code)
 
@@ -112,7 +105,7 @@ def a_long_hunk_says_how_much_is_left_out(ws, code):
 def a_change_of_indentation_is_visible(ws, code):
     ws.write("loop.py", "for x in y:\n    a()\n    b()\n")
     ws.session().edit("loop.py", "    b()", "b()")
-    go_to_question(code, "loop.py")
+    code.go_to_question("loop.py")
     expect(code.boxes).to_contain_text(re.compile(r"whitespace.*-\s····b\(\).*\+\sb\(\)", re.S))
     deny_all(ws, code)
 
@@ -124,23 +117,22 @@ def a_pop_up_and_a_lens_go_with_their_question(ws, code):
     ws.session().edit("loop.py", "a()", "c()")
     expect(code.lens("Approve")).to_be_visible()
     code.line("for x in y").click()
-    code.act_on(code.row("loop.py", "Questions"), "Approve")
+    code.act_on_row(code.row("loop.py", "Questions"), "Approve")
     expect(code.lens("Approve")).to_be_hidden()
     deny_all(ws, code)
-    code.page.locator('[id="status.notifications"]').click()
-    expect(code.page.locator(".notifications-center.visible")).to_be_visible()
+    code.show_notices()
     expect(code.notices.filter(has_text="elsewhere.txt")).to_have_count(0)
     code.clear_notices()
 
 
 def a_deletion_and_a_move_are_said_in_words(ws, code):
     ws.session().delete("long.txt")
-    go_to_question(code, "long.txt")
+    code.go_to_question("long.txt")
     expect(code.boxes).to_contain_text(re.compile("deleted, 3 lines"))
     deny_all(ws, code)
 
     ws.session().move("long.txt", "short.txt")
-    go_to_question(code, ".txt")
+    code.go_to_question(".txt")
     expect(code.boxes).to_contain_text(re.compile(r"move. (to short|from long)\.txt"))
     deny_all(ws, code)
 
@@ -168,7 +160,7 @@ def a_picture_is_shown_before_and_after(ws, code):
     code.press("Control+Alt+h")
     expect(code.tab).to_contain_text("logo.png")
     until(lambda: picture_widths(code.page) == {120, 160}, 60)
-    code.button("Approve").click()
+    code.click(code.button("Approve"))
     expect(code.tabs.filter(has_text="logo.png")).to_have_count(0)
     assert (ws.root / "logo.png").read_bytes() == png(160, b"\x30\x60\xd0")
 
@@ -176,7 +168,7 @@ def a_picture_is_shown_before_and_after(ws, code):
 def a_held_change_is_edited_in_its_diff(ws, code):
     ws.write("dos.txt", "rate = 1\r\nlast")
     ws.session().edit("dos.txt", "1", "2")
-    go_to_question(code, "dos.txt")
+    code.go_to_question("dos.txt")
     code.press("Control+Alt+v")
     code.at("dos.txt (held")
     code.line("rate = 2", "modified").click()
@@ -207,7 +199,7 @@ def a_command_is_shown_and_answered_file_by_file(ws, code):
         ws.write(name, f"old {name}\n")
     ws.commit()
     ws.run_in_place("sed -i s/old/new/ kept.txt; rm gone.txt; chmod +x run.sh")
-    go_to_question(code, "gone.txt")
+    code.go_to_question("gone.txt")
     expect(code.boxes).to_contain_text("sed -i s/old/new/ kept.txt; rm gone.txt")
     expect(code.row("executable", "Questions")).to_contain_text("run.sh")
 
@@ -220,7 +212,7 @@ def a_command_is_shown_and_answered_file_by_file(ws, code):
     code.type("my ")
     code.press("Control+s")
     until(lambda: ws.read("kept.txt") == "my new kept.txt\n")
-    code.act_on(code.row(re.compile("^gone.txt"), "Questions"), "Revert This File of the Command's Change")
+    code.act_on_row(code.row(re.compile("^gone.txt"), "Questions"), "Revert This File of the Command's Change")
     expect(code.row(re.compile("^gone.txt"), "Questions")).to_be_hidden()
     assert (ws.read("gone.txt"), ws.read("kept.txt")) == ("old gone.txt\n", "my new kept.txt\n")
     for question in ws.pending():
@@ -254,7 +246,7 @@ def a_huge_command_shows_its_deletion_first_and_says_what_is_not_listed(ws, code
     ws.write("zebra.txt", "precious\n")
     ws.commit()
     ws.run_in_place("sed -i s/old/new/ many/*; rm zebra.txt")
-    go_to_question(code, "zebra.txt")
+    code.go_to_question("zebra.txt")
     expect(code.boxes).to_contain_text("31 more files")
     code.press("Control+Alt+y")
     code.confirm("31 more files", "Keep")

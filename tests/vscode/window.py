@@ -1,20 +1,51 @@
-"""A VS Code window in Chromium, used as a person uses it: keys, clicks and what is on screen."""
+"""A VS Code window in Chromium, used as a person uses it: keys, clicks and what is on screen.
+
+VS Code redraws lists and closes pop-ups when it likes. So a helper here tries again until the window is in the state
+that it wants, and tries only what is harmless twice, or what is known not to have happened.
+"""
 
 import re
 import shutil
+import time
 from contextlib import contextmanager
 from urllib.parse import urlencode
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.support.workspace import until
+from tests.vscode.code_server import KEYS
 
 PATIENCE_MS = 60_000  # a busy machine is slow to start VS Code
+TRY_MS = 3_000
 expect.set_options(timeout=PATIENCE_MS)
+
+# A list draws other rows with the same elements, so a press counts only on one that still has its words.
+WITNESS = """(target) => {
+    const words = target.textContent, seen = (window.witness = { clicked: false, over: new AbortController() });
+    for (const type of ["pointerdown", "mousedown", "mouseup", "click"])
+        addEventListener(type, (event) => {
+            const meant = target.contains(event.target) && target.textContent === words;
+            if (!meant) event.stopImmediatePropagation(), event.preventDefault();
+            else if (type === "click") seen.clicked = true;
+        }, { capture: true, signal: seen.over.signal });
+}"""
+
+
+def insist(attempt):
+    """Call it until it goes through."""
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while True:
+        try:
+            return attempt()
+        except (AssertionError, Error):
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
 
 
 def chromium():
-    return shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")  # the first is the lightest
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 @contextmanager
@@ -57,27 +88,49 @@ class Window:
 
     def command(self, title):
         """Run a command from the palette."""
-        self._quick_open(f">{title}", title)
+        self._quick_open(f">{title}", re.compile(f"^{re.escape(title)}…?$"))
 
     def open(self, path):
         name = path.rpartition("/")[2]
-        self._quick_open(str(self.target / path), name)  # a search by name may miss a new file
-        self.at(name)
+        # A search by name may miss a new file.
+        self.reach(name, lambda: self._quick_open(str(self.target / path), name))
 
-    def at(self, title):
+    def reach(self, title, way):
+        """Go to a tab by a way that is harmless twice."""
+
+        def attempt():
+            way()
+            self.at(title, 3 * TRY_MS)
+
+        insist(attempt)
+
+    def follow(self, row, title):
+        """Click a row of the side bar, which brings this tab to the front."""
+        self.reach(title, lambda: self._click(row))
+
+    def go_to_question(self, title):
+        expect(self.status).to_contain_text(re.compile("held|observed"))
+        self.reach(title, lambda: self.press("Control+Alt+h"))
+
+    def at(self, title, timeout=PATIENCE_MS):
         """Wait until this tab is in front and has the keyboard."""
-        expect(self.tab).to_contain_text(title)
-        expect(self.editor.locator(".monaco-editor.focused").first).to_be_visible()
+        expect(self.tab).to_contain_text(title, timeout=timeout)
+        expect(self.editor.locator(".monaco-editor.focused").first).to_be_visible(timeout=timeout)
+
+    def click(self, target):
+        insist(lambda: self._click(target))
 
     def pick(self, words):
-        self.quick.locator(".monaco-list-row", has_text=words).first.click()
+        self.click(self.quick.locator(".monaco-list-row", has_text=words).first)
 
     def reply(self, prompt, words):
+        box = self.quick.locator(".quick-input-box input")
         expect(self.quick.locator(".quick-input-message")).to_contain_text(prompt)
-        expect(self.quick).to_be_visible()
-        self.quick.locator(".quick-input-box input").fill(words)
-        self.press("Enter")
-        expect(self.quick).to_be_hidden()
+        expect(self.quick.locator(".quick-input-message")).to_be_visible()
+        box.fill(words)
+        box.press("Enter")
+        # The next question may be asked in the same box at once.
+        expect(self.quick.locator(".quick-input-message:visible", has_text=prompt)).to_have_count(0)
 
     def shows(self, words, side=None):
         """The editor in front has these words, or one side of its diff does: `original` or `modified`."""
@@ -116,23 +169,40 @@ class Window:
         expect(dialog).to_contain_text(words)
         dialog.get_by_role("button", name=re.compile(f"^{re.escape(button)}")).click()
 
-    def close_all(self):
-        self.command("View: Close All Editors")
-        expect(self.tabs).to_have_count(0)
-
     def notice(self, words):
-        """A notification, in the list where it stays after its pop-up has gone."""
-        if not self.page.locator(".notifications-center.visible").count():
-            self.page.locator('[id="status.notifications"]').click()
+        """A notification, in the list where it stays after its pop-up has gone. The list closes when it empties."""
         found = self.page.locator(".notifications-center .notification-list-item", has_text=words).first
-        expect(found).to_be_visible()
+
+        def attempt():
+            self.show_notices()
+            found.wait_for(timeout=TRY_MS)
+
+        insist(attempt)
         return found
 
+    def show_notices(self):
+        def attempt():
+            self.press(KEYS["notifications.showList"])
+            self.page.locator(".notifications-center.visible").wait_for(timeout=TRY_MS)
+
+        insist(attempt)
+
+    def answer_notice(self, words, title):
+        insist(lambda: self._click(self.button(title, self.notice(words))))
+
     def clear_notices(self):
-        self.command("Notifications: Clear All Notifications")
+        def attempt():
+            self.press(KEYS["notifications.clearAll"], KEYS["notifications.hideList"])
+            expect(self.page.locator(".notifications-center.visible")).to_have_count(0, timeout=TRY_MS)
+
+        insist(attempt)
 
     def side_view(self):
-        self.page.locator(".activitybar").get_by_role("tab", name=re.compile("^House")).click()
+        def attempt():
+            self.press(KEYS["house.questions.focus"])
+            self.page.locator(".sidebar .pane-header", has_text="Sessions").wait_for(timeout=TRY_MS)
+
+        insist(attempt)
 
     def view_button(self, view, title):
         self.act_on(self.page.locator(".sidebar .pane-header", has_text=view), title)
@@ -142,23 +212,58 @@ class Window:
         pane = self.page.locator(".sidebar .pane", has=self.page.locator(".pane-header", has_text=view))
         return pane.locator(".monaco-list-row", has_text=words)
 
-    def act_on(self, row, title):
-        """A row shows its buttons under the pointer, and may move from under it while the list fills."""
-        button = self.button(title, row)
-        until(lambda: row.hover() or button.is_visible(), 60)
-        button.click()
+    def act_on(self, holder, title):
+        """Click a button that a box or a heading shows under the pointer."""
+
+        def attempt():
+            holder.hover(timeout=TRY_MS)
+            self._click(self.button(title, holder))
+
+        insist(attempt)
+
+    def act_on_row(self, row, title, brings=None):
+        """Click a row's button, which takes the row away, or `brings` something. The extension may ask for it again."""
+        again = self.page.locator(".statusbar-item", has_text="Please click again")
+        while True:
+            expect(again).to_be_hidden()
+            self.act_on(row, title)
+            until(lambda: again.is_visible() or (brings.is_visible() if brings else not row.count()), 60)
+            if not again.is_visible():
+                return
 
     def badges(self, name, tooltip):
         """The file's tab has the badge with this tooltip."""
         label = self.page.locator(".tab", has_text=name).locator(".monaco-icon-label").first
         expect(label).to_have_attribute("aria-label", re.compile(tooltip))
 
-    def menu(self, title):
-        """Choose from an open context menu, which ignores a click that comes at once."""
-        self.page.get_by_role("menuitem", name=title).hover()
+    def choose(self, row, title):
+        """From a row's context menu, which ignores a click that comes at once."""
+
+        def attempt():
+            self.press("Escape")
+            row.click(button="right", timeout=TRY_MS)
+            self.page.get_by_role("menuitem", name=title).hover(timeout=TRY_MS)
+
+        insist(attempt)
         self.press("Enter")
 
     def _quick_open(self, typed, wanted):
-        self.press("F1")
-        self.quick.locator(".quick-input-box input").fill(typed)
-        self.pick(wanted)
+        """The box closes when anything takes the keyboard."""
+
+        def attempt():
+            self.press("F1")
+            self.quick.locator(".quick-input-box input").fill(typed, timeout=TRY_MS)
+            self._click(self.quick.locator(".monaco-list-row .label-name", has_text=wanted).first)
+
+        insist(attempt)
+
+    def _click(self, target):
+        """Click it once, or fail having clicked nothing."""
+        element = target.element_handle(timeout=TRY_MS)
+        element.wait_for_element_state("visible", timeout=TRY_MS)
+        element.scroll_into_view_if_needed(timeout=TRY_MS)
+        box = element.bounding_box()
+        assert box, f"{target} was redrawn"
+        element.evaluate(WITNESS)
+        self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        assert self.page.evaluate("witness.over.abort(), witness.clicked"), f"{target} moved from under the pointer"

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { joined, named, withArguments } from "./actions";
 import { hunksAt } from "./hunks";
 import type { Action, ActionName } from "./protocol";
+import { command } from "./registering";
 import { offered, type Store, type Subject } from "./store";
 import { plain } from "./text";
 import { isTabOf } from "./titles";
@@ -19,6 +20,16 @@ export interface Target {
 
 export function isTarget(given: unknown): given is Target {
   return typeof given === "object" && given !== null && "subjectId" in given;
+}
+
+/**
+ * For a command that rows offer. While a tree is redrawn VS Code forgets its rows, and hands over an empty argument.
+ * Taken for no argument, that would act on the file in front, which isn't the one that was clicked.
+ */
+export function rowCommand(name: string, run: (from?: unknown) => unknown): vscode.Disposable {
+  return command(name, (...given: unknown[]) =>
+    given.length && !given[0] ? flash("The list changed just then. Please click again.") : run(given[0]),
+  );
 }
 
 export const ICONS: Record<Subject["kind"], string> = {

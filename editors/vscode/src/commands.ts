@@ -1,7 +1,7 @@
 // The commands that answer a question or steer a session. Each finds one of the server's actions, and runs it.
 
 import * as vscode from "vscode";
-import { chooseAction, chooseSubject, isTarget, subjectsIn } from "./choosing";
+import { chooseAction, chooseSubject, isTarget, subjectsIn, rowCommand } from "./choosing";
 import { unreviewedAt } from "./hunks";
 import { pickUndo } from "./pickers";
 import { ACTION_NAMES, type ActionName } from "./protocol";
@@ -44,7 +44,7 @@ export function registerCommands(server: Server, store: Store, visits: Visits): 
     undo: (from) => (from ? perform("undo")(from) : pickUndo(server)),
   };
   return [
-    ...ACTION_NAMES.map((name) => command(name, special[name] ?? perform(name))),
+    ...ACTION_NAMES.map((name) => rowCommand(name, special[name] ?? perform(name))),
     command("yes", either("keepHunk", "approve", "keep", "answer")),
     command("no", either("undoHunk", "denyWithReason", "revert")),
     // A box shows one hunk, so its buttons say whether they mean that or more.

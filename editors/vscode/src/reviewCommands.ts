@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { joined, named } from "./actions";
-import { flash } from "./choosing";
+import { flash, rowCommand } from "./choosing";
 import { unreviewedAt, unreviewedIn } from "./hunks";
 import { pickAction } from "./pickers";
 import type { ActionName, Offer, Requests } from "./protocol";
@@ -100,11 +100,11 @@ export function registerReviewCommands(server: Server, store: Store): vscode.Dis
     command("goTo", goTo),
     command("keepHunk", onHunk("keepHunk")),
     command("undoHunk", onHunk("undoHunk")),
-    command("keepReviewedFile", onFile("keepFile")),
-    command("undoFile", onFile("undoFile")),
-    command("showFileReview", onFile("showReview")),
-    command("keepPrompt", onPrompt("keepPrompt")),
-    command("undoPrompt", onPrompt("undoPrompt")),
+    rowCommand("keepReviewedFile", onFile("keepFile")),
+    rowCommand("undoFile", onFile("undoFile")),
+    rowCommand("showFileReview", onFile("showReview")),
+    rowCommand("keepPrompt", onPrompt("keepPrompt")),
+    rowCommand("undoPrompt", onPrompt("undoPrompt")),
     command("keepAll", onAll("keepAll")),
     command("undoAll", onAll("undoAll")),
     command("redo", onAll("redo")),
