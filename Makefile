@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-all tools lint bench faults mutants
+.PHONY: demo dist test test-all tools lint bench faults mutants
 
 demo: .venv/.run
 	@$(BIN)/house demo
@@ -16,6 +16,10 @@ test: .venv/.test
 test-all: tools
 	$(BIN)/python -m compileall -q house_lsp
 	HOUSE_TEST_ALL=1 $(BIN)/pytest -n auto
+
+# The wheel, the sdist and the VS Code extension, in dist/.
+dist: .venv/.test vsix
+	$(BIN)/python -m build --quiet
 
 tools: .venv/.dev
 

@@ -1,3 +1,3 @@
 """A gatekeeper for coding agents that lives in the editor."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -14,8 +14,8 @@ lint-vscode: $(VSCODE)/node_modules/.installed
 $(VSIX): $(VSCODE)/node_modules/.installed $(wildcard $(addprefix $(VSCODE)/,src/* media/* syntaxes/* README.md .vscodeignore))
 	@mkdir -p $(@D)
 	npm --prefix $(VSCODE) run --silent build
-	cd $(VSCODE) && node_modules/.bin/vsce package --no-dependencies --allow-missing-repository --skip-license \
-		--out $(CURDIR)/$@
+	cp LICENSE $(VSCODE)/
+	cd $(VSCODE) && node_modules/.bin/vsce package --no-dependencies --allow-missing-repository --out $(CURDIR)/$@
 
 $(VSCODE)/node_modules/.installed: $(VSCODE)/package.json $(VSCODE)/package-lock.json
 	cd $(VSCODE) && npm ci --no-audit --no-fund --loglevel error

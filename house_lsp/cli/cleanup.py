@@ -81,7 +81,7 @@ def uninstall(
 
     console, failures, here = err if as_json else out, _Failures(), workspace(root)
     records = known.workspaces([here, *conversations.every_root()])
-    places = [None, here, *(one.root for one in records if one.root and os.path.isdir(one.root))]
+    places = [here, *(one.root for one in records if one.root and os.path.isdir(one.root)), None]
     files = {file.path: file for place in places for file in installs.hook_files(place, failures.note)}
     states = {one: one.size() for one in records} if state else {}
     if files:
