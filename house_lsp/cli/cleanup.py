@@ -88,9 +88,7 @@ def uninstall(
         console.print("The house's hooks will be removed from these files. All else in them stays.")
         _list(console, [f"{path} ({AGENTS[file.dialect.NAME].title})" for path, file in files.items()])
     if states:
-        console.print(
-            "These records and their copies of files will be deleted. Nothing in them can be undone then."
-        )
+        console.print("These records and their copies of files will be deleted. Nothing in them can be undone then.")
         _list(console, [_record_in_words(one, size) for one, size in states.items()])
     if (files or states) and not yes:
         _ask_to_go_on(console)

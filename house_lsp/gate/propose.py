@@ -9,6 +9,7 @@ from house_lsp.gate.drafts import Draft
 from house_lsp.gate.house import House
 from house_lsp.gate.judge import Judged, judge, policy_or_none
 from house_lsp.ledger import facts as f
+from house_lsp.rules import states
 from house_lsp.rules.decision import ALLOW, ASK, REFUSE, outcome_of
 from house_lsp.rules.policy import Policy
 from house_lsp.rules.repair import Source
@@ -79,5 +80,5 @@ def _reject(house: House, session: str, draft: Draft, policy: Policy | None, pro
     return Outcome("rejected", problem, trial, source=source)
 
 
-def _reasons(judged: list[Judged], outcome: str) -> str:
+def _reasons(judged: list[Judged], outcome: states.Outcome) -> str:
     return listed([f"{file.change.path} {file.decision.why}" for file in judged if file.decision.outcome == outcome])

@@ -118,6 +118,11 @@ def unasked_landing(house: House, path: str) -> str | None:
     return touch.trial if stands else None
 
 
+def undoable(house: House, most: int) -> tuple[list[Trial], int]:
+    """The landings that still stand, the newest first, with how many there are in all."""
+    return house.views.landed(most), house.views.count_landed()
+
+
 def standing(house: House, trial: str) -> Standing | None:
     entries = house.history.of_trial(trial)
     return Standing(entries[0].prompt, any(entry.unreviewed for entry in entries)) if entries else None

@@ -16,6 +16,7 @@ from house_lsp.rules.companions import is_generated
 from house_lsp.rules.flags import Edit, Flag, flags
 from house_lsp.rules.hunks import Hunk
 from house_lsp.rules.lineage import Body, Difference, File
+from house_lsp.rules.states import Reason
 from house_lsp.rules.text import encode
 from house_lsp.rules.weave import Run, Stitch
 
@@ -32,7 +33,7 @@ class HunkReview(NamedTuple):
     lines: Hunk
     session: str
     prompt: int
-    reason: str
+    reason: Reason | Literal[""]
     trial: str
 
 

@@ -265,7 +265,7 @@ class LegContinued(TypedDict):
 
 class CapabilityExercised(TypedDict):
     capability: str
-    outcome: str
+    outcome: Literal["ran", "threw"]
     output: str
 
 

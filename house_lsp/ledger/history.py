@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.database import Database, key, unkey
 from house_lsp.rules.change import Change
+from house_lsp.rules.states import Reason
 
 Kind = Literal["landed", "unsure", "reverted", "undone", "redone"]
 
@@ -30,7 +31,7 @@ class Entry(NamedTuple):
     kept: Sequence[str]
     change: Change
     at: str = ""
-    reason: str = ""
+    reason: Reason | Literal[""] = ""
     asked: bool = False
     flags: Sequence[str] = ()
     branch: str = ""

@@ -5,6 +5,7 @@ from typing import Any
 
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.database import Database, key
+from house_lsp.rules.states import TrialState
 
 _BETWEEN = "SELECT data FROM facts WHERE seq > ? AND seq <= ?"
 _ENTRY = "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE, '[]', ?, ?)"
@@ -51,7 +52,7 @@ def project(db: Database, fact: f.Fact[Any]) -> None:
             _progress(db, fact)
 
 
-def _settle(db: Database, fact: f.Fact[Any], state: str) -> f.Fact[f.TrialRecorded]:
+def _settle(db: Database, fact: f.Fact[Any], state: TrialState) -> f.Fact[f.TrialRecorded]:
     trial = fact.data["trial"]
     db.rows("UPDATE trials SET state = ?, settled_seq = ? WHERE id = ?", state, fact.seq, trial)
     seq, data = _recorded(db, trial)

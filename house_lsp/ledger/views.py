@@ -111,6 +111,13 @@ class Views:
         id = self._db.value("SELECT id FROM trials WHERE seq = ?", seq) if 0 < seq < 1 << 62 else None
         return self.trial(id) if id else None
 
+    def landed(self, most: int) -> list[Trial]:
+        ids = self._db.rows("SELECT id FROM trials WHERE state = 'landed' ORDER BY settled_seq DESC LIMIT ?", most)
+        return [self.trial(id) for (id,) in ids]
+
+    def count_landed(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM trials WHERE state = 'landed'"))
+
     def question(self, id: str) -> Question:
         if not self.has("questions", id):
             raise UsageError(f"there is no question {id} here. `house pending` lists the open ones.")

@@ -30,8 +30,9 @@ def close(house: House, session: str) -> closure.Verdict:
 
             finished = exercise(house, capability.run)
             output = finished.output if finished.status is not None and finished.output.strip() else str(finished)
-            outcome = "ran" if finished.status == 0 else "threw"
-            exercised = f.CapabilityExercised(capability=capability.name, outcome=outcome, output=output)
+            exercised = f.CapabilityExercised(
+                capability=capability.name, outcome="ran" if finished.status == 0 else "threw", output=output
+            )
             house.ledger.append(session, f.CAPABILITY_EXERCISED, exercised)
     verdict = closure.verdict(
         bool(touches),

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from house_lsp.gate import record, undoable
+from house_lsp.gate import record
 from house_lsp.gate.record import Trial
 from house_lsp.gate.waiting import Prompt
 from house_lsp.rules.text import counted, listed, one_line
@@ -15,7 +15,7 @@ PAGE = 100
 
 def latest(served: ServedHouse, most: int) -> tuple[list[Json], int]:
     """With how many there are in all."""
-    trials, count = undoable.latest(served.house, most)
+    trials, count = record.undoable(served.house, most)
     return [_past(served, trial) for trial in trials], count
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from typing import Literal
 
 from house_lsp.errors import ConflictError, HouseError, UsageError
 from house_lsp.gate import comments, grants, modes, record, review
@@ -116,7 +117,7 @@ def _required(call: Call, given: takes.Chosen, command: str) -> Selection:
     return selection_of(call, given)
 
 
-def _undone(call: Call, undone: undoing.Undone, outcome: str) -> Json:
+def _undone(call: Call, undone: undoing.Undone, outcome: Literal["undone", "redone"]) -> Json:
     paths, conflicts = list(map(one_line, undone.paths)), list(map(one_line, undone.conflicts))
     trial = next(iter(undone.trials), None)
     return call.done(undone.message, outcome=outcome, paths=paths, trial=trial, conflicts=conflicts)

@@ -34,7 +34,7 @@ class Overlay:
         root, network = self._root, os.environ.get("HOUSE_SANDBOX_NETWORK") == "1"
         private = [folder for folder in _PRIVATE if os.path.isdir(folder) and not os.path.islink(folder)]
         argv = ["bwrap", "--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL"]
-        argv += ["--share-net"] * network
+        argv += ["--share-net"] if network else []
         argv += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
         for folder in private:
             argv += ["--tmpfs", folder]
@@ -53,7 +53,7 @@ class Overlay:
         homes = [os.path.dirname(folder) for folder in tools if os.path.exists(f"{folder}/../pyvenv.cfg")]
         top = enclosing_repository(self._root)
         repository = [top, os.path.realpath(shared_git_folder(top))] if top else []
-        return [sys.prefix, *homes, *tools, *repository, *[os.path.realpath("/etc/resolv.conf")] * network]
+        return [sys.prefix, *homes, *tools, *repository, *([os.path.realpath("/etc/resolv.conf")] if network else [])]
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from house_lsp.agents.builtin import looking, tools
 from house_lsp.agents.builtin.model import Call
@@ -111,7 +111,10 @@ class Toolbox:
                 )
             case "unchanged":
                 return Returned(outcome.message)
-        return Returned(f"Error: {outcome.message}")
+            case "allowed" | "held" | "stale" | "failed":
+                return Returned(f"Error: {outcome.message}")
+            case _:
+                assert_never(outcome.state)
 
     def _await(self, id: str) -> Returned:
         question = questions.wait_for(self._house, id, float("inf") if self._leg.wait else 0)
