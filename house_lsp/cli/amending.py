@@ -1,7 +1,6 @@
 """The person's own version of a held change, from a file or from their editor."""
 
 import os
-import shlex
 import subprocess
 import tempfile
 
@@ -11,6 +10,7 @@ from house_lsp.gate import record
 from house_lsp.gate.house import House
 from house_lsp.gate.parts import proposed_bodies
 from house_lsp.gate.record import Question
+from house_lsp.platform import shells
 from house_lsp.rules.text import listed
 
 
@@ -22,7 +22,7 @@ def from_file(house: House, question: Question, given: str) -> dict[str, bytes]:
 
 
 def from_editor(house: House, question: Question) -> dict[str, bytes]:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or shells.usual_editor()
     with tempfile.TemporaryDirectory(prefix="house-edit-") as folder:
         copies = {}
         for path, data in _proposed(house, question).items():
@@ -31,7 +31,7 @@ def from_editor(house: House, question: Question) -> dict[str, bytes]:
             with open(copies[path], "wb") as file:
                 file.write(data)
         # As for git, the variable is a shell command. Its screen stays off the output, which may be JSON.
-        if status := subprocess.run(f"{editor} {shlex.join(copies.values())}", shell=True, stdout=2).returncode:
+        if status := subprocess.run(f"{editor} {shells.typed([*copies.values()])}", shell=True, stdout=2).returncode:
             raise HouseError(
                 f"`{editor}` ended with status {status}, so nothing was approved. Check VISUAL and EDITOR."
             )

@@ -1,6 +1,5 @@
 """The `house` command: its list of commands, and the one place where a failure becomes a line and a status."""
 
-import io
 import os
 import sys
 from typing import Annotated, NoReturn
@@ -12,6 +11,7 @@ from house_lsp.cli import cleanup, demo, grants, init, questions, record, review
 from house_lsp.cli import run as running
 from house_lsp.cli.context import emit, err, styled
 from house_lsp.errors import ConflictError, HouseError, describe
+from house_lsp.platform import streams
 from house_lsp.rules.text import one_line
 
 app = typer.Typer(
@@ -68,9 +68,7 @@ for panel, commands in {
 
 
 def run(arguments: list[str]) -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    streams.write_any_text()
     try:
         sys.exit(app(_command_first(arguments), prog_name="house", standalone_mode=False) or 0)
     except (KeyboardInterrupt, typer.Abort):

@@ -13,6 +13,7 @@ from rich.text import Text
 from house_lsp.cli.context import styled
 from house_lsp.gate.patches import Section, sections
 from house_lsp.gate.review import FileReview, HunkReview
+from house_lsp.platform import shells
 from house_lsp.rules.hunks import differences
 from house_lsp.rules.text import counted, one_line
 
@@ -52,7 +53,7 @@ def page(console: Console, lines: Sequence[Text]) -> None:
     """Through the person's pager, if the lines are more than a screen holds."""
     with console.capture() as captured:
         console.print(Text("\n").join(lines), soft_wrap=True)
-    pager = os.environ.get("PAGER", "less")
+    pager = os.environ.get("PAGER", shells.usual_pager())
     if pager and len(lines) >= console.height:
         environment = {"LESS": "FRX"} | dict(os.environ)
         with suppress(KeyboardInterrupt):

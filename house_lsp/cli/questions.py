@@ -1,6 +1,5 @@
 """The commands that list, show and answer questions."""
 
-import sys
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -18,6 +17,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.record import Question
 from house_lsp.gate.selection import Selection
 from house_lsp.gate.timeline import line
+from house_lsp.platform import streams
 from house_lsp.rules.text import counted, one_line
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A question, from `house pending`.")]
@@ -139,7 +139,7 @@ def _require_one(id: str | None, everything: bool) -> None:
 def _answer_all(house: House, yes: bool, give: Callable[[str], answers.Answered], as_json: bool) -> None:
     together, apart = answers.answerable_together(house, yes=yes)
     console, given, failed = err if as_json else out, [], False
-    if together and sys.stdin.isatty():
+    if together and streams.is_terminal_input():
         for question in together:
             err.print(row(err, question.kind, one_line(question.message)))
         if not confirmed(f"{'Approve' if yes else 'Deny'} {counted(len(together), 'question')}?"):

@@ -17,6 +17,7 @@ from house_lsp.gate import undo as undoing
 from house_lsp.gate.house import House
 from house_lsp.gate.patches import patch
 from house_lsp.gate.selection import Selection, prompt_from
+from house_lsp.platform import streams
 from house_lsp.rules.text import counted, encode, one_line
 
 Paths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files or folders.")]
@@ -98,7 +99,7 @@ def undo(
             raise UsageError(f"{trial} is a file, and not the id of a change. Use `house undo --path {trial}`.")
         commits.note_commits(house)
         selection = _selection(house, path, hunk, prompt, session)._replace(trial=trial)
-        if sys.stdin.isatty() and not (yes or dry_run):
+        if streams.is_terminal_input() and not (yes or dry_run):
             _ask_first(house, selection, undoing.take_back(house, selection, BY, True, skip_conflicts))
         _report(undoing.take_back(house, selection, BY, dry_run, skip_conflicts), as_json, "" if dry_run else "redo")
 

@@ -1,7 +1,6 @@
 """`house run` and `house stop`."""
 
 import os
-import sys
 from typing import Annotated, NamedTuple
 
 import typer
@@ -22,6 +21,7 @@ from house_lsp.legs import ending
 from house_lsp.legs.invocation import Invocation, Result, Start
 from house_lsp.legs.protocol import Agent
 from house_lsp.legs.transcript import Launch, last_launch
+from house_lsp.platform import streams
 from house_lsp.rules.going_on import ENDS, exit_status
 from house_lsp.rules.text import one_line
 
@@ -91,7 +91,7 @@ def run(
     with open_house(root) as house:
         # A person who asked to be asked is still asked after a resume.
         mode = mode or ("ask" if session and record.session(house, session).mode == "ask" else None)
-        start = Start(request, session, mode, steps, sys.stdin.isatty() if wait is None else wait)
+        start = Start(request, session, mode, steps, streams.is_terminal_input() if wait is None else wait)
         result = invoke(house, err, Choice(agent, model, base_url, window, script, unconfined, provider), start)
         if as_json:
             emit(result.as_json())

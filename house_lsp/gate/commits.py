@@ -13,6 +13,7 @@ from house_lsp.gate.selection import Selection, wanted_by
 from house_lsp.ledger import marks
 from house_lsp.ledger.history import WAITING
 from house_lsp.ledger.store import timestamp
+from house_lsp.platform import slashed
 from house_lsp.rules.change import Version
 from house_lsp.rules.weave import Source, Stitch
 from house_lsp.workspace.git import Commit, Repository
@@ -101,7 +102,7 @@ def _keep_what_it_brings(house: House, repository: Repository, from_it_on: list[
 
 
 def _tree(house: House, repository: Repository, revision: str, paths: list[str]) -> dict[str, str]:
-    inside = {os.path.relpath(house.disk.absolute(path), repository.top): path for path in paths}
+    inside = {slashed.relpath(house.disk.absolute(path), repository.top): path for path in paths}
     return {inside[name]: entry for name, entry in repository.tree(revision, list(inside)).items() if name in inside}
 
 

@@ -9,9 +9,9 @@ from house_lsp.gate.bindings import digest
 from house_lsp.gate.house import House
 from house_lsp.ledger.marks import Mark
 from house_lsp.ledger.views import Question
+from house_lsp.platform.processes import has_died
 from house_lsp.rules.policy import Policy
 from house_lsp.rules.states import Mode
-from house_lsp.workspace.processes import has_died
 
 if TYPE_CHECKING:  # the hook after an edit judges nothing
     from house_lsp.gate.drafts import Draft

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.ledger.marks import Mark
+from house_lsp.platform.processes import has_died
 from house_lsp.rules.states import Mode
-from house_lsp.workspace.processes import has_died
 
 # After this long, another session's observation is taken to have lost its agent.
 _ABANDONED_SECONDS = 3600

@@ -6,6 +6,7 @@ from contextlib import suppress
 from house_lsp.errors import CallError, StaleError
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Change, Version
+from house_lsp.rules.text import decode, encode, is_binary
 
 
 def rebased(house: House, changes: Sequence[Change], removed_folders: Sequence[str] = ()) -> list[Change]:
@@ -41,7 +42,7 @@ def _adds_something(house: House, change: Change, now: Version) -> bool:
 
 
 def _merged(house: House, change: Change, now: Version) -> tuple[bytes, int] | None:
-    from house_lsp.workspace.merge import merge  # most hook calls start no process
+    from house_lsp.rules.three_way import merged  # most hook calls merge nothing
 
     before, after = change.before, change.after
     if not before or not after or change.moved_from or before.is_link or after.is_link:
@@ -49,6 +50,7 @@ def _merged(house: House, change: Change, now: Version) -> tuple[bytes, int] | N
     base, theirs = house.contents.small(before.digest), house.contents.small(after.digest)
     with suppress(CallError):  # it is no text any more
         ours = house.disk.text_bytes(change.path)
-        if base is not None and ours is not None and theirs is not None and (both := merge(base, ours, theirs)).clean:
-            return both.data, now.mode if after.mode == before.mode else after.mode
+        texts = [decode(data) for data in (base, ours, theirs) if data is not None and not is_binary(data)]
+        if len(texts) == 3 and (both := merged(*texts)) is not None:
+            return encode(both), now.mode if after.mode == before.mode else after.mode
     return None

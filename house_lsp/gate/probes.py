@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Change
-from house_lsp.workspace import process, sandbox
+from house_lsp.workspace import sandbox, timed_run
 from house_lsp.workspace.mirror import mirror
 
 
-def run_on_trial(house: House, argv: Sequence[str], changes: Sequence[Change]) -> process.Finished:
+def run_on_trial(house: House, argv: Sequence[str], changes: Sequence[Change]) -> timed_run.Finished:
     """Run a command in the workspace as the changes would leave it."""
     if sandbox.why_unavailable(house.root, house.state):
         with mirror(house.disk, house.state, changes) as folder:
-            return process.run(argv, folder)
+            return timed_run.run(argv, folder)
     with sandbox.scratch(house.state) as folder:
         overlay = sandbox.Overlay(house.root, folder)
         sandbox.lay_out(overlay.upper, changes, house.contents)
@@ -21,7 +21,7 @@ def run_on_trial(house: House, argv: Sequence[str], changes: Sequence[Change]) -
         return overlay.run(argv)
 
 
-def exercise(house: House, argv: Sequence[str]) -> process.Finished:
+def exercise(house: House, argv: Sequence[str]) -> timed_run.Finished:
     if sandbox.why_unavailable(house.root, house.state):
-        return process.run(argv, house.root)
+        return timed_run.run(argv, house.root)
     return run_on_trial(house, argv, ())

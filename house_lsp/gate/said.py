@@ -1,6 +1,7 @@
 """All that the person has said to a session, as it bears on one file after another."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import cache, cached_property
 from typing import Any
 
@@ -10,9 +11,9 @@ from house_lsp.ledger.history import Wanted
 from house_lsp.ledger.views import Touch
 from house_lsp.rules.change import Version
 from house_lsp.rules.fences import is_fence
-from house_lsp.rules.naming import Mention, Request, Subject, mention
+from house_lsp.rules.naming import Mention, Request, Subject, fold, mention
 from house_lsp.rules.words import Agreed, Prompted, Reply, Standing, Word, standing
-from house_lsp.workspace.names import files_ending
+from house_lsp.workspace.folders import Folders
 
 
 class Said:
@@ -103,4 +104,12 @@ class Said:
         return mention(request, subject)
 
     def _look_for(self, *endings: str) -> list[str]:
-        return files_ending(self._house.root, self._house.state, endings, self._last.at if self._last else "")
+        """The files whose folded path has one of the endings, from the index if it is no older than the request."""
+        if self._last and Folders.exist(self._house.state):
+            folders = Folders(self._house.state)
+            with closing(folders.db):
+                if (folders.note("at") or "") >= self._last.at:
+                    return [path for ending in endings for path in folders.files_ending(ending)]
+        from house_lsp.workspace.ignore import walk
+
+        return list(walk(self._house.root, wanted=lambda path: fold(path).endswith(endings)))

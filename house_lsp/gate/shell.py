@@ -1,7 +1,6 @@
 """The built-in agent's commands: held in the sandbox, or asked about and then observed where there is none."""
 
 import os
-import shutil
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -14,17 +13,18 @@ from house_lsp.gate.moves import with_moves
 from house_lsp.gate.propose import Outcome, propose
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.marks import Mark
+from house_lsp.platform import children
 from house_lsp.rules.own_commands import forbidden
 from house_lsp.rules.policy import Policy
 from house_lsp.rules.states import Mode
-from house_lsp.workspace import process, sandbox
+from house_lsp.workspace import sandbox, timed_run
 from house_lsp.workspace.upper import Upper
 
 _USED = Mark[bool]("approval-used")
 
 
 class Ran(NamedTuple):
-    finished: process.Finished
+    finished: timed_run.Finished
     outcome: Outcome | None = None
     remarks: Sequence[str] = ()
 
@@ -55,7 +55,7 @@ class Shell:
         return self._approval(session, command) is not None
 
     def run(self, session: str, command: str, mode: Mode) -> Ran:
-        argv = [shutil.which("bash") or "/bin/sh", "-c", command]
+        argv = children.shell_argv(command)
         if self.confined:
             return self._held(session, command, argv, mode)
         if approval := self._approval(session, command):
@@ -63,7 +63,7 @@ class Shell:
         call = os.urandom(4).hex()
         observe.begin(self._house, session, call, command, mode, os.getpid())
         try:
-            finished = process.run(argv, self._house.root)
+            finished = timed_run.run(argv, self._house.root)
         finally:
             remarks = observe.end(self._house, session, call)
         return Ran(finished, remarks=remarks)

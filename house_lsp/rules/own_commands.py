@@ -17,6 +17,7 @@ _DEEPEST = 3
 
 def forbidden(command: str, depth: int = _DEEPEST) -> str:
     """The first command of the house that the shell line runs and that doesn't only read, or nothing."""
+    command = re.sub(r"(?i)(\\?)\bhouse\.exe\b", lambda found: "/house" if found[1] else "house", command)
     if "house" not in command or not depth:
         return ""
     spelled = re.findall(_SHELL_WORD, command.replace("\\\n", ""))

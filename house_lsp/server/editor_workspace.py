@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate import record
+from house_lsp.platform import names, slashed
 from house_lsp.server import grants, review_offers
 from house_lsp.server.actions import Action
 from house_lsp.server.addresses import Addresses, Document, file_path, identity
@@ -51,7 +52,7 @@ class EditorWorkspace:
         roots: dict[str, list[tuple[str, str]]] = {}
         for given in filter(None, map(file_path, uris)):
             root = find_root(given) if os.path.isdir(given) else given
-            roots.setdefault(root, []).append((os.path.realpath(given), os.path.normpath(given)))
+            roots.setdefault(root, []).append((names.real(given), slashed.normpath(given)))
         before, self._threads = self._threads, {}
         for root, folders in roots.items():
             traits = Traits(Addresses(root, tuple(folders)), self._encoding, self.client.plugin, self.client.reviews)
@@ -74,7 +75,9 @@ class EditorWorkspace:
         """A buffer has this text now, or with None, is closed."""
         if side := self.copies.get(identity(uri)):
             with suppress(OSError):
-                self.amend(side, Path(file_path(uri) or "").read_text(errors="replace") if text is None else text)
+                self.amend(
+                    side, Path(file_path(uri) or "").read_text("utf-8", errors="replace") if text is None else text
+                )
         elif file_path(uri):
             buffers = dict(self._open.buffers)
             previous = buffers.pop(uri, Buffer(""))
