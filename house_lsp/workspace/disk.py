@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from operator import attrgetter
 
 from house_lsp import limits
@@ -38,6 +39,14 @@ class Disk:
         """What takes a path's place under other letters, on a disk that ignores case."""
         taken = files.status(self.absolute(path)) and names.is_miscased(self.root, path)
         return names.as_listed(self.root, path) if taken else None
+
+    @cached_property
+    def ignores_case(self) -> bool:
+        return names.ignores_case(self.root)
+
+    def identity(self, path: str) -> str:
+        """The same for all the paths that are one file on this disk, whether or not it exists."""
+        return names.folded(path) if self.ignores_case else path
 
     def is_folder(self, path: str) -> bool:
         return (status := self.status(path)) is not None and stat.S_ISDIR(status.st_mode)

@@ -117,7 +117,7 @@ class Landing:
     def _require_distinct(self, paths: Sequence[str]) -> None:
         first: dict[str, str] = {}
         for path in paths:
-            if (other := first.setdefault(names.folded(path), path)) != path and names.ignores_case(self._disk.root):
+            if (other := first.setdefault(names.folded(path), path)) != path and self._disk.ignores_case:
                 raise HouseError(f"{other} and {path} are one file on this disk, so nothing was written.")
 
     def _stage(self, changes: Sequence[Change], drafts: dict[str, str]) -> None:
