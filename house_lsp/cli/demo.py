@@ -14,7 +14,6 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from house_lsp.agents.builtin.agent import BuiltInAgent
 from house_lsp.agents.builtin.model import Message, Reply
 from house_lsp.agents.builtin.script import Script
 from house_lsp.cli import diffing
@@ -102,6 +101,8 @@ def demo(
 
 
 def _play(console: Console, house: House, wait: bool) -> Result:
+    from house_lsp.agents.builtin.agent import BuiltInAgent  # or every command would import pydantic
+
     console.print("A stand-in plays the model. The gate, the ledger and the files are real.\n")
     if wait:
         console.print(

@@ -48,7 +48,7 @@ class _Evidence:
         self.flags = flagging.flags_of(house, [item.change for item in draft.items if not item.target.outside])
         # A command deleted these, and nobody has said yet whether that stands.
         self._in_doubt = {
-            change.path
+            house.disk.identity(change.path)
             for question in house.views.open_questions(session)
             if question.kind == "observed" and question.trial
             for change in house.views.trial(question.trial).changes
@@ -119,7 +119,8 @@ class _Evidence:
             history = [one for one in self._house.history.since(path, chain[0].turn) if one.kind != "unsure"]
             bridged = birth([one.change for one in history if one.session == self.session or not one.trial], now)
             found = bridged if bridged.brought else found
-        return Birth(doubt=WAS_HERE) if found.new and path in self._in_doubt and not chain else found
+        in_doubt = self._in_doubt and not chain and self._house.disk.identity(path) in self._in_doubt
+        return Birth(doubt=WAS_HERE) if found.new and in_doubt else found
 
     def _is_config(self, path: str) -> bool:
         """A house.toml that is a link makes its target the configuration."""

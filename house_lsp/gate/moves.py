@@ -16,11 +16,14 @@ def with_moves(house: House, changes: Sequence[Change]) -> list[Change]:
     by_digest = {version.digest: path for path, version in gone.items()}
     by_both = {(os.path.basename(path), version.digest): path for path, version in gone.items()}
     by_name = {os.path.basename(path): path for path in gone}
+    by_identity = {house.disk.identity(path): path for path in gone}
     few = len(gone) * len(changes) <= _MOST_PAIRS
 
     def source(change: Change) -> str | None:
         if change.after is None or same_bytes(change.before, change.after):
             return None
+        if twin := by_identity.get(house.disk.identity(change.path)):  # only its letters' case is new
+            return twin
         name, digest = os.path.basename(change.path), change.after.digest
         if exact := by_both.get((name, digest)) or by_digest.get(digest):
             return exact

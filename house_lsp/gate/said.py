@@ -63,6 +63,12 @@ class Said:
         return self._house.ledger.after(0, f.REVOKED)
 
     @cached_property
+    def _refused(self) -> dict[int, set[str]]:
+        """The files of each no, by the `seq`. On a disk that ignores case, it holds for them in any letters."""
+        noes = {fact.seq: [one.path for one in self._replies(fact) if not one.yes] for fact in self._facts}
+        return {seq: set(map(self._house.disk.identity, paths)) for seq, paths in noes.items() if paths}
+
+    @cached_property
     def _fences(self) -> bool:
         return bool(self._last and is_fence(self._last.data["text"]))
 
@@ -74,6 +80,8 @@ class Said:
             yield Mention.ITSELF
         for reply in self._replies(fact, path):
             yield self._unless_revoked(fact.seq, reply, path)
+        if (refused := self._refused.get(fact.seq)) and self._house.disk.identity(path) in refused:
+            yield Reply(path, False)
         if fact.type == f.REQUESTED.name:
             yield Prompted(fact is self._last and self._fences)
         if fact.type == f.REQUESTED.name or "links" in data:

@@ -99,7 +99,7 @@ def test_a_commands_rename_that_changes_only_case_is_kept_or_taken_back(ws, old,
     (question,) = ws.pending()
     (ws.deny if answer == "revert" else ws.approve)(question.id)
     if answer == "undo":
-        undo.take_back(ws.house, EVERYTHING, "test")
+        undo.undo(ws.house, question.trial, "test")
     assert listing(ws) == (renamed if answer == "keep" else before)
 
 
@@ -134,6 +134,6 @@ def test_a_yes_never_writes_over_a_file_that_has_come_under_other_letters(ws):
 
 def test_two_new_files_that_would_be_one_are_refused(ws):
     body = Version(ws.house.contents.put(b"a = 1\n"), ws.house.disk.version("shop/tax.py").mode)
-    with pytest.raises(HouseError, match="one file on this disk"):
-        ws.session().propose(drafts.of_command("x", [Change("a.py", None, body), Change("A.py", None, body)]))
+    outcome = ws.session().propose(drafts.of_command("x", [Change("a.py", None, body), Change("A.py", None, body)]))
+    assert "a.py and A.py are one file on this disk" in outcome.message
     assert listing(ws) == TAX
