@@ -1,6 +1,7 @@
 """The entry points. A hook call goes straight to its flow, because importing the CLI would cost more than it."""
 
 import gc
+import os
 import sys
 
 
@@ -14,6 +15,11 @@ def main() -> None:
 
 
 def _hook(agent: str, *, for_run: bool) -> int:
+    if sys.platform == "linux":
+        from house_lsp.resident.client import hand_over
+
+        if (status := hand_over(agent, for_run)) is not None:
+            os._exit(status)  # nothing is buffered, and Python takes a tenth of such a call to shut down
     # Collecting garbage during the imports, and again at the exit, would take a sixth of the call's time.
     gc.set_threshold(100_000)
     from house_lsp.agents.outside import hook

@@ -8,9 +8,10 @@ Those that return lines return what the agent and the terminal should be told.
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from house_lsp.gate import sightings
+from house_lsp.gate import errands, sightings
 from house_lsp.gate.house import House
 from house_lsp.gate.in_flight import OBSERVATIONS, Observation
 from house_lsp.ledger import facts as f
@@ -20,7 +21,7 @@ from house_lsp.rules.policy import Policy
 from house_lsp.rules.states import Mode
 
 if TYPE_CHECKING:
-    from house_lsp.workspace.index import Index
+    from house_lsp.workspace.index import Index, Look
 
 # An unreported command may have run, in whole or in part. A declined one never did.
 Ending = Literal["reported", "unreported", "declined"]
@@ -84,9 +85,11 @@ def flush(house: House, session: str) -> list[str]:
 
 
 def refresh(house: House) -> None:
-    """Sweep the whole workspace, which also makes up for anything that a watcher missed."""
+    """Catch up with the whole workspace. A sweep, now or as an errand, makes up for anything that a watcher missed."""
     with _index(house) as index:
-        _look(house, index, _latest(house, ""), sweep=True)
+        hinted = _look(house, index, _latest(house, ""), sweep=not errands.can_wait())
+    if hinted:
+        errands.add(partial(_sweep, house.root))
     close_abandoned(house)
     hold_cap(house)
 
@@ -110,6 +113,11 @@ def earliest_start(house: House) -> float | None:
 def unjudged(house: House) -> list[Change]:
     """The changes that wait for their commands to end."""
     return [change for found in _FOUND.all(house.marks).values() for change in found.changes]
+
+
+def _sweep(root: str) -> None:
+    with House(root) as house, _index(house) as index:
+        _look(house, index, _latest(house, ""), sweep=True)
 
 
 def _close(house: House, names: list[str], ending: Ending) -> list[str]:
@@ -155,18 +163,27 @@ def _index(house: House) -> Iterator["Index"]:
         yield index
 
 
-def _look(house: House, index: "Index", name: str | None, *, sweep: bool = False, between: bool = False) -> None:
-    """Put what has changed since the last look down to the open command of this name, if there is one."""
+def _look(house: House, index: "Index", name: str | None, *, sweep: bool = False, between: bool = False) -> bool:
+    """Put what has changed since the last look down to the open command of this name, if there is one.
+
+    Return whether the look went by the watcher's word.
+    """
     since, seq = index.folders.note("seq") or 0, house.ledger.last_seq()
     look = index.look(house.policy_or_none() or Policy(), sweep=sweep)
     index.folders.set_note("seq", seq)
     seen = sightings.take(house)
-    if name is None:
-        if between and look.changes:
-            from house_lsp.gate.authorship import note_strangers
+    if name is not None:
+        _put_down_to(house, name, index, look, since, seen)
+    elif between and look.changes:
+        from house_lsp.gate.authorship import note_strangers
 
-            note_strangers(house, look.changes, since, seen)
-        return
+        note_strangers(house, look.changes, since, seen)
+    return look.hinted
+
+
+def _put_down_to(
+    house: House, name: str, index: "Index", look: "Look", since: int, seen: dict[str, list[sightings.Sighting]]
+) -> None:
     running = _open(house)
     if commits := look.commits():
         house.ledger.append(running[name].session, f.COMMITTED, f.Committed(commits=commits))

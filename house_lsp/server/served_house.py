@@ -1,6 +1,5 @@
 """One open house as this server has it. All of it runs on that house's thread."""
 
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -23,8 +22,7 @@ from house_lsp.server.review import Review
 from house_lsp.server.runs import Runs
 from house_lsp.server.snapshot import News, Snapshot
 from house_lsp.server.snapshot_builder import SnapshotBuilder
-from house_lsp.workspace.lookout import Lookout
-from house_lsp.workspace.watcher import Watcher
+from house_lsp.workspace.known_files import KnownFiles
 
 _PULSE_SECONDS = 0.5
 _COMMIT_SECONDS = 2
@@ -59,10 +57,8 @@ class ServedHouse:
         lately = reversed(self._recent.paths())
         followed = [*record.known_paths(house), *lately, *asked, CONFIG, house.locate(CONFIG).path]
         inside = (path for path in followed if not path.startswith("/"))
-        self._watcher = Watcher(house.root, inside, self._hints.put, unwatched)
+        self._watcher = KnownFiles(house.root, house.state, inside, self._hints.put, unwatched)
         stack.callback(self._watcher.close)
-        if sys.platform == "linux":
-            stack.callback(Lookout(house.root, house.state, unwatched).close)
 
     def saved(self, uri: str) -> None:
         if path := self.traits.addresses.path(uri):

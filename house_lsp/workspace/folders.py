@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from house_lsp.ledger.database import Database, key, unkey
+from house_lsp.platform import slashed
 from house_lsp.rules.naming import fold
 
 # A file's stamp is (mode, size, mtime, ctime, inode), or (mode,) while it is too fresh to trust.
@@ -29,11 +30,11 @@ unpacked: Callable[[bytes], dict[str, Stamp]] = marshal.loads
 
 class Folders:
     def __init__(self, state: str) -> None:
-        self.db = Database(os.path.join(state, _FILE), _SCHEMA)
+        self.db = Database(slashed.join(state, _FILE), _SCHEMA)
 
     @staticmethod
     def exist(state: str) -> bool:
-        return os.path.exists(os.path.join(state, _FILE))
+        return os.path.exists(slashed.join(state, _FILE))
 
     def stamps(self, folder: str) -> dict[str, Stamp] | None:
         data = self.db.value("SELECT stamps FROM folders WHERE path = ?", key(folder))
@@ -66,7 +67,7 @@ class Folders:
 
     def files_ending(self, ending: str) -> list[str]:
         rows = self.db.rows("SELECT folder FROM names WHERE instr(folded, ?)", key(f"{ending.rpartition('/')[2]}/"))
-        paths = (os.path.join(unkey(folder), name) for (folder,) in rows for name in self.kept(unkey(folder)))
+        paths = (slashed.join(unkey(folder), name) for (folder,) in rows for name in self.kept(unkey(folder)))
         return [path for path in paths if fold(path).endswith(ending) and "/.git/" not in f"/{path}"]
 
     def all_kept(self) -> Iterator[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from house_lsp.platform import slashed
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import is_git_internal
 from house_lsp.workspace.disk import Disk, new_file_mode
@@ -47,7 +48,7 @@ def beyond_git(
 ) -> list[Change]:
     """The changes that didn't follow git, each from what git had brought, and the work in stashes that were dropped."""
     before = before or Position(after.folder, [])
-    inside = {os.path.relpath(disk.absolute(change.path), repository.top): change for change in changes}
+    inside = {slashed.relpath(disk.absolute(change.path), repository.top): change for change in changes}
     dropped = _dropped(repository, before, after)
     history = _History(disk, repository, before, after, [*inside, *(path for _, path in dropped)])
     found = {

@@ -19,22 +19,6 @@ _POINTERS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GI
 # A partial clone fetches a missing object on demand. A git too old for the first of these is stopped by the second.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _NAMES_AT_ONCE = 500
-_FILTERS = r"^filter\..*\.(clean|process)$"
-_PARTIAL = r"^(remote\..*\.promisor|extensions\.partialclone)$"
-_COMMITTED = r"(?a)blob (\w+ +\d+)\t([^\0]+)\0"
-# One entry of `git ls-files -z --stage --debug`. If git changes that form, it vouches for nothing.
-_STAGED = (
-    r"(?a)\d+ (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n  dev: \d+\tino: \d+\n"
-    r"  uid: \d+\tgid: \d+\n  size: (\d+)\t"
-)
-
-
-class Tracked(NamedTuple):
-    """A committed file. `stamp` is its mtime and ctime when git last found it unchanged, or None."""
-
-    blob: str
-    size: int
-    stamp: tuple[int, int] | None
 
 
 class Commit(NamedTuple):
@@ -63,6 +47,12 @@ class Repository:
     def names(self, *arguments: str) -> list[str]:
         return os.fsdecode(self.ask(*arguments)).split("\0")[:-1]
 
+    def names_or_none(self, *arguments: str) -> list[str] | None:
+        """For when a failure mustn't pass for an empty list."""
+        git = self._start(*arguments)
+        listing = git.communicate()[0] if git else b""
+        return os.fsdecode(listing).split("\0")[:-1] if git and git.returncode == 0 else None
+
     def commit(self, name: str) -> str:
         return self.text("rev-parse", "--quiet", "--verify", name)
 
@@ -77,35 +67,6 @@ class Repository:
         few = paths if len(paths) <= _NAMES_AT_ONCE else ()
         entries = self.names("--literal-pathspecs", "ls-tree", "-rz", revision, "--", *few) if revision else []
         return {path: about.replace(" blob", "") for about, _, path in (entry.partition("\t") for entry in entries)}
-
-    def tracked(self) -> dict[str, Tracked | None]:
-        """Every path in git's index, with what HEAD holds for it if that is what is staged."""
-        try:
-            written = os.stat(os.path.join(self.folder, "index")).st_mtime_ns
-        except OSError:
-            return {}
-        from concurrent.futures import ThreadPoolExecutor
-
-        settings = self.text("config", "--name-only", "--get-regexp", f"{_FILTERS}|{_PARTIAL}").splitlines()
-        partial = any(re.match(_PARTIAL, name) for name in settings)
-        with ThreadPoolExecutor() as pool:  # git works on the next while one answer is read
-            tree = None if partial else pool.submit(self.ask, "ls-tree", "-rlz", "HEAD")
-            staged = pool.submit(self.ask, "ls-files", "-z", "--stage", "--debug")
-            found: dict[str, Tracked | None] = dict.fromkeys(self.names("ls-files", "-z"))
-            if tree:
-                committed = {path: held for held, path in re.findall(_COMMITTED, os.fsdecode(tree.result()))}
-            else:
-                committed = self._committed_here()
-        for blob, path, cs, cns, ms, mns, size in re.findall(_STAGED, os.fsdecode(staged.result())):
-            held_blob, _, held_size = committed.get(path, "").partition(" ")
-            if held_blob == blob:
-                stamp, length = (int(ms) * 10**9 + int(mns), int(cs) * 10**9 + int(cns)), int(held_size)
-                # A blob of another size was converted on its way in, as by `text=auto`: it isn't the file's bytes.
-                sure = length == int(size) and max(stamp) < written
-                found[path] = Tracked(blob, length, stamp if sure else None)
-        if any(re.match(_FILTERS, name) for name in settings):
-            found |= dict.fromkeys(self.filtered([path for path, tracked in found.items() if tracked]))
-        return found
 
     def filtered(self, paths: Sequence[str]) -> list[str]:
         """Those whose bytes a program may convert on their way into git, or out of it."""
@@ -144,14 +105,6 @@ class Repository:
         if self._blobs:
             _end(self._blobs)
             self._blobs = None
-
-    def _committed_here(self) -> dict[str, str]:
-        """The blob and size of each committed file that is checked out. A partial clone may lack the others."""
-        entries = self.tree("HEAD", ()).items()
-        blobs = {path: entry.split()[-1] for path, entry in entries if os.path.isfile(os.path.join(self.top, path))}
-        given = "".join(f"{blob}\n" for blob in blobs.values()).encode()
-        sizes = dict(re.findall(r"(\w+) blob (\d+)", self.ask("cat-file", "--batch-check", input=given).decode()))
-        return {path: f"{blob} {sizes[blob]}" for path, blob in blobs.items() if blob in sizes}
 
     def _start(self, *arguments: str) -> "Popen[bytes] | None":
         from subprocess import DEVNULL, PIPE, Popen  # most hook calls start no process

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
+from house_lsp.platform import slashed
+
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -16,7 +18,7 @@ _SHARED_MOVING = ("packed-refs", "refs/stash", "logs/refs/stash", "reftable/tabl
 
 def enclosing_repository(folder: str) -> str | None:
     """The top of the nearest work tree at or above a folder."""
-    while not os.path.exists(os.path.join(git_folder(folder), "HEAD")):
+    while not os.path.exists(slashed.join(git_folder(folder), "HEAD")):
         folder, last = os.path.dirname(folder), folder
         if folder == last:
             return None
@@ -25,51 +27,51 @@ def enclosing_repository(folder: str) -> str | None:
 
 def git_folder(top: str) -> str:
     """A submodule or a linked worktree has a `.git` file, which points at the folder."""
-    dot_git = os.path.join(top, ".git")
-    return os.path.join(top, _line(dot_git).removeprefix("gitdir: ")) if os.path.isfile(dot_git) else dot_git
+    dot_git = slashed.join(top, ".git")
+    return slashed.join(top, _line(dot_git).removeprefix("gitdir: ")) if os.path.isfile(dot_git) else dot_git
 
 
 def shared_git_folder(top: str) -> str:
     """The folder with the objects and the refs, which linked worktrees share."""
-    return os.path.join(git_folder(top), _line(os.path.join(git_folder(top), "commondir")))
+    return slashed.join(git_folder(top), _line(slashed.join(git_folder(top), "commondir")))
 
 
 def main_worktree(top: str) -> str | None:
     """The main checkout, if this is a linked worktree of a repository that has one."""
-    if not _line(os.path.join(git_folder(top), "commondir")):
+    if not _line(slashed.join(git_folder(top), "commondir")):
         return None
-    main, name = os.path.split(os.path.realpath(shared_git_folder(top)))
+    main, name = os.path.split(slashed.realpath(shared_git_folder(top)))
     return main if name == ".git" else None
 
 
 def worktrees(top: str) -> list[str]:
     """The top of each of a repository's worktrees that is on disk, the main checkout first."""
-    shared = os.path.realpath(shared_git_folder(top))
-    records = os.path.join(shared, "worktrees")
+    shared = slashed.realpath(shared_git_folder(top))
+    records = slashed.join(shared, "worktrees")
     found = [os.path.dirname(shared)] if os.path.basename(shared) == ".git" else []
     for name in sorted(os.listdir(records)) if os.path.isdir(records) else ():
-        if os.path.isfile(dot_git := os.path.join(records, name, _line(os.path.join(records, name, "gitdir")))):
-            found.append(os.path.realpath(os.path.dirname(dot_git)))
+        if os.path.isfile(dot_git := slashed.join(records, name, _line(slashed.join(records, name, "gitdir")))):
+            found.append(slashed.realpath(os.path.dirname(dot_git)))
     return list(dict.fromkeys([*found, top]))
 
 
 def worktrees_inside(root: str) -> set[str]:
     """The repository's other worktrees that lie in a workspace, relative to it. Each has a house of its own."""
     top = enclosing_repository(root)
-    return {os.path.relpath(one, root) for one in (worktrees(top) if top else ()) if one.startswith(f"{root}/")}
+    return {slashed.relpath(one, root) for one in (worktrees(top) if top else ()) if one.startswith(f"{root}/")}
 
 
 def branch_of(folder: str) -> str:
     """The branch that is checked out around a folder, or nothing."""
     top = enclosing_repository(folder)
-    head = _line(os.path.join(git_folder(top), "HEAD")) if top else ""
+    head = _line(slashed.join(git_folder(top), "HEAD")) if top else ""
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
 
 def head_of(folder: str) -> str:
     """The commit that HEAD last moved to, as the end of its reflog says, or nothing."""
     if top := enclosing_repository(folder):
-        with suppress(OSError, IndexError), open(os.path.join(git_folder(top), "logs/HEAD"), "rb") as log:
+        with suppress(OSError, IndexError), open(slashed.join(git_folder(top), "logs/HEAD"), "rb") as log:
             log.seek(max(0, log.seek(0, os.SEEK_END) - 4096))
             return log.read().splitlines()[-1].split()[1].decode(errors="replace")
     return ""
@@ -78,8 +80,8 @@ def head_of(folder: str) -> str:
 def fingerprint(top: str) -> list[int]:
     """Numbers that change whenever HEAD, a merge or the stash may have moved."""
     own, shared = git_folder(top), shared_git_folder(top)
-    branch = _line(os.path.join(own, "HEAD")).removeprefix("ref: ")
-    paths = [os.path.join(own, name) for name in _MOVING] + [os.path.join(shared, n) for n in (branch, *_SHARED_MOVING)]
+    branch = _line(slashed.join(own, "HEAD")).removeprefix("ref: ")
+    paths = [slashed.join(own, name) for name in _MOVING] + [slashed.join(shared, n) for n in (branch, *_SHARED_MOVING)]
     numbers = []
     for path in paths:
         try:
@@ -92,15 +94,15 @@ def fingerprint(top: str) -> list[int]:
 
 def unfinished_merge(root: str, paths: Iterable[str]) -> str | None:
     """Whether a merge or a rebase is under way where any of the paths is, as that word."""
-    for top in {enclosing_repository(os.path.join(root, folder)) for folder in set(map(os.path.dirname, paths))}:
+    for top in {enclosing_repository(slashed.join(root, folder)) for folder in set(map(os.path.dirname, paths))}:
         for name, word in _UNDER_WAY.items():
-            if top and os.path.exists(os.path.join(git_folder(top), name)):
+            if top and os.path.exists(slashed.join(git_folder(top), name)):
                 return word
     return None
 
 
 def _line(path: str) -> str:
     if os.path.isfile(path):
-        with suppress(OSError), open(path, errors="surrogateescape") as file:
+        with suppress(OSError), open(path, encoding="utf-8", errors="surrogateescape") as file:
             return file.readline(4096).rstrip("\r\n")
     return ""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from house_lsp.ledger.store import timestamp
 from house_lsp.rules.change import Change, squash
 from house_lsp.rules.policy import Policy
+from house_lsp.workspace import residence
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.folders import Folders
 from house_lsp.workspace.following import Position, beyond_git, position_of
@@ -14,7 +15,7 @@ from house_lsp.workspace.git import Repository, tracked_among
 from house_lsp.workspace.git_files import enclosing_repository, fingerprint, shared_git_folder
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
-from house_lsp.workspace.keeper import IN_GIT, fetched
+from house_lsp.workspace.keeper import IN_GIT, Keeper, fetched, of_size
 from house_lsp.workspace.paths import relative
 from house_lsp.workspace.scan import Scan
 
@@ -31,6 +32,8 @@ class Look(NamedTuple):
     before: dict[str, Position]
     after: dict[str, Position]
     ignored: list[str]  # the paths among the changes that git ignores
+    sizes: dict[str, int]  # what the changed files that git had vouched for measured
+    hinted: bool  # whether it went by the watcher's word
 
     def shares_stashes(self) -> bool:
         return any(os.path.isdir(os.path.join(shared_git_folder(top), "worktrees")) for top in self.after)
@@ -61,16 +64,20 @@ class Index:
         self.folders = Folders(state)
 
     def look(self, policy: Policy, *, sweep: bool = False) -> Look:
-        """Bring the index up to date: from the watcher's hints if a server vouches for them, else by a sweep."""
+        """Bring the index up to date: from the watcher's hints if it vouches for them, else by a sweep."""
         folders, started = self.folders, timestamp(time.time())
+        earlier, late_keeper = folders.note("rules"), Keeper(self._disk, ask_git=True)
+        with residence.starting(self._disk.root, self._state):
+            if not earlier:
+                late_keeper.tracked_folders()  # git is asked while the watches are set
         cursor, hints = changed_since(self._state, folders.note("cursor") or "")
-        earlier = folders.note("rules")
         scan = Scan(
             self._disk,
             folders,
             earlier["above"] if earlier else [],
             Policy(protect=earlier["protect"]) if earlier else policy,
-            False,
+            Keeper(self._disk, ask_git=False),
+            afresh=False,
         )
         if earlier and (sweep or hints is None):
             scan.sweep()
@@ -78,7 +85,7 @@ class Index:
             scan.around(hints)
         before = {top: Position(*position) for top, position in (folders.note("positions") or {}).items()}
         tops = {*before, *(self._disk.absolute(folder).rstrip("/") for folder in scan.repositories)}
-        late = self._follow_rules(policy, scan.changes, tops)
+        late = self._follow_rules(policy, scan.changes, tops, late_keeper)
         tops |= {self._disk.absolute(folder).rstrip("/") for folder in late.repositories}
         after = self._positions(before, tops)
         folders.set_note("cursor", cursor)
@@ -86,7 +93,9 @@ class Index:
         ignored = {*scan.ignored, *late.ignored}
         ignored -= tracked_among(self._disk.root, list(ignored))
         changes = squash(scan.changes + late.changes)
-        return Look(changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored))
+        hinted = bool(earlier) and not sweep and hints is not None
+        sizes = late.sizes | scan.sizes
+        return Look(changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored), sizes, hinted)
 
     def edits(self, look: Look) -> list[Change]:
         """The changes that didn't follow git, by SHA-256, with their bytes in the house's contents."""
@@ -107,15 +116,16 @@ class Index:
             # A file may have been vouched for by a repository around the one that holds it now.
             holders = [Repository(other, positions[other].folder) for other in tops if relative(other, top) is not None]
             own = beyond_git(self._disk, holders[0], before, after, changes) if after and moved else changes
-            found += [
-                Change(path, fetched(self._disk, old, holders), fetched(self._disk, new, holders))
-                for path, old, new, *_ in own
-            ]
+            seen = {change.path: change.before for change in changes}
+            for path, old, new, *_ in own:
+                size = look.sizes.get(path) if old == seen.get(path) else None
+                old = of_size(self._disk, fetched(self._disk, old, holders), size)
+                found.append(Change(path, old, fetched(self._disk, new, holders)))
             for repository in holders:
                 repository.close()
         return [change for change in found if change.before != change.after]
 
-    def _follow_rules(self, policy: Policy, changes: list[Change], tops: set[str]) -> Scan:
+    def _follow_rules(self, policy: Policy, changes: list[Change], tops: set[str], keeper: Keeper) -> Scan:
         """Where the ignore rules or the protected paths have changed, ask again what is left out."""
         folders, root = self.folders, self._disk.root
         earlier = folders.note("rules")
@@ -133,7 +143,7 @@ class Index:
         for folder in sorted(suspects):
             if folders.rules(folder) not in (None, folder_rules(self._disk.absolute(folder))):
                 outdated.append(folder)
-        scan = Scan(self._disk, folders, above, policy, True)
+        scan = Scan(self._disk, folders, above, policy, keeper, afresh=True)
         for folder in [""] if "" in outdated else outdated:
             scan.everything_under(folder)
         for folder in outdated:

@@ -8,8 +8,11 @@ import ctypes
 import errno
 import os
 import struct
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
+
+assert sys.platform == "linux"
 
 _MODIFY, _ATTRIB, _CLOSE_WRITE, _MOVED_FROM, _MOVED_TO, _CREATE, _DELETE = 0x2, 0x4, 0x8, 0x40, 0x80, 0x100, 0x200
 _DELETE_SELF, _MOVE_SELF, _UNMOUNT, _OVERFLOW, _IGNORED = 0x400, 0x800, 0x2000, 0x4000, 0x8000
@@ -22,6 +25,10 @@ _READ_BYTES = 1 << 16
 _MOST_READS = 256
 _MOST_FOLDERS = 100_000  # watches are shared with the person's other programs
 _IN_GIT = ("config", "hooks", "info")
+_SHARED = (
+    *("nfs", "nfs4", "cifs", "smb3", "afs", "ceph", "lustre", "gpfs", "fuse"),
+    *("9p", "drvfs", "virtiofs", "vboxsf", "prl_fs", "fakeowner"),
+)
 
 
 class LostTrackError(Exception):
@@ -101,6 +108,14 @@ class Tree:
             if folder == top or folder.startswith(f"{top}/"):
                 del self._folders[watch]
                 self._libc.inotify_rm_watch(self._descriptor, watch)
+
+
+def sees_every_write(root: str) -> bool:
+    """Not on a disk that another machine writes to, as a container's or a virtual machine's host does."""
+    device = os.stat(root).st_dev
+    with open("/proc/self/mountinfo", errors="replace") as mounts:
+        lines = [line for line in mounts if line.split()[2] == f"{os.major(device)}:{os.minor(device)}"]
+    return not any(line.partition(" - ")[2].split()[0].partition(".")[0] in _SHARED for line in lines)
 
 
 def _matters(folder: str, name: str) -> bool:

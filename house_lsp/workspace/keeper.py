@@ -2,12 +2,14 @@
 
 import os
 import stat
+from collections.abc import Mapping
 
 from house_lsp import limits
 from house_lsp.rules.change import UNREAD, Version
 from house_lsp.workspace.disk import Disk, unread
-from house_lsp.workspace.git import Repository, Tracked, blob_hasher
+from house_lsp.workspace.git import Repository, blob_hasher
 from house_lsp.workspace.git_files import enclosing_repository
+from house_lsp.workspace.git_index import GitIndex
 
 IN_GIT = "git:"
 # Asking git costs more than copying this much.
@@ -24,25 +26,31 @@ class Keeper:
         self._ask_git = ask_git
         self._copies = self._copied = self._copied_ignored = 0
         self._places: dict[str, tuple[str | None, str]] = {}
-        self._listings: dict[str, dict[str, Tracked | None]] = {}
+        self._listings: dict[str, GitIndex] = {}
         self._folders: dict[str, set[str]] = {}
 
     def is_tracked(self, path: str, *, folder: bool) -> bool:
         top, inside = self._place(path)
-        if top is None:
-            return False
-        if inside in self._listing(top):  # a file, or a submodule
-            return True
-        if folder and top not in self._folders:
-            self._folders[top] = _with_parents({name.rpartition("/")[0] for name in self._listing(top)})
-        return folder and inside in self._folders[top]
+        return top is not None and (inside in self._listing(top) or (folder and inside in self._folders_of(top)))
 
-    def vouched(self, path: str, size: int, mtime: int, ctime: int) -> str | None:
-        """Where the file's bytes are, if git last found it unchanged with these times."""
-        tracked = self._tracked(path)
-        if tracked and (tracked.size, tracked.stamp) == (size, (mtime, ctime)) and size <= limits.KEPT_BYTES:
-            return IN_GIT + tracked.blob
-        return None
+    def tracked_folders(self) -> list[str]:
+        """Those of the workspace's own repository."""
+        top, start = self._place("")
+        return [one[len(start) :] for one in self._folders_of(top) if one.startswith(start)] if top else []
+
+    def vouched(self, folder: str, stamps: Mapping[str, tuple[int, ...]]) -> dict[str, str]:
+        """Where the bytes are, of those files in a folder that git last found unchanged with these stamps."""
+        top, start = self._place(f"{folder}/" if folder else "")
+        if top is None:
+            return {}
+        unchanged = self._listing(top).unchanged
+        return {
+            name: IN_GIT + blob
+            for name, stamp in stamps.items()
+            if len(stamp) > 1
+            and stamp[1] <= limits.KEPT_BYTES
+            and (blob := unchanged(start + name, stamp[1], stamp[2], stamp[3]))
+        }
 
     def keep(self, path: str, status: os.stat_result, earlier: str | None, ignored: bool) -> str | None:
         """Where the file's bytes now are, or None if it has gone."""
@@ -62,15 +70,13 @@ class Keeper:
             return earlier
         if not self._ask_git and self._copies < _FEW_FILES and self._copied + status.st_size < _FEW_BYTES:
             return None
-        if where := self.vouched(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns):
-            return where
-        tracked = self._tracked(path)
-        same = tracked and tracked.size == status.st_size and self._is_blob(path, status, tracked.blob)
-        return IN_GIT + tracked.blob if tracked and same else None
-
-    def _tracked(self, path: str) -> Tracked | None:
         top, inside = self._place(path)
-        return self._listing(top).get(inside) if top else None
+        if top is None:
+            return None
+        if blob := self._listing(top).unchanged(inside, status.st_size, status.st_mtime_ns, status.st_ctime_ns):
+            return IN_GIT + blob
+        blob = self._listing(top).candidate(inside, status.st_size)
+        return IN_GIT + blob if blob and self._is_blob(path, status, blob) else None
 
     def _is_blob(self, path: str, status: os.stat_result, blob: str) -> bool:
         hasher = blob_hasher(blob, status.st_size)
@@ -99,13 +105,18 @@ class Keeper:
         self._places[folder] = top, f"{absolute}/"[len(top or "") :].lstrip("/")
         return self._places[folder]
 
-    def _listing(self, top: str) -> dict[str, Tracked | None]:
+    def _listing(self, top: str) -> GitIndex:
         if top not in self._listings:
-            listing = Repository(top).tracked()
+            listing = self._listings[top] = GitIndex(Repository(top))
             nested = len(top) > len(self._disk.root) and os.path.isdir(os.path.join(top, ".git"))
-            small = nested and sum(file.size for file in listing.values() if file) < _SMALL_NESTED
-            self._listings[top] = dict.fromkeys(listing) if small else listing
+            if nested and listing.total_size() < _SMALL_NESTED:
+                listing.vouch_for_nothing()
         return self._listings[top]
+
+    def _folders_of(self, top: str) -> set[str]:
+        if top not in self._folders:
+            self._folders[top] = self._listing(top).folders()
+        return self._folders[top]
 
 
 def fetched(disk: Disk, version: Version | None, repositories: list[Repository]) -> Version | None:
@@ -123,12 +134,16 @@ def fetched(disk: Disk, version: Version | None, repositories: list[Repository])
     return version._replace(digest=UNREAD + version.digest)
 
 
+def of_size(disk: Disk, version: Version | None, size: int | None) -> Version | None:
+    """A blob that was fetched, as the file of this size held it.
+
+    They differ if git converted the file under a setting that has since been dropped. Line ends can be put back.
+    """
+    if version is None or size is None or disk.contents.size(version.digest) in (None, size):
+        return version
+    data = (disk.contents.small(version.digest) or b"").replace(b"\n", b"\r\n")
+    return version._replace(digest=disk.contents.put(data) if len(data) == size else UNREAD + version.digest)
+
+
 def git_mode(version: Version) -> str:
     return "120000" if version.is_link else "100755" if version.mode & stat.S_IXUSR else "100644"
-
-
-def _with_parents(folders: set[str]) -> set[str]:
-    for folder in list(folders):
-        while (folder := folder.rpartition("/")[0]) and folder not in folders:
-            folders.add(folder)
-    return folders

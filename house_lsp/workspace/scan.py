@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
+from house_lsp.platform import files, slashed
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.irreplaceable import is_irreplaceable
 from house_lsp.rules.policy import Policy, is_git_internal
@@ -15,13 +16,15 @@ from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Fo
 from house_lsp.workspace.git_files import worktrees_inside
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
 from house_lsp.workspace.irreplaceable import Irreplaceable
-from house_lsp.workspace.keeper import Keeper
+from house_lsp.workspace.keeper import IN_GIT, Keeper
 from house_lsp.workspace.paths import is_draft, relative, state_home
 from house_lsp.workspace.shares import shared
 
 # A file changed within one tick of the file system's clock can change again and keep its stamp.
 _TICK_NS = 2 * 10**9
 _NEW_FOLDER: Stamp = (-4,)
+# A folder's stamps that are final, where the bytes of those files are, and the stamps of the files yet to be kept.
+_Sorted = tuple[dict[str, Stamp], dict[str, str], dict[str, Stamp]]
 
 
 class Scan:
@@ -31,24 +34,27 @@ class Scan:
     """
 
     def __init__(
-        self, disk: Disk, folders: Folders, above: list[tuple[str, str]], policy: Policy, afresh: bool
+        self, disk: Disk, folders: Folders, above: list[tuple[str, str]], policy: Policy, keeper: Keeper, afresh: bool
     ) -> None:
-        self._disk, self._folders, self._policy, self._afresh = disk, folders, policy, afresh
+        self._disk, self._folders, self._policy, self._keeper, self._afresh = disk, folders, policy, keeper, afresh
         self._ignore = Ignore(self._rules, above)
         self._irreplaceable = Irreplaceable(disk, self._ignore)
-        self._keeper = Keeper(disk, ask_git=afresh)
         self._trusted_before = time.time_ns() - _TICK_NS
         self._apart = {relative(disk.root, state_home()), *worktrees_inside(disk.root)}
         self._count = 0
         # Folders that need no second look, each with the folders in it.
         self._unchanged: dict[str, list[str]] = {}
+        self._sorted: dict[str, _Sorted] = {}
         self.changes: list[Change] = []
+        self.sizes: dict[str, int] = {}  # of the changed files that git had vouched for, as they were
         self.ignored: list[str] = []
         self.made_folders: list[str] = []
         self.removed_folders: list[str] = []
         self.repositories: list[str] = []
 
     def everything_under(self, folder: str) -> None:
+        if self._afresh and not folder:  # git says which folders there are, so they can be shared among the cores
+            self._sorted = dict(shared(self._sorted_among, self._keeper.tracked_folders()))
         self._walk(folder, deep=True)
 
     def sweep(self) -> None:
@@ -81,7 +87,12 @@ class Scan:
             known = unpacked(data)
             with suppress(OSError):
                 if self._list(folder, known) == known:
-                    yield folder, [os.path.join(folder, name) for name, stamp in known.items() if stamp == FOLDER]
+                    yield folder, [slashed.join(folder, name) for name, stamp in known.items() if stamp == FOLDER]
+
+    def _sorted_among(self, folders: Sequence[str]) -> Iterator[tuple[str, _Sorted]]:
+        for folder in folders:
+            with suppress(OSError):
+                yield folder, self._sort(folder, self._list(folder, {}), {})
 
     def _walk(self, top: str, deep: bool) -> None:
         waiting = [top]
@@ -91,14 +102,18 @@ class Scan:
                 waiting += self._unchanged[folder]
                 continue
             known = self._folders.stamps(folder)
-            try:
-                seen = self._list(folder, {} if self._afresh else known or {})
-            except (FileNotFoundError, NotADirectoryError, PermissionError):
-                continue  # if it has gone, the look at its parent says so
-            if seen != known:
-                seen = self._update(folder, known, seen)
+            if ahead := self._sorted.pop(folder, None):
+                seen = self._update(folder, known, self._folders.kept(folder) if known else {}, ahead)
+            else:
+                try:
+                    seen = self._list(folder, {} if self._afresh else known or {})
+                except (FileNotFoundError, NotADirectoryError, PermissionError):
+                    continue  # if it has gone, the look at its parent says so
+                if seen != known:
+                    earlier = self._folders.kept(folder) if known else {}
+                    seen = self._update(folder, known, earlier, self._sort(folder, seen, earlier))
             waiting += [
-                os.path.join(folder, name)
+                slashed.join(folder, name)
                 for name, stamp in seen.items()
                 if stamp == FOLDER and (deep or known is None or known.get(name) != FOLDER)
             ]
@@ -112,33 +127,28 @@ class Scan:
     def _list(self, folder: str, known: dict[str, Stamp]) -> dict[str, Stamp]:
         """Nearly all of a sweep's time is spent here."""
         seen: dict[str, Stamp] = {}
-        descriptor = os.open(self._disk.absolute(folder), os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            with os.scandir(descriptor) as entries:
-                for entry in entries:
-                    name = entry.name
-                    if entry.is_dir(follow_symlinks=False):
-                        seen[name] = was if (was := known.get(name)) in (FOLDER, IGNORED_FOLDER) else _NEW_FOLDER
-                    elif known.get(name) == IGNORED_FILE:
-                        seen[name] = IGNORED_FILE
-                    else:
-                        try:
-                            seen[name] = stamp_of(entry.stat(follow_symlinks=False))
-                        except FileNotFoundError:
-                            continue
-        finally:
-            os.close(descriptor)
+        with files.entries(self._disk.absolute(folder)) as entries:
+            for entry in entries:
+                name = entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    seen[name] = was if (was := known.get(name)) in (FOLDER, IGNORED_FOLDER) else _NEW_FOLDER
+                elif known.get(name) == IGNORED_FILE:
+                    seen[name] = IGNORED_FILE
+                else:
+                    try:
+                        seen[name] = stamp_of(entry.stat(follow_symlinks=False))
+                    except FileNotFoundError:
+                        continue
         return seen
 
-    def _update(self, folder: str, known: dict[str, Stamp] | None, seen: dict[str, Stamp]) -> dict[str, Stamp]:
-        if known is None and not self._afresh:
-            self.made_folders.append(folder)
-        if ".git" in seen:
-            self.repositories.append(folder)
-        was, earlier = (known, self._folders.kept(folder)) if known else ({}, {})
-        stamps: dict[str, Stamp] = {}
-        kept: dict[str, str] = {}
-        for name, stamp in seen.items():
+    def _sort(self, folder: str, seen: dict[str, Stamp], earlier: dict[str, str]) -> _Sorted:
+        """Settle what needs no bytes read. In a scan afresh this uses no database."""
+        kept = self._keeper.vouched(folder, seen) if self._afresh else {}
+        stamps = {name: self._trusted(seen[name]) for name in kept}
+        unkept: dict[str, Stamp] = {}
+        for name, stamp in seen.items() if len(kept) < len(seen) else ():
+            if name in kept:
+                continue
             path = f"{folder}/{name}" if folder else name
             if stamp == _NEW_FOLDER:
                 stamps[name] = IGNORED_FOLDER if self._left_out(path, folder=True) else FOLDER
@@ -146,39 +156,52 @@ class Scan:
                 stamps[name] = stamp
             elif not is_file(stamp[0]) or is_draft(name):
                 continue
-            elif self._afresh and (where := self._keeper.vouched(path, *stamp[1:4])):
-                stamps[name], kept[name] = self._trusted(stamp), where
             elif (self._afresh or name not in earlier) and self._left_out(path, folder=False):
                 stamps[name] = IGNORED_FILE
-            elif stamp == was.get(name):
+            else:
+                unkept[name] = stamp
+        return stamps, kept, unkept
+
+    def _update(
+        self, folder: str, known: dict[str, Stamp] | None, earlier: dict[str, str], found: _Sorted
+    ) -> dict[str, Stamp]:
+        stamps, kept, unkept = found
+        if known is None and not self._afresh:
+            self.made_folders.append(folder)
+        if is_top := ".git" in stamps or ".git" in unkept:
+            self.repositories.append(folder)
+        was = known or {}
+        for name, stamp in unkept.items():
+            if stamp == was.get(name):
                 stamps[name], kept[name] = stamp, earlier[name]
-            elif (status := self._disk.status(path)) and (
+            elif (status := self._disk.status(path := slashed.join(folder, name))) and (
                 where := self._keeper.keep(path, status, earlier.get(name), self._is_ignored_but_kept(path))
             ):
                 stamps[name], kept[name] = self._trusted(stamp_of(status)), where
         self._compare(folder, was, earlier, stamps, kept)
-        ruleless = known is None and ".git" not in seen and IGNORE_FILE not in seen
+        ruleless = known is None and not is_top and IGNORE_FILE not in stamps and IGNORE_FILE not in unkept
         self._folders.put(folder, stamps, kept, "" if ruleless else self._rules(folder))
         return stamps
 
     def _trusted(self, stamp: Stamp) -> Stamp:
-        return stamp if max(stamp[2:4]) < self._trusted_before else stamp[:1]
+        return stamp if stamp[2] < self._trusted_before and stamp[3] < self._trusted_before else stamp[:1]
 
     def _compare(
         self, folder: str, was: dict[str, Stamp], earlier: dict[str, str], now: dict[str, Stamp], kept: dict[str, str]
     ) -> None:
         for name in earlier.keys() & kept.keys() if self._afresh else earlier.keys() | kept.keys():
+            if earlier.get(name) == kept.get(name) and was[name][0] == now[name][0]:
+                continue
+            path = slashed.join(folder, name)
             before = Version(earlier[name], was[name][0]) if name in earlier else None
-            after = Version(kept[name], now[name][0]) if name in kept else None
-            if before != after:
-                self.changes.append(Change(os.path.join(folder, name), before, after))
-                if self._is_ignored_but_kept(
-                    path := os.path.join(folder, name)
-                ):  # by the rules of a folder that may go
-                    self.ignored.append(path)
+            self.changes.append(Change(path, before, Version(kept[name], now[name][0]) if name in kept else None))
+            if before and before.digest.startswith(IN_GIT) and len(was[name]) > 1:
+                self.sizes[path] = was[name][1]
+            if self._is_ignored_but_kept(path):  # by the rules of a folder that may go
+                self.ignored.append(path)
         for name, stamp in was.items():
             if stamp == FOLDER and now.get(name) != FOLDER:
-                inner = os.path.join(folder, name)
+                inner = slashed.join(folder, name)
                 self._compare(inner, self._folders.stamps(inner) or {}, self._folders.kept(inner), {}, {})
                 self._folders.remove(inner)
                 self.removed_folders += [] if self._afresh else [inner]

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
@@ -20,7 +21,7 @@ def shared(work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[I
 
     `work` may run in a fork, so it must use no database, and its results must suit `marshal`.
     """
-    can_fork = threading.active_count() == 1
+    can_fork = sys.platform != "win32" and threading.active_count() == 1
     count = min(_MOST_SHARES, os.cpu_count() or 1, len(items) // _LEAST_SHARE + 1) if can_fork else 1
     with ExitStack() as stack:
         pipes = []
@@ -35,6 +36,8 @@ def shared(work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[I
 
 
 def _forked(stack: ExitStack, work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[Item]) -> BinaryIO:
+    if sys.platform == "win32":
+        raise OSError("Windows has no fork")
     reading, writing = os.pipe()
     pipe = stack.enter_context(os.fdopen(reading, "rb"))
     with open(writing, "wb", buffering=0) as output:

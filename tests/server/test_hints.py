@@ -12,9 +12,9 @@ import pytest
 from lsprotocol import types as lsp
 
 from house_lsp.rules.policy import Policy
+from house_lsp.workspace.hint_service import HintThread, Journal
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.index import Index
-from house_lsp.workspace.lookout import Journal, Lookout
 from tests.server.editor import SERVER, eventually
 from tests.support.workspace import Workspace, until
 
@@ -35,16 +35,16 @@ class Hook:
 
 @pytest.fixture
 def watch():
-    """`watch(workspace)` starts a server's lookout in this process, and returns a hook."""
+    """`watch(workspace)` starts a server's own service in this process, and returns a hook."""
     started, failures = [], []
 
     def start(workspace):
-        started.append(Lookout(workspace.house.root, workspace.house.state, failures.append))
+        started.append(HintThread(workspace.house.root, workspace.house.state, failures.append))
         return Hook(workspace.house.state)
 
     yield start
-    for lookout in started:
-        lookout.close()
+    for service in started:
+        service.close()
     assert failures == []
 
 

@@ -1,0 +1,32 @@
+"""Work that no answer depends on. A process that outlives its hook does it once the agent has gone on."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_ERRANDS = ContextVar[list[Callable[[], None]] | None]("errands", default=None)
+
+
+def can_wait() -> bool:
+    return _ERRANDS.get() is not None
+
+
+def add(errand: Callable[[], None]) -> None:
+    """Do it now, unless it can wait."""
+    if (errands := _ERRANDS.get()) is None:
+        errand()
+    else:
+        errands.append(errand)
+
+
+@contextmanager
+def put_off() -> Iterator[None]:
+    """The errands that are added inside are done at the end."""
+    errands: list[Callable[[], None]] = []
+    token = _ERRANDS.set(errands)
+    try:
+        yield
+    finally:
+        _ERRANDS.reset(token)
+    for errand in errands:
+        errand()

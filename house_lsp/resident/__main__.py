@@ -1,0 +1,145 @@
+"""`python -m house_lsp.resident ROOT`, which `workspace.residence` starts. It returns once the tree is watched."""
+
+import gc
+import os
+import pkgutil
+import selectors
+import signal
+import socket
+import sys
+import time
+from contextlib import closing, suppress
+from importlib import import_module
+
+assert sys.platform == "linux"
+# ruff: noqa: E402
+
+import house_lsp
+from house_lsp.resident import client
+from house_lsp.workspace import residence
+from house_lsp.workspace.hint_service import HintService, listen
+
+_QUIET_SECONDS = 1800
+_TICK_SECONDS = 2
+_HUNG_SECONDS = 120
+_WARM = ("rules", "gate", "agents.outside")  # and what these import. The rest is imported by a worker that needs it
+# What confines a process, by its names in /proc.
+_NAMESPACES = ("ns/mnt", "ns/pid", "ns/user", "ns/net", "root")
+_RIGHTS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
+
+
+class Resident:
+    def __init__(self, root: str, state: str, selector: selectors.BaseSelector, listener: socket.socket) -> None:
+        self._root, self._selector, self._listener = root, selector, listener
+        self._hints, self._can_watch = HintService(root, state, selector), True
+        self._called = time.monotonic()
+        self._confinement = _confinement(os.getpid())
+        self._places = (root, os.path.join(state, client.SOCKET))
+        self._sources = [
+            os.path.join(folder, name)
+            for folder, _, names in os.walk(house_lsp.__path__[0])
+            for name in names
+            if name.endswith(".py")
+        ]
+        self._footing = self._stands_on()
+
+    def run(self) -> None:
+        with closing(self._hints):
+            self._watch()
+            os.dup2(0, 1)  # whoever started it has waited for this
+            # The hook that started it asks for a cursor next, and needn't wait for the imports.
+            self._selector_turn(0.1)
+            _import_the_gate()
+            from house_lsp.resident.pool import Pool
+
+            self._pool = Pool(self._root, self._selector)
+            self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
+            ticked = time.monotonic()
+            while True:
+                self._selector_turn(_TICK_SECONDS)
+                if time.monotonic() - ticked >= _TICK_SECONDS:
+                    ticked = time.monotonic()
+                    self._pool.tidy()
+                    self._leave_if_outdated()
+                    if self._is_quiet():
+                        return
+                    self._watch()
+
+    def _selector_turn(self, seconds: float) -> None:
+        signal.alarm(_HUNG_SECONDS)  # it is fatal, and the next hook starts another
+        for key, _ in self._selector.select(seconds):
+            key.data()
+
+    def _watch(self) -> None:
+        try:
+            if self._can_watch:
+                self._hints.start()
+        except OSError:
+            self._can_watch = False  # hooks sweep. Trying again would take other programs' watches for nothing
+
+    def _accept(self) -> None:
+        with suppress(OSError), self._listener.accept()[0] as connection:
+            # A hook's environment decides what its worker runs, so serving one from a sandbox would let it out.
+            if (process := client.peer(connection)) and _confinement(process) == self._confinement:
+                self._leave_if_outdated()
+                self._called = time.monotonic()
+                self._pool.give(connection)
+
+    def _is_quiet(self) -> bool:
+        quiet = time.monotonic() - max(self._called, self._hints.asked) > _QUIET_SECONDS
+        return quiet and not self._pool.is_busy and not self._hints.followers
+
+    def _leave_if_outdated(self) -> None:
+        if self._stands_on() != self._footing:
+            raise SystemExit
+
+    def _stands_on(self) -> list[int]:
+        """Numbers that change when the workspace or the state folder goes, and when the house is upgraded."""
+        try:
+            places = [os.stat(path).st_ino for path in self._places]
+            return places + [os.stat(path).st_ctime_ns for path in self._sources]
+        except OSError:
+            raise SystemExit from None
+
+
+def _confinement(process: int) -> list[object]:
+    with open(f"/proc/{process}/status", "rb") as status:
+        found: list[object] = [line for line in status.read().splitlines() if line.startswith(_RIGHTS)]
+    with suppress(OSError), open(f"/proc/{process}/attr/current", "rb") as label:  # AppArmor's or SELinux's
+        found.append(label.read())
+    return found + [os.readlink(f"/proc/{process}/{name}") for name in _NAMESPACES]
+
+
+def _import_the_gate() -> None:
+    gc.disable()
+    for name in _WARM:
+        package = import_module(f"house_lsp.{name}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+    for name in ("workspace.index", "resident.pool"):
+        import_module(f"house_lsp.{name}")
+    gc.freeze()  # so that a collection in a worker doesn't copy the pages that it shares
+    gc.set_threshold(100_000)
+    gc.enable()
+
+
+def main(root: str, state: str) -> None:
+    if os.fork():
+        os._exit(0)
+    os.setsid()
+    # Whoever started it may have been ignoring or holding back the signals that it relies on.
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    for number in (signal.SIGALRM, signal.SIGIO, signal.SIGTERM, signal.SIGCHLD):
+        signal.signal(number, signal.SIG_DFL)
+    if not (presence := residence.claim(state)):
+        return
+    # Its name is free before its connections close, so the hook that it turns away can start the next.
+    with selectors.DefaultSelector() as selector, listen(state, client.SOCKET, socket.SOCK_SEQPACKET) as listener:
+        try:
+            Resident(root, state, selector, listener).run()
+        finally:
+            presence.release()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

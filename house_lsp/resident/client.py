@@ -1,0 +1,152 @@
+"""A hook's side: hand the call to one of the resident's workers, and pass on its answer.
+
+A call is carried out once. A worker does nothing until it has the request, which is a single message. Until that is
+sent, any trouble leaves the call to this process. After that, any trouble blocks the call.
+
+Every hook pays for these imports, so they are only modules that Python has built in or compiled.
+"""
+
+import _socket
+import marshal
+import os
+import select
+import sys
+
+assert sys.platform == "linux"
+
+SOCKET = "resident.sock"
+# A worker and a hook must be the same program, and spell a file's name alike.
+INSTALL = (sys.prefix, sys.version, os.path.dirname(__file__), sys.getfilesystemencoding())
+
+_GREETING_SECONDS = 0.5
+_CHECK_MILLISECONDS = 250
+_SIGKILL = 9
+_BLOCK = 2
+_LOST = b"house: its background process was stopped before it answered. Try again.\n"
+
+
+def hand_over(agent: str, for_run: bool) -> int | None:
+    """The call's exit status, or None if no worker has begun on it."""
+    if os.environ.get("HOUSE_RESIDENT") == "off":
+        return None
+    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
+    try:
+        try:
+            if not _connect(connection) or not (worker := _greeting(connection)):
+                return None
+            output, errors = _request(connection, agent, for_run)
+        except OSError:
+            return None
+        return _answer(connection, *worker, output, errors)
+    finally:
+        connection.close()
+
+
+def state_home() -> str:
+    """As `workspace.paths` has it, which takes longer to import than a call may."""
+    usual = os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "house-lsp")
+    return os.path.expanduser(os.environ.get("HOUSE_STATE_DIR", "")) or usual
+
+
+def peer(connection: _socket.socket) -> int:
+    """The process at the other end, or 0 if it is another user's or can't be seen from here."""
+    process, user, _group = memoryview(connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)).cast("I")
+    return process if user == os.geteuid() else 0
+
+
+def _connect(connection: _socket.socket) -> bool:
+    """To the resident of the nearest folder that has one. Its workers serve any workspace, so it needn't be exact."""
+    # hashlib would load OpenSSL.
+    sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+    home, folder, last = state_home(), os.getcwd(), ""
+    connection.settimeout(_GREETING_SECONDS)
+    while folder != last:
+        try:
+            state = os.open(f"{home}/{sha256(os.fsencode(folder)).hexdigest()[:16]}", os.O_PATH)
+        except FileNotFoundError:
+            folder, last = os.path.dirname(folder), folder
+            continue
+        try:
+            connection.connect(f"/proc/self/fd/{state}/{SOCKET}")
+            return True
+        finally:
+            os.close(state)
+    return False
+
+
+def _greeting(connection: _socket.socket) -> tuple[int, int] | None:
+    """The worker's process, and the seconds that it may take. A resident that can't serve makes way for a new one."""
+    if not (resident := peer(connection)):
+        return None
+    try:
+        greeting = connection.recv(1 << 16)
+    except TimeoutError:
+        if _is_stopped(resident):
+            os.killpg(resident, _SIGKILL)  # with its workers, which may hold the house's locks
+        return None
+    if not greeting:
+        return None
+    install, *worker = marshal.loads(greeting)
+    if install != INSTALL:
+        os.kill(resident, _SIGKILL)  # the workers that are busy go on
+        return None
+    return worker[0], worker[1]
+
+
+def _request(connection: _socket.socket, agent: str, for_run: bool) -> tuple[int, int]:
+    """Return where the worker's output and errors arrive. It never holds the agent's own pipes for them."""
+    umask = os.umask(0o077)
+    os.umask(umask)
+    encodings = [(stream.encoding, stream.errors) for stream in (sys.stdin, sys.stdout, sys.stderr) if stream]
+    if len(encodings) < 3:
+        raise OSError("a standard stream is closed")
+    request, folder = os.memfd_create("request"), os.open(".", os.O_PATH)
+    os.write(request, marshal.dumps((agent, for_run, sys.argv, dict(os.environb), umask, os.getppid(), encodings)))
+    (output, to_output), (errors, to_errors) = os.pipe(), os.pipe()  # both ends stay open, so a read never ends
+    descriptors = b"".join(one.to_bytes(4, sys.byteorder) for one in (0, to_output, to_errors, folder, request))
+    connection.sendmsg([b"!"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
+    return output, errors
+
+
+def _answer(connection: _socket.socket, worker: int, seconds: int, output: int, errors: int) -> int:
+    """Nothing is printed until the status has come, so the agent reads the whole of an answer or none of it."""
+    heard = {output: bytearray(), errors: bytearray()}
+    sources = select.poll()
+    for source in (connection.fileno(), output, errors):
+        sources.register(source, select.POLLIN)
+    sources.register(1, 0)
+    checks, status = seconds * 1000 // _CHECK_MILLISECONDS, b""
+    try:
+        while True:
+            ready = dict(sources.poll(_CHECK_MILLISECONDS))
+            if 1 in ready:  # the agent no longer reads, and the worker must find the same
+                sources.unregister(1)
+                sources.unregister(output)
+                os.close(output)
+            elif unread := ready.keys() & heard.keys():
+                for source in unread:
+                    heard[source] += os.read(source, 1 << 16)
+            elif ready:
+                status = connection.recv(1)
+                break
+            elif (checks := checks - 1) < 0 or _is_stopped(worker):
+                os.kill(worker, _SIGKILL)
+                break
+    except (OSError, KeyboardInterrupt):
+        pass
+    try:
+        _write(2, heard[errors] if status else _LOST)
+        _write(1, heard[output] if status else b"")
+    except OSError:
+        return _BLOCK
+    return status[0] if status else _BLOCK
+
+
+def _write(descriptor: int, data: bytes | bytearray) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def _is_stopped(process: int) -> bool:
+    with open(f"/proc/{process}/stat", "rb") as file:
+        return file.read().rpartition(b")")[2].split()[0] == b"T"

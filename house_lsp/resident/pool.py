@@ -1,0 +1,76 @@
+"""The resident's workers. Each hook has one to itself, so one that waits for a person holds up no other."""
+
+import os
+import selectors
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+from functools import partial
+
+from house_lsp.resident import worker
+
+assert sys.platform == "linux"
+
+_MOST_IDLE = 2
+_IDLE_SECONDS = 300
+
+
+class Pool:
+    """It works through a selector, whose owner calls the `data` of each key that is ready."""
+
+    def __init__(self, root: str, selector: selectors.BaseSelector) -> None:
+        self._root, self._selector = root, selector
+        self._channels: dict[int, socket.socket] = {}
+        self._idle: dict[int, float] = {}  # since when; the latest, whose caches are warmest, comes last
+
+    @property
+    def is_busy(self) -> bool:
+        return len(self._channels) > len(self._idle)
+
+    def give(self, connection: socket.socket) -> None:
+        """If this fails the connection just closes, and the hook does its own work."""
+        self.tidy()
+        with suppress(OSError):
+            process = self._idle.popitem()[0] if self._idle else self._fork()
+            socket.send_fds(self._channels[process], [b"!"], [connection.fileno()])
+
+    def tidy(self) -> None:
+        """Let go of workers that have ended or aren't needed. One that is stopped may hold a lock, so it is killed."""
+        with suppress(ChildProcessError):
+            while (found := os.waitpid(-1, os.WNOHANG | os.WUNTRACED))[0]:
+                if os.WIFSTOPPED(found[1]):
+                    os.kill(found[0], signal.SIGKILL)
+                self._dismiss(found[0])
+        for process, since in list(self._idle.items()):
+            if len(self._idle) > _MOST_IDLE or time.monotonic() - since > _IDLE_SECONDS:
+                self._dismiss(process)
+
+    def _fork(self) -> int:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            if (process := os.fork()) == 0:
+                try:
+                    # The resident's locks, sockets and watches must end with it.
+                    os.closerange(3, theirs.fileno())
+                    os.closerange(theirs.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
+                    worker.work(theirs, self._root)
+                finally:
+                    os._exit(0)
+        self._channels[process] = ours
+        self._selector.register(ours, selectors.EVENT_READ, partial(self._hear, process))
+        return process
+
+    def _hear(self, process: int) -> None:
+        with suppress(OSError):
+            if process in self._channels and self._channels[process].recv(1):
+                self._idle[process] = time.monotonic()
+                return
+        self._dismiss(process)
+
+    def _dismiss(self, process: int) -> None:
+        self._idle.pop(process, None)
+        if channel := self._channels.pop(process, None):
+            self._selector.unregister(channel)
+            channel.close()

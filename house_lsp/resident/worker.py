@@ -1,0 +1,116 @@
+"""A fork of the resident that runs hooks, one at a time, each as the hook's own process would have."""
+
+import fcntl
+import gc
+import marshal
+import os
+import resource
+import select
+import signal
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+
+assert sys.platform == "linux"
+# ruff: noqa: E402
+
+from house_lsp.agents.outside import hook
+from house_lsp.agents.outside.dialect import HOOK_SECONDS
+from house_lsp.errors import HouseError
+from house_lsp.gate import errands
+from house_lsp.gate.house import House
+from house_lsp.platform import processes
+from house_lsp.resident.client import INSTALL
+from house_lsp.workspace.folders import Folders
+from house_lsp.workspace.paths import state_folder
+
+# A hook ends itself 20 s before the agent's time limit. This is for a worker that can't even do that.
+_GIVE_UP_SECONDS = HOOK_SECONDS - 10
+_MOST_KIB = 45_000  # Python seldom gives memory back, so a worker that has grown makes way for a new one
+
+
+def work(channel: socket.socket, root: str) -> None:
+    """Serve the connections that come down the channel, and answer each with a byte once it is over."""
+    with ExitStack() as stack:
+        _hold_open(stack, root)
+        while descriptors := socket.recv_fds(channel, 1, 1, socket.MSG_CMSG_CLOEXEC)[1]:
+            with socket.socket(fileno=descriptors[0]) as connection:
+                failed = _serve(connection)
+            if failed or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _MOST_KIB:
+                return
+            gc.collect()
+            with suppress(OSError):
+                channel.send(b"!")
+
+
+def _hold_open(stack: ExitStack, root: str) -> None:
+    """SQLite writes a database's log back and waits for the disk whenever its last connection closes."""
+    with suppress(HouseError, OSError):  # the hook will say what is wrong
+        stack.enter_context(House(root))
+        if Folders.exist(state := state_folder(root)):
+            folders = Folders(state)
+            stack.enter_context(closing(folders.db))
+            folders.note("cursor")
+
+
+def _serve(connection: socket.socket) -> int:
+    try:
+        connection.send(marshal.dumps((INSTALL, os.getpid(), _GIVE_UP_SECONDS)))
+        descriptors = socket.recv_fds(connection, 1, 5, socket.MSG_CMSG_CLOEXEC)[1]
+    except OSError:
+        return 0
+    if not descriptors:  # the hook got tired of waiting, and does the work itself
+        return 0
+    *streams, folder, request = descriptors
+    agent, for_run, sys.argv, environment, umask, parent, encodings = marshal.loads(
+        os.pread(request, os.fstat(request).st_size, 0)
+    )
+    os.fchdir(folder)
+    os.close(folder)
+    os.close(request)
+    _take_environment(environment)
+    os.umask(umask)
+    processes.act_for(parent)
+    with errands.put_off():
+        with _dying_with(connection), _streams(streams, encodings):
+            status = hook.main(agent, for_run=for_run)
+        with suppress(OSError):
+            connection.send(bytes([status]))
+    signal.alarm(0)
+    os.chdir("/")
+    return status
+
+
+def _take_environment(environment: dict[bytes, bytes]) -> None:
+    if environment != (present := dict(os.environb)):
+        for name in present.keys() - environment.keys():
+            del os.environb[name]
+        os.environb.update(environment)
+        time.tzset()
+        tempfile.tempdir = None
+
+
+@contextmanager
+def _dying_with(connection: socket.socket) -> Iterator[None]:
+    """Killing a hook kills its work. The kernel sends SIGIO, which is fatal, when the other end closes."""
+    flags = fcntl.fcntl(connection, fcntl.F_GETFL)
+    fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(connection, fcntl.F_SETFL, flags | os.O_ASYNC)
+    if select.select([connection], [], [], 0)[0]:
+        signal.raise_signal(signal.SIGIO)
+    yield
+    fcntl.fcntl(connection, fcntl.F_SETFL, flags)
+
+
+@contextmanager
+def _streams(descriptors: list[int], encodings: list[tuple[str, str]]) -> Iterator[None]:
+    with ExitStack() as stack:
+        sys.stdin, sys.stdout, sys.stderr = (
+            stack.enter_context(open(descriptor, mode, encoding=encoding, errors=errors))
+            for descriptor, mode, (encoding, errors) in zip(descriptors, "rww", encodings, strict=True)
+        )
+        yield
+    sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__

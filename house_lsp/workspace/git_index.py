@@ -1,0 +1,105 @@
+"""Which files git vouches for: those whose bytes are a blob of HEAD, going by the times in git's own index."""
+
+import os
+import re
+
+from house_lsp.workspace.git import Repository
+
+_SETTINGS = r"^(filter\..*\.(clean|process)|core\.autocrlf|remote\..*\.promisor|extensions\.partialclone)$"
+# The paths with an attribute under which git may convert a file on its way in.
+_CONVERTIBLE = ":(exclude,attr:!text !eol !crlf !ident !filter !working-tree-encoding)"
+# One entry of `git ls-files -z --stage --debug`. If git changes the debugging part, it vouches for nothing.
+_STAGED = r"(?a)\d+ (\w+) \d\t([^\0]+)\0(?:  ctime: (\d+:\d+\n  mtime: \d+:\d+)\n.*\n.*\n  size: (\d+)\t.*\n)?"
+# Up to this many files, every blob's size is checked. Past it that takes seconds, so only those in doubt are.
+_FEW_FILES = 10_000
+_SECOND = 10**9
+
+
+class GitIndex:
+    """Paths are relative to the repository's top.
+
+    A blob of another size than its file was converted, as by `text=auto`, so it isn't the file's bytes.
+    """
+
+    def __init__(self, repository: Repository) -> None:
+        self._git = repository
+        # The blob, the path, the file's times when git last found it unchanged, and its size then.
+        self._entries: dict[str, tuple[str, str, str, str]] = {}
+        self._unfit: set[str] = set()  # not committed as they are staged, filtered, or without their blob
+        self._converted: set[str] = set()
+        try:
+            self._written = os.stat(os.path.join(repository.folder, "index")).st_mtime_ns
+        except OSError:
+            return
+        self._read()
+
+    def __contains__(self, path: str) -> bool:
+        """A file, or a submodule."""
+        return path in self._entries
+
+    def folders(self) -> set[str]:
+        found = {path.rpartition("/")[0] for path in self._entries}
+        for folder in list(found):
+            while (folder := folder.rpartition("/")[0]) and folder not in found:
+                found.add(folder)
+        return found
+
+    def total_size(self) -> int:
+        return sum(int(size or 0) for *_, size in self._entries.values())
+
+    def vouch_for_nothing(self) -> None:
+        self._unfit = set(self._entries)
+
+    def unchanged(self, path: str, size: int, mtime: int, ctime: int) -> str | None:
+        """The file's blob, if git last found it unchanged with this size and these times."""
+        entry = self._entries.get(path)
+        # A file that changed as the index was written may have changed again and kept its times.
+        if entry is None or mtime >= self._written or ctime >= self._written:
+            return None
+        times = f"{ctime // _SECOND}:{ctime % _SECOND}\n  mtime: {mtime // _SECOND}:{mtime % _SECOND}"
+        if entry[2] != times or entry[3] != str(size) or path in self._unfit or path in self._converted:
+            return None
+        return entry[0]
+
+    def candidate(self, path: str, size: int) -> str | None:
+        """The committed blob, if the file may be the same. Git notes a size of 0 when it isn't sure."""
+        entry = self._entries.get(path)
+        return entry[0] if entry and path not in self._unfit and entry[3] in ("", "0", str(size)) else None
+
+    def _read(self) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        git = self._git
+        with ThreadPoolExecutor() as pool:  # git works on the others while the longest answer is read
+            asked = [
+                pool.submit(git.names_or_none, *arguments)
+                for arguments in (
+                    ("ls-files", "-z", "--", ".", _CONVERTIBLE),
+                    ("diff-index", "-z", "--cached", "--name-only", "--ignore-submodules", "HEAD", "--"),
+                    ("config", "-z", "--get-regexp", _SETTINGS),
+                )
+            ]
+            staged = os.fsdecode(git.ask("ls-files", "-z", "--stage", "--debug"))
+            self._entries = {entry[1]: entry for entry in re.findall(_STAGED, staged)}
+        convertible, uncommitted, settings = (one.result() for one in asked)
+        if uncommitted is None:
+            self.vouch_for_nothing()
+            return
+        settings = [one for one in settings or () if one != "core.autocrlf\nfalse"]
+        convertible = list(self._entries) if convertible is None else convertible
+        self._unfit = set(uncommitted)
+        if convertible and any(one.startswith("filter.") for one in settings):
+            self._unfit.update(git.filtered(convertible))
+        doubts_all = len(self._entries) <= _FEW_FILES or not all(one.startswith("filter.") for one in settings)
+        self._check_sizes((self._entries.keys() if doubts_all else self._entries.keys() & convertible) - self._unfit)
+
+    def _check_sizes(self, paths: set[str]) -> None:
+        if not paths:
+            return
+        # A partial clone may lack the blobs of the files that aren't checked out.
+        here = [self._entries[path] for path in paths if os.path.lexists(f"{self._git.top}/{path}")]
+        given = "".join(f"{blob}\n" for blob, *_ in here).encode()
+        listing = self._git.ask("cat-file", "--batch-check", "--buffer", input=given).decode()
+        sizes = dict(re.findall(r"(\w+) blob (\d+)", listing))
+        self._unfit.update(path for path in paths if self._entries[path][0] not in sizes)
+        self._converted = {path for blob, path, _, size in here if sizes.get(blob) != size}

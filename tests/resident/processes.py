@@ -1,0 +1,61 @@
+"""A workspace's resident process and its workers, as Linux's /proc shows them."""
+
+import os
+import signal
+from contextlib import contextmanager, suppress
+
+from house_lsp.workspace import residence
+from tests.support.workspace import until
+
+
+def workers_of(resident):
+    """They are in its session, and so are the programs that they run."""
+    found = []
+    for process in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+        with suppress(OSError):
+            if process != resident and os.getsid(process) == resident and state_of(process) not in "ZX":
+                found.append(process)
+    return found
+
+
+def state_of(process):
+    try:
+        with open(f"/proc/{process}/stat", "rb") as file:
+            return file.read().rpartition(b")")[2].split()[0].decode()
+    except OSError:
+        return "X"
+
+
+def has_ended(process):
+    return state_of(process) in "ZX"
+
+
+def send(processes, number):
+    for process in processes:
+        with suppress(ProcessLookupError):
+            os.kill(process, number)
+
+
+def freeze(*processes):
+    send(processes, signal.SIGSTOP)
+    until(lambda: all(state_of(process) == "T" for process in processes))
+
+
+def end(state):
+    """Leave no process of this house behind."""
+    resident = residence.process_of(state)
+    residence.stop(state)
+    if resident:
+        send(workers_of(resident), signal.SIGKILL)
+        until(lambda: not workers_of(resident))
+
+
+@contextmanager
+def switched_on(monkeypatch, ws):
+    """Hooks find the resident from their own folder."""
+    monkeypatch.delenv("HOUSE_RESIDENT")
+    monkeypatch.chdir(ws.root)
+    try:
+        yield
+    finally:
+        end(ws.house.state)

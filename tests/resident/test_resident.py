@@ -1,0 +1,237 @@
+"""The resident process, through the real `house hook`: that it serves, whom it serves, and when it leaves."""
+
+import hashlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import house_lsp
+from house_lsp.gate.editors import editor_in_use
+from house_lsp.gate.in_flight import OBSERVATIONS
+from house_lsp.gate.shell import Shell
+from house_lsp.workspace import residence
+from house_lsp.workspace.hints import changed_since
+from house_lsp.workspace.paths import state_home
+from tests.agents.editor import Editor
+from tests.agents.payloads import Answer, Hooks, landed
+from tests.resident.processes import freeze, has_ended, send, switched_on, workers_of
+from tests.support.workspace import HOUSE, until
+
+if sys.platform == "linux":
+    from house_lsp.resident import client
+else:
+    pytest.skip("only Linux has the resident process", allow_module_level=True)
+
+
+class Agent(Hooks):
+    @property
+    def resident(self):
+        return residence.process_of(self.ws.house.state)
+
+    def is_served(self, *wrapper, program=(HOUSE,), **variables):
+        """Whether a worker counts a step for it. A hook that does the work itself imports the gate."""
+        argv, environment = [*wrapper, *program, "hook", "claude"], os.environ | variables
+        steps, data = len(self.ws.facts("session.step_taken")), self.payload("PostToolBatch", tool_calls=[])
+        done = subprocess.run(argv, input=data, capture_output=True, env=environment | {"PYTHONPROFILEIMPORTTIME": "1"})
+        assert (done.returncode, len(self.ws.facts("session.step_taken"))) == (0, steps + 1), done.stderr[-500:]
+        return b"house_lsp.gate" not in done.stderr
+
+    def warm_up(self):
+        self.prompt("fix old.py")
+        until(self.is_served)
+        return self
+
+    def waiting(self):
+        """A hook that waits for an answer from the editor, and its question."""
+        hook = self.hold(self.edit("other.py"))
+        return hook, until(self.ws.pending)[0].id
+
+
+@pytest.fixture
+def agent(ws, children, monkeypatch):
+    for path in ("old.py", "other.py"):
+        ws.write(path, "a = 1\nb = 2\n")
+    ws.commit()
+    with switched_on(monkeypatch, ws):
+        yield Agent(ws, children, "claude", "one")
+
+
+@pytest.fixture
+def editor(agent, ws, children):
+    editor = Editor(ws.root, children)
+    editor.work_on("old.py")
+
+    until(lambda: editor_in_use(ws.house))
+    yield editor
+    editor.server.kill()
+    editor.server.wait()
+
+
+def test_the_first_prompt_starts_it_and_its_workers_gate_edits_and_commands(agent, ws):
+    agent.warm_up()
+    resident = agent.resident
+
+    assert agent.carry_out(agent.edit(), "old.py", "a = 10\nb = 2\n").decision == "allow"
+    assert agent.before(agent.edit("other.py")).decision == "ask"
+    agent.before(call := agent.call("Bash", command="make"))
+    ws.write("made.py", "")
+    agent.after(call)
+
+    assert landed(ws) == [{"old.py": "modified"}, {"made.py": "added"}]
+    assert agent.resident == resident
+    unreadable = agent.raw(b"{")
+    assert (unreadable.returncode, unreadable.stdout, unreadable.stderr[:18]) == (2, b"", b"house: the payload")
+
+
+def test_switched_off_none_is_started_and_none_is_used(agent, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("HOUSE_RESIDENT", "off")
+        agent.prompt("fix old.py")
+    assert not agent.resident
+    assert not agent.warm_up().is_served(HOUSE_RESIDENT="off")
+
+
+def test_a_worker_takes_each_hooks_own_environment_folder_and_parent(agent, ws, monkeypatch, tmp_path):
+    monkeypatch.setenv("SOME_API_KEY", "hush")
+    agent.warm_up()
+    assert b"hush" not in Path(f"/proc/{agent.resident}/environ").read_bytes()
+
+    with monkeypatch.context() as patch:
+        patch.setenv("CLAUDE_CODE_SESSION_ATTENDED", "0")
+        assert agent.before(agent.edit("other.py")).decision == "deny"
+    assert agent.before(agent.edit("other.py", "b = 2", "b = 3")).decision == "ask"
+    assert agent.before(agent.edit(), cwd=".", session_id="two").decision == "ask"
+
+    (program := tmp_path / "claude").write_text(f"#!/bin/sh\necho $$ >&2\n{HOUSE} hook claude\n:\n")
+    data = agent.payload("PreToolUse", **agent.call("Bash", command="make"))
+    parent = subprocess.run(["sh", program], input=data, capture_output=True).stderr
+    assert [one.process for one in OBSERVATIONS.all(ws.house.marks).values()] == [int(parent)]
+
+
+@pytest.mark.parametrize("variables", [{}, {"XDG_STATE_HOME": "/x"}, {"HOUSE_STATE_DIR": "~/y"}])
+def test_a_hook_looks_for_it_where_the_state_is(monkeypatch, variables):
+    monkeypatch.delenv("HOUSE_STATE_DIR")
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert os.path.realpath(client.state_home()) == state_home()
+
+
+def test_a_hook_that_waits_holds_up_no_other_and_outlives_the_resident(agent, ws, editor):
+    hook, question = agent.warm_up().waiting()
+
+    assert agent.is_served()
+    assert residence.stop(ws.house.state)
+    ws.approve(question)
+
+    assert (Answer(hook.stdout.read()).decision, hook.wait()) == ("allow", 0)
+
+
+def test_a_waiting_hook_that_is_killed_unheard_or_loses_its_worker_withdraws_its_question(agent, ws, editor):
+    agent.warm_up()
+    for mishap, status in (
+        (lambda hook: hook.kill(), -signal.SIGKILL),
+        (lambda hook: hook.stdout.close(), 2),
+        (lambda hook: send(workers_of(agent.resident), signal.SIGKILL), 2),
+        (lambda hook: send([agent.resident, *workers_of(agent.resident)], signal.SIGSTOP), 2),
+    ):
+        hook, _ = agent.waiting()
+        pipe = os.readlink(f"/proc/{hook.pid}/fd/1")
+        held = [os.path.realpath(one) for worker in workers_of(agent.resident) for one in descriptors(worker)]
+        assert not [one for one in held if one.endswith(pipe)]
+        mishap(hook)
+        assert hook.wait() == status
+        until(lambda: not ws.pending())
+
+
+def descriptors(process):
+    return list(Path(f"/proc/{process}/fd").iterdir())
+
+
+def test_one_that_is_stopped_is_passed_over_and_replaced(agent):
+    resident = agent.warm_up().resident
+    freeze(*(stopped := [resident, *workers_of(resident)]))
+
+    assert not agent.is_served()
+
+    until(lambda: all(map(has_ended, stopped)))
+    assert agent.warm_up().resident != resident
+
+
+def test_a_write_that_the_watcher_missed_is_found_after_the_next_prompt(agent, ws, tmp_path):
+    os.link(ws.root / "other.py", link := tmp_path / "link")
+    agent.warm_up()
+    cursor, _ = changed_since(ws.house.state, "")
+    link.write_text("mine\n")
+    assert changed_since(ws.house.state, cursor)[1] == set()
+
+    agent.prompt("go on")
+    until(lambda: ws.house.contents.has(hashlib.sha256(b"mine\n").hexdigest()))
+
+    agent.before(call := agent.call("Bash", command="make"))
+    (ws.root / "other.py").unlink()
+    agent.after(call)
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("other.py") == "mine\n"
+
+
+def test_a_language_server_hears_from_it_and_has_no_watcher_of_its_own(agent, ws, editor):
+    for _ in range(2):
+        agent.warm_up().carry_out(agent.edit(old="b = 2", new="b = 2 "), "old.py", "a = 1\nb = 2 \n")
+        changes = len(ws.facts("house.file_changed"))
+        ws.write("old.py", "a = 1\nb = 2\n")
+        until(lambda changes=changes: len(ws.facts("house.file_changed")) > changes, 4)  # before any sweep
+        assert not [one for one in descriptors(editor.server.pid) if "inotify" in os.path.realpath(one)]
+        resident = agent.resident
+        residence.stop(ws.house.state)
+        until(lambda resident=resident: agent.resident not in (0, resident))
+
+
+@pytest.mark.parametrize("what", ["workspace", "state"])
+def test_it_leaves_with_its_workspace_or_its_state(agent, ws, what):
+    resident = agent.warm_up().resident
+    gone = ws.root if what == "workspace" else ws.house.state
+
+    shutil.rmtree(gone)
+
+    until(lambda: has_ended(resident) and not workers_of(resident))
+    assert not os.path.exists(gone)
+
+
+def test_it_leaves_after_a_quiet_while(agent, ws):
+    code = "import sys, house_lsp.resident.__main__ as m; m._QUIET_SECONDS = 1; m.main(*sys.argv[1:])"
+    subprocess.run([sys.executable, "-c", code, ws.root, ws.house.state], check=True)
+    resident = until(lambda: agent.resident)
+    until(lambda: has_ended(resident))
+
+
+def test_it_never_serves_another_install_or_an_upgraded_one(agent, tmp_path, monkeypatch):
+    first = agent.warm_up().resident
+    copy = shutil.copytree(house_lsp.__path__[0], tmp_path / "install/house_lsp")
+    monkeypatch.setenv("PYTHONPATH", str(copy.parent))
+
+    assert not agent.is_served()
+    until(lambda: has_ended(first))
+
+    second = agent.warm_up().resident
+    with open(copy / "gate/judge.py", "a") as source:
+        source.write("# newer\n")
+    assert not agent.is_served()
+    until(lambda: has_ended(second))
+
+
+def test_only_its_own_user_and_no_sandbox_can_reach_it(agent, ws, sandbox):
+    agent.warm_up()
+    sockets = list(Path(ws.house.state).glob("*.sock"))
+    assert [one.stat().st_mode & 0o077 for one in (Path(ws.house.state), *sockets)] == [0, 0, 0]
+
+    ran = Shell(ws.house, False, sys.exit).run(ws.session().id, f"ls {sockets[0]} > seen.txt 2>&1", "auto")
+    assert ran.outcome.state == "landed"
+    assert "No such file" in ws.read("seen.txt")
+    # An agent's own sandbox may leave the state folder in sight.
+    assert not agent.is_served("bwrap", "--dev-bind", "/", "/")
+    assert agent.is_served()
