@@ -9,8 +9,11 @@ def main() -> None:
     match sys.argv[1:]:
         case ["hook", agent, *flags] if not agent.startswith("-") and flags in ([], ["--run"]):
             sys.exit(_hook(agent, for_run=bool(flags)))
+    gc.disable()  # imports make no garbage, and looking for it would take a fifth of a command's time
     from house_lsp.cli.app import run
 
+    gc.freeze()
+    gc.enable()
     run(sys.argv[1:])
 
 
