@@ -2,13 +2,19 @@
 
 import os
 import pathlib
+import re
+import shlex
+import shutil
+import subprocess
 import sys
+import tempfile
 import types
 from fnmatch import fnmatchcase
 
 import pytest
 
-from tests.support.workspace import Workspace
+from house_lsp.platform.children import shell_argv
+from tests.support.workspace import Workspace, until
 
 # By the test's id, less `tests/`. A whole file or folder isn't even imported.
 LEFT_OUT = {
@@ -58,12 +64,38 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def _skips_at_what_windows_lacks(monkeypatch, private_home):
-    """A test that sets its scene with one of these is skipped when it gets there."""
+def _scene(monkeypatch, private_home):
+    """A test that sets its scene with what Windows lacks is skipped when it gets there."""
     monkeypatch.setenv("USERPROFILE", str(private_home))
-    for owner, name, why in (
-        (Workspace, "sh", "it runs a POSIX shell's commands, or git"),
-        (pathlib.Path, "symlink_to", "it makes a symbolic link"),
-        (os, "mkfifo", "it makes a FIFO"),
-    ):
-        monkeypatch.setattr(owner, name, _skipping(why), raising=False)
+    monkeypatch.setattr(Workspace, "sh", _sh)
+    monkeypatch.setattr(os, "mkfifo", _skipping("it makes a FIFO"), raising=False)
+    monkeypatch.setattr(pathlib.Path, "symlink_to", _symlink_to)
+
+
+def _symlink_to(link, *_):
+    if not link.name.endswith("current"):  # pytest's own, to each new folder
+        pytest.skip("it makes a symbolic link")
+
+
+def _sh(ws, command):
+    """A person's shell: Git's bash, or under Wine the host's."""
+    if re.search(r"\b(ln|mkfifo|chmod|chown)\b", command):
+        pytest.skip("it makes a link or a FIFO, or sets a mode")
+    if "WINEPREFIX" not in os.environ:
+        return subprocess.run(shell_argv(command), cwd=ws.root, check=True, capture_output=True, text=True).stdout
+    if not shutil.which("git") and re.search(r"\bgit (?!init|add|commit)", command):
+        pytest.skip("the house needs git for it")
+    # Wine starts a program of the host's, but gives it no pipe and can't wait for it.
+    with tempfile.TemporaryDirectory() as folder:
+        script, output, status = (pathlib.Path(folder, name) for name in ("script", "output", "status"))
+        script.write_text(command, newline="")
+        home, scratch = _on_host(os.environ["HOME"]), _on_host(folder)
+        run = f"HOME={home} sh {scratch}/script > {scratch}/output; echo $? > {scratch}/status"
+        os.spawnv(os.P_NOWAIT, "Z:/bin/sh", ["sh", "-c", f'"cd {_on_host(ws.root)} && {run}"'])
+        assert until(lambda: status.exists() and status.read_text()) == "0\n", command
+        return output.read_text()
+
+
+def _on_host(path):
+    drive, rest = os.path.splitdrive(path)
+    return shlex.quote(f"{os.environ['WINEPREFIX']}/dosdevices/{drive.lower()}{rest}".replace("\\", "/"))
