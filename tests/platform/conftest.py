@@ -1,4 +1,6 @@
 import os
+import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,7 +12,12 @@ from tests.support.workspace import Workspace
 # On Windows and macOS any folder will do. On Linux, `make test-caseless` mounts one.
 CASELESS = os.environ.get("CASELESS_FOLDER") or tempfile.gettempdir()
 
-collect_ignore = [] if "CASELESS_FOLDER" in os.environ or ignores_case(CASELESS) else ["test_letter_case.py"]
+_CAN_RUN = {
+    "test_letter_case.py": "CASELESS_FOLDER" in os.environ or ignores_case(CASELESS),
+    "test_on_windows.py": sys.platform == "win32",
+    "test_powershell.py": shutil.which("pwsh") or (shutil.which("powershell") and "WINEPREFIX" not in os.environ),
+}
+collect_ignore = [name for name, can_run in _CAN_RUN.items() if not can_run]
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from fnmatch import fnmatchcase
 import pytest
 
 from house_lsp.platform.children import shell_argv
+from house_lsp.platform.files import lstat
 from tests.support.workspace import Workspace, until
 
 # By the test's id, less `tests/`. A whole file or folder isn't even imported.
@@ -68,8 +69,24 @@ def _scene(monkeypatch, private_home):
     """A test that sets its scene with what Windows lacks is skipped when it gets there."""
     monkeypatch.setenv("USERPROFILE", str(private_home))
     monkeypatch.setattr(Workspace, "sh", _sh)
+    monkeypatch.setattr(Workspace, "tree", _tree)
+    monkeypatch.setattr(pathlib.Path, "chmod", _chmod)
     monkeypatch.setattr(os, "mkfifo", _skipping("it makes a FIFO"), raising=False)
     monkeypatch.setattr(pathlib.Path, "symlink_to", _symlink_to)
+
+
+def _tree(ws):
+    """With the paths and the modes as the house has them."""
+    found = ((path.relative_to(ws.root), path) for path in ws.root.rglob("*") if path.is_file())
+    return {
+        name.as_posix(): (path.read_bytes(), lstat(path).st_mode) for name, path in found if ".git" not in name.parts
+    }
+
+
+def _chmod(path, mode):
+    if mode not in (0o644, 0o444):
+        pytest.skip("it sets a mode that Windows lacks")
+    os.chmod(path, mode)
 
 
 def _symlink_to(link, *_):
