@@ -53,7 +53,8 @@ def request(house: House, session: str, text: str) -> None:
 
 def note_last_message(house: House, session: str, text: str) -> None:
     """What an agent said as it stopped, in case the person's next words are a go-ahead."""
-    _LAST_MESSAGE.set(house.marks, session, text[-_MOST_PROPOSED:])
+    if text:  # some agents give it before they stop, and not again
+        _LAST_MESSAGE.set(house.marks, session, text[-_MOST_PROPOSED:])
 
 
 def _take_last_message(house: House, session: str) -> str:

@@ -1,30 +1,47 @@
 """The registry of outside agents. All else about one is in its own file, `agents/outside/NAME.py`."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 from typing import NamedTuple
 
 
 class Agent(NamedTuple):
     """`guarded` are the paths, at any depth, by which it could turn its hooks off. `*` stays within one name.
 
-    Some agents also run the hooks of others, which `borrows` names. Such an agent is told from them by `sent`,
-    which is given the keys of a payload and the names in the hook's environment.
+    Some agents also run the hooks of others, which `borrows` names. Such an agent is told from them by its `signs`:
+    keys that all its payloads have, and variables, marked `$`, that it gives its hooks.
     """
 
     title: str
     guarded: tuple[str, ...]
     borrows: tuple[str, ...] = ()
-    sent: Callable[[Container[str], Container[str]], bool] = lambda keys, variables: False
+    signs: tuple[str, ...] = ()
 
 
 AGENTS = {
     "claude": Agent("Claude Code", (".claude/settings*.json",)),
     "codex": Agent("Codex", (".codex/",)),
     "gemini": Agent("Gemini CLI", (".gemini/",)),
+    "copilot": Agent(
+        "Copilot CLI",
+        (".github/hooks/", ".github/copilot/settings*.json"),
+        borrows=("claude", "vscode"),
+        signs=("timestamp", "$COPILOT_PROJECT_DIR"),
+    ),
+    "opencode": Agent("opencode", (".opencode/plugin/", ".opencode/plugins/", "opencode.json", "opencode.jsonc")),
+    "cursor": Agent("Cursor", (".cursor/hooks.json",), borrows=("claude",), signs=("cursor_version",)),
+    "vscode": Agent(
+        "VS Code's agent",
+        (".github/hooks/", ".vscode/settings.json"),
+        borrows=("claude", "copilot"),
+        signs=("timestamp",),
+    ),
 }
 
 
 def sender(owner: str, keys: Container[str], variables: Container[str]) -> str:
     """The agent that is running a hook of `owner`'s. The first that fits is taken."""
-    runners = (name for name, agent in AGENTS.items() if owner in (name, *agent.borrows))
-    return next((name for name in runners if AGENTS[name].sent(keys, variables)), owner)
+    for name, agent in AGENTS.items():
+        shown = (sign[1:] in variables if sign.startswith("$") else sign in keys for sign in agent.signs)
+        if agent.signs and owner in (name, *agent.borrows) and all(shown):
+            return name
+    return owner

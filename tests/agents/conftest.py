@@ -8,14 +8,14 @@ import pytest
 from tests.agents.editor import Editor
 from tests.agents.network import private_network
 from tests.agents.payloads import Hooks
-from tests.agents.real import Claude, Codex, Gemini
+from tests.agents.real import ALL, Claude
 from tests.agents.stand_in import StandIn
 from tests.agents.terminal import Terminal
 
 
 @pytest.fixture
 def real(ws, tmp_path, require):
-    """`real(kind)` is one of the three agents, behind the gate in a workspace that has old.py."""
+    """`real(kind)` is one of the five agents, behind the gate in a workspace that has old.py."""
     with contextlib.ExitStack() as stack:
 
         def new_model():
@@ -35,7 +35,7 @@ def real(ws, tmp_path, require):
         yield start
 
 
-@pytest.fixture(params=[Claude, Codex, Gemini], ids=lambda kind: kind.name)
+@pytest.fixture(params=ALL, ids=lambda kind: kind.name)
 def agent(request, real):
     return real(request.param)
 

@@ -1,4 +1,4 @@
-"""The project's own installs of the three agents: an empty environment, a fresh home and a made-up key."""
+"""The project's own installs of the five agents: an empty environment, a fresh home and a made-up key."""
 
 import copy
 import json
@@ -191,6 +191,7 @@ class Copilot(RealAgent):
             "COPILOT_PROVIDER_BASE_URL": self.model.url,
             "COPILOT_PROVIDER_API_KEY": KEY,
             "COPILOT_MODEL": "claude-sonnet-4.5",
+            "COPILOT_PKG_CACHE_HOME": str(INSTALLS / "unpacked"),  # or it unpacks 235 MB into each fresh home
             "COPILOT_OFFLINE": "true",
             "COPILOT_AUTO_UPDATE": "false",
         }
@@ -233,3 +234,6 @@ class Opencode(RealAgent):
 
     def shell(self, command):
         return [("bash", {"command": command, "description": "a command"})]
+
+
+ALL = Claude, Codex, Gemini, Copilot, Opencode

@@ -1,5 +1,6 @@
-# The three real agents, at the versions that docs/agents describes. Gemini CLI needs Node 22.
-AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+# The five real agents, at the versions that docs/agents describes. Gemini CLI needs Node 22.
+AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
+	@github/copilot@1.0.102 opencode-ai@1.19.5
 AGENT_NODE := 22
 
 tools: .tools/agents/.installed

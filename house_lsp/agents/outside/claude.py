@@ -18,6 +18,7 @@ from house_lsp.agents.outside.dialect import (
     command_of,
     group,
     home_folder,
+    replaced,
     spell_as_claude,
     table_at,
     text_at,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 NAME, SETTINGS, BLOCKING = "claude", ".claude/settings.local.json", "PreToolUse"
 IN_WORKTREE = "nothing"
+PASSES_ON_ERRORS = True
 TRACES = ("claude", "~/.claude")
 NEXT, CAVEAT = "Start `claude` in this folder, or restart it.", ""
 
@@ -64,20 +66,20 @@ def read(payload: Json) -> Event | None:
             return Event("compacted", payload)
         case "Stop":
             said = str(payload.get("last_assistant_message") or "")
-            return Event("stop", payload, text=said, is_step=True, alone=not payload.get("background_tasks"))
+            return Event("stop", payload, text=said, steps=1, alone=not payload.get("background_tasks"))
         case "StopFailure":
             full = "too long" in str(payload.get("last_assistant_message"))
-            return Event("halt", payload, text="context_budget_exhausted" if full else "failed")
+            return Event("halt", payload, reason="context_budget_exhausted" if full else "failed")
         # No hook fires when a person interrupts a turn, or says no in a dialog.
         case "Notification" if payload.get("notification_type") == "idle_prompt":
-            return Event("halt", payload, text="interrupted")
+            return Event("halt", payload)
         case "SessionEnd":
-            return Event("halt", payload, text="interrupted", alone=True)
+            return Event("halt", payload, alone=True)
     return None
 
 
-def spell(name: str, reply: Reply) -> Json:
-    return spell_as_claude(name, reply)
+def spell(name: str, reply: Reply) -> list[Json]:
+    return [spell_as_claude(name, reply)]
 
 
 def has_dialog(payload: Json) -> bool:
@@ -167,7 +169,7 @@ def _tool(payload: Json, name: str) -> Event | None:
         payload,
         call=str(payload.get("tool_use_id") or tool),
         text=command_of(payload),
-        write=_write(tool, given) if tool in _EDITING else None,
+        writes=[_write(tool, given)] if tool in _EDITING else [],
         failed=name == "PostToolUseFailure",
         planning=payload.get("permission_mode") == "plan",
         process=_process(),
@@ -184,18 +186,13 @@ def _write(tool: str, given: Json) -> Write:
 
 
 def _edited(text: str, edits: list[Json]) -> str:
-    from house_lsp.rules.pairs import Pair, apply_pairs
-
     for edit in edits:
         old, new = edit["old_string"], edit["new_string"]
         ending = "\r\n" if "\r\n" in text else "\n"
         # A deletion takes the end of its line with it.
         if old and not new and not old.endswith("\n") and f"{old}\n".replace("\n", ending) in text:
             old += "\n"
-        if edit.get("replace_all") and old and old.replace("\n", ending) in text:
-            text = text.replace(old.replace("\n", ending), new.replace("\n", ending))
-        else:
-            text = apply_pairs(text, [Pair(old, new)])
+        text = replaced(text, old, new, every=bool(edit.get("replace_all")))
     return text
 
 

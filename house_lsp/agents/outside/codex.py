@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 NAME, SETTINGS, BLOCKING = "codex", ".codex/hooks.json", "PreToolUse"
 IN_WORKTREE = "folder"
+PASSES_ON_ERRORS = True
 TRACES = ("codex", "~/.codex")
 NEXT = "Start `codex` here, and trust the folder and the hooks (`/hooks`). Until then Codex skips them."
 CAVEAT = ""
@@ -62,14 +63,15 @@ def read(payload: Json) -> Event | None:
         case "Stop":
             return Event("stop", payload, text=str(payload.get("last_assistant_message") or ""))
         case "Interrupt" | "SubagentStop" | "SessionEnd":
-            return Event("halt", payload, text="interrupted", alone=name == "SessionEnd")
+            return Event("halt", payload, alone=name == "SessionEnd")
     return None
 
 
-def spell(name: str, reply: Reply) -> Json:
+def spell(name: str, reply: Reply) -> list[Json]:
     if reply.decision == "block":
-        return {"decision": "block", "reason": reply.told}
-    return spell_as_claude(name, Reply(shown=reply.shown) if reply.decision == "allow" else reply)
+        return [{"decision": "block", "reason": reply.told}]
+    answer = spell_as_claude(name, Reply(shown=reply.shown) if reply.decision == "allow" else reply)
+    return [answer] if answer else []
 
 
 def has_dialog(payload: Json) -> bool:

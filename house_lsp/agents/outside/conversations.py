@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from house_lsp.agents.outside.dialect import Event
+from house_lsp.agents.outside.dialect import Dialect, Event, Json
 from house_lsp.gate import bindings, record, sessions
 from house_lsp.gate.bindings import Conversation
 from house_lsp.gate.house import House
-from house_lsp.workspace.paths import find_root, holder, in_every_worktree, state_home
+from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home
 
 
 def roots_of(agent: str, conversation: str) -> list[str]:
@@ -26,6 +26,13 @@ def forget_all() -> None:
         os.unlink(pointer)
     with suppress(OSError):
         os.rmdir(_folder())
+
+
+def is_in_project(agent: str, event: Event) -> bool:
+    """A home folder that git keeps is no project, unless it has a house.toml."""
+    if roots_of(agent, event.conversation) or config_folder(root := find_root(event.cwd)):
+        return True
+    return os.path.lexists(os.path.join(root, ".git")) and root != os.path.realpath(os.path.expanduser("~"))
 
 
 def places(event: Event, roots: Sequence[str]) -> list[str]:
@@ -82,6 +89,31 @@ def follow(house: House, agent: str, event: Event, roots: Sequence[str], parent:
             file.write(b"\0" + os.fsencode(house.root))
 
 
+def arrive(house: House, dialect: Dialect, payload: Json, event: Event) -> list[Event]:
+    """At a conversation's first events, join its parent's session. Returns those that can be handled now, in order.
+
+    A host may say that it has forked before it says from what. The prompts in between are held until it has.
+    """
+    conversation = bindings.Conversation(dialect.NAME, event.conversation)
+    held = bindings.held_prompts(house, conversation)
+    if event.kind == "halt" and not held:
+        return []  # the agent was opened and closed again
+    origin = dialect.origin(event)
+    if not origin.parent and (event.kind == "forked" or (event.kind == "prompt" and held is not None)):
+        prompts = [bindings.Prompt(event.text, event.expansion)] if event.kind == "prompt" else []
+        bindings.hold_prompts(house, conversation, [*(held or ()), *prompts])
+        return []
+    earlier = [Event("prompt", payload, text=text, expansion=body, actor="") for text, body in held or ()]
+    earlier += [Event("prompt", payload, text=origin.request, actor="")] if origin.request else []
+
+    def join() -> None:
+        if origin.parent and (roots := roots_of(dialect.NAME, origin.parent)):
+            follow(house, dialect.NAME, (earlier or [event])[0], roots, origin.parent)
+        session_of(house, dialect.NAME, event.conversation)
+
+    return [*earlier, event] if bindings.adopt(house, conversation, join) else [event]
+
+
 def set_roots(agent: str, conversation: str, roots: Sequence[str]) -> None:
     pointer = _pointer(agent, conversation)
     os.makedirs(os.path.dirname(pointer), mode=0o700, exist_ok=True)
@@ -91,8 +123,8 @@ def set_roots(agent: str, conversation: str, roots: Sequence[str]) -> None:
 
 
 def _first_path(event: Event) -> str:
-    if event.write:
-        return event.write.path.replace("\0", "")
+    if event.writes:
+        return event.writes[0].path.replace("\0", "")
     found = re.search(r"(?m)^\s*\*\*\* \w+ File: ([^\0\r\n]+)", event.patch) if event.patch else None
     return found[1] if found else ""
 

@@ -1,12 +1,14 @@
 """What the flow knows of an outside agent: its events, the house's replies, and how both are spelled."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
-from house_lsp.errors import HouseError, UsageError
+from house_lsp.errors import CallError, HouseError, UsageError
 from house_lsp.rules.agents import AGENTS
+from house_lsp.rules.states import LegReason
 
 if TYPE_CHECKING:
     from house_lsp.agents.outside.processes import Process
@@ -17,12 +19,17 @@ WAITING = "house: checking this edit. If it waits, answer in your editor or with
 
 Json = dict[str, Any]
 Body = Callable[[str | None], str]
+Kind = Literal["forked", "prompt", "plan", "scheduled", "before", "after", "step", "said", "compacted", "stop", "halt"]
+Decision = Literal["", "allow", "deny", "ask", "block"]  # to block is to keep the agent from stopping
 
 
 class Write:
-    """A call that gives one file the body computed from its text. `body` raises CallError if it can't tell."""
+    """A call that gives one file the body computed from its text, or with no `body` deletes it.
 
-    def __init__(self, path: str, body: Body, *, whole: bool = False, may_create: bool = True) -> None:
+    `body` raises CallError if it can't tell.
+    """
+
+    def __init__(self, path: str, body: Body | None, *, whole: bool = False, may_create: bool = True) -> None:
         self.path, self.body, self.whole, self.may_create = path, body, whole, may_create
 
 
@@ -30,27 +37,33 @@ class Event:
     """One hook call. A dialect sets the fields that its `kind` needs."""
 
     call = ""  # the same before and after a tool
-    text = ""  # a person's words, a command, the agent's last message, or why a turn ended
+    text = ""  # a person's words, a command, or the agent's message
+    reason: LegReason = "interrupted"  # for a halt
     expansion = ""  # the body of the slash command that a prompt calls
-    write: Write | None = None
+    writes: Sequence[Write] = ()
     patch: str | None = None
     failed = False
     planning = False
     hears = False  # whether the reply can carry words for the model
     settles = False  # whether every earlier call of the actor is over
     alone = False  # whether every subagent has ended
-    is_step = False  # whether the answer at a stop is a step that no other event has counted
+    may_go_on = False  # whether a block after what it said would keep it going, as one at a stop does
+    steps = 0  # at a stop, those that no other event has counted
     results: Sequence[object] = ()  # a step's calls, each with what it returned
     summary = ""  # what stands for the conversation since its latest compaction
+    parent = ""  # the conversation that a subagent's own belongs to
     process = 0  # the agent's, where it is known
 
-    def __init__(self, kind: str, payload: Json, **fields: object) -> None:
-        """`kind` is forked, prompt, plan, scheduled, before, after, step, compacted, stop or halt."""
+    def __init__(self, kind: Kind, payload: Json, **fields: object) -> None:
         self.kind = kind
         self.conversation, self.cwd = text_at(payload, "session_id"), text_at(payload, "cwd")
         self.actor = str(payload.get("agent_id") or "")  # a subagent
         self.transcript = str(payload.get("transcript_path") or "")
         vars(self).update(fields)
+
+    @property
+    def is_edit(self) -> bool:
+        return bool(self.writes) or self.patch is not None
 
 
 class Origin(NamedTuple):
@@ -61,12 +74,9 @@ class Origin(NamedTuple):
 
 
 class Reply:
-    """`decision` is allow, deny, ask, block (don't stop yet) or empty.
+    """`told` is for the model, and `shown` for the terminal."""
 
-    `told` is for the model, and `shown` for the terminal.
-    """
-
-    def __init__(self, decision: str = "", told: str = "", shown: str = "", *, halt: bool = False) -> None:
+    def __init__(self, decision: Decision = "", told: str = "", shown: str = "", *, halt: bool = False) -> None:
         self.decision, self.told, self.shown, self.halt = decision, told, shown, halt
 
 
@@ -88,14 +98,15 @@ class Dialect(Protocol):
     CAVEAT: str  # what `house doctor` adds when all is well
     SETTINGS: str  # the workspace's file that holds the hooks
     BLOCKING: str  # the event that comes before a tool
+    PASSES_ON_ERRORS: bool  # whether it repeats what a hook said as it exited 2, or needs that as a denial
     # What a linked worktree needs before the agent runs the hooks there: nothing, the folder of SETTINGS, or the file.
     IN_WORKTREE: Literal["nothing", "folder", "file"]
 
     def read(self, payload: Json) -> Event | None:
         """None for what is no business of the house."""
 
-    def spell(self, name: str, reply: Reply) -> Json:
-        """The answer to the event of this name."""
+    def spell(self, name: str, reply: Reply) -> list[Json]:
+        """The lines that answer the event of this name."""
 
     def has_dialog(self, payload: Json) -> bool:
         """Whether `ask` would put the question to a person."""
@@ -116,9 +127,13 @@ class Dialect(Protocol):
         """Why the hooks in these files wouldn't run in `root`, and the mend. Empty if they would."""
 
 
-def dialect_of(name: str) -> Dialect:
+def check_name(name: str) -> None:
     if name not in AGENTS:
         raise UsageError(f"there is no agent {name}. Use one of {', '.join(AGENTS)}.")
+
+
+def dialect_of(name: str) -> Dialect:
+    check_name(name)
     return cast(Dialect, import_module(f"house_lsp.agents.outside.{name}"))
 
 
@@ -160,10 +175,31 @@ def spell_as_claude(name: str, reply: Reply) -> Json:
     return answer | ({"systemMessage": reply.shown} if reply.shown else {})
 
 
+def replaced(text: str | None, old: str, new: str, *, every: bool = False) -> str:
+    """An exact match, whatever the file's line ends."""
+    from house_lsp.rules.pairs import Pair, apply_pairs
+
+    if text is None and old:
+        raise CallError("The file doesn't exist.")
+    text = text or ""
+    ending = "\r\n" if "\r\n" in text else "\n"
+    if every and old and old.replace("\n", ending) in text:
+        return text.replace(old.replace("\n", ending), new.replace("\n", ending))
+    return apply_pairs(text, [Pair(old, new)])
+
+
+def plain_patch(patch: str) -> str:
+    """Others took Codex's format, and are laxer than it about the space before a path."""
+    return re.sub(r"(?m)^(\*\*\* (?:\w+ File|Move to):)[^\S\n]*", r"\1 ", patch)
+
+
 def group(hook: Json, matcher: str = "") -> Json:
     return ({"matcher": matcher} if matcher else {}) | {"hooks": [{"type": "command"} | hook]}
 
 
 def all_but(*tools: str) -> str:
-    """A matcher for every other tool, so that one which the house doesn't know is observed."""
-    return f"^(?!({'|'.join(tools)})$)"
+    """A matcher for every other tool, so that one which the house doesn't know is observed.
+
+    Some agents want a match of the whole name.
+    """
+    return f"^(?!({'|'.join(tools)})$).*"

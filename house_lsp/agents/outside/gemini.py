@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 NAME, SETTINGS, BLOCKING = "gemini", ".gemini/settings.json", "BeforeTool"
 IN_WORKTREE = "file"
+PASSES_ON_ERRORS = True
 TRACES = ("gemini", "~/.gemini")
 NEXT = "Start `gemini --approval-mode auto_edit` here, and trust the folder. Until then it skips the hooks."
 _SANDBOXED = "its hooks would run in the sandbox, where they can't reach the house, and every edit would be blocked"
@@ -59,18 +60,18 @@ def read(payload: Json) -> Event | None:
         case "AfterAgent":
             return Event("stop", payload, text=str(payload.get("prompt_response") or ""), alone=True)
         case "SessionEnd":
-            return Event("halt", payload, text="interrupted", alone=True)
+            return Event("halt", payload, alone=True)
     return None
 
 
-def spell(name: str, reply: Reply) -> Json:
+def spell(name: str, reply: Reply) -> list[Json]:
     answer: Json = {"systemMessage": reply.shown} if reply.shown else {}
     if reply.decision:
         dialog = {"systemMessage": reply.told} if reply.decision == "ask" else {}
-        return answer | {"decision": reply.decision, "reason": reply.told} | dialog
+        return [answer | {"decision": reply.decision, "reason": reply.told} | dialog]
     if reply.told:
         answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": reply.told}
-    return answer
+    return [answer]
 
 
 def has_dialog(payload: Json) -> bool:
@@ -165,7 +166,7 @@ def _tool(payload: Json, name: str) -> Event | None:
         payload,
         call=f"{tool} {write.path if write else command_of(payload)}",  # calls have no ids
         text=command_of(payload),
-        write=write,
+        writes=[write] if write else [],
         failed=bool(result.get("error")) or (not write and "\nExit Code: " in str(result.get("llmContent"))),
         hears=name != BLOCKING,
     )

@@ -7,8 +7,19 @@ import sys
 from collections.abc import Callable
 
 from house_lsp import limits
-from house_lsp.agents.outside.dialect import HOOK_SECONDS, Dialect, Event, Json, Reply, dialect_of, text_at
+from house_lsp.agents.outside.dialect import (
+    FOR_USER,
+    HOOK_SECONDS,
+    Dialect,
+    Event,
+    Json,
+    Reply,
+    check_name,
+    dialect_of,
+    text_at,
+)
 from house_lsp.errors import HouseError, describe
+from house_lsp.rules.agents import sender
 from house_lsp.rules.text import one_line, visible
 
 # The hooks of `house run` pass RUN_FLAG. In the conversation that RUN_VARIABLE names, the others stand by.
@@ -16,33 +27,51 @@ RUN_FLAG, RUN_VARIABLE = "--run", "HOUSE_RUN_CONVERSATION"
 
 
 def main(name: str, *, for_run: bool = False) -> int:
-    """The exit status is 0, or 2 to block the call."""
+    """`name` is that of the agent whose file holds the hook. The exit status is 0, or 2 to block the call."""
     data, dialect = b"", None
     try:
-        dialect = dialect_of(name)
+        owner = name.removesuffix(FOR_USER)
+        check_name(owner)
         _die_before_the_time_limit()
         data = sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1)
         payload = _parse(data)
+        dialect = dialect_of(sender(owner, payload, os.environ))
         stands_by = not for_run and payload.get("session_id") == os.environ.get(RUN_VARIABLE, False)
         event = None if stands_by else dialect.read(payload)
-        answer = dialect.spell(payload["hook_event_name"], _handle(dialect, payload, event, for_run)) if event else {}
+        takes_it = event and (for_run or _is_for(name, dialect.NAME, event, payload))
+        reply = _handle(dialect, payload, event, for_run) if event and takes_it else Reply()
+        answer = dialect.spell(payload["hook_event_name"], reply)
     except (Exception, KeyboardInterrupt) as error:
         if os.environ.get("HOUSE_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
         message = f"house: {one_line(describe(error))}"
         print(message, file=sys.stderr)
         # Exit 2 would swallow a prompt, or keep the agent from stopping. A payload that is cut off may still say.
-        named = re.search(rb'(?<!\\)"hook_event_name"\s*:\s*"(\w+)"', data[: limits.MIB])
-        if not dialect or not named or named[1].decode() == dialect.BLOCKING:
+        found = re.search(rb'(?<!\\)"(?:hook_event_name|hookEventName)"\s*:\s*"(\w+)"', data[: limits.MIB])
+        if not found:
             return 2
-        answer = {"systemMessage": message}
-    if answer or name != "codex":
-        print(json.dumps(answer))
+        named, speaker = found[1].decode(), dialect or dialect_of(owner)
+        blocks = named.lower() == speaker.BLOCKING.lower()
+        # Only exit 2 means the same to each agent that may have sent a payload which can't be read.
+        if blocks and (not dialect or dialect.PASSES_ON_ERRORS):
+            return 2
+        answer = speaker.spell(named, Reply("deny", message) if blocks else Reply(shown=message))
+    for line in answer:
+        print(json.dumps(line))
     return 0
 
 
+def _is_for(hook: str, agent: str, event: Event, payload: Json) -> bool:
+    """The user's hooks run wherever an agent is started, and leave alone what is no project."""
+    from house_lsp.agents.outside import claims, conversations
+
+    if hook.endswith(FOR_USER) and not conversations.is_in_project(agent, event):
+        return False
+    return claims.is_first(hook, agent, event, payload)
+
+
 def _die_before_the_time_limit() -> None:
-    """Gemini CLI lets an edit land when a hook times out, and blocks it when the hook dies."""
+    """Some agents let an edit land when a hook times out. All block it when the hook dies."""
     import _signal  # type: ignore[import-not-found]  # `signal` builds enums, which takes a millisecond
 
     _signal.alarm(HOOK_SECONDS - 20)
@@ -55,6 +84,8 @@ def _parse(data: bytes) -> Json:
         payload: Json = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise HouseError(f"the payload is cut off, or isn't JSON ({error}). Try the call again.") from None
+    if isinstance(payload, dict) and "hookEventName" in payload:  # as VS Code once spelled it
+        payload.setdefault("hook_event_name", payload["hookEventName"])
     text_at(payload, "hook_event_name")
     return payload
 
@@ -93,9 +124,7 @@ def _handle_in(root: str, dialect: Dialect, payload: Json, event: Event, for_run
     with House(root) as house:
         events, reply, shown = [event], Reply(), list[str]()
         if not (roots := conversations.roots_of(dialect.NAME, event.conversation)):
-            from house_lsp.agents.outside.forks import arrive
-
-            events = arrive(house, dialect, payload, event)
+            events = conversations.arrive(house, dialect, payload, event)
         elif is_about and root != roots[0]:
             conversations.follow(house, dialect.NAME, event, roots)
         for one in (one for one in events if one.kind != "forked"):
@@ -103,7 +132,7 @@ def _handle_in(root: str, dialect: Dialect, payload: Json, event: Event, for_run
             if one.kind == "before" and not one.actor:
                 visit.be_in_leg()
             reply = _flow_for(one, is_about)(visit) or Reply()
-            if one.kind == "after" and not one.write and one.patch is None:
+            if one.kind == "after" and not one.is_edit:
                 from house_lsp.gate.verdicts import note_command
 
                 note_command(house, visit.session, one.text, failed=one.failed)
@@ -123,7 +152,7 @@ def _flow_for(event: Event, is_about: bool) -> Callable[..., Reply | None]:
         from house_lsp.agents.outside.visit import Visit
 
         return Visit.finish
-    if event.kind == "before" and (event.write or event.patch is not None):
+    if event.kind == "before" and event.is_edit:
         from house_lsp.agents.outside.writes import before_write
 
         return before_write

@@ -16,11 +16,13 @@ from house_lsp.workspace.paths import config_folder, find_root, holder, in_every
 
 def predict(house: House, event: Event) -> Draft:
     """Paths in no house are left out, and so are files that the call wouldn't change."""
-    if write := event.write:
-        path = os.path.join(event.cwd, write.path)
-        items = [] if _in_no_house(house, path) else [_written(house, path, write)]
+    if event.writes:
+        paths = ((os.path.join(event.cwd, write.path), write) for write in event.writes)
+        items = [_written(house, path, write) for path, write in paths if not _in_no_house(house, path)]
     else:
         items = _patched(house, event.cwd, event.patch or "")
+    if len({item.change.path for item in items}) < len(items):
+        raise CallError("The call speaks of one file twice. Give each file one section, under one path.")
     items = [item for item in items if item.target.outside or item.change.before != item.change.after]
     operations = {item.operation for item in items}
     return Draft(operations.pop() if len(operations) == 1 else "edit", items)
@@ -36,6 +38,8 @@ def _in_no_house(house: House, path: str) -> bool:
 
 
 def _written(house: House, path: str, write: Write) -> Item:
+    if not write.body:
+        return drafts.delete(house, path).items[0]
     exists = os.path.exists(path)
     if not exists and not write.may_create:
         raise CallError(f"{path} doesn't exist. Give the file's absolute path.")
@@ -61,8 +65,6 @@ def _patched(house: House, cwd: str, text: str) -> list[Item]:
         is_whole = section.action == "add"
         item = _written(house, path, Write(path, partial(patch.applied, section), whole=is_whole, may_create=is_whole))
         items += [item] if to == path else _moved(house, item, path, to)
-    if len({item.change.path for item in items}) < len(items):
-        raise CallError("The patch speaks of one file twice. Give each file one section.")
     return items
 
 

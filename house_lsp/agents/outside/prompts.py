@@ -16,7 +16,7 @@ _HOST_OPENINGS = (
     "Stop hook feedback:",
 )
 _RELAYED = r"""(?mx) ^[ \t]* < (?:
-    (?:task|subagent)[-_]notification | (?:agent|teammate|cross-session|slack-tag)-message | coordinator-relay
+    (?:task|subagent|system)[-_]notification | (?:agent|teammate|cross-session|slack-tag)-message | coordinator-relay
     | remote-review | slack-ping | channel | tick | hook_prompt | goal_context | turn_aborted ) [\s>]"""
 # To the last closing tag, because the text inside may hold one.
 _CONTEXT = r"""(?sx) < ( system-reminder | hook_context | ide_\w+ | (?:bash|local-command)-(?:stdout|stderr|caveat) )

@@ -1,13 +1,10 @@
 """Prompts, steps and stops. In the agent's own terminal they are counted; under `house run` they are capped."""
 
-from typing import cast
-
 from house_lsp.agents.outside.dialect import Reply
 from house_lsp.agents.outside.visit import Visit
 from house_lsp.gate import bindings, record, sessions
 from house_lsp.gate.news import is_pressing
 from house_lsp.legs import capped, counted, ending, untold
-from house_lsp.rules.states import LegReason
 
 
 def prompt(visit: Visit) -> Reply:
@@ -56,6 +53,15 @@ def step(visit: Visit) -> Reply:
     return Reply()
 
 
+def said(visit: Visit) -> Reply:
+    """The agent has ended a message, which may be its last."""
+    house, session, event = visit.house, visit.session, visit.event
+    if event.actor:
+        return Reply()
+    sessions.note_last_message(house, session, event.text)
+    return Reply("block", untold.take(house, session)) if event.may_go_on and is_pressing(house, session) else Reply()
+
+
 def compacted(visit: Visit) -> Reply:
     if visit.state.in_leg and not visit.driven and not visit.event.actor:
         counted.compacted(visit.house, visit.session)
@@ -68,7 +74,7 @@ def stop(visit: Visit) -> Reply:
     house, session = visit.house, visit.session
     visit.settle(everyone=visit.event.alone)
     visit.be_in_leg()
-    if visit.event.is_step:
+    for _ in range(visit.event.steps):
         counted.step(house, session)
     if not visit.event.actor and is_pressing(house, session):
         return Reply("block", untold.take(house, session))
@@ -93,7 +99,7 @@ def halt(visit: Visit) -> Reply:
     """The turn ended with no answer."""
     visit.settle(everyone=visit.event.alone)
     if not visit.driven and not visit.event.actor:
-        counted.end_leg(visit.house, visit.session, cast(LegReason, visit.event.text))
+        counted.end_leg(visit.house, visit.session, visit.event.reason)
     return Reply()
 
 
