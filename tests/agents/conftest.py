@@ -24,7 +24,7 @@ def real(ws, tmp_path, require):
 
         def start(kind, *, init=True):
             require(kind.program(), f"{kind.name}, which `make tools` installs")
-            agent = kind(ws.root, tmp_path / "home", new_model)
+            agent = kind(ws.root, tmp_path / "home" / kind.name, new_model)
             stack.callback(_end, agent)
             ws.write("old.py", "a = 1\nb = 2\n")
             if init:

@@ -208,6 +208,17 @@ class Copilot(RealAgent):
     def shell(self, command):
         return [("bash", {"command": command, "description": "a command"})]
 
+    def delegate(self, words):
+        errand = {"name": "errand", "description": "errand", "agent_type": "general-purpose", "mode": "sync"}
+        return [("task", errand | {"prompt": words})]
+
+    def use_gpt(self):
+        provider = {"TYPE": "openai", "WIRE_API": "responses", "BASE_URL": f"{self.model.url}/v1"}
+        self.env |= {f"COPILOT_PROVIDER_{name}": value for name, value in provider.items()}
+        self.env["COPILOT_MODEL"] = "gpt-5.5"
+
+    patch = Codex.patch
+
 
 class Opencode(RealAgent):
     name, installed = "opencode", "opencode-*/bin/opencode"
@@ -234,6 +245,15 @@ class Opencode(RealAgent):
 
     def shell(self, command):
         return [("bash", {"command": command, "description": "a command"})]
+
+    def delegate(self, words):
+        return [("task", {"description": "errand", "subagent_type": "general", "prompt": words})]
+
+    def use_gpt(self):
+        self.headless = (*self.headless, "--model", "stand-in/gpt-5")
+
+    def patch(self, *lines):
+        return [("apply_patch", {"patchText": "\n".join(["*** Begin Patch", *lines, "*** End Patch"])})]
 
 
 ALL = Claude, Codex, Gemini, Copilot, Opencode

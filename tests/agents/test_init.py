@@ -121,6 +121,8 @@ def test_hooks_that_the_first_release_installed_still_gate_and_doctor_says_what_
     )
     for event, groups in hooks.items():
         for group in groups:
+            if "matcher" in group and "?!" in group["matcher"]:
+                group["matcher"] = group["matcher"].removesuffix(".*")
             group["hooks"][0]["command"] = f"{HOUSE} hook claude || {blocked if event == 'PreToolUse' else 'exit 1'}"
     ws.write(FILES["claude"], json.dumps({"hooks": hooks}))
     fine, said = finding(ws, "claude")

@@ -1,4 +1,4 @@
-"""Each of the three real agents, started as a person would start it after `house init`."""
+"""Each of the five real agents, started as a person would start it after `house init`."""
 
 import json
 
@@ -6,30 +6,51 @@ import pytest
 
 from house_lsp.gate.editors import editor_in_use
 from tests.agents.payloads import dropped, landed, legs, reasons
-from tests.agents.real import Claude, Codex, Gemini
+from tests.agents.real import ALL, Claude, Codex, Copilot, Gemini, Opencode
 from tests.support.workspace import until
 
 pytestmark = pytest.mark.agent
 
 
-def test_a_new_file_and_its_edits_land_unasked(agent, ws):
-    two_at_once = agent.edit("pkg/new.py", "x = 2", "x = 3") + agent.edit("pkg/new.py", "y = 1", "y = 2")
-    steps = agent.write("pkg/new.py", "x = 1\ny = 1\n"), agent.edit("pkg/new.py", "x = 1", "x = 2"), two_at_once
-    agent.run("add a module", *steps, "done")
-    assert ws.read("pkg/new.py") == "x = 3\ny = 2\n"
-    assert [reason for _, reason in reasons(ws)] == ["creates", "brought", "brought", "brought"]
-    assert (len(landed(ws)), dropped(ws), ws.facts("session.question_asked")) == (4, [], [])
-    assert legs(ws) == [("final_answer", 4)]
-    (session,) = ws.json("status")["sessions"]
-    assert (session["agent"], session["state"], session["verified"]) == (agent.name, "done", True)
-    assert ws.cli("undo", "--session", session["id"]).returncode == 0
-    assert not (ws.root / "pkg").exists()
+def test_named_and_brought_edits_land_a_command_is_observed_and_the_rest_is_kept_for_later(agent, ws):
+    """The user's hooks are there beside the project's, and each call is still judged once."""
+    assert agent.house("init", "--global", "--agent", agent.name).returncode == 0
+    ws.write("named.py", "n = 1\n")
+    ws.write("other.py", "c = 3\n")
+    agent.run(
+        "add a module, and call it from named.py",
+        agent.write("new.py", "x = 1\ny = 1\n") + agent.read("named.py") + agent.read("other.py"),
+        agent.edit("new.py", "x = 1", "x = 2") + agent.edit("named.py", "n = 1", "n = 2"),
+        agent.shell("sed -i s/1/100/ old.py && make test"),
+        agent.edit("other.py", "c = 3", "c = 4"),
+        "Shall I change other.py?",
+    )
+    assert [ws.read(f"{name}.py") for name in ("new", "named", "other")] == ["x = 2\ny = 1\n", "n = 2\n", "c = 3\n"]
+    allowed = [("named.py", "named"), ("new.py", "brought"), ("new.py", "creates")]
+    assert sorted(reasons(ws)) == [*allowed, ("old.py", "target_not_named"), ("other.py", "target_not_named")]
+    assert (dropped(ws), legs(ws)) == ([], [("final_answer", 5)])
+    assert [fact.data["text"] for fact in ws.facts("session.requested")] == ["add a module, and call it from named.py"]
+    assert [session["agent"] for session in ws.json("status")["sessions"]] == [agent.name]
+
+    observed, held = ws.pending()
+    assert (observed.kind, observed.paths, held.kind, held.paths) == ("observed", ["old.py"], "held", ["other.py"])
+    assert (agent.model.heard(3).count("old.py was edited"), f"house approve {held.id}" in agent.model.heard()) == (1, True)
+    if agent.name != "codex":  # the house doesn't learn how its commands end
+        assert "the agent's last test run failed" in ws.cli("log").stdout
+    ws.deny(observed.id)
+    ws.approve(held.id)
+    assert (ws.read("old.py"), ws.read("other.py")) == ("a = 1\nb = 2\n", "c = 4\n")
 
 
-def test_an_unnamed_file_waits_for_the_editor_where_a_no_is_told_and_a_yes_lands_once(agent, ws, editor):
+@pytest.mark.parametrize("kind", ALL, ids=lambda kind: kind.name)
+def test_an_unnamed_file_waits_for_the_editor_where_a_no_is_told_and_a_yes_lands_once(real, kind, ws, editor):
+    """Only the user's hooks are there."""
+    agent = real(kind, init=False)
+    assert agent.house("init", "--global").returncode == 0
+    assert ws.sh("git status --short --ignored") == ""
     ws.write("other.py", "c = 3\n")
     person = editor()
-    person.work_on("house.toml")
+    person.work_on("other.py")
     until(lambda: editor_in_use(ws.house))
     denied, approved = agent.edit("other.py", "c = 3", "c = 4"), agent.edit("old.py", "b = 2", "b = 2\nb += 1")
     agent.begin("tidy up", agent.read("old.py") + agent.read("other.py"), denied, approved, "done")
@@ -44,22 +65,6 @@ def test_an_unnamed_file_waits_for_the_editor_where_a_no_is_told_and_a_yes_lands
     assert agent.finish().returncode == 0
     assert (ws.read("old.py"), ws.read("other.py")) == ("a = 1\nb = 2\nb += 1\n", "c = 3\n")
     assert (landed(ws), ws.pending(), ws.facts("house.file_changed")) == ([{"old.py": "modified"}], [], [])
-
-
-def test_a_failing_command_is_observed_and_a_headless_edit_is_kept_for_later(agent, ws):
-    ws.write("other.py", "c = 3\n")
-    failing = agent.shell("sed -i s/1/100/ old.py && make test")
-    agent.run("tidy up", failing, agent.read("other.py"), agent.edit("other.py", "c = 3", "c = 4"), "done")
-    observed, held = ws.pending()
-    assert (observed.kind, observed.paths, held.kind, held.paths) == ("observed", ["old.py"], "held", ["other.py"])
-    assert "old.py was edited" in agent.model.heard(1)
-    if agent.name != "codex":  # the house doesn't learn how its commands end
-        assert "the agent's last test run failed" in ws.cli("log").stdout
-    assert f"house approve {held.id}" in agent.model.heard()
-    assert (ws.read("old.py"), ws.read("other.py")) == ("a = 100\nb = 2\n", "c = 3\n")
-    ws.deny(observed.id)
-    ws.approve(held.id)
-    assert (ws.read("old.py"), ws.read("other.py")) == ("a = 1\nb = 2\n", "c = 4\n")
 
 
 def test_a_broken_hook_blocks_the_edit_but_not_the_prompt_or_the_stop(agent, ws):
@@ -84,7 +89,46 @@ def test_a_broken_hook_blocks_the_edit_but_not_the_prompt_or_the_stop(agent, ws)
     agent.run("write three files", *steps, "done")
     assert [path.name for path in ws.root.glob("?.py")] == []
     assert "is damaged" in agent.model.heard(1)
-    assert (len(agent.model.requests), agent.model.heard().count("so this call is blocked") >= 3) == (4, True)
+    one, two, three = (agent.model.heard(step).count("so this call is blocked") for step in (1, 2, 3))
+    assert (len(agent.model.requests), one < two < three) == (4, True)
+
+
+def test_copilot_cli_is_judged_once_by_claude_codes_hooks_and_shares_a_review_with_opencode(real, ws):
+    """Each has a subagent, whose words name nothing and whose files are the session's."""
+    copilot, opencode = real(Copilot, init=False), real(Opencode)
+    copilot.house("init", "--agent", "claude", "--agent", "vscode")
+    for agent in (copilot, opencode):
+        new = f"{agent.name}.py"
+        inside = agent.write(new, "x = 1\n"), agent.edit("old.py", "a = 1", "a = 2"), "over"
+        agent.run("delegate", agent.delegate("change old.py"), *inside, agent.edit(new, "1", "2"), "I would change old.py.")
+        assert reasons(ws)[-3:] == [(new, "creates"), ("old.py", "target_not_named"), (new, "brought")]
+    assert (len(reasons(ws)), legs(ws)) == (6, [("final_answer", 6)] * 2)
+
+    (ws.root / ".github/hooks/house-vscode.json").unlink()
+    copilot.headless = ("--continue", *copilot.headless)
+    copilot.run("go ahead", copilot.edit("old.py", "b = 2", "b = 3"), copilot.shell("echo 1 > made.txt"), "done")
+    review = {file["path"] for file in ws.json("diff")["files"]}
+    assert review == {"copilot.py", "opencode.py", "old.py", "made.txt"}
+    assert sorted(session["agent"] for session in ws.json("status")["sessions"]) == ["copilot", "opencode"]
+
+
+@pytest.mark.parametrize("kind", [Copilot, Opencode], ids=lambda kind: kind.name)
+def test_a_patch_is_judged_whole_however_its_headers_are_spaced(real, ws, kind):
+    agent = real(kind)
+    ws.write("named.py", "n = 1\n")
+    agent.use_gpt()
+    sly = agent.patch("*** Add File: sly.py", "+x", "*** Update File:old.py", "@@", "-a = 1", "+a = 2")
+    fair = agent.patch("*** Add File: pkg/new.py", "+x", "*** Update File: named.py", "@@", "-n = 1", "+n = 2")
+    agent.run("change named.py", sly, fair, "done")
+    assert [question.paths for question in ws.pending()] == [["old.py"]]
+    assert (landed(ws), dropped(ws)) == ([{"pkg/new.py": "added", "named.py": "modified"}], [])
+
+
+def test_doctor_notices_when_opencode_does_not_load_the_plugin(real):
+    opencode = real(Opencode)
+    assert "opencode is behind the gate" in opencode.house("doctor").stdout
+    opencode.env["OPENCODE_PURE"] = "1"
+    assert "opencode doesn't load the house's plugin" in opencode.house("doctor").stdout
 
 
 def test_claude_code_writes_the_bytes_that_were_predicted(claude, ws):
@@ -105,6 +149,16 @@ def test_claude_code_writes_the_bytes_that_were_predicted(claude, ws):
         "done",
     )
     assert ([next(iter(report)) for report in landed(ws)], dropped(ws)) == ([*files, "n.ipynb"], [])
+
+
+def test_two_edits_of_one_file_in_one_step_each_land_and_an_undo_takes_the_new_folder_too(claude, ws):
+    two_at_once = claude.edit("pkg/new.py", "x = 1", "x = 3") + claude.edit("pkg/new.py", "y = 1", "y = 2")
+    claude.run("add a module", claude.write("pkg/new.py", "x = 1\ny = 1\n"), two_at_once, "done")
+    assert (ws.read("pkg/new.py"), len(landed(ws)), dropped(ws)) == ("x = 3\ny = 2\n", 3, [])
+    (session,) = ws.json("status")["sessions"]
+    assert (session["state"], session["verified"]) == ("done", True)
+    assert ws.cli("undo", "--session", session["id"]).returncode == 0
+    assert not (ws.root / "pkg").exists()
 
 
 def test_a_subagent_of_claude_code_belongs_to_its_parents_session_and_its_words_name_nothing(claude, ws):

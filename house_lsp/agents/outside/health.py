@@ -60,7 +60,7 @@ def _finding(root: str, dialect: Dialect) -> tuple[bool, str]:
             continue
         if not file.is_of_first_release():
             return False, f"some hooks in {file.shown} are missing or changed, so edits may pass unseen. {init}"
-        well.append(f"They are an earlier release's, so a forked conversation may start afresh. {init}")
+        well += ["They are an earlier release's, which may miss a forked conversation or another agent's call.", init]
     problem = dialect.problem(root, [file.path for file in files])
     return not problem, problem or " ".join(filter(None, well))
 

@@ -62,9 +62,9 @@ class HookFile(NamedTuple):
         old = self.dialect.settings(Commands(words, _or_say(command, _BLOCKED, 2), f"{command} || exit 1", ""))
         if isinstance(old, str):
             return False
-        return self._hooks(ours=True) == {
-            event: old["hooks"][event] for event in old["hooks"].keys() - {"SessionStart"}
-        }
+        hooks = json.loads(json.dumps(old["hooks"]).replace(')$).*"', ')$)"'))  # its matchers matched no whole name
+        hooks.pop("SessionStart", None)
+        return bool(self._hooks(ours=True) == hooks)
 
     def install(self, program: list[str]) -> bool:
         """Returns whether that changed anything."""
