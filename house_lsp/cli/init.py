@@ -1,7 +1,6 @@
 """`house init`: a commented house.toml, and the hooks that put an outside agent behind the gate."""
 
 import os
-import sys
 from typing import Annotated
 
 import typer
@@ -12,6 +11,7 @@ from house_lsp.agents.outside.settings import HookFile
 from house_lsp.cli.context import Json, Root, confirmed, emit, err, say, workspace
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
+from house_lsp.platform import streams
 from house_lsp.rules.agents import AGENTS
 from house_lsp.rules.config import with_trust
 from house_lsp.rules.policy import CONFIG, TRUSTS, Policy
@@ -78,7 +78,7 @@ def init(
     chosen = [dialect_of(name) for name in dict.fromkeys(agent or (AGENTS if remove else ()))]
     if trust is not None and (trust not in TRUSTS or remove):
         raise UsageError("--trust is file or task, and doesn't go with --remove.")
-    asks = sys.stdin.isatty() and not as_json
+    asks = streams.is_terminal_input() and not as_json
     if for_user:
         if root or trust or only_worktrees:
             raise UsageError("--global touches no project, so it goes with none of --root, --trust and --worktrees.")

@@ -9,6 +9,7 @@ from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.marks import Mark
 from house_lsp.ledger.views import Session
+from house_lsp.platform import slashed
 from house_lsp.rules import tokens
 from house_lsp.rules.agents import AGENTS
 from house_lsp.rules.agreement import is_go_ahead
@@ -81,7 +82,7 @@ def links_in(house: House, text: str) -> dict[str, str]:
         if (
             target.path
             and not target.outside
-            and house.disk.absolute(target.path) != os.path.normpath(house.disk.absolute(token))
+            and house.disk.absolute(target.path) != slashed.normpath(house.disk.absolute(token))
         ):
             links[token] = f"{target.path}/" if token.endswith("/") else target.path
     return links

@@ -34,7 +34,10 @@ def test_named_and_brought_edits_land_a_command_is_observed_and_the_rest_is_kept
 
     observed, held = ws.pending()
     assert (observed.kind, observed.paths, held.kind, held.paths) == ("observed", ["old.py"], "held", ["other.py"])
-    assert (agent.model.heard(3).count("old.py was edited"), f"house approve {held.id}" in agent.model.heard()) == (1, True)
+    assert (agent.model.heard(3).count("old.py was edited"), f"house approve {held.id}" in agent.model.heard()) == (
+        1,
+        True,
+    )
     if agent.name != "codex":  # the house doesn't learn how its commands end
         assert "the agent's last test run failed" in ws.cli("log").stdout
     ws.deny(observed.id)
@@ -100,7 +103,9 @@ def test_copilot_cli_is_judged_once_by_claude_codes_hooks_and_shares_a_review_wi
     for agent in (copilot, opencode):
         new = f"{agent.name}.py"
         inside = agent.write(new, "x = 1\n"), agent.edit("old.py", "a = 1", "a = 2"), "over"
-        agent.run("delegate", agent.delegate("change old.py"), *inside, agent.edit(new, "1", "2"), "I would change old.py.")
+        agent.run(
+            "delegate", agent.delegate("change old.py"), *inside, agent.edit(new, "1", "2"), "I would change old.py."
+        )
         assert reasons(ws)[-3:] == [(new, "creates"), ("old.py", "target_not_named"), (new, "brought")]
     assert (len(reasons(ws)), legs(ws)) == (6, [("final_answer", 6)] * 2)
 

@@ -19,10 +19,11 @@ _KEEP_SECONDS = 24 * 3600
 
 def is_first(hook: str, agent: str, event: Event, payload: Json) -> bool:
     """Events may be alike, so each hook counts them, and takes one if it has seen more of them than any other hook."""
-    folder = os.path.join(state_home(), "claims")
-    path = os.path.join(folder, _digest(agent, event.conversation).decode())
+    path = os.path.join(_folder(), _digest(agent, event.conversation).decode())
     if not os.path.exists(path):
-        _prepare(folder)
+        os.makedirs(state_home(), mode=0o700, exist_ok=True)
+        os.makedirs(_folder(), mode=0o700, exist_ok=True)
+        _forget(before=time.time() - _KEEP_SECONDS)
     key = _digest(event.kind, event.actor, event.call, event.text, payload.get("timestamp"))
     with open(path, "a+b", buffering=0) as file:
         file.write(line := b"%s %s\n" % (key, hook.encode()))
@@ -32,15 +33,23 @@ def is_first(hook: str, agent: str, event: Event, payload: Json) -> bool:
     return seen.pop(line) > max(seen.values(), default=0)
 
 
+def forget_all() -> None:
+    with suppress(OSError):
+        _forget(before=float("inf"))
+        os.rmdir(_folder())
+
+
+def _folder() -> str:
+    return os.path.join(state_home(), "claims")
+
+
 def _digest(*parts: object) -> bytes:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24].encode()
 
 
-def _prepare(folder: str) -> None:
-    os.makedirs(state_home(), mode=0o700, exist_ok=True)
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    with os.scandir(folder) as entries:
+def _forget(before: float) -> None:
+    with os.scandir(_folder()) as entries:
         for entry in entries:
             with suppress(OSError):
-                if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                if entry.stat().st_mtime < before:
                     os.unlink(entry)

@@ -24,9 +24,10 @@ from house_lsp.agents.outside.dialect import (
     text_at,
 )
 from house_lsp.errors import CallError
+from house_lsp.platform import shells
 
 if TYPE_CHECKING:
-    from house_lsp.agents.outside.processes import Process
+    from house_lsp.platform.processes import Process
 
 NAME, SETTINGS, BLOCKING = "claude", ".claude/settings.local.json", "PreToolUse"
 IN_WORKTREE = "nothing"
@@ -87,7 +88,7 @@ def has_dialog(payload: Json) -> bool:
 
 
 def headless(payload: Json) -> "Process | None":
-    from house_lsp.agents.outside.processes import agent_process
+    from house_lsp.platform.processes import agent_process
 
     return None if _attended() else agent_process("claude", pid=_process())
 
@@ -101,8 +102,10 @@ def origin(event: Event) -> Origin:
 
 
 def settings(commands: Commands) -> Json:
-    gate = {"command": commands.blocking, "timeout": HOOK_SECONDS, "onFailure": "block"}
-    note = {"command": commands.warning, "timeout": HOOK_SECONDS}
+    # On Windows it would choose between Git's bash and PowerShell.
+    shell: Json = {"shell": "powershell"} if shells.HOOKS_USE_POWERSHELL else {}
+    gate = {"command": commands.blocking, "timeout": HOOK_SECONDS, "onFailure": "block"} | shell
+    note = {"command": commands.warning, "timeout": HOOK_SECONDS} | shell
     turns = ("UserPromptSubmit", "PostToolBatch", "SubagentStop", "PostCompact", "Stop", "StopFailure")
     hooks = {
         BLOCKING: [

@@ -24,7 +24,7 @@ from house_lsp.agents.outside.dialect import (
 )
 
 if TYPE_CHECKING:
-    from house_lsp.agents.outside.processes import Process
+    from house_lsp.platform.processes import Process
 
 NAME, SETTINGS, BLOCKING = "codex", ".codex/hooks.json", "PreToolUse"
 IN_WORKTREE = "folder"
@@ -79,7 +79,7 @@ def has_dialog(payload: Json) -> bool:
 
 
 def headless(payload: Json) -> "Process | None":
-    from house_lsp.agents.outside.processes import agent_process
+    from house_lsp.platform.processes import agent_process
 
     process = agent_process("codex")
     return process if process and not {"exec", "e"}.isdisjoint(process.words[:6]) else None

@@ -7,9 +7,10 @@ from house_lsp.agents.outside.dialect import Reply
 from house_lsp.agents.outside.visit import Visit
 from house_lsp.gate import delegated
 from house_lsp.gate.judge import policy_or_none
+from house_lsp.platform import slashed
+from house_lsp.platform.processes import ancestor_named
 from house_lsp.rules.own_commands import forbidden
 from house_lsp.workspace.paths import state_home
-from house_lsp.workspace.processes import ancestor_named
 
 
 def before_command(visit: Visit) -> Reply:
@@ -25,8 +26,8 @@ def before_command(visit: Visit) -> Reply:
 
 
 def _names_state(command: str) -> bool:
-    state, home = state_home(), os.path.realpath(os.path.expanduser("~"))
+    state, home = state_home(), slashed.realpath(os.path.expanduser("~"))
     names = {state, os.environ.get("HOUSE_STATE_DIR") or state, "$HOUSE_STATE_DIR", "$XDG_STATE_HOME/house-lsp"}
     names |= {start + state.removeprefix(home) for start in ("~", "$HOME") if state.startswith(f"{home}/")}
-    plain = re.sub(r"""[\\'"{}]""", "", command)
+    plain = re.sub(r"""[\\'"{}]""", "", slashed.of(command))
     return any(name in plain and re.search(rf"(?<![\w./-]){re.escape(name)}(?![\w.-])", plain) for name in names)

@@ -5,10 +5,12 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from house_lsp.agents.outside import claims
 from house_lsp.agents.outside.dialect import Dialect, Event, Json
 from house_lsp.gate import bindings, record, sessions
 from house_lsp.gate.bindings import Conversation
 from house_lsp.gate.house import House
+from house_lsp.platform import files, slashed
 from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home
 
 
@@ -22,6 +24,7 @@ def every_root() -> set[str]:
 
 
 def forget_all() -> None:
+    claims.forget_all()
     for pointer in _pointers():
         os.unlink(pointer)
     with suppress(OSError):
@@ -32,7 +35,7 @@ def is_in_project(agent: str, event: Event) -> bool:
     """A home folder that git keeps is no project, unless it has a house.toml."""
     if roots_of(agent, event.conversation) or config_folder(root := find_root(event.cwd)):
         return True
-    return os.path.lexists(os.path.join(root, ".git")) and root != os.path.realpath(os.path.expanduser("~"))
+    return os.path.lexists(os.path.join(root, ".git")) and root != slashed.realpath(os.path.expanduser("~"))
 
 
 def places(event: Event, roots: Sequence[str]) -> list[str]:
@@ -119,7 +122,7 @@ def set_roots(agent: str, conversation: str, roots: Sequence[str]) -> None:
     os.makedirs(os.path.dirname(pointer), mode=0o700, exist_ok=True)
     with open(draft := f"{pointer}.{os.getpid()}", "wb") as file:
         file.write(os.fsencode("\0".join(roots)))
-    os.replace(draft, pointer)
+    files.replace(draft, pointer)
 
 
 def _first_path(event: Event) -> str:

@@ -24,9 +24,10 @@ from house_lsp.agents.outside.dialect import (
     table_at,
     text_at,
 )
+from house_lsp.platform import slashed
 
 if TYPE_CHECKING:
-    from house_lsp.agents.outside.processes import Process
+    from house_lsp.platform.processes import Process
 
 NAME, SETTINGS, BLOCKING = "copilot", ".github/hooks/house.json", "PreToolUse"
 IN_WORKTREE = "file"
@@ -119,7 +120,7 @@ def problem(root: str, paths: Sequence[str]) -> str:
     if (top := enclosing_repository(root)) and top != root:
         return f"it reads a project's hooks only at the top of the repository, {top}. Run `house init --global`."
     trusted = read(f"{_home()}/config.json").get("trustedFolders") or ()
-    if not holder((os.path.realpath(str(folder)) for folder in trusted), root):
+    if not holder((slashed.realpath(str(folder)) for folder in trusted), root):
         return "its hooks are skipped, because the folder is untrusted. Start `copilot` here and trust the folder."
     return ""
 
@@ -129,7 +130,7 @@ def _home() -> str:
 
 
 def _process() -> "Process | None":
-    from house_lsp.agents.outside.processes import agent_process
+    from house_lsp.platform.processes import agent_process
 
     return agent_process("copilot")
 

@@ -11,7 +11,7 @@ from house_lsp.rules.agents import AGENTS
 from house_lsp.rules.states import LegReason
 
 if TYPE_CHECKING:
-    from house_lsp.agents.outside.processes import Process
+    from house_lsp.platform.processes import Process
 
 HOOK_SECONDS = 3600  # the time limit that an agent is told to give a hook which may wait for a person
 FOR_USER = ".user"  # follows the agent's name in the hooks that hold for all of a user's projects

@@ -23,7 +23,7 @@ from house_lsp.agents.outside.dialect import (
 from house_lsp.errors import CallError
 
 if TYPE_CHECKING:
-    from house_lsp.agents.outside.processes import Process
+    from house_lsp.platform.processes import Process
 
 NAME, SETTINGS, BLOCKING = "gemini", ".gemini/settings.json", "BeforeTool"
 IN_WORKTREE = "file"
@@ -141,7 +141,7 @@ def _trusts(root: str) -> bool:
 
 
 def _process() -> "Process | None":
-    from house_lsp.agents.outside.processes import agent_process
+    from house_lsp.platform.processes import agent_process
 
     return agent_process("gemini", "gemini.js")
 

@@ -19,6 +19,7 @@ from house_lsp.agents.outside.dialect import (
     text_at,
 )
 from house_lsp.errors import HouseError, describe
+from house_lsp.platform import signals, streams
 from house_lsp.rules.agents import sender
 from house_lsp.rules.text import one_line, visible
 
@@ -32,7 +33,8 @@ def main(name: str, *, for_run: bool = False) -> int:
     try:
         owner = name.removesuffix(FOR_USER)
         check_name(owner)
-        _die_before_the_time_limit()
+        # Some agents let an edit land when a hook times out. All block it when the hook dies.
+        signals.die_after(HOOK_SECONDS - 20)
         data = sys.stdin.buffer.read(limits.PAYLOAD_BYTES + 1)
         payload = _parse(data)
         dialect = dialect_of(sender(owner, payload, os.environ))
@@ -45,6 +47,7 @@ def main(name: str, *, for_run: bool = False) -> int:
         if os.environ.get("HOUSE_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
         message = f"house: {one_line(describe(error))}"
+        streams.write_any_text()
         print(message, file=sys.stderr)
         # Exit 2 would swallow a prompt, or keep the agent from stopping. A payload that is cut off may still say.
         found = re.search(rb'(?<!\\)"(?:hook_event_name|hookEventName)"\s*:\s*"(\w+)"', data[: limits.MIB])
@@ -68,13 +71,6 @@ def _is_for(hook: str, agent: str, event: Event, payload: Json) -> bool:
     if hook.endswith(FOR_USER) and not conversations.is_in_project(agent, event):
         return False
     return claims.is_first(hook, agent, event, payload)
-
-
-def _die_before_the_time_limit() -> None:
-    """Some agents let an edit land when a hook times out. All block it when the hook dies."""
-    import _signal  # type: ignore[import-not-found]  # `signal` builds enums, which takes a millisecond
-
-    _signal.alarm(HOOK_SECONDS - 20)
 
 
 def _parse(data: bytes) -> Json:

@@ -22,7 +22,7 @@ from house_lsp.agents.outside.dialect import (
 )
 
 if TYPE_CHECKING:
-    from house_lsp.agents.outside.processes import Process
+    from house_lsp.platform.processes import Process
 
 NAME, SETTINGS, BLOCKING = "opencode", ".opencode/plugins/house.js", "before"
 IN_WORKTREE = "file"
@@ -68,7 +68,7 @@ def has_dialog(payload: Json) -> bool:
 
 def headless(payload: Json) -> "Process | None":
     """Its own screen shows no more than that a tool is running, so the plugin shows the rest."""
-    from house_lsp.agents.outside.processes import agent_process
+    from house_lsp.platform.processes import agent_process
 
     return agent_process(NAME, pid=payload["pid"]) if payload.get("headless") else None
 

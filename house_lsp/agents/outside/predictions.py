@@ -73,6 +73,8 @@ def _moved(house: House, edited: Item, path: str, to: str) -> list[Item]:
     source, arriving = house.locate(path, follow=False), drafts.by_path(house, "move", to)
     if source.outside or arriving.target.outside or not edited.change.after:
         return [edited, arriving]
+    if arriving.target.path == source.path:
+        raise CallError(f"{path} and {to} are one file on this disk, so the move would delete it. Use a command.")
     replaced = arriving.change.before
     after = edited.change.after._replace(mode=replaced.mode if replaced else new_file_mode())
     return [

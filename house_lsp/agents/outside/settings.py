@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import shutil
-import sys
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,6 +12,8 @@ from house_lsp import limits
 from house_lsp.agents.outside import json_member
 from house_lsp.agents.outside.dialect import FOR_USER, Commands, Dialect, Json
 from house_lsp.errors import UsageError
+from house_lsp.platform import files, shells
+from house_lsp.platform.shells import own_program as own_program
 from house_lsp.rules.text import decode, encode
 
 Hooks = dict[str, list[Json]]
@@ -59,7 +60,8 @@ class HookFile(NamedTuple):
     def is_of_first_release(self) -> bool:
         """Those hooks gate as well as today's."""
         command = shlex.join(words := [*self.program(), "hook", self.dialect.NAME])
-        old = self.dialect.settings(Commands(words, _or_say(command, _BLOCKED, 2), f"{command} || exit 1", ""))
+        blocking = shells.sh_line(words, f"house: {_BLOCKED}", 2)
+        old = self.dialect.settings(Commands(words, blocking, f"{command} || exit 1", ""))
         if isinstance(old, str):
             return False
         hooks = json.loads(json.dumps(old["hooks"]).replace(')$).*"', ')$)"'))  # its matchers matched no whole name
@@ -139,13 +141,6 @@ class HookFile(NamedTuple):
         return parts
 
 
-def own_program() -> list[str]:
-    """The words that start this house. An agent's PATH may not hold it."""
-    if os.path.basename(sys.argv[0]) == "house":
-        return [os.path.abspath(sys.argv[0])]
-    return [sys.executable, "-P", "-m", "house_lsp"]
-
-
 def commands(dialect: Dialect, program: list[str], *flags: str, for_user: bool = False) -> Commands:
     """However the command fails, even by being missing, it exits 2 before a tool and 1 elsewhere."""
     words = [*program, "hook", dialect.NAME + (FOR_USER if for_user else ""), *flags]
@@ -155,16 +150,16 @@ def commands(dialect: Dialect, program: list[str], *flags: str, for_user: bool =
         where = f"{os.path.basename(dialect.user_settings())} in the user settings of {dialect.NAME}"
     what = f"each hook that runs house hook {dialect.NAME} from " if dialect.SETTINGS.endswith(".json") else ""
     gone = f"If house-lsp was uninstalled, delete {what}{where}."
-    line, blocked = shlex.join(words), f"{_BLOCKED}. {gone}"
-    return Commands(words, _or_say(line, blocked, 2), _or_say(line, f"a hook failed. {gone}", 1), f"house: {blocked}")
+    blocked, failed = f"house: {_BLOCKED}. {gone}", f"house: a hook failed. {gone}"
+    return Commands(words, shells.hook_line(words, blocked, 2), shells.hook_line(words, failed, 1), blocked)
 
 
 def program_in(hook: Json, name: str) -> list[str]:
     """The words that start the house, if this hook is one of its own for the agent."""
-    found = re.match(rf"(.*\bhouse(?:_lsp)?['\"]?) hook {name}(?:{FOR_USER})?(?: \|\||$)", str(hook.get("command")))
-    with suppress(ValueError):
-        return shlex.split(found[1]) if found else []
-    return []
+    words = shells.words_in(str(hook.get("command")))
+    program, call = words[:-2], words[-2:]
+    is_house = program and re.search(r"\bhouse(_lsp|\.exe)?$", program[-1])
+    return program if is_house and call in (["hook", name], ["hook", name + FOR_USER]) else []
 
 
 def read(path: str) -> Json:
@@ -172,11 +167,6 @@ def read(path: str) -> Json:
         return json_member.loads(_text(path))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} isn't valid JSON ({error}), and was left as it is. Mend it first.") from None
-
-
-def _or_say(command: str, message: str, status: int) -> str:
-    script = f'echo "house: {message}" >&2; exit {status}'
-    return f"{command} || {shlex.join(['sh', '-c', script])}"
 
 
 def _text(path: str) -> str:
@@ -197,7 +187,7 @@ def write(path: str, data: bytes) -> None:
             with suppress(FileNotFoundError):
                 shutil.copymode(path, draft)
             file.write(data)
-        os.replace(draft, path)
+        files.replace(draft, path)
     finally:
         with suppress(FileNotFoundError):
             os.unlink(draft)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from contextlib import nullcontext
 
 from house_lsp.agents.outside.dialect import HOOK_SECONDS, Reply
@@ -12,6 +13,7 @@ from house_lsp.gate import delegated, questions, record
 from house_lsp.gate.checks import failed_check
 from house_lsp.gate.record import Question
 from house_lsp.legs import untold
+from house_lsp.platform import streams
 from house_lsp.rules.text import clip, listed, one_line
 
 _HOLD_SECONDS = HOOK_SECONDS - 60
@@ -89,9 +91,6 @@ def _hold_seconds() -> float:
 
 def _pause(seconds: float) -> None:
     """An agent that is killed leaves its hook running, with nobody to read the answer."""
-    import select
-
-    reader = select.poll()
-    reader.register(sys.stdout, 0)
-    if reader.poll(seconds * 1000):
+    time.sleep(seconds)
+    if streams.has_lost_its_reader(sys.stdout.fileno()):
         raise HouseError("the agent stopped waiting, so its question is withdrawn.")
