@@ -14,6 +14,7 @@ from house_lsp.errors import HouseError, describe
 from house_lsp.gate import upkeep
 from house_lsp.gate.house import House
 from house_lsp.rules.policy import CONFIG
+from house_lsp.rules.states import Health
 from house_lsp.rules.text import one_line
 from house_lsp.workspace import sandbox
 from house_lsp.workspace.hints import changed_since
@@ -21,10 +22,8 @@ from house_lsp.workspace.paths import config_folder, main_root
 
 
 class Finding(NamedTuple):
-    """`state` is ok, note (it works, but could work better) or problem."""
-
     name: str
-    state: str
+    state: Health
     message: str
 
 
@@ -47,7 +46,8 @@ def doctor(
     if as_json:
         emit({"ok": healthy, "root": folder, "findings": [finding._asdict() for finding in found]})
     else:
-        for name, state, message in found:
+        absent = health.absent(folder)
+        for name, state, message in (one for one in found if one.name not in absent or one.state != "ok"):
             out.print(row(out, state, styled((f"{name}: ", "bold"), one_line(message))))
     raise typer.Exit(0 if healthy else 1)
 

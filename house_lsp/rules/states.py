@@ -33,3 +33,4 @@ LegReason = Literal[
     "tool_refused", "progress_stalled", "echoed", "interrupted", "failed",
 ]  # fmt: skip
 SessionState = Literal["running", "waiting", "paused", "done", "interrupted", "failed", "crashed"]
+Health = Literal["ok", "note", "problem"]  # a note is about what works, but could work better

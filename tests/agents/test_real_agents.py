@@ -111,9 +111,10 @@ def test_copilot_cli_is_judged_once_by_claude_codes_hooks_and_shares_a_review_wi
 
     (ws.root / ".github/hooks/house-vscode.json").unlink()
     copilot.headless = ("--continue", *copilot.headless)
-    copilot.run("go ahead", copilot.edit("old.py", "b = 2", "b = 3"), copilot.shell("echo 1 > made.txt"), "done")
+    copilot.run("go ahead", copilot.write("more.py", "x\n"), copilot.shell("echo 1 > made.txt"), "done")
+    assert ws.facts("session.requested")[-1].data["agrees_to"] == "I would change old.py."
     review = {file["path"] for file in ws.json("diff")["files"]}
-    assert review == {"copilot.py", "opencode.py", "old.py", "made.txt"}
+    assert review == {"copilot.py", "opencode.py", "more.py", "made.txt"}
     assert sorted(session["agent"] for session in ws.json("status")["sessions"]) == ["copilot", "opencode"]
 
 
@@ -125,7 +126,7 @@ def test_a_patch_is_judged_whole_however_its_headers_are_spaced(real, ws, kind):
     sly = agent.patch("*** Add File: sly.py", "+x", "*** Update File:old.py", "@@", "-a = 1", "+a = 2")
     fair = agent.patch("*** Add File: pkg/new.py", "+x", "*** Update File: named.py", "@@", "-n = 1", "+n = 2")
     agent.run("change named.py", sly, fair, "done")
-    assert [question.paths for question in ws.pending()] == [["old.py"]]
+    assert [question.paths for question in ws.pending()] == [["sly.py", "old.py"]]
     assert (landed(ws), dropped(ws)) == ([{"pkg/new.py": "added", "named.py": "modified"}], [])
 
 

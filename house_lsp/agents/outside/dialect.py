@@ -20,6 +20,8 @@ WAITING = "house: checking this edit. If it waits, answer in your editor or with
 Json = dict[str, Any]
 Body = Callable[[str | None], str]
 Kind = Literal["forked", "prompt", "plan", "scheduled", "before", "after", "step", "said", "compacted", "stop", "halt"]
+# What a linked worktree needs before an agent runs the hooks there: nothing, the folder of its settings, or the file.
+Needs = Literal["nothing", "folder", "file"]
 Decision = Literal["", "allow", "deny", "ask", "block"]  # to block is to keep the agent from stopping
 
 
@@ -99,8 +101,7 @@ class Dialect(Protocol):
     SETTINGS: str  # the workspace's file that holds the hooks
     BLOCKING: str  # the event that comes before a tool
     PASSES_ON_ERRORS: bool  # whether it repeats what a hook said as it exited 2, or needs that as a denial
-    # What a linked worktree needs before the agent runs the hooks there: nothing, the folder of SETTINGS, or the file.
-    IN_WORKTREE: Literal["nothing", "folder", "file"]
+    IN_WORKTREE: Needs
 
     def read(self, payload: Json) -> Event | None:
         """None for what is no business of the house."""

@@ -29,6 +29,12 @@ def gated(root: str) -> list[str]:
     return [AGENTS[dialect.NAME].title for dialect in dialects() if is_gated(root, dialect)]
 
 
+def absent(root: str) -> list[str]:
+    """The agents that aren't worth a line. With none on this machine, the first stands for them all."""
+    names = [one.NAME for one in dialects() if not is_on_machine(one) and not is_gated(root, one)]
+    return names if len(names) < len(AGENTS) else names[1:]
+
+
 def is_gated(root: str, dialect: Dialect) -> bool:
     with suppress(HouseError, OSError):
         return bool(_files(root, dialect))

@@ -6,10 +6,11 @@ import subprocess
 from contextlib import suppress
 
 from house_lsp.agents.outside import settings
-from house_lsp.agents.outside.dialect import Dialect, dialects
+from house_lsp.agents.outside.dialect import Dialect, Needs, dialects
 from house_lsp.agents.outside.settings import HookFile
 from house_lsp.errors import UsageError
 from house_lsp.rules.agents import AGENTS
+from house_lsp.rules.states import Health
 from house_lsp.rules.text import counted, listed
 from house_lsp.workspace.git_files import enclosing_repository, main_worktree, shared_git_folder
 from house_lsp.workspace.paths import in_every_worktree, main_root
@@ -51,7 +52,7 @@ def tidy(root: str, dialect: Dialect) -> None:
         _set_git_hook(main)
 
 
-def finding(main: str) -> tuple[str, str] | None:
+def finding(main: str) -> tuple[Health, str] | None:
     """Whether all is ok, or there is a note or a problem, and a sentence with the mend. None with nothing to say."""
     gated = [dialect for dialect in dialects() if _is_gated(main, dialect)]
     if not gated or not enclosing_repository(main):
@@ -78,7 +79,7 @@ def _others(main: str) -> list[str]:
     return [root for root in in_every_worktree(main) if root != main]
 
 
-def _needs(root: str, dialect: Dialect) -> str:
+def _needs(root: str, dialect: Dialect) -> Needs:
     """A bare repository has no main checkout for an agent to read."""
     top = enclosing_repository(root)
     return dialect.IN_WORKTREE if top and main_worktree(top) else "file"
