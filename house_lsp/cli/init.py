@@ -96,7 +96,7 @@ def init(
             house.policy()
         if asks and not chosen:
             chosen = _offer([one for one in dialects() if health.is_on_machine(one) and not health.is_gated(main, one)])
-        files = _readable(chosen, main)
+        files = _readable(chosen, main, remove)
         written = not remove and _configure(house, trust, asks)
         policy = None if remove else house.policy()
         done = _change(files, remove)
@@ -119,7 +119,7 @@ def init(
 
 
 def _init_user(chosen: list[Dialect], remove: bool, as_json: bool) -> None:
-    done = _change(_readable(chosen, None), remove)
+    done = _change(_readable(chosen, None, remove), remove)
     if as_json:
         emit({"root": None, "configWritten": False, "hooks": _as_json(done, remove)})
     elif remove:
@@ -143,11 +143,14 @@ def _offer(found: list[Dialect]) -> list[Dialect]:
     return [one for one in found if confirmed(f"Found {AGENTS[one.NAME].title}. Put it behind the gate?", usual=True)]
 
 
-def _readable(chosen: list[Dialect], root: str | None) -> list[HookFile]:
+def _readable(chosen: list[Dialect], root: str | None, remove: bool) -> list[HookFile]:
     """Nothing is written until every file is known to be readable."""
     files = [HookFile.of(dialect, root) for dialect in chosen]
     for file in files:
-        file.program()
+        if remove:
+            file.program()
+        else:
+            file.check_writable()
     return files
 
 
@@ -216,9 +219,10 @@ def _say_what_lands(policy: Policy) -> None:
         *(["a whole new body for any file"] if policy.overwrite == "allow" else ()),
     ):
         say(f"  - {line}")
-    say("Every other edit is asked about. What a shell command changes is shown afterwards, to keep or revert.")
+    say("Every other edit is asked about.")
     if policy.trust == "task":
         say("So is a change that removes or skips a test, empties a file or adds a secret.")
+    say("What a shell command changes is shown afterwards, to keep or revert.")
     say("`house diff` shows all that landed unasked.")
     if not policy.skip_prompt:
         say("The agent still shows its own prompt, because house.toml sets gate.skipPrompt = false.")

@@ -1,7 +1,6 @@
 """`house doctor`."""
 
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Annotated, NamedTuple
@@ -16,7 +15,7 @@ from house_lsp.gate.house import House
 from house_lsp.rules.policy import CONFIG
 from house_lsp.rules.states import Health
 from house_lsp.rules.text import one_line
-from house_lsp.workspace import sandbox
+from house_lsp.workspace import residence, sandbox
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.paths import config_folder, main_root
 
@@ -100,9 +99,13 @@ def _sandbox(house: House, gated: list[str]) -> Finding:
 
 def _watcher(house: House) -> Finding:
     cursor, _ = changed_since(house.state, "")
+    is_resident = residence.is_running(house.state)
     if cursor and changed_since(house.state, cursor)[1] is not None:
-        return Finding("watcher", "ok", "a language server tells hooks what changed")
-    if sys.platform != "linux":
-        return Finding("watcher", "ok", "hooks sweep the workspace around each command")
-    mend = "Open the workspace in an editor with the house. If it is open, raise fs.inotify.max_user_watches."
-    return Finding("watcher", "note", f"no server vouches for changes, so hooks sweep the workspace. {mend}")
+        who = "a background process" if is_resident else "a language server"
+        return Finding("watcher", "ok", f"{who} tells hooks what changed")
+    if is_resident:
+        mend = "If it is on a local disk, raise fs.inotify.max_user_watches."
+        return Finding("watcher", "note", f"the workspace can't be watched, so hooks sweep it. {mend}")
+    if residence.is_wanted():
+        return Finding("watcher", "ok", "the next prompt starts a background process that tells hooks what changed")
+    return Finding("watcher", "ok", "hooks sweep the workspace around each command")

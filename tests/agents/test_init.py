@@ -1,15 +1,19 @@
 """`house init`, and what `house doctor` says of the hooks."""
 
 import json
+import pty
 import re
 import subprocess
+from pathlib import PurePath
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.agents.outside import health, json_member
+from house_lsp.agents.outside.dialect import dialects
 from house_lsp.rules.config import parse
+from house_lsp.rules.policy import Policy
 from tests.support.workspace import HOUSE
 
 FILES = {"claude": ".claude/settings.local.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
@@ -46,7 +50,7 @@ def test_adding_and_removing_are_safe_to_repeat_and_keep_the_rest(ws, name):
 
 
 def test_removing_leaves_no_file_that_only_held_the_hooks(ws):
-    ws.cli("init", "--agent", "claude", "--agent", "codex")
+    ws.cli("init", *(f"--agent={dialect.NAME}" for dialect in dialects()))
     ws.cli("init", "--remove")
     assert [path.name for path in ws.root.iterdir()] == ["house.toml"]
 
@@ -146,3 +150,48 @@ def test_doctor_says_that_an_outside_agents_commands_are_observed_and_what_gemin
     monkeypatch.setenv("GEMINI_SANDBOX", "docker")
     fine, sentence = finding(ws, "gemini")
     assert (fine, "GEMINI_SANDBOX" in sentence) == (False, True)
+
+
+def test_on_a_terminal_init_offers_the_agents_that_it_finds_and_elsewhere_it_adds_none(ws, private_home, monkeypatch):
+    for name in ("codex", "opencode"):
+        ws.write(f"bin/{name}", "").chmod(0o755)
+    (private_home / ".cursor").mkdir()
+    ws.write("house.toml", "")
+    monkeypatch.setenv("PATH", str(ws.root / "bin"))
+    assert ws.json("init")["hooks"] == []
+    shown = ws.cli("doctor").stdout
+    assert ("cursor: its hooks are missing" in shown, "gemini" in shown) == (True, False)
+    keyboard, terminal = pty.openpty()
+    with open(keyboard, "w") as keys, open(terminal) as stdin:
+        print("n\n\ny", file=keys, flush=True)
+        asked = subprocess.run([HOUSE, "init"], cwd=ws.root, stdin=stdin, capture_output=True, text=True).stderr
+    assert re.findall(r"Found (\w+)", asked) == ["Codex", "opencode", "Cursor"]
+    assert health.gated(str(ws.root)) == ["opencode", "Cursor"]
+
+
+def test_doctor_says_when_copilot_cli_would_skip_the_hooks(ws, private_home):
+    ws.commit()
+    ws.cli("init", "--agent", "copilot")
+    assert "untrusted" in finding(ws, "copilot")[1]
+    (private_home / ".copilot").mkdir()
+    (private_home / ".copilot/config.json").write_text(f'// its own\n{{"trustedFolders": ["{ws.root.parent}"]}}')
+    assert finding(ws, "copilot")[0]
+    ws.write(".github/copilot/settings.json", '{"disableAllHooks": true}')
+    assert "disableAllHooks" in finding(ws, "copilot")[1]
+
+
+def test_a_plugin_that_was_changed_is_noticed_and_one_of_the_persons_own_is_never_replaced(ws):
+    path = ".opencode/plugins/house.js"
+    ws.write(path, "export const Mine = () => ({});\n")
+    before, finished = ws.tree(), ws.cli("init", "--agent", "opencode")
+    assert (finished.returncode, "Rename it" in finished.stderr, ws.tree()) == (2, True, before)
+    (ws.root / path).unlink()
+    ws.cli("init", "--agent", "opencode")
+    ws.write(path, ws.read(path).replace("throw new Error", "console.log"))
+    assert "missing or changed" in finding(ws, "opencode")[1]
+
+
+@pytest.mark.parametrize("dialect", dialects(), ids=lambda dialect: dialect.NAME)
+def test_the_file_that_holds_an_agents_hooks_is_protected_even_in_an_ignored_folder(dialect):
+    folders = [str(folder) for folder in PurePath(dialect.SETTINGS).parents[:-1]]
+    assert (Policy().protects(dialect.SETTINGS), all(map(Policy().may_protect_inside, folders))) == (True, True)

@@ -106,6 +106,9 @@ def test_a_mistake_names_its_key_and_its_line(text, line, said):
             "a/.claude/settings.local.json",
             ".codex/config.toml",
             ".gemini/a/b",
+            ".github/hooks/mine.json",
+            "app/opencode.jsonc",
+            ".vscode/settings.json",
             "DB/Migrations/1",
         ),
     ],
@@ -119,6 +122,11 @@ def test_these_are_protected(path):
 )
 def test_these_are_not_protected(path):
     assert not Policy(protect=["db/**"]).protects(path)
+
+
+def test_what_lies_beside_an_agents_hooks_is_an_ordinary_file():
+    beside = [".github/workflows/ci.yml", ".cursor/rules/a.mdc", ".opencode/node_modules/a/b.js", ".vscode/launch.json"]
+    assert not any(map(Policy().protects, beside))
 
 
 def test_an_ignored_folder_is_still_observed_if_it_may_hold_a_protected_file():

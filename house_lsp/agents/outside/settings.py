@@ -18,6 +18,7 @@ from house_lsp.rules.text import decode, encode
 
 Hooks = dict[str, list[Json]]
 
+_PLUGIN_MARK = "// Written by `house init`"
 _BLOCKED = "the gate gave no answer, so this call is blocked. Run: house doctor"
 
 
@@ -68,8 +69,17 @@ class HookFile(NamedTuple):
         hooks.pop("SessionStart", None)
         return bool(self._hooks(ours=True) == hooks)
 
+    def check_writable(self) -> None:
+        """Raises if `install` would harm what the person has there."""
+        text = _text(self.path)
+        if not self.program() and self._is_plugin() and text.strip() and not text.startswith(_PLUGIN_MARK):
+            raise UsageError(
+                f"{self.path} is a plugin that `house init` didn't write, and was left as it is. Rename it."
+            )
+
     def install(self, program: list[str]) -> bool:
         """Returns whether that changed anything."""
+        self.check_writable()
         if self.program() == program and self.is_current():
             return False
         if isinstance(wanted := self._wanted(program), str):
