@@ -44,7 +44,9 @@ def lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> 
 
 def hook(agent: Annotated[str, typer.Argument(metavar="claude|codex|gemini")]) -> None:
     """Answer one hook call of an outside agent. `house init --agent` sets this up."""
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "house_lsp", "hook", agent])
+    from house_lsp.agents.outside.hook import main
+
+    raise typer.Exit(main(agent))
 
 
 for panel, commands in {

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+HAS_EXECUTABLE_BIT = sys.platform != "win32"
 _NO_SUCH_NAME = 123  # Windows says so of a name that no file can have, such as `a?b`
 
 if sys.platform == "win32":
@@ -76,6 +77,12 @@ if sys.platform == "win32":
         with suppress(FileExistsError):
             os.rename(source, target)
 
+    def link_folder(folder: str, link: str) -> None:
+        """A junction, which unlike a symbolic link takes no privilege."""
+        import _winapi
+
+        _winapi.CreateJunction(os.path.normpath(folder), os.path.normpath(link))
+
     def is_mine(path: str) -> bool:
         """Python tells no owner here."""
         return False
@@ -114,6 +121,9 @@ else:
         with suppress(FileExistsError):
             os.link(source, target)
 
+    def link_folder(folder: str, link: str) -> None:
+        os.symlink(folder, link)
+
     def is_mine(path: str) -> bool:
         return os.stat(path).st_uid == os.geteuid()
 
@@ -131,6 +141,14 @@ def status(path: str) -> os.stat_result | None:
 def open_to_read(path: str, *, follow: bool = False) -> int:
     """A descriptor for the exact bytes. If a FIFO or a link has taken the file's place, it neither hangs nor strays."""
     return os.open(path, os.O_RDONLY | _BINARY | _NO_WAIT | (0 if follow else _NO_LINK))
+
+
+def is_readable(path: str) -> bool:
+    """By trying, since on Windows a program can keep all others from a file that it has open."""
+    with suppress(OSError), open(open_to_read(path), "rb") as file:
+        file.read(1)
+        return True
+    return False
 
 
 def create_private(path: str) -> int:

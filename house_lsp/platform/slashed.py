@@ -13,7 +13,7 @@ if sys.platform == "win32":
         path = path.replace("\\", "/")
         if path.startswith("//?/"):
             path = f"//{path[8:]}" if path[4:8].upper() == "UNC/" else path[4:]
-        return path[0].upper() + path[1:] if path[1:3] == ":/" else path
+        return path
 
     def join(first: str, /, *rest: str) -> str:
         return of(os.path.join(first, *rest))
@@ -22,7 +22,8 @@ if sys.platform == "win32":
         return of(os.path.normpath(path))
 
     def realpath(path: str, /) -> str:
-        return of(os.path.realpath(path))
+        real = of(os.path.realpath(path))
+        return real[0].upper() + real[1:]
 
     def relpath(path: str, start: str, /) -> str:
         return of(os.path.relpath(path, start))

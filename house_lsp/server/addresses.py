@@ -13,7 +13,7 @@ _DRIVE = re.compile("^file:///[A-Z]:")
 
 
 def file_uri(absolute: str) -> str:
-    return f"file://{quote(os.fsencode(slashed.in_uri(absolute)))}"
+    return "file://" + re.sub("^(/[A-Za-z])%3A/", r"\1:/", quote(os.fsencode(slashed.in_uri(absolute))))
 
 
 def file_path(uri: str) -> str | None:

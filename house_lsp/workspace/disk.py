@@ -33,11 +33,11 @@ class Disk:
     def status(self, path: str) -> os.stat_result | None:
         """On a disk that ignores case too, there is nothing at `Tax.py` while the file is called `tax.py`."""
         status = files.status(self.absolute(path))
-        return None if status is None or names.is_miscased(self.root, path) else status
+        return None if status is None or self._is_miscased(path) else status
 
     def twin(self, path: str) -> str | None:
         """What takes a path's place under other letters, on a disk that ignores case."""
-        taken = files.status(self.absolute(path)) and names.is_miscased(self.root, path)
+        taken = self.ignores_case and files.status(self.absolute(path)) and self._is_miscased(path)
         return names.as_listed(self.root, path) if taken else None
 
     @cached_property
@@ -81,6 +81,9 @@ class Disk:
         with open(files.open_to_read(self.absolute(path)), "rb") as file:
             while chunk := file.read(CHUNK):
                 yield chunk
+
+    def _is_miscased(self, path: str) -> bool:
+        return self.ignores_case and names.is_miscased(self.root, path)
 
     def _version(self, path: str, digest: Callable[[Iterable[bytes]], str]) -> Version | None:
         if (status := self.status(path)) is None:

@@ -138,7 +138,7 @@ class Landing:
         with open(files.create_private(draft), "wb") as file:
             file.writelines(self._disk.contents.chunks(version.digest))
             file.flush()
-            files.set_mode(file.fileno(), draft, version.mode, like=self._disk.status(path))
+            files.set_mode(file.fileno(), draft, version.mode, like=files.status(self._disk.absolute(path)))
             files.sync(file.fileno())
 
     def _swap(self, changes: Sequence[Change], drafts: dict[str, str], remove: Sequence[str], make: list[str]) -> None:

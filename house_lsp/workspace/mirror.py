@@ -67,7 +67,7 @@ class _Copier:
         elif not (had and stat.S_ISREG(had.st_mode) and _is_copy(status, had)):
             self._remove(path)
             if stat.S_ISDIR(status.st_mode):
-                os.symlink(source, target)
+                files.link_folder(source, target)
             elif stat.S_ISLNK(status.st_mode):
                 inside = relative(self._disk.root, real := os.path.realpath(source))
                 os.symlink(real if inside is None else self._copy.absolute(inside), target)

@@ -93,7 +93,8 @@ def test_a_move_that_changes_only_case_is_shown_undone_redone_and_kept(ws):
 def test_a_commands_rename_that_changes_only_case_is_kept_or_taken_back(ws, old, new, answer):
     ws.write("shop/__pycache__/tax.pyc", "built")
     before = listing(ws)
-    by_command(ws, lambda: os.rename(ws.root / old, ws.root / new))
+    # In two steps, since Wine makes nothing of it in one.
+    by_command(ws, lambda: (ws.root / old).rename(ws.root / "aside").rename(ws.root / new))
     renamed = listing(ws)
     assert renamed == {path.replace(old, new, 1): text for path, text in before.items()} != before
     (question,) = ws.pending()

@@ -1,5 +1,6 @@
 """What only Windows does to names and files."""
 
+import _winapi
 import os
 import shutil
 import threading
@@ -62,7 +63,7 @@ def test_a_prompt_with_signs_that_no_name_may_hold_is_taken(ws):
 @pytest.mark.parametrize(
     ("uri", "path"),
     [
-        ("file:///c%3A/My%20Work/a.py", "C:/My Work/a.py"),
+        ("file:///c%3A/My%20Work/a.py", "c:/My Work/a.py"),
         ("file:///C:/work/a.py", "C:/work/a.py"),
         ("file://server/share/a.py", "//server/share/a.py"),
     ],
@@ -98,6 +99,15 @@ def test_a_file_that_stays_open_stops_the_whole_undo_and_it_can_be_tried_again(w
     assert listing(ws) == changed
     undo.undo_session(ws.house, session.id, "test")
     assert listing(ws) == TAX
+
+
+def test_a_file_that_a_program_keeps_to_itself_does_not_stop_a_command(ws):
+    alone = _winapi.CreateFile(str(ws.write("index.db", "rows")), _winapi.GENERIC_READ, 0, 0, 3, 0, 0)
+    try:
+        by_command(ws, lambda: os.unlink(ws.root / "shop/tax.py"))
+    finally:
+        _winapi.CloseHandle(alone)
+    assert [question.paths for question in ws.pending()] == [["shop/tax.py"]]
 
 
 def test_a_read_only_file_is_replaced_and_stays_read_only(ws):
