@@ -94,6 +94,7 @@ def uninstall(
         _ask_to_go_on(console)
 
     removed = [path for path, file in files.items() if failures.attempt(partial(installs.remove_hooks, file))]
+    known.stop_residents(records)
     # A record is how the house finds a workspace again, so it stays for as long as hooks may be left there.
     clear = [one for one in states if not one.root or not installs.may_have_hooks(one.root)]
     dropped = [one for one in clear if failures.attempt(partial(known.drop, one))]

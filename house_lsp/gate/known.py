@@ -10,6 +10,7 @@ from house_lsp.errors import HouseError
 from house_lsp.gate import review
 from house_lsp.gate.house import ROOT_NOTE, House
 from house_lsp.ledger.presence import Presences
+from house_lsp.workspace import residence
 from house_lsp.workspace.paths import state_folder, state_home
 from house_lsp.workspace.sandbox import remove_tree
 
@@ -56,8 +57,14 @@ def workspaces(likely: Iterable[str] = ()) -> list[Known]:
     return sorted(found, key=lambda one: (one.root is None, one.root, one.state))
 
 
+def stop_residents(records: Iterable[Known]) -> None:
+    for known in records:
+        residence.stop(known.state)
+
+
 def drop(known: Known) -> None:
     """The record goes whole or not at all: a ledger without its contents would offer undos that it can't do."""
+    residence.stop(known.state)
     if Presences(known.state).any_alive():
         where = known.root or known.state
         raise HouseError(f"an editor or an agent is still at work in {where}, so its record stays. Close it first.")
