@@ -56,7 +56,7 @@ class Folders:
     def put(self, folder: str, stamps: dict[str, Stamp], kept: dict[str, str], rules: str) -> None:
         self.db.rows("REPLACE INTO folders VALUES (?, ?, ?)", key(folder), marshal.dumps(stamps), key(rules))
         self.db.rows("REPLACE INTO files VALUES (?, ?)", key(folder), marshal.dumps(kept))
-        self.db.rows("REPLACE INTO names VALUES (?, ?)", key(folder), key(fold("".join(f"{name}/" for name in kept))))
+        self.db.rows("REPLACE INTO names VALUES (?, ?)", key(folder), key(fold("/".join([*kept, ""]))))
 
     def set_rules(self, folder: str, rules: str) -> None:
         self.db.rows("UPDATE folders SET rules = ? WHERE path = ?", key(rules), key(folder))
@@ -66,8 +66,14 @@ class Folders:
             self.db.rows(f"DELETE FROM {table} WHERE {column} = ?", key(folder))
 
     def files_ending(self, ending: str) -> list[str]:
-        rows = self.db.rows("SELECT folder FROM names WHERE instr(folded, ?)", key(f"{ending.rpartition('/')[2]}/"))
-        paths = (slashed.join(unkey(folder), name) for (folder,) in rows for name in self.kept(unkey(folder)))
+        last = ending.rpartition("/")[2]
+        query = "SELECT folder, folded, kept FROM names JOIN files USING (folder) WHERE instr(folded, ?)"
+        paths = (
+            slashed.join(unkey(folder), name)
+            for folder, folded, kept in self.db.rows(query, key(f"{last}/"))
+            for name, folded_name in zip(marshal.loads(kept), unkey(folded).split("/"), strict=False)
+            if folded_name.endswith(last)
+        )
         return [path for path in paths if fold(path).endswith(ending) and "/.git/" not in f"/{path}"]
 
     def all_kept(self) -> Iterator[str]:

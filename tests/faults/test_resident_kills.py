@@ -41,7 +41,7 @@ class Session(Hooks):
             ws.write(path, "a = 1\n")
         ws.commit()
         ws.house.close()
-        super().__init__(ws, None, "claude", "one")
+        super().__init__(ws, None, "claude", root.name)
         self._dice, self._tally, self._latest, self._seq = dice, tally, Counter(), 0
         self._numbers, self._stopped, self._residents = itertools.count(), [], set()
 
