@@ -21,7 +21,7 @@ from house_lsp.workspace.hint_service import HintService, listen
 
 _QUIET_SECONDS = 1800
 _TICK_SECONDS = 2
-_HUNG_SECONDS = 120
+_HUNG_SECONDS = 120  # then an alarm kills it, and the next hook starts another
 _WARM = ("rules", "gate", "agents.outside")  # and what these import. The rest is imported by a worker that needs it
 # What confines a process, by its names in /proc.
 _NAMESPACES = ("ns/mnt", "ns/pid", "ns/user", "ns/net", "root")
@@ -45,10 +45,11 @@ class Resident:
 
     def run(self) -> None:
         with closing(self._hints):
+            signal.alarm(_HUNG_SECONDS)
             self._watch()
             os.dup2(0, 1)  # whoever started it has waited for this
             # The hook that started it asks for a cursor next, and needn't wait for the imports.
-            self._selector_turn(0.1)
+            self._turn(0.1)
             _import_the_gate()
             from house_lsp.resident.pool import Pool
 
@@ -56,7 +57,7 @@ class Resident:
             self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
             ticked = time.monotonic()
             while True:
-                self._selector_turn(_TICK_SECONDS)
+                self._turn(_TICK_SECONDS)
                 if time.monotonic() - ticked >= _TICK_SECONDS:
                     ticked = time.monotonic()
                     self._pool.tidy()
@@ -65,8 +66,8 @@ class Resident:
                         return
                     self._watch()
 
-    def _selector_turn(self, seconds: float) -> None:
-        signal.alarm(_HUNG_SECONDS)  # it is fatal, and the next hook starts another
+    def _turn(self, seconds: float) -> None:
+        signal.alarm(_HUNG_SECONDS)
         for key, _ in self._selector.select(seconds):
             key.data()
 

@@ -107,10 +107,17 @@ def _dying_with(connection: socket.socket) -> Iterator[None]:
 
 @contextmanager
 def _streams(descriptors: list[int], encodings: list[tuple[str, str]]) -> Iterator[None]:
+    """The hook's take the places of the standard streams, until its answer is written."""
+    for number, descriptor in enumerate(descriptors):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
     with ExitStack() as stack:
         sys.stdin, sys.stdout, sys.stderr = (
-            stack.enter_context(open(descriptor, mode, encoding=encoding, errors=errors))
-            for descriptor, mode, (encoding, errors) in zip(descriptors, "rww", encodings, strict=True)
+            stack.enter_context(open(number, mode, encoding=encoding, errors=errors, closefd=False))
+            for number, (mode, (encoding, errors)) in enumerate(zip("rww", encodings, strict=True))
         )
         yield
     sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
+    with open(os.devnull, "r+b", buffering=0) as nothing:
+        for number in range(3):
+            os.dup2(nothing.fileno(), number)

@@ -11,7 +11,7 @@ from house_lsp.ledger.presence import Presence, Presences
 _PRESENCE = "resident"
 _SOCKET = "resident.sock"
 _START_SECONDS = 3
-_STOP_SECONDS = 5
+_STOP_SECONDS = 2
 # What Python needs in order to start as it did here. Each hook brings its own environment, keys and all.
 _PASSED_ON = ("PYTHON", "LANG", "LC_", "LD_", "HOME")
 
@@ -82,9 +82,10 @@ def stop(state: str) -> bool:
         return False
     import signal
 
+    deadline = time.monotonic() + _STOP_SECONDS
     with suppress(ProcessLookupError):
         os.kill(process, signal.SIGKILL)  # it keeps nothing, and this reaches one that is stopped too
-    deadline = time.monotonic() + _STOP_SECONDS
-    while process_of(state) == process and time.monotonic() < deadline:
-        time.sleep(0.01)
+        while time.monotonic() < deadline:
+            time.sleep(0.01)
+            os.killpg(process, 0)  # its workers close the ledger as they go
     return True

@@ -7,13 +7,26 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from tests.bench.flags import flag_costs
+from tests.bench.resident import Resident, switched_off
 from tests.bench.review import review_costs
 from tests.bench.server import keystrokes, serving
-from tests.bench.subjects import Claude, bare_python, checkpoint, decision, fill, medians, sandboxed
-from tests.bench.trees import HOME, built, sh, tracked, trees
+from tests.bench.subjects import (
+    Claude,
+    bare_python,
+    checkpoint,
+    decision,
+    fill,
+    first_borrowing_checkpoint,
+    launcher,
+    medians,
+    sandboxed,
+    sources,
+)
+from tests.bench.trees import HOME, built, loose, sh, tracked, trees
 from tests.support.workspace import CHECKOUT
 
 FLAT = 1.5  # what counts as flat while the tree grows tenfold
@@ -34,53 +47,104 @@ def disk(path):
     return int(sh(f"du -sk {path}", "/").split()[0]) * 1024
 
 
-def first_prompt(claude, shadow, label=""):
-    def from_nothing():
-        shutil.rmtree(os.environ["HOUSE_STATE_DIR"], ignore_errors=True)
-        return claude.prompt() + claude.command()
+def against_both(what, measured, plain, borrowing, target=None, borrowing_target=None):
+    report(what, measured, plain, target)
+    report("… against the checkpoint that borrows", measured, borrowing, borrowing_target)
 
-    first, what = checkpoint(claude.tree, shadow), f"first prompt and first command{label}"
-    report(f"{what}: time", *medians(3, from_nothing), first, 0.1)
-    report(f"{what}: disk", disk(os.environ["HOUSE_STATE_DIR"]), disk(shadow), 0.05, "MB")
+
+def first_prompt(tree, scratch, first, label, targets=(0.04, 4)):
+    claude, resident = Claude(tree, launcher(scratch)), Resident(tree)
+
+    def from_nothing():
+        resident.end()
+        shutil.rmtree(os.environ["HOUSE_STATE_DIR"], ignore_errors=True)
+        seconds = claude.prompt() + claude.command()
+        resident.rest()
+        return seconds
+
+    ours, borrowing = medians(5, from_nothing, lambda: first_borrowing_checkpoint(tree, scratch / "borrowing"))
+    against_both(f"first prompt and first command, {label}", ours, first, borrowing, *targets)
+    resident.end()
+
+
+def first_state(scratch, shadow, label):
+    ours = disk(os.environ["HOUSE_STATE_DIR"])
+    report(f"the state that they leave, {label}", ours, disk(shadow), 0.05, "MB")
+    report("… against the checkpoint that borrows", ours, disk(scratch / "borrowing"), unit="MB")
 
 
 def products(large, small, scratch):
     with built(large):
-        first_prompt(Claude(large), scratch / "built-shadow", ", on a built tree")
+        first_prompt(large, scratch, checkpoint(large, scratch / "built-shadow"), "on a built tree", (0.1, None))
+        first_state(scratch, scratch / "built-shadow", "on a built tree")
+
+
+def first(large, small, scratch):
+    seconds = checkpoint(large, shadow := scratch / "shadow")
+    first_prompt(large, scratch, seconds, "packed objects")
+    first_state(scratch, shadow, "packed objects")
+    with loose(large, shadow):
+        first_prompt(large, scratch, seconds, "loose objects")
+    with switched_off(large):
+        first_prompt(large, scratch, seconds, "no resident", (0.1, None))
 
 
 def commands(large, small, scratch):
-    shadow, claude, little = scratch / "shadow", Claude(large), Claude(small)
-    first_prompt(claude, shadow)
-    little.prompt()
+    claude, little, resident = Claude(large, launcher(scratch)), Claude(small, launcher(scratch)), Resident(large)
+    first_borrowing_checkpoint(large, scratch / "borrowing")
+    peers = [partial(checkpoint, large, scratch / name) for name in ("shadow", "borrowing")]
+    twice = [lambda peer=peer: peer() + peer() for peer in peers]
+    unchanging = partial(claude.command, changes=False)
+    for each in (peers[0], claude.prompt, little.prompt, resident.rest, claude.command, little.command):
+        each()
 
-    def two_checkpoints():
-        return checkpoint(large, shadow) + checkpoint(large, shadow)
+    two, borrowing, changing, quiet, tenth = medians(11, *twice, claude.command, unchanging, little.command)
+    against_both("both hooks around a command", changing, two, borrowing, 0.15)
+    report("… if the command changes nothing", quiet, two, 0.15)
+    report("… against a tenth of the tree", changing, tenth, FLAT)
 
-    two, changing, quiet = medians(9, two_checkpoints, claude.command, lambda: claude.command(changes=False))
-    report("both hooks, no server, one file changed", changing, two, 1.5)
-    report("both hooks, no server, nothing changed", quiet, two, 1.5)
-    with serving(large), serving(small):
-        claude.command(), little.command()
-        subjects = two_checkpoints, claude.command, lambda: claude.command(changes=False), little.command
-        two, changing, quiet, tenth = medians(15, *subjects)
-    report("both hooks, server running, one file changed", changing, two, 0.4)
-    report("both hooks, server running, nothing changed", quiet, two, 0.4)
-    report("the first of these, against a tenth of the tree", changing, tenth, FLAT)
+    def hurried():
+        seconds = claude.prompt() + claude.command()
+        resident.rest()
+        return seconds
+
+    one, borrowing, prompt, sweep, both = medians(9, *peers, claude.prompt, resident.rest, hurried)
+    against_both("the hook on a later prompt", prompt, one, borrowing, 0.15)
+    report("the sweep that follows it, while the model thinks", sweep, one)
+    report("a later prompt with a command straight after it, against three checkpoints", both, 3 * one)
+    report("the resident's memory, with its workers, at rest", resident.bytes(), None, 100, "MB")
+    report("… at its peak, during a sweep", resident.peak_bytes(claude.prompt), None, 100, "MB")
+    report("the resident's processor time in an idle second", resident.idle_share(), None, 5)
+
+    with switched_off(large, small):
+        two, borrowing, changing, quiet = medians(9, *twice, claude.command, unchanging)
+        against_both("both hooks, no resident and no server", changing, two, borrowing, 1.5)
+        report("… if the command changes nothing", quiet, two, 1.5)
+        with serving(large):
+            claude.command()
+            two, changing = medians(9, twice[0], claude.command)
+        report("both hooks, no resident, server running", changing, two, 0.4)
 
 
 def edits(large, small, scratch):
-    claude = Claude(large)
-    path = next(claude.sources)
-    for label, config in (("", None), (", with trust by task and patterns", CONFIG)):
-        if config:
-            (large / "house.toml").write_text(config)
+    path = next(sources(large))
+
+    def rows(label, target, program):
+        claude = Claude(large, program)
         claude.prompt(f"Fix the leak in {'/'.join(path.split('/')[-2:])}, and don't touch the headers.")
+        Resident(large).rest()
         rounds = [(bare_python(), *claude.edit(path)) for _ in range(41)]
         bare, before, after = map(statistics.median, zip(*rounds, strict=True))
-        report(f"the hook before an edit{label}", before, bare, 6)
-        report(f"the hook after an edit{label}", after, bare, 6)
+        report(f"the hook before an edit{label}", before, bare, target)
+        report(f"the hook after an edit{label}", after, bare, target)
+
+    rows("", 2, launcher(scratch))
+    rows(", by an older pip's script", 2, launcher(scratch / "older", "import re"))
+    (large / "house.toml").write_text(CONFIG)
+    rows(", with trust by task and patterns", 2, launcher(scratch))
     (large / "house.toml").unlink()
+    with switched_off(large):
+        rows(", no resident", 6, launcher(scratch))
 
 
 def ledger(large, small, scratch):
@@ -101,8 +165,9 @@ def sandbox(large, small, scratch):
 def server(large, small, scratch):
     with serving(large) as running:
         report("question recorded to diagnostic published", *medians(51, running.question_to_diagnostic), None, 50)
-        scanning = running.replies_during(Claude(large).prompt)
-        report("slowest LSP reply while the server sets its watches", max(running.starting), None, 100)
+        claude = Claude(large, launcher(scratch))
+        scanning = running.replies_during(lambda: (claude.prompt(), Resident(large).rest()))
+        report("slowest LSP reply while the watches are set", max(running.starting), None, 100)
         report("slowest LSP reply during a sweep", max(scanning), None, 100)
         time.sleep(2)
         idle = running.idle_share()
@@ -111,7 +176,8 @@ def server(large, small, scratch):
 
 
 def review(scratch):
-    review_costs(report, scratch)
+    with switched_off():
+        review_costs(report, scratch)
 
 
 def flags(scratch):
@@ -127,17 +193,25 @@ def main():
     # An installed package has its bytecode, and no user's git configuration may tilt either side.
     compileall.compile_dir(CHECKOUT / "house_lsp", quiet=1)
     os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    on_trees, alone = (products, commands, edits, ledger, sandbox, server), (review, flags, typing)
+    os.environ.pop("HOUSE_RESIDENT", None)
+    on_trees, alone = (products, first, commands, edits, ledger, sandbox, server), (review, flags, typing)
     parts = [part for part in (*on_trees, *alone) if part.__name__ in sys.argv[1:] or not sys.argv[1:]]
     checkouts = trees() if set(parts) - set(alone) else ()
     sizes = [f"{len(tracked(tree)):,} files" for tree in checkouts]
     print(", ".join([*sizes, f"{os.cpu_count()} cores", f"Python {sys.version.split()[0]}"]), end="\n\n")
     print("| | Measured | Target | |\n|---|---|---|---|")
     HOME.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=HOME) as scratch:
+    # The state is on the trees' disk. Other workspaces mustn't lie inside this checkout.
+    with tempfile.TemporaryDirectory(dir=HOME) as scratch, tempfile.TemporaryDirectory() as apart:
         os.environ["HOUSE_STATE_DIR"] = f"{scratch}/state"
         for part in parts:
-            part(*(() if part in alone else checkouts), Path(scratch))
+            start = time.monotonic()
+            try:
+                part(Path(apart)) if part in alone else part(*checkouts, Path(scratch))
+            finally:
+                for tree in checkouts:
+                    Resident(tree).end()
+            print(f"{part.__name__} took {time.monotonic() - start:.0f} s", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def judging(before, after):
 def flag_costs(report):
     """`report` is the benchmark's."""
     bare, source, test = medians(21, bare_python, *(lambda p=p: in_a_new_python(p) for p in ("a.py", "test_a.py")))
-    # The hook takes about four bare Pythons, and may grow by a tenth.
+    # Without the resident, the hook takes about four bare Pythons, and may grow by a tenth.
     report("importing and raising flags for a source file, against `python -c pass`", source, bare, 0.4)
     report("the same for a test file", test, bare, 0.4)
     for label, end in (("16 MiB", "\n"), ("one line of 16 MiB", ";")):
@@ -52,4 +52,8 @@ def flag_costs(report):
         report(f"flags for two distant edits in {label}, against one", two, one, 3)
         some, tenth = before[: 2 * MIB], before[: 2 * MIB // 10]
         rewrites = (judging(each, each.replace("assert", "return")) for each in (some, tenth))
-        report(f"flags for a rewrite of 2 MiB of {label}, against a tenth of that", *medians(1, *rewrites), 15)
+        report(
+            f"flags for a rewrite of 2 MiB{' in one line' if end == ';' else ''}, against a tenth of that",
+            *medians(3, *rewrites),
+            15,
+        )

@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -15,7 +17,6 @@ from house_lsp.ledger import facts as f
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.pairs import Pair
 from tests.bench.trees import sh, tracked
-from tests.support.workspace import HOUSE
 
 _CALLS = itertools.count()
 
@@ -44,19 +45,46 @@ def checkpoint(tree, shadow):
     return timed(lambda: sh("git add -A && git write-tree", tree, GIT_DIR=str(shadow), GIT_WORK_TREE=str(tree)))
 
 
+def first_borrowing_checkpoint(tree, shadow):
+    """As opencode's: the git folder is separate, but reads the repository's objects and starts from its index."""
+    shutil.rmtree(shadow, ignore_errors=True)
+
+    def borrow():
+        sh(f"git init -q --bare {shadow}", tree)
+        (shadow / "objects/info/alternates").write_text(f"{tree}/.git/objects\n")
+        shutil.copyfile(tree / ".git/index", shadow / "index")
+
+    return timed(borrow) + checkpoint(tree, shadow)
+
+
+def launcher(folder, imports=""):
+    """The `house` script as pipx, uv and today's pip write it, whichever pip made this environment."""
+    (script := folder / "house").parent.mkdir(exist_ok=True)
+    script.write_text(
+        f"#!{sys.executable}\nimport sys\n{imports}\nfrom house_lsp.__main__ import main\nsys.exit(main())\n"
+    )
+    script.chmod(0o755)
+    return script
+
+
+def sources(tree):
+    """Committed files, nearly all of them other than the last call gave."""
+    paths = [path for path in tracked(tree) if path.startswith("drivers/") and path.endswith(".c")]
+    return iter(random.Random(next(_CALLS)).sample(paths, len(paths)))
+
+
 class Claude:
     """The real `house hook claude`, sent what Claude Code sends."""
 
-    def __init__(self, tree):
-        self.tree, self._conversation = tree, f"bench-{next(_CALLS)}"
-        self.sources = iter(
-            [path for path in tracked(tree) if path.startswith("drivers/") and path.endswith(".c")][next(_CALLS) :: 7]
-        )
+    def __init__(self, tree, program):
+        self.tree, self.program, self._conversation = tree, program, f"bench-{next(_CALLS)}"
+        self.sources = sources(tree)
 
     def hook(self, event, expect="", **fields):
         payload = {"session_id": self._conversation, "cwd": str(self.tree), "hook_event_name": event, **fields}
+        argv, data = [self.program, "hook", "claude"], json.dumps(payload)
         start = time.perf_counter()
-        done = subprocess.run([HOUSE, "hook", "claude"], input=json.dumps(payload), capture_output=True, text=True)
+        done = subprocess.run(argv, cwd=self.tree, input=data, capture_output=True, text=True)
         seconds = time.perf_counter() - start
         assert (done.returncode, done.stderr) == (0, ""), done.stderr
         assert expect in done.stdout, done.stdout
@@ -83,8 +111,8 @@ class Claude:
         before = (self.tree / path).read_text()
         given = {
             "file_path": str(self.tree / path),
-            "old_string": before[-200:],
-            "new_string": f"{before[-200:]}/* {next(_CALLS)} */\n",
+            "old_string": before[-400:],
+            "new_string": f"{before[-400:]}/* {next(_CALLS)} */\n",
         }
         call = {"tool_name": "Edit", "tool_input": given, "tool_use_id": str(next(_CALLS))}
         first = self.hook("PreToolUse", '"allow"', **call)
@@ -93,7 +121,7 @@ class Claude:
 
 
 def sandboxed(tree):
-    path = next(Claude(tree).sources)
+    path = next(sources(tree))
     with House(str(tree)) as house:
         session = sessions.start(house, "house")
         sessions.request(house, session, f"change {path}")

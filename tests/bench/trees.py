@@ -31,6 +31,7 @@ def trees():
                 shutil.copy(large / path, small / path, follow_symlinks=False)
         _commit(small)
         (HOME / "ready").touch()
+    _pack_again(large)
     for tree in (large, small):
         sh("git checkout -q -- . && git clean -qfd && git status --short", tree)
     return large, small
@@ -55,6 +56,19 @@ def built(tree):
         sh("git clean -qfdx", tree)
 
 
+@contextmanager
+def loose(tree, shadow):
+    """The tree with a file for each of git's objects, as after a first commit. A checkpoint of it has made them."""
+    sh(f"git cat-file commit HEAD | git --git-dir={shadow} hash-object -t commit -w --stdin", tree)
+    (tree / ".git/objects").rename(tree / ".git/packed")
+    try:
+        (tree / ".git/objects").symlink_to(shadow / "objects")
+        sh("git ls-tree -r HEAD", tree)
+        yield
+    finally:
+        _pack_again(tree)
+
+
 def tracked(tree):
     return sh("git ls-files", tree).splitlines()
 
@@ -62,6 +76,12 @@ def tracked(tree):
 def sh(command, cwd, **variables):
     options = {"env": os.environ | variables, "check": True, "capture_output": True, "text": True}
     return subprocess.run(command, shell=True, cwd=cwd, **options).stdout
+
+
+def _pack_again(tree):
+    if (tree / ".git/packed").exists():
+        (tree / ".git/objects").unlink(missing_ok=True)
+        (tree / ".git/packed").rename(tree / ".git/objects")
 
 
 def _commit(tree):
