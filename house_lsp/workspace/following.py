@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from house_lsp.platform import slashed
+from house_lsp.platform import files, slashed
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import is_git_internal
 from house_lsp.workspace.disk import Disk, new_file_mode
@@ -209,7 +209,7 @@ class _History:
     def _is(self, path: str, version: Version | None, entries: list[str | None]) -> bool:
         if version is None:
             return None in entries
-        blobs = [entry.split()[1] for entry in entries if entry and entry.startswith(git_mode(version))]
+        blobs = [entry.split()[1] for entry in entries if entry and _has_mode(entry, version)]
         return bool(blobs) and any(blob in blobs for blob in self._ids(path, version, blobs[0]))
 
     def _ids(self, path: str, version: Version, like: str) -> Iterator[str]:
@@ -244,10 +244,17 @@ class _History:
         return bool(merged) and _sides(merged) == _sides(result)
 
 
+def _has_mode(entry: str, version: Version) -> bool:
+    """On Windows git checks out a script, and as a rule a link, as a plain file."""
+    return entry.startswith(git_mode(version)) or not files.HAS_EXECUTABLE_BIT
+
+
 def _mode(entry: str, like: Version | None) -> int:
-    if like and entry.startswith(git_mode(like)):
+    if like and _has_mode(entry, like):
         return like.mode
     plain = new_file_mode()
+    if not files.HAS_EXECUTABLE_BIT:
+        return plain
     return {"120000": 0o120777, "100755": plain | (plain & 0o444) >> 2}.get(entry.split()[0], plain)
 
 

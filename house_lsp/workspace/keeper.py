@@ -5,6 +5,7 @@ import stat
 from collections.abc import Mapping
 
 from house_lsp import limits
+from house_lsp.platform import files
 from house_lsp.rules.change import UNREAD, Version
 from house_lsp.workspace.disk import Disk, unread
 from house_lsp.workspace.git import Repository, blob_hasher
@@ -61,7 +62,7 @@ class Keeper:
         except FileNotFoundError:
             return None
         except PermissionError:
-            if os.access(self._disk.absolute(path), os.R_OK):
+            if files.is_readable(self._disk.absolute(path)):
                 raise
             return unread(status).digest
 
