@@ -13,7 +13,7 @@ HOOKS_USE_POWERSHELL = sys.platform == "win32"
 
 _QUOTES = "'‘’‚‛"  # PowerShell takes each of these for a quote
 _POWERSHELL_WORD = rf"'(?:[^{_QUOTES}]|[{_QUOTES}]{{2}})*'|[\w-]+"
-_POWERSHELL_CALL = rf"try \{{ &((?: (?:{_POWERSHELL_WORD}))+);"
+_POWERSHELL_CALL = rf"(?:try \{{ )?&((?: (?:{_POWERSHELL_WORD}))+)(?:;|$)"
 
 
 def own_program() -> list[str]:
@@ -37,9 +37,13 @@ def sh_line(words: Sequence[str], message: str, status: int) -> str:
 
 def powershell_line(words: Sequence[str], message: str, status: int) -> str:
     """It suits Windows PowerShell 5.1, which has no `||`. Left to itself, PowerShell turns every failure into 1."""
-    call = " ".join(word if re.fullmatch(r"[a-z_]+", word) else _quoted(word) for word in words)
-    say = f"[Console]::Error.WriteLine({_quoted(message)})"
-    return f"try {{ & {call}; if ($LASTEXITCODE -eq 0) {{ exit 0 }} }} catch {{}}; {say}; exit {status}"
+    call, say = powershell_call(words), f"[Console]::Error.WriteLine({_quoted(message)})"
+    return f"try {{ {call}; if ($LASTEXITCODE -eq 0) {{ exit 0 }} }} catch {{}}; {say}; exit {status}"
+
+
+def powershell_call(words: Sequence[str]) -> str:
+    """The words alone, which unlike a whole line may follow a `|`."""
+    return "& " + " ".join(word if re.fullmatch(r"[a-z_]+", word) else _quoted(word) for word in words)
 
 
 def words_in(line: str) -> list[str]:

@@ -92,7 +92,9 @@ def test_a_socket_that_is_only_half_closed_still_has_its_reader():
         assert streams.has_lost_its_reader(ours.fileno())
 
 
-@pytest.mark.parametrize("line", [shells.sh_line, shells.powershell_line])
+@pytest.mark.parametrize(
+    "line", [shells.sh_line, shells.powershell_line, lambda words, *_: shells.powershell_call(words)]
+)
 def test_a_hooks_line_gives_back_its_words(line):
     words = ["C:/Users/Zoë O’Neil's $x; `y`/house.exe", "-P", "-m", "house_lsp", "hook", "claude-user"]
     assert shells.words_in(line(words, "it's gone; sorry", 2)) == words
