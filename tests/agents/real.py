@@ -212,7 +212,8 @@ class Copilot(RealAgent):
         errand = {"name": "errand", "description": "errand", "agent_type": "general-purpose", "mode": "sync"}
         return [("task", errand | {"prompt": words})]
 
-    def use_gpt(self):
+    def go_on_with_gpt(self):
+        self.headless = ("--continue", "--model", "gpt-5.5", *self.headless)
         provider = {"TYPE": "openai", "WIRE_API": "responses", "BASE_URL": f"{self.model.url}/v1"}
         self.env |= {f"COPILOT_PROVIDER_{name}": value for name, value in provider.items()}
         self.env["COPILOT_MODEL"] = "gpt-5.5"
@@ -249,8 +250,8 @@ class Opencode(RealAgent):
     def delegate(self, words):
         return [("task", {"description": "errand", "subagent_type": "general", "prompt": words})]
 
-    def use_gpt(self):
-        self.headless = (*self.headless, "--model", "stand-in/gpt-5")
+    def go_on_with_gpt(self):
+        self.headless = (*self.headless, "--continue", "--model", "stand-in/gpt-5")
 
     def patch(self, *lines):
         return [("apply_patch", {"patchText": "\n".join(["*** Begin Patch", *lines, "*** End Patch"])})]

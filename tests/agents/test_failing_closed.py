@@ -1,11 +1,13 @@
 """A hook that fails blocks the edit, and only warns at a prompt or a stop."""
 
 import json
+import os
 import resource
 
 import pytest
 
 from house_lsp import limits
+from house_lsp.rules.agents import AGENTS
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
@@ -63,3 +65,9 @@ def test_unknown_events_and_fields_are_harmless(hooks, ws, name):
 def test_an_unknown_agent_is_bad_usage(hooks):
     finished = hooks("clippy").raw(b"{}")
     assert (finished.returncode, b"Use one of claude, codex, gemini" in finished.stderr) == (2, True)
+
+
+def test_a_hook_imports_no_other_agents_file(hooks):
+    agent, env = hooks("codex"), os.environ | {"PYTHONVERBOSE": "1"}
+    said = agent.raw(agent.payload("PreToolUse", **agent.patch("*** Add File: a.py", "+x")), env=env).stderr.decode()
+    assert [name for name in AGENTS if f"import 'house_lsp.agents.outside.{name}'" in said] == ["codex"]

@@ -65,8 +65,10 @@ def test_an_unnamed_file_waits_for_the_editor_where_a_no_is_told_and_a_yes_lands
     assert (ws.read("old.py"), agent.process.poll()) == ("a = 1\nb = 2\n", None)
     person.run("old.py", "house.approve")
 
-    assert agent.finish().returncode == 0
+    assert (finished := agent.finish()).returncode == 0
     assert (ws.read("old.py"), ws.read("other.py")) == ("a = 1\nb = 2\nb += 1\n", "c = 3\n")
+    if agent.name in ("copilot", "opencode"):  # the others are told on their terminals, or show it themselves
+        assert "It waits for you" in finished.stdout + finished.stderr
     assert (landed(ws), ws.pending(), ws.facts("house.file_changed")) == ([{"old.py": "modified"}], [], [])
 
 
@@ -96,38 +98,33 @@ def test_a_broken_hook_blocks_the_edit_but_not_the_prompt_or_the_stop(agent, ws)
     assert (len(agent.model.requests), one < two < three) == (4, True)
 
 
-def test_copilot_cli_is_judged_once_by_claude_codes_hooks_and_shares_a_review_with_opencode(real, ws):
-    """Each has a subagent, whose words name nothing and whose files are the session's."""
+def test_copilot_cli_under_claude_codes_hooks_and_opencode_appear_in_one_review(real, ws):
+    """Each has a subagent, whose words name nothing. Then each goes on with a GPT model, which writes patches."""
     copilot, opencode = real(Copilot, init=False), real(Opencode)
-    copilot.house("init", "--agent", "claude", "--agent", "vscode")
+    copilot.house("init", "--agent", "claude")
     for agent in (copilot, opencode):
-        new = f"{agent.name}.py"
+        new, proposal = f"{agent.name}.py", "I would add a package."
         inside = agent.write(new, "x = 1\n"), agent.edit("old.py", "a = 1", "a = 2"), "over"
-        agent.run(
-            "delegate", agent.delegate("change old.py"), *inside, agent.edit(new, "1", "2"), "I would change old.py."
+        making = agent.shell(f"echo 1 > {agent.name}.txt")
+        agent.run("delegate", agent.delegate("change old.py"), *inside, agent.edit(new, "1", "2"), making, proposal)
+        decided = ["creates", "target_not_named", "brought", "creates"]
+        assert ([reason for _, reason in reasons(ws)[-4:]], legs(ws)[-1]) == (decided, ("final_answer", 7))
+
+        ws.cli("comment", f"{new}:1", "why two?")
+        agent.go_on_with_gpt()
+        sly = agent.patch("*** Add File: sly.py", "+x", "*** Update File:old.py", "@@", "-a = 1", "+a = 3")
+        fair = agent.patch(f"*** Add File: {agent.name}/a.py", "+x", f"*** Update File: {new}", "@@", "-x = 2", "+x")
+        agent.run("go ahead", sly, fair, "done")
+        assert ("why two?" in agent.model.heard(7), ws.facts("session.requested")[-1].data["agrees_to"]) == (
+            True,
+            proposal,
         )
-        assert reasons(ws)[-3:] == [(new, "creates"), ("old.py", "target_not_named"), (new, "brought")]
-    assert (len(reasons(ws)), legs(ws)) == (6, [("final_answer", 6)] * 2)
+        assert ws.pending()[-1].paths == ["sly.py", "old.py"]
+        assert (landed(ws)[-1], dropped(ws)) == ({f"{agent.name}/a.py": "added", new: "modified"}, [])
 
-    (ws.root / ".github/hooks/house-vscode.json").unlink()
-    copilot.headless = ("--continue", *copilot.headless)
-    copilot.run("go ahead", copilot.write("more.py", "x\n"), copilot.shell("echo 1 > made.txt"), "done")
-    assert ws.facts("session.requested")[-1].data["agrees_to"] == "I would change old.py."
-    review = {file["path"] for file in ws.json("diff")["files"]}
-    assert review == {"copilot.py", "opencode.py", "more.py", "made.txt"}
+    made = {f"{name}{rest}" for name in ("copilot", "opencode") for rest in (".py", ".txt", "/a.py")}
+    assert {file["path"] for file in ws.json("diff")["files"]} == made
     assert sorted(session["agent"] for session in ws.json("status")["sessions"]) == ["copilot", "opencode"]
-
-
-@pytest.mark.parametrize("kind", [Copilot, Opencode], ids=lambda kind: kind.name)
-def test_a_patch_is_judged_whole_however_its_headers_are_spaced(real, ws, kind):
-    agent = real(kind)
-    ws.write("named.py", "n = 1\n")
-    agent.use_gpt()
-    sly = agent.patch("*** Add File: sly.py", "+x", "*** Update File:old.py", "@@", "-a = 1", "+a = 2")
-    fair = agent.patch("*** Add File: pkg/new.py", "+x", "*** Update File: named.py", "@@", "-n = 1", "+n = 2")
-    agent.run("change named.py", sly, fair, "done")
-    assert [question.paths for question in ws.pending()] == [["sly.py", "old.py"]]
-    assert (landed(ws), dropped(ws)) == ([{"pkg/new.py": "added", "named.py": "modified"}], [])
 
 
 def test_doctor_notices_when_opencode_does_not_load_the_plugin(real):

@@ -4,7 +4,7 @@ import pytest
 
 from house_lsp.gate.editors import editor_in_use
 from tests.agents.payloads import dropped, landed, reasons
-from tests.agents.real import Gemini
+from tests.agents.real import Copilot, Gemini
 from tests.support.workspace import until
 
 pytestmark = pytest.mark.agent
@@ -49,6 +49,19 @@ def test_gemini_clis_dialog_comes_back_for_what_the_gate_asks_about(real, in_ter
     assert (ws.read("new.py"), ws.read("old.py")) == ("x = 1\n", "a = 1\nb = 2\n")
     terminal.press("Enter", lambda: len(landed(ws)) == 2)
     assert [fact.data["by"] for fact in ws.facts("session.question_answered")] == ["gemini"]
+
+
+def test_copilot_clis_dialog_shows_the_houses_reason_and_what_is_allowed_needs_none(real, in_terminal, ws):
+    copilot = real(Copilot)
+    copilot.model.steps += [copilot.write("new.py", "x = 1\n"), copilot.edit("old.py", "a = 1", "a = 10"), "done"]
+    terminal = in_terminal(copilot)
+    terminal.shows("Manual Approval")
+    terminal.type("tidy up")
+    terminal.shows("house: Copilot CLI wants to edit old.py")
+    assert (ws.read("new.py"), ws.read("old.py")) == ("x = 1\n", "a = 1\nb = 2\n")
+    terminal.press("Enter", lambda: len(landed(ws)) == 2)
+    assert [fact.data["by"] for fact in ws.facts("session.question_answered")] == ["copilot"]
+    terminal.shows("for your review")
 
 
 def test_gemini_cli_with_its_task_piped_in_has_no_dialog_and_runs_to_its_end(real, in_terminal, ws):

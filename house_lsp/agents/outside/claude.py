@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from functools import partial
 
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
@@ -26,9 +26,6 @@ from house_lsp.agents.outside.dialect import (
 from house_lsp.errors import CallError
 from house_lsp.platform import shells
 
-if TYPE_CHECKING:
-    from house_lsp.platform.processes import Process
-
 NAME, SETTINGS, BLOCKING = "claude", ".claude/settings.local.json", "PreToolUse"
 IN_WORKTREE = "nothing"
 PASSES_ON_ERRORS = True
@@ -48,35 +45,9 @@ _TOOL_EVENTS = (BLOCKING, "PostToolUse", "PostToolUseFailure")
 
 
 def read(payload: Json) -> Event | None:
-    name = payload["hook_event_name"]
-    if name in _TOOL_EVENTS:
-        return _tool(payload, name)
-    match name:
-        case "SessionStart" if payload.get("source") == "fork":
-            return Event("forked", payload)
-        case "UserPromptSubmit":
-            text = text_at(payload, "prompt") if payload.get("source", "user") in ("user", "sdk") else ""
-            return Event("prompt", payload, text=text, expansion=_expansion(text, payload), hears=True, settles=True)
-        case "PostToolBatch":
-            calls = [call | {"tool_use_id": ""} for call in payload.get("tool_calls") or ()]
-            return Event("step", payload, results=calls, hears=True, settles=True)
-        # The host's own errands, such as a summary, stop as subagents of no type.
-        case "SubagentStop" if payload.get("agent_type"):
-            return Event("step", payload, settles=True)
-        case "PostCompact":
-            return Event("compacted", payload)
-        case "Stop":
-            said = str(payload.get("last_assistant_message") or "")
-            return Event("stop", payload, text=said, steps=1, alone=not payload.get("background_tasks"))
-        case "StopFailure":
-            full = "too long" in str(payload.get("last_assistant_message"))
-            return Event("halt", payload, reason="context_budget_exhausted" if full else "failed")
-        # No hook fires when a person interrupts a turn, or says no in a dialog.
-        case "Notification" if payload.get("notification_type") == "idle_prompt":
-            return Event("halt", payload)
-        case "SessionEnd":
-            return Event("halt", payload, alone=True)
-    return None
+    if event := _event(payload):
+        event.was_declined = partial(_was_declined, event.transcript)
+    return event
 
 
 def spell(name: str, reply: Reply) -> list[Json]:
@@ -87,10 +58,11 @@ def has_dialog(payload: Json) -> bool:
     return _attended() and payload.get("permission_mode") not in ("dontAsk", "bypassPermissions")
 
 
-def headless(payload: Json) -> "Process | None":
+def say_waiting(payload: Json, line: str) -> None:
     from house_lsp.platform.processes import agent_process
 
-    return None if _attended() else agent_process("claude", pid=_process())
+    if not _attended() and (process := agent_process("claude", pid=_process())):
+        process.tell(line)
 
 
 def origin(event: Event) -> Origin:
@@ -139,6 +111,44 @@ def problem(root: str, paths: Sequence[str]) -> str:
         if (off := read(path).get("disableAllHooks")) is not None:
             return f"its hooks are off: {path} sets disableAllHooks. Remove that line." if off else ""
     return ""
+
+
+def _event(payload: Json) -> Event | None:
+    name = payload["hook_event_name"]
+    if name in _TOOL_EVENTS:
+        return _tool(payload, name)
+    match name:
+        case "SessionStart" if payload.get("source") == "fork":
+            return Event("forked", payload)
+        case "UserPromptSubmit":
+            text = text_at(payload, "prompt") if payload.get("source", "user") in ("user", "sdk") else ""
+            return Event("prompt", payload, text=text, expansion=_expansion(text, payload), hears=True, settles=True)
+        case "PostToolBatch":
+            calls = [call | {"tool_use_id": ""} for call in payload.get("tool_calls") or ()]
+            return Event("step", payload, results=calls, hears=True, settles=True)
+        # The host's own errands, such as a summary, stop as subagents of no type.
+        case "SubagentStop" if payload.get("agent_type"):
+            return Event("step", payload, settles=True)
+        case "PostCompact":
+            return Event("compacted", payload)
+        case "Stop":
+            said = str(payload.get("last_assistant_message") or "")
+            return Event("stop", payload, text=said, steps=1, alone=not payload.get("background_tasks"))
+        case "StopFailure":
+            full = "too long" in str(payload.get("last_assistant_message"))
+            return Event("halt", payload, reason="context_budget_exhausted" if full else "failed")
+        # No hook fires when a person interrupts a turn, or says no in a dialog.
+        case "Notification" if payload.get("notification_type") == "idle_prompt":
+            return Event("halt", payload)
+        case "SessionEnd":
+            return Event("halt", payload, alone=True)
+    return None
+
+
+def _was_declined(transcript: str, call: str) -> bool:
+    from house_lsp.agents.outside.claude_files import was_declined
+
+    return was_declined(transcript, call)
 
 
 def _attended() -> bool:

@@ -1,4 +1,4 @@
-"""What Claude Code's payloads leave out and its files hold: where a conversation came from, and a command's body."""
+"""What Claude Code's payloads leave out and its files hold: a conversation's origin, a command's body, a no."""
 
 import json
 import os
@@ -36,6 +36,17 @@ def command_body(prompt: str, cwd: str) -> str:
                 body = re.sub(r"(?s)\A---\n.*?\n---\n|!`[^`]*`", "", file.read(limits.REQUEST_BYTES // 8))
             return body.replace("$ARGUMENTS", prompt[typed.end() :].strip()).strip()
     return ""
+
+
+def was_declined(transcript: str, call: str) -> bool:
+    """No hook tells a no in the dialog from a command that was interrupted."""
+    if call and os.path.isfile(transcript):
+        with suppress(OSError), open(transcript, "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - 4 * limits.MIB))
+            # Quotes inside a JSON string are escaped, so no tool's output can pass for these.
+            signs = f'"tool_use_id":"{call}"'.encode(errors="replace"), b'"toolDenialBeforeRun":true'
+            return any(all(sign in line for sign in signs) for line in file)
+    return False
 
 
 def _origin(transcript: str, conversation: str) -> Origin:

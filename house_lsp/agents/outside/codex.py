@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from house_lsp import __version__, limits
 from house_lsp.agents.outside.dialect import (
@@ -22,9 +21,6 @@ from house_lsp.agents.outside.dialect import (
     table_at,
     text_at,
 )
-
-if TYPE_CHECKING:
-    from house_lsp.platform.processes import Process
 
 NAME, SETTINGS, BLOCKING = "codex", ".codex/hooks.json", "PreToolUse"
 IN_WORKTREE = "folder"
@@ -78,11 +74,11 @@ def has_dialog(payload: Json) -> bool:
     return False
 
 
-def headless(payload: Json) -> "Process | None":
+def say_waiting(payload: Json, line: str) -> None:
     from house_lsp.platform.processes import agent_process
 
-    process = agent_process("codex")
-    return process if process and not {"exec", "e"}.isdisjoint(process.words[:6]) else None
+    if (process := agent_process("codex")) and not {"exec", "e"}.isdisjoint(process.words[:6]):
+        process.tell(line)
 
 
 def origin(event: Event) -> Origin:

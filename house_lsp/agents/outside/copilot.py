@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
@@ -26,14 +25,11 @@ from house_lsp.agents.outside.dialect import (
 )
 from house_lsp.platform import slashed
 
-if TYPE_CHECKING:
-    from house_lsp.platform.processes import Process
-
 NAME, SETTINGS, BLOCKING = "copilot", ".github/hooks/house.json", "PreToolUse"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = False
 TRACES = ("copilot", "~/.copilot/config.json")
-NEXT = "Start `copilot` here, and trust the folder. Until then it skips a project's hooks."
+NEXT = "Start `copilot` here, and trust the folder. It reads a project's hooks only at the top of a repository."
 CAVEAT = ""
 
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
@@ -42,7 +38,7 @@ _HARMLESS = (
     *("session_store_sql", "read_agent", "list_agents", "write_agent", "list_bash", "report_intent", "task_complete"),
     "fetch_copilot_cli_documentation",
 )
-_HEADLESS = ("-p", "--prompt", "--acp")
+_UNATTENDED = ("-p", "--prompt", "--acp", "--autopilot")
 
 
 def read(payload: Json) -> Event | None:
@@ -74,13 +70,15 @@ def spell(name: str, reply: Reply) -> list[Json]:
 
 def has_dialog(payload: Json) -> bool:
     """With nobody to ask, `ask` is a denial that leaves no question."""
-    process = _process()
-    return bool(process and process.terminal and not _is_headless(process) and "--autopilot" not in process.words)
+    from house_lsp.platform.processes import agent_process
+
+    if not (process := agent_process("copilot")) or not process.terminal or process.is_piped:
+        return False
+    return not any(word.partition("=")[0] in _UNATTENDED for word in process.words)
 
 
-def headless(payload: Json) -> "Process | None":
-    process = _process()
-    return process if process and _is_headless(process) else None
+def say_waiting(payload: Json, line: str) -> None:
+    print(json.dumps(spell(BLOCKING, Reply(shown=line))[0]), flush=True)
 
 
 def origin(event: Event) -> Origin:
@@ -127,16 +125,6 @@ def problem(root: str, paths: Sequence[str]) -> str:
 
 def _home() -> str:
     return home_folder("COPILOT_HOME", "~/.copilot")
-
-
-def _process() -> "Process | None":
-    from house_lsp.platform.processes import agent_process
-
-    return agent_process("copilot")
-
-
-def _is_headless(process: "Process") -> bool:
-    return process.is_piped or any(word.partition("=")[0] in _HEADLESS for word in process.words)
 
 
 def _tool(payload: Json, name: str, parent: str) -> Event | None:

@@ -70,8 +70,8 @@ def has_dialog(payload: Json) -> bool:
     return False
 
 
-def headless(payload: Json) -> None:
-    return None
+def say_waiting(payload: Json, line: str) -> None:
+    """Its docs give a running hook no way to."""
 
 
 def origin(event: Event) -> Origin:

@@ -4,14 +4,11 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
+from typing import Any, Literal, NamedTuple, Protocol, cast
 
 from house_lsp.errors import CallError, HouseError, UsageError
 from house_lsp.rules.agents import AGENTS
 from house_lsp.rules.states import LegReason
-
-if TYPE_CHECKING:
-    from house_lsp.platform.processes import Process
 
 HOOK_SECONDS = 3600  # the time limit that an agent is told to give a hook which may wait for a person
 FOR_USER = ".user"  # follows the agent's name in the hooks that hold for all of a user's projects
@@ -60,6 +57,8 @@ class Event:
         self.kind = kind
         self.conversation, self.cwd = text_at(payload, "session_id"), text_at(payload, "cwd")
         self.actor = str(payload.get("agent_id") or "")  # a subagent
+        # Whether a person said no to a call, by its id, whose end was never reported.
+        self.was_declined: Callable[[str], bool] = lambda call: False
         self.transcript = str(payload.get("transcript_path") or "")
         vars(self).update(fields)
 
@@ -112,8 +111,8 @@ class Dialect(Protocol):
     def has_dialog(self, payload: Json) -> bool:
         """Whether `ask` would put the question to a person."""
 
-    def headless(self, payload: Json) -> "Process | None":
-        """The agent's process, if it draws nothing that would show a hook waiting."""
+    def say_waiting(self, payload: Json, line: str) -> None:
+        """Show a person that a hook has begun to wait for them, unless the agent does."""
 
     def origin(self, event: Event) -> Origin:
         """Asked at a conversation's first events."""

@@ -80,9 +80,9 @@ def has_dialog(payload: Json) -> bool:
     return bool(process and process.terminal and not _is_headless(process))
 
 
-def headless(payload: Json) -> "Process | None":
-    process = _process()
-    return process if process and _is_headless(process) else None
+def say_waiting(payload: Json, line: str) -> None:
+    if (process := _process()) and _is_headless(process):
+        process.tell(line)
 
 
 def origin(event: Event) -> Origin:

@@ -1,6 +1,7 @@
 // Written by `house init`, and removed by `house init --remove`.
 // It hands opencode's events to `house hook`, and does as the answer says. Every rule is in the house.
 import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
 
 const COMMAND = null;
 const BLOCKED = null;
@@ -36,20 +37,25 @@ export const House = async ({ client, directory }) => {
     const { top, running } = await sessionOf(id);
     const common = { hook_event_name: event, session_id: top, cwd: directory, pid: process.pid, headless };
     const hook = spawn(COMMAND[0], COMMAND.slice(1), { cwd: directory, windowsHide: true });
-    let output = "";
+    let answer;
     let errors = "";
     running.add(hook);
     const status = await new Promise((resolve) => {
       hook.on("error", resolve).on("close", resolve);
-      hook.stdout.setEncoding("utf8").on("data", (text) => (output += text));
+      // A hook that waits says so in a line before its answer.
+      createInterface({ input: hook.stdout }).on("line", (line) => {
+        try {
+          answer = JSON.parse(line);
+          if (answer.shown) show(answer.shown);
+        } catch {
+          answer = undefined;
+        }
+      });
       hook.stderr.setEncoding("utf8").on("data", (text) => (errors += text));
       hook.stdin.on("error", () => {}).end(JSON.stringify({ ...common, agent_id: top === id ? "" : id, ...fields }));
     });
     running.delete(hook);
-    const failure = `${errors}${BLOCKED}`;
-    const answer = status === 0 && output ? JSON.parse(output) : { decision: "deny", told: failure, failed: true };
-    if (answer.shown) show(answer.shown);
-    return answer;
+    return status === 0 && answer ? answer : { decision: "deny", told: `${errors}${BLOCKED}`, failed: true };
   }
 
   // Only before a tool does a failure block.

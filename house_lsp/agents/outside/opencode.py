@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from house_lsp.agents.outside.dialect import (
     Commands,
@@ -20,9 +19,6 @@ from house_lsp.agents.outside.dialect import (
     table_at,
     text_at,
 )
-
-if TYPE_CHECKING:
-    from house_lsp.platform.processes import Process
 
 NAME, SETTINGS, BLOCKING = "opencode", ".opencode/plugins/house.js", "before"
 IN_WORKTREE = "file"
@@ -66,11 +62,8 @@ def has_dialog(payload: Json) -> bool:
     return False
 
 
-def headless(payload: Json) -> "Process | None":
-    """Its own screen shows no more than that a tool is running, so the plugin shows the rest."""
-    from house_lsp.platform.processes import agent_process
-
-    return agent_process(NAME, pid=payload["pid"]) if payload.get("headless") else None
+def say_waiting(payload: Json, line: str) -> None:
+    print(json.dumps({"shown": line}), flush=True)
 
 
 def origin(event: Event) -> Origin:

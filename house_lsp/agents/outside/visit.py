@@ -1,10 +1,7 @@
 """One hook call inside its house."""
 
-import os
-from contextlib import suppress
 from functools import cache, cached_property, partial
 
-from house_lsp import limits
 from house_lsp.agents.outside import conversations
 from house_lsp.agents.outside.dialect import Dialect, Event, Json, Reply
 from house_lsp.gate import delegated, modes, record, sessions
@@ -20,7 +17,7 @@ class Visit:
     def __init__(self, house: House, dialect: Dialect, payload: Json, event: Event, for_run: bool) -> None:
         self.house, self.agent, self.event, self.for_run = house, dialect.NAME, event, for_run
         self.has_dialog = cache(lambda: dialect.has_dialog(payload))
-        self.headless = partial(dialect.headless, payload)
+        self.say_waiting = partial(dialect.say_waiting, payload)
         self.session = conversations.session_of(house, self.agent, event.conversation)
         self.call = delegated.Call(self.session, event.actor, event.process, event.conversation, event.call)
         self.state = record.session(house, self.session)
@@ -60,16 +57,6 @@ class Visit:
         self.report(delegated.finish(self.house, self.call, failed=self.event.failed))
 
     def settle(self, *, everyone: bool = False) -> None:
-        own, others = delegated.settle(self.house, self.call, self._was_declined, everyone=everyone)
+        own, others = delegated.settle(self.house, self.call, self.event.was_declined, everyone=everyone)
         self.report(own)
         self.shown += others
-
-    def _was_declined(self, call: str) -> bool:
-        """No hook tells a no in Claude Code's dialog from a command that was interrupted, but its transcript does."""
-        if call and os.path.isfile(self.event.transcript):
-            with suppress(OSError), open(self.event.transcript, "rb") as file:
-                file.seek(max(0, os.fstat(file.fileno()).st_size - 4 * limits.MIB))
-                # Quotes inside a JSON string are escaped, so no tool's output can pass for these.
-                signs = f'"tool_use_id":"{call}"'.encode(errors="replace"), b'"toolDenialBeforeRun":true'
-                return any(all(sign in line for sign in signs) for line in file)
-        return False

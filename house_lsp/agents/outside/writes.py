@@ -62,9 +62,9 @@ def _go(visit: Visit, why: str) -> Reply:
 
 def _hold(visit: Visit, question: Question) -> Reply:
     house = visit.house
-    if not visit.driven and (process := visit.headless()):
+    if not visit.driven:
         how = f"Answer in your editor, or with `house approve {question.id}` or `house deny {question.id}`"
-        process.tell(one_line(f"house: {question.message.rstrip('.')}. It waits for you. {how} in {house.root}."))
+        visit.say_waiting(one_line(f"house: {question.message.rstrip('.')}. It waits for you. {how} in {house.root}."))
     questions.wait_for(house, question.id, _hold_seconds(), _pause)
     question, outcome, may_write = delegated.end_hold(house, visit.call, question.id)
     if may_write:
