@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from house_lsp.ledger.presence import Presence, Presences
+from house_lsp.platform.processes import has_died
 
 _PRESENCE = "resident"
 _SOCKET = "resident.sock"
@@ -82,10 +83,20 @@ def stop(state: str) -> bool:
         return False
     import signal
 
-    deadline = time.monotonic() + _STOP_SECONDS
     with suppress(ProcessLookupError):
         os.kill(process, signal.SIGKILL)  # it keeps nothing, and this reaches one that is stopped too
-        while time.monotonic() < deadline:
-            time.sleep(0.01)
-            os.killpg(process, 0)  # its workers close the ledger as they go
+    deadline = time.monotonic() + _STOP_SECONDS
+    while family_of(process) and time.monotonic() < deadline:  # its workers close the ledger as they go
+        time.sleep(0.01)
     return True
+
+
+def family_of(resident: int) -> list[int]:
+    """The living processes in its session: itself, its workers, and the programs that they run."""
+    if sys.platform != "linux":
+        return []
+    sessions = {}
+    for process in map(int, filter(str.isdecimal, os.listdir("/proc"))):
+        with suppress(OSError):
+            sessions[process] = os.getsid(process)
+    return [process for process, session in sessions.items() if session == resident and not has_died(process)]

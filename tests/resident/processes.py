@@ -9,13 +9,7 @@ from tests.support.workspace import until
 
 
 def workers_of(resident):
-    """They are in its session, and so are the programs that they run."""
-    found = []
-    for process in map(int, filter(str.isdecimal, os.listdir("/proc"))):
-        with suppress(OSError):
-            if process != resident and os.getsid(process) == resident and state_of(process) not in "ZX":
-                found.append(process)
-    return found
+    return [process for process in residence.family_of(resident) if process != resident] if resident else []
 
 
 def state_of(process):
@@ -43,11 +37,8 @@ def freeze(*processes):
 
 def end(state):
     """Leave no process of this house behind."""
-    resident = residence.process_of(state)
-    residence.stop(state)
-    if resident:
-        send(workers_of(resident), signal.SIGKILL)
-        until(lambda: not workers_of(resident))
+    if resident := residence.process_of(state):
+        until(lambda: send(family := residence.family_of(resident), signal.SIGKILL) or not family)
 
 
 @contextmanager

@@ -1,0 +1,32 @@
+"""A real Claude Code session, with the resident process on."""
+
+import sys
+
+import pytest
+
+from house_lsp.workspace import residence
+from tests.agents.conftest import real  # noqa: F401
+from tests.agents.payloads import landed
+from tests.agents.real import Claude
+from tests.resident.processes import switched_on, workers_of
+
+pytestmark = [pytest.mark.agent, pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the resident")]
+
+
+def test_claude_code_ends_while_the_resident_that_served_its_hooks_stays(real, ws, monkeypatch):  # noqa: F811
+    claude = real(Claude)
+    del claude.env["HOUSE_RESIDENT"]
+    ws.write("other.py", "c = 3\n")
+    with switched_on(monkeypatch, ws):
+        claude.run(
+            "add a module",
+            claude.write("new.py", "x = 1\n") + claude.read("other.py"),
+            claude.shell("sed -i s/1/100/ old.py"),
+            claude.edit("other.py", "c = 3", "c = 4"),
+            "done",
+        )
+        assert workers_of(residence.process_of(ws.house.state))
+
+    assert landed(ws)[0] == {"new.py": "added"}
+    assert [(one.kind, one.paths) for one in ws.pending()] == [("observed", ["old.py"]), ("held", ["other.py"])]
+    assert ws.read("other.py") == "c = 3\n"
