@@ -42,7 +42,7 @@ def lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> 
     serve()
 
 
-def hook(agent: Annotated[str, typer.Argument(metavar="claude|codex|gemini")]) -> None:
+def hook(agent: Annotated[str, typer.Argument(metavar="AGENT")]) -> None:
     """Answer one hook call of an outside agent. `house init --agent` sets this up."""
     from house_lsp.agents.outside.hook import main
 
