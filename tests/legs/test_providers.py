@@ -9,7 +9,7 @@ from house_lsp.agents.builtin import tools
 from house_lsp.agents.builtin.endpoint import Endpoint
 from house_lsp.agents.builtin.providers import PROVIDERS, locate
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.workspace import process
+from house_lsp.workspace import timed_run
 from tests.legs.strict.base import FULL, KEY
 from tests.legs.strict.chat import DeepSeek, Gemini, LlamaCpp, LmStudio, Mistral, OpenRouter, Vllm
 from tests.legs.strict.own import Anthropic, Ollama, OpenAi
@@ -231,7 +231,7 @@ def test_no_providers_key_or_address_reaches_a_command(ws, monkeypatch):
     for provider in PROVIDERS.values():
         for variable in {*provider.keys, provider.address_variable} - {"OLLAMA_HOST"}:
             monkeypatch.setenv(variable, KEY)
-    output = process.run(["env"], str(ws.root)).output
+    output = timed_run.run(["env"], str(ws.root)).output
     assert "PATH=" in output
     assert KEY not in output
 

@@ -1,37 +1,36 @@
 import pytest
 
-from tests.server.editor import Editor
+from tests.support.editor import Editor
 
 
 @pytest.fixture
-async def start(ws):
-    """`await start(...)` attaches an editor, to the workspace or to the given folders."""
+def start(ws):
+    """`start(...)` attaches an editor, to the workspace or to the given folders."""
     started = []
 
-    async def attach(*folders, **options):
-        started.append(editor := Editor(folders or [ws.root]))
-        await editor.start(**options)
+    def attach(*folders, **options):
+        started.append(editor := Editor(*folders or [ws.root], **options))
         return editor
 
     yield attach
     for editor in started:
-        await editor.quit()
+        editor.quit()
 
 
 @pytest.fixture
-async def editor(start):
-    return await start()
+def editor(start):
+    return start()
 
 
 @pytest.fixture
-async def plugin(start):
-    return await start(plugin=True)
+def plugin(start):
+    return start(plugin=True)
 
 
 @pytest.fixture
-async def reviewer(start):
+def reviewer(start):
     """A plugin that draws the review."""
-    return await start(plugin=True, protocol=2)
+    return start(plugin=True, protocol=2)
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ import pytest
 from lsprotocol import types as lsp
 
 from house_lsp.workspace.paths import state_folder
-from tests.server.editor import eventually
-from tests.support.workspace import Workspace
+from tests.support.workspace import Workspace, until
 
 TAX = "src/tax.txt"
 
@@ -20,91 +19,90 @@ def second(tmp_path):
     workspace.house.close()
 
 
-async def test_a_mistake_in_house_toml_is_an_error_on_its_line_until_it_is_mended(ws, editor):
+def test_a_mistake_in_house_toml_is_an_error_on_its_line_until_it_is_mended(ws, editor):
     ws.write("house.toml", '[agent]\nmode = "auto"\ncontinuatoins = 2\n')
 
-    (found,) = await editor.diagnostics("house.toml", "config")
+    (found,) = editor.diagnostics("house.toml", "config")
 
     assert (found.severity, found.range.start.line) == (lsp.DiagnosticSeverity.Error, 2)
     assert "continuatoins" in found.message
-    assert await editor.actions("house.toml", 2) == {}
+    assert editor.actions("house.toml", 2) == {}
     ws.write("house.toml", "\ufeff[agent]\r\ncontinuations = 2\r\n")
-    await editor.cleared("house.toml")
+    editor.cleared("house.toml")
 
 
-async def test_opening_a_folder_runs_nothing_from_its_house_toml(ws, held, start, tmp_path):
+def test_opening_a_folder_runs_nothing_from_its_house_toml(ws, held, start, tmp_path):
     touch = f'paths = ["*"]\nrun = ["touch", "{tmp_path / "ran"}"]\n'
     ws.write("house.toml", f'[[check]]\n{touch}[[capability]]\nname = "c"\n{touch}')
-    editor = await start()
+    editor = start()
 
     editor.open(TAX)
     editor.save(TAX)
-    await editor.settle()
+    editor.settle()
 
     assert editor.shown(TAX, "held")
     assert editor.shown("house.toml") == []
     assert not (tmp_path / "ran").exists()
 
 
-async def test_each_folder_has_its_own_house_and_folders_come_and_go(ws, held, second, start):
+def test_each_folder_has_its_own_house_and_folders_come_and_go(ws, held, second, start):
     question, uri = second.session().edit("b.txt", "a", "b").question, (second.root / "b.txt").as_uri()
-    plugin = await start(plugin=True)
-    folders = [lsp.WorkspaceFolder(uri=second.root.as_uri(), name="second")]
+    plugin = start(plugin=True)
+    folders = [{"uri": second.root.as_uri(), "name": "second"}]
 
     def change(added=(), removed=()):
-        event = lsp.WorkspaceFoldersChangeEvent(added=added, removed=removed)
-        plugin.client.workspace_did_change_workspace_folders(lsp.DidChangeWorkspaceFoldersParams(event=event))
+        plugin.notify("workspace/didChangeWorkspaceFolders", event={"added": added, "removed": removed})
 
     change(added=folders)
-    await plugin.latest("status", lambda status: status["questions"] == 2)
+    plugin.latest("status", lambda status: status["questions"] == 2)
     assert plugin.shown(uri, "held")
     change(removed=folders)
-    await plugin.cleared(uri)
+    plugin.cleared(uri)
     change(added=folders)
 
-    assert (await plugin.execute("house.approve", id=question))["ok"]
+    assert plugin.execute("house.approve", id=question)["ok"]
     assert second.read("b.txt") == "b\n"
     assert plugin.shown(TAX, "held")
 
 
-async def test_a_damaged_ledger_is_reported_once_and_the_other_folders_work(ws, held, start, tmp_path):
+def test_a_damaged_ledger_is_reported_once_and_the_other_folders_work(ws, held, start, tmp_path):
     (broken := tmp_path / "broken").mkdir()
     ledger = Path(state_folder(str(broken.resolve()))) / "ledger.sqlite3"
     ledger.parent.mkdir(parents=True)
     ledger.write_bytes(b"not a database" * 100)
-    editor = await start(broken, ws.root, tmp_path / "missing")
+    editor = start(broken, ws.root, tmp_path / "missing")
     uri = (ws.root / TAX).as_uri()
 
-    await editor.diagnostics(uri, "held")
-    assert (await editor.pick(uri, "Approve", 1))["ok"]
+    editor.diagnostics(uri, "held")
+    assert editor.pick(uri, "Approve", 1)["ok"]
 
-    await eventually(lambda: len(editor.errors()) == 2)
+    until(lambda: len(editor.errors()) == 2)
     assert sorted("is damaged" in error for error in editor.errors()) == [False, True]
     assert ledger.read_bytes() == b"not a database" * 100
     ledger.unlink()
     (broken / "house.toml").write_text("wrong = 1\n")
-    await editor.diagnostics("house.toml", "config")
+    editor.diagnostics("house.toml", "config")
     assert len(editor.errors()) == 2
 
 
-async def test_a_workspace_reached_through_a_link_is_shown_under_the_links_name(ws, held, start, tmp_path):
+def test_a_workspace_reached_through_a_link_is_shown_under_the_links_name(ws, held, start, tmp_path):
     (link := tmp_path / "link").symlink_to(ws.root)
-    editor = await start(link)
+    editor = start(link)
 
-    await editor.diagnostics(TAX, "held")
-    assert list(editor.client.diagnostics) == [(link / TAX).as_uri()]
+    editor.diagnostics(TAX, "held")
+    assert list(editor.published) == [(link / TAX).as_uri()]
     editor.open(TAX, "typed\n")
-    assert "unsaved" in (await editor.execute("house.approve", id=held.question))["message"]
+    assert "unsaved" in editor.execute("house.approve", id=held.question)["message"]
 
     editor.close(TAX)
-    assert (await editor.pick(TAX, "Approve", 1))["ok"]
+    assert editor.pick(TAX, "Approve", 1)["ok"]
 
 
-async def test_folders_inside_one_repository_share_its_house(ws, held, start):
+def test_folders_inside_one_repository_share_its_house(ws, held, start):
     ws.write("docs/a.md", "")
     ws.commit()
 
-    plugin = await start(ws.root / "src", ws.root / "docs", plugin=True)
+    plugin = start(ws.root / "src", ws.root / "docs", plugin=True)
 
-    assert len(await plugin.diagnostics("tax.txt", "held")) == 2
-    assert (await plugin.request("house/status"))["questions"] == 1
+    assert len(plugin.diagnostics("tax.txt", "held")) == 2
+    assert plugin.request("house/status")["questions"] == 1

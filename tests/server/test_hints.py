@@ -15,7 +15,7 @@ from house_lsp.rules.policy import Policy
 from house_lsp.workspace.hint_service import HintThread, Journal
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.index import Index
-from tests.server.editor import SERVER, eventually
+from tests.support.client import SERVER
 from tests.support.workspace import Workspace, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="hints come from inotify")
@@ -177,17 +177,17 @@ def test_hints_and_a_sweep_agree_under_bursts_of_new_and_renamed_folders(ws, wat
             assert twins.compare()
 
 
-async def test_they_agree_when_the_server_dies_and_another_takes_over(ws, start, tmp_path):
-    dice, first = random.Random(1), await start()
+def test_they_agree_when_the_server_dies_and_another_takes_over(ws, start, tmp_path):
+    dice, first = random.Random(1), start()
     Hook(ws.house.state)
-    await start()
+    start()
     with closing(Twins(ws, tmp_path)) as twins:
         twins.compare()
         burst(ws.root, dice)
         assert twins.compare()
 
         burst(ws.root, dice)
-        await first.kill()
+        first.kill()
         burst(ws.root, dice)
         Hook(ws.house.state)
         assert not twins.compare()
@@ -196,7 +196,7 @@ async def test_they_agree_when_the_server_dies_and_another_takes_over(ws, start,
         assert twins.compare()
 
 
-async def test_a_server_that_is_frozen_or_whose_queue_overflowed_is_not_sure(ws, editor):
+def test_a_server_that_is_frozen_or_whose_queue_overflowed_is_not_sure(ws, editor):
     hook = Hook(ws.house.state)
     cursor = hook.cursor
     with open("/proc/sys/fs/inotify/max_queued_events") as setting:
@@ -219,18 +219,18 @@ async def test_a_server_that_is_frozen_or_whose_queue_overflowed_is_not_sure(ws,
     assert hook.ask() == {"seen.txt"}
 
 
-async def test_out_of_watches_there_is_one_warning_and_then_polling(ws, held, start, require):
+def test_out_of_watches_there_is_one_warning_and_then_polling(ws, held, start, require):
     # A user namespace has limits of its own, so the machine's stay as they are.
-    limited = ["unshare", "-Ur", "sh", "-c", 'echo 0 > /proc/sys/user/max_inotify_watches && exec "$0"']
+    limited = ["unshare", "-Ur", "sh", "-c", 'echo 0 > /proc/sys/user/max_inotify_watches && exec "$0" "$@"']
     require(shutil.which("unshare") and subprocess.run([*limited, "true"]).returncode == 0, "user namespaces")
-    editor = await start(command=[*limited, *SERVER])
-    await editor.diagnostics("src/tax.txt", "held")
-    await eventually(editor.messages)
+    editor = start(command=[*limited, *SERVER])
+    editor.diagnostics("src/tax.txt", "held")
+    until(editor.messages)
 
     ws.write("src/tax.txt", "mine\n")
 
-    await editor.cleared("src/tax.txt")
-    await eventually(lambda: "no longer fits" in editor.messages()[-1])
+    editor.cleared("src/tax.txt")
+    until(lambda: "no longer fits" in editor.messages()[-1])
     warning, dropped = editor.messages(lsp.MessageType.Warning)
     assert "out of watches" in warning
     assert "src/tax.txt has changed" in dropped

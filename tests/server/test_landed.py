@@ -6,103 +6,103 @@ import os
 from lsprotocol import types as lsp
 
 from house_lsp.gate import observe
-from tests.server.editor import eventually
+from tests.support.workspace import until
 
 
-async def test_the_latest_unasked_change_is_a_hint_with_its_reason_and_an_undo(ws, editor):
+def test_the_latest_unasked_change_is_a_hint_with_its_reason_and_an_undo(ws, editor):
     session = ws.session()
     session.make("notes.md", "a\nb\nc\n")
     edit = session.edit("notes.md", "b", "two")
 
-    (hint,) = await eventually(lambda: [one for one in editor.shown("notes.md") if one.data["id"] == edit.trial])
+    (hint,) = until(lambda: [one for one in editor.shown("notes.md") if one.data["id"] == edit.trial])
 
     assert editor.shown("notes.md") == [hint]
     assert (hint.code, hint.severity, hint.range.start.line) == ("allowed", lsp.DiagnosticSeverity.Hint, 1)
     assert ws.house.views.trial(edit.trial).decisions[0]["why"] in hint.message
-    assert list(await editor.actions("notes.md", 1)) == ["Undo", "Show diff"]
-    assert "-b\n+two" in await editor.hover("notes.md", 1)
-    assert (await editor.pick("notes.md", "Undo", 1))["outcome"] == "undone"
+    assert list(editor.actions("notes.md", 1)) == ["Undo", "Show diff"]
+    assert "-b\n+two" in editor.hover("notes.md", 1)
+    assert editor.pick("notes.md", "Undo", 1)["outcome"] == "undone"
     assert ws.read("notes.md") == "a\nb\nc\n"
-    assert (await editor.execute("house.undo", id=session.id))["paths"] == ["notes.md"]
+    assert editor.execute("house.undo", id=session.id)["paths"] == ["notes.md"]
     assert editor.shown("notes.md") == []
 
 
-async def test_a_persons_change_to_a_known_file_is_recorded_and_ends_the_hint(ws, editor):
+def test_a_persons_change_to_a_known_file_is_recorded_and_ends_the_hint(ws, editor):
     ws.session().make("deep/down/notes.md", "a\n")
-    await editor.diagnostics("deep/down/notes.md", "allowed")
+    editor.diagnostics("deep/down/notes.md", "allowed")
     ws.write("unknown.txt", "x\n")
 
     ws.write("deep/down/notes.md", "mine\n")
 
-    await editor.cleared("deep/down/notes.md")
+    editor.cleared("deep/down/notes.md")
     assert {fact.data["path"] for fact in ws.facts("house.file_changed")} == {"deep/down/notes.md"}
     (ws.root / "deep").rename(ws.root / "moved")
-    await eventually(lambda: ws.facts("house.file_changed")[-1].data["after"] is None)
+    until(lambda: ws.facts("house.file_changed")[-1].data["after"] is None)
 
 
-async def test_a_save_of_the_same_bytes_by_rename_is_no_change(ws, editor):
+def test_a_save_of_the_same_bytes_by_rename_is_no_change(ws, editor):
     session = ws.session()
     session.make("same.md", "a\n")
     session.make("other.md", "a\n")
-    await editor.diagnostics("other.md", "allowed")
+    editor.diagnostics("other.md", "allowed")
 
     os.replace(ws.write("same.md.tmp", "a\n"), ws.root / "same.md")
     ws.write("other.md", "b\n")
 
-    await editor.cleared("other.md")
+    editor.cleared("other.md")
     assert editor.shown("same.md", "allowed")
     assert {fact.data["path"] for fact in ws.facts("house.file_changed")} == {"other.md"}
 
 
-async def test_a_plugin_gets_landings_to_undo_and_is_told_to_reload(ws, plugin):
-    await plugin.latest("status")
+def test_a_plugin_gets_landings_to_undo_and_is_told_to_reload(ws, plugin):
+    plugin.latest("status")
     made = ws.session().make("notes.md", "a\n")
 
-    (landing,) = (await plugin.latest("view", lambda view: view["landings"]))["landings"]
+    (landing,) = plugin.latest("view", lambda view: view["landings"])["landings"]
 
     assert (landing["id"], landing["files"][0]["path"]) == (made.trial, "notes.md")
-    await plugin.act(landing["actions"], "showDiff")
+    plugin.act(landing["actions"], "showDiff")
     assert [action["name"] for action in plugin.heard["showDiff"][0]["actions"]] == ["undo"]
-    await plugin.act(landing["actions"], "undo")
+    plugin.act(landing["actions"], "undo")
     assert plugin.heard["landed"] == [{"uris": [plugin.uri("notes.md")]}] * 2
 
 
-async def test_an_observed_change_is_kept_or_reverted_from_its_changed_lines(ws, editor):
+def test_an_observed_change_is_kept_or_reverted_from_its_changed_lines(ws, editor):
     for name in ("kept.txt", "reverted.txt"):
         ws.write(name, "a\nb\n")
         ws.run_in_place(f"sed -i 's/b/x\\ny/' {name}")
 
-    (found,) = await editor.diagnostics("reverted.txt", "observed")
+    (found,) = editor.diagnostics("reverted.txt", "observed")
 
     assert (found.severity, found.range.start.line, found.range.end.line) == (lsp.DiagnosticSeverity.Warning, 1, 2)
     assert "While the built-in agent ran" in found.message
-    assert list(await editor.actions("kept.txt", 2)) == ["Keep", "Revert", "Show diff"]
-    assert (await editor.pick("kept.txt", "Keep", 1))["outcome"] == "kept"
-    assert (await editor.pick("reverted.txt", "Revert", 1))["outcome"] == "reverted"
+    assert list(editor.actions("kept.txt", 2)) == ["Keep", "Revert", "Show diff"]
+    assert editor.pick("kept.txt", "Keep", 1)["outcome"] == "kept"
+    assert editor.pick("reverted.txt", "Revert", 1)["outcome"] == "reverted"
     assert (ws.read("kept.txt"), ws.read("reverted.txt")) == ("a\nx\ny\n", "a\nb\n")
     assert editor.shown("kept.txt") == editor.shown("reverted.txt") == []
 
 
-async def test_a_deleted_file_is_shown_on_its_earlier_text_and_not_reverted_during_a_merge(ws, plugin):
+def test_a_deleted_file_is_shown_on_its_earlier_text_and_not_reverted_during_a_merge(ws, plugin):
     ws.write("gone.txt", "a\nb\n")
     ws.commit()
     ws.run_in_place("rm gone.txt")
-    (file,) = (await plugin.question())["files"]
+    (file,) = plugin.question()["files"]
     assert file["uri"] == file["beforeUri"]
 
     def offers_revert(view):
         return "revert" in [action["name"] for action in view["questions"][0]["actions"]]
 
     merge = ws.write(".git/MERGE_HEAD", ws.sh("git rev-parse HEAD"))
-    await plugin.latest("view", lambda view: not offers_revert(view))
+    plugin.latest("view", lambda view: not offers_revert(view))
     merge.unlink()
-    await plugin.latest("view", offers_revert)
+    plugin.latest("view", offers_revert)
 
-    await plugin.pick(file["uri"], "Revert")
+    plugin.pick(file["uri"], "Revert")
     assert ws.read("gone.txt") == "a\nb\n"
 
 
-async def test_a_save_while_a_command_runs_is_the_persons(ws, editor):
+def test_a_save_while_a_command_runs_is_the_persons(ws, editor):
     ws.write("mine.txt", "a\n")
     editor.open("mine.txt")
     session = ws.session()
@@ -111,37 +111,37 @@ async def test_a_save_while_a_command_runs_is_the_persons(ws, editor):
     editor.change("mine.txt", "typed\n")
     ws.write("mine.txt", "typed\n")
     editor.save("mine.txt")
-    await editor.settle()
+    editor.settle()
     observe.end(ws.house, session.id, "call")
 
     assert ws.pending() == []
 
 
-async def test_a_question_about_hundreds_of_files_lists_the_first_and_is_answered_whole(ws, plugin):
+def test_a_question_about_hundreds_of_files_lists_the_first_and_is_answered_whole(ws, plugin):
     for number in range(230):
         ws.write(f"many/{number}.txt", "a\n")
     ws.run_in_place("sed -i s/a/b/ many/*")
 
-    question = await plugin.question()
+    question = plugin.question()
 
     assert (len(question["files"]), question["moreFiles"]) == (200, 30)
-    assert len((await plugin.act(question["actions"], "revert"))["paths"]) == 230
+    assert len(plugin.act(question["actions"], "revert")["paths"]) == 230
 
 
-async def test_a_name_that_is_not_utf_8_does_not_end_the_watching(ws, editor):
+def test_a_name_that_is_not_utf_8_does_not_end_the_watching(ws, editor):
     session = ws.session()
     for name in ("first.md", "second.md"):
         session.make(name, "a\n")
-    await editor.diagnostics("second.md", "allowed")
+    editor.diagnostics("second.md", "allowed")
 
     for name in ("first.md", "second.md"):
         ws.write(os.fsdecode(b"caf\xe9.txt"), "x\n")
         ws.write(name, "mine\n")
-        await editor.cleared(name)
+        editor.cleared(name)
     assert editor.messages() == []
 
 
-async def test_a_save_does_not_hide_what_a_running_command_did_to_the_file(ws, editor):
+def test_a_save_does_not_hide_what_a_running_command_did_to_the_file(ws, editor):
     middle = "".join(f"{number}\n" for number in range(10))
     ws.write("both.txt", f"top\n{middle}end\n")
     editor.open("both.txt")
@@ -149,11 +149,11 @@ async def test_a_save_does_not_hide_what_a_running_command_did_to_the_file(ws, e
     observe.begin(ws.house, session.id, "call", "make", "auto")
 
     ws.write("both.txt", commands := f"the command's\n{middle}end\n")
-    await eventually(lambda: ws.house.contents.has(hashlib.sha256(commands.encode()).hexdigest()))
+    until(lambda: ws.house.contents.has(hashlib.sha256(commands.encode()).hexdigest()))
     editor.change("both.txt", saved := commands.replace("end", "mine"))
     ws.write("both.txt", saved)
     editor.save("both.txt")
-    await editor.settle()
+    editor.settle()
     observe.end(ws.house, session.id, "call")
 
     ws.deny(ws.pending()[0].id)

@@ -7,7 +7,7 @@ from pathlib import Path
 from house_lsp.gate import news, waiting
 from house_lsp.ledger import facts as f
 from house_lsp.server.addresses import file_path
-from tests.server.editor import eventually
+from tests.support.workspace import until
 
 OLD = "".join(f"line {number}\n" for number in range(20))
 NEW = OLD.replace("line 3\n", "three\n").replace("line 10\n", "").replace("line 15\n", "line 15\nmore\nand more\n")
@@ -32,13 +32,13 @@ def places(hunks):
     return [(hunk["line"], hunk["count"]) for hunk in hunks]
 
 
-async def test_hunks_follow_typing_and_are_kept_undone_and_redone_one_by_one(ws, reviewer):
+def test_hunks_follow_typing_and_are_kept_undone_and_redone_one_by_one(ws, reviewer):
     assert reviewer.capabilities.experimental == {"house": {"protocol": 2}}
     edited(ws)
-    await reviewer.latest("status", lambda status: status["text"] == "house: 1 to review")
+    reviewer.latest("status", lambda status: status["text"] == "house: 1 to review")
     reviewer.open("tax.txt")
 
-    file = await reviewer.latest("hunks")
+    file = reviewer.latest("hunks")
     change, deletion, addition = file["hunks"]
     assert places(file["hunks"]) == [(3, 1), (10, 0), (15, 2)]
     assert [(hunk["kind"], hunk["removed"]) for hunk in file["hunks"]] == [
@@ -47,96 +47,96 @@ async def test_hunks_follow_typing_and_are_kept_undone_and_redone_one_by_one(ws,
         ("add", []),
     ]
     assert change["label"] == "House agent, prompt 1: tidy tax.txt"
-    assert await reviewer.text(file["baseUri"]) == OLD
-    assert (reviewer.client.diagnostics, reviewer.heard["view"][-1]["landings"]) == ({}, [])
-    assert await reviewer.lenses("tax.txt") == []
+    assert reviewer.text(file["baseUri"]) == OLD
+    assert (reviewer.published, reviewer.heard["view"][-1]["landings"]) == ({}, [])
+    assert reviewer.lenses("tax.txt") == []
 
     sent = {name: len(reviewer.heard[name]) for name in ("review", "hunks", "view", "status")}
     typed = "mine\n" + NEW.replace("and more", "my own\nand more")
     reviewer.type("tax.txt", typed)
-    assert places((await reviewer.latest("hunksMoved"))["places"]) == [(4, 1), (11, 0), (16, 3)]
-    assert await reviewer.latest("documentChanged") == {"uri": file["baseUri"]}
-    assert await reviewer.text(file["baseUri"]) == "mine\n" + OLD.replace("line 15\n", "line 15\nmy own\n")
+    assert places(reviewer.latest("hunksMoved")["places"]) == [(4, 1), (11, 0), (16, 3)]
+    assert reviewer.latest("documentChanged") == {"uri": file["baseUri"]}
+    assert reviewer.text(file["baseUri"]) == "mine\n" + OLD.replace("line 15\n", "line 15\nmy own\n")
     assert {name: len(reviewer.heard[name]) for name in sent} == sent
-    assert "-line 3\n+three" in await reviewer.hover("tax.txt", 4)
-    assert "Keep these 3 hunks" in await reviewer.actions("tax.txt", 0, 20)
+    assert "-line 3\n+three" in reviewer.hover("tax.txt", 4)
+    assert "Keep these 3 hunks" in reviewer.actions("tax.txt", 0, 20)
 
-    assert (await reviewer.act(deletion["actions"], "keepHunk"))["outcome"] == "kept"
+    assert reviewer.act(deletion["actions"], "keepHunk")["outcome"] == "kept"
     assert places(reviewer.heard["hunks"][-1]["hunks"]) == [(4, 1), (16, 3)]
-    assert (await reviewer.act(change["actions"], "undoHunk"))["outcome"] == "cancelled"
+    assert reviewer.act(change["actions"], "undoHunk")["outcome"] == "cancelled"
     assert (ws.read("tax.txt"), reviewer.prompts[-1]["uris"]) == (NEW, [reviewer.uri("tax.txt")])
 
     reviewer.on_save = lambda: reviewer.write("tax.txt", typed) or True
-    assert (await reviewer.act(change["actions"], "undoHunk"))["outcome"] == "undone"
+    assert reviewer.act(change["actions"], "undoHunk")["outcome"] == "undone"
     assert ws.read("tax.txt") == typed.replace("three", "line 3")
     assert reviewer.heard["landed"][-1] == {"uris": [reviewer.uri("tax.txt")]}
-    assert (await reviewer.act(reviewer.heard["review"][-1]["actions"], "redo"))["outcome"] == "redone"
+    assert reviewer.act(reviewer.heard["review"][-1]["actions"], "redo")["outcome"] == "redone"
     assert ws.read("tax.txt") == typed
 
-    await reviewer.act(file["actions"], "keepFile")
+    reviewer.act(file["actions"], "keepFile")
     assert (reviewer.heard["hunks"][-1]["hunks"], reviewer.heard["review"][-1]["text"]) == ([], "Nothing to review")
-    assert await reviewer.text(file["baseUri"]) == typed
-    assert "isn't there any more" in (await reviewer.act(addition["actions"], "undoHunk"))["message"]
+    assert reviewer.text(file["baseUri"]) == typed
+    assert "isn't there any more" in reviewer.act(addition["actions"], "undoHunk")["message"]
     for command in ("house.keep", "house.undo"):
-        assert "needs the key" in (await reviewer.execute(command))["message"]
+        assert "needs the key" in reviewer.execute(command)["message"]
 
 
-async def test_files_are_listed_under_their_prompts_and_a_prompt_is_undone_alone(ws, reviewer):
+def test_files_are_listed_under_their_prompts_and_a_prompt_is_undone_alone(ws, reviewer):
     session = edited(ws)
     session.make("notes.md", "a\nb\n")
     prompted(ws, "again in tax.txt", session).implement("tax.txt", NEW.replace("three", "3").replace("line 0", "zero"))
     session.make(odd := os.fsdecode(b"caf\xe9.txt"), "x\n")
 
-    review = await reviewer.latest("review", lambda review: review["files"] == 3)
+    review = reviewer.latest("review", lambda review: review["files"] == 3)
     second, first = review["prompts"]
     assert (second["title"], first["title"]) == ("again in tax.txt", "tidy tax.txt")
     assert second["detail"] == "House agent · prompt 2 · 2 files · +3 −2"
     assert [(file["path"], file["detail"]) for file in first["files"]][1:] == [("notes.md", "new file, 2 lines")]
-    assert await reviewer.text(second["files"][0]["baseUri"]) == NEW
-    await reviewer.act(second["actions"], "showReview")
+    assert reviewer.text(second["files"][0]["baseUri"]) == NEW
+    reviewer.act(second["actions"], "showReview")
     assert [file["path"] for file in reviewer.heard["showReview"][0]["files"]] == ["tax.txt", "caf\\xe9.txt"]
 
-    await reviewer.act(second["files"][1]["actions"], "keepFile")
+    reviewer.act(second["files"][1]["actions"], "keepFile")
     (take_back,) = [action for action in second["actions"] if action["name"] == "undoPrompt"]
     assert "in 2 files (tax.txt, caf\\xe9.txt)? That deletes caf\\xe9.txt." in take_back["confirm"]
-    await reviewer.act([take_back], "undoPrompt")
+    reviewer.act([take_back], "undoPrompt")
     assert (ws.read("tax.txt"), ws.read(odd)) == (NEW, "x\n")
 
     ws.write("tax.txt", NEW.replace("three", "mine"))
-    result = await reviewer.execute("house.undo", session=session.id, prompt=1)
+    result = reviewer.execute("house.undo", session=session.id, prompt=1)
     assert (result["ok"], result["conflicts"], ws.read("notes.md")) == (False, ["tax.txt"], "a\nb\n")
-    await reviewer.act(reviewer.heard["notice"][-1]["actions"], "undoOthers")
+    reviewer.act(reviewer.heard["notice"][-1]["actions"], "undoOthers")
     assert not (ws.root / "notes.md").exists()
 
     ws.commit()
-    await reviewer.latest("review", lambda review: not review["files"])
+    reviewer.latest("review", lambda review: not review["files"])
 
 
-async def test_what_was_approved_or_kept_can_be_undone_from_the_history(ws, reviewer, held):
-    approved = await reviewer.act((await reviewer.question())["files"][0]["hunks"][0]["actions"], "approveHunk")
+def test_what_was_approved_or_kept_can_be_undone_from_the_history(ws, reviewer, held):
+    approved = reviewer.act(reviewer.question()["files"][0]["hunks"][0]["actions"], "approveHunk")
     assert ("The rest was turned down" in approved["message"], "line 8\n" in ws.read("src/tax.txt")) == (True, True)
     edited(ws)
-    await reviewer.execute("house.keep", all=True)
+    reviewer.execute("house.keep", all=True)
 
-    history = await reviewer.request("house/history")
+    history = reviewer.request("house/history")
 
     assert ([one["label"] for one in history["changes"]], history["more"]) == (["tax.txt", "src/tax.txt"], 0)
     for change in history["changes"]:
-        assert (await reviewer.act(change["actions"], "undo"))["ok"]
+        assert reviewer.act(change["actions"], "undo")["ok"]
     assert (ws.read("tax.txt"), "line 1\n" in ws.read("src/tax.txt")) == (OLD, True)
-    assert (await reviewer.request("house/history"))["changes"] == []
+    assert reviewer.request("house/history")["changes"] == []
 
 
-async def test_a_comment_goes_to_the_line_on_disk_and_says_when_it_was_delivered(ws, reviewer):
+def test_a_comment_goes_to_the_line_on_disk_and_says_when_it_was_delivered(ws, reviewer):
     session = edited(ws)
     reviewer.open("tax.txt")
     reviewer.type("tax.txt", "mine\nmine\n" + NEW)
-    file = await reviewer.latest("hunks")
+    file = reviewer.latest("hunks")
     reviewer.typed = "why two lines?"
 
-    await reviewer.execute("house.comment", uri=reviewer.uri("tax.txt"), line=5, text="spell it out")
-    await reviewer.act(file["hunks"][2]["actions"], "comment")
-    await reviewer.execute("house.comment", uri=file["baseUri"], line=20, text="and line 18?")
+    reviewer.execute("house.comment", uri=reviewer.uri("tax.txt"), line=5, text="spell it out")
+    reviewer.act(file["hunks"][2]["actions"], "comment")
+    reviewer.execute("house.comment", uri=file["baseUri"], line=20, text="and line 18?")
 
     comments = reviewer.heard["review"][-1]["comments"]
     assert [(one["line"], one["text"], one["delivered"]) for one in comments] == [
@@ -145,44 +145,44 @@ async def test_a_comment_goes_to_the_line_on_disk_and_says_when_it_was_delivered
         (19, "and line 18?", False),
     ]
     assert "> 4: three" in "\n".join(news.take_news(ws.house, session.id))
-    review = await reviewer.latest("review", lambda review: review["comments"][0]["delivered"])
+    review = reviewer.latest("review", lambda review: review["comments"][0]["delivered"])
     assert review["comments"][0]["state"] == "Delivered to House agent"
 
 
-async def test_hundreds_of_files_are_all_listed_quietly_and_walked_in_order(ws, reviewer):
+def test_hundreds_of_files_are_all_listed_quietly_and_walked_in_order(ws, reviewer):
     ws.write("house.toml", '[gate]\nallow = ["many/**"]\n')
     for number in range(300):
         ws.write(f"many/{number:03}.txt", "a\nb\nc\n")
     ws.write("many/logo.png", b"\x89PNG\0old")
     ws.run_in_place("sed -i 's/[ac]/x/' many/*.txt && printf '\\211PNG\\0newer' > many/logo.png")
 
-    review = await reviewer.latest("review", lambda review: review["files"] == 301)
+    review = reviewer.latest("review", lambda review: review["files"] == 301)
     assert (review["text"], review["cut"]) == ("301 files to review (+600 −600)", "")
     logo = review["prompts"][0]["files"][-1]
     assert logo["detail"] == "picture, 8 bytes → 10 bytes"
-    assert base64.b64decode((await reviewer.request("house/bytes", uri=logo["baseUri"]))["base64"]) == b"\x89PNG\0old"
-    assert (reviewer.client.diagnostics, reviewer.heard["hunks"]) == ({}, [])
-    assert len((await reviewer.request("house/hunks"))["files"]) == 301
+    assert base64.b64decode(reviewer.request("house/bytes", uri=logo["baseUri"])["base64"]) == b"\x89PNG\0old"
+    assert (reviewer.published, reviewer.heard["hunks"]) == ({}, [])
+    assert len(reviewer.request("house/hunks")["files"]) == 301
 
-    async def step(path=None, **given):
-        stop = await reviewer.request("house/next", uri=path and reviewer.uri(path), **given)
+    def step(path=None, **given):
+        stop = reviewer.request("house/next", uri=path and reviewer.uri(path), **given)
         return stop["uri"].rpartition("/")[2], stop["line"], stop["text"]
 
-    assert await step() == await step("many/logo.png", line=0) == ("000.txt", 0, "Change 1 of 601")
-    assert await step("many/000.txt", line=0) == ("000.txt", 2, "Change 2 of 601")
-    assert await step("many/000.txt", line=99) == ("001.txt", 0, "Change 3 of 601")
-    assert await step("many/001.txt", line=0, backwards=True) == ("000.txt", 2, "Change 2 of 601")
+    assert step() == step("many/logo.png", line=0) == ("000.txt", 0, "Change 1 of 601")
+    assert step("many/000.txt", line=0) == ("000.txt", 2, "Change 2 of 601")
+    assert step("many/000.txt", line=99) == ("001.txt", 0, "Change 3 of 601")
+    assert step("many/001.txt", line=0, backwards=True) == ("000.txt", 2, "Change 2 of 601")
 
-    assert len((await reviewer.act(review["actions"], "undoAll"))["paths"]) == 301
-    assert (ws.read("many/299.txt"), await reviewer.request("house/next")) == ("a\nb\nc\n", None)
+    assert len(reviewer.act(review["actions"], "undoAll")["paths"]) == 301
+    assert (ws.read("many/299.txt"), reviewer.request("house/next")) == ("a\nb\nc\n", None)
 
 
-async def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
+def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
     edited(ws).make("notes.md", "a\n")
     editor.open("tax.txt")
-    await editor.settle()
+    editor.settle()
 
-    assert list(await editor.actions("tax.txt", 3)) == [
+    assert list(editor.actions("tax.txt", 3)) == [
         "Keep this hunk",
         "Undo this hunk",
         "Comment to the agent…",
@@ -198,54 +198,54 @@ async def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
         "Keep everything",
         "Undo everything unreviewed",
     ]
-    assert (3, "Keep this hunk") in await editor.lenses("tax.txt")
-    diff = Path(file_path((await editor.pick("tax.txt", "Show all unreviewed changes", 7))["uri"])).read_text()
+    assert (3, "Keep this hunk") in editor.lenses("tax.txt")
+    diff = Path(file_path(editor.pick("tax.txt", "Show all unreviewed changes", 7)["uri"])).read_text()
     assert ("-line 3\n+three\n" in diff, "notes.md" in diff) == (True, True)
-    await editor.pick("tax.txt", "Go to the next unreviewed hunk", 16)
-    await eventually(lambda: editor.client.shown_documents[-1].uri == editor.uri("notes.md"))
+    editor.pick("tax.txt", "Go to the next unreviewed hunk", 16)
+    until(lambda: editor.shown_documents[-1].uri == editor.uri("notes.md"))
 
-    await editor.pick("tax.txt", "Undo this hunk", 9)
+    editor.pick("tax.txt", "Undo this hunk", 9)
     assert "line 10\n" in ws.read("tax.txt")
-    await editor.pick("tax.txt", "Redo the last undo", 7)
-    await editor.pick("tax.txt", "Keep this prompt's changes", 3)
-    assert (ws.read("tax.txt"), editor.shown("tax.txt"), await editor.actions("tax.txt", 3)) == (NEW, [], {})
-    await editor.pick("tax.txt", "Switch the house to the mode ask")
+    editor.pick("tax.txt", "Redo the last undo", 7)
+    editor.pick("tax.txt", "Keep this prompt's changes", 3)
+    assert (ws.read("tax.txt"), editor.shown("tax.txt"), editor.actions("tax.txt", 3)) == (NEW, [], {})
+    editor.pick("tax.txt", "Switch the house to the mode ask")
     assert ws.json("mode") == {"mode": "ask"}
     assert not any(editor.heard.values())
 
 
-async def test_grants_are_revoked_the_mode_is_switched_and_a_broken_house_toml_leads_to_its_line(ws, reviewer, editor):
+def test_grants_are_revoked_the_mode_is_switched_and_a_broken_house_toml_leads_to_its_line(ws, reviewer, editor):
     session = prompted(ws, "do the work")
     for name in ("a.txt", "b.txt", "c.txt"):
         ws.write(name, "a\n")
     session.edit("a.txt", "a", "b")
-    await reviewer.act((await reviewer.question())["actions"], "approvePrompt")
+    reviewer.act(reviewer.question()["actions"], "approvePrompt")
     assert session.edit("b.txt", "a", "b").state == "landed"
 
-    grants = {grant["path"]: grant for grant in (await reviewer.request("house/grants"))["grants"]}
+    grants = {grant["path"]: grant for grant in reviewer.request("house/grants")["grants"]}
 
     assert grants["a.txt"]["detail"].startswith("Any file, until your next prompt · House agent")
-    await reviewer.act(grants["a.txt"]["actions"], "revoke")
+    reviewer.act(grants["a.txt"]["actions"], "revoke")
     assert session.edit("c.txt", "a", "b").state == "held"
     editor.open("b.txt")
-    assert (await editor.pick("b.txt", "Revoke the yes to b.txt"))["ok"]
-    assert await reviewer.request("house/grants") == {"grants": [], "actions": []}
-    assert "either the key path or the key all" in (await reviewer.execute("house.revoke"))["message"]
+    assert editor.pick("b.txt", "Revoke the yes to b.txt")["ok"]
+    assert reviewer.request("house/grants") == {"grants": [], "actions": []}
+    assert "either the key path or the key all" in reviewer.execute("house.revoke")["message"]
 
-    (house,) = (await reviewer.latest("status"))["houses"]
+    (house,) = reviewer.latest("status")["houses"]
     assert (house["mode"], [one["mode"] for one in house["modes"]]) == ("auto", ["auto", "review", "ask"])
 
-    await reviewer.act([house["modes"][1]["action"]], "mode")
+    reviewer.act([house["modes"][1]["action"]], "mode")
 
     assert (reviewer.heard["status"][-1]["houses"][0]["mode"], ws.json("mode")) == ("review", {"mode": "review"})
-    assert "there is no mode loud" in (await reviewer.execute("house.mode", mode="loud"))["message"]
+    assert "there is no mode loud" in reviewer.execute("house.mode", mode="loud")["message"]
     ws.write("house.toml", "[agent]\n\ncontinuatoins = 2\n")
-    status = await reviewer.latest("status", lambda status: status["problem"])
+    status = reviewer.latest("status", lambda status: status["problem"])
     assert (status["text"], status["tone"]) == ("house: house.toml line 3 is broken · 1 held · 1 to review", "error")
     assert (status["problem"]["uri"], status["problem"]["range"]["start"]["line"]) == (reviewer.uri("house.toml"), 2)
 
 
-async def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_comes_first(ws, reviewer):
+def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_comes_first(ws, reviewer):
     tests = "def test_one():\n    assert 1\n\n\ndef test_two():\n    assert 2\n"
     for name in ("test_held.py", "test_named.py", "a.py"):
         ws.write(name, tests)
@@ -254,7 +254,7 @@ async def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_com
     for name in ("test_named.py", "test_held.py"):
         session.edit(name, "\n\ndef test_two():\n    assert 2\n", "")
 
-    question = await reviewer.question()
+    question = reviewer.question()
 
     flag = question["flags"][0]
     assert (flag["name"], "test_two" in flag["words"]) == ("test_removed", True)
@@ -262,8 +262,8 @@ async def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_com
     first, second = reviewer.heard["review"][-1]["prompts"][0]["files"]
     assert (first["path"], flag["words"] in first["detail"], second["flags"]) == ("test_named.py", True, [])
     reviewer.open("test_named.py")
-    await reviewer.latest("hunks")
-    assert flag["words"] in await reviewer.hover("test_named.py", 1)
+    reviewer.latest("hunks")
+    assert flag["words"] in reviewer.hover("test_named.py", 1)
 
 
 def test_past_the_limit_files_are_counted_and_an_open_one_is_still_read(ws, monkeypatch):

@@ -13,18 +13,18 @@ from house_lsp.server.amending import as_edited
 TAX = "src/tax.txt"
 
 
-async def asked(plugin, outcome):
-    view = await plugin.latest("view", lambda view: outcome.question in [one["id"] for one in view["questions"]])
+def asked(plugin, outcome):
+    view = plugin.latest("view", lambda view: outcome.question in [one["id"] for one in view["questions"]])
     return next(one for one in view["questions"] if one["id"] == outcome.question)
 
 
-async def test_every_cut_says_what_it_leaves_out_and_the_grave_change_comes_first(ws, reviewer, plugin):
+def test_every_cut_says_what_it_leaves_out_and_the_grave_change_comes_first(ws, reviewer, plugin):
     for number in range(230):
         ws.write(f"many/{number}.txt", "a\n")
     ws.write("zz.txt", "gone\n" * 250)
     ws.run_in_place("sed -i s/a/b/ many/* && rm zz.txt")
 
-    question = await reviewer.question()
+    question = reviewer.question()
 
     first = question["files"][0]
     assert (first["path"], first["grave"], first["detail"][:18]) == ("zz.txt", True, "deleted, 250 lines")
@@ -34,108 +34,106 @@ async def test_every_cut_says_what_it_leaves_out_and_the_grave_change_comes_firs
         "A command deleted zz.txt, and 230 more files",
         "sed -i s/a/b/ many/* && rm zz.txt",
     )
-    released = await plugin.question()
+    released = plugin.question()
     assert released["files"][0]["hunks"][0]["removed"][-1] == "… and 51 more lines"
     assert ("31 more files" in released["message"], "rm zz.txt" in released["message"]) == (True, True)
 
     ws.write("long.txt", old := "".join(f"{number}\nsame {number}\n" for number in range(130)))
     new = "".join(f"{number}!\nsame {number}\n" for number in range(130)).replace("0!", "x" * 1500, 1)
-    (file,) = (await asked(reviewer, ws.session().implement("long.txt", new)))["files"]
+    (file,) = asked(reviewer, ws.session().implement("long.txt", new))["files"]
     assert file["cut"] == "Not shown: 30 more hunks (+30 −30). The diff has it all."
     assert file["hunks"][0]["cut"] == "Not shown: 501 characters of long lines. The diff has it all."
-    assert file["cut"] in (await reviewer.diagnostics("long.txt", "held"))[0].message
+    assert file["cut"] in reviewer.diagnostics("long.txt", "held")[0].message
     assert ws.read("long.txt") == old
 
 
-async def test_a_deletion_a_move_a_mode_a_picture_and_whitespace_are_each_called_what_they_are(ws, reviewer):
+def test_a_deletion_a_move_a_mode_a_picture_and_whitespace_are_each_called_what_they_are(ws, reviewer):
     session = ws.session(mode="ask")
     for name in ("gone.py", "old.py", "run.sh", "indent.py"):
         ws.write(name, "if x:\n\ty\n")
     ws.write("logo.png", b"\x89PNG\0old")
 
-    deletion = await asked(reviewer, session.delete("gone.py"))
+    deletion = asked(reviewer, session.delete("gone.py"))
     assert (deletion["title"], deletion["grave"]) == ("Delete gone.py", True)
     assert "deleted, 2 lines" in reviewer.shown("gone.py")[0].message
     assert reviewer.heard["notice"][-1]["id"] == deletion["id"]
 
-    move = await asked(reviewer, session.move("old.py", "new.py"))
+    move = asked(reviewer, session.move("old.py", "new.py"))
     assert move["title"] == "Move old.py to new.py"
     assert sorted(file["detail"] for file in move["files"]) == ["moved from old.py", "moves to new.py"]
 
-    (hunk,) = (await asked(reviewer, session.edit("indent.py", "\ty", "  y")))["files"][0]["hunks"]
+    (hunk,) = asked(reviewer, session.edit("indent.py", "\ty", "  y"))["files"][0]["hunks"]
     assert (hunk["removed"], hunk["added"], hunk["note"]) == (["→y"], ["··y"], "Only whitespace changes")
-    assert "-→y\n+··y" in await reviewer.hover("indent.py", 1)
+    assert "-→y\n+··y" in reviewer.hover("indent.py", 1)
 
     before, script = ws.house.disk.keep("logo.png"), ws.house.disk.keep("run.sh")
     changes = [
         drafts.Change("logo.png", before, before._replace(digest=ws.house.contents.put(b"\x89PNG\0newer"))),
         drafts.Change("run.sh", script, script._replace(mode=0o100755)),
     ]
-    logo, script = (await asked(reviewer, session.propose(drafts.of_command("make", changes))))["files"]
+    logo, script = asked(reviewer, session.propose(drafts.of_command("make", changes)))["files"]
     assert (logo["detail"], logo["editable"]) == ("picture, 8 bytes → 10 bytes", False)
-    assert (
-        base64.b64decode((await reviewer.request("house/bytes", uri=logo["afterUri"]))["base64"]) == b"\x89PNG\0newer"
-    )
-    assert "10 bytes" in await reviewer.text(logo["afterUri"])
+    assert base64.b64decode(reviewer.request("house/bytes", uri=logo["afterUri"])["base64"]) == b"\x89PNG\0newer"
+    assert "10 bytes" in reviewer.text(logo["afterUri"])
     assert script["detail"].startswith("made executable")
 
 
-async def test_a_commands_change_is_answered_file_by_file_and_drawn_against_the_right_text(ws, reviewer):
+def test_a_commands_change_is_answered_file_by_file_and_drawn_against_the_right_text(ws, reviewer):
     for name in ("a.txt", "b.txt", "gone.txt"):
         ws.write(name, "one\ntwo\nthree\n")
     reviewer.open("a.txt")
     reviewer.type("a.txt", typed := "mine\none\ntwo\nthree\n")
-    await reviewer.settle()
+    reviewer.settle()
     ws.run_in_place("sed -i '1i x\\ny\\nz' a.txt && sed -i s/three/3/ a.txt b.txt && rm gone.txt")
 
     def files():
         return {file["path"]: file for file in reviewer.heard["view"][-1]["questions"][0]["files"]}
 
-    await reviewer.question()
+    reviewer.question()
     first = files()["a.txt"]
     assert (first["uri"], first["holds"]) == (first["afterUri"], "added")
     assert "Your unsaved text of a.txt doesn't have this change" in first["warning"]
     assert [one.range.start.line for one in reviewer.shown("a.txt")] == [0, 3]
 
     reviewer.write("a.txt", typed)
-    await reviewer.latest("view", lambda _: "written over" in files()["a.txt"]["warning"])
-    kept = await reviewer.act(files()["a.txt"]["actions"], "keepFile")
+    reviewer.latest("view", lambda _: "written over" in files()["a.txt"]["warning"])
+    kept = reviewer.act(files()["a.txt"]["actions"], "keepFile")
     assert ("Kept" in kept["message"], "a.txt was written over" in kept["message"]) == (False, True)
-    await reviewer.act(files()["gone.txt"]["actions"], "revertFile")
+    reviewer.act(files()["gone.txt"]["actions"], "revertFile")
 
     assert (ws.read("gone.txt"), ws.read("a.txt"), ws.read("b.txt")) == ("one\ntwo\nthree\n", typed, "one\ntwo\n3\n")
     assert list(files()) == ["b.txt"]
     assert [notice["kind"] for notice in reviewer.heard["notice"]].count("question") == 1
 
 
-async def test_every_approve_lands_what_the_person_typed_in_the_diff(ws, reviewer):
+def test_every_approve_lands_what_the_person_typed_in_the_diff(ws, reviewer):
     ws.write("win.txt", b"\xef\xbb\xbfcaf\xe9\r\nrate 1\r\nend")
     outcome = ws.session().edit("win.txt", "rate 1", "rate 2")
-    (file,) = (await reviewer.question())["files"]
-    text = await reviewer.text(file["afterUri"])
+    (file,) = reviewer.question()["files"]
+    text = reviewer.text(file["afterUri"])
 
     reviewer.notify(
         "house/amend", uri=file["afterUri"], text=text.replace("\r", "").replace("rate 2", "rate 3\nnote") + "\n"
     )
 
-    await reviewer.latest("view", lambda view: view["questions"][0]["amended"])
-    assert await reviewer.text(file["afterUri"]) == text
-    assert (await reviewer.pick("win.txt", "Approve with your edits", 1))["outcome"] == "landed"
+    reviewer.latest("view", lambda view: view["questions"][0]["amended"])
+    assert reviewer.text(file["afterUri"]) == text
+    assert reviewer.pick("win.txt", "Approve with your edits", 1)["outcome"] == "landed"
     assert (ws.root / "win.txt").read_bytes() == b"\xef\xbb\xbfcaf\xe9\r\nrate 3\r\nnote\r\nend"
     assert "+rate 3" in ws.house.views.question(outcome.question).closing.data["amended"]
 
 
-async def test_a_client_with_no_plugin_edits_a_held_change_in_a_file(ws, editor, held):
+def test_a_client_with_no_plugin_edits_a_held_change_in_a_file(ws, editor, held):
     editor.open(TAX)
-    await editor.diagnostics(TAX, "held")
+    editor.diagnostics(TAX, "held")
 
-    copy = (await editor.pick(TAX, "Edit before approving…", 1))["uri"]
+    copy = editor.pick(TAX, "Edit before approving…", 1)["uri"]
     editor.open(copy, text := Path(file_path(copy)).read_text())
     editor.change(copy, text.replace("eight", "my eight"))
-    await editor.settle()
+    editor.settle()
 
-    assert "Approve this hunk" not in await editor.actions(TAX, 1)
-    await editor.pick(copy, "Approve with your edits")
+    assert "Approve this hunk" not in editor.actions(TAX, 1)
+    editor.pick(copy, "Approve with your edits")
     assert ws.read(TAX) == text.replace("eight", "my eight")
 
 

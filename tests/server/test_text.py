@@ -6,21 +6,21 @@ import pytest
 from markdown_it import MarkdownIt
 
 from house_lsp.gate import questions
-from tests.server.editor import eventually
+from tests.support.workspace import until
 
 
 @pytest.mark.parametrize(("encoding", "width"), [("utf-8", 9), ("utf-16", 5), ("utf-32", 4)])
-async def test_positions_use_the_clients_encoding_and_lsps_line_ends(ws, start, encoding, width):
+def test_positions_use_the_clients_encoding_and_lsps_line_ends(ws, start, encoding, width):
     ws.write("wide.txt", "\ufeffa\x0cb\u2028c\r\nx\r\n日🙂 a\r\nz\r\n")
     ws.session().edit("wide.txt", "🙂 a", "b")
-    editor = await start(encoding=encoding)
+    editor = start(encoding=encoding)
 
-    (found,) = await editor.diagnostics("wide.txt", "held")
+    (found,) = editor.diagnostics("wide.txt", "held")
 
     assert (found.range.start.line, found.range.end.line, found.range.end.character) == (2, 2, width)
 
 
-async def test_odd_names_are_shown_and_approved(ws, editor):
+def test_odd_names_are_shown_and_approved(ws, editor):
     for name in (
         "a b/100% #1?.txt",
         "日本語.txt",
@@ -32,43 +32,43 @@ async def test_odd_names_are_shown_and_approved(ws, editor):
         ws.write(name, "a\n")
         ws.session().edit(name, "a", "b")
 
-        (found,) = await editor.diagnostics(name, "held")
+        (found,) = editor.diagnostics(name, "held")
 
         assert found.message.isprintable()
-        assert (await editor.pick(name, "Show diff"))["ok"]
-        assert (await editor.pick(name, "Approve"))["ok"]
+        assert editor.pick(name, "Show diff")["ok"]
+        assert editor.pick(name, "Approve")["ok"]
         assert ws.read(name) == "b\n"
 
 
-async def test_a_uri_is_understood_however_the_editor_escapes_it(ws, editor):
+def test_a_uri_is_understood_however_the_editor_escapes_it(ws, editor):
     ws.write("a@(b).txt", "a\n")
     ws.session().edit("a@(b).txt", "a", "b")
-    await editor.diagnostics("a@(b).txt", "held")
+    editor.diagnostics("a@(b).txt", "held")
     unescaped = f"{ws.root.as_uri()}/a@(b).txt"
 
     editor.open(unescaped, "a\n")
 
-    await editor.diagnostics(unescaped, "held")
-    assert "Approve" in await editor.actions(unescaped)
+    editor.diagnostics(unescaped, "held")
+    assert "Approve" in editor.actions(unescaped)
 
 
-async def test_markdown_and_escapes_in_a_hover_stay_text(ws, editor):
+def test_markdown_and_escapes_in_a_hover_stay_text(ws, editor):
     name = "[click](command:quit) `x`.md"
     ws.write(name, "```\nold\n")
     ws.session().edit(name, "old", "````\n# big ![i](x.png) <b>\x1b[2J\u202e")
-    await editor.diagnostics(name, "held")
+    editor.diagnostics(name, "held")
 
-    hover = await editor.hover(name, 1)
+    hover = editor.hover(name, 1)
 
     assert [token.type for token in MarkdownIt().parse(hover)] == ["fence", "fence"]
     assert name in hover
     assert "+# big ![i](x.png) <b>\\x1b[2J\\u202e" in hover
 
 
-async def test_an_agents_words_make_no_link_in_a_message(ws, editor):
-    await editor.settle()
+def test_an_agents_words_make_no_link_in_a_message(ws, editor):
+    editor.settle()
 
     questions.ask_person(ws.house, ws.session().id, "[Approve](command:quit)\x1b[2J")
 
-    await eventually(editor.messages)
+    until(editor.messages)
     assert editor.messages() == ["house: The agent asks: [Approve] (command:quit)\\x1b[2J"]

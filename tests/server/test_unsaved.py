@@ -1,54 +1,52 @@
 """Unsaved text is never landed over, and a buffer that holds none raises no question."""
 
-import asyncio
-
 import pytest
 
 from house_lsp.gate import news, questions
 from house_lsp.gate.editors import editor_in_use, unsaved_paths
 from tests.agents.payloads import Answer, Hooks
-from tests.server.editor import eventually
+from tests.support.workspace import until
 
 
-async def unsaved(ws, editor):
-    await editor.settle()
+def unsaved(ws, editor):
+    editor.settle()
     return unsaved_paths(ws.house)
 
 
-async def test_a_named_file_with_unsaved_text_is_asked_about_and_not_landed_over(ws, editor):
+def test_a_named_file_with_unsaved_text_is_asked_about_and_not_landed_over(ws, editor):
     ws.write("tax.txt", "a\n")
     editor.open("tax.txt")
     editor.change("tax.txt", "a\ntyped\n")
-    await editor.settle()
+    editor.settle()
     session = ws.session("fix tax.txt")
 
     assert session.reasons(session.edit("tax.txt", "a", "b")) == ["unsaved"]
-    await editor.diagnostics("tax.txt", "held")
-    assert not (await editor.pick("tax.txt", "Approve"))["ok"]
+    editor.diagnostics("tax.txt", "held")
+    assert not editor.pick("tax.txt", "Approve")["ok"]
     assert "unsaved changes" in editor.errors()[0]
     assert ws.read("tax.txt") == "a\n"
 
     editor.change("tax.txt", "a\n")
-    assert (await editor.pick("tax.txt", "Approve"))["ok"]
+    assert editor.pick("tax.txt", "Approve")["ok"]
 
 
-async def test_a_buffer_that_lags_or_reloads_is_not_unsaved(ws, editor):
+def test_a_buffer_that_lags_or_reloads_is_not_unsaved(ws, editor):
     session = ws.session()
     session.make("notes.md", "v1\n")
     editor.open("notes.md")
-    await editor.settle()
+    editor.settle()
     for old, new in (("v1", "v2"), ("v2", "v3")):
         assert session.edit("notes.md", old, new).state == "landed"
-        assert await unsaved(ws, editor) == set()
+        assert unsaved(ws, editor) == set()
 
     for text in ("v2\n", "v3\n"):
         editor.change("notes.md", text)
-        assert await unsaved(ws, editor) == set()
+        assert unsaved(ws, editor) == set()
     editor.change("notes.md", "v4\n")
-    assert await unsaved(ws, editor) == {"notes.md"}
+    assert unsaved(ws, editor) == {"notes.md"}
 
 
-async def test_how_an_editor_reads_a_file_makes_no_unsaved_text(ws, editor):
+def test_how_an_editor_reads_a_file_makes_no_unsaved_text(ws, editor):
     files = {
         "crlf.txt": (b"a\r\nb\n", "a\nb\n"),
         "bom.txt": (b"\xef\xbb\xbfa\n", "a\n"),
@@ -60,47 +58,47 @@ async def test_how_an_editor_reads_a_file_makes_no_unsaved_text(ws, editor):
         ws.write(name, data)
         editor.open(name, text)
     editor.open("new.txt", "\n")
-    assert await unsaved(ws, editor) == set()
+    assert unsaved(ws, editor) == set()
 
     for name in (*files, "new.txt"):
         editor.change(name, "cafe!\n")
-    assert await unsaved(ws, editor) == {*files, "new.txt"}
+    assert unsaved(ws, editor) == {*files, "new.txt"}
 
 
-async def test_the_mark_ends_with_a_save_a_close_or_the_servers_death(ws, editor):
+def test_the_mark_ends_with_a_save_a_close_or_the_servers_death(ws, editor):
     for name in ("saved.txt", "closed.txt", "restored.txt"):
         ws.write(name, "a\n")
         editor.open(name, "typed before the server started\n")
-    assert len(await unsaved(ws, editor)) == 3
+    assert len(unsaved(ws, editor)) == 3
 
     ws.write("saved.txt", "typed before the server started\n")
     editor.save("saved.txt")
     editor.close("closed.txt")
-    assert await unsaved(ws, editor) == {"restored.txt"}
+    assert unsaved(ws, editor) == {"restored.txt"}
 
-    await editor.kill()
+    editor.kill()
     assert unsaved_paths(ws.house) == set()
 
 
-async def test_a_plugins_own_list_replaces_the_guess(ws, plugin):
+def test_a_plugins_own_list_replaces_the_guess(ws, plugin):
     ws.write("guessed.txt", "a\n")
     (ws.root / "link.txt").symlink_to(ws.write("told.txt", "a\n"))
     plugin.open("guessed.txt", "different\n")
 
     plugin.notify("house/unsaved", uris=[plugin.uri("link.txt"), "untitled:1", ws.root.parent.as_uri()])
-    assert await unsaved(ws, plugin) == {"told.txt"}
+    assert unsaved(ws, plugin) == {"told.txt"}
 
     plugin.notify("house/unsaved", uris=[])
-    assert await unsaved(ws, plugin) == set()
+    assert unsaved(ws, plugin) == set()
     plugin.notify("house/unsaved", uris="told.txt")
-    await eventually(lambda: "a list of strings" in "".join(plugin.errors()))
+    until(lambda: "a list of strings" in "".join(plugin.errors()))
 
 
 @pytest.mark.parametrize("has_plugin", [False, True])
-async def test_an_editor_is_in_use_from_its_start_and_at_each_sign_of_the_person(ws, start, has_plugin):
+def test_an_editor_is_in_use_from_its_start_and_at_each_sign_of_the_person(ws, start, has_plugin):
     assert not editor_in_use(ws.house)
-    editor = await start(plugin=has_plugin)
-    await eventually(lambda: editor_in_use(ws.house))
+    editor = start(plugin=has_plugin)
+    until(lambda: editor_in_use(ws.house))
     (name,) = ws.house.marks.all("editor-used")
     ws.house.marks.set("editor-used", name, 0)  # long ago
 
@@ -108,60 +106,60 @@ async def test_an_editor_is_in_use_from_its_start_and_at_each_sign_of_the_person
         editor.notify("house/used") if has_plugin else editor.open("a.txt", "")
         return editor_in_use(ws.house)
 
-    await eventually(used_again)
+    until(used_again)
 
-    await editor.quit()
+    editor.quit()
     assert not editor_in_use(ws.house)
 
 
-async def test_a_save_has_a_change_judged_again_and_both_the_person_and_a_waiting_hook_are_told(ws, reviewer, children):
+def test_a_save_has_a_change_judged_again_and_both_the_person_and_a_waiting_hook_are_told(ws, reviewer, children):
     old = "".join(f"line {number}\n" for number in range(12))
     session = ws.session("fix named.txt and clash.txt")
 
-    async def saved(path, typed):
+    def saved(path, typed):
         ws.write(path, old)
         reviewer.open(path)
         reviewer.type(path, typed)
-        await reviewer.settle()
+        reviewer.settle()
         outcome = session.edit(path, "line 9", "nine")
         assert session.reasons(outcome) == ["unsaved"]
         reviewer.write(path, typed)
-        (notice,) = await eventually(
+        (notice,) = until(
             lambda: [one for one in reviewer.heard["notice"] if one["kind"] == "judged" and path in one["message"]]
         )
         return notice["message"], questions.wait_for(ws.house, outcome.question, 0)
 
-    message, question = await saved("named.txt", "mine\n" + old)
+    message, question = saved("named.txt", "mine\n" + old)
     assert (ws.read("named.txt"), "was written" in message) == ("mine\n" + old.replace("line 9", "nine"), True)
     assert "was then written" in news.outcome_of(question)
     assert [file["path"] for file in reviewer.heard["review"][-1]["prompts"][0]["files"]] == ["named.txt"]
 
-    message, _ = await saved("clash.txt", old.replace("line 9", "mine"))
+    message, _ = saved("clash.txt", old.replace("line 9", "mine"))
     assert ("mine" in ws.read("clash.txt"), "was dropped" in message, ws.pending()) == (True, True, [])
 
-    message, question = await saved("other.txt", "mine\n" + old)
+    message, question = saved("other.txt", "mine\n" + old)
     assert ("still needs your answer" in message, question.reason, ws.pending()) == (
         True,
         "target_not_named",
         [question],
     )
-    await reviewer.execute("house.approve", id=question.id)
+    reviewer.execute("house.approve", id=question.id)
     assert ws.read("other.txt") == "mine\n" + old.replace("line 9", "nine")
 
     ws.write("tax.txt", old)
     reviewer.open("tax.txt")
     reviewer.type("tax.txt", "mine\n" + old)
-    await reviewer.settle()
+    reviewer.settle()
     claude = Hooks(ws, children, "claude", "conversation")
     hook = claude.hold(claude.write("tax.txt", old.replace("line 9", "nine")))
-    first = await reviewer.question()
+    first = reviewer.question()
 
     reviewer.write("tax.txt", "mine\n" + old)
 
-    view = await reviewer.latest("view", lambda view: first["id"] not in [one["id"] for one in view["questions"]])
+    view = reviewer.latest("view", lambda view: first["id"] not in [one["id"] for one in view["questions"]])
     (question,) = view["questions"]
     assert (first["reason"], question["reason"], hook.poll()) == ("unsaved", "target_not_named", None)
-    await reviewer.act(question["actions"], "approve")
-    answer = Answer(await asyncio.to_thread(hook.stdout.read))
+    reviewer.act(question["actions"], "approve")
+    answer = Answer(hook.stdout.read())
     assert (answer.decision, ws.read("tax.txt")) == ("deny", "mine\n" + old.replace("line 9", "nine"))
     assert "has landed" in answer.told

@@ -1,4 +1,4 @@
-"""The least of an LSP client, with no event loop, for a test or a benchmark that is busy with other things."""
+"""The wire to a real server process. `editor.py` builds on it, and the benchmark uses it bare."""
 
 import itertools
 import json
@@ -9,49 +9,99 @@ from queue import SimpleQueue
 
 from tests.support.workspace import HOUSE
 
+SERVER = [HOUSE, "lsp"]
+PATIENCE = 120
+
+
+class Refused(AssertionError):
+    """The server answered with an error, or went away."""
+
 
 class Client:
     """`heard` is called from another thread with the parameters of each `publishDiagnostics`.
 
-    With `options` it is a plugin, and `notified` queues the methods of the other notifications.
+    `notified` queues the methods of the other messages. Or `receive(method, params)` takes them all, and returns a
+    request's reply. With `options` it is a plugin, and `more` is for `initialize`.
     """
 
-    def __init__(self, root, start=subprocess.Popen, heard=lambda params: None, options=None):
+    def __init__(
+        self,
+        root,
+        start=subprocess.Popen,
+        heard=lambda params: None,
+        options=None,
+        command=SERVER,
+        receive=None,
+        **more,
+    ):
         self._ids, self._replies, self._heard = itertools.count(1), {}, heard
+        self._writing, self._receive = threading.Lock(), receive or self._note
         self.diagnostics, self.notified = {}, SimpleQueue()
-        self.server = start([HOUSE, "lsp"], cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
-        threading.Thread(target=self._listen, daemon=True).start()
-        folders = [{"uri": root.as_uri(), "name": root.name}]
-        params = {"processId": None, "capabilities": {}, "workspaceFolders": folders, "initializationOptions": options}
-        self.ask("initialize", params)
+        self.server = start(command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
+        params = {"processId": None, "capabilities": {}, "workspaceFolders": [folder(root)]}
+        self.initialized = self.ask("initialize", params | {"initializationOptions": options} | more)
         self.tell("initialized", {})
 
-    def ask(self, method, params):
+    def send(self, method, params=None):
+        """A request, whose reply is a future."""
         id = next(self._ids)
-        self._replies[id] = Future()
-        self._send(id=id, method=method, params=params)
-        reply = self._replies[id].result(120)
-        assert "error" not in reply, reply
-        return reply.get("result")
+        self._replies[id] = reply = Future()
+        self._write(id=id, method=method, **({} if params is None else {"params": params}))
+        return reply
+
+    def ask(self, method, params=None):
+        return self.send(method, params).result(PATIENCE)
 
     def tell(self, method, params):
-        self._send(method=method, params=params)
+        self._write(method=method, params=params)
 
     def execute(self, command, argument):
         return self.ask("workspace/executeCommand", {"command": command, "arguments": [argument]})
 
-    def _send(self, **message):
+    def quit(self):
+        with self.server:
+            try:
+                if self.server.poll() is None:
+                    self.ask("shutdown")
+                    self.tell("exit", None)
+                    self.server.wait(PATIENCE)
+            finally:
+                self.server.kill()
+                self._listener.join(PATIENCE)
+
+    def _note(self, method, params):
+        if method == "textDocument/publishDiagnostics":
+            self.diagnostics[params["uri"]] = params["diagnostics"]
+            self._heard(params)
+        else:
+            self.notified.put(method)
+
+    def _write(self, **message):
         body = json.dumps({"jsonrpc": "2.0"} | message).encode()
-        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        with self._writing:
+            self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
     def _listen(self):
-        with open(self.server.stdout.fileno(), "rb", closefd=False) as stream:
-            while headers := dict(line.split(b":", 1) for line in iter(lambda: stream.readline().strip(), b"")):
-                message = json.loads(stream.read(int(headers[b"Content-Length"])))
-                if "method" not in message:
-                    self._replies[message["id"]].set_result(message)
-                elif message["method"] == "textDocument/publishDiagnostics":
-                    self.diagnostics[message["params"]["uri"]] = message["params"]["diagnostics"]
-                    self._heard(message["params"])
-                else:
-                    self.notified.put(message["method"])
+        try:
+            with open(self.server.stdout.fileno(), "rb", closefd=False) as stream:
+                while headers := dict(line.split(b":", 1) for line in iter(lambda: stream.readline().strip(), b"")):
+                    self._take(json.loads(stream.read(int(headers[b"Content-Length"]))))
+        finally:
+            for reply in list(self._replies.values()):
+                reply.set_exception(Refused("the server has gone"))
+
+    def _take(self, message):
+        if "method" in message:
+            result = self._receive(message["method"], message.get("params"))
+            if "id" in message:
+                self._write(id=message["id"], result=result)
+        elif "error" in message:
+            self._replies.pop(message["id"]).set_exception(Refused(message["error"]))
+        else:
+            self._replies.pop(message["id"]).set_result(message.get("result"))
+
+
+def folder(path):
+    return {"uri": path.as_uri(), "name": path.name}

@@ -1,4 +1,4 @@
-"""A stand-in for a model: a scripted Chat Completions server on loopback."""
+"""A stand-in for a model: a scripted server on loopback."""
 
 import json
 import threading
@@ -27,22 +27,20 @@ class Stream(NamedTuple):
 OVERFLOW = Raw(400, {"error": {"message": "too long", "code": "context_length_exceeded"}})
 
 
-class StandIn:
-    """Each step is as in a `--script` file, a `Raw`, a `Stream`, or a function from the request's body to one of those.
+class Loopback:
+    """What every stand-in for a model is built on. `get` and `post` return a `Raw` or a `Stream`.
 
-    `usage` gives the prompt tokens to report for a request's body. Use it as a context manager.
+    It takes a port of its own, or a socket that is listening already. Use it as a context manager.
     """
 
-    def __init__(self, steps, usage=None):
-        self.requests = []
-        self.headers = []
+    def __init__(self, listener=None):
         self.hung_up = threading.Event()
-        self._steps, self._usage = iter(steps), usage
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler, bind_and_activate=not listener)
+        if listener:
+            self._server.socket.close()
+            self._server.socket = listener
         self._server.stand_in = self
-        self.root = f"http://127.0.0.1:{self._server.server_port}"
-        self.url = f"{self.root}/v1"
-        self.options = ["--model", "stand-in", "--base-url", self.url]
+        self.root = f"http://127.0.0.1:{self._server.socket.getsockname()[1]}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -54,6 +52,23 @@ class StandIn:
 
     def get(self, path, headers):
         return Raw(404, "not found")
+
+    def post(self, path, headers, request):
+        raise NotImplementedError
+
+
+class StandIn(Loopback):
+    """Each step is as in a `--script` file, a `Raw`, a `Stream`, or a function from the request's body to one of those.
+
+    It speaks Chat Completions. `usage` gives the prompt tokens to report for a request's body.
+    """
+
+    def __init__(self, steps, usage=None):
+        super().__init__()
+        self.requests, self.headers = [], []
+        self._steps, self._usage = iter(steps), usage
+        self.url = f"{self.root}/v1"
+        self.options = ["--model", "stand-in", "--base-url", self.url]
 
     def post(self, path, headers, request):
         step = self.take(headers, request)

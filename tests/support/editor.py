@@ -1,0 +1,182 @@
+"""An editor for tests, on a real server process. What it hears is checked against LSP's types by lsprotocol."""
+
+import subprocess
+
+from lsprotocol import types as lsp
+from lsprotocol.converters import get_converter
+
+from tests.support.client import PATIENCE, Client, folder
+from tests.support.workspace import HOUSE, until
+
+CAPABLE = {
+    "textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}},
+    "window": {"workDoneProgress": True, "showDocument": {"support": True}},
+    "workspace": {"codeLens": {"refreshSupport": True}},
+}
+NOTIFICATIONS = ("status", "view", "notice", "landed", "showDiff", "documentChanged")
+NOTIFICATIONS += ("review", "hunks", "hunksMoved", "showReview")
+PROGRESS = {"begin": lsp.WorkDoneProgressBegin, "report": lsp.WorkDoneProgressReport, "end": lsp.WorkDoneProgressEnd}
+SETTLING = "settling"
+typed = get_converter().structure
+
+
+def names(actions):
+    return [action["name"] for action in actions]
+
+
+class Editor:
+    """Methods take a path below the first folder, or a URI. `options` are a plugin's."""
+
+    def __init__(self, *folders, start=subprocess.Popen, command=(f"{HOUSE}-lsp",), **how):
+        self.folders = folders
+        self.heard = {name: [] for name in NOTIFICATIONS}
+        self.published, self.progress, self.shown_documents, self._messages = {}, {}, [], []
+        self.prompts, self.typed, self.lens_refreshes = [], None, 0
+        self.on_save = lambda: False
+        # Not started in a folder, so that the server can find it only by what it is told.
+        self.client = Client(folders[0].parent, start, command=command, receive=self._receive, **self._greeting(**how))
+        self.process = self.client.server
+        self.capabilities = typed(self.client.initialized, lsp.InitializeResult).capabilities
+
+    def _greeting(self, plugin=False, name="test editor", encoding="utf-16", bare=False, **options):
+        return {
+            "capabilities": {} if bare else CAPABLE | {"general": {"positionEncodings": [encoding]}},
+            "clientInfo": {"name": name},
+            "workspaceFolders": [folder(path) for path in self.folders],
+            "options": {"plugin": True, **options} if plugin else None,
+        }
+
+    def _receive(self, method, params):
+        match method:
+            case lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS:
+                self.published[params["uri"]] = typed(params, lsp.PublishDiagnosticsParams).diagnostics
+            case lsp.WINDOW_SHOW_MESSAGE if SETTLING not in params["message"]:
+                self._messages.append(typed(params, lsp.ShowMessageParams))
+            case lsp.WINDOW_SHOW_DOCUMENT:
+                self.shown_documents.append(typed(params, lsp.ShowDocumentParams))
+                return {"success": True}
+            case lsp.WINDOW_WORK_DONE_PROGRESS_CREATE:
+                self.progress[params["token"]] = []
+            case lsp.PROGRESS:
+                self.progress[params["token"]].append(typed(params["value"], PROGRESS[params["value"]["kind"]]))
+            case lsp.WORKSPACE_CODE_LENS_REFRESH:
+                self.lens_refreshes += 1
+            case "house/input" | "house/save":
+                self.prompts.append(params)
+                return self.typed if method == "house/input" else self.on_save()
+            case _ if method.startswith("house/"):
+                self.heard[method.removeprefix("house/")].append(params)
+        return None
+
+    def quit(self):
+        self.client.quit()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def uri(self, path):
+        return path if path.startswith(("file:", "house:")) else (self.folders[0] / path).as_uri()
+
+    def shown(self, path, code=None):
+        return [one for one in self.published.get(self.uri(path), ()) if code in (None, one.code)]
+
+    def diagnostics(self, path, code):
+        return until(lambda: self.shown(path, code))
+
+    def cleared(self, path, code=None):
+        until(lambda: not self.shown(path, code))
+
+    def messages(self, type=None):
+        return [one.message for one in self._messages if type in (None, one.type)]
+
+    def errors(self):
+        return self.messages(lsp.MessageType.Error)
+
+    def latest(self, name, condition=bool):
+        """Wait until the latest `house/NAME` meets a condition."""
+        return until(lambda: next(filter(condition, self.heard[name][-1:]), None))
+
+    def question(self):
+        return self.latest("view", lambda view: view["questions"])["questions"][-1]
+
+    def text(self, uri):
+        return self.request("house/document", uri=uri)["text"]
+
+    def type(self, path, text):
+        """As a plugin reports typing."""
+        self.change(path, text)
+        self.notify("house/unsaved", uris=[self.uri(path)])
+
+    def write(self, path, text):
+        """As a plugin reports a save."""
+        (self.folders[0] / path).write_text(text)
+        self.change(path, text)
+        self.save(path)
+        self.notify("house/unsaved", uris=[])
+
+    def open(self, path, text=None):
+        text = (self.folders[0] / path).read_bytes().decode() if text is None else text
+        self.notify("textDocument/didOpen", **self._about(path, languageId="text", version=1, text=text))
+
+    def change(self, path, text):
+        self.notify("textDocument/didChange", **self._about(path, version=2), contentChanges=[{"text": text}])
+
+    def save(self, path):
+        self.notify("textDocument/didSave", **self._about(path))
+
+    def close(self, path):
+        self.notify("textDocument/didClose", **self._about(path))
+
+    def notify(self, method, **params):
+        self.client.tell(method, params)
+
+    def request(self, method, **params):
+        return self.client.ask(method, params)
+
+    def settle(self):
+        """Return once the first folder's house has taken in all that was sent: a command waits its turn there."""
+        assert not self.execute("house.showLog", id=SETTLING)["ok"]
+
+    def actions(self, path, first=0, last=None):
+        """The code actions on some lines, as commands by title."""
+        lines = {"start": _position(first), "end": _position(first if last is None else last)}
+        found = self.request("textDocument/codeAction", **self._about(path), range=lines, context={"diagnostics": []})
+        self.offered = [typed(one, lsp.CodeAction if "kind" in one else lsp.Command) for one in found]
+        return {one.title: one.command if isinstance(one, lsp.CodeAction) else one for one in self.offered}
+
+    def lenses(self, path):
+        lenses = typed(self.request("textDocument/codeLens", **self._about(path)), list[lsp.CodeLens])
+        return [(lens.range.start.line, lens.command.title) for lens in lenses]
+
+    def hover(self, path, line):
+        hover = self.request("textDocument/hover", **self._about(path), position=_position(line))
+        return hover and typed(hover, lsp.Hover).contents.value
+
+    def pick(self, path, title, line=0):
+        """Run a code action exactly as it is given."""
+        command = self.actions(path, line)[title]
+        return self.execute_raw(command.command, command.arguments)
+
+    def act(self, actions, name):
+        """Run one of a plugin's actions exactly as it is given."""
+        action = next(action for action in actions if action["name"] == name)
+        return self.execute_raw(action["command"], action["arguments"])
+
+    def execute(self, command, **argument):
+        return self.begin(command, **argument).result(PATIENCE)
+
+    def begin(self, command, **argument):
+        """A command whose result is a future."""
+        return self.client.send("workspace/executeCommand", {"command": command, "arguments": [argument]})
+
+    def execute_raw(self, command, arguments):
+        given = {} if arguments is None else {"arguments": arguments}
+        return self.request("workspace/executeCommand", command=command, **given)
+
+    def _about(self, path, **more):
+        return {"textDocument": {"uri": self.uri(path), **more}}
+
+
+def _position(line):
+    return {"line": line, "character": 0}
