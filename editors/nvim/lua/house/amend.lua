@@ -68,26 +68,23 @@ function M.note_answer(question, answered)
   end
 end
 
-function M.setup(group)
-  local function on(events, pattern, callback)
-    vim.api.nvim_create_autocmd(events, { group = group, pattern = pattern, callback = callback })
-  end
-  on({ "TextChanged", "TextChangedI", "TextChangedP" }, "house://*", send)
-  on("User", "HouseUpdate", send)
-  on("User", "HouseCommand", function(event)
+function M.setup(on)
+  on({ "TextChanged", "TextChangedI", "TextChangedP" }, send, "house://*")
+  on("User", send, "HouseUpdate")
+  on("User", function(event)
     send()
     M.note_answer(event.data.id, true)
-  end)
+  end, "HouseCommand")
   -- Not an approval, because plugins and :wall write buffers by themselves.
-  on("BufWriteCmd", "house://*", function()
+  on("BufWriteCmd", function()
     notices.reply(":House approve lands your version, and :edit! drops it.")
-  end)
-  on("BufUnload", "house://*", function(event)
+  end, "house://*")
+  on("BufUnload", function(event)
     if drafts[event.buf] then
       server.notify("house/amend", { uri = drafts[event.buf].uri, text = vim.NIL })
       drafts[event.buf] = nil
     end
-  end)
+  end, "house://*")
 end
 
 return M

@@ -78,15 +78,15 @@ local function update()
   end
 end
 
-function M.setup(group)
-  vim.api.nvim_create_autocmd("User", { group = group, pattern = "HouseUpdate", callback = update })
-  vim.api.nvim_create_autocmd({ "BufReadPost", "FileChangedShellPost" }, {
-    group = group,
-    callback = vim.schedule_wrap(function(event)
+function M.setup(on)
+  on("User", update, "HouseUpdate")
+  on(
+    { "BufReadPost", "FileChangedShellPost" },
+    vim.schedule_wrap(function(event)
       drawn[event.buf] = drawn[event.buf] and { comments = {}, marks = {} }
       update()
-    end),
-  })
+    end)
+  )
   pages.watch(namespace, drawn, draw)
 end
 

@@ -321,10 +321,7 @@ local function follow_question(diff)
   end
 end
 
-function M.setup(group)
-  local function on(events, callback, pattern)
-    vim.api.nvim_create_autocmd(events, { group = group, pattern = pattern, callback = callback })
-  end
+function M.setup(on)
   local function whole()
     return shown ~= nil and vim.iter(shown.windows):all(vim.api.nvim_win_is_valid)
   end

@@ -98,8 +98,8 @@ function M.show(uri, line)
   pages.reveal_top(vim.api.nvim_get_current_buf())
 end
 
-function M.setup(group)
-  vim.api.nvim_create_autocmd("BufReadCmd", { group = group, pattern = "house://*", nested = true, callback = read })
+function M.setup(on)
+  on("BufReadCmd", read, "house://*", true)
 end
 
 return M

@@ -204,10 +204,7 @@ function M.refetch_unattached()
   end
 end
 
-function M.setup(group)
-  local function on(events, callback, pattern)
-    vim.api.nvim_create_autocmd(events, { group = group, pattern = pattern, callback = callback })
-  end
+function M.setup(on)
   on({ "TextChanged", "TextChangedI", "TextChangedP" }, function(event)
     typed_at[event.buf] = vim.bo[event.buf].modified and vim.uv.now() or nil
   end)

@@ -46,9 +46,9 @@ local function define()
   set("HouseAttention", { fg = ink, bg = get("DiagnosticWarn").fg or "Yellow", ctermfg = 0, ctermbg = 3, bold = true })
 end
 
-function M.setup(group)
+function M.setup(on)
   define()
-  vim.api.nvim_create_autocmd("ColorScheme", { group = group, callback = define })
+  on("ColorScheme", define)
 end
 
 return M

@@ -29,8 +29,11 @@ function M.setup(options)
     return vim.notify(("house: %s See :help house-options."):format(problem), vim.log.levels.ERROR)
   end
   local group = vim.api.nvim_create_augroup("house", {})
+  local function on(events, callback, pattern, nested)
+    vim.api.nvim_create_autocmd(events, { group = group, callback = callback, pattern = pattern, nested = nested })
+  end
   for _, part in ipairs(PARTS) do
-    require("house." .. part).setup(group)
+    require("house." .. part).setup(on)
   end
 end
 

@@ -87,16 +87,16 @@ function M.toggle()
   state.changed()
 end
 
-function M.setup(group)
-  vim.api.nvim_create_autocmd("User", { group = group, pattern = "HouseUpdate", callback = update })
-  vim.api.nvim_create_autocmd({ "BufReadPost", "BufWinEnter" }, {
-    group = group,
-    callback = vim.schedule_wrap(function(event)
+function M.setup(on)
+  on("User", update, "HouseUpdate")
+  on(
+    { "BufReadPost", "BufWinEnter" },
+    vim.schedule_wrap(function(event)
       if wanted[event.buf] then
         draw(event.buf)
       end
-    end),
-  })
+    end)
+  )
   pages.watch(namespace, drawn, draw)
 end
 

@@ -194,18 +194,15 @@ local function update()
   end
 end
 
-function M.setup(group)
+function M.setup(on)
   -- Not at once: a list must not change while :cc is loading one of its entries.
-  vim.api.nvim_create_autocmd("User", { group = group, pattern = "HouseUpdate", callback = vim.schedule_wrap(update) })
-  vim.api.nvim_create_autocmd("FileType", { group = group, pattern = "qf", callback = vim.schedule_wrap(dress) })
-  vim.api.nvim_create_autocmd("WinEnter", {
-    group = group,
-    callback = function()
-      if in_review_list() then
-        keys.lend(KEYS)
-      end
-    end,
-  })
+  on("User", vim.schedule_wrap(update), "HouseUpdate")
+  on("FileType", vim.schedule_wrap(dress), "qf")
+  on("WinEnter", function()
+    if in_review_list() then
+      keys.lend(KEYS)
+    end
+  end)
 end
 
 return M

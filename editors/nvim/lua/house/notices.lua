@@ -107,8 +107,8 @@ function M.history()
   vim.api.nvim_echo(#kept > 0 and kept or { { "house: no notices yet." } }, false, {})
 end
 
-function M.setup(group)
-  vim.api.nvim_create_autocmd({ "TabEnter", "VimResized" }, { group = group, callback = vim.schedule_wrap(draw) })
+function M.setup(on)
+  on({ "TabEnter", "VimResized" }, vim.schedule_wrap(draw))
 end
 
 return M

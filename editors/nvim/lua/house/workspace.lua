@@ -102,21 +102,21 @@ function M.restart()
   enter()
 end
 
-function M.setup(group)
-  local function on(events, callback)
-    vim.api.nvim_create_autocmd(events, { group = group, callback = vim.schedule_wrap(callback) })
-  end
-  on({ "VimEnter", "DirChanged" }, enter)
-  on({ "BufReadPost", "BufNewFile", "BufFilePost", "BufWritePost" }, function(event)
-    attach(event.buf)
-  end)
-  on({ "CursorMoved", "CursorMovedI", "FocusGained" }, note_use)
+function M.setup(on)
+  on({ "VimEnter", "DirChanged" }, vim.schedule_wrap(enter))
+  on(
+    { "BufReadPost", "BufNewFile", "BufFilePost", "BufWritePost" },
+    vim.schedule_wrap(function(event)
+      attach(event.buf)
+    end)
+  )
+  on({ "CursorMoved", "CursorMovedI", "FocusGained" }, vim.schedule_wrap(note_use))
   -- LspNotify covers a buffer that is changed while it isn't the current one.
   on(
     { "TextChanged", "TextChangedI", "TextChangedP", "BufWritePost", "BufUnload", "BufFilePost", "LspNotify" },
-    server.report_unsaved
+    vim.schedule_wrap(server.report_unsaved)
   )
-  vim.api.nvim_create_autocmd("OptionSet", { group = group, pattern = "modified", callback = server.report_unsaved })
+  on("OptionSet", server.report_unsaved, "modified")
   if vim.v.vim_did_enter == 1 then
     enter()
   end
