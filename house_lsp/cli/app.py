@@ -1,5 +1,6 @@
 """The `house` command: its list of commands, and the one place where a failure becomes a line and a status."""
 
+import gc
 import os
 import sys
 from typing import Annotated, NoReturn
@@ -37,8 +38,11 @@ def _top(
 
 def lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> None:
     """Start the language server, on standard input and output."""
+    gc.disable()  # as in `__main__.py`: imports make no garbage
     from house_lsp.server.main import serve
 
+    gc.freeze()
+    gc.enable()
     serve()
 
 
