@@ -75,6 +75,12 @@ class Editor:
         self.process.kill()
         self.process.wait()
 
+    def until(self, condition):
+        """The server sends all that follows from a change in one go, so a hover is answered after all of it."""
+        found = until(condition)
+        self.hover("file:///nowhere", 0)
+        return found
+
     def uri(self, path):
         return path if path.startswith(("file:", "house:")) else (self.folders[0] / path).as_uri()
 
@@ -82,10 +88,10 @@ class Editor:
         return [one for one in self.published.get(self.uri(path), ()) if code in (None, one.code)]
 
     def diagnostics(self, path, code):
-        return until(lambda: self.shown(path, code))
+        return self.until(lambda: self.shown(path, code))
 
     def cleared(self, path, code=None):
-        until(lambda: not self.shown(path, code))
+        self.until(lambda: not self.shown(path, code))
 
     def messages(self, type=None):
         return [one.message for one in self._messages if type in (None, one.type)]
@@ -95,7 +101,7 @@ class Editor:
 
     def latest(self, name, condition=bool):
         """Wait until the latest `house/NAME` meets a condition."""
-        return until(lambda: next(filter(condition, self.heard[name][-1:]), None))
+        return self.until(lambda: next(filter(condition, self.heard[name][-1:]), None))
 
     def question(self):
         return self.latest("view", lambda view: view["questions"])["questions"][-1]
