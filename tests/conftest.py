@@ -16,6 +16,7 @@ def private_home(tmp_path_factory, monkeypatch):
         if (shared and name != "HOUSE_TEST_ALL") or name in ("FORCE_COLOR", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))  # Windows' own
     monkeypatch.setenv("HOUSE_STATE_DIR", str(home / "state"))
     monkeypatch.setenv("HOUSE_RESIDENT", "off")  # or each test would leave a process behind
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -7,15 +7,20 @@ import { delimiter, isAbsolute, join } from "node:path";
 export const INSTALL = "Install it with `pipx install PATH-OR-GIT-URL-OF-THE-CHECKOUT`, or set house.path.";
 export const UPDATE = "Update it with `pipx install --force PATH-OR-GIT-URL-OF-THE-CHECKOUT`, or set house.path.";
 
+const ON_WINDOWS = process.platform === "win32";
+const HOUSE = ON_WINDOWS ? "house.exe" : "house";
+const VENV_PROGRAMS = ON_WINDOWS ? "Scripts" : "bin";
+
 /** The setting if there is one, else PATH, else a venv of a workspace folder, else where pipx and uv put programs. */
 export function findHouse(setting: string, folders: string[]): { path: string } | { problem: string } {
   if (setting) {
-    const expanded = setting.replace(/^~(?=\/)/, homedir);
-    const path = (isAbsolute(expanded) ? [expanded] : onPath(expanded)).find(isProgram);
+    const expanded = setting.replace(/^~(?=[\\/])/, homedir);
+    const names = ON_WINDOWS ? [`${expanded}.exe`, expanded] : [expanded];
+    const path = names.flatMap((name) => (isAbsolute(name) ? [name] : onPath(name))).find(isProgram);
     return path ? { path } : { problem: `house.path is ${setting}, which is no program.` };
   }
-  const inVenvs = folders.flatMap((folder) => [".venv", "venv"].map((venv) => join(folder, venv, "bin", "house")));
-  const path = [...onPath("house"), ...inVenvs, ...installed()].find(isProgram);
+  const inVenvs = folders.flatMap((folder) => [".venv", "venv"].map((venv) => join(folder, venv, VENV_PROGRAMS, HOUSE)));
+  const path = [...onPath(HOUSE), ...inVenvs, ...installed()].find(isProgram);
   return path ? { path } : { problem: "`house` is not on PATH, in the workspace's venv or in ~/.local/bin." };
 }
 
@@ -23,7 +28,7 @@ export function findHouse(setting: string, folders: string[]): { path: string } 
 function installed(): string[] {
   const { PIPX_BIN_DIR, UV_TOOL_BIN_DIR, XDG_BIN_HOME } = process.env;
   return [PIPX_BIN_DIR, UV_TOOL_BIN_DIR, XDG_BIN_HOME, join(homedir(), ".local", "bin")].flatMap((folder) =>
-    folder && isAbsolute(folder) ? [join(folder, "house")] : [],
+    folder && isAbsolute(folder) ? [join(folder, HOUSE)] : [],
   );
 }
 

@@ -5,6 +5,7 @@ local config = require("house.config")
 local M = {}
 
 local INSTALL = "Install it with `pipx install PATH-OR-GIT-URL-OF-THE-CHECKOUT`, or set `path` in setup()."
+local IN_VENV = vim.fn.has("win32") == 1 and "Scripts/house.exe" or "bin/house"
 
 ---@param root string
 ---@return string? path
@@ -21,13 +22,13 @@ function M.find(root)
     return vim.fn.exepath("house"), "PATH"
   end
   for _, venv in ipairs({ ".venv", "venv" }) do
-    local path = vim.fs.joinpath(root, venv, "bin", "house")
+    local path = vim.fs.joinpath(root, venv, IN_VENV)
     if vim.fn.executable(path) == 1 then
       -- A cloned repository can bring this file, and opening a folder must run nothing of its own unasked.
       if vim.secure.read(path) then
         return path, "the workspace's " .. venv
       end
-      return nil, ("%s/bin/house isn't trusted. Open it, run :trust, then :House restart."):format(venv)
+      return nil, ("%s/%s isn't trusted. Open it, run :trust, then :House restart."):format(venv, IN_VENV)
     end
   end
   -- pipx and uv install here, and a Neovim started from the desktop may not have it on PATH.
