@@ -6,6 +6,23 @@ import pytest
 from house_lsp.workspace.sandbox import why_unavailable
 from tests.support.workspace import Workspace
 
+# The longest tests start first, so that no worker is left with one while the others are idle.
+FIRST = ("vscode", "cli", "faults", "agents", "helix", "nvim", "legs", "server")
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        folder, group = item.path.parent.name, item.get_closest_marker("xdist_group")
+        return FIRST.index(folder) if folder in FIRST else len(FIRST), not group, group.args if group else ()
+
+    items.sort(key=place)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since a test often waits."""
+    return (os.cpu_count() or 1) + 1
+
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):

@@ -147,8 +147,9 @@ def call(tool, **args):
 
 def until(condition, seconds=30):
     """Wait for something that another process does, and return it."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        waited = time.monotonic() - start
+        assert waited < seconds, "it never happened"
+        time.sleep(min(0.01 + waited / 5, 0.25))  # a look may start a process, which slows what is waited for
     return found

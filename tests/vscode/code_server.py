@@ -15,8 +15,10 @@ VSIX = CHECKOUT / "dist/house-lsp.vsix"
 # conda-forge's wrapper takes any `node` on PATH, and splits its arguments at spaces.
 CODE_SERVER = [PREFIX / "bin/node", PREFIX / "share/code-server/out/node/entry.js"]
 
+BUILT_IN = ("diff", "markdown-basics", "media-preview", "python", "theme-defaults", "theme-seti")
 QUIET = {
     "chat.disableAIFeatures": True,
+    "editor.accessibilitySupport": "off",
     "editor.cursorBlinking": "solid",
     "editor.occurrencesHighlight": "off",
     "editor.minimap.enabled": False,
@@ -27,6 +29,7 @@ QUIET = {
     "git.enabled": False,
     "remote.autoForwardPorts": False,
     "security.workspace.trust.startupPrompt": "never",
+    "workbench.hover.delay": 600_000,  # a tooltip would cover the next thing to click
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
@@ -37,6 +40,7 @@ KEYS = {
     "notifications.hideList": "Control+Shift+F2",
     "notifications.clearAll": "Control+Shift+F3",
     "house.questions.focus": "Control+Shift+F4",
+    "workbench.action.revertAndCloseActiveEditor": "Control+Shift+F6",
 }
 
 
@@ -52,10 +56,10 @@ class CodeServer:
         self.data, self.url, self.pid = data, None, None
 
     def configure(self, settings):
-        """A remote window reads the settings of machine scope from the second file."""
-        for scope in ("User", "Machine"):
+        """A remote window takes settings of machine scope from the second file, and follows only its changes."""
+        for scope, values in (("User", QUIET), ("Machine", QUIET | settings)):
             (self.data / scope).mkdir(parents=True, exist_ok=True)
-            (self.data / scope / "settings.json").write_text(json.dumps(QUIET | settings))
+            (self.data / scope / "settings.json").write_text(json.dumps(values))
         keys = [{"command": command, "key": key.lower().replace("control", "ctrl")} for command, key in KEYS.items()]
         (self.data / "User/keybindings.json").write_text(json.dumps(keys))
 
@@ -86,11 +90,11 @@ class CodeServer:
 
 
 def _quiet_builtins(folder):
-    """Themes, grammars and the picture viewer. The others try to send telemetry, whatever the flags say."""
+    """Only what the tests look at. Some of the others try to send telemetry, whatever the flags say."""
     folder.mkdir(exist_ok=True)
-    for manifest in PREFIX.glob("share/code-server/lib/vscode/extensions/*/package.json"):
-        if "main" not in json.loads(manifest.read_text()) or manifest.parent.name == "media-preview":
-            (folder / manifest.parent.name).symlink_to(manifest.parent)
+    for name in BUILT_IN:
+        with suppress(FileExistsError):
+            (folder / name).symlink_to(PREFIX / "share/code-server/lib/vscode/extensions" / name)
     return folder
 
 

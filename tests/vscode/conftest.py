@@ -1,4 +1,11 @@
+"""Loading VS Code costs more than most tests do, so a window is handed on to the next test of the same `xdist_group`.
+
+That test finds the folder emptied, no tab open, and a new server with its own HOME and state.
+"""
+
 import os
+import shlex
+import shutil
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
@@ -6,11 +13,44 @@ from pathlib import Path
 import pytest
 
 from tests.support.project import TAX
-from tests.support.workspace import HOUSE
+from tests.support.workspace import HOUSE, Workspace
 from tests.vscode.code_server import PREFIX, VSIX, CodeServer, install
 
 # `make test` installs no Playwright, and leaves these tests out anyway.
 collect_ignore_glob = [] if find_spec("playwright") or os.environ.get("HOUSE_TEST_ALL") else ["test_*.py"]
+
+HANDS_ON = pytest.StashKey[bool]()
+
+
+class Seat:
+    """A folder, and the window that is open on it."""
+
+    def __init__(self, folder):
+        self.folder, self.window, self.stack = folder, None, ExitStack()
+        self.server, self.read = CodeServer(folder / "code"), 0
+
+
+def _own_house(folder):
+    """The window's environment is that of its first test. This `house` has that of the present one."""
+    own = [f"{name}={value}" for name, value in os.environ.items() if name.startswith(("HOME", "HOUSE_"))]
+    program = folder / "house"
+    program.write_text(f'#!/bin/sh\nexec env {shlex.join([*own, HOUSE])} "$@"\n')
+    program.chmod(0o755)
+    return program
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    if call.when == "call":
+        item.stash[HANDS_ON] = call.excinfo is None
+    return (yield)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown(item, nextitem):
+    group = item.get_closest_marker("xdist_group")
+    if not (group and nextitem and group == nextitem.get_closest_marker("xdist_group")):
+        item.stash[HANDS_ON] = False
 
 
 @pytest.fixture(scope="session")
@@ -19,24 +59,62 @@ def extensions(tmp_path_factory, require):
     return install(tmp_path_factory.mktemp("vscode"))
 
 
+@pytest.fixture(scope="session")
+def handed_on():
+    seats = []
+    yield seats
+    for seat in seats:
+        seat.stack.close()
+
+
 @pytest.fixture
-def open_code(ws, tmp_path, extensions, require):
-    """`open_code()` opens the workspace in VS Code. The test fails if the extension throws."""
+def seat(request, handed_on, tmp_path_factory):
+    seat = handed_on.pop() if handed_on else Seat(tmp_path_factory.mktemp("seat"))
+    yield seat
+    with ExitStack() as closing:
+        closing.push(seat.stack)
+        if seat.window and request.node.stash.get(HANDS_ON, False):
+            seat.window.close_all()
+            for entry in (seat.folder / "ws").iterdir():
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+            closing.pop_all()
+            handed_on.append(seat)
+
+
+@pytest.fixture
+def ws(seat):
+    workspace = Workspace(seat.folder / "ws")
+    yield workspace
+    workspace.house.close()
+
+
+@pytest.fixture
+def open_code(ws, seat, tmp_path, extensions, require):
+    """`open_code()` opens the workspace in VS Code. The test fails if the extension throws.
+
+    A `target`, a `path` or `trusting` needs a window of its own, so such a test has no group.
+    """
     from tests.vscode.window import Window, browser_page, chromium
 
     require(chromium(), "Chromium")
     ws.write("tax.py", TAX)
     ws.commit()
-    server = CodeServer(tmp_path / "code")
-    with ExitStack() as stack:
 
-        def start(target=ws.root, settings=None, path=f"{Path(HOUSE).parent}{os.pathsep}{os.defpath}", trusting=True):
-            server.configure(settings or {})
-            page = stack.enter_context(browser_page())
-            stack.enter_context(server.serving(extensions, path, trusting))
-            stack.callback(page.screenshot, path=tmp_path / "last.png")  # for whoever looks into a failure
-            return Window(page, server, target)
+    def load(target=ws.root, path=f"{Path(HOUSE).parent}{os.pathsep}{os.defpath}", trusting=True):
+        seat.stack.close()
+        seat.stack.enter_context(seat.server.serving(extensions, path, trusting))
+        seat.window = Window(seat.stack.enter_context(browser_page()), seat.server, target)
 
-        yield start
-    logs = "".join(log.read_text() for log in server.data.glob("logs/*/exthost*/remoteexthost.log"))
-    assert "house-lsp.house-lsp-" not in logs, logs  # the extension's folder, as a stack trace names it
+    def start(settings=None, **how):
+        # The extension restarts the server when `house.path` changes, which shows that the settings have been read.
+        old = seat.window and seat.server.language_servers()
+        seat.server.configure(({} if how else {"house.path": str(_own_house(tmp_path))}) | (settings or {}))
+        seat.window.start_afresh(old) if seat.window and not how else load(**how)
+        return seat.window
+
+    yield start
+    if seat.window:
+        seat.window.page.screenshot(path=tmp_path / "last.png")  # for whoever looks into a failure
+    logs = "".join(log.read_text() for log in sorted(seat.server.data.glob("logs/*/exthost*/remoteexthost.log")))
+    news, seat.read = logs[seat.read :], len(logs)
+    assert "house-lsp.house-lsp-" not in news, news  # the extension's folder, as a stack trace names it

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support.project import TAX
 from tests.support.workspace import call, until
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-questions")]
 
 
 def test_a_yes_has_the_scope_of_its_lens_and_escape_denies_nothing(ws, open_code):

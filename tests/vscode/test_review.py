@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from house_lsp.gate import editors
 from tests.support.workspace import until
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-review")]
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
@@ -76,8 +76,9 @@ def a_hunk_is_undone_redone_and_kept(ws, code):
 
     code.command("House: Redo")
     code.shows("second")
+    until(lambda: code.struck_out("second") == ["line 2"], 60)
     expect(code.lenses("Keep")).to_have_count(3)
-    min(code.lenses("Keep").all(), key=lambda lens: lens.bounding_box()["y"]).click()
+    code.editor.locator(".codelens-decoration", has_text="Reword").get_by_text("Keep", exact=True).click()
     expect(code.lenses("Keep")).to_have_count(2)
     expect(code.editor.locator(".dirty-diff-glyph")).to_have_count(2)
 

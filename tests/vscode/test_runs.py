@@ -15,7 +15,7 @@ from tests.support.project import TAX, TWO_HUNKS
 from tests.support.stand_in import StandIn
 from tests.support.workspace import HOUSE, call, until
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-review")]
 
 
 def test_a_run_is_started_continued_and_undone_while_its_timeline_follows(ws, open_code):

@@ -57,7 +57,7 @@ def test_each_folder_of_a_workspace_has_its_own_questions(ws, tmp_path, open_cod
     both.write_text(json.dumps({"folders": [{"path": str(ws.root)}, {"path": str(other.root)}]}))
     ws.session().edit("tax.py", "0.2", "0.3")
     other.session().edit("tax.py", "1", "2")
-    code = open_code(both)
+    code = open_code(target=both)
 
     expect(code.status).to_contain_text("2 held")
     code.side_view()

@@ -9,7 +9,7 @@ from house_lsp.gate import editors
 from tests.support.project import TAX, TWO_HUNKS
 from tests.support.workspace import call, until
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-questions")]
 
 
 def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, start_run):

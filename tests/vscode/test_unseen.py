@@ -19,7 +19,7 @@ from house_lsp.rules.pairs import Pair
 from tests.support.project import TAX
 from tests.support.workspace import until
 
-pytestmark = pytest.mark.editor
+pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-questions")]
 
 
 def test_a_held_change_is_shown_whole_and_only_what_the_person_went_to_is_approved(ws, open_code):

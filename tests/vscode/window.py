@@ -19,6 +19,13 @@ PATIENCE_MS = 60_000  # a busy machine is slow to start VS Code
 TRY_MS = 3_000
 expect.set_options(timeout=PATIENCE_MS)
 
+# With no GPU, one spinner keeps a core busy.
+STILL = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("*, ::before, ::after { animation: none !important; transition: none !important }");
+    document.adoptedStyleSheets.push(sheet);
+}"""
+
 # A list draws other rows with the same elements, so a press counts only on one that still has its words.
 WITNESS = """(target) => {
     const words = target.textContent, seen = (window.witness = { clicked: false, over: new AbortController() });
@@ -50,12 +57,16 @@ def chromium():
 
 @contextmanager
 def browser_page(width=1400, height=900, scale=1):
-    """Playwright runs an event loop in this thread, so it mustn't outlive the test."""
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium(), args=[offline, "--disable-gpu"])
-        page = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=scale)
+        page = browser.new_page(
+            viewport={"width": width, "height": height},
+            device_scale_factor=scale,
+            extra_http_headers={"Accept-Encoding": "identity"},  # or the server compresses 16 MB for each window
+        )
         page.set_default_timeout(PATIENCE_MS)
+        page.add_init_script(STILL)
         yield page
         browser.close()
 
@@ -168,6 +179,24 @@ class Window:
         dialog = self.page.locator(".monaco-dialog-box")
         expect(dialog).to_contain_text(words)
         dialog.get_by_role("button", name=re.compile(f"^{re.escape(button)}")).click()
+
+    def close_all(self):
+        """Unsaved text is thrown away."""
+
+        def attempt():
+            self.press("Escape")
+            while count := self.tabs.count():
+                self.press(KEYS["workbench.action.revertAndCloseActiveEditor"])
+                expect(self.tabs).not_to_have_count(count, timeout=TRY_MS)
+
+        insist(attempt)
+
+    def start_afresh(self, old):
+        """Wait until these servers are replaced, and clear away what they said."""
+        until(lambda: set(self.server.language_servers()) - set(old), 60)
+        self.ready()
+        self.clear_notices()
+        self.page.mouse.move(0, 0)
 
     def notice(self, words):
         """A notification, in the list where it stays after its pop-up has gone. The list closes when it empties."""

@@ -9,7 +9,16 @@ export function provideDocuments(server: Server): vscode.Disposable[] {
   const changed = new Map(
     [SCHEME, SIDES.text].map((scheme) => [scheme as string, new vscode.EventEmitter<vscode.Uri>()]),
   );
-  const text = async (uri: vscode.Uri) => (await server.request("house/document", { uri: key(uri) })).text;
+  /** What a new server no longer has stays as it was shown. */
+  async function text(uri: vscode.Uri): Promise<string> {
+    const shown = vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+    try {
+      return (await server.request("house/document", { uri: key(uri) })).text;
+    } catch (error) {
+      if (shown) return shown.getText();
+      throw error;
+    }
+  }
   const bytes = new Files(async (uri) =>
     Buffer.from((await server.request("house/bytes", { uri: key(uri) })).base64, "base64"),
   );

@@ -85,7 +85,16 @@ export function tint(lines: "removed" | "added"): vscode.TextEditorDecorationTyp
   });
 }
 
-/** Tabs and editors are announced one after the other, in either order. */
+/**
+ * Tabs and editors are announced one after the other, in either order. And the server may tell of a change on disk
+ * before the editor has read it, which then drags what was drawn for the new text to another line.
+ */
 export function onEditors(listener: () => unknown): vscode.Disposable[] {
-  return [vscode.window.onDidChangeVisibleTextEditors(listener), vscode.window.tabGroups.onDidChangeTabs(listener)];
+  return [
+    vscode.window.onDidChangeVisibleTextEditors(listener),
+    vscode.window.tabGroups.onDidChangeTabs(listener),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (document.uri.scheme === "file" && !document.isDirty) listener();
+    }),
+  ];
 }
