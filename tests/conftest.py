@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 
@@ -16,6 +17,7 @@ def pytest_collection_modifyitems(items):
         return FIRST.index(folder) if folder in FIRST else len(FIRST), not group, group.args if group else ()
 
     items.sort(key=place)
+    gc.freeze()  # or each collection of garbage walks through all the tests
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -27,7 +29,7 @@ def pytest_xdist_auto_num_workers():
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
     """No test sees the state, the git configuration or the keys of whoever runs it."""
-    home = tmp_path_factory.mktemp("home")
+    home = tmp_path_factory.mktemp(f"home-{os.urandom(6).hex()}", numbered=False)  # numbering lists all the others
     for name in list(os.environ):
         shared = name.startswith(("OPENAI_", "ANTHROPIC_", "CLAUDE", "CODEX_", "GEMINI_", "GIT_", "XDG_", "HOUSE_"))
         if (shared and name != "HOUSE_TEST_ALL") or name in ("FORCE_COLOR", "NO_COLOR"):

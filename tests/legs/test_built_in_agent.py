@@ -1,11 +1,11 @@
 import os
 import socket
-import time
+import threading
 
 import pytest
 
 from tests.support.stand_in import Raw, StandIn
-from tests.support.workspace import call
+from tests.support.workspace import call, until
 
 
 def results(ran):
@@ -116,8 +116,12 @@ def test_an_unreachable_endpoint_is_one_line(ws):
     assert "can't reach" in done.stderr
 
 
-def test_a_model_that_never_answers_times_out(run, monkeypatch):
+def test_a_model_that_never_answers_times_out(ws, monkeypatch):
     monkeypatch.setenv("HOUSE_MODEL_TIMEOUT", "0.2")
-    ran = run([lambda _: time.sleep(5) or "late"] * 3)
-    assert (ran.status, len(ran.sent)) == (1, 3)
-    assert "didn't answer in time" in ran.done.stderr
+    over = threading.Event()
+    with StandIn([lambda _: over.wait(120) and "late"] * 4) as model:
+        done = ws.cli("run", "work", *model.options)
+        until(lambda: len(model.requests) >= 3)  # on a busy machine the run may give up before the last is read
+        over.set()
+    assert (done.returncode, len(model.requests)) == (1, 3)
+    assert "didn't answer in time" in done.stderr
