@@ -78,13 +78,15 @@ def a_hunk_is_undone_redone_and_kept(ws, code):
     code.shows("second")
     until(lambda: code.struck_out("second") == ["line 2"], 60)
     expect(code.lenses("Keep")).to_have_count(3)
-    code.editor.locator(".codelens-decoration", has_text="Reword").get_by_text("Keep", exact=True).click()
+    first = code.editor.locator(".codelens-decoration", has_text="Reword")
+    expect(first).to_have_count(1)  # lenses are renewed one by one
+    first.get_by_text("Keep", exact=True).click()
     expect(code.lenses("Keep")).to_have_count(2)
     expect(code.editor.locator(".dirty-diff-glyph")).to_have_count(2)
 
     code.line("extra").click()
     code.press("Alt+F3")
-    code.editor.locator(".peekview-actions .codicon-check").click()
+    code.click(code.editor.locator(".peekview-actions .codicon-check"))
     expect(code.lenses("Keep")).to_have_count(1)
     assert (unreviewed(ws), "extra" in ws.read("a.txt")) == ({"a.txt": 1, "b.txt": 1}, True)
 
@@ -116,7 +118,7 @@ def a_comment_shows_whether_it_was_delivered(ws, code):
     code.command("Comments: Add Comment on Current Selection")
     expect(code.editor.locator(".comment-form .monaco-editor.focused")).to_be_visible()
     code.type("And here")
-    code.editor.get_by_role("button", name="Send to the Agent").click()
+    code.click(code.editor.get_by_role("button", name="Send to the Agent"))
     expect(code.row("And here", "Review")).to_contain_text("b.txt:9")
 
     session = ws.json("diff")["files"][0]["hunks"][0]["session"]

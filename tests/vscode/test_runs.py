@@ -39,7 +39,7 @@ def test_a_run_is_started_continued_and_undone_while_its_timeline_follows(ws, op
     expect(code.row(re.compile("^prompt"), "Sessions")).to_contain_text(["prompt 1 · leg 1 · 3 steps", "prompt 2"])
     assert [fact.data["steps_cap"] for fact in ws.facts("session.invoked")] == [3, 3]
     code.choose(code.row("make three files", "Sessions"), "Undo All of the Session's Changes…")
-    code.page.get_by_role("dialog").get_by_role("button", name="Undo").click()
+    code.confirm("Undo everything", "Undo")
     until(lambda: set(ws.tree()) == {"tax.py"})
 
 

@@ -53,7 +53,7 @@ def the_tick_on_one_hunk_approves_that_hunk(ws, code):
     code.go_to_question("tax.py")
     box = code.boxes.filter(has_text="USD")
     expect(code.button("Approve the Whole Change", box)).to_be_visible()
-    box.locator(".head .codicon-check").click()
+    code.click(box.locator(".head .codicon-check"))
     until(lambda: ws.read("tax.py") != TAX)
     assert ws.read("tax.py") == TAX.replace("EUR", "USD")
     deny_all(ws, code)
