@@ -70,6 +70,7 @@ def _scene(monkeypatch, private_home):
     monkeypatch.setenv("USERPROFILE", str(private_home))
     monkeypatch.setattr(Workspace, "sh", _sh)
     monkeypatch.setattr(Workspace, "tree", _tree)
+    monkeypatch.setattr(pathlib.Path, "write_text", lambda path, text: path.write_bytes(text.encode()))
     monkeypatch.setattr(pathlib.Path, "chmod", _chmod)
     monkeypatch.setattr(os, "mkfifo", _skipping("it makes a FIFO"), raising=False)
     monkeypatch.setattr(pathlib.Path, "symlink_to", _symlink_to)
@@ -105,7 +106,7 @@ def _sh(ws, command):
     # Wine starts a program of the host's, but gives it no pipe and can't wait for it.
     with tempfile.TemporaryDirectory() as folder:
         script, output, status = (pathlib.Path(folder, name) for name in ("script", "output", "status"))
-        script.write_text(command, newline="")
+        script.write_text(command)
         home, scratch = _on_host(os.environ["HOME"]), _on_host(folder)
         run = f"HOME={home} sh {scratch}/script > {scratch}/output; echo $? > {scratch}/status"
         os.spawnv(os.P_NOWAIT, "Z:/bin/sh", ["sh", "-c", f'"cd {_on_host(ws.root)} && {run}"'])
