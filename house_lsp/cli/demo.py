@@ -90,7 +90,7 @@ def demo(
                 shutil.rmtree(folder, ignore_errors=True)
     if wait:
         console.print(
-            styled("\nThe workspace stays, for `house review`, `house why` and `house log`: ", (root, "bold"))
+            styled("\nThe workspace stays, for `house review`, `house why` and `house log`: ", (house.root, "bold"))
         )
     else:
         console.print(styled("\nTo watch it in an editor and answer there: ", ("house demo --wait", "bold")))

@@ -57,16 +57,16 @@ class Keyboard:
     """The lines that a person types on the terminal, read without waiting."""
 
     def __init__(self) -> None:
-        self._begun = ""
+        self._lines: list[str] = []
+        self._is_reading = False
 
     def discard(self) -> None:
         """Forget all that was typed so far."""
-        self._begun = ""
+        self._lines.clear()
         if sys.platform == "win32":
-            import msvcrt
+            from house_lsp.platform import windows
 
-            while msvcrt.kbhit():
-                msvcrt.getwch()
+            windows.discard_input(sys.stdin.fileno())
         else:
             import termios
 
@@ -74,22 +74,19 @@ class Keyboard:
 
     def line(self) -> str | None:
         """None until Enter is pressed, and empty at the end of the input."""
-        if sys.platform == "win32":  # whose console edits a line only while a read waits for it
-            import msvcrt
+        if sys.platform == "win32":  # whose console takes a line only while a read waits for it
+            import threading
 
-            while msvcrt.kbhit():
-                if (key := msvcrt.getwch()) == "\r":
-                    line, self._begun = self._begun, ""
-                    print(file=sys.stderr)
-                    return f"{line}\n"
-                if key == "\0" or (key == "à" and msvcrt.kbhit()):  # an arrow, or the like, comes as two
-                    msvcrt.getwch()
-                elif key == "\b" and self._begun:
-                    self._begun = self._begun[:-1]
-                    print("\b \b", end="", file=sys.stderr, flush=True)
-                elif key.isprintable():
-                    self._begun += key
-                    print(key, end="", file=sys.stderr, flush=True)
-            return None
-        typed = read_within(sys.stdin.fileno(), 0)
-        return None if typed is None else typed.decode(errors="replace")
+            if not self._is_reading and not self._lines:
+                self._is_reading = True
+                threading.Thread(target=self._read, daemon=True).start()
+            return self._lines.pop(0) if self._lines else None
+        else:
+            typed = read_within(sys.stdin.fileno(), 0)
+            return None if typed is None else typed.decode(errors="replace")
+
+    def _read(self) -> None:
+        # Not through `sys.stdin`, whose lock this thread would still hold when Python exits.
+        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as console:
+            self._lines.append((console.read(1 << 14) or b"").decode(errors="replace"))
+        self._is_reading = False

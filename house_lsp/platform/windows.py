@@ -46,6 +46,10 @@ def is_console(descriptor: int) -> bool:
     return bool(_kernel.GetConsoleMode(_handle(descriptor), byref(c_ulong())))
 
 
+def discard_input(console: int) -> None:
+    _kernel.FlushConsoleInputBuffer(_handle(console))
+
+
 @contextmanager
 def alarm(seconds: int, number: int) -> Iterator[None]:
     """Have Python's handler of a signal called. The timer runs a function of C, which needs no lock of Python's."""
