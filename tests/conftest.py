@@ -20,10 +20,10 @@ def pytest_collection_modifyitems(items):
     gc.freeze()  # or each collection of garbage walks through all the tests
 
 
-@pytest.hookimpl(optionalhook=True)
+@pytest.hookimpl(wrapper=True, optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since a test often waits."""
-    return (os.cpu_count() or 1) + 1
+    return (yield) + 1
 
 
 @pytest.fixture(autouse=True)
