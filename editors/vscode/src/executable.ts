@@ -19,7 +19,9 @@ export function findHouse(setting: string, folders: string[]): { path: string } 
     const path = names.flatMap((name) => (isAbsolute(name) ? [name] : onPath(name))).find(isProgram);
     return path ? { path } : { problem: `house.path is ${setting}, which is no program.` };
   }
-  const inVenvs = folders.flatMap((folder) => [".venv", "venv"].map((venv) => join(folder, venv, VENV_PROGRAMS, HOUSE)));
+  const inVenvs = folders.flatMap((folder) =>
+    [".venv", "venv"].map((venv) => join(folder, venv, VENV_PROGRAMS, HOUSE)),
+  );
   const path = [...onPath(HOUSE), ...inVenvs, ...installed()].find(isProgram);
   return path ? { path } : { problem: "`house` is not on PATH, in the workspace's venv or in ~/.local/bin." };
 }
