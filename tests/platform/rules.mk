@@ -4,7 +4,7 @@ WINDOWS_PYTHON := 3.11
 POWERSHELL := 7.6.6
 # pip reads markers for the machine that it runs on, so what only Windows needs is named here.
 WINDOWS_PACKAGES := httpx2 lsprotocol pathspec pydantic pygls rich typer watchfiles colorama \
-	hypothesis openai pytest pytest-asyncio pytest-lsp pytest-timeout pytest-xdist
+	hypothesis openai pytest pytest-timeout pytest-xdist
 WINE := env -u PYTHONDONTWRITEBYTECODE WINEPREFIX=$(WINDOWS)/prefix WINEDEBUG=-all wine
 # Python under Wine can't start with a file for its output, so it gets pipes.
 WINE_PYTEST = bash -o pipefail -c \
