@@ -26,7 +26,7 @@ from tests.bench.subjects import (
     sandboxed,
     sources,
 )
-from tests.bench.trees import HOME, built, loose, sh, tracked, trees
+from tests.bench.trees import HOME, built, loose, restore, sh, tracked, trees
 from tests.support.workspace import CHECKOUT
 
 FLAT = 1.5  # what counts as flat while the tree grows tenfold
@@ -209,8 +209,9 @@ def main():
             try:
                 part(Path(apart)) if part in alone else part(*checkouts, Path(scratch))
             finally:
-                for tree in checkouts:
+                for tree in () if part in alone else checkouts:
                     Resident(tree).end()
+                    restore(tree)
             print(f"{part.__name__} took {time.monotonic() - start:.0f} s", file=sys.stderr)
 
 

@@ -33,8 +33,12 @@ def trees():
         (HOME / "ready").touch()
     _pack_again(large)
     for tree in (large, small):
-        sh("git checkout -q -- . && git clean -qfd && git status --short", tree)
+        restore(tree)
     return large, small
+
+
+def restore(tree):
+    sh("git checkout -q -- . && git clean -qfd && git status --short", tree)
 
 
 @contextmanager
@@ -47,13 +51,18 @@ def built(tree):
     products += {source.with_name(name) for source in sources for name in ("built-in.a", "modules.order")}
     products += (tree / f"include/config/OPTION_{number}" for number in range(len(sources) // 4))
     products += (tree / name for name in ("vmlinux", "System.map", ".config", "include/generated/autoconf.h"))
+    products = [path for path in products if not path.exists()]
     try:
         for path in products:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(bytes(path).ljust(2000))
         yield
     finally:
-        sh("git clean -qfdx", tree)
+        # Not by `git clean -x`: in Debian's source, the .gitignore files are ignored too.
+        for path in products:
+            path.unlink(missing_ok=True)
+        for name in ("include/config", "include/generated"):
+            shutil.rmtree(tree / name, ignore_errors=True)
 
 
 @contextmanager
