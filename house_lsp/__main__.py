@@ -18,16 +18,20 @@ def main() -> None:
 
 
 def _hook(agent: str, *, for_run: bool) -> int:
-    if sys.platform == "linux":
+    # Collecting garbage during the imports, and again at the exit, would take a sixth of the call's time.
+    gc.set_threshold(100_000)
+    if sys.platform == "linux" and os.environ.get("HOUSE_RESIDENT") != "off":
         from house_lsp.resident.client import hand_over
 
         if (status := hand_over(agent, for_run)) is not None:
             os._exit(status)  # nothing is buffered, and Python takes a tenth of such a call to shut down
-    # Collecting garbage during the imports, and again at the exit, would take a sixth of the call's time.
-    gc.set_threshold(100_000)
-    from house_lsp.agents.outside import hook
+        from house_lsp.resident import alone
 
-    status = hook.main(agent, for_run=for_run)
+        status = alone.run(agent, for_run)
+    else:
+        from house_lsp.agents.outside import hook
+
+        status = hook.main(agent, for_run=for_run)
     gc.freeze()
     return status
 

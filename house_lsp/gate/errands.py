@@ -1,4 +1,4 @@
-"""Work that no answer depends on. A process that outlives its hook does it once the agent has gone on."""
+"""Work that no answer depends on. A process that outlives the hook does it once the agent has gone on."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,13 +20,11 @@ def add(errand: Callable[[], None]) -> None:
 
 
 @contextmanager
-def put_off() -> Iterator[None]:
-    """The errands that are added inside are done at the end."""
+def put_off() -> Iterator[list[Callable[[], None]]]:
+    """The errands that are added inside are for the caller to run."""
     errands: list[Callable[[], None]] = []
     token = _ERRANDS.set(errands)
     try:
-        yield
+        yield errands
     finally:
         _ERRANDS.reset(token)
-    for errand in errands:
-        errand()

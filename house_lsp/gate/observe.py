@@ -5,6 +5,7 @@ These take the index's lock and then the house's, so call none of them inside `H
 Those that return lines return what the agent and the terminal should be told.
 """
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -19,6 +20,7 @@ from house_lsp.ledger.marks import Mark
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.policy import Policy
 from house_lsp.rules.states import Mode
+from house_lsp.workspace import residence
 
 if TYPE_CHECKING:
     from house_lsp.workspace.index import Index, Look
@@ -86,10 +88,12 @@ def flush(house: House, session: str) -> list[str]:
 
 def refresh(house: House) -> None:
     """Catch up with the whole workspace. A sweep, now or as an errand, makes up for anything that a watcher missed."""
-    with _index(house) as index:
-        hinted = _look(house, index, _latest(house, ""), sweep=not errands.can_wait())
-    if hinted:
-        errands.add(partial(_sweep, house.root))
+    is_swept = False
+    if errands.can_wait() and residence.is_running(house.state):  # its word is enough for the first edits
+        with _index(house) as index:
+            is_swept = not _look(house, index, _latest(house, ""))
+    if not is_swept:
+        errands.add(partial(_sweep, house.root, house.state))
     close_abandoned(house)
     hold_cap(house)
 
@@ -115,9 +119,10 @@ def unjudged(house: House) -> list[Change]:
     return [change for found in _FOUND.all(house.marks).values() for change in found.changes]
 
 
-def _sweep(root: str) -> None:
-    with House(root) as house, _index(house) as index:
-        _look(house, index, _latest(house, ""), sweep=True)
+def _sweep(root: str, state: str) -> None:
+    if os.path.isdir(state):
+        with House(root) as house, _index(house) as index:
+            _look(house, index, _latest(house, ""), sweep=True)
 
 
 def _close(house: House, names: list[str], ending: Ending) -> list[str]:

@@ -81,9 +81,8 @@ class Keyboard:
                 self._is_reading = True
                 threading.Thread(target=self._read, daemon=True).start()
             return self._lines.pop(0) if self._lines else None
-        else:
-            typed = read_within(sys.stdin.fileno(), 0)
-            return None if typed is None else typed.decode(errors="replace")
+        typed = read_within(sys.stdin.fileno(), 0)
+        return None if typed is None else typed.decode(errors="replace")
 
     def _read(self) -> None:
         # Not through `sys.stdin`, whose lock this thread would still hold when Python exits.

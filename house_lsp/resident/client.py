@@ -27,8 +27,6 @@ _LOST = b"house: its background process was stopped before it answered. Try agai
 
 def hand_over(agent: str, for_run: bool) -> int | None:
     """The call's exit status, or None if no worker has begun on it."""
-    if os.environ.get("HOUSE_RESIDENT") == "off":
-        return None
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
     try:
         try:

@@ -74,11 +74,12 @@ def _serve(connection: socket.socket) -> int:
     _take_environment(environment)
     os.umask(umask)
     processes.act_for(parent)
-    with errands.put_off():
-        with _dying_with(connection), _streams(streams, encodings):
-            status = hook.main(agent, for_run=for_run)
-        with suppress(OSError):
-            connection.send(bytes([status]))
+    with errands.put_off() as left, _dying_with(connection), _streams(streams, encodings):
+        status = hook.main(agent, for_run=for_run)
+    with suppress(OSError):
+        connection.send(bytes([status]))
+    for errand in left:
+        errand()
     signal.alarm(0)
     os.chdir("/")
     return status

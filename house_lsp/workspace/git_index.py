@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator, Mapping
 
+from house_lsp import limits
 from house_lsp.workspace.git import Repository
 
 _SETTINGS = r"^(filter\..*\.(clean|process)|core\.autocrlf|remote\..*\.promisor|extensions\.partialclone)$"
@@ -27,6 +29,7 @@ class GitIndex:
         self._entries: dict[str, tuple[str, str, str, str]] = {}
         self._unfit: set[str] = set()  # not committed as they are staged, filtered, or without their blob
         self._converted: set[str] = set()
+        self._written = 0
         try:
             self._written = os.stat(os.path.join(repository.folder, "index")).st_mtime_ns
         except OSError:
@@ -50,16 +53,17 @@ class GitIndex:
     def vouch_for_nothing(self) -> None:
         self._unfit = set(self._entries)
 
-    def unchanged(self, path: str, size: int, mtime: int, ctime: int) -> str | None:
-        """The file's blob, if git last found it unchanged with this size and these times."""
-        entry = self._entries.get(path)
-        # A file that changed as the index was written may have changed again and kept its times.
-        if entry is None or mtime >= self._written or ctime >= self._written:
-            return None
-        times = f"{ctime // _SECOND}:{ctime % _SECOND}\n  mtime: {mtime // _SECOND}:{mtime % _SECOND}"
-        if entry[2] != times or entry[3] != str(size) or path in self._unfit or path in self._converted:
-            return None
-        return entry[0]
+    def unchanged(self, start: str, stamps: Mapping[str, tuple[int, ...]]) -> Iterator[tuple[str, str]]:
+        """Each name, with its blob, of the files in a folder that git last found unchanged with these stamps."""
+        entries, written, unfit, converted = self._entries, self._written, self._unfit, self._converted
+        for name, stamp in stamps.items():
+            if (entry := entries.get(path := start + name)) and len(stamp) > 1:
+                _, size, mtime, ctime, _ = stamp
+                times = f"{ctime // _SECOND}:{ctime % _SECOND}\n  mtime: {mtime // _SECOND}:{mtime % _SECOND}"
+                # A file that changed as the index was written may have changed again and kept its times.
+                same = entry[2] == times and entry[3] == str(size) and mtime < written and ctime < written
+                if same and size <= limits.KEPT_BYTES and path not in unfit and path not in converted:
+                    yield name, entry[0]
 
     def candidate(self, path: str, size: int) -> str | None:
         """The committed blob, if the file may be the same. Git notes a size of 0 when it isn't sure."""

@@ -60,7 +60,7 @@ class Ignore:
 
     def covers(self, path: str, *, folder: bool = False) -> bool:
         """Whether the rules match the path or a folder around it."""
-        parent = os.path.dirname(path)
+        parent = path.rpartition("/")[0]
         if parent not in self._covered:
             self._covered[parent] = self.covers(parent, folder=True)
         return self._covered[parent] or self.matches(path, folder=folder)

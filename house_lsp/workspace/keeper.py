@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from house_lsp import limits
 from house_lsp.platform import files
 from house_lsp.rules.change import UNREAD, Version
-from house_lsp.workspace.disk import Disk, unread
+from house_lsp.workspace.disk import Disk, stamp_of, unread
 from house_lsp.workspace.git import Repository, blob_hasher
 from house_lsp.workspace.git_files import enclosing_repository
 from house_lsp.workspace.git_index import GitIndex
@@ -42,16 +42,7 @@ class Keeper:
     def vouched(self, folder: str, stamps: Mapping[str, tuple[int, ...]]) -> dict[str, str]:
         """Where the bytes are, of those files in a folder that git last found unchanged with these stamps."""
         top, start = self._place(f"{folder}/" if folder else "")
-        if top is None:
-            return {}
-        unchanged = self._listing(top).unchanged
-        return {
-            name: IN_GIT + blob
-            for name, stamp in stamps.items()
-            if len(stamp) > 1
-            and stamp[1] <= limits.KEPT_BYTES
-            and (blob := unchanged(start + name, stamp[1], stamp[2], stamp[3]))
-        }
+        return {name: IN_GIT + blob for name, blob in self._listing(top).unchanged(start, stamps)} if top else {}
 
     def keep(self, path: str, status: os.stat_result, earlier: str | None, ignored: bool) -> str | None:
         """Where the file's bytes now are, or None if it has gone."""
@@ -74,10 +65,10 @@ class Keeper:
         top, inside = self._place(path)
         if top is None:
             return None
-        if blob := self._listing(top).unchanged(inside, status.st_size, status.st_mtime_ns, status.st_ctime_ns):
+        for _, blob in self._listing(top).unchanged("", {inside: stamp_of(status)}):
             return IN_GIT + blob
-        blob = self._listing(top).candidate(inside, status.st_size)
-        return IN_GIT + blob if blob and self._is_blob(path, status, blob) else None
+        likely = self._listing(top).candidate(inside, status.st_size)
+        return IN_GIT + likely if likely and self._is_blob(path, status, likely) else None
 
     def _is_blob(self, path: str, status: os.stat_result, blob: str) -> bool:
         hasher = blob_hasher(blob, status.st_size)
@@ -100,7 +91,7 @@ class Keeper:
         return top, inside + name
 
     def _locate(self, folder: str) -> tuple[str | None, str]:
-        absolute = self._disk.absolute(folder).rstrip("/")
+        absolute = f"{self._disk.root.rstrip('/')}/{folder}".rstrip("/")
         inherits = folder and not os.path.lexists(f"{absolute}/.git")
         top = self._place(folder)[0] if inherits else enclosing_repository(absolute)
         self._places[folder] = top, f"{absolute}/"[len(top or "") :].lstrip("/")

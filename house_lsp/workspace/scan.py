@@ -84,10 +84,10 @@ class Scan:
 
     def _same_among(self, stored: Sequence[tuple[str, bytes]]) -> Iterator[tuple[str, list[str]]]:
         for folder, data in stored:
-            known = unpacked(data)
+            known, start = unpacked(data), f"{folder}/" if folder else ""
             with suppress(OSError):
                 if self._list(folder, known) == known:
-                    yield folder, [slashed.join(folder, name) for name, stamp in known.items() if stamp == FOLDER]
+                    yield folder, [start + name for name, stamp in known.items() if stamp == FOLDER]
 
     def _sorted_among(self, folders: Sequence[str]) -> Iterator[tuple[str, _Sorted]]:
         for folder in folders:

@@ -30,6 +30,7 @@ from tests.bench.trees import HOME, built, loose, restore, sh, tracked, trees
 from tests.support.workspace import CHECKOUT
 
 FLAT = 1.5  # what counts as flat while the tree grows tenfold
+THINKING = 2  # seconds from a prompt to a model's first command
 CONFIG = '[gate]\ntrust = "task"\nallow = ["Documentation/**"]\nprotect = ["certs/**", "*.pem"]\n'
 
 
@@ -55,15 +56,21 @@ def against_both(what, measured, plain, borrowing, target=None, borrowing_target
 def first_prompt(tree, scratch, first, label, targets=(0.04, 4)):
     claude, resident = Claude(tree, launcher(scratch)), Resident(tree)
 
-    def from_nothing():
+    def from_nothing(thinking):
         resident.end()
         shutil.rmtree(os.environ["HOUSE_STATE_DIR"], ignore_errors=True)
-        seconds = claude.prompt() + claude.command()
+        seconds = claude.prompt()
+        time.sleep(thinking)
+        seconds += claude.command()
+        time.sleep(0.5)
         resident.rest()
         return seconds
 
-    ours, borrowing = medians(5, from_nothing, lambda: first_borrowing_checkpoint(tree, scratch / "borrowing"))
-    against_both(f"first prompt and first command, {label}", ours, first, borrowing, *targets)
+    peer = partial(first_borrowing_checkpoint, tree, scratch / "borrowing")
+    hurried, borrowing, paced = medians(5, partial(from_nothing, 0), peer, partial(from_nothing, THINKING))
+    what = f"first prompt and first command, {label}"
+    against_both(f"{what}, with {THINKING} s between them", paced, first, borrowing, *targets)
+    against_both(f"{what}, with no time between them", hurried, first, borrowing, *targets)
     resident.end()
 
 
@@ -95,7 +102,7 @@ def commands(large, small, scratch):
     peers = [partial(checkpoint, large, scratch / name) for name in ("shadow", "borrowing")]
     twice = [lambda peer=peer: peer() + peer() for peer in peers]
     unchanging = partial(claude.command, changes=False)
-    for each in (peers[0], claude.prompt, little.prompt, resident.rest, claude.command, little.command):
+    for each in (peers[0], claude.prompt, little.prompt, claude.command, little.command, resident.rest):
         each()
 
     two, borrowing, changing, quiet, tenth = medians(11, *twice, claude.command, unchanging, little.command)
@@ -132,6 +139,7 @@ def edits(large, small, scratch):
     def rows(label, target, program):
         claude = Claude(large, program)
         claude.prompt(f"Fix the leak in {'/'.join(path.split('/')[-2:])}, and don't touch the headers.")
+        claude.command(changes=False)  # which waits for the first scan
         Resident(large).rest()
         rounds = [(bare_python(), *claude.edit(path)) for _ in range(41)]
         bare, before, after = map(statistics.median, zip(*rounds, strict=True))

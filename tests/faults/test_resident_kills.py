@@ -164,6 +164,8 @@ def test_a_hook_does_its_work_once_or_blocks_whatever_is_killed_or_stopped(tmp_p
             acts = session.prompt, session.count_step, session.edit_named_file, session.edit_protected_file
             for _ in itertools.takewhile(lambda _: tally.total() < RESIDENT_KILLS, range(ROUNDS_A_HOUSE)):
                 dice.choice([*acts, session.command])()
+            # A command waits for any scan that a prompt left running, and so for the resident that it starts.
+            session.run("PreToolUse", {}, calm=True, **session.call("Bash", command="make"))
             with House(str(session.ws.root)) as house:
                 assert_whole(house)
         print(tally.total(), sorted(tally.items()), flush=True)

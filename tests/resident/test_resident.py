@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from house_lsp.gate.editors import editor_in_use
 from house_lsp.gate.in_flight import OBSERVATIONS
 from house_lsp.gate.shell import Shell
 from house_lsp.workspace import residence
+from house_lsp.workspace.folders import Folders
 from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.paths import state_home
 from tests.agents.editor import Editor
@@ -86,6 +88,18 @@ def test_the_first_prompt_starts_it_and_its_workers_gate_edits_and_commands(agen
     assert agent.resident == resident
     unreadable = agent.raw(b"{")
     assert (unreadable.returncode, unreadable.stdout, unreadable.stderr[:18]) == (2, b"", b"house: the payload")
+
+
+def test_a_prompt_does_not_wait_for_the_first_scan_and_a_command_does(agent, ws):
+    with closing(Folders(ws.house.state).db) as index, index.transaction():  # no scan can begin
+        agent.prompt("tidy up")
+        hook = agent.hold(call := agent.call("Bash", command="make"))
+        with pytest.raises(subprocess.TimeoutExpired):
+            hook.wait(1)
+    assert hook.wait() == 0
+    (ws.root / "other.py").unlink()
+    agent.after(call)
+    assert [question.paths for question in ws.pending()] == [["other.py"]]
 
 
 def test_switched_off_none_is_started_and_none_is_used(agent, monkeypatch):

@@ -1,0 +1,40 @@
+"""A hook that found no resident. It does its own work, and leaves its errands to a fork, which starts one."""
+
+import os
+import sys
+from collections.abc import Callable
+
+from house_lsp.agents.outside import hook
+from house_lsp.agents.outside.dialect import HOOK_SECONDS
+from house_lsp.gate import errands
+from house_lsp.platform import signals
+
+assert sys.platform == "linux"
+
+
+def run(agent: str, for_run: bool) -> int:
+    with errands.put_off() as left:
+        status = hook.main(agent, for_run=for_run)
+    if left:
+        _leave(left)
+    return status
+
+
+def _leave(left: list[Callable[[], None]]) -> None:
+    """If they are never done, the next command's hook catches up, and says what is wrong."""
+    try:
+        if os.fork():
+            return
+    except OSError:
+        return
+    try:
+        os.setsid()
+        # The agent waits until its pipes are closed.
+        for number in range(3):
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+        os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+        signals.die_after(HOOK_SECONDS)
+        for errand in left:
+            errand()
+    finally:
+        os._exit(0)
