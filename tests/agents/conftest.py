@@ -20,7 +20,7 @@ def real(ws, tmp_path, require):
 
         def new_model():
             listener, enter = stack.enter_context(private_network())
-            return stack.enter_context(contextlib.closing(StandIn(listener))), enter
+            return stack.enter_context(StandIn(listener)), enter
 
         def start(kind, *, init=True):
             require(kind.program(), f"{kind.name}, which `make tools` installs")
@@ -56,7 +56,7 @@ def in_terminal(real, require):
 
 @pytest.fixture
 def editor(ws, children):
-    return lambda: Editor(ws.root, children)
+    return lambda: Editor(ws.root, start=children, bare=True)
 
 
 @pytest.fixture

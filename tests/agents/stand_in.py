@@ -1,27 +1,18 @@
 """A scripted stand-in for the model, behind the three APIs that the agents speak."""
 
-import contextlib
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.stand_in import Loopback, Raw, Stream
 
 TOO_LONG = object()  # a step at which the provider says that the window is full
 
 
-class StandIn:
+class StandIn(Loopback):
     """A step is an answer, a list of (tool, arguments), TOO_LONG, or a function that returns one of these."""
 
     def __init__(self, listener):
-        self.steps, self.requests = [], []
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        self._server = ThreadingHTTPServer(listener.getsockname(), _Handler, bind_and_activate=False)
-        self._server.socket.close()
-        self._server.socket, self._server.stand_in = listener, self
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-
-    def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        super().__init__(listener)
+        self.steps, self.requests, self.url = [], [], self.root
 
     def heard(self, index=-1):
         """The conversation of one request, as text."""
@@ -36,36 +27,17 @@ class StandIn:
         step = self.steps.pop(0) if self.steps else "The script has run out."
         return step() if callable(step) else step
 
+    def get(self, path, headers):
+        return Raw(404, {}, {})
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def do_GET(self):
-        self._send(404, "application/json", "{}")
-
-    def do_POST(self):
-        body, path = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.path.partition("?")[0]
-        speak = next((speak for ending, speak in _APIS.items() if path.endswith(ending)), None)
+    def post(self, path, headers, request):
+        speak = next((speak for ending, speak in _APIS.items() if path.partition("?")[0].endswith(ending)), None)
         if speak is None:
-            reply = {"input_tokens": 100, "totalTokens": 100} | _gemini("{}", "")[0]
-            return self._send(200, "application/json", json.dumps(reply))
-        stand_in = self.server.stand_in
-        if (step := stand_in.take(body)) is TOO_LONG:
+            return Raw(200, {"input_tokens": 100, "totalTokens": 100} | _gemini("{}", "")[0], {})
+        if (step := self.take(request)) is TOO_LONG:
             error = {"type": "invalid_request_error", "message": "prompt is too long: 250000 tokens > 200000 maximum"}
-            return self._send(400, "application/json", json.dumps({"type": "error", "error": error}))
-        events = speak(step, f"{len(stand_in.requests)}")
-        lines = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
-        text = "".join(f"{line}data: {json.dumps(event)}\n\n" for line, event in zip(lines, events, strict=True))
-        return self._send(200, "text/event-stream", text)
-
-    def _send(self, status, kind, text):
-        self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.send_header("Content-Length", str(len(text.encode())))
-        with contextlib.suppress(ConnectionError):  # the agent was stopped
-            self.end_headers()
-            self.wfile.write(text.encode())
+            return Raw(400, {"type": "error", "error": error}, {})
+        return Stream(speak(step, f"{len(self.requests)}"))
 
 
 def _messages(step, number):

@@ -51,8 +51,8 @@ def test_the_users_hooks_leave_alone_a_folder_that_is_no_project_and_a_home_that
     assert (agent.before(agent.edit()).decision, reasons(ws)) == ("ask", [("old.py", "target_not_named")])
 
 
-def is_first(hook, call):
-    payload = {"session_id": "one", "cwd": "/"}
+def is_first(hook, call, **ids):
+    payload = {"session_id": "one", "cwd": "/"} | ids
     return claims.is_first(hook, "claude", Event("before", payload, call=call), payload)
 
 
@@ -64,3 +64,10 @@ def test_each_of_many_like_events_is_taken_by_one_of_the_hooks_that_run_at_once(
 
 def test_a_hook_takes_over_as_soon_as_the_other_is_no_longer_run():
     assert [is_first("claude", "1"), is_first("claude.user", "1"), is_first("claude.user", "2")] == [True, False, True]
+    assert [is_first("claude", "", prompt_id="1"), is_first("claude.user", "", prompt_id="2")] == [True, True]
+
+
+def test_claude_code_is_not_taken_for_another_agent_if_its_payloads_gain_a_timestamp(hooks, ws, monkeypatch):
+    monkeypatch.setenv("COPILOT_PROJECT_DIR", str(ws.root))
+    claude = hooks()
+    assert "Claude Code wants to edit" in claude.before(claude.edit(), timestamp="2026-02-09T10:30:00Z").told

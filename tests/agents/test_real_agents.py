@@ -58,7 +58,7 @@ def test_an_unnamed_file_waits_for_the_editor_where_a_no_is_told_and_a_yes_lands
     denied, approved = agent.edit("other.py", "c = 3", "c = 4"), agent.edit("old.py", "b = 2", "b = 2\nb += 1")
     agent.begin("tidy up", agent.read("old.py") + agent.read("other.py"), denied, approved, "done")
 
-    assert "wants to edit other.py (+1 −1). Your prompt didn't mention it" in person.held("other.py")["message"]
+    assert "wants to edit other.py (+1 −1). Your prompt didn't mention it" in person.held("other.py").message
     person.run("other.py", "house.deny", reason="the auditors froze it")
     person.held("old.py")
     assert "the auditors froze it" in agent.model.heard()

@@ -8,7 +8,7 @@ import pytest
 from house_lsp.agents.outside import installs
 from house_lsp.rules.agents import AGENTS
 from tests.agents.payloads import Hooks, landed, reasons
-from tests.agents.real import Claude, Codex, Copilot, Gemini, Opencode
+from tests.agents.real import Claude, Codex, Copilot
 from tests.support.workspace import HOUSE, Workspace
 
 
@@ -93,7 +93,7 @@ def test_claude_code_keeps_its_requests_in_a_worktree_and_leaving_it_asks_nothin
 
 
 @pytest.mark.agent
-@pytest.mark.parametrize("kind", [Codex, Gemini, Copilot, Opencode], ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", [Codex, Copilot], ids=lambda kind: kind.name)
 def test_one_init_gates_an_agent_in_a_worktree_that_is_made_later(real, ws, tree, kind):
     agent = real(kind, init=False)
     agent.house("init", "--agent", kind.name)

@@ -24,7 +24,9 @@ def is_first(hook: str, agent: str, event: Event, payload: Json) -> bool:
         os.makedirs(state_home(), mode=0o700, exist_ok=True)
         os.makedirs(_folder(), mode=0o700, exist_ok=True)
         _forget(before=time.time() - _KEEP_SECONDS)
-    key = _digest(event.kind, event.actor, event.call, event.text, payload.get("timestamp"))
+    # With the id of the turn in it, a hook that came later is never behind for longer than a turn.
+    ids = [payload[name] for name in sorted(payload) if name.endswith(("_id", "timestamp")) and name != "session_id"]
+    key = _digest(event.kind, event.call, event.text, ids)
     with open(path, "a+b", buffering=0) as file:
         file.write(line := b"%s %s\n" % (key, hook.encode()))
         end = file.tell()

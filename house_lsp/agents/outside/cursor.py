@@ -18,6 +18,7 @@ from house_lsp.agents.outside.dialect import (
     table_at,
     text_at,
 )
+from house_lsp.platform import shells
 
 NAME, SETTINGS, BLOCKING = "cursor", ".cursor/hooks.json", "preToolUse"
 IN_WORKTREE = "file"
@@ -79,6 +80,9 @@ def origin(event: Event) -> Origin:
 
 
 def settings(commands: Commands) -> Json:
+    if shells.HOOKS_USE_POWERSHELL:  # where Cursor may put the line after a `|`
+        call = shells.powershell_call(commands.words)
+        commands = commands._replace(blocking=call, warning=call)
     note = {"command": commands.warning, "timeout": HOOK_SECONDS}
     after = note | {"matcher": all_but(*_HARMLESS)}
     gate = after | {"command": commands.blocking, "failClosed": True}
