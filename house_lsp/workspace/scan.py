@@ -83,11 +83,26 @@ class Scan:
         )
 
     def _same_among(self, stored: Sequence[tuple[str, bytes]]) -> Iterator[tuple[str, list[str]]]:
+        """Those that are as they were, each with the folders in it. Nearly all of a sweep's time is spent here."""
+        root = self._disk.absolute("")
         for folder, data in stored:
-            known, start = unpacked(data), f"{folder}/" if folder else ""
-            with suppress(OSError):
-                if self._list(folder, known) == known:
-                    yield folder, [start + name for name, stamp in known.items() if stamp == FOLDER]
+            known, start, inner = unpacked(data), f"{folder}/" if folder else "", []
+            with suppress(OSError), files.entries(root + folder) as entries:
+                for entry in entries:
+                    was = known.pop(entry.name, ())
+                    if len(was) > 1:
+                        if stamp_of(entry.stat(follow_symlinks=False)) != was:
+                            break
+                    elif not entry.is_dir(follow_symlinks=False):
+                        if was != IGNORED_FILE:
+                            break
+                    elif was == FOLDER:
+                        inner.append(start + entry.name)
+                    elif was != IGNORED_FOLDER:
+                        break
+                else:
+                    if not known:
+                        yield folder, inner
 
     def _sorted_among(self, folders: Sequence[str]) -> Iterator[tuple[str, _Sorted]]:
         for folder in folders:
@@ -125,7 +140,6 @@ class Scan:
                 )
 
     def _list(self, folder: str, known: dict[str, Stamp]) -> dict[str, Stamp]:
-        """Nearly all of a sweep's time is spent here."""
         seen: dict[str, Stamp] = {}
         with files.entries(self._disk.absolute(folder)) as entries:
             for entry in entries:

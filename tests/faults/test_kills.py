@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import shutil
 import signal
 import sys
 from functools import partial
@@ -85,6 +86,16 @@ class Scene:
         # A connection must not cross a fork.
         ws.house.close()
         plain.house.close()
+        self._copies = {root: f"{root}-first", ws.house.state: f"{root}-first-state"}
+        for folder, copy in self._copies.items():
+            shutil.copytree(folder, copy, symlinks=True)
+
+    def afresh(self):
+        """As it was made, which takes far less than making another."""
+        for folder, copy in self._copies.items():
+            shutil.rmtree(folder)
+            shutil.copytree(copy, folder, symlinks=True)
+        return self
 
     def approve(self):
         answer.approve(House(str(self.root)), self.question, "test")
@@ -122,10 +133,9 @@ def assert_whole(house):
     [("approve", ["open", "landed"]), ("undo", ["landed", "undone"]), ("redo", ["undone", "landed"])],
 )
 def test_a_kill_at_every_stage_leaves_all_or_nothing_and_the_ledger_agrees(tmp_path, action, states):
-    seen = []
+    seen, scene = [], Scene(tmp_path / "ws", action)
     for stage in itertools.count(1):
-        scene = Scene(tmp_path / str(stage), action)
-        died = killed(getattr(scene, action), stage)
+        died = killed(getattr(scene.afresh(), action), stage)
         seen.append(scene.check())
         if not died:
             break
@@ -134,15 +144,16 @@ def test_a_kill_at_every_stage_leaves_all_or_nothing_and_the_ledger_agrees(tmp_p
 
 
 def test_a_kill_at_every_stage_of_a_recovery_is_recovered_from_too(tmp_path):
-    def half_landed(name, stage):
-        scene = Scene(tmp_path / name)
-        killed(scene.approve, stage)
+    scene = Scene(tmp_path / "ws")
+
+    def half_landed(stage):
+        killed(scene.afresh().approve, stage)
         return scene
 
     # The last stage before the commit leaves the most to roll back.
-    last = next(stage for stage in itertools.count(40) if half_landed(f"probe{stage}", stage + 1).check() == "landed")
+    last = next(stage for stage in itertools.count(40) if half_landed(stage + 1).check() == "landed")
     for stage in itertools.count(1):
-        scene = half_landed(str(stage), last)
+        half_landed(last)
         died = killed(partial(House, str(scene.root)), stage)
         assert scene.check() == "open"
         if not died:
@@ -151,9 +162,9 @@ def test_a_kill_at_every_stage_of_a_recovery_is_recovered_from_too(tmp_path):
 
 
 def test_what_a_person_wrote_after_the_kill_survives_the_recovery(tmp_path):
+    scene = Scene(tmp_path / "ws")
     for stage in itertools.count(20):
-        scene = Scene(tmp_path / str(stage))
-        killed(scene.approve, stage)
+        killed(scene.afresh().approve, stage)
         if (scene.root / "changed").read_text() == "changed\n":
             break
     (scene.root / "changed").write_text("mine")
