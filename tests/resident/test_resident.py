@@ -48,6 +48,13 @@ class Agent(Hooks):
         until(self.is_served)
         return self
 
+    def start_altered(self, change):
+        """A resident in which a statement has changed something first."""
+        code = f"import sys, time; from house_lsp.resident import __main__ as main, pool, worker; {change}"
+        argv = [sys.executable, "-c", f"{code}; main.main(*sys.argv[1:])", self.ws.root, self.ws.house.state]
+        subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=True)
+        return until(lambda: self.resident)
+
     def waiting(self):
         """A hook that waits for an answer from the editor, and its question."""
         hook = self.hold(self.edit("other.py"))
@@ -217,10 +224,23 @@ def test_it_leaves_with_its_workspace_or_its_state(agent, ws, what):
 
 
 def test_it_leaves_after_a_quiet_while(agent, ws):
-    code = "import sys, house_lsp.resident.__main__ as m; m._QUIET_SECONDS = 1; m.main(*sys.argv[1:])"
-    subprocess.run([sys.executable, "-c", code, ws.root, ws.house.state], check=True)
-    resident = until(lambda: agent.resident)
+    resident = agent.start_altered("main._QUIET_SECONDS = 1")
     until(lambda: has_ended(resident))
+
+
+def test_one_that_hangs_is_passed_over_and_ends_itself(agent, ws):
+    resident = agent.start_altered("main._HUNG_SECONDS = 4; pool.Pool.give = lambda *_: time.sleep(600)")
+    assert not agent.is_served()
+    until(lambda: has_ended(resident))
+
+
+def test_a_worker_that_hangs_blocks_the_call_in_time(agent, ws):
+    agent.start_altered("worker._GIVE_UP_SECONDS = 1; worker.hook.main = lambda *_, **__: time.sleep(600)")
+    data = agent.payload("PreToolUse", **agent.write("new.py", ""))
+
+    blocked = until(lambda: (done := agent.raw(data)).returncode and done)
+
+    assert (blocked.returncode, blocked.stdout, blocked.stderr.count(b"\n")) == (2, b"", 1)
 
 
 def test_it_never_serves_another_install_or_an_upgraded_one(agent, tmp_path, monkeypatch):
