@@ -72,7 +72,7 @@ def state_home() -> str:
 
 
 def state_folder(root: str) -> str:
-    return slashed.join(state_home(), hashlib.sha256(os.fsencode(root)).hexdigest()[:16])
+    return slashed.join(state_home(), hashlib.sha256(os.fsencode(slashed.of(root))).hexdigest()[:16])
 
 
 def draft_name(landing: str, number: int) -> str:

@@ -73,6 +73,7 @@ def _scene(monkeypatch, private_home):
     monkeypatch.setattr(pathlib.Path, "write_text", lambda path, text: path.write_bytes(text.encode()))
     monkeypatch.setattr(pathlib.Path, "chmod", _chmod)
     monkeypatch.setattr(os, "mkfifo", _skipping("it makes a FIFO"), raising=False)
+    monkeypatch.setattr(os, "openpty", _skipping("it needs a pseudo-terminal"), raising=False)
     monkeypatch.setattr(pathlib.Path, "symlink_to", _symlink_to)
 
 
