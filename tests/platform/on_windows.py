@@ -30,6 +30,7 @@ LEFT_OUT = {
         "cli/test_installing.py",
     ],
     "it is about what only Linux has": ["bench", "resident", "shell/test_sandbox.py", "server/test_hints.py"],
+    "it sends signals that Windows lacks": ["legs/test_streaming.py"],
     "it forks, or mounts a disk": ["faults/test_kills.py", "faults/test_disks.py"],
 }
 _TESTS = pathlib.Path(__file__).parents[1]
