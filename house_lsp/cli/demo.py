@@ -82,12 +82,13 @@ def demo(
         os.makedirs(os.path.dirname(os.path.join(root, path)), exist_ok=True)
         with open(os.path.join(root, path), "w", encoding="utf-8", newline="") as file:
             file.write(text.replace("{python}", sys.executable))
-    with House(root) as house:
-        try:
+    house = House(root)
+    try:
+        with house:
             result = _play(console, house, wait)
-        finally:
-            for folder in () if wait else (house.root, house.state):
-                shutil.rmtree(folder, ignore_errors=True)
+    finally:
+        for folder in () if wait else (house.root, house.state):
+            shutil.rmtree(folder, ignore_errors=True)
     if wait:
         console.print(
             styled("\nThe workspace stays, for `house review`, `house why` and `house log`: ", (house.root, "bold"))

@@ -3,6 +3,7 @@
 import os
 import time
 
+from house_lsp.errors import HouseError
 from house_lsp.platform import locks
 
 
@@ -35,9 +36,10 @@ class Presences:
 
     def announce(self, role: str) -> Presence:
         """Take a name that nobody has had."""
-        while not (presence := self.claim(f"{role}-{os.urandom(6).hex()}")):
-            continue
-        return presence
+        for _ in range(3):
+            if presence := self.claim(f"{role}-{os.urandom(6).hex()}"):
+                return presence
+        raise HouseError(f"can't lock a file in {self._folder}. Check that folder's permissions.")
 
     def is_alive(self, name: str) -> bool:
         return locks.is_held(os.path.join(self._folder, name))

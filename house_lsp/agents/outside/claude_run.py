@@ -19,6 +19,7 @@ from house_lsp.legs import capped, fold
 from house_lsp.legs.protocol import Leg, LegEnd
 from house_lsp.platform import children, signals
 from house_lsp.rules.text import clip
+from house_lsp.workspace.sandbox import scratch
 
 _FULL_WINDOW = ("prompt_too_long", "blocking_limit", "rapid_refill_breaker")
 _UNSEEN = (
@@ -62,12 +63,18 @@ class ClaudeAgent:
             *(self._program, "--print", "--output-format", "stream-json", "--verbose", how, conversation),
             # In this mode a headless edit needs a hook's allow, so none lands if the hooks are off.
             *("--permission-mode", "default", "--max-turns", str(leg.steps)),
-            *("--settings", json.dumps(hooks)),
             *([f"--model={self._model}"] if self._model else ()),
         ]
         # Work in the background would outlast the leg's count.
         env = os.environ | {RUN_VARIABLE: conversation, "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
-        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+        with (
+            scratch(self._house.state) as folder,
+            tempfile.TemporaryFile() as given,
+            tempfile.TemporaryFile() as errors,
+        ):
+            # In a file, since the script that npm installs on Windows can't pass on so long an argument.
+            settings.write(path := os.path.join(folder, "settings.json"), json.dumps(hooks).encode())
+            argv += ["--settings", path]
             given.write(prompt.encode(errors="replace"))
             given.seek(0)
             options: Json = {"env": env, "stdin": given, "stdout": subprocess.PIPE, "stderr": errors}
