@@ -6,6 +6,7 @@ sent, any trouble leaves the call to this process. After that, any trouble block
 Every hook pays for these imports, so they are only modules that Python has built in or compiled.
 """
 
+import _signal  # type: ignore[import-not-found]
 import _socket
 import marshal
 import os
@@ -20,7 +21,6 @@ INSTALL = (sys.prefix, sys.version, os.path.dirname(__file__), sys.getfilesystem
 
 _GREETING_SECONDS = 0.5
 _CHECK_MILLISECONDS = 250
-_SIGKILL = 9
 _BLOCK = 2
 _LOST = b"house: its background process was stopped before it answered. Try again.\n"
 
@@ -52,6 +52,14 @@ def peer(connection: _socket.socket) -> int:
     return process if user == os.geteuid() else 0
 
 
+def is_stopped(process: int) -> bool:
+    """Or told to stop while it waits for a child to start, which never ends if the child was stopped too."""
+    with open(f"/proc/{process}/status", "rb") as file:
+        status = file.read()
+    pending = int(status.partition(b"\nShdPnd:")[2].split(None, 1)[0], 16)
+    return b"\nState:\tT" in status or bool(pending >> (_signal.SIGSTOP - 1) & 1)
+
+
 def _connect(connection: _socket.socket) -> bool:
     """To the resident of the nearest folder that has one. Its workers serve any workspace, so it needn't be exact."""
     # hashlib would load OpenSSL.
@@ -79,14 +87,14 @@ def _greeting(connection: _socket.socket) -> tuple[int, int] | None:
     try:
         greeting = connection.recv(1 << 16)
     except TimeoutError:
-        if _is_stopped(resident):
-            os.killpg(resident, _SIGKILL)  # with its workers, which may hold the house's locks
+        if is_stopped(resident):
+            os.killpg(resident, _signal.SIGKILL)  # with its workers, which may hold the house's locks
         return None
     if not greeting:
         return None
     install, *worker = marshal.loads(greeting)
     if install != INSTALL:
-        os.kill(resident, _SIGKILL)  # the workers that are busy go on
+        os.kill(resident, _signal.SIGKILL)  # the workers that are busy go on
         return None
     return worker[0], worker[1]
 
@@ -127,8 +135,8 @@ def _answer(connection: _socket.socket, worker: int, seconds: int, output: int, 
             elif ready:
                 status = connection.recv(1)
                 break
-            elif (checks := checks - 1) < 0 or _is_stopped(worker):
-                os.kill(worker, _SIGKILL)
+            elif (checks := checks - 1) < 0 or is_stopped(worker):
+                os.kill(worker, _signal.SIGKILL)
                 break
     except (OSError, KeyboardInterrupt):
         pass
@@ -143,8 +151,3 @@ def _answer(connection: _socket.socket, worker: int, seconds: int, output: int, 
 def _write(descriptor: int, data: bytes | bytearray) -> None:
     while data:
         data = data[os.write(descriptor, data) :]
-
-
-def _is_stopped(process: int) -> bool:
-    with open(f"/proc/{process}/stat", "rb") as file:
-        return file.read().rpartition(b")")[2].split()[0] == b"T"

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from house_lsp.resident import worker
+from house_lsp.resident import client, worker
 
 assert sys.platform == "linux"
 
@@ -39,10 +39,11 @@ class Pool:
     def tidy(self) -> None:
         """Let go of workers that have ended or aren't needed. One that is stopped may hold a lock, so it is killed."""
         with suppress(ChildProcessError):
-            while (found := os.waitpid(-1, os.WNOHANG | os.WUNTRACED))[0]:
-                if os.WIFSTOPPED(found[1]):
-                    os.kill(found[0], signal.SIGKILL)
-                self._dismiss(found[0])
+            while ended := os.waitpid(-1, os.WNOHANG)[0]:
+                self._dismiss(ended)
+        for process in list(filter(client.is_stopped, self._channels)):
+            os.kill(process, signal.SIGKILL)
+            self._dismiss(process)
         for process, since in list(self._idle.items()):
             if len(self._idle) > _MOST_IDLE or time.monotonic() - since > _IDLE_SECONDS:
                 self._dismiss(process)

@@ -21,7 +21,7 @@ from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.paths import state_home
 from tests.agents.editor import Editor
 from tests.agents.payloads import Answer, Hooks, landed
-from tests.resident.processes import freeze, has_ended, send, switched_on, workers_of
+from tests.resident.processes import freeze, has_ended, send, state_of, switched_on, workers_of
 from tests.support.workspace import HOUSE, until
 
 if sys.platform == "linux":
@@ -241,6 +241,22 @@ def test_a_worker_that_hangs_blocks_the_call_in_time(agent, ws):
     blocked = until(lambda: (done := agent.raw(data)).returncode and done)
 
     assert (blocked.returncode, blocked.stdout, blocked.stderr.count(b"\n")) == (2, b"", 1)
+
+
+def test_a_worker_that_is_stopped_as_it_starts_a_program_blocks_the_call_at_once(agent, tmp_path):
+    """Until its child has become the program, the kernel keeps a process waiting, and not even stopped."""
+    os.mkfifo(fifo := tmp_path / "fifo")
+    spawn = f"os.posix_spawn('/bin/true', ['true'], {{}}, file_actions=[(os.POSIX_SPAWN_OPEN, 0, '{fifo}', 0, 0)])"
+    resident = agent.start_altered(f"import os; worker.hook.main = lambda *_, **__: {spawn}")
+    until(lambda: workers_of(resident))
+    hook = agent.hold(agent.write("new.py", ""))
+
+    send(
+        until(lambda: len(found := workers_of(resident)) > 1 and [one for one in found if state_of(one) == "D"]),
+        signal.SIGSTOP,
+    )
+
+    assert hook.wait(10) == 2
 
 
 def test_it_never_serves_another_install_or_an_upgraded_one(agent, tmp_path, monkeypatch):
