@@ -72,13 +72,12 @@ def agent(ws, children, monkeypatch):
 
 @pytest.fixture
 def editor(agent, ws, children):
-    editor = Editor(ws.root, children)
+    editor = Editor(ws.root, start=children, bare=True)
     editor.work_on("old.py")
 
     until(lambda: editor_in_use(ws.house))
     yield editor
-    editor.server.kill()
-    editor.server.wait()
+    editor.kill()
 
 
 def test_the_first_prompt_starts_it_and_its_workers_gate_edits_and_commands(agent, ws):
@@ -206,7 +205,7 @@ def test_a_language_server_hears_from_it_and_has_no_watcher_of_its_own(agent, ws
         changes = len(ws.facts("house.file_changed"))
         ws.write("old.py", "a = 1\nb = 2\n")
         until(lambda changes=changes: len(ws.facts("house.file_changed")) > changes, 4)  # before any sweep
-        assert not [one for one in descriptors(editor.server.pid) if "inotify" in os.path.realpath(one)]
+        assert not [one for one in descriptors(editor.process.pid) if "inotify" in os.path.realpath(one)]
         resident = agent.resident
         residence.stop(ws.house.state)
         until(lambda resident=resident: agent.resident not in (0, resident))
