@@ -167,6 +167,7 @@ def _answering(house: House, id: str, paths: Sequence[str] = ()) -> Iterator[Que
             questions.set_holder(house, id, None)
     except StaleError:
         questions.reconcile(house)
+        _require_open(house.views.question(id))
         raise
 
 
