@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from tests.agents.real import Claude, Codex, Gemini
 from tests.support.workspace import until
 
 pytestmark = pytest.mark.agent
@@ -26,7 +27,9 @@ def test_a_command_declined_in_claude_codes_dialog_changed_nothing(claude, in_te
     assert len(ws.facts("session.trial_run_recorded")) == 1
 
 
-def test_once_a_killed_agent_is_found_dead_the_persons_edits_are_theirs(agent, ws, hooks):
+@pytest.mark.parametrize("kind", [Claude, Codex, Gemini], ids=lambda kind: kind.name)
+def test_once_a_killed_agent_is_found_dead_the_persons_edits_are_theirs(real, kind, ws, hooks):
+    agent = real(kind)
     agent.begin("tidy up", agent.shell("touch begun; while test -e begun; do sleep 0.1; done"))
     try:
         until((ws.root / "begun").exists, 90)
