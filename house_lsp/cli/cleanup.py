@@ -1,7 +1,6 @@
 """`house gc` and `house uninstall`."""
 
 import os
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -14,6 +13,7 @@ from house_lsp.cli.context import Json, Root, confirmed, emit, err, open_house, 
 from house_lsp.errors import HouseError, UsageError, describe
 from house_lsp.gate import known, upkeep
 from house_lsp.gate.known import Known
+from house_lsp.platform import streams
 from house_lsp.rules.agents import AGENTS
 from house_lsp.rules.text import counted, one_line
 from house_lsp.workspace.paths import state_home
@@ -116,14 +116,14 @@ def uninstall(
 def _offer(gone: dict[Known, int], yes: bool) -> bool:
     say("These workspaces are gone, or on a disk that isn't connected. Their records hold copies of their files.")
     _list(out, [_record_in_words(one, size) for one, size in gone.items()])
-    if not yes and not sys.stdin.isatty():
+    if not yes and not streams.is_terminal_input():
         say("To drop these records: ", ("house gc --yes", "bold"))
         return False
     return yes or confirmed("Drop these records?")
 
 
 def _ask_to_go_on(console: Console) -> None:
-    if not sys.stdin.isatty():
+    if not streams.is_terminal_input():
         raise UsageError("nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.")
     if not confirmed("Go ahead?"):
         console.print("Nothing was changed.")

@@ -10,6 +10,7 @@ from house_lsp.errors import HouseError
 from house_lsp.gate import review
 from house_lsp.gate.house import ROOT_NOTE, House
 from house_lsp.ledger.presence import Presences
+from house_lsp.platform import slashed
 from house_lsp.workspace import residence
 from house_lsp.workspace.paths import state_folder, state_home
 from house_lsp.workspace.sandbox import remove_tree
@@ -52,7 +53,7 @@ class Known(NamedTuple):
 def workspaces(likely: Iterable[str] = ()) -> list[Known]:
     """`likely` are roots known by other means, which may give a name to a record that has none."""
     guesses = {state_folder(root): root for root in likely}
-    states = [os.path.join(state_home(), name) for name in _names() if not name.endswith(_DROPPED)]
+    states = [slashed.join(state_home(), name) for name in _names() if not name.endswith(_DROPPED)]
     found = [Known(_noted_root(state) or guesses.get(state), state) for state in states]
     return sorted(found, key=lambda one: (one.root is None, one.root, one.state))
 

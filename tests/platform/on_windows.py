@@ -31,8 +31,30 @@ LEFT_OUT = {
     ],
     "it is about what only Linux has": ["bench", "resident", "shell/test_sandbox.py", "server/test_hints.py"],
     "it sends signals that Windows lacks": ["legs/test_streaming.py"],
-    "it forks, or mounts a disk": ["faults/test_kills.py", "faults/test_disks.py"],
+    "it forks, or mounts a disk": ["faults/test_kills.py", "faults/test_disks.py", "shell/test_sharing.py"],
+    "it uses a name that Windows can't have": [
+        "*::test_escapes_and_markup_in_names_*",
+        "*::test_every_kind_of_change_is_called_what_it_is_*",
+        "*::test_files_are_listed_under_their_prompts_*",
+        "*::test_an_odd_name_is_named_edited_shown_and_restored*",
+    ],
+    "it spells a path, a mode or a line end as POSIX does": [
+        "*::test_undo_removes_what_the_trial_added_*",
+        "*::test_opening_a_folder_runs_nothing_from_its_house_toml",
+        "*::test_the_state_is_private_outside_the_workspace_*",
+    ],
+    "it runs a program of POSIX's": [
+        "*::test_no_providers_key_or_address_reaches_a_command",
+        "*::test_the_persons_version_lands_and_the_agent_sees_how_it_differs*",
+        "*::test_a_failed_editor_approves_nothing_*",
+        "*::test_state_grows_with_the_change_and_not_with_the_file",
+        "*::test_past_its_cap_the_house_forgets_old_bytes_*",
+    ],
+    "it sets the time of a file that is mapped": ["*::test_a_stamp_that_is_not_strictly_older_*"],
 }
+if not shutil.which("git"):
+    LEFT_OUT["it needs git"] = ["shell/test_git.py", "review/test_any_order.py", "*::test_an_agents_commit_hides_*"]
+_RUN, _RMTREE = subprocess.run, shutil.rmtree
 _TESTS = pathlib.Path(__file__).parents[1]
 
 
@@ -69,7 +91,9 @@ def pytest_collection_modifyitems(items):
 def _scene(monkeypatch, private_home):
     """A test that sets its scene with what Windows lacks is skipped when it gets there."""
     monkeypatch.setenv("USERPROFILE", str(private_home))
-    monkeypatch.setattr(Workspace, "sh", _sh)
+    monkeypatch.setattr(Workspace, "sh", lambda ws, command: _run(["sh", "-c", command], ws.root, check=True).stdout)
+    monkeypatch.setattr(subprocess, "run", _run)
+    monkeypatch.setattr(shutil, "rmtree", _rmtree)
     monkeypatch.setattr(Workspace, "tree", _tree)
     monkeypatch.setattr(pathlib.Path, "write_text", lambda path, text: path.write_bytes(text.encode()))
     monkeypatch.setattr(pathlib.Path, "chmod", _chmod)
@@ -97,23 +121,34 @@ def _symlink_to(link, *_):
         pytest.skip("it makes a symbolic link")
 
 
-def _sh(ws, command):
-    """A person's shell: Git's bash, or under Wine the host's."""
-    if re.search(r"\b(ln|mkfifo|chmod|chown)\b", command):
+def _rmtree(folder, *arguments, **options):
+    for path in pathlib.Path(folder).rglob("objects/*/*"):  # git's are read-only
+        os.chmod(path, 0o666)
+    _RMTREE(folder, *arguments, **options)
+
+
+def _run(argv, cwd=None, **options):
+    """A POSIX shell is Git's bash, or under Wine the host's."""
+    if "preexec_fn" in options:
+        pytest.skip("it limits a process before it starts")
+    if argv[:2] not in (["sh", "-c"], ["bash", "-c"]):
+        return _RUN(argv, cwd=cwd, **options)
+    if re.search(r"\b(ln|mkfifo|chmod|chown)\b", command := argv[2]):
         pytest.skip("it makes a link or a FIFO, or sets a mode")
     if "WINEPREFIX" not in os.environ:
-        return subprocess.run(shell_argv(command), cwd=ws.root, check=True, capture_output=True, text=True).stdout
-    if not shutil.which("git") and re.search(r"\bgit (?!init|add|commit)", command):
-        pytest.skip("the house needs git for it")
+        return _RUN(shell_argv(command), cwd=cwd, check=options.get("check"), capture_output=True, text=True)
+    if re.search(r"\bgit (?!init|add|commit)", command):
+        pytest.skip("it needs git")
     # Wine starts a program of the host's, but gives it no pipe and can't wait for it.
     with tempfile.TemporaryDirectory() as folder:
         script, output, status = (pathlib.Path(folder, name) for name in ("script", "output", "status"))
         script.write_text(command)
         home, scratch = _on_host(os.environ["HOME"]), _on_host(folder)
-        run = f"HOME={home} sh {scratch}/script > {scratch}/output; echo $? > {scratch}/status"
-        os.spawnv(os.P_NOWAIT, "Z:/bin/sh", ["sh", "-c", f'"cd {_on_host(ws.root)} && {run}"'])
-        assert until(lambda: status.exists() and status.read_text()) == "0\n", command
-        return output.read_text()
+        run = f"HOME={home} bash {scratch}/script > {scratch}/output; echo $? > {scratch}/status"
+        os.spawnv(os.P_NOWAIT, "Z:/bin/sh", ["sh", "-c", f'"cd {_on_host(cwd)} && {run}"'])
+        number = int(until(lambda: status.exists() and status.read_text()))
+        assert not (number and options.get("check")), command
+        return subprocess.CompletedProcess(argv, number, output.read_text(), "")
 
 
 def _on_host(path):
