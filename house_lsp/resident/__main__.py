@@ -10,8 +10,9 @@ import sys
 import time
 from contextlib import closing, suppress
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-assert sys.platform == "linux"
+assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
 # ruff: noqa: E402
 
 import house_lsp

@@ -3,13 +3,14 @@
 import os
 import sys
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from house_lsp.agents.outside import hook
 from house_lsp.agents.outside.dialect import HOOK_SECONDS
 from house_lsp.gate import errands
 from house_lsp.platform import signals
 
-assert sys.platform == "linux"
+assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
 
 
 def run(agent: str, for_run: bool) -> int:

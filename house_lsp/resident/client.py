@@ -13,7 +13,8 @@ import os
 import select
 import sys
 
-assert sys.platform == "linux"
+TYPE_CHECKING = False
+assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
 
 SOCKET = "resident.sock"
 # A worker and a hook must be the same program, and spell a file's name alike.

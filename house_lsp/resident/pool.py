@@ -8,10 +8,11 @@ import sys
 import time
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from house_lsp.resident import client, worker
 
-assert sys.platform == "linux"
+assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
 
 _MOST_IDLE = 2
 _IDLE_SECONDS = 300

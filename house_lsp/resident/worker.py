@@ -1,10 +1,8 @@
 """A fork of the resident that runs hooks, one at a time, each as the hook's own process would have."""
 
-import fcntl
 import gc
 import marshal
 import os
-import resource
 import select
 import signal
 import socket
@@ -13,8 +11,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
-assert sys.platform == "linux"
+assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
 # ruff: noqa: E402
 
 from house_lsp.agents.outside import hook
@@ -34,6 +33,8 @@ _MOST_KIB = 45_000  # Python seldom gives memory back, so a worker that has grow
 
 def work(channel: socket.socket, root: str) -> None:
     """Serve the connections that come down the channel, and answer each with a byte once it is over."""
+    import resource
+
     with ExitStack() as stack:
         _hold_open(stack, root)
         while descriptors := socket.recv_fds(channel, 1, 1, socket.MSG_CMSG_CLOEXEC)[1]:
@@ -97,6 +98,8 @@ def _take_environment(environment: dict[bytes, bytes]) -> None:
 @contextmanager
 def _dying_with(connection: socket.socket) -> Iterator[None]:
     """Killing a hook kills its work. The kernel sends SIGIO, which is fatal, when the other end closes."""
+    import fcntl
+
     flags = fcntl.fcntl(connection, fcntl.F_GETFL)
     fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(connection, fcntl.F_SETFL, flags | os.O_ASYNC)

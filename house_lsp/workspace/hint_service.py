@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from itertools import islice, takewhile
+from typing import TYPE_CHECKING
 
-assert sys.platform == "linux"
+assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
 # ruff: noqa: E402
 
 from house_lsp.ledger.presence import Presences
