@@ -29,7 +29,7 @@ NAME, SETTINGS, BLOCKING = "copilot", ".github/hooks/house.json", "PreToolUse"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = False
 TRACES = ("copilot", "~/.copilot/config.json")
-NEXT = "Start `copilot` here, and trust the folder. It reads a project's hooks only at the top of a repository."
+NEXT = "Start `copilot` here, and trust the folder. `house doctor` says whether it would skip the hooks."
 CAVEAT = ""
 
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
