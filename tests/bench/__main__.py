@@ -17,6 +17,7 @@ from tests.bench.server import keystrokes, serving
 from tests.bench.subjects import (
     Claude,
     bare_python,
+    bare_walk,
     checkpoint,
     decision,
     fill,
@@ -90,6 +91,8 @@ def first(large, small, scratch):
     seconds = checkpoint(large, shadow := scratch / "shadow")
     first_prompt(large, scratch, seconds, "packed objects")
     first_state(scratch, shadow, "packed objects")
+    peer = partial(first_borrowing_checkpoint, large, scratch / "borrowing")
+    report("a bare walk in Python, against the checkpoint that borrows", *medians(5, partial(bare_walk, large), peer))
     with loose(large, shadow):
         first_prompt(large, scratch, seconds, "loose objects")
     with switched_off(large):

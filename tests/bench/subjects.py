@@ -38,6 +38,21 @@ def bare_python():
     return timed(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True))
 
 
+def bare_walk(tree):
+    """The least that a first scan in Python can do: start, and take the status of each file."""
+    code = """
+import os
+def walk(folder):
+    for entry in os.scandir(descriptor := os.open(folder, os.O_RDONLY)):
+        if not entry.is_dir(follow_symlinks=False):
+            entry.stat(follow_symlinks=False)
+        elif entry.name != ".git":
+            walk(f"{folder}/{entry.name}")
+    os.close(descriptor)
+walk(".")"""
+    return timed(lambda: subprocess.run([sys.executable, "-c", code], cwd=tree, check=True))
+
+
 def checkpoint(tree, shadow):
     """What other agents do: snapshot the tree into a separate git folder."""
     if not shadow.exists():
