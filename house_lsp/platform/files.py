@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import BinaryIO
 
 HAS_EXECUTABLE_BIT = sys.platform != "win32"
 _NO_SUCH_NAME = 123  # Windows says so of a name that no file can have, such as `a?b`
@@ -153,6 +154,17 @@ def is_readable(path: str) -> bool:
 
 def create_private(path: str) -> int:
     return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o600)
+
+
+@contextmanager
+def appending(path: str) -> Iterator[BinaryIO]:
+    """A file that several processes add to and read. Windows appends in two steps, so there they take turns."""
+    with open(path, "a+b", buffering=0) as file:
+        if sys.platform == "win32":
+            from house_lsp.platform import windows
+
+            windows.lock(file.fileno(), shared=False, wait=True)
+        yield file
 
 
 def sync(descriptor: int) -> None:

@@ -22,9 +22,9 @@ if sys.platform == "win32":
     _PIPE_CLOSING = 4
     _KILL_ON_JOB_CLOSE = 0x2000
 
-    def lock(descriptor: int, *, shared: bool) -> bool:
-        flags, overlapped = _LOCK_AT_ONCE | (0 if shared else _LOCK_EXCLUSIVE), create_string_buffer(32)
-        return bool(_kernel.LockFileEx(_handle(descriptor), flags, 0, 1, 0, overlapped))
+    def lock(descriptor: int, *, shared: bool, wait: bool = False) -> bool:
+        flags = (0 if wait else _LOCK_AT_ONCE) | (0 if shared else _LOCK_EXCLUSIVE)
+        return bool(_kernel.LockFileEx(_handle(descriptor), flags, 0, 1, 0, create_string_buffer(32)))
 
     def would_wait(pipe: int) -> bool:
         """Whether a read would. At the pipe's end it wouldn't."""

@@ -41,6 +41,7 @@ LEFT_OUT = {
     "it spells a path, a mode or a line end as POSIX does": [
         "*::test_undo_removes_what_the_trial_added_*",
         "*::test_opening_a_folder_runs_nothing_from_its_house_toml",
+        "*::test_settings_that_can_t_be_read_stay_*",
         "*::test_the_state_is_private_outside_the_workspace_*",
     ],
     "it runs a program of POSIX's": [

@@ -7,11 +7,12 @@ import shutil
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from house_lsp.ledger.presence import Presences
-from house_lsp.platform import processes, shells, signals, streams
+from house_lsp.platform import files, processes, shells, signals, streams
 from house_lsp.rules.own_commands import forbidden
 from house_lsp.rules.three_way import merged
 from house_lsp.workspace import timed_run
@@ -38,6 +39,16 @@ def test_a_presence_excludes_others_and_dies_with_its_process(tmp_path, children
     until(lambda: not presences.is_alive("a"))
     presences.claim("a").release()
     assert os.listdir(tmp_path / "alive") == []
+
+
+def test_lines_that_are_appended_at_once_all_stay(tmp_path):
+    def append(number):
+        with files.appending(str(tmp_path / "log")) as file:
+            file.write(b"%d\n" % number)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(append, range(200)))
+    assert sorted(map(int, (tmp_path / "log").read_bytes().split())) == list(range(200))
 
 
 def test_deadlines_reach_into_a_regular_expression(children):
