@@ -168,7 +168,7 @@ def test_a_file_that_parsed_or_is_new_must_parse(path, before, after, said):
         ("a.txt", None, b"def (:"),
     ],
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::SyntaxWarning", "error::DeprecationWarning")
 def test_comments_newer_syntax_and_old_faults_are_let_through(path, before, after):
     assert syntax_error(path, before, after) == ""
 

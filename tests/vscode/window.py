@@ -8,6 +8,7 @@ import re
 import shutil
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlencode
 
 from playwright.sync_api import Error, expect, sync_playwright
@@ -102,7 +103,7 @@ class Window:
         self._quick_open(f">{title}", re.compile(f"^{re.escape(title)}…?$"))
 
     def open(self, path):
-        name = path.rpartition("/")[2]
+        name = Path(path).name
         # A search by name may miss a new file.
         self.reach(name, lambda: self._quick_open(str(self.target / path), name))
 
