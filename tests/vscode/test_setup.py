@@ -38,7 +38,11 @@ def nothing_starts_until_the_workspace_is_trusted(ws, code):
     assert (code.status.count(), code.server.language_servers()) == (0, [])
 
     code.click(restricted)
-    code.click(code.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust").first)
+    dialog = code.page.locator(".workspace-trust-editor")
+    code.click(dialog.get_by_role("button", name="Trust").first)
+    expect(restricted).to_be_hidden()
+    code.click(code.page.locator(".monaco-modal-editor-block .codicon-close:visible").first)
+    expect(dialog).to_be_hidden()
 
 
 def a_missing_house_is_explained_and_then_found_in_the_venv(ws, code):

@@ -1,7 +1,15 @@
 // The life of `house lsp`, and the messages to and from it.
 
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient, State } from "vscode-languageclient/node";
+import {
+  CloseAction,
+  ErrorAction,
+  ErrorCodes,
+  LanguageClient,
+  type MessageSignature,
+  ResponseError,
+  State,
+} from "vscode-languageclient/node";
 import { Actions } from "./actions";
 import { findHouse, INSTALL, UPDATE } from "./executable";
 import { type Asks, type Notifications, type Requests, SCHEME, VERSION } from "./protocol";
@@ -159,5 +167,17 @@ function next<T>(event: vscode.Event<T>): Promise<T> {
 class Client extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
+  }
+
+  /** Lenses or actions that were asked of a server which has just died are asked again of the next. */
+  override handleFailedRequest<T>(
+    type: MessageSignature,
+    token: vscode.CancellationToken | undefined,
+    error: unknown,
+    nothing: T,
+    ...more: [boolean?, boolean?]
+  ): T {
+    if (error instanceof ResponseError && error.code === ErrorCodes.MessageWriteError) return nothing;
+    return super.handleFailedRequest(type, token, error, nothing, ...more);
   }
 }
