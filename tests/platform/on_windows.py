@@ -42,6 +42,9 @@ LEFT_OUT = {
         "*::test_undo_removes_what_the_trial_added_*",
         "*::test_opening_a_folder_runs_nothing_from_its_house_toml",
         "*::test_settings_that_can_t_be_read_stay_*",
+        "*::test_uninstall_with_state_leaves_only_*",
+        "*::test_a_failed_capability_is_an_error_with_its_output",
+        "*::test_the_state_of_a_workspace_in_which_a_run_waits_*",
         "*::test_the_state_is_private_outside_the_workspace_*",
     ],
     "it runs a program of POSIX's": [
@@ -55,7 +58,7 @@ LEFT_OUT = {
 }
 if not shutil.which("git"):
     LEFT_OUT["it needs git"] = ["shell/test_git.py", "review/test_any_order.py", "*::test_an_agents_commit_hides_*"]
-_RUN, _RMTREE = subprocess.run, shutil.rmtree
+_RUN, _START, _RMTREE = subprocess.run, subprocess.Popen.__init__, shutil.rmtree
 _TESTS = pathlib.Path(__file__).parents[1]
 
 
@@ -94,6 +97,7 @@ def _scene(monkeypatch, private_home):
     monkeypatch.setenv("USERPROFILE", str(private_home))
     monkeypatch.setattr(Workspace, "sh", lambda ws, command: _run(["sh", "-c", command], ws.root, check=True).stdout)
     monkeypatch.setattr(subprocess, "run", _run)
+    monkeypatch.setattr(subprocess.Popen, "__init__", _start)
     monkeypatch.setattr(shutil, "rmtree", _rmtree)
     monkeypatch.setattr(Workspace, "tree", _tree)
     monkeypatch.setattr(pathlib.Path, "write_text", lambda path, text: path.write_bytes(text.encode()))
@@ -120,6 +124,13 @@ def _chmod(path, mode):
 def _symlink_to(link, *_):
     if not link.name.endswith("current"):  # pytest's own, to each new folder
         pytest.skip("it makes a symbolic link")
+
+
+def _start(process, argv, *arguments, **options):
+    """The house starts each program by its whole path, so a bare name is a test's own."""
+    if isinstance(argv, list) and re.fullmatch(r"\w+", str(argv[0])) and not shutil.which(argv[0]):
+        pytest.skip(f"it runs {argv[0]}")
+    _START(process, argv, *arguments, **options)
 
 
 def _rmtree(folder, *arguments, **options):
