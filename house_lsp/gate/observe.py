@@ -55,6 +55,7 @@ def begin(house: House, session: str, call: str, command: str, mode: Mode, proce
     close_abandoned(house, but=session)
     with _index(house) as index:
         _look(house, index, _latest(house, session), between=True)
+    with _index(house):
         observation = Observation(session, command, mode, house.ledger.last_seq(), time.time(), process)
         OBSERVATIONS.set(house.marks, f"{session} {call}", observation)
     hold_cap(house)
@@ -82,6 +83,7 @@ def flush(house: House, session: str) -> list[str]:
         return []
     with _index(house) as index:
         _look(house, index, _latest(house, session))
+    with _index(house):
         own = [name for name, observation in _open(house).items() if observation.session == session]
         return [line for name in own for line in _settle(house, name, "reported")]
 
@@ -134,6 +136,8 @@ def _close(house: House, names: list[str], ending: Ending) -> list[str]:
             return []
         others = [name for name in _open(house) if name not in names]
         _look(house, index, _latest(house, "", others if ending == "declined" else [*names, *others], names))
+    with _index(house), house.transaction():
+        names = [name for name in names if name in _open(house)]
         lines = [line for name in names for line in _settle(house, name, ending)]
         for name in names:
             OBSERVATIONS.clear(house.marks, name)
@@ -160,10 +164,13 @@ def _latest(house: House, session: str, among: list[str] | None = None, ending: 
 
 @contextmanager
 def _index(house: House) -> Iterator["Index"]:
+    """A kill can come between the ledger's commit and the index's, and then the next look finds the same changes.
+
+    So a look only notes what it found, which can be done twice. What can't be takes the lock again, afterwards.
+    """
     from house_lsp.workspace.index import Index  # a hook on an edit seldom needs it
 
     index = Index(house.disk, house.state)
-    # If judging fails the index stays as it was, and the next look finds the same changes.
     with closing(index.folders.db), index.folders.db.transaction():
         yield index
 
@@ -191,7 +198,9 @@ def _put_down_to(
 ) -> None:
     running = _open(house)
     if commits := look.commits():
-        house.ledger.append(running[name].session, f.COMMITTED, f.Committed(commits=commits))
+        noted = house.ledger.latest(running[name].session, f.COMMITTED)
+        if not noted or noted.data["commits"] != commits:
+            house.ledger.append(running[name].session, f.COMMITTED, f.Committed(commits=commits))
     if look.drops_a_stash() and "stash" not in running[name].command and look.shares_stashes():
         look = look.blind_to_stashes()
     if not look.changes and not look.drops_a_stash():

@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 
-from house_lsp.gate import answer, drafts, upkeep
+from house_lsp.gate import answer, drafts, observe, upkeep
 from house_lsp.gate.house import House
 from house_lsp.gate.undo import redo, undo
 from house_lsp.ledger import facts as f
@@ -213,3 +213,37 @@ def test_kills_at_seeded_moments_lose_nothing(tmp_path, action):
         kills += died
         # Keep the moments spread over the action, however fast the machine is.
         latest = int(latest * (1.05 if died else 0.7)) + 1
+
+
+@pytest.mark.parametrize("step", ["begin", "end"])
+def test_a_kill_at_every_stage_of_watching_a_command_records_its_change_once_and_no_other(tmp_path, step):
+    """The index and the ledger are two databases, and a kill can come between their commits."""
+    ws = Workspace(tmp_path / "ws")
+    session = ws.session("change theirs.txt and mine.txt").id
+    observe.refresh(ws.house)
+    ws.house.close()
+
+    def begin():
+        with House(str(ws.root)) as house:
+            observe.begin(house, session, "call", "make", "auto")
+
+    def end():
+        with House(str(ws.root)) as house:
+            observe.end(house, session, "call")
+
+    for stage in itertools.count(1):
+        ws.write("mine.txt", f"{stage}\n")
+        if step == "begin":
+            died = killed(begin, stage)
+            end()
+        begin()
+        ws.write("theirs.txt", f"{stage}\n")
+        if step == "end":
+            died = killed(end, stage)
+        end()
+        with House(str(ws.root)) as house:
+            reports = [fact.data["report"] for fact in house.ledger.every(f.TRIAL_RECORDED)]
+        assert [list(report) for report in reports] == [["theirs.txt"]] * stage
+        if not died:
+            break
+    assert stage > 10
