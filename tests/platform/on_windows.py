@@ -51,11 +51,14 @@ LEFT_OUT = {
         "*::test_no_providers_key_or_address_reaches_a_command",
         "*::test_the_persons_version_lands_and_the_agent_sees_how_it_differs*",
         "*::test_a_failed_editor_approves_nothing_*",
+        "*::test_a_stop_exercises_what_changed_and_the_next_prompt_hears_*",
         "*::test_state_grows_with_the_change_and_not_with_the_file",
         "*::test_past_its_cap_the_house_forgets_old_bytes_*",
     ],
     "it sets the time of a file that is mapped": ["*::test_a_stamp_that_is_not_strictly_older_*"],
 }
+if "WINEPREFIX" in os.environ:
+    LEFT_OUT["Wine ignores a folder's rename that changes only case"] = ["*-shop-Shop]"]
 if not shutil.which("git"):
     LEFT_OUT["it needs git"] = ["shell/test_git.py", "review/test_any_order.py", "*::test_an_agents_commit_hides_*"]
 _RUN, _START, _RMTREE = subprocess.run, subprocess.Popen.__init__, shutil.rmtree
