@@ -23,7 +23,11 @@ class Database:
             self._connection = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
         except sqlite3.Error as error:
             raise self._explained(error) from error
-        self.rows("PRAGMA synchronous = NORMAL")
+        try:
+            self.rows("PRAGMA synchronous = NORMAL")
+        except LedgerError:
+            self.close()  # or Windows wouldn't let the person move a damaged file aside
+            raise
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         try:
