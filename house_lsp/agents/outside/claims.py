@@ -11,6 +11,7 @@ from collections import Counter
 from contextlib import suppress
 
 from house_lsp.agents.outside.dialect import Event, Json
+from house_lsp.platform import files
 from house_lsp.workspace.paths import state_home
 
 _RECENT_BYTES = 64 * 1024
@@ -27,7 +28,7 @@ def is_first(hook: str, agent: str, event: Event, payload: Json) -> bool:
     # With the id of the turn in it, a hook that came later is never behind for longer than a turn.
     ids = [payload[name] for name in sorted(payload) if name.endswith(("_id", "timestamp")) and name != "session_id"]
     key = _digest(event.kind, event.call, event.text, ids)
-    with open(path, "a+b", buffering=0) as file:
+    with files.appending(path) as file:
         file.write(line := b"%s %s\n" % (key, hook.encode()))
         end = file.tell()
         start = file.seek(max(0, end - _RECENT_BYTES))
