@@ -35,6 +35,7 @@ PYTEST = [
     "-m=not hypothesis",
     *("--rootdir=.", "--confcutdir=tests/rules", "--assert=plain", "--tb=no", "--capture=no", "-qq"),
     *("--disable-plugin-autoload", "-phypothesispytest", "-pno:cacheprovider", "-pno:logging"),
+    "-oaddopts=--import-mode=importlib",  # the project's own have a flag of xdist's
     "-W=ignore::pytest.PytestConfigWarning",
 ]
 # mutmut's own codes, so that `mutmut results` and `mutmut show` can read the verdicts.
