@@ -2,9 +2,10 @@
 
 import json
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from house_lsp.agents.outside import claims, health
+from house_lsp.agents.outside import claims, copilot, health
 from house_lsp.agents.outside.dialect import Event
 from house_lsp.rules.agents import AGENTS
 from tests.agents.payloads import reasons
@@ -65,6 +66,26 @@ def test_each_of_many_like_events_is_taken_by_one_of_the_hooks_that_run_at_once(
 def test_a_hook_takes_over_as_soon_as_the_other_is_no_longer_run():
     assert [is_first("claude", "1"), is_first("claude.user", "1"), is_first("claude.user", "2")] == [True, False, True]
     assert [is_first("claude", "", prompt_id="1"), is_first("claude.user", "", prompt_id="2")] == [True, True]
+
+
+def test_a_stop_is_taken_once_though_the_transcript_grew_between_two_hooks():
+    payload = {"session_id": "one", "cwd": "/", "timestamp": 1}
+    hooks = {"copilot.user": "", "copilot": "Shall I go on?"}
+    taken = [claims.is_first(hook, "copilot", Event("stop", payload, text=hooks[hook]), payload) for hook in hooks]
+    assert taken == [True, False]
+
+
+def test_copilot_cli_s_last_message_is_read_though_its_transcript_lags_behind_the_stop(tmp_path):
+    def log(*entries):
+        with open(tmp_path / "events.jsonl", "a") as file:
+            file.writelines(json.dumps({"type": type, "data": data}, separators=",:") + "\n" for type, data in entries)
+
+    log(("user.message", {"content": "go"}), ("assistant.turn_start", {}))
+    rest = ("assistant.message", {"content": "Shall I go on?"}), ("hook.start", {"hookType": "agentStop"})
+    threading.Timer(0.1, log, rest).start()
+    stop = {"hook_event_name": "Stop", "session_id": "one", "cwd": "/"}
+    event = copilot.read(stop | {"transcript_path": str(tmp_path / "events.jsonl")})
+    assert (event.steps, event.text) == (1, "Shall I go on?")
 
 
 def test_claude_code_is_not_taken_for_another_agent_if_its_payloads_gain_a_timestamp(hooks, ws, monkeypatch):

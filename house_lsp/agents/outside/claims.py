@@ -27,7 +27,8 @@ def is_first(hook: str, agent: str, event: Event, payload: Json) -> bool:
         _forget(before=time.time() - _KEEP_SECONDS)
     # With the id of the turn in it, a hook that came later is never behind for longer than a turn.
     ids = [payload[name] for name in sorted(payload) if name.endswith(("_id", "timestamp")) and name != "session_id"]
-    key = _digest(event.kind, event.call, event.text, ids)
+    # Only what the payload says: a transcript may grow between two hooks.
+    key = _digest(event.kind, event.call, payload.get("prompt"), ids)
     with files.appending(path) as file:
         file.write(line := b"%s %s\n" % (key, hook.encode()))
         end = file.tell()

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from house_lsp.agents.outside.dialect import (
@@ -39,6 +40,7 @@ _HARMLESS = (
     "fetch_copilot_cli_documentation",
 )
 _UNATTENDED = ("-p", "--prompt", "--acp", "--autopilot")
+_LAG_SECONDS = 2
 
 
 def read(payload: Json) -> Event | None:
@@ -171,8 +173,8 @@ def _write(given: Json) -> Write:
 def _turn(transcript: str) -> tuple[int, str]:
     """No hook tells of a step or of the last message, but the transcript does, since the latest prompt."""
     steps, said = 0, ""
-    with suppress(OSError, ValueError), open(transcript, "rb") as file:
-        for line in file:
+    with suppress(OSError, ValueError):
+        for line in _lines_to_the_stop(transcript):
             if line.startswith(b'{"type":"assistant.turn_start"'):
                 steps += 1
             elif line.startswith((b'{"type":"user.message"', b'{"type":"assistant.message"')):
@@ -181,3 +183,19 @@ def _turn(transcript: str) -> tuple[int, str]:
                 is_prompt = entry["type"] == "user.message"
                 steps, said = (0, "") if is_prompt else (steps, str(table_at(entry, "data").get("content") or ""))
     return steps, said
+
+
+def _lines_to_the_stop(transcript: str) -> Iterator[bytes]:
+    """It is written in the background, so it is followed until it tells of the hook that is running now."""
+    deadline, at_stop = time.monotonic() + _LAG_SECONDS, False
+    with open(transcript, "rb") as file:
+        while True:
+            if (line := file.readline()).endswith(b"\n"):
+                yield line
+                if line.startswith((b'{"type":"hook.start"', b'{"type":"assistant.turn_start"')):
+                    at_stop = b'"hookType":"agentStop"' in line
+            elif at_stop or time.monotonic() > deadline:
+                return
+            else:
+                file.seek(-len(line), os.SEEK_CUR)
+                time.sleep(0.02)
