@@ -138,7 +138,8 @@ export function sessionRows(store: Store): Row[] {
       })),
     ];
     return {
-      id,
+      // VS Code keeps a row closed for good if it first saw it with no children.
+      id: children.length ? id : `${id} bare`,
       subjectId: id,
       label,
       description: inFolder(root, text),
