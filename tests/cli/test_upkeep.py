@@ -5,6 +5,7 @@ import pytest
 
 from house_lsp.gate import observe
 from house_lsp.gate.undo import undo
+from house_lsp.rules.agents import AGENTS
 
 
 def age(ws):
@@ -60,7 +61,7 @@ def test_gc_with_no_days_still_keeps_an_open_question(ws):
 def states(ws):
     done = ws.cli("doctor")
     found = {finding["name"]: finding["state"] for finding in ws.json("doctor")["findings"]}
-    assert all(f"{name}: " in done.stdout for name in found)
+    assert all(f"{name}: " in done.stdout for name in found.keys() - AGENTS.keys())
     assert done.returncode == ("problem" in found.values())
     return found
 

@@ -32,6 +32,7 @@ from house_lsp.rules.own_commands import forbidden
         ('echo "`house keep`"', "keep"),
         ("echo 'house keep' '$(house keep)'; house-lsp --version; sh -c 'house diff'", ""),
         ("'house keep' -c", ""),
+        ("ware-house.exe keep", ""),
         (
             "house diff --stat 2>&1 | head; house mode --json; house mode 2>/dev/null; house doctor; house keep --help",
             "",
