@@ -23,6 +23,7 @@ class Pool:
 
     def __init__(self, root: str, selector: selectors.BaseSelector) -> None:
         self._root, self._selector = root, selector
+        self._living: set[int] = set()  # one that is dismissed still has the databases to close
         self._channels: dict[int, socket.socket] = {}
         self._idle: dict[int, float] = {}  # since when; the latest, whose caches are warmest, comes last
 
@@ -41,8 +42,9 @@ class Pool:
         """Let go of workers that have ended or aren't needed. One that is stopped may hold a lock, so it is killed."""
         with suppress(ChildProcessError):
             while ended := os.waitpid(-1, os.WNOHANG)[0]:
+                self._living.discard(ended)
                 self._dismiss(ended)
-        for process in list(filter(client.is_stopped, self._channels)):
+        for process in filter(client.is_stopped, self._living):
             os.kill(process, signal.SIGKILL)
             self._dismiss(process)
         for process, since in list(self._idle.items()):
@@ -60,6 +62,7 @@ class Pool:
                     worker.work(theirs, self._root)
                 finally:
                     os._exit(0)
+        self._living.add(process)
         self._channels[process] = ours
         self._selector.register(ours, selectors.EVENT_READ, partial(self._hear, process))
         return process
