@@ -17,7 +17,7 @@ from house_lsp.workspace import residence
 from tests.agents.payloads import Answer, Hooks
 from tests.faults.test_kills import KILLS, SEED, assert_whole
 from tests.resident.processes import end, send, workers_of
-from tests.support.workspace import Workspace
+from tests.support.workspace import Workspace, until
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 if sys.platform == "linux":
@@ -92,6 +92,8 @@ class Session(Hooks):
             printed = output.read()
         status = os.waitstatus_to_exitcode(os.waitpid(hook, 0)[1])
         self._wake_some()
+        if mishap in ("kill resident", "kill all"):  # nobody would end one of its workers that the next round stops
+            until(lambda: send(family := residence.family_of(resident), signal.SIGKILL) or not family)
         with House(str(self.ws.root)) as house:
             new = Counter(fact.type for fact in house.ledger.read(after=self._seq))
             self._seq = house.ledger.last_seq()

@@ -259,7 +259,9 @@ def test_a_worker_that_is_stopped_as_it_starts_a_program_blocks_the_call_at_once
 
 
 def test_a_worker_that_is_stopped_as_it_leaves_is_killed_since_it_may_hold_a_lock(agent):
-    stop_at_the_end = "worker.work = lambda *given, work=worker.work: (work(*given), signal.raise_signal(signal.SIGSTOP))"
+    stop_at_the_end = (
+        "worker.work = lambda *given, work=worker.work: (work(*given), signal.raise_signal(signal.SIGSTOP))"
+    )
     resident = agent.start_altered(f"import signal; pool._IDLE_SECONDS = 0; {stop_at_the_end}")
     leaving = until(lambda: workers_of(resident))
     until(lambda: all(map(has_ended, leaving)), 15)
