@@ -47,7 +47,8 @@ def test_the_users_hooks_leave_alone_a_folder_that_is_no_project_and_a_home_that
     assert agent.before(agent.edit()) == {}
     ws.commit()
     with monkeypatch.context() as changed:
-        changed.setenv("HOME", str(ws.root))
+        for name in ("HOME", "USERPROFILE"):
+            changed.setenv(name, str(ws.root))
         assert agent.before(agent.edit()) == {}
     assert (agent.before(agent.edit()).decision, reasons(ws)) == ("ask", [("old.py", "target_not_named")])
 

@@ -4,7 +4,7 @@ import json
 import pty
 import re
 import subprocess
-from pathlib import PurePath
+from pathlib import PurePosixPath
 
 import pytest
 from hypothesis import given
@@ -174,7 +174,9 @@ def test_doctor_says_when_copilot_cli_would_skip_the_hooks(ws, private_home):
     ws.cli("init", "--agent", "copilot")
     assert "untrusted" in finding(ws, "copilot")[1]
     (private_home / ".copilot").mkdir()
-    (private_home / ".copilot/config.json").write_text(f'// its own\n{{"trustedFolders": ["{ws.root.parent}"]}}')
+    (private_home / ".copilot/config.json").write_text(
+        f'// its own\n{{"trustedFolders": ["{ws.root.parent.as_posix()}"]}}'
+    )
     assert finding(ws, "copilot")[0]
     ws.write(".github/copilot/settings.json", '{"disableAllHooks": true}')
     assert "disableAllHooks" in finding(ws, "copilot")[1]
@@ -193,5 +195,5 @@ def test_a_plugin_that_was_changed_is_noticed_and_one_of_the_persons_own_is_neve
 
 @pytest.mark.parametrize("dialect", dialects(), ids=lambda dialect: dialect.NAME)
 def test_the_file_that_holds_an_agents_hooks_is_protected_even_in_an_ignored_folder(dialect):
-    folders = [str(folder) for folder in PurePath(dialect.SETTINGS).parents[:-1]]
+    folders = [str(folder) for folder in PurePosixPath(dialect.SETTINGS).parents[:-1]]
     assert (Policy().protects(dialect.SETTINGS), all(map(Policy().may_protect_inside, folders))) == (True, True)

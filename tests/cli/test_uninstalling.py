@@ -78,7 +78,7 @@ def test_uninstall_with_state_leaves_only_what_isn_t_the_house_s(other, house, p
     before = other.read("notes.txt")
     done = json.loads(house("uninstall", "--state", "--yes", "--json").stdout)
     assert [(hook["agent"], hook["removed"]) for hook in done["hooks"]] == [("codex", True)]
-    assert [(one["root"], one["dropped"]) for one in done["states"]] == [(str(other.root), True)]
+    assert [(one["root"], one["dropped"]) for one in done["states"]] == [(other.root.as_posix(), True)]
     assert (os.listdir(private_home / "state"), other.read("notes.txt")) == (["mine.txt"], before)
 
 
@@ -96,7 +96,7 @@ def test_the_state_of_a_workspace_in_which_a_run_waits_isn_t_taken_from_under_it
     start_run(call("edit", path="tax.py", pairs=[{"find": "old", "replace": "new"}]))
     (question,) = until(ws.pending)
     done = house("uninstall", "--state", "--yes")
-    assert (done.returncode, f"still at work in {ws.root}" in done.stderr) == (1, True)
+    assert (done.returncode, f"still at work in {ws.root.as_posix()}" in done.stderr) == (1, True)
     assert ws.cli("approve", question.id).returncode == 0
 
 
@@ -134,8 +134,8 @@ def test_gc_offers_to_drop_the_state_of_a_workspace_that_is_gone_and_of_no_other
         shutil.rmtree(gone.root)
 
     told = house("gc")
-    assert (told.returncode, str(other.root) in told.stdout, "house gc --yes" in told.stdout) == (0, True, True)
-    assert [(one["root"], one["dropped"]) for one in ws.json("gc")["gone"]] == [(str(other.root), False)]
+    assert (told.returncode, other.root.as_posix() in told.stdout, "house gc --yes" in told.stdout) == (0, True, True)
+    assert [(one["root"], one["dropped"]) for one in ws.json("gc")["gone"]] == [(other.root.as_posix(), False)]
     house("gc", typed="")
     assert os.path.isdir(other.house.state)
 

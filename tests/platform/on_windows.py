@@ -29,25 +29,34 @@ LEFT_OUT = {
         "legs/test_real_servers.py",
         "cli/test_installing.py",
     ],
-    "it is about what only Linux has": ["bench", "resident", "shell/test_sandbox.py", "server/test_hints.py"],
+    "it is about what only Linux has": [
+        "bench",
+        "resident",
+        "shell/test_sandbox.py",
+        "server/test_hints.py",
+        "*::test_doctor_says_that_an_outside_agents_commands_are_observed_*",
+    ],
+    "it gives a hook's line to the default shell, and not to PowerShell": ["*_is_gated_once_although_it_runs_*"],
     "it sends signals that Windows lacks": ["legs/test_streaming.py"],
     "it forks, or mounts a disk": ["faults/test_kills.py", "faults/test_disks.py", "shell/test_sharing.py"],
     "it uses a name that Windows can't have": [
         "*::test_escapes_and_markup_in_names_*",
         "*::test_every_kind_of_change_is_called_what_it_is_*",
         "*::test_files_are_listed_under_their_prompts_*",
+        "*::test_a_name_cannot_steer_the_agents_terminal",
         "*::test_an_odd_name_is_named_edited_shown_and_restored*",
     ],
     "it spells a path, a mode or a line end as POSIX does": [
         "*::test_undo_removes_what_the_trial_added_*",
         "*::test_opening_a_folder_runs_nothing_from_its_house_toml",
         "*::test_settings_that_can_t_be_read_stay_*",
-        "*::test_uninstall_with_state_leaves_only_*",
+        "*::test_doctor_says_when_hooks_are_missing_*",
+        "*::test_hooks_that_the_first_release_installed_*",
         "*::test_a_failed_capability_is_an_error_with_its_output",
-        "*::test_the_state_of_a_workspace_in_which_a_run_waits_*",
         "*::test_the_state_is_private_outside_the_workspace_*",
     ],
     "it runs a program of POSIX's": [
+        "*::test_the_built_in_agents_own_failing_tests_are_no_pass",
         "*::test_no_providers_key_or_address_reaches_a_command",
         "*::test_the_persons_version_lands_and_the_agent_sees_how_it_differs*",
         "*::test_a_failed_editor_approves_nothing_*",
@@ -61,7 +70,7 @@ if "WINEPREFIX" in os.environ:
     LEFT_OUT["Wine ignores a folder's rename that changes only case"] = ["*-shop-Shop]"]
 if not shutil.which("git"):
     LEFT_OUT["it needs git"] = ["shell/test_git.py", "review/test_any_order.py", "*::test_an_agents_commit_hides_*"]
-_RUN, _START, _RMTREE = subprocess.run, subprocess.Popen.__init__, shutil.rmtree
+_RUN, _START, _RMTREE, _WRITE = subprocess.run, subprocess.Popen.__init__, shutil.rmtree, Workspace.write
 _TESTS = pathlib.Path(__file__).parents[1]
 
 
@@ -103,6 +112,7 @@ def _scene(monkeypatch, private_home):
     monkeypatch.setattr(subprocess.Popen, "__init__", _start)
     monkeypatch.setattr(shutil, "rmtree", _rmtree)
     monkeypatch.setattr(Workspace, "tree", _tree)
+    monkeypatch.setattr(Workspace, "write", _write)
     monkeypatch.setattr(pathlib.Path, "write_text", lambda path, text: path.write_bytes(text.encode()))
     monkeypatch.setattr(pathlib.Path, "chmod", _chmod)
     monkeypatch.setattr(os, "mkfifo", _skipping("it makes a FIFO"), raising=False)
@@ -116,6 +126,12 @@ def _tree(ws):
     return {
         name.as_posix(): (path.read_bytes(), lstat(path).st_mode) for name, path in found if ".git" not in name.parts
     }
+
+
+def _write(ws, path, content):
+    if path == "house.toml" and 'run = ["sh"' in str(content) and not shutil.which("sh"):
+        pytest.skip("its house.toml runs sh")
+    return _WRITE(ws, path, content)
 
 
 def _chmod(path, mode):
@@ -133,6 +149,8 @@ def _start(process, argv, *arguments, **options):
     """The house starts each program by its whole path, so a bare name is a test's own."""
     if isinstance(argv, list) and re.fullmatch(r"\w+", str(argv[0])) and not shutil.which(argv[0]):
         pytest.skip(f"it runs {argv[0]}")
+    if options.get("text"):
+        options.setdefault("encoding", "utf-8")  # xdist's workers aren't in Python's UTF-8 mode
     _START(process, argv, *arguments, **options)
 
 

@@ -25,7 +25,7 @@ lint-workflow: .tools/portability/bin/actionlint
 	$<
 
 test-windows: tools-windows test-powershell
-	$(call WINE_PYTEST,-q -rfE)
+	$(call WINE_PYTEST,-q -rfE -n auto)
 
 test-windows-short: tools-windows
 	$(call WINE_PYTEST,tests/platform)
