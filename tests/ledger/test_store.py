@@ -47,7 +47,7 @@ def test_a_damaged_ledger_is_reported_and_kept_and_nothing_lands(ws, damage):
     ledger.write_bytes(broken := damage(ledger.read_bytes()))
     done = ws.cli("run", "work", "--script", ws.script([{"tool": "make", "args": {"path": "b.txt"}}]))
     assert (done.returncode, done.stderr.count("\n"), list(ws.tree())) == (1, 1, ["a.txt"])
-    assert f"{ledger} is damaged" in done.stderr
+    assert f"{ledger.name} is damaged" in done.stderr
     assert ws.json("doctor")["findings"][0]["state"] == "problem"
     assert ledger.read_bytes() == broken
 

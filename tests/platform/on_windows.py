@@ -37,13 +37,19 @@ LEFT_OUT = {
         "*::test_doctor_says_that_an_outside_agents_commands_are_observed_*",
     ],
     "it gives a hook's line to the default shell, and not to PowerShell": ["*_is_gated_once_although_it_runs_*"],
-    "it sends signals that Windows lacks": ["legs/test_streaming.py"],
+    "it sends signals that Windows lacks": [
+        "legs/test_streaming.py",
+        "*::test_an_interrupt_in_the_middle_of_a_model_call_*",
+    ],
     "it forks, or mounts a disk": ["faults/test_kills.py", "faults/test_disks.py", "shell/test_sharing.py"],
     "it uses a name that Windows can't have": [
         "*::test_escapes_and_markup_in_names_*",
         "*::test_every_kind_of_change_is_called_what_it_is_*",
         "*::test_files_are_listed_under_their_prompts_*",
         "*::test_a_name_cannot_steer_the_agents_terminal",
+        "*::test_a_name_that_is_not_utf_8_does_not_end_the_watching",
+        "*::test_odd_names_are_shown_and_approved",
+        "*::test_markdown_and_escapes_in_a_hover_stay_text",
         "*::test_an_odd_name_is_named_edited_shown_and_restored*",
     ],
     "it spells a path, a mode or a line end as POSIX does": [
@@ -57,6 +63,7 @@ LEFT_OUT = {
     ],
     "it runs a program of POSIX's": [
         "*::test_the_built_in_agents_own_failing_tests_are_no_pass",
+        "*::test_a_paused_run_comes_first_*",
         "*::test_no_providers_key_or_address_reaches_a_command",
         "*::test_the_persons_version_lands_and_the_agent_sees_how_it_differs*",
         "*::test_a_failed_editor_approves_nothing_*",

@@ -56,7 +56,7 @@ def test_a_deletion_a_move_a_mode_a_picture_and_whitespace_are_each_called_what_
     deletion = asked(reviewer, session.delete("gone.py"))
     assert (deletion["title"], deletion["grave"]) == ("Delete gone.py", True)
     assert "deleted, 2 lines" in reviewer.shown("gone.py")[0].message
-    assert reviewer.heard["notice"][-1]["id"] == deletion["id"]
+    assert reviewer.latest("notice", lambda notice: notice["kind"] == "question")["id"] == deletion["id"]
 
     move = asked(reviewer, session.move("old.py", "new.py"))
     assert move["title"] == "Move old.py to new.py"
