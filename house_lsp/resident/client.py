@@ -19,6 +19,7 @@ assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be impor
 SOCKET = "resident.sock"
 # A worker and a hook must be the same program, and spell a file's name alike.
 INSTALL = (sys.prefix, sys.version, os.path.dirname(__file__), sys.getfilesystemencoding())
+REQUEST_BYTES = 1 << 17  # nearly all of a request is the environment
 
 _GREETING_SECONDS = 0.5
 _CHECK_MILLISECONDS = 250
@@ -34,7 +35,7 @@ def hand_over(agent: str, for_run: bool) -> int | None:
             if not _connect(connection) or not (worker := _greeting(connection)):
                 return None
             output, errors = _request(connection, agent, for_run)
-        except OSError:
+        except Exception:  # a Python may be built without what this asks of it
             return None
         return _answer(connection, *worker, output, errors)
     finally:
@@ -107,11 +108,13 @@ def _request(connection: _socket.socket, agent: str, for_run: bool) -> tuple[int
     encodings = [(stream.encoding, stream.errors) for stream in (sys.stdin, sys.stdout, sys.stderr) if stream]
     if len(encodings) < 3:
         raise OSError("a standard stream is closed")
-    request, folder = os.memfd_create("request"), os.open(".", os.O_PATH)
-    os.write(request, marshal.dumps((agent, for_run, sys.argv, dict(os.environb), umask, os.getppid(), encodings)))
+    request = marshal.dumps((agent, for_run, sys.argv, dict(os.environb), umask, os.getppid(), encodings))
+    if len(request) > REQUEST_BYTES:
+        raise OSError("the environment is too large for one message")
+    folder = os.open(".", os.O_PATH)
     (output, to_output), (errors, to_errors) = os.pipe(), os.pipe()  # both ends stay open, so a read never ends
-    descriptors = b"".join(one.to_bytes(4, sys.byteorder) for one in (0, to_output, to_errors, folder, request))
-    connection.sendmsg([b"!"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
+    descriptors = b"".join(one.to_bytes(4, sys.byteorder) for one in (0, to_output, to_errors, folder))
+    connection.sendmsg([request], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
     return output, errors
 
 

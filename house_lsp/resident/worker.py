@@ -22,7 +22,7 @@ from house_lsp.errors import HouseError
 from house_lsp.gate import errands
 from house_lsp.gate.house import House
 from house_lsp.platform import processes
-from house_lsp.resident.client import INSTALL
+from house_lsp.resident.client import INSTALL, REQUEST_BYTES
 from house_lsp.workspace.folders import Folders
 from house_lsp.workspace.paths import state_folder
 
@@ -60,18 +60,15 @@ def _hold_open(stack: ExitStack, root: str) -> None:
 def _serve(connection: socket.socket) -> int:
     try:
         connection.send(marshal.dumps((INSTALL, os.getpid(), _GIVE_UP_SECONDS)))
-        descriptors = socket.recv_fds(connection, 1, 5, socket.MSG_CMSG_CLOEXEC)[1]
+        request, descriptors, *_ = socket.recv_fds(connection, REQUEST_BYTES, 4, socket.MSG_CMSG_CLOEXEC)
     except OSError:
         return 0
     if not descriptors:  # the hook got tired of waiting, and does the work itself
         return 0
-    *streams, folder, request = descriptors
-    agent, for_run, sys.argv, environment, umask, parent, encodings = marshal.loads(
-        os.pread(request, os.fstat(request).st_size, 0)
-    )
+    *streams, folder = descriptors
+    agent, for_run, sys.argv, environment, umask, parent, encodings = marshal.loads(request)
     os.fchdir(folder)
     os.close(folder)
-    os.close(request)
     _take_environment(environment)
     os.umask(umask)
     processes.act_for(parent)

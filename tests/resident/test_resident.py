@@ -116,6 +116,20 @@ def test_switched_off_none_is_started_and_none_is_used(agent, monkeypatch):
     assert not agent.warm_up().is_served(HOUSE_RESIDENT="off")
 
 
+def test_a_python_built_for_older_systems_is_served(agent):
+    """As conda's is. The newest Python that we try is one of those."""
+    lacking = "import os; vars(os).pop('memfd_create', None); from house_lsp.__main__ import main; main()"
+    assert agent.warm_up().is_served(program=(sys.executable, "-c", lacking))
+
+
+def test_a_hook_that_cannot_ask_it_does_its_own_work(agent):
+    """A Python can be built without its own hashes, and an environment can be too large for one message."""
+    lacking = "import sys; sys.modules.update(_sha2=None, _sha256=None); from house_lsp.__main__ import main; main()"
+    assert not agent.warm_up().is_served(program=(sys.executable, "-c", lacking))
+    assert not agent.is_served(**{f"LARGE_{number}": "x" * 100_000 for number in range(3)})
+    assert agent.is_served(LARGE="x" * 100_000)
+
+
 def test_a_worker_takes_each_hooks_own_environment_folder_and_parent(agent, ws, monkeypatch, tmp_path):
     monkeypatch.setenv("SOME_API_KEY", "hush")
     agent.warm_up()
