@@ -2,6 +2,7 @@
 
 import _sqlite3 as sqlite3  # `sqlite3` adds only adapters for dates, which take a hook 3 ms to import
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -10,6 +11,8 @@ from house_lsp.errors import LedgerError
 from house_lsp.platform import files
 
 _WAIT_SECONDS = 60
+# SQLite's own wait for a lock soon slows to ten tries a second, and Ctrl-C can't end it. So it is begun afresh.
+_TRY_SECONDS = 0.02
 
 
 class Database:
@@ -20,7 +23,7 @@ class Database:
         try:
             if not os.path.exists(path):
                 _create(path, schema)
-            self._connection = sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None)
+            self._connection = sqlite3.connect(path, timeout=_TRY_SECONDS, isolation_level=None)
         except sqlite3.Error as error:
             raise self._explained(error) from error
         try:
@@ -30,10 +33,13 @@ class Database:
             raise
 
     def rows(self, sql: str, *values: object) -> list[Any]:
-        try:
-            return self._connection.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
-            raise self._explained(error) from error
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while True:
+            try:
+                return self._connection.execute(sql, values).fetchall()
+            except sqlite3.Error as error:
+                if not _is_one_of(error, "SQLITE_BUSY") or time.monotonic() > deadline:
+                    raise self._explained(error) from error
 
     def value(self, sql: str, *values: object) -> Any:
         """The first column of the first row, or None."""
@@ -66,10 +72,9 @@ class Database:
         self._connection.close()
 
     def _explained(self, error: sqlite3.Error) -> LedgerError:
-        name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")):
+        if _is_one_of(error, "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY"):
             return LedgerError(f"can't use {self.path} ({error}). Check its disk's space and permissions.")
-        if name.startswith("SQLITE_BUSY"):
+        if _is_one_of(error, "SQLITE_BUSY"):
             return LedgerError(f"another process has held {self.path} for a minute. End it and try again.")
         return damaged(self.path, str(error))
 
@@ -79,6 +84,10 @@ def damaged(path: str, how: str) -> LedgerError:
         f"{path} is damaged ({how}) and has been left as it is. Restore a backup, or move it aside "
         "with its -wal and -shm files to start a new one."
     )
+
+
+def _is_one_of(error: sqlite3.Error, *kinds: str) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(kinds)
 
 
 def _create(path: str, schema: str) -> None:

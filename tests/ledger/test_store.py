@@ -3,6 +3,8 @@ import os
 import shutil
 import sqlite3
 import stat
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -99,3 +101,21 @@ def test_a_migration_runs_once_and_whole_or_not_at_all(ws, released, monkeypatch
         assert (db.execute("PRAGMA user_version").fetchone() == (schema.FORMAT,)) == (then == "SELECT 1")
         assert db.execute("SELECT count(*) FROM trials").fetchone() != (0,)
         assert db.execute("SELECT count(*) FROM facts").fetchone() == (len(released),)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends itself a signal")
+def test_ctrl_c_ends_a_wait_for_another_process(ws):
+    code = """
+import signal, sys
+from house_lsp.gate.house import House
+
+house = House(sys.argv[1])
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+with house.transaction():
+    pass
+"""
+    with ws.house.transaction():
+        done = subprocess.run([sys.executable, "-c", code, ws.root], capture_output=True, text=True, timeout=30)
+
+    assert done.stderr.splitlines()[-1] == "KeyboardInterrupt"
