@@ -25,6 +25,7 @@ _EVENT = struct.Struct("iIII")  # watch, mask, cookie, length of the name
 _READ_BYTES = 1 << 16
 _MOST_READS = 256
 _MOST_FOLDERS = 100_000  # watches are shared with the person's other programs
+_OWN_LINKS = 2  # a folder's name, and its `.`
 _IN_GIT = ("config", "hooks", "info")
 _SHARED = (
     *("nfs", "nfs4", "cifs", "smb3", "afs", "ceph", "lustre", "gpfs", "fuse"),
@@ -43,6 +44,7 @@ class Tree:
         self._root = root
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._folders: dict[int, str] = {}
+        self._counting_disk = _counting_disk(root)
         self._descriptor = _checked(self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
         try:
             self._watch("")
@@ -98,9 +100,9 @@ class Tree:
                 mask = _WANTED | _ONLY_FOLDER | _DONT_FOLLOW
                 watch = _checked(self._libc.inotify_add_watch(self._descriptor, os.fsencode(absolute), mask))
                 self._folders[watch] = folder
-                with os.scandir(absolute) as entries:
-                    names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
-                waiting += [os.path.join(folder, name) for name in names if _matters(folder, name)]
+                status = os.lstat(absolute)
+                if (status.st_dev, status.st_nlink) != (self._counting_disk, _OWN_LINKS):
+                    waiting += [os.path.join(folder, name) for name in _folders_in(absolute) if _matters(folder, name)]
             if len(self._folders) > _MOST_FOLDERS:
                 raise OSError(errno.ENOSPC, f"over {_MOST_FOLDERS:,} folders")
 
@@ -117,6 +119,20 @@ def sees_every_write(root: str) -> bool:
     with open("/proc/self/mountinfo", errors="replace") as mounts:
         lines = [line for line in mounts if line.split()[2] == f"{os.major(device)}:{os.minor(device)}"]
     return not any(line.partition(" - ")[2].split()[0].partition(".")[0] in _SHARED for line in lines)
+
+
+def _counting_disk(root: str) -> int | None:
+    """The root's disk, if it gives a folder one more link for each folder in it. Then most need no listing."""
+    with suppress(OSError):
+        status, inner = os.stat(root), len(_folders_in(root))
+        if inner and status.st_nlink == _OWN_LINKS + inner:
+            return status.st_dev
+    return None
+
+
+def _folders_in(folder: str) -> list[str]:
+    with os.scandir(folder) as entries:
+        return [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
 
 
 def _matters(folder: str, name: str) -> bool:

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 
 import pytest
 from lsprotocol import types as lsp
@@ -55,6 +56,23 @@ def test_with_no_server_a_hook_is_not_sure_and_imports_nothing_heavy(ws):
 
     assert printed.startswith("('', None)")
     assert not {"watchfiles", "asyncio", "dataclasses", "socket", "ctypes"} & set(printed.split())
+
+
+@pytest.mark.parametrize("links", [None, 1, 2])
+def test_a_deep_change_is_told_whatever_the_disk_says_of_a_folders_links(ws, watch, monkeypatch, links):
+    def counted(real, *given, **named):
+        status = real(*given, **named)
+        return os.stat_result((*status[:3], links, *status[4:]))
+
+    ws.write("a/b/c/d.txt", "a\n")
+    with monkeypatch.context() as patched:
+        for name in ("stat", "lstat") if links else ():
+            patched.setattr(os, name, partial(counted, getattr(os, name)))
+        hook = watch(ws)
+
+    ws.write("a/b/c/d.txt", "b\n")
+
+    assert hook.ask() == {"a/b/c/d.txt"}
 
 
 def test_each_change_is_told_once_with_ignored_files_and_gits_own_settings(ws, watch):
