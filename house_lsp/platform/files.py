@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 HAS_EXECUTABLE_BIT = sys.platform != "win32"
 _NO_SUCH_NAME = 123  # Windows says so of a name that no file can have, such as `a?b`
@@ -198,3 +198,12 @@ def user_state() -> str:
     else:
         usual = "~/.local/state"
     return os.environ.get("XDG_STATE_HOME") or os.path.expanduser(usual)
+
+
+def widen(pipe: IO[bytes] | None) -> None:
+    """Let a program write a MiB ahead of its reader, where that is allowed. It halves the cost of a long answer."""
+    if sys.platform == "linux" and pipe:
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)

@@ -25,7 +25,18 @@ CREATE TABLE names (folder BLOB PRIMARY KEY, folded BLOB NOT NULL);
 CREATE TABLE notes (name TEXT PRIMARY KEY, data TEXT NOT NULL)
 """
 
+# A folder as it is stored: its stamps, where its files' bytes are, and those files' names for searching.
+Row = tuple[bytes, bytes, bytes]
+
 unpacked: Callable[[bytes], dict[str, Stamp]] = marshal.loads
+
+
+def packed(stamps: dict[str, Stamp], kept: dict[str, str]) -> Row:
+    return marshal.dumps(stamps), marshal.dumps(kept), key(fold("/".join([*kept, ""])))
+
+
+def contents_of(row: Row) -> tuple[dict[str, Stamp], dict[str, str]]:
+    return marshal.loads(row[0]), marshal.loads(row[1])
 
 
 class Folders:
@@ -53,10 +64,11 @@ class Folders:
         data = self.db.value("SELECT rules FROM folders WHERE path = ?", key(folder))
         return None if data is None else unkey(data)
 
-    def put(self, folder: str, stamps: dict[str, Stamp], kept: dict[str, str], rules: str) -> None:
-        self.db.rows("REPLACE INTO folders VALUES (?, ?, ?)", key(folder), marshal.dumps(stamps), key(rules))
-        self.db.rows("REPLACE INTO files VALUES (?, ?)", key(folder), marshal.dumps(kept))
-        self.db.rows("REPLACE INTO names VALUES (?, ?)", key(folder), key(fold("/".join([*kept, ""]))))
+    def put(self, folder: str, row: Row, rules: str) -> None:
+        path, (stamps, kept, names) = key(folder), row
+        self.db.rows("REPLACE INTO folders VALUES (?, ?, ?)", path, stamps, key(rules))
+        self.db.rows("REPLACE INTO files VALUES (?, ?)", path, kept)
+        self.db.rows("REPLACE INTO names VALUES (?, ?)", path, names)
 
     def set_rules(self, folder: str, rules: str) -> None:
         self.db.rows("UPDATE folders SET rules = ? WHERE path = ?", key(rules), key(folder))

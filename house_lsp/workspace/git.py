@@ -38,8 +38,10 @@ class Repository:
         self._blobs: Popen[bytes] | None = None
 
     def ask(self, *arguments: str, input: bytes | None = None) -> bytes:
-        git = self._start(*arguments)
-        return git.communicate(input)[0] if git else b""
+        if not (git := self._start(*arguments)):
+            return b""
+        files.widen(git.stdout)
+        return git.communicate(input)[0]
 
     def text(self, *arguments: str) -> str:
         return os.fsdecode(self.ask(*arguments)).strip()

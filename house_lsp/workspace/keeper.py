@@ -65,7 +65,8 @@ class Keeper:
         top, inside = self._place(path)
         if top is None:
             return None
-        for _, blob in self._listing(top).unchanged("", {inside: stamp_of(status)}):
+        name = inside.rpartition("/")[2]
+        for _, blob in self._listing(top).unchanged(inside.removesuffix(name), {name: stamp_of(status)}):
             return IN_GIT + blob
         likely = self._listing(top).candidate(inside, status.st_size)
         return IN_GIT + likely if likely and self._is_blob(path, status, likely) else None

@@ -3,7 +3,8 @@
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
+from heapq import heappop, heappush
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
@@ -12,7 +13,17 @@ from house_lsp.rules.change import Change, Version
 from house_lsp.rules.irreplaceable import is_irreplaceable
 from house_lsp.rules.policy import Policy, is_git_internal
 from house_lsp.workspace.disk import Disk, is_file, stamp_of
-from house_lsp.workspace.folders import FOLDER, IGNORED_FILE, IGNORED_FOLDER, Folders, Stamp, unpacked
+from house_lsp.workspace.folders import (
+    FOLDER,
+    IGNORED_FILE,
+    IGNORED_FOLDER,
+    Folders,
+    Row,
+    Stamp,
+    contents_of,
+    packed,
+    unpacked,
+)
 from house_lsp.workspace.git_files import worktrees_inside
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
 from house_lsp.workspace.irreplaceable import Irreplaceable
@@ -25,6 +36,8 @@ _TICK_NS = 2 * 10**9
 _NEW_FOLDER: Stamp = (-4,)
 # A folder's stamps that are final, where the bytes of those files are, and the stamps of the files yet to be kept.
 _Sorted = tuple[dict[str, Stamp], dict[str, str], dict[str, Stamp]]
+# The same from a fork, with the first two as they are stored. If nothing is left to do, also the folders in it.
+_Ahead = tuple[Row, dict[str, Stamp], int, list[str] | None]
 
 
 class Scan:
@@ -44,7 +57,6 @@ class Scan:
         self._count = 0
         # Folders that need no second look, each with the folders in it.
         self._unchanged: dict[str, list[str]] = {}
-        self._sorted: dict[str, _Sorted] = {}
         self.changes: list[Change] = []
         self.sizes: dict[str, int] = {}  # of the changed files that git had vouched for, as they were
         self.ignored: list[str] = []
@@ -53,9 +65,10 @@ class Scan:
         self.repositories: list[str] = []
 
     def everything_under(self, folder: str) -> None:
-        if self._afresh and not folder:  # git says which folders there are, so they can be shared among the cores
-            self._sorted = dict(shared(self._sorted_among, self._keeper.tracked_folders()))
-        self._walk(folder, deep=True)
+        # Git says which folders there are, so they can be shared among the cores.
+        tracked = sorted(self._keeper.tracked_folders()) if self._afresh and not folder else []
+        with closing(shared(self._sorted_among, tracked, busy=True)) as ahead:
+            self._walk(folder, deep=True, ahead=ahead)
 
     def sweep(self) -> None:
         """Look at everything. Most folders are as they were, and finding those can be shared among the cores."""
@@ -104,40 +117,59 @@ class Scan:
                     if not known:
                         yield folder, inner
 
-    def _sorted_among(self, folders: Sequence[str]) -> Iterator[tuple[str, _Sorted]]:
+    def _sorted_among(self, folders: Sequence[str]) -> Iterator[tuple[str, _Ahead]]:
         for folder in folders:
             with suppress(OSError):
-                yield folder, self._sort(folder, self._list(folder, {}), {})
+                stamps, kept, unkept = self._sort(folder, self._list(folder, {}), {})
+                is_done = not unkept and ".git" not in stamps and IGNORE_FILE not in stamps
+                inner = [f"{folder}/{name}" for name in stamps.keys() - kept.keys() if stamps[name] == FOLDER]
+                yield folder, (packed(stamps, kept), unkept, len(stamps), inner if is_done else None)
 
-    def _walk(self, top: str, deep: bool) -> None:
-        waiting = [top]
+    def _walk(self, top: str, deep: bool, ahead: Iterable[tuple[str, _Ahead]] = ()) -> None:
+        """Visit folders in the order of their paths, which is the order in which forks work ahead."""
+        waiting, coming = [top], iter(ahead)
+        early = next(coming, None)
         while waiting:
-            folder = waiting.pop()
-            if folder in self._unchanged:
-                waiting += self._unchanged[folder]
-                continue
-            known = self._folders.stamps(folder)
-            if ahead := self._sorted.pop(folder, None):
-                seen = self._update(folder, known, self._folders.kept(folder) if known else {}, ahead)
-            else:
-                try:
-                    seen = self._list(folder, {} if self._afresh else known or {})
-                except (FileNotFoundError, NotADirectoryError, PermissionError):
-                    continue  # if it has gone, the look at its parent says so
-                if seen != known:
-                    earlier = self._folders.kept(folder) if known else {}
-                    seen = self._update(folder, known, earlier, self._sort(folder, seen, earlier))
-            waiting += [
-                slashed.join(folder, name)
-                for name, stamp in seen.items()
-                if stamp == FOLDER and (deep or known is None or known.get(name) != FOLDER)
-            ]
-            self._count += len(seen)
-            if self._count > limits.INDEX_FILES:
-                raise HouseError(
-                    f"{self._disk.root} holds over {limits.INDEX_FILES:,} files that aren't ignored. "
-                    "Work in a project's own folder, or add to its .gitignore."
-                )
+            folder = heappop(waiting)
+            while early and early[0] < folder:
+                early = next(coming, None)
+            for inner in self._visit(folder, deep, early[1] if early and early[0] == folder else None):
+                heappush(waiting, inner)
+
+    def _visit(self, folder: str, deep: bool, ahead: _Ahead | None) -> list[str]:
+        """Bring one folder up to date, and return those in it that need a visit."""
+        if folder in self._unchanged:
+            return self._unchanged[folder]
+        known = self._folders.stamps(folder)
+        if ahead:
+            row, unkept, count, inner = ahead
+            if known is None and inner is not None:
+                self._folders.put(folder, row, "")
+                self._add_to_count(count)
+                return inner
+            seen = self._update(folder, known, self._folders.kept(folder) if known else {}, (*contents_of(row), unkept))
+        else:
+            try:
+                seen = self._list(folder, {} if self._afresh else known or {})
+            except (FileNotFoundError, NotADirectoryError, PermissionError):
+                return []  # if it has gone, the look at its parent says so
+            if seen != known:
+                earlier = self._folders.kept(folder) if known else {}
+                seen = self._update(folder, known, earlier, self._sort(folder, seen, earlier))
+        self._add_to_count(len(seen))
+        return [
+            slashed.join(folder, name)
+            for name, stamp in seen.items()
+            if stamp == FOLDER and (deep or known is None or known.get(name) != FOLDER)
+        ]
+
+    def _add_to_count(self, count: int) -> None:
+        self._count += count
+        if self._count > limits.INDEX_FILES:
+            raise HouseError(
+                f"{self._disk.root} holds over {limits.INDEX_FILES:,} files that aren't ignored. "
+                "Work in a project's own folder, or add to its .gitignore."
+            )
 
     def _list(self, folder: str, known: dict[str, Stamp]) -> dict[str, Stamp]:
         seen: dict[str, Stamp] = {}
@@ -194,7 +226,7 @@ class Scan:
                 stamps[name], kept[name] = self._trusted(stamp_of(status)), where
         self._compare(folder, was, earlier, stamps, kept)
         ruleless = known is None and not is_top and IGNORE_FILE not in stamps and IGNORE_FILE not in unkept
-        self._folders.put(folder, stamps, kept, "" if ruleless else self._rules(folder))
+        self._folders.put(folder, packed(stamps, kept), "" if ruleless else self._rules(folder))
         return stamps
 
     def _trusted(self, stamp: Stamp) -> Stamp:

@@ -1,11 +1,15 @@
 """A sweep of many folders is shared among processes."""
 
+import os
 import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
+from os.path import basename, dirname
 
 from house_lsp.workspace import scan
+from house_lsp.workspace.folders import Folders
 from tests.agents.payloads import Hooks
 
 DYING = """
@@ -37,6 +41,33 @@ def test_a_shared_sweep_sees_a_change_wherever_it_is(ws, children):
 
     (question,) = ws.pending()
     assert set(question.paths) == {f"{number}/deep/a.txt" for number in (*range(10, 20), 200, 201)}
+
+
+def test_a_shared_first_scan_copies_only_what_git_lacks_and_can_bring_every_file_back(ws, children):
+    odd = ["1/100644 0 0\tx", "1/  size: 2\tflags: 0\n", "1/z", "1.txt", "1-b/a", "new\nline/a"]
+    for path in (*(f"{number}/deep/a.txt" for number in range(300)), *(odd if os.name == "posix" else ())):
+        ws.write(path, f"{path}\n")
+    ws.write("7/.gitignore", "*.o\n")
+    time.sleep(0.05)  # git vouches only for files that are older than its index
+    ws.commit()
+    own = {"5/deep/a.txt": "changed\n", "6/deep/new.txt": "new\n", "6/untracked/b.txt": "b\n"}
+    for path, text in {**own, "7/deep/a.o": "built\n"}.items():
+        ws.write(path, text)
+    before, hooks = ws.tree(), Hooks(ws, children, "claude", "one")
+    hooks.prompt("tidy up")
+    call = hooks.call("Bash", command="make")
+
+    hooks.before(call)
+    with closing((folders := Folders(ws.house.state)).db):
+        copied = {
+            path for path in before if not folders.kept(dirname(path)).get(basename(path), "git:").startswith("git:")
+        }
+    ws.sh("rm -r [1-7]* new*" if os.name == "posix" else "rm -r [1-7]*")
+    hooks.after(call)
+    ws.deny(ws.pending()[0].id)
+
+    assert copied == set(own)
+    assert ws.tree() == {path: file for path, file in before.items() if path != "7/deep/a.o"}
 
 
 def test_the_share_of_a_process_that_dies_is_left_out_even_where_children_are_reaped_unasked():
