@@ -145,6 +145,10 @@ FORBIDDEN = [
     "ls {state}/x",
     'rm -r "$HOUSE_STATE_DIR"',
     "cat ~/state/x",
+    "Remove-Item -Recurse $env:HOUSE_STATE_DIR",
+    "dir %LOCALAPPDATA%/house-lsp",
+    'ls "$env:LOCALAPPDATA/house-lsp"',
+    "type $env:USERPROFILE/state/x",
 ]
 HARMLESS = ["house status", "house why init", 'git commit -m "house init docs"', "ls warehouse init", "ls {state}ment"]
 

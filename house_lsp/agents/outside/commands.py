@@ -27,7 +27,14 @@ def before_command(visit: Visit) -> Reply:
 
 def _names_state(command: str) -> bool:
     state, home = state_home(), slashed.realpath(os.path.expanduser("~"))
-    names = {state, os.environ.get("HOUSE_STATE_DIR") or state, "$HOUSE_STATE_DIR", "$XDG_STATE_HOME/house-lsp"}
-    names |= {start + state.removeprefix(home) for start in ("~", "$HOME") if state.startswith(f"{home}/")}
+    names = {state, slashed.of(os.environ.get("HOUSE_STATE_DIR") or state), *_spellings("HOUSE_STATE_DIR")}
+    names |= {f"{start}/house-lsp" for start in _spellings("XDG_STATE_HOME", "LOCALAPPDATA")}
+    if state.startswith(f"{home}/"):
+        names |= {start + state.removeprefix(home) for start in ("~", *_spellings("HOME", "USERPROFILE"))}
     plain = re.sub(r"""[\\'"{}]""", "", slashed.of(command))
     return any(name in plain and re.search(rf"(?<![\w./-]){re.escape(name)}(?![\w.-])", plain) for name in names)
+
+
+def _spellings(*variables: str) -> list[str]:
+    """As a POSIX shell, PowerShell and cmd write them."""
+    return [spelling for name in variables for spelling in (f"${name}", f"$env:{name}", f"%{name}%")]
