@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import IO, BinaryIO
+from typing import IO, BinaryIO, TypeVar
 
 HAS_EXECUTABLE_BIT = sys.platform != "win32"
 _NO_SUCH_NAME = 123  # Windows says so of a name that no file can have, such as `a?b`
@@ -14,7 +14,9 @@ _NO_SUCH_NAME = 123  # Windows says so of a name that no file can have, such as 
 if sys.platform == "win32":
     _BINARY, _NO_LINK, _NO_WAIT = os.O_BINARY, 0, 0
     _LEADS_ELSEWHERE = 0x20000000  # the bit that the tags of links and junctions have, and those of cloud files lack
+    _Result = TypeVar("_Result")
     _PATIENCE_SECONDS = 2
+    _MOMENT_SECONDS = 0.5  # less, since a scan may meet many files that a program never lets go of
 
     def lstat(path: str) -> os.stat_result:
         """A junction is a link. No file is executable, which Python would guess from its name."""
@@ -60,16 +62,26 @@ if sys.platform == "win32":
 
     def _insist(act: Callable[[], None], path: str) -> None:
         """Windows won't remove a file that is read-only, or open. Most readers, such as virus scanners, soon let go."""
-        deadline, read_only = time.monotonic() + _PATIENCE_SECONDS, not os.access(path, os.W_OK)
-        if read_only := read_only and os.path.isfile(path):
+        if read_only := not os.access(path, os.W_OK) and os.path.isfile(path):
             os.chmod(path, 0o666)
+        try:
+            _tried_for(_PATIENCE_SECONDS, act, path)
+        except PermissionError:
+            if read_only:
+                os.chmod(path, 0o444)
+            raise
+
+    def _open(path: str, flags: int) -> int:
+        """A file can't be opened in the moment when another process renames it into place."""
+        return _tried_for(_MOMENT_SECONDS, lambda: os.open(path, flags), path)
+
+    def _tried_for(seconds: float, act: Callable[[], _Result], path: str) -> _Result:
+        deadline = time.monotonic() + seconds
         while True:
             try:
                 return act()
             except PermissionError as error:
                 if time.monotonic() > deadline:
-                    if read_only:
-                        os.chmod(path, 0o444)
                     why = "another program has it open, or Windows denies access to it"
                     raise PermissionError(error.errno, why, path) from None
             time.sleep(0.02)
@@ -90,6 +102,7 @@ if sys.platform == "win32":
 
 else:
     from os import lstat as lstat
+    from os import open as _open
     from os import replace as replace
     from os import unlink as unlink
 
@@ -141,7 +154,7 @@ def status(path: str) -> os.stat_result | None:
 
 def open_to_read(path: str, *, follow: bool = False) -> int:
     """A descriptor for the exact bytes. If a FIFO or a link has taken the file's place, it neither hangs nor strays."""
-    return os.open(path, os.O_RDONLY | _BINARY | _NO_WAIT | (0 if follow else _NO_LINK))
+    return _open(path, os.O_RDONLY | _BINARY | _NO_WAIT | (0 if follow else _NO_LINK))
 
 
 def is_readable(path: str) -> bool:

@@ -64,6 +64,7 @@ LEFT_OUT = {
     "it runs a program of POSIX's": [
         "*::test_the_built_in_agents_own_failing_tests_are_no_pass",
         "*::test_a_paused_run_comes_first_*",
+        "*::test_a_change_to_an_unnamed_file_raises_one_question_*exe -c *",
         "*::test_no_providers_key_or_address_reaches_a_command",
         "*::test_the_persons_version_lands_and_the_agent_sees_how_it_differs*",
         "*::test_a_failed_editor_approves_nothing_*",
@@ -77,6 +78,7 @@ if "WINEPREFIX" in os.environ:
     LEFT_OUT["Wine ignores a folder's rename that changes only case"] = ["*-shop-Shop]"]
 if not shutil.which("git"):
     LEFT_OUT["it needs git"] = ["shell/test_git.py", "review/test_any_order.py", "*::test_an_agents_commit_hides_*"]
+    LEFT_OUT["it needs git"] += ["*::test_git_takes_back_a_hunk_*"]
 _RUN, _START, _RMTREE, _WRITE = subprocess.run, subprocess.Popen.__init__, shutil.rmtree, Workspace.write
 _TESTS = pathlib.Path(__file__).parents[1]
 

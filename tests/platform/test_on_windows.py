@@ -101,6 +101,13 @@ def test_a_file_that_stays_open_stops_the_whole_undo_and_it_can_be_tried_again(w
     assert listing(ws) == TAX
 
 
+def test_a_file_is_read_although_another_program_has_it_to_itself_for_a_moment(ws):
+    alone = _winapi.CreateFile(str(ws.write("a.txt", "a\n")), _winapi.GENERIC_READ, 0, 0, 3, 0, 0)
+    status = ws.house.disk.status("a.txt")
+    threading.Timer(0.1, _winapi.CloseHandle, [alone]).start()
+    assert list(ws.house.disk.chunks("a.txt", status)) == [b"a\n"]
+
+
 def test_a_file_that_a_program_keeps_to_itself_does_not_stop_a_command(ws):
     alone = _winapi.CreateFile(str(ws.write("index.db", "rows")), _winapi.GENERIC_READ, 0, 0, 3, 0, 0)
     try:

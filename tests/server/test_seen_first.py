@@ -52,6 +52,7 @@ def test_a_deletion_a_move_a_mode_a_picture_and_whitespace_are_each_called_what_
     for name in ("gone.py", "old.py", "run.sh", "indent.py"):
         ws.write(name, "if x:\n\ty\n")
     ws.write("logo.png", b"\x89PNG\0old")
+    reviewer.settle()  # a question from before the server opened the house gets no notice
 
     deletion = asked(reviewer, session.delete("gone.py"))
     assert (deletion["title"], deletion["grave"]) == ("Delete gone.py", True)
