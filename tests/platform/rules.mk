@@ -25,7 +25,7 @@ lint-workflow: .tools/portability/bin/actionlint
 	$<
 
 test-windows: tools-windows test-powershell
-	$(call WINE_PYTEST,-q -rfE -n auto)
+	$(call WINE_PYTEST,-q -rfE -n auto --timeout 1800)
 
 test-windows-short: tools-windows
 	$(call WINE_PYTEST,tests/platform)
