@@ -47,13 +47,17 @@ class Overlay:
         return [*argv, "--setenv", "TMPDIR", "/tmp"]
 
     def _needed(self, network: bool) -> list[str]:
-        """What a private folder must not hide: the tools on PATH, the repository and the name server."""
-        tools = [os.path.realpath(folder) for folder in os.get_exec_path()]
-        # A virtual environment's scripts need the rest of it.
-        homes = [os.path.dirname(folder) for folder in tools if os.path.exists(f"{folder}/../pyvenv.cfg")]
+        """What a private folder must not hide: Python, the tools on PATH, the repository and the name server."""
+        tools = [sys.prefix, sys.base_prefix]
+        for given in os.get_exec_path():
+            folder = os.path.realpath(given := os.path.join(self._root, given))
+            if os.path.exists(f"{folder}/../pyvenv.cfg"):  # a virtual environment's scripts need the rest of it
+                tools.append(os.path.dirname(folder))
+            elif relative(self._root, given) is None:  # a command could point a link in the workspace anywhere
+                tools.append(folder)
         top = enclosing_repository(self._root)
         repository = [top, os.path.realpath(shared_git_folder(top))] if top else []
-        return [sys.prefix, *homes, *tools, *repository, *([os.path.realpath("/etc/resolv.conf")] if network else [])]
+        return [*tools, *repository, *([os.path.realpath("/etc/resolv.conf")] if network else [])]
 
 
 @contextmanager

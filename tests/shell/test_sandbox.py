@@ -1,5 +1,6 @@
 import os
 import sys
+import tempfile
 import threading
 
 import pytest
@@ -35,6 +36,24 @@ def test_a_command_cannot_read_the_ledger_or_the_key(ws, hold, monkeypatch):
     assert ".gitconfig" in ran.finished.output
     assert "ledger.sqlite3" not in ran.finished.output
     assert "made-up-key" not in ran.finished.output
+
+
+def test_the_python_behind_the_houses_own_environment_is_in_view_although_it_is_in_tmp(ws, hold, monkeypatch):
+    with tempfile.TemporaryDirectory(dir="/tmp") as python:
+        ws.write(f"{python}/lib/os.py", "library")
+        monkeypatch.setattr(sys, "base_prefix", python)
+        assert hold(ws.session(), f"cat {python}/lib/os.py").finished == (0, "library")
+
+
+@pytest.mark.parametrize("is_environment", [False, True])
+def test_a_link_in_the_workspace_brings_only_an_environment_into_view(ws, hold, monkeypatch, is_environment):
+    with tempfile.TemporaryDirectory(dir="/tmp") as elsewhere:
+        ws.write(f"{elsewhere}/bin/tool", "")
+        if is_environment:
+            ws.write(f"{elsewhere}/pyvenv.cfg", "")
+        (ws.root / ".venv").symlink_to(elsewhere)
+        monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{ws.root}/.venv/bin")
+        assert (hold(ws.session(), "ls .venv/bin/tool").finished.status == 0) == is_environment
 
 
 @pytest.mark.parametrize(("network", "reached"), [("", 0), ("1", 1)])
