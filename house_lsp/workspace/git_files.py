@@ -25,6 +25,15 @@ def enclosing_repository(folder: str) -> str | None:
     return folder
 
 
+def has_dot_git(folder: str) -> bool:
+    """An empty one doesn't count. Codex's sandbox makes those, in /tmp and where it runs, and may leave them behind."""
+    dot_git = slashed.join(folder, ".git")
+    try:
+        return bool(os.listdir(dot_git) if os.path.isdir(dot_git) else os.lstat(dot_git).st_size)
+    except OSError:
+        return os.path.lexists(dot_git)
+
+
 def git_folder(top: str) -> str:
     """A submodule or a linked worktree has a `.git` file, which points at the folder."""
     dot_git = slashed.join(top, ".git")

@@ -15,6 +15,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.undo import undo
 from house_lsp.ledger import facts, schema
 from house_lsp.ledger.facts import Kind
+from house_lsp.workspace.paths import find_root
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -119,3 +120,12 @@ with house.transaction():
         done = subprocess.run([sys.executable, "-c", code, ws.root], capture_output=True, text=True, timeout=30)
 
     assert done.stderr.splitlines()[-1] == "KeyboardInterrupt"
+
+
+@pytest.mark.parametrize("make", [Path.mkdir, Path.touch])
+def test_an_empty_git_that_an_agents_sandbox_leaves_makes_no_workspace(ws, make):
+    (inner := ws.root / "a/b").mkdir(parents=True)
+    make(ws.root / "a/.git")
+    assert Path(find_root(str(inner))) == inner
+    ws.write("house.toml", "")
+    assert Path(find_root(str(inner))) == ws.root

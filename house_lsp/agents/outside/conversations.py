@@ -11,6 +11,7 @@ from house_lsp.gate import bindings, record, sessions
 from house_lsp.gate.bindings import Conversation
 from house_lsp.gate.house import House
 from house_lsp.platform import files, slashed
+from house_lsp.workspace.git_files import has_dot_git
 from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home
 
 
@@ -35,7 +36,7 @@ def is_in_project(agent: str, event: Event) -> bool:
     """A home folder that git keeps is no project, unless it has a house.toml."""
     if roots_of(agent, event.conversation) or config_folder(root := find_root(event.cwd)):
         return True
-    return os.path.lexists(os.path.join(root, ".git")) and root != slashed.realpath(os.path.expanduser("~"))
+    return has_dot_git(root) and root != slashed.realpath(os.path.expanduser("~"))
 
 
 def places(event: Event, roots: Sequence[str]) -> list[str]:
