@@ -4,7 +4,7 @@ import pytest
 
 from tests.nvim.neovim import OLDEST
 from tests.support.project import TAX, TWO_HUNKS
-from tests.support.workspace import call
+from tests.support.workspace import call, until
 
 pytestmark = pytest.mark.editor
 
@@ -19,7 +19,7 @@ def test_a_held_edit_follows_its_lines_and_can_be_hidden(ws, open_nvim):
     nvim.press("O", "# mine", "Escape")
     nvim.command("House restart")
     nvim.begins("  # mine", "- RATE = 0.2", "+ RATE = 0.25")
-    assert caption in "\n".join(nvim.rows())
+    until(lambda: caption in "\n".join(nvim.rows()))  # the restart blanks it for a moment
 
     nvim.command("House inline")
     nvim.begins("  # mine", "W RATE = 0.2", "")
