@@ -57,7 +57,7 @@ class GitIndex:
         return sum(int(size or 0) for *_, size in self._entries())
 
     def vouch_for_nothing(self) -> None:
-        self._unfit = self._paths()
+        self._unfit = set(self._paths())
 
     def unchanged(self, start: str, stamps: Mapping[str, tuple[int, ...]]) -> Iterator[tuple[str, str]]:
         """Each name, with its blob, of the files in a folder that git last found unchanged with these stamps."""
@@ -87,8 +87,9 @@ class GitIndex:
     def _entries(self) -> list[_Entry]:
         return re.findall(_STAGED, self._staged)
 
-    def _paths(self) -> set[str]:
-        return {entry[1] for entry in self._entries()}
+    def _paths(self) -> list[str]:
+        """In git's order, in which `_beside` seldom has to parse a folder again."""
+        return [entry[1] for entry in self._entries()]
 
     def _read(self) -> None:
         from concurrent.futures import ThreadPoolExecutor
@@ -111,7 +112,7 @@ class GitIndex:
             self.vouch_for_nothing()
             return
         settings = [one for one in settings or () if one != "core.autocrlf\nfalse"]
-        convertible = list(self._paths()) if convertible is None else convertible
+        convertible = self._paths() if convertible is None else convertible
         self._unfit = set(uncommitted)
         if convertible and any(one.startswith("filter.") for one in settings):
             self._unfit.update(git.filtered(convertible))
