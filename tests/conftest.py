@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from house_lsp.workspace.sandbox import why_unavailable
+from house_lsp.workspace.sandbox.overlay import why_unavailable
 from tests.support.workspace import Workspace
 
 # The longest tests start first, so that no worker is left with one while the others are idle.

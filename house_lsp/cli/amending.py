@@ -6,10 +6,10 @@ import tempfile
 
 from house_lsp import limits
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import record
 from house_lsp.gate.house import House
-from house_lsp.gate.parts import proposed_bodies
-from house_lsp.gate.record import Question
+from house_lsp.gate.questions.partial_answer import proposed_bodies
+from house_lsp.gate.reports import queries
+from house_lsp.gate.reports.queries import Question
 from house_lsp.platform import shells
 from house_lsp.rules.text import listed
 
@@ -40,7 +40,7 @@ def from_editor(house: House, question: Question) -> dict[str, bytes]:
 
 def rescue(house: House, bodies: dict[str, bytes]) -> str:
     """Words that say where the person's typing is, now that it can't land."""
-    return f"Your text is kept in {listed([record.set_aside(house, data) for data in bodies.values()])}."
+    return f"Your text is kept in {listed([queries.set_aside(house, data) for data in bodies.values()])}."
 
 
 def _proposed(house: House, question: Question) -> dict[str, bytes]:

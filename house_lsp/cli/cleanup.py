@@ -11,10 +11,11 @@ from rich.console import Console
 
 from house_lsp.cli.context import Json, Root, confirmed, emit, err, open_house, out, say, styled, workspace
 from house_lsp.errors import HouseError, UsageError, describe
-from house_lsp.gate import known, upkeep
-from house_lsp.gate.known import Known
+from house_lsp.gate.upkeep import all_workspaces
+from house_lsp.gate.upkeep import gc as upkeep
+from house_lsp.gate.upkeep.all_workspaces import Known
 from house_lsp.platform import streams
-from house_lsp.rules.agents import AGENTS
+from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.text import counted, one_line
 from house_lsp.workspace.paths import state_home
 
@@ -54,15 +55,15 @@ def gc(
     yes: Annotated[bool, typer.Option("--yes", help="Drop the records of workspaces that are gone, unasked.")] = False,
 ) -> None:
     """Drop old file contents, and offer to drop the records of workspaces that are gone."""
-    from house_lsp.agents.outside.conversations import every_root
+    from house_lsp.agents.outside.flow.conversations import every_root
 
     with open_house(root) as house:
         collected = upkeep.collect(house, days)
-    gone, failures = {one: one.size() for one in known.workspaces(every_root()) if one.is_gone}, _Failures()
+    gone, failures = {one: one.size() for one in all_workspaces.workspaces(every_root()) if one.is_gone}, _Failures()
     if not as_json:
         say(f"Dropped {counted(collected.dropped, 'content')} ({_mb(collected.bytes)}), and kept {collected.kept}.")
         yes = bool(gone) and _offer(gone, yes)
-    dropped = [one for one in gone if yes and failures.attempt(partial(known.drop, one))]
+    dropped = [one for one in gone if yes and failures.attempt(partial(all_workspaces.drop, one))]
     if as_json:
         emit(collected._asdict() | ({"gone": _states_as_json(gone, dropped)} if gone else {}))
     elif dropped:
@@ -77,10 +78,11 @@ def uninstall(
     as_json: Json = False,
 ) -> None:
     """Take the house's hooks out of all your projects and user settings. Run it before you remove the program."""
-    from house_lsp.agents.outside import conversations, installs
+    from house_lsp.agents.outside.flow import conversations
+    from house_lsp.agents.outside.setup import installs
 
     console, failures, here = err if as_json else out, _Failures(), workspace(root)
-    records = known.workspaces([here, *conversations.every_root()])
+    records = all_workspaces.workspaces([here, *conversations.every_root()])
     places = [here, *(one.root for one in records if one.root and os.path.isdir(one.root)), None]
     files = {file.path: file for place in places for file in installs.hook_files(place, failures.note)}
     states = {one: one.size() for one in records} if state else {}
@@ -94,10 +96,10 @@ def uninstall(
         _ask_to_go_on(console)
 
     removed = [path for path, file in files.items() if failures.attempt(partial(installs.remove_hooks, file))]
-    known.stop_residents(records)
+    all_workspaces.stop_residents(records)
     # A record is how the house finds a workspace again, so it stays for as long as hooks may be left there.
     clear = [one for one in states if not one.root or not installs.may_have_hooks(one.root)]
-    dropped = [one for one in clear if failures.attempt(partial(known.drop, one))]
+    dropped = [one for one in clear if failures.attempt(partial(all_workspaces.drop, one))]
     if state and not failures:
         conversations.forget_all()
         with suppress(OSError):

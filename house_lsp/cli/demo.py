@@ -21,12 +21,14 @@ from house_lsp.cli.context import Json, emit, err, out, styled
 from house_lsp.cli.live import following
 from house_lsp.cli.printing import row
 from house_lsp.cli.run import print_ending
-from house_lsp.gate import answer, keep, record, review, undo
+from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
-from house_lsp.gate.selection import Selection
-from house_lsp.gate.shell import Shell
+from house_lsp.gate.questions import answer
+from house_lsp.gate.reports import queries
+from house_lsp.gate.review import keep, undo, unreviewed
+from house_lsp.gate.review.selection import Selection
 from house_lsp.legs.invocation import Invocation, Result, Start
-from house_lsp.rules.going_on import exit_status
+from house_lsp.rules.runs.caps import exit_status
 
 _REQUEST = "Add discount codes to checkout in cart.py"
 _BY = "the demo, on your behalf"
@@ -135,7 +137,7 @@ def _review(console: Console, house: House, pause: float, acts: bool) -> None:
         console.print(styled("\n$ ", (f"house {command}", "bold")))
 
     typed("diff")
-    files = review.files(house)
+    files = unreviewed.files(house)
     console.print(Text("\n").join(line for file in files for line in diffing.file_lines(file)), soft_wrap=True)
     if acts:
         *_, wanted, unwanted = next(file.hunks for file in files if file.path == "shop/cart.py")
@@ -147,7 +149,7 @@ def _review(console: Console, house: House, pause: float, acts: bool) -> None:
 
 def _say_yes(root: str, pause: float) -> None:
     with House(root) as house:
-        while not (waiting := record.open_questions(house)):
+        while not (waiting := queries.open_questions(house)):
             time.sleep(0.02)
         time.sleep(pause)
         answer.approve(house, waiting[0].id, _BY)

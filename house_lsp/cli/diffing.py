@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.text import Text
 
 from house_lsp.cli.context import styled
-from house_lsp.gate.patches import Section, sections
-from house_lsp.gate.review import FileReview, HunkReview
+from house_lsp.gate.review.git_patch import Section, sections
+from house_lsp.gate.review.hunks import FileReview, HunkReview
 from house_lsp.platform import shells
-from house_lsp.rules.hunks import differences
+from house_lsp.rules.diff.hunks import differences
 from house_lsp.rules.text import counted, one_line
 
 _STYLES = {"+": "green", "-": "red", " ": ""}

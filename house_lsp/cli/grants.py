@@ -7,7 +7,7 @@ import typer
 from house_lsp.cli.context import BY, Json, Root, emit, given_path, open_house, out, say
 from house_lsp.cli.printing import table, when
 from house_lsp.errors import UsageError
-from house_lsp.gate import grants as granting
+from house_lsp.gate.trust import grants as granting
 from house_lsp.rules.text import counted, listed, one_line
 
 _COVERS = {

@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
-from house_lsp.agents.outside import health, settings, worktrees
 from house_lsp.agents.outside.dialect import Dialect, dialect_of, dialects
-from house_lsp.agents.outside.settings import HookFile
+from house_lsp.agents.outside.setup import health, settings, worktrees
+from house_lsp.agents.outside.setup.settings import HookFile
 from house_lsp.cli.context import Json, Root, confirmed, emit, err, say, workspace
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.platform import streams
-from house_lsp.rules.agents import AGENTS
-from house_lsp.rules.config import with_trust
-from house_lsp.rules.policy import CONFIG, TRUSTS, Policy
+from house_lsp.rules.config.agents import AGENTS
+from house_lsp.rules.config.parse import with_trust
+from house_lsp.rules.config.policy import CONFIG, TRUSTS, Policy
 from house_lsp.rules.states import Trust
 from house_lsp.rules.text import listed, one_line
 from house_lsp.workspace.paths import config_folder, main_root

@@ -15,10 +15,11 @@ from house_lsp.cli.context import styled
 from house_lsp.cli.printing import how_to_answer, print_question, row
 from house_lsp.cli.record import progress
 from house_lsp.errors import HouseError
-from house_lsp.gate import activity, record
-from house_lsp.gate.activity import Activity
 from house_lsp.gate.house import House
-from house_lsp.gate.record import Question
+from house_lsp.gate.reports import queries
+from house_lsp.gate.reports.queries import Question
+from house_lsp.gate.sessions import activity
+from house_lsp.gate.sessions.activity import Activity
 from house_lsp.legs import feed
 from house_lsp.platform import streams
 from house_lsp.rules.text import clip, one_line
@@ -88,7 +89,7 @@ class _View:
             self._draw(session)
 
     def _draw(self, session: str) -> None:
-        now = record.session(self._house, session)
+        now = queries.session(self._house, session)
         drawn = progress(now.legs, now.steps, now.steps_cap), self._activity
         if drawn != self._drawn:
             self._drawn = drawn

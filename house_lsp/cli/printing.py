@@ -8,10 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from house_lsp.cli.context import styled
-from house_lsp.gate import record
-from house_lsp.gate.diffs import diffs, unified
 from house_lsp.gate.house import House
-from house_lsp.gate.record import Question
+from house_lsp.gate.reports import queries
+from house_lsp.gate.reports.queries import Question
+from house_lsp.gate.trials.diffs import diffs, unified
 from house_lsp.rules.change import Change
 from house_lsp.rules.text import one_line
 
@@ -71,7 +71,7 @@ def print_changes(console: Console, house: House, changes: Sequence[Change], mos
 def print_question(console: Console, house: House, question: Question, most: int | None = None) -> None:
     console.print(row(console, question.kind, styled((question.id, "bold"), f"  {one_line(question.message)}")))
     if question.trial:
-        trial = record.trial(house, question.trial)
+        trial = queries.trial(house, question.trial)
         if "command" in trial.data:
             console.print(row(console, "command", one_line(trial.data["command"])))
         print_changes(console, house, trial.changes, most)

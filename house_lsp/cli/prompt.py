@@ -6,10 +6,10 @@ from rich.text import Text
 
 from house_lsp.cli.context import BY, styled
 from house_lsp.errors import UsageError
-from house_lsp.gate import answer
 from house_lsp.gate.house import House
-from house_lsp.gate.record import Question
-from house_lsp.rules.words import SCOPES
+from house_lsp.gate.questions import answer
+from house_lsp.gate.reports.queries import Question
+from house_lsp.rules.decision.standing import SCOPES
 
 _SCOPES = {"y": None, "yes": None, "o": "once", "t": "file", "f": "folder", "p": "prompt"} | {
     one: one for one in SCOPES

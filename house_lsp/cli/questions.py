@@ -10,13 +10,14 @@ from house_lsp.cli.context import BY, Json, Root, confirmed, emit, err, given_pa
 from house_lsp.cli.printing import colour, how_to_answer, print_changes, print_question, row, table
 from house_lsp.cli.review import print_diff
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import answer as answers
-from house_lsp.gate import questions, record
-from house_lsp.gate.diffs import as_text, diffs
 from house_lsp.gate.house import House
-from house_lsp.gate.record import Question
-from house_lsp.gate.selection import Selection
-from house_lsp.gate.timeline import line
+from house_lsp.gate.questions import answer as answers
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.reports import queries
+from house_lsp.gate.reports.queries import Question
+from house_lsp.gate.reports.timeline import line
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.trials.diffs import as_text, diffs
 from house_lsp.platform import streams
 from house_lsp.rules.text import counted, one_line
 
@@ -49,18 +50,18 @@ def show(
 ) -> None:
     """Show a question, a trial or a session, with its diff."""
     with open_house(root) as house:
-        if record.kind_of(house, id) == "session":
+        if queries.kind_of(house, id) == "session":
             print_diff(house, Selection(session=id, reviewed=True), as_json)
             return
         questions.reconcile(house)
-        question = None if record.kind_of(house, id) == "trial" else record.question(house, id)
+        question = None if queries.kind_of(house, id) == "trial" else queries.question(house, id)
         if as_json:
             emit(_document(house, question, question.trial if question else id))
         elif question:
             print_question(out, house, question)
             out.print(row(out, *line(house, question.closing)) if question.closing else how_to_answer(question))
         else:
-            trial = record.trial(house, id)
+            trial = queries.trial(house, id)
             out.print(row(out, trial.state, f"{id}  {trial.data['operation']}, in session {trial.session}"))
             print_changes(out, house, trial.changes)
 
@@ -92,8 +93,8 @@ def approve(
             answers.check_scope(scope)
             _answer_all(house, True, lambda one: answers.approve(house, one, BY, scope, unseen=True), as_json)
             return
-        bodies = amending.from_file(house, record.question(house, id), version) if version else {}
-        bodies = amending.from_editor(house, record.question(house, id)) if edit else bodies
+        bodies = amending.from_file(house, queries.question(house, id), version) if version else {}
+        bodies = amending.from_editor(house, queries.question(house, id)) if edit else bodies
         paths = [given_path(house, one) for one in path or ()]
         try:
             answered = answers.approve(house, id, BY, scope, hunk or (), bodies, paths)
@@ -170,13 +171,13 @@ def _report(house: House, answered: answers.Answered, as_json: bool) -> None:
     say((one_line(answered.message), colour(answered.outcome)))
     if answered.trial and answered.outcome != "approved":
         say(("Take it back with ", "dim"), f"house undo {answered.trial}")
-    session = record.session(house, record.question(house, answered.question).session)
-    if session.reason == "confirmation_required" and not record.open_questions(house, session.id):
+    session = queries.session(house, queries.question(house, answered.question).session)
+    if session.reason == "confirmation_required" and not queries.open_questions(house, session.id):
         say(("Resume the agent with ", "dim"), f"house run --session {session.id}")
 
 
 def _document(house: House, question: Question | None, id: str | None) -> dict[str, Any]:
-    trial = record.trial(house, id) if id else None
+    trial = queries.trial(house, id) if id else None
     files = diffs(house, trial.changes) if trial else []
     document = {"id": id, "session": trial.session, "state": trial.state} if trial else {}
     hunks = [

@@ -7,12 +7,16 @@ import typer
 
 from house_lsp.cli.context import Json, Root, emit, given_path, open_house, out, say, styled
 from house_lsp.cli.printing import colour, row, table, when
-from house_lsp.gate import explain, questions, record, review, sessions
-from house_lsp.gate import stats as counting
-from house_lsp.gate.timeline import line
-from house_lsp.rules.policy import Policy
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.reports import queries
+from house_lsp.gate.reports import stats as counting
+from house_lsp.gate.reports import why as explain
+from house_lsp.gate.reports.timeline import line
+from house_lsp.gate.review import unreviewed
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.rules.config.policy import Policy
+from house_lsp.rules.decision.wording import MEANINGS
 from house_lsp.rules.text import clip, counted, one_line
-from house_lsp.rules.wording import MEANINGS
 
 Session = Annotated[str | None, typer.Option(metavar="ID", help="A session, from `house status`.")]
 
@@ -56,7 +60,7 @@ def why(
 def log(session: Session = None, root: Root = None, as_json: Json = False) -> None:
     """Print the facts, oldest first."""
     with open_house(root) as house:
-        facts = record.facts(house, session)
+        facts = queries.facts(house, session)
         if as_json:  # streamed, since a ledger can outgrow memory
             print("[", end="")
             for count, fact in enumerate(facts):
@@ -66,9 +70,9 @@ def log(session: Session = None, root: Root = None, as_json: Json = False) -> No
         for fact in facts:
             owner = "" if session else f" {fact.session or '':7}"
             out.print(row(out, *line(house, fact), before=f"{fact.seq:>4} {when(fact.at)}{owner}"))
-            if (output := record.failure_in(fact)) is not None:
+            if (output := queries.failure_in(fact)) is not None:
                 out.print(styled(output.rstrip()), soft_wrap=True)
-        if not record.length(house):
+        if not queries.length(house):
             say("Nothing has been recorded here yet.")
 
 
@@ -77,7 +81,7 @@ def status(root: Root = None, as_json: Json = False) -> None:
     with open_house(root) as house:
         questions.reconcile(house)
         found = sessions.status(house, -1 if as_json else _MOST_SESSIONS)
-        found["unreviewed"] = len(review.files(house))
+        found["unreviewed"] = len(unreviewed.files(house))
     if as_json:
         emit(found)
         return

@@ -11,12 +11,16 @@ from rich.text import Text
 from house_lsp.cli import diffing
 from house_lsp.cli.context import BY, Json, Root, confirmed, emit, err, given_path, open_house, out, say, styled
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import comments, commits, modes, questions, record, review
-from house_lsp.gate import keep as keeping
-from house_lsp.gate import undo as undoing
+from house_lsp.gate import modes
 from house_lsp.gate.house import House
-from house_lsp.gate.patches import patch
-from house_lsp.gate.selection import Selection, prompt_from
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.reports import queries
+from house_lsp.gate.review import comments, commits, unreviewed
+from house_lsp.gate.review import hunks as review
+from house_lsp.gate.review import keep as keeping
+from house_lsp.gate.review import undo as undoing
+from house_lsp.gate.review.git_patch import patch
+from house_lsp.gate.review.selection import Selection, prompt_from
 from house_lsp.platform import streams
 from house_lsp.rules.text import counted, encode, one_line
 
@@ -95,7 +99,7 @@ def undo(
     if trial and (session or prompt):
         raise UsageError("give a trial or --session or --prompt, and not both. `house log` lists them.")
     with open_house(root) as house:
-        if trial and record.kind_of(house, trial) != "trial" and house.disk.status(given_path(house, trial)):
+        if trial and queries.kind_of(house, trial) != "trial" and house.disk.status(given_path(house, trial)):
             raise UsageError(f"{trial} is a file, and not the id of a change. Use `house undo --path {trial}`.")
         commits.note_commits(house)
         selection = _selection(house, path, hunk, prompt, session)._replace(trial=trial)
@@ -150,7 +154,7 @@ def mode(
 
 
 def print_diff(house: House, selection: Selection, as_json: bool, stat: bool = False) -> None:
-    files = review.files(house, selection)
+    files = unreviewed.files(house, selection)
     if as_json:
         emit({"files": list(map(_as_json, files)), "diff": patch(house, files)})
     elif not files:

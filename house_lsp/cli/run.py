@@ -14,15 +14,19 @@ from house_lsp.cli.live import following
 from house_lsp.cli.printing import how_to_answer, row
 from house_lsp.cli.record import progress
 from house_lsp.errors import UsageError
-from house_lsp.gate import modes, record, sessions, tally, usage, verdicts
+from house_lsp.gate import modes
 from house_lsp.gate.house import House
-from house_lsp.gate.timeline import REASONS
+from house_lsp.gate.reports import queries
+from house_lsp.gate.reports.timeline import REASONS
+from house_lsp.gate.review import tally
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.sessions import usage, verdicts
 from house_lsp.legs import ending
 from house_lsp.legs.invocation import Invocation, Result, Start
 from house_lsp.legs.protocol import Agent
 from house_lsp.legs.transcript import Launch, last_launch
 from house_lsp.platform import streams
-from house_lsp.rules.going_on import ENDS, exit_status
+from house_lsp.rules.runs.caps import ENDS, exit_status
 from house_lsp.rules.text import one_line
 
 _BUILT_IN = "Built-in agent"
@@ -90,7 +94,7 @@ def run(
     mode = None if mode is None else modes.checked(mode, "--mode to")
     with open_house(root) as house:
         # A person who asked to be asked is still asked after a resume.
-        mode = mode or ("ask" if session and record.session(house, session).mode == "ask" else None)
+        mode = mode or ("ask" if session and queries.session(house, session).mode == "ask" else None)
         start = Start(request, session, mode, steps, streams.is_terminal_input() if wait is None else wait)
         result = invoke(house, err, Choice(agent, model, base_url, window, script, unconfined, provider), start)
         if as_json:
@@ -120,7 +124,7 @@ def invoke(house: House, console: Console, choice: Choice, start: Start) -> Resu
 
 
 def print_ending(console: Console, house: House, result: Result) -> None:
-    end, session = result.end, record.session(house, result.session)
+    end, session = result.end, queries.session(house, result.session)
     if end.reason == "failed":
         kept = "" if session.steps else f" Your request is kept: house run --session {session.id}"
         console.print(styled(("house: ", "red"), one_line(end.detail), kept), soft_wrap=True)
@@ -138,7 +142,7 @@ def print_ending(console: Console, house: House, result: Result) -> None:
     where = f"  session {session.id} · {progress(session.legs, session.steps, session.steps_cap)}"
     console.print(row(console, sessions.state_of(house, session), styled(one_line(how), (where, "dim"))))
     for id in result.questions:
-        question = record.question(house, id)
+        question = queries.question(house, id)
         console.print(row(console, question.kind, one_line(question.message)))
         console.print(row(console, "", how_to_answer(question)))
     if waiting := tally.summary(house):
@@ -149,7 +153,7 @@ def print_ending(console: Console, house: House, result: Result) -> None:
 
 def _agent(house: House, console: Console, choice: Choice, session: str | None) -> Agent:
     """The agent that the options pick. A resumed session supplies those that aren't given."""
-    owner = record.session(house, session) if session else None
+    owner = queries.session(house, session) if session else None
     launch = last_launch(house, session)
     name = choice.agent or (owner.agent if owner else sessions.BUILT_IN)
     if name == "claude":
@@ -163,7 +167,7 @@ def _agent(house: House, console: Console, choice: Choice, session: str | None) 
     if name != sessions.BUILT_IN:
         raise UsageError(f"`house run` can't drive {name}. Start it yourself, after `house init --agent NAME`.")
     from house_lsp.agents.builtin.agent import BuiltInAgent
-    from house_lsp.gate.shell import Shell
+    from house_lsp.gate.commands.shell import Shell
 
     shell = Shell(house, choice.unconfined, lambda text: console.print(row(console, "note", one_line(text))))
     choice = _completed(choice, launch)

@@ -10,14 +10,15 @@ import typer
 from house_lsp.cli.context import Json, Root, emit, out, styled, workspace
 from house_lsp.cli.printing import row
 from house_lsp.errors import HouseError, describe
-from house_lsp.gate import upkeep
 from house_lsp.gate.house import House
-from house_lsp.rules.policy import CONFIG
+from house_lsp.gate.upkeep import gc
+from house_lsp.rules.config.policy import CONFIG
 from house_lsp.rules.states import Health
 from house_lsp.rules.text import one_line
-from house_lsp.workspace import residence, sandbox
-from house_lsp.workspace.hints import changed_since
 from house_lsp.workspace.paths import config_folder, main_root
+from house_lsp.workspace.sandbox import overlay
+from house_lsp.workspace.watch import resident_process
+from house_lsp.workspace.watch.client import changed_since
 
 
 class Finding(NamedTuple):
@@ -34,7 +35,7 @@ def doctor(
     as_json: Json = False,
 ) -> None:
     """Check the ledger, the contents, house.toml, the sandbox, the watcher and the agents' hooks."""
-    from house_lsp.agents.outside import health, worktrees
+    from house_lsp.agents.outside.setup import health, worktrees
 
     folder = workspace(root)
     found = list(_of_house(folder, rebuild, health.gated(folder)))
@@ -54,15 +55,15 @@ def doctor(
 def _of_house(root: str, rebuild: bool, gated: list[str]) -> Iterator[Finding]:
     try:
         house = House(root)
-        upkeep.check_ledger(house)
+        gc.check_ledger(house)
         if rebuild:
-            upkeep.rebuild_views(house)
+            gc.rebuild_views(house)
     except (HouseError, OSError) as error:
         yield Finding("ledger", "problem", describe(error))
         return
     with house:
-        yield Finding("ledger", "ok", upkeep.describe_ledger(house))
-        yield _tried("contents", lambda: f"the {upkeep.check_contents(house)} that undo needs are whole")
+        yield Finding("ledger", "ok", gc.describe_ledger(house))
+        yield _tried("contents", lambda: f"the {gc.check_contents(house)} that undo needs are whole")
         yield _tried("config", lambda: _config(house))
         yield _sandbox(house, gated)
         yield _watcher(house)
@@ -88,7 +89,7 @@ def _config(house: House) -> str:
 
 def _sandbox(house: House, gated: list[str]) -> Finding:
     """Only the built-in agent's commands go through it."""
-    if why := sandbox.why_unavailable(house.root, house.state):
+    if why := overlay.why_unavailable(house.root, house.state):
         return Finding("sandbox", "note", f"{why}, so commands are observed")
     if not gated:
         return Finding("sandbox", "ok", "the built-in agent's commands are held, and other agents' are observed")
@@ -99,13 +100,13 @@ def _sandbox(house: House, gated: list[str]) -> Finding:
 
 def _watcher(house: House) -> Finding:
     cursor, _ = changed_since(house.state, "")
-    is_resident = residence.is_running(house.state)
+    is_resident = resident_process.is_running(house.state)
     if cursor and changed_since(house.state, cursor)[1] is not None:
         who = "a background process" if is_resident else "a language server"
         return Finding("watcher", "ok", f"{who} tells hooks what changed")
     if is_resident:
         mend = "If it is on a local disk, raise fs.inotify.max_user_watches."
         return Finding("watcher", "note", f"the workspace can't be watched, so hooks sweep it. {mend}")
-    if residence.is_wanted():
+    if resident_process.is_wanted():
         return Finding("watcher", "ok", "the next prompt starts a background process that tells hooks what changed")
     return Finding("watcher", "ok", "hooks sweep the workspace around each command")

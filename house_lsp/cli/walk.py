@@ -9,12 +9,13 @@ from house_lsp.cli import diffing, prompt
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out
 from house_lsp.cli.printing import print_question, row
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import comments, keep, questions, record, undo
-from house_lsp.gate import review as reviewing
-from house_lsp.gate.answer import Answered
 from house_lsp.gate.house import House
-from house_lsp.gate.review import FileReview, HunkReview
-from house_lsp.gate.selection import Selection
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.questions.answer import Answered
+from house_lsp.gate.reports import queries
+from house_lsp.gate.review import comments, keep, undo, unreviewed
+from house_lsp.gate.review.hunks import FileReview, HunkReview
+from house_lsp.gate.review.selection import Selection
 from house_lsp.rules.text import counted, one_line
 
 _KEYS = (("y", "keep"), ("n", "undo"), ("a", "keep the file"), ("c TEXT", "comment"), ("s", "skip"), ("q", "quit"))
@@ -34,7 +35,7 @@ def review(root: Root = None, as_json: Json = False) -> None:
             _hunks(console, house)
         except _QuitError:
             pass
-        left, files = len(questions.pending(house)), len(reviewing.files(house))
+        left, files = len(questions.pending(house)), len(unreviewed.files(house))
     said = [f"{left} still open." if left else "", f"{counted(files, 'file')} left to review." if files else ""]
     console.print(" ".join(filter(None, said)) or "Nothing waits for you.")
     if as_json:
@@ -44,7 +45,7 @@ def review(root: Root = None, as_json: Json = False) -> None:
 def _questions(console: Console, house: House, given: list[Answered]) -> None:
     for question in questions.pending(house):
         print_question(console, house, question)
-        while not record.question(house, question.id).closing:
+        while not queries.question(house, question.id).closing:
             if (typed := _read(console, prompt.choices(house, question, ("s", "skip"), ("q", "quit")))) == "s":
                 break
             try:
@@ -56,13 +57,13 @@ def _questions(console: Console, house: House, given: list[Answered]) -> None:
 
 
 def _hunks(console: Console, house: House) -> None:
-    files = reviewing.files(house)
+    files = unreviewed.files(house)
     count, number = sum(len(file.hunks) for file in files), 0
     for listed in files:
         for id in (hunk.id for hunk in listed.hunks):
             number += 1
             # An undo above it has moved its lines, and keeping the file has taken it away.
-            now = ((file, hunk) for file in reviewing.waiting_in(house, listed.path) for hunk in file.hunks)
+            now = ((file, hunk) for file in unreviewed.waiting_in(house, listed.path) for hunk in file.hunks)
             if found := next((pair for pair in now if pair[1].id == id), None):
                 console.print(Text("\n").join(diffing.file_lines(*found)), soft_wrap=True)
                 _decide(console, house, *found, f"({number}/{count}) ")

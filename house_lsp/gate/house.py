@@ -16,7 +16,7 @@ from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
 from house_lsp.platform import files
 from house_lsp.rules.change import Version
-from house_lsp.rules.policy import CONFIG, Policy, Probe
+from house_lsp.rules.config.policy import CONFIG, Policy, Probe
 from house_lsp.rules.text import decode, is_binary
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.landing import Landing
@@ -144,7 +144,7 @@ class House:
                 name: [Probe(*probe) for probe in kept["policy"][name]] for name in ("checks", "capabilities")
             }
             return Policy(**kept["policy"] | probes)
-        from house_lsp.rules.config import parse
+        from house_lsp.rules.config.parse import parse
 
         policy = parse(data)
         _PARSED.set(self.marks, "", {"source": source, "policy": policy._asdict()})

@@ -5,7 +5,7 @@ import os
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.ledger.marks import Mark
-from house_lsp.rules.policy import MODES, Policy
+from house_lsp.rules.config.policy import MODES, Policy
 from house_lsp.rules.states import Mode
 from house_lsp.workspace.paths import main_root
 

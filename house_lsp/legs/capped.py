@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from house_lsp.gate.bindings import digest
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions.conversations import digest
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.marks import Mark
 from house_lsp.legs import counted
-from house_lsp.rules.going_on import STALL_STEPS
+from house_lsp.rules.runs.caps import STALL_STEPS
 from house_lsp.rules.states import LegReason
 
 

@@ -1,8 +1,9 @@
 """The legs of an agent in its own terminal, which the house counts and doesn't cap."""
 
-from house_lsp.gate import questions, sessions
-from house_lsp.gate.bindings import digest
 from house_lsp.gate.house import House
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.sessions.conversations import digest
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.marks import Mark
 from house_lsp.rules.states import LegReason, Mode

@@ -5,8 +5,8 @@ import re
 
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
-from house_lsp.rules import closure
-from house_lsp.rules.policy import matches
+from house_lsp.rules.config.policy import matches
+from house_lsp.rules.runs import verdict as closure
 
 _EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"  # the SHA-256 of no bytes
 
@@ -18,7 +18,7 @@ def half_done(house: House, session: str) -> str:
 
 def close(house: House, session: str) -> closure.Verdict:
     """At an end, and only there: exercise what changed, then record the verdict."""
-    from house_lsp.gate.verdicts import failing_tests  # most hook calls are no stop
+    from house_lsp.gate.sessions.verdicts import failing_tests  # most hook calls are no stop
 
     policy, touches = house.policy_or_none(), house.views.session_touches(session)
     last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)}
@@ -26,7 +26,7 @@ def close(house: House, session: str) -> closure.Verdict:
         since = last_run.get(capability.name, 0)
         landed = {fact.data["trial"] for fact in house.ledger.of(session, f.TRIAL_LANDED, since)}
         if any(touch.trial in landed and matches(capability.paths, touch.change.path) for touch in touches):
-            from house_lsp.gate.probes import exercise  # most hook calls start no process
+            from house_lsp.gate.trials.probes import exercise  # most hook calls start no process
 
             finished = exercise(house, capability.run)
             output = finished.output if finished.status is not None and finished.output.strip() else str(finished)
@@ -76,7 +76,7 @@ def failures(house: House, session: str) -> dict[str, str]:
 
 def _note_own_commands(house: House, session: str) -> None:
     """The built-in agent's commands, and how they ended, are in its transcript."""
-    from house_lsp.gate.verdicts import note_command
+    from house_lsp.gate.sessions.verdicts import note_command
 
     last, commands = house.ledger.latest(session, f.CLOSURE_DERIVED), dict[str, str]()
     for fact in house.ledger.mixed(session, f.STEP_TAKEN, f.TOOL_RETURNED, after=last.seq if last else 0):

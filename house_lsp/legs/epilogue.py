@@ -1,10 +1,10 @@
 """Once its plan is done, an agent has two more steps to answer."""
 
-from house_lsp.gate import sessions
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.ledger import facts as f
 from house_lsp.legs.ending import half_done
-from house_lsp.rules.closure import EPILOGUE_STEPS
+from house_lsp.rules.runs.verdict import EPILOGUE_STEPS
 
 _ABOUT = "epilogue"
 _NOTICE = f"Every item of your plan is done. Answer the person within {EPILOGUE_STEPS} steps, or add to the plan."

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from house_lsp.gate.house import House
-from house_lsp.gate.timeline import line
+from house_lsp.gate.reports.timeline import line
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.views import Question
 from house_lsp.rules.text import clip, listed, one_line

@@ -1,11 +1,11 @@
 """What a session must not forget when its conversation is folded. It comes from the ledger, not from a model."""
 
 from house_lsp.gate.house import House
-from house_lsp.gate.news import outcome_of
+from house_lsp.gate.sessions.news import outcome_of
 from house_lsp.ledger import facts as f
 from house_lsp.legs.ending import plan
 from house_lsp.rules.change import squash
-from house_lsp.rules.going_on import HOUSE_VOICE
+from house_lsp.rules.runs.caps import HOUSE_VOICE
 from house_lsp.rules.text import clip, listed
 
 _MOST_FILES = 100

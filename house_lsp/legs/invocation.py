@@ -7,16 +7,20 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from house_lsp.errors import HouseError, UsageError, describe
-from house_lsp.gate import modes, observe, questions, sessions, usage
+from house_lsp.gate import modes
+from house_lsp.gate.commands import observe
 from house_lsp.gate.house import House
-from house_lsp.gate.news import take_news
-from house_lsp.gate.timeline import REASONS
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.reports.timeline import REASONS
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.sessions import usage
+from house_lsp.gate.sessions.news import take_news
 from house_lsp.ledger import facts as f
 from house_lsp.legs import ending
 from house_lsp.legs.protocol import Agent, Leg, LegEnd
 from house_lsp.legs.stopping import interruptible
-from house_lsp.rules import going_on
-from house_lsp.rules.closure import Verdict
+from house_lsp.rules.runs import caps
+from house_lsp.rules.runs.verdict import Verdict
 from house_lsp.rules.states import Mode
 from house_lsp.rules.text import counted
 
@@ -68,7 +72,7 @@ class Invocation:
             raise UsageError('there is no request. Give one, as in `house run "fix tax.py"`, or a --session.')
         self._house, self._agent, self._start = house, agent, start
         self._mode = start.mode or modes.mode_of(house, policy)
-        self._cap = going_on.cap_for(
+        self._cap = caps.cap_for(
             self._mode, agent.window_known, start.steps, policy.continuations, policy.invocation_steps
         )
         self.session = start.session or ""
@@ -84,7 +88,7 @@ class Invocation:
                 end = self._leg(*following)
                 following = self._after(end)
             sessions.note_last_message(self._house, self.session, end.answer or "")
-            verdict = ending.close(self._house, self.session) if end.reason in going_on.ENDS else None
+            verdict = ending.close(self._house, self.session) if end.reason in caps.ENDS else None
             still_open = [question.id for question in self._house.views.open_questions(self.session)]
             used = usage.by_leg(self._house, self.session)
         return Result(self.session, end, still_open, verdict, self._went_on(), self._echo_resumed, used)
@@ -130,7 +134,7 @@ class Invocation:
             if os.environ.get("HOUSE_DEBUG"):
                 traceback.print_exc()
             end = LegEnd("failed", self._house.views.session(self.session).leg_steps, detail=describe(error))
-        if end.reason == "final_answer" and going_on.is_house_voice(end.answer or ""):
+        if end.reason == "final_answer" and caps.is_house_voice(end.answer or ""):
             again = LegEnd("failed", end.steps, detail="the agent echoed the house twice instead of answering.")
             end = again if self._echo_resumed else LegEnd("echoed", end.steps)
         self._steps += end.steps
@@ -152,13 +156,13 @@ class Invocation:
         house, cap = self._house, self._cap
         if house.views.session(self.session).stopping:
             return None
-        if end.reason == "echoed" and (steps := going_on.echo_steps(cap, self._steps)) > 0:
+        if end.reason == "echoed" and (steps := caps.echo_steps(cap, self._steps)) > 0:
             self._echo_resumed = True
             return steps, (sessions.notice(house, self.session, _ECHO, "echo"),)
         questions.reconcile(house)
         times = self._continued["time"] if self._continued else 0
         asking = bool(house.views.open_questions(self.session))
-        if not (steps := going_on.continuation_steps(cap, end.reason, self._steps, times, asking)):
+        if not (steps := caps.continuation_steps(cap, end.reason, self._steps, times, asking)):
             return None
         self._continued = f.LegContinued(
             after=end.reason,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts as f
-from house_lsp.rules.going_on import is_house_voice
+from house_lsp.rules.runs.caps import is_house_voice
 
 
 class Request(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from house_lsp.gate import sessions
 from house_lsp.gate.house import House
-from house_lsp.gate.news import take_news
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.sessions.news import take_news
 from house_lsp.ledger.marks import Mark
 
 

@@ -17,8 +17,8 @@ assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be impor
 
 import house_lsp
 from house_lsp.resident import client
-from house_lsp.workspace import residence
-from house_lsp.workspace.hint_service import HintService, listen
+from house_lsp.workspace.watch import resident_process
+from house_lsp.workspace.watch.service import HintService, listen
 
 _QUIET_SECONDS = 1800
 _TICK_SECONDS = 2
@@ -118,7 +118,7 @@ def _import_the_gate() -> None:
         package = import_module(f"house_lsp.{name}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             import_module(module.name)
-    for name in ("workspace.index", "resident.pool"):
+    for name in ("workspace.index.look", "resident.pool"):
         import_module(f"house_lsp.{name}")
     gc.freeze()  # so that a collection in a worker doesn't copy the pages that it shares
     gc.set_threshold(100_000)
@@ -133,7 +133,7 @@ def main(root: str, state: str) -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     for number in (signal.SIGALRM, signal.SIGIO, signal.SIGTERM, signal.SIGCHLD):
         signal.signal(number, signal.SIG_DFL)
-    if not (presence := residence.claim(state)):
+    if not (presence := resident_process.claim(state)):
         return
     # Its name is free before its connections close, so the hook that it turns away can start the next.
     with selectors.DefaultSelector() as selector, listen(state, client.SOCKET, socket.SOCK_SEQPACKET) as listener:

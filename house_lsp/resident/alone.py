@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from house_lsp.agents.outside import hook
 from house_lsp.agents.outside.dialect import HOOK_SECONDS
-from house_lsp.gate import errands
+from house_lsp.gate import after_reply
 from house_lsp.platform import signals
 
 assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
 
 
 def run(agent: str, for_run: bool) -> int:
-    with errands.put_off() as left:
+    with after_reply.put_off() as left:
         status = hook.main(agent, for_run=for_run)
     if left:
         _leave(left)

@@ -19,11 +19,11 @@ assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be impor
 from house_lsp.agents.outside import hook
 from house_lsp.agents.outside.dialect import HOOK_SECONDS
 from house_lsp.errors import HouseError
-from house_lsp.gate import errands
+from house_lsp.gate import after_reply
 from house_lsp.gate.house import House
 from house_lsp.platform import processes
 from house_lsp.resident.client import INSTALL, REQUEST_BYTES
-from house_lsp.workspace.folders import Folders
+from house_lsp.workspace.index.store import Folders
 from house_lsp.workspace.paths import state_folder
 
 # A hook ends itself 20 s before the agent's time limit. This is for a worker that can't even do that.
@@ -72,7 +72,7 @@ def _serve(connection: socket.socket) -> int:
     _take_environment(environment)
     os.umask(umask)
     processes.act_for(parent)
-    with errands.put_off() as left, _dying_with(connection), _streams(streams, encodings):
+    with after_reply.put_off() as left, _dying_with(connection), _streams(streams, encodings):
         status = hook.main(agent, for_run=for_run)
     with suppress(OSError):
         connection.send(bytes([status]))

@@ -1,6 +1,7 @@
 """Bytes as text and back without loss, and other people's text made safe to show."""
 
 import re
+import unicodedata
 
 
 def decode(data: bytes) -> str:
@@ -46,3 +47,8 @@ def _spell(character: str) -> str:
     if "\udc80" <= character <= "\udcff":
         return f"\\x{ord(character) - 0xDC00:02x}"
     return character.encode("unicode_escape").decode()
+
+
+def fold(text: str) -> str:
+    """Drop letter case and Unicode form. Composed text keeps its length, so positions carry over."""
+    return unicodedata.normalize("NFC", text).replace("İ", "i").lower().replace("ς", "σ")

@@ -10,11 +10,11 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from house_lsp import __version__
 from house_lsp.errors import HouseError
-from house_lsp.server import commands, plugin_messages
-from house_lsp.server.arguments import Given, checked
-from house_lsp.server.client import PROTOCOL, Client
-from house_lsp.server.editor_workspace import EditorWorkspace
-from house_lsp.server.snapshot import Json
+from house_lsp.server.editor.client import PROTOCOL, Client
+from house_lsp.server.editor.workspace import EditorWorkspace
+from house_lsp.server.handlers import plugin, registry
+from house_lsp.server.protocol.arguments import Given, checked
+from house_lsp.server.protocol.snapshot import Json
 
 
 class _Protocol(LanguageServerProtocol):
@@ -42,11 +42,11 @@ class HouseServer(LanguageServer):
         super().__init__("house-lsp", __version__, text_document_sync_kind=sync, protocol_cls=_Protocol)
         for method, handler in _HANDLERS.items():
             self.feature(method, _OPTIONS.get(method))(handler)
-        for method in plugin_messages.REQUESTS:
+        for method in plugin.REQUESTS:
             self.feature(method)(_request(method))
-        for method in plugin_messages.NOTIFICATIONS:
+        for method in plugin.NOTIFICATIONS:
             self.feature(method)(_notification(method))
-        for name in commands.COMMANDS:
+        for name in registry.COMMANDS:
             self.command(name)(_command(name))
 
 
@@ -62,13 +62,13 @@ def serve() -> None:
 
 def _command(name: str) -> Callable[..., Awaitable[Json]]:
     async def execute(ls: HouseServer, *arguments: Any) -> Json:
-        return await commands.execute(ls.editor, name, arguments)
+        return await registry.execute(ls.editor, name, arguments)
 
     return execute
 
 
 def _request(method: str) -> Callable[[HouseServer, Any], Awaitable[Json | None]]:
-    handler, model = plugin_messages.REQUESTS[method]
+    handler, model = plugin.REQUESTS[method]
 
     async def answer(ls: HouseServer, params: Any) -> Json | None:
         try:
@@ -80,7 +80,7 @@ def _request(method: str) -> Callable[[HouseServer, Any], Awaitable[Json | None]
 
 
 def _notification(method: str) -> Callable[[HouseServer, Any], None]:
-    handler, model = plugin_messages.NOTIFICATIONS[method]
+    handler, model = plugin.NOTIFICATIONS[method]
 
     def hear(ls: HouseServer, params: Any) -> None:
         try:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.platform import slashed
-from house_lsp.rules.globs import may_match
-from house_lsp.rules.policy import verdict
-from house_lsp.workspace.git import Repository
-from house_lsp.workspace.git_files import enclosing_repository, shared_git_folder
+from house_lsp.rules.config.policy import verdict
+from house_lsp.rules.paths.globs import may_match
+from house_lsp.workspace.git.dot_git import enclosing_repository, shared_git_folder
+from house_lsp.workspace.git.repository import Repository
 
 IGNORE_FILE = ".gitignore"
 # In force where there is no repository, and so probably no .gitignore.

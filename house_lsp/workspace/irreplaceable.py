@@ -3,7 +3,7 @@
 import os
 
 from house_lsp import limits
-from house_lsp.rules.irreplaceable import FOLDER_MARKERS, is_built, is_irreplaceable
+from house_lsp.rules.paths.irreplaceable import FOLDER_MARKERS, is_built, is_irreplaceable
 from house_lsp.workspace.disk import Disk, holds_at_most
 from house_lsp.workspace.ignore import Ignore
 

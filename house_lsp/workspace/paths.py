@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from house_lsp.errors import CallError, UsageError
 from house_lsp.platform import files, names, slashed
-from house_lsp.rules.policy import CONFIG
-from house_lsp.workspace.git_files import enclosing_repository, has_dot_git, main_worktree, worktrees
+from house_lsp.rules.config.policy import CONFIG
+from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git, main_worktree, worktrees
 
 relative = slashed.below
 

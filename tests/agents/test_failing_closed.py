@@ -7,7 +7,7 @@ import resource
 import pytest
 
 from house_lsp import limits
-from house_lsp.rules.agents import AGENTS
+from house_lsp.rules.config.agents import AGENTS
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini"])
@@ -70,4 +70,4 @@ def test_an_unknown_agent_is_bad_usage(hooks):
 def test_a_hook_imports_no_other_agents_file(hooks):
     agent, env = hooks("codex"), os.environ | {"PYTHONVERBOSE": "1"}
     said = agent.raw(agent.payload("PreToolUse", **agent.patch("*** Add File: a.py", "+x")), env=env).stderr.decode()
-    assert [name for name in AGENTS if f"import 'house_lsp.agents.outside.{name}'" in said] == ["codex"]
+    assert [name for name in AGENTS if f"import 'house_lsp.agents.outside.dialects.{name}'" in said] == ["codex"]

@@ -5,9 +5,11 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from house_lsp.agents.outside import claims, copilot, health
 from house_lsp.agents.outside.dialect import Event
-from house_lsp.rules.agents import AGENTS
+from house_lsp.agents.outside.dialects import copilot
+from house_lsp.agents.outside.flow import claims
+from house_lsp.agents.outside.setup import health
+from house_lsp.rules.config.agents import AGENTS
 from tests.agents.payloads import reasons
 from tests.support.workspace import HOUSE
 

@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from house_lsp.agents.outside import health, json_member
 from house_lsp.agents.outside.dialect import dialects
-from house_lsp.rules.config import parse
-from house_lsp.rules.policy import Policy
+from house_lsp.agents.outside.setup import health, json_member
+from house_lsp.rules.config.parse import parse
+from house_lsp.rules.config.policy import Policy
 from tests.support.workspace import HOUSE
 
 FILES = {"claude": ".claude/settings.local.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}

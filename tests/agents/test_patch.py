@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from house_lsp.rules import patch
+from house_lsp.rules.edits import codex_patch
 from tests.agents.real import Codex
 
 LINE = st.sampled_from(["a", "b", " a", "b ", "", "c — d", "c - d", "@@", "*** Add File: x", "\f", "+"])
@@ -24,5 +24,5 @@ def test_a_prediction_is_what_codex_itself_writes(tmp_path, require, lines, cut,
     sent = "\n".join(["*** Begin Patch", "*** Update File: f", *changes, "*** End Patch"])
     options = {"executable": program, "cwd": tmp_path, "env": {"HOME": str(tmp_path)}, "capture_output": True}
     if subprocess.run(["apply_patch", sent], **options).returncode == 0:
-        assert patch.applied(patch.parse(sent)[0], text).encode() == (tmp_path / "f").read_bytes()
+        assert codex_patch.applied(codex_patch.parse(sent)[0], text).encode() == (tmp_path / "f").read_bytes()
         assert not (tmp_path / "x").exists()

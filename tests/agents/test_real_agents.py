@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from house_lsp.gate.editors import editor_in_use
+from house_lsp.gate.live.editors import editor_in_use
 from tests.agents.payloads import dropped, landed, legs, reasons
 from tests.agents.real import ALL, Claude, Codex, Copilot, Gemini, Opencode
 from tests.support.workspace import until

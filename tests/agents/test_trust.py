@@ -2,7 +2,7 @@
 
 import pytest
 
-from house_lsp.gate.editors import editor_in_use
+from house_lsp.gate.live.editors import editor_in_use
 from tests.agents.payloads import reasons
 from tests.support.workspace import until
 

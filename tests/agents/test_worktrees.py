@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
-from house_lsp.agents.outside import installs
-from house_lsp.rules.agents import AGENTS
+from house_lsp.agents.outside.setup import installs
+from house_lsp.rules.config.agents import AGENTS
 from tests.agents.payloads import Hooks, landed, reasons
 from tests.agents.real import Claude, Codex, Copilot
 from tests.support.workspace import HOUSE, Workspace

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from house_lsp.gate.editors import Editor
+from house_lsp.gate.live.editors import Editor
 from tests.agents.payloads import Answer, dropped, landed, reasons
 from tests.support.workspace import until
 

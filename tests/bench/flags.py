@@ -3,7 +3,8 @@
 import subprocess
 import sys
 
-from house_lsp.rules.flags import Edit, flags
+from house_lsp.rules.flags.detect import flags
+from house_lsp.rules.flags.records import Edit
 from tests.bench.subjects import bare_python, medians, timed
 
 MIB = 1 << 20
@@ -12,7 +13,8 @@ FRESH = """
 import re, sys, time, typing, bisect, house_lsp.rules.text
 before = "".join(f"def test_{number}():\\n    assert total({number}) == {number}\\n\\n" for number in range(200))
 start = time.perf_counter()
-from house_lsp.rules.flags import Edit, flags
+from house_lsp.rules.flags.records import Edit
+from house_lsp.rules.flags.detect import flags
 flags([Edit(sys.argv[1], before, before.replace("total(77)", "total(78)"))])
 print(time.perf_counter() - start)
 """

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from unittest.mock import patch
 
-from house_lsp.workspace import residence
 from house_lsp.workspace.paths import state_folder
+from house_lsp.workspace.watch import resident_process
 from tests.resident.processes import end, has_ended, workers_of
 
 
@@ -49,11 +49,11 @@ class Resident:
         return peak
 
     def _processes(self):
-        if not residence.is_running(self._state):
+        if not resident_process.is_running(self._state):
             return []
         # Asking for its id wakes it.
         if has_ended(self._process):
-            self._process = residence.process_of(self._state)
+            self._process = resident_process.process_of(self._state)
         return [self._process, *workers_of(self._process)]
 
 

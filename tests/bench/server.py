@@ -9,11 +9,13 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from house_lsp.gate import answer, drafts, sessions
 from house_lsp.gate.house import House
-from house_lsp.gate.propose import propose
-from house_lsp.workspace.hints import changed_since
+from house_lsp.gate.questions import answer
+from house_lsp.gate.questions.propose import propose
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.trials import drafts
 from house_lsp.workspace.paths import state_folder
+from house_lsp.workspace.watch.client import changed_since
 from tests.bench.subjects import medians, timed
 from tests.support.client import Client
 from tests.support.workspace import Workspace, until

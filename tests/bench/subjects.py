@@ -9,13 +9,14 @@ import subprocess
 import sys
 import time
 
-from house_lsp.gate import drafts, sessions
+from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
-from house_lsp.gate.propose import submit
-from house_lsp.gate.shell import Shell
+from house_lsp.gate.questions.propose import submit
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.trials import drafts
 from house_lsp.ledger import facts as f
 from house_lsp.rules.change import Change, Version
-from house_lsp.rules.pairs import Pair
+from house_lsp.rules.edits.find_replace import Pair
 from tests.bench.trees import sh, tracked
 
 _CALLS = itertools.count()

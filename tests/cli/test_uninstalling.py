@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from house_lsp.workspace import residence
+from house_lsp.workspace.watch import resident_process
 from tests.support.workspace import HOUSE, Workspace, call, until
 
 THEIRS = '{\n  "permissions": {"allow": ["Bash(ls)"]}\n}\n'
@@ -104,13 +104,13 @@ def test_the_state_of_a_workspace_in_which_a_run_waits_isn_t_taken_from_under_it
 @pytest.mark.parametrize("flags", [[], ["--state"]])
 def test_uninstall_ends_the_resident_process(other, house, monkeypatch, flags):
     monkeypatch.delenv("HOUSE_RESIDENT")
-    residence.start(str(other.root), other.house.state)
-    until(lambda: residence.process_of(other.house.state))
+    resident_process.start(str(other.root), other.house.state)
+    until(lambda: resident_process.process_of(other.house.state))
     try:
         assert house("uninstall", "--yes", *flags).returncode == 0
-        assert (residence.is_running(other.house.state), os.path.isdir(other.house.state)) == (False, not flags)
+        assert (resident_process.is_running(other.house.state), os.path.isdir(other.house.state)) == (False, not flags)
     finally:
-        residence.stop(other.house.state)
+        resident_process.stop(other.house.state)
 
 
 def test_a_workspace_that_only_the_first_release_opened_is_found_by_its_conversations(other, house):

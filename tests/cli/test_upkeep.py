@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from house_lsp.gate import observe
-from house_lsp.gate.undo import undo
-from house_lsp.rules.agents import AGENTS
+from house_lsp.gate.commands import observe
+from house_lsp.gate.review.undo import undo
+from house_lsp.rules.config.agents import AGENTS
 
 
 def age(ws):

@@ -3,7 +3,7 @@ import subprocess
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from house_lsp.gate import upkeep
+from house_lsp.gate.upkeep import gc
 from tests.support.client import Client
 from tests.support.workspace import HOUSE, call
 
@@ -52,4 +52,4 @@ def test_eight_sessions_and_two_servers_lose_no_fact_and_land_nothing_twice(ws, 
     assert len(words) + types["session.trial_dropped"] == SESSIONS * ROUNDS
     assert {fact.data["why"] for fact in ws.facts("session.trial_dropped")} <= {"stale"}
     assert (types["session.step_taken"], types["house.file_changed"]) == (20 * SESSIONS, 0)
-    upkeep.check_ledger(ws.house)
+    gc.check_ledger(ws.house)

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from house_lsp.gate import drafts
+from house_lsp.gate.trials import drafts
 from house_lsp.rules.change import Change, Version
 from tests.support.workspace import HOUSE
 

@@ -10,9 +10,12 @@ from functools import partial
 
 import pytest
 
-from house_lsp.gate import answer, drafts, observe, upkeep
+from house_lsp.gate.commands import observe
 from house_lsp.gate.house import House
-from house_lsp.gate.undo import redo, undo
+from house_lsp.gate.questions import answer
+from house_lsp.gate.review.undo import redo, undo
+from house_lsp.gate.trials import drafts
+from house_lsp.gate.upkeep import gc
 from house_lsp.ledger import facts as f
 from house_lsp.ledger.schema import VIEWS
 from house_lsp.rules.change import Change
@@ -122,7 +125,7 @@ class Scene:
 
 
 def assert_whole(house):
-    upkeep.check_ledger(house)
+    gc.check_ledger(house)
     views = [house.ledger.db.rows(f"SELECT * FROM {view} ORDER BY 1, 2") for view in VIEWS]
     house.ledger.rebuild_views()
     assert views == [house.ledger.db.rows(f"SELECT * FROM {view} ORDER BY 1, 2") for view in VIEWS]

@@ -4,7 +4,7 @@ import pytest
 
 from house_lsp import limits
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import observe
+from house_lsp.gate.commands import observe
 from tests.support.workspace import call
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from house_lsp import __main__ as entry
 from house_lsp.gate.house import House
-from house_lsp.workspace import residence
+from house_lsp.workspace.watch import resident_process
 from tests.agents.payloads import Answer, Hooks
 from tests.faults.test_kills import KILLS, SEED, assert_whole
 from tests.resident.processes import end, send, workers_of
@@ -84,8 +84,8 @@ class Session(Hooks):
 
     def run(self, event, facts, calm=False, **fields):
         """The answer, or None if the call is blocked. An answer comes with its facts, and no fact comes twice."""
-        residence.start(str(self.ws.root), self.ws.house.state)
-        self._residents.add(resident := residence.process_of(self.ws.house.state))
+        resident_process.start(str(self.ws.root), self.ws.house.state)
+        self._residents.add(resident := resident_process.process_of(self.ws.house.state))
         hook, output = self._fork(self.payload(event, **fields))
         mishap = "" if calm else self._strike(event, hook, resident)
         with output:
@@ -93,7 +93,7 @@ class Session(Hooks):
         status = os.waitstatus_to_exitcode(os.waitpid(hook, 0)[1])
         self._wake_some()
         if mishap in ("kill resident", "kill all"):  # nobody would end one of its workers that the next round stops
-            until(lambda: send(family := residence.family_of(resident), signal.SIGKILL) or not family)
+            until(lambda: send(family := resident_process.family_of(resident), signal.SIGKILL) or not family)
         with House(str(self.ws.root)) as house:
             new = Counter(fact.type for fact in house.ledger.read(after=self._seq))
             self._seq = house.ledger.last_seq()

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from house_lsp.errors import CallError
-from house_lsp.gate import drafts
-from house_lsp.gate.undo import undo
+from house_lsp.gate.review.undo import undo
+from house_lsp.gate.trials import drafts
 from house_lsp.ledger import facts as f
 from house_lsp.rules.change import Change, Version
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from house_lsp.errors import CallError, HouseError, StaleError, UsageError
-from house_lsp.gate.news import take_news
-from house_lsp.gate.undo import undo, undo_session
+from house_lsp.gate.review.undo import undo, undo_session
+from house_lsp.gate.sessions.news import take_news
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,10 @@ import os
 import pytest
 
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import answer, questions, sessions
-from house_lsp.gate.editors import Editor
+from house_lsp.gate.live.editors import Editor
+from house_lsp.gate.questions import answer
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.sessions import lifecycle as sessions
 from tests.support.workspace import Workspace
 
 

@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from house_lsp.gate import sessions
-from house_lsp.gate.keep import keep
-from house_lsp.gate.selection import Selection
-from house_lsp.gate.undo import undo
+from house_lsp.gate.review.keep import keep
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undo import undo
+from house_lsp.gate.sessions import lifecycle as sessions
 from tests.support.workspace import HOUSE, call
 
 TESTS = "def test_rate():\n    assert rate()\n\n\ndef test_round():\n    assert rounded()\n"

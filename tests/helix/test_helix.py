@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from house_lsp.gate import editors
+from house_lsp.gate.live import editors
 from tests.nvim.terminal import Terminal
 from tests.support.project import TAX, TWO_HUNKS
 from tests.support.stand_in import StandIn

@@ -12,7 +12,7 @@ import pytest
 
 from house_lsp.errors import LedgerError
 from house_lsp.gate.house import House
-from house_lsp.gate.undo import undo
+from house_lsp.gate.review.undo import undo
 from house_lsp.ledger import facts, schema
 from house_lsp.ledger.facts import Kind
 from house_lsp.workspace.paths import find_root

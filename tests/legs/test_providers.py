@@ -9,7 +9,7 @@ from house_lsp.agents.builtin import tools
 from house_lsp.agents.builtin.endpoint import Endpoint
 from house_lsp.agents.builtin.providers import PROVIDERS, locate
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.workspace import timed_run
+from house_lsp.workspace.sandbox import timed_run
 from tests.legs.strict.base import FULL, KEY
 from tests.legs.strict.chat import DeepSeek, Gemini, LlamaCpp, LmStudio, Mistral, OpenRouter, Vllm
 from tests.legs.strict.own import Anthropic, Ollama, OpenAi

@@ -5,8 +5,10 @@ import threading
 
 import pytest
 
-from house_lsp.gate import comments, news, sessions
 from house_lsp.gate.house import House
+from house_lsp.gate.review import comments
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.sessions import news
 from tests.support.stand_in import StandIn
 from tests.support.workspace import HOUSE, call, until
 

@@ -17,7 +17,7 @@ from house_lsp.agents.builtin.model import WindowFullError
 from house_lsp.agents.builtin.refusals import Cause, RefusalError
 from house_lsp.agents.builtin.silent_cut import CutWatch
 from house_lsp.errors import HouseError
-from house_lsp.gate import activity
+from house_lsp.gate.sessions import activity
 from tests.legs.strict.chat import DONE, Vllm, chunk
 from tests.support.stand_in import Raw, StandIn, Stream
 from tests.support.workspace import HOUSE, call, until

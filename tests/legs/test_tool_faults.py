@@ -6,8 +6,8 @@ import pytest
 
 from house_lsp.agents.builtin.agent import BuiltInAgent
 from house_lsp.errors import CallError
-from house_lsp.gate import drafts
-from house_lsp.gate.shell import Shell
+from house_lsp.gate.commands.shell import Shell
+from house_lsp.gate.trials import drafts
 from house_lsp.legs.invocation import Invocation, Start
 from tests.support.workspace import call
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from house_lsp.gate import editors
+from house_lsp.gate.live import editors
 from tests.nvim.neovim import OLDEST
 from tests.support.project import TAX
 from tests.support.workspace import call, until

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from house_lsp.gate import news, review
+from house_lsp.gate.review.unreviewed import files
+from house_lsp.gate.sessions import news
 from tests.nvim.neovim import CURRENT, OLDEST
 from tests.support.project import TAX
 
@@ -14,7 +15,7 @@ PLACE = "[expand('%:t'), line('.')]"
 
 
 def unreviewed(ws):
-    return {file.path: len(file.hunks) for file in review.files(ws.house)}
+    return {file.path: len(file.hunks) for file in files(ws.house)}
 
 
 @pytest.mark.parametrize("program", [CURRENT, OLDEST], ids=["current", "oldest"])

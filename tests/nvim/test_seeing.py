@@ -2,7 +2,8 @@
 
 import pytest
 
-from house_lsp.gate import drafts, editors
+from house_lsp.gate.live import editors
+from house_lsp.gate.trials import drafts
 from tests.nvim.neovim import OLDEST
 from tests.support.project import TAX
 from tests.support.workspace import until

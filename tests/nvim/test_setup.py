@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from house_lsp.gate import editors
+from house_lsp.gate.live import editors
 from tests.support.workspace import CHECKOUT, HOUSE, Workspace, until
 
 pytestmark = pytest.mark.editor

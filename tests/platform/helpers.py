@@ -1,4 +1,4 @@
-from house_lsp.gate import observe
+from house_lsp.gate.commands import observe
 
 
 def listing(ws):

@@ -13,10 +13,10 @@ import pytest
 
 from house_lsp.ledger.presence import Presences
 from house_lsp.platform import files, processes, shells, signals, streams
-from house_lsp.rules.own_commands import forbidden
-from house_lsp.rules.three_way import merged
-from house_lsp.workspace import timed_run
-from house_lsp.workspace.merge import merge
+from house_lsp.rules.diff.merge import merged
+from house_lsp.rules.shell.own_commands import forbidden
+from house_lsp.workspace.git.merge_file import merge
+from house_lsp.workspace.sandbox import timed_run
 from tests.support.workspace import until
 
 on_posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no ps, pty or pair of local sockets")

@@ -5,9 +5,10 @@ import os
 import pytest
 
 from house_lsp.errors import CallError, HouseError
-from house_lsp.gate import drafts, keep, review, undo
 from house_lsp.gate.house import House
-from house_lsp.gate.selection import EVERYTHING
+from house_lsp.gate.review import keep, undo, unreviewed
+from house_lsp.gate.review.selection import EVERYTHING
+from house_lsp.gate.trials import drafts
 from house_lsp.rules.change import Change, Version
 from tests.agents.payloads import Hooks
 from tests.platform.helpers import by_command, listing
@@ -79,13 +80,13 @@ def test_a_move_that_changes_only_case_is_shown_undone_redone_and_kept(ws):
         ws.approve(outcome.question)
     renamed = {"shop/Tax.py": "RATE = 1\n"}
     assert listing(ws) == renamed
-    assert [(file.path, file.moved_from) for file in review.files(ws.house)] == [("shop/Tax.py", "shop/tax.py")]
+    assert [(file.path, file.moved_from) for file in unreviewed.files(ws.house)] == [("shop/Tax.py", "shop/tax.py")]
     undo.take_back(ws.house, EVERYTHING, "test")
     assert listing(ws) == TAX
     undo.redo(ws.house, "test")
     assert listing(ws) == renamed
     keep.keep(ws.house, EVERYTHING, "test")
-    assert (listing(ws), review.files(ws.house)) == (renamed, [])
+    assert (listing(ws), unreviewed.files(ws.house)) == (renamed, [])
 
 
 @pytest.mark.parametrize(("old", "new"), [("shop/tax.py", "shop/Tax.py"), ("shop", "Shop")])

@@ -8,9 +8,9 @@ import threading
 import pytest
 
 from house_lsp.errors import CallError, HouseError
-from house_lsp.gate import review, undo
+from house_lsp.gate.review import undo, unreviewed
 from house_lsp.platform import children
-from house_lsp.server.addresses import Addresses, file_path, file_uri
+from house_lsp.server.protocol.uris import Addresses, file_path, file_uri
 from tests.agents.payloads import Hooks
 from tests.platform.helpers import by_command, listing
 
@@ -127,7 +127,7 @@ def test_a_name_that_looks_executable_changes_no_mode(ws):
     session = by_command(ws, lambda: ws.write("a.cmd", "rem\n"))
     session.make("b.bat", "rem\n")
     session.move("b.bat", "b.txt")
-    assert [file.new.mode for file in review.files(ws.house)] == [0o100644] * 2
+    assert [file.new.mode for file in unreviewed.files(ws.house)] == [0o100644] * 2
     undo.undo_session(ws.house, session.id, "test")
     assert listing(ws) == TAX
 

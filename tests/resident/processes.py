@@ -4,12 +4,12 @@ import os
 import signal
 from contextlib import contextmanager, suppress
 
-from house_lsp.workspace import residence
+from house_lsp.workspace.watch import resident_process
 from tests.support.workspace import until
 
 
 def workers_of(resident):
-    return [process for process in residence.family_of(resident) if process != resident] if resident else []
+    return [process for process in resident_process.family_of(resident) if process != resident] if resident else []
 
 
 def state_of(process):
@@ -37,8 +37,8 @@ def freeze(*processes):
 
 def end(state):
     """Leave no process of this house behind."""
-    if resident := residence.process_of(state):
-        until(lambda: send(family := residence.family_of(resident), signal.SIGKILL) or not family)
+    if resident := resident_process.process_of(state):
+        until(lambda: send(family := resident_process.family_of(resident), signal.SIGKILL) or not family)
 
 
 @contextmanager

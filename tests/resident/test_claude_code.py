@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from house_lsp.workspace import residence
+from house_lsp.workspace.watch import resident_process
 from tests.agents.conftest import real  # noqa: F401
 from tests.agents.payloads import landed
 from tests.agents.real import Claude
@@ -25,7 +25,7 @@ def test_claude_code_ends_while_the_resident_that_served_its_hooks_stays(real, w
             claude.edit("other.py", "c = 3", "c = 4"),
             "done",
         )
-        assert workers_of(residence.process_of(ws.house.state))
+        assert workers_of(resident_process.process_of(ws.house.state))
 
     assert landed(ws)[0] == {"new.py": "added"}
     assert [(one.kind, one.paths) for one in ws.pending()] == [("observed", ["old.py"]), ("held", ["other.py"])]

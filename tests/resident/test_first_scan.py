@@ -2,15 +2,15 @@
 
 import pytest
 
-from house_lsp.workspace import git_index
+from house_lsp.workspace.git import clean_blobs
 
 CRLF, MIXED = b"one\r\ntwo\r\n", b"one\r\ntwo\n"
 
 
 @pytest.fixture(autouse=True)
 def every_repository_is_large(monkeypatch):
-    monkeypatch.setattr(git_index, "_FEW_FILES", 0)
-    monkeypatch.setattr("house_lsp.workspace.scan._TICK_NS", 0)
+    monkeypatch.setattr(clean_blobs, "_FEW_FILES", 0)
+    monkeypatch.setattr("house_lsp.workspace.index.scan._TICK_NS", 0)
 
 
 def commit(ws, content, setup):

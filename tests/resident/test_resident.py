@@ -12,13 +12,13 @@ from pathlib import Path
 import pytest
 
 import house_lsp
-from house_lsp.gate.editors import editor_in_use
-from house_lsp.gate.in_flight import OBSERVATIONS
-from house_lsp.gate.shell import Shell
-from house_lsp.workspace import residence
-from house_lsp.workspace.folders import Folders
-from house_lsp.workspace.hints import changed_since
+from house_lsp.gate.commands.shell import Shell
+from house_lsp.gate.live.editors import editor_in_use
+from house_lsp.gate.live.in_flight import OBSERVATIONS
+from house_lsp.workspace.index.store import Folders
 from house_lsp.workspace.paths import state_home
+from house_lsp.workspace.watch import resident_process
+from house_lsp.workspace.watch.client import changed_since
 from tests.agents.editor import Editor
 from tests.agents.payloads import Answer, Hooks, landed
 from tests.resident.processes import freeze, has_ended, send, state_of, switched_on, workers_of
@@ -33,7 +33,7 @@ else:
 class Agent(Hooks):
     @property
     def resident(self):
-        return residence.process_of(self.ws.house.state)
+        return resident_process.process_of(self.ws.house.state)
 
     def is_served(self, *wrapper, program=(HOUSE,), **variables):
         """Whether a worker counts a step for it. A hook that does the work itself imports the gate."""
@@ -159,7 +159,7 @@ def test_a_hook_that_waits_holds_up_no_other_and_outlives_the_resident(agent, ws
     hook, question = agent.warm_up().waiting()
 
     assert agent.is_served()
-    assert residence.stop(ws.house.state)
+    assert resident_process.stop(ws.house.state)
     ws.approve(question)
 
     assert (Answer(hook.stdout.read()).decision, hook.wait()) == ("allow", 0)
@@ -221,7 +221,7 @@ def test_a_language_server_hears_from_it_and_has_no_watcher_of_its_own(agent, ws
         until(lambda changes=changes: len(ws.facts("house.file_changed")) > changes, 4)  # before any sweep
         assert not [one for one in descriptors(editor.process.pid) if "inotify" in os.path.realpath(one)]
         resident = agent.resident
-        residence.stop(ws.house.state)
+        resident_process.stop(ws.house.state)
         until(lambda resident=resident: agent.resident not in (0, resident))
 
 
@@ -290,7 +290,7 @@ def test_it_never_serves_another_install_or_an_upgraded_one(agent, tmp_path, mon
     until(lambda: has_ended(first))
 
     second = agent.warm_up().resident
-    with open(copy / "gate/judge.py", "a") as source:
+    with open(copy / "gate/house.py", "a") as source:
         source.write("# newer\n")
     assert not agent.is_served()
     until(lambda: has_ended(second))

@@ -6,9 +6,9 @@ import pytest
 
 from house_lsp import limits
 from house_lsp.errors import CallError, StaleError
-from house_lsp.gate import comments
-from house_lsp.gate.news import take_news
-from house_lsp.gate.shell import Shell
+from house_lsp.gate.commands.shell import Shell
+from house_lsp.gate.review import comments
+from house_lsp.gate.sessions.news import take_news
 from tests.review.helpers import TEXT, by_hand, shown
 from tests.support.workspace import call
 

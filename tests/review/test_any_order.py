@@ -8,11 +8,12 @@ import subprocess
 import pytest
 
 from house_lsp.errors import HouseError
-from house_lsp.gate import drafts, review
-from house_lsp.gate.keep import keep
-from house_lsp.gate.patches import patch
-from house_lsp.gate.selection import Selection
-from house_lsp.gate.undo import redo, take_back
+from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review.git_patch import patch
+from house_lsp.gate.review.keep import keep
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undo import redo, take_back
+from house_lsp.gate.trials import drafts
 from house_lsp.rules.text import decode, encode
 
 SEEDS = int(os.environ.get("SEEDS", 6))
@@ -77,7 +78,7 @@ class Play:
         self.ws.write(path, self.body(path, lines))
 
     def selection(self):
-        hunks = [hunk for file in review.files(self.ws.house) for hunk in file.hunks]
+        hunks = [hunk for file in unreviewed.files(self.ws.house) for hunk in file.hunks]
         if not hunks:
             return Selection()
         hunk = self.dice.choice(hunks)
@@ -94,11 +95,11 @@ class Play:
 
     def the_person_undoes(self):
         before, selection = self.ws.tree(), self.selection()
-        shown = review.files(self.ws.house)
+        shown = unreviewed.files(self.ws.house)
         if self.attempt(lambda: take_back(self.ws.house, selection, "test")) and self.dice.random() < 0.5:
             redo(self.ws.house, "test")
             assert self.ws.tree() == before
-            assert review.files(self.ws.house) == shown
+            assert unreviewed.files(self.ws.house) == shown
 
     def the_person_redoes(self):
         self.attempt(lambda: redo(self.ws.house, "test"))
@@ -116,7 +117,7 @@ class Play:
         return True
 
     def check(self):
-        for file in review.files(self.ws.house):
+        for file in unreviewed.files(self.ws.house):
             for hunk in file.hunks:
                 removed, added = ({encode(line).rstrip() for line in side} for side in hunk.lines[1::2])
                 assert all(b"agent" in line for line in added - removed)
@@ -135,7 +136,7 @@ def test_no_line_of_the_persons_is_lost_or_shown_as_an_agents_in_any_order(ws, s
         play.dice.choice([*moves, play.the_person_keeps, play.the_person_redoes])()
         play.check()
 
-    files, before = review.files(ws.house), ws.tree()
+    files, before = unreviewed.files(ws.house), ws.tree()
     assert files or play.keeps
     if files:
         subprocess.run(["git", "apply", "-R"], cwd=ws.root, input=encode(patch(ws.house, files)), check=True)
@@ -144,7 +145,7 @@ def test_no_line_of_the_persons_is_lost_or_shown_as_an_agents_in_any_order(ws, s
             ws.write(path, data)
         take_back(ws.house, Selection(), "test")
         assert {path: data for path, (data, _) in ws.tree().items()} == by_git
-    assert not review.files(ws.house)
+    assert not unreviewed.files(ws.house)
     for path in () if play.keeps else FORMS:
         assert not [line for line in play.lines(path) if b"agent" in line]
         assert play.theirs[path] <= set(play.lines(path))

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from house_lsp.gate import review
+from house_lsp.gate.review import hunks, unreviewed
 from tests.review.helpers import TEXT, by_hand, ids, shown
 from tests.support.workspace import HOUSE
 
@@ -15,7 +15,7 @@ def test_ten_edits_to_one_line_are_one_hunk_and_a_change_taken_back_is_none(ws, 
     agent.edit("b.txt", "other\n", "line 05\nline 06\n")
     assert shown(ws) == {"a.txt": [("line 03", "line 03!!!!!!!!!!")]}
     ws.cli("keep", "--all")
-    assert review.waiting_paths(ws.house) == []
+    assert unreviewed.waiting_paths(ws.house) == []
 
 
 def test_a_file_that_was_garbled_and_written_again_shows_only_what_differs(ws, agent):
@@ -74,7 +74,7 @@ def test_each_prompt_and_session_has_its_own_diff_and_a_hunk_of_it_can_be_kept(w
     other.edit("b.txt", "line 01", "one")
     assert shown(ws, prompt="last") == {"b.txt": [("line 01", "one")]}
     assert shown(ws, prompt="last", session=agent.id) == {"a.txt": [("line 06", "six")]}
-    assert review.prompt_title(ws.house, agent.id, 2) == "more"
+    assert hunks.prompt_title(ws.house, agent.id, 2) == "more"
     (hunk,) = ws.json("diff", "--prompt", 1, "--session", agent.id)["files"][0]["hunks"]
     about = {"line": 5, "removed": ["line 05\n"], "added": ["five\n"], "session": agent.id, "prompt": 1}
     assert hunk == about | {"id": hunk["id"], "reason": "deferred"}
@@ -223,13 +223,13 @@ def test_a_bad_argument_gets_its_cause_and_changes_nothing(ws, agent, arguments,
 def test_a_file_is_shown_once_however_it_has_moved(ws, agent):
     agent.edit("b.txt", "line 01", "one")
     ws.approve(ws.session().move("b.txt", "0.txt").question)
-    assert [file.path for path in review.waiting_paths(ws.house) for file in review.waiting_in(ws.house, path)] == [
-        "0.txt"
-    ]
+    assert [
+        file.path for path in unreviewed.waiting_paths(ws.house) for file in unreviewed.waiting_in(ws.house, path)
+    ] == ["0.txt"]
     agent.edit("0.txt", "line 09", "nine")
-    assert [(file.path, len(file.hunks)) for file in review.files(ws.house)] == [("0.txt", 2)]
+    assert [(file.path, len(file.hunks)) for file in unreviewed.files(ws.house)] == [("0.txt", 2)]
     agent.move("0.txt", "a.txt")
-    assert sorted((file.path, file.status) for file in review.files(ws.house)) == [
+    assert sorted((file.path, file.status) for file in unreviewed.files(ws.house)) == [
         ("0.txt", "deleted"),
         ("a.txt", "modified"),
     ]
@@ -239,7 +239,7 @@ def test_a_move_to_where_the_person_has_deleted_a_changed_file_shows_only_the_mo
     agent.edit("a.txt", "line 01", "one")
     (ws.root / "a.txt").unlink()
     agent.move("b.txt", "a.txt")
-    assert [(file.path, file.status) for file in review.files(ws.house)] == [("a.txt", "moved")]
+    assert [(file.path, file.status) for file in unreviewed.files(ws.house)] == [("a.txt", "moved")]
 
 
 def test_git_takes_back_a_hunk_that_lies_just_above_a_last_line_that_lost_its_end(ws, agent):

@@ -5,11 +5,11 @@ import subprocess
 import pytest
 
 from house_lsp.errors import ConflictError, HouseError
-from house_lsp.gate.editors import Editor
-from house_lsp.gate.keep import keep
-from house_lsp.gate.news import take_news
-from house_lsp.gate.selection import Selection
-from house_lsp.gate.undo import redo, take_back, undo
+from house_lsp.gate.live.editors import Editor
+from house_lsp.gate.review.keep import keep
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undo import redo, take_back, undo
+from house_lsp.gate.sessions.news import take_news
 from tests.review.helpers import TEXT, by_hand, ids, shown
 from tests.support.workspace import HOUSE
 

@@ -1,6 +1,6 @@
 import pytest
 
-from house_lsp.rules.agents import sender
+from house_lsp.rules.config.agents import sender
 
 COPILOTS = ["COPILOT_PROJECT_DIR"]
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from house_lsp.rules.ban_words import TONGUES
-from house_lsp.rules.naming import fold
+from house_lsp.rules.requests.ban_words import TONGUES
+from house_lsp.rules.text import fold
 from tests.rules.test_naming import EXCLUDED, ITSELF, check, nothing_remembered  # noqa: F401
 
 # NO is the file that mustn't change, and YES is the one to change.

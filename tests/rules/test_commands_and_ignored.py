@@ -1,7 +1,7 @@
 import pytest
 
-from house_lsp.rules.irreplaceable import is_built, is_irreplaceable
-from house_lsp.rules.readers import only_reads
+from house_lsp.rules.paths.irreplaceable import is_built, is_irreplaceable
+from house_lsp.rules.shell.read_only import only_reads
 
 
 @pytest.mark.parametrize(

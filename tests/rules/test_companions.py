@@ -1,6 +1,6 @@
 import pytest
 
-from house_lsp.rules.companions import companion_names, is_companion, is_generated, is_test
+from house_lsp.rules.paths.companions import companion_names, is_companion, is_generated, is_test
 
 PAIRS = """
     test_tax.py tax.py

@@ -1,8 +1,8 @@
 import pytest
 
 from house_lsp.errors import ConfigError
-from house_lsp.rules.config import _at_least, _one_of, parse, with_trust
-from house_lsp.rules.policy import Policy, Probe, is_git_internal, is_secret, matches
+from house_lsp.rules.config.parse import _at_least, _one_of, parse, with_trust
+from house_lsp.rules.config.policy import Policy, Probe, is_git_internal, is_secret, matches
 
 WHOLE = """\
 # règles

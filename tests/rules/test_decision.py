@@ -2,11 +2,11 @@ from typing import NamedTuple
 
 import pytest
 
-from house_lsp.rules.birth import Birth, birth
 from house_lsp.rules.change import Change, Effects, Version, effects, squash
-from house_lsp.rules.decision import Decision, Situation, decide, outcome_of
-from house_lsp.rules.naming import Mention
-from house_lsp.rules.words import Agreed, Prompted, Reply, Standing, standing
+from house_lsp.rules.decision.birth import Birth, birth
+from house_lsp.rules.decision.standing import Agreed, Prompted, Reply, Standing, standing
+from house_lsp.rules.decision.table import Decision, Situation, decide, outcome_of
+from house_lsp.rules.requests.naming import Mention
 
 A, B, C = (Version(digest, 0o100644) for digest in "abc")
 LINK, HUGE = Version("a", 0o120777), Version("unread:1", 0o100644)

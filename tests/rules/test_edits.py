@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.errors import CallError
-from house_lsp.rules.hunks import Hunk, _anchors, apply_hunks, hunks, split_lines
-from house_lsp.rules.pairs import Pair, apply_pairs, as_body_of
-from house_lsp.rules.syntax import syntax_error
+from house_lsp.rules.diff.hunks import Hunk, _anchors, apply_hunks, hunks, split_lines
+from house_lsp.rules.edits.find_replace import Pair, apply_pairs, as_body_of
+from house_lsp.rules.edits.syntax import syntax_error
 from house_lsp.rules.text import clip, counted, decode, encode, is_binary, listed, one_line, visible
 
 

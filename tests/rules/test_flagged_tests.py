@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import pytest
 
-from house_lsp.rules.flags import Edit, Flag, asks, flags
+from house_lsp.rules.flags.detect import asks, flags
+from house_lsp.rules.flags.records import Edit, Flag
 
 
 class Sample(NamedTuple):

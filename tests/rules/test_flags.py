@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from house_lsp.rules.flags import ASKING, Edit, Flag, asks, flags
-from house_lsp.rules.flags.difference import Difference, _anchor, changed_lines, stretches
+from house_lsp.rules.flags.detect import asks, flags
+from house_lsp.rules.flags.records import ASKING, Edit, Flag
+from house_lsp.rules.flags.stretches import Difference, _anchor, changed_lines, stretches
 
 COMMENTS = {
     **dict.fromkeys(("a.py", "a.rb"), "# {}"),

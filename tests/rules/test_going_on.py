@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.errors import CallError
-from house_lsp.rules import closure, going_on
 from house_lsp.rules.change import Change, Version
-from house_lsp.rules.going_on import PAUSES, Cap, cap_for, continuation_steps
-from house_lsp.rules.repair import Proposal, Source, bind
+from house_lsp.rules.edits.repair import Proposal, Source, bind
+from house_lsp.rules.runs import caps
+from house_lsp.rules.runs import verdict as closure
+from house_lsp.rules.runs.caps import PAUSES, Cap, cap_for, continuation_steps
 
 COUNTS = st.integers(1, 150)
 
@@ -44,9 +45,9 @@ def test_the_house_goes_on_only_after_a_pause_with_no_question_open():
 
 
 def test_an_echo_has_its_own_ceiling_but_never_passes_typed_steps():
-    assert going_on.echo_steps(Cap(40, 1, 60, False), 59) == 40
-    assert going_on.echo_steps(Cap(10, 1, 10, True), 3) == 7
-    assert [going_on.is_house_voice(text) for text in ("\n [house] x", "the [house]")] == [True, False]
+    assert caps.echo_steps(Cap(40, 1, 60, False), 59) == 40
+    assert caps.echo_steps(Cap(10, 1, 10, True), 3) == 7
+    assert [caps.is_house_voice(text) for text in ("\n [house] x", "the [house]")] == [True, False]
 
 
 def test_each_ending_has_its_exit_status():
@@ -59,7 +60,7 @@ def test_each_ending_has_its_exit_status():
         "steps_exhausted",
         "interrupted",
     )
-    assert [going_on.exit_status(reason) for reason in reasons] == [0, 0, 1, 1, 3, 4, 130]
+    assert [caps.exit_status(reason) for reason in reasons] == [0, 0, 1, 1, 3, 4, 130]
 
 
 def listed(scaffolds, threw):

@@ -3,9 +3,9 @@
 import pytest
 
 from house_lsp.rules.change import Change, Version
-from house_lsp.rules.hunks import apply_hunks, differences
-from house_lsp.rules.lineage import Body, Lineage
-from house_lsp.rules.weave import Source, Weave
+from house_lsp.rules.diff.hunks import apply_hunks, differences
+from house_lsp.rules.diff.lineage import Body, Lineage
+from house_lsp.rules.diff.weave import Source, Weave
 
 FILE, SCRIPT, LINK = 0o100644, 0o100755, 0o120777
 

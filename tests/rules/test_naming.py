@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from house_lsp.rules import naming
-from house_lsp.rules.globs import is_pattern
-from house_lsp.rules.naming import Mention, Request, Subject, fold, mention
-from house_lsp.rules.tokens import candidates, plain
+from house_lsp.rules.paths.globs import is_pattern
+from house_lsp.rules.requests import naming
+from house_lsp.rules.requests.naming import Mention, Request, Subject, mention
+from house_lsp.rules.requests.tokens import candidates, plain
+from house_lsp.rules.text import fold
 
 TAX = "src/pay/tax.py"
 SOURCE = (

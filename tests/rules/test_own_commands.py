@@ -1,6 +1,6 @@
 import pytest
 
-from house_lsp.rules.own_commands import forbidden
+from house_lsp.rules.shell.own_commands import forbidden
 
 
 @pytest.mark.parametrize(

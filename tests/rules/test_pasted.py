@@ -2,7 +2,7 @@
 
 import pytest
 
-from house_lsp.rules.pasted import own_words
+from house_lsp.rules.requests.pasted import own_words
 from tests.rules.test_naming import BROADLY, EXCLUDED, ITSELF, NONE, check, nothing_remembered  # noqa: F401
 
 PYTHON = """Traceback (most recent call last):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.errors import CallError
-from house_lsp.rules import patch
+from house_lsp.rules.edits import codex_patch
 
 LINE = st.sampled_from(["a", "b", " a", "b ", "", "c — d", "c - d", "@@", "*** Add File: x", "\f", "+"])
 MARKS = ["*** Begin Patch", "*** End Patch", "*** End of File", "@@", "@@ a", "*** Move to: m", "-a", "+b", " a", ""]
@@ -14,8 +14,8 @@ HEADERS = ["*** Add File: ", "*** Update File: ", "*** Delete File: "]
 
 
 def update(text, *lines):
-    (section,) = patch.parse("\n".join(["*** Begin Patch", "*** Update File: f", *lines, "*** End Patch"]))
-    return patch.applied(section, text)
+    (section,) = codex_patch.parse("\n".join(["*** Begin Patch", "*** Update File: f", *lines, "*** End Patch"]))
+    return codex_patch.applied(section, text)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_a_patch_is_cut_into_its_files(ending):
         *("*** Move to: nor", "*** Update File: old", "*** Move to: moved\x1c ", " *** Delete File: text"),
         *("*** Move to: late", "*** End Patch", "after"),
     ]
-    assert patch.parse(ending.join(lines)) == [
+    assert codex_patch.parse(ending.join(lines)) == [
         ("add", "new\x1c", ["+a", "*** Move to: no"], None),
         ("delete", "gone", ["*** Move to: nor"], None),
         ("update", "old", [" *** Delete File: text", "*** Move to: late"], "moved\x1c"),
@@ -67,14 +67,14 @@ def test_a_patch_is_cut_into_its_files(ending):
 
 
 def test_a_new_file_is_its_added_lines():
-    assert patch.applied(patch.Section("add", "f", ["+a", "+", "+b", ""]), "old\n") == "a\n\nb\n"
+    assert codex_patch.applied(codex_patch.Section("add", "f", ["+a", "+", "+b", ""]), "old\n") == "a\n\nb\n"
 
 
 def test_a_malformed_patch_is_an_error_that_says_how_to_mend_it():
     with pytest.raises(CallError, match=r"^The patch names no file\. Begin"):
-        patch.parse("+a")
+        codex_patch.parse("+a")
     with pytest.raises(CallError, match=r"the new f must begin with \+"):
-        patch.applied(patch.Section("add", "f", ["+a", "b"]), None)
+        codex_patch.applied(codex_patch.Section("add", "f", ["+a", "b"]), None)
     with pytest.raises(CallError, match="the change to f must begin with a space"):
         update("a\n", "Xa")
 
@@ -93,8 +93,8 @@ def test_any_text_is_understood_or_turned_down_and_no_file_is_missed(lines, text
     named = [line.partition(": ")[2] for line in lines if line.startswith(tuple(HEADERS)) and line not in HEADERS]
     sections = []
     with contextlib.suppress(CallError):
-        sections = patch.parse("\n".join(lines))
+        sections = codex_patch.parse("\n".join(lines))
     assert set(named) <= {section.path for section in sections}
     for section in sections:
         with contextlib.suppress(CallError):
-            assert isinstance(patch.applied(section, text), str)
+            assert isinstance(codex_patch.applied(section, text), str)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from house_lsp.rules.agreement import is_go_ahead
-from house_lsp.rules.fences import is_fence
+from house_lsp.rules.requests.fences import is_fence
+from house_lsp.rules.requests.go_ahead import is_go_ahead
 
 
 @pytest.mark.parametrize(

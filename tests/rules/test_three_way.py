@@ -1,6 +1,6 @@
 import pytest
 
-from house_lsp.rules.three_way import merged
+from house_lsp.rules.diff.merge import merged
 
 
 @pytest.mark.parametrize(

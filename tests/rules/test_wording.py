@@ -1,9 +1,9 @@
 import pytest
 
-from house_lsp.rules import birth, words
 from house_lsp.rules.change import Change, Version
-from house_lsp.rules.decision import Decision
-from house_lsp.rules.wording import Asked, covers, question
+from house_lsp.rules.decision import birth, standing
+from house_lsp.rules.decision.table import Decision
+from house_lsp.rules.decision.wording import Asked, covers, question
 
 A, B, LINK = Version("a", 0o100644), Version("b", 0o100644), Version("a", 0o120777)
 UNNAMED = Decision("ask", "target_not_named", birth.WAS_HERE)
@@ -54,7 +54,7 @@ def test_a_question_opens_with_what_the_agent_wants_to_do_or_what_happened(chang
         ("target_not_named", birth.WAS_HERE, True, "Your prompt didn't name it"),
         ("target_not_named", birth.ANOTHER, False, "Your prompt didn't mention it, which another session created"),
         ("protected", "is protected", True, "You are asked about every change to it, as with any protected file"),
-        ("excluded", words.BY_NO, False, "You said no to it earlier"),
+        ("excluded", standing.BY_NO, False, "You said no to it earlier"),
     ],
 )
 def test_it_says_why_the_person_is_asked(reason, why, grave, said):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from lsprotocol import types as lsp
 
-from house_lsp.gate import questions
-from house_lsp.server.addresses import file_path
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.server.protocol.uris import file_path
 from tests.support.workspace import until
 
 TAX = "src/tax.txt"

@@ -12,10 +12,10 @@ from functools import partial
 import pytest
 from lsprotocol import types as lsp
 
-from house_lsp.rules.policy import Policy
-from house_lsp.workspace.hint_service import HintThread, Journal
-from house_lsp.workspace.hints import changed_since
-from house_lsp.workspace.index import Index
+from house_lsp.rules.config.policy import Policy
+from house_lsp.workspace.index.look import Index
+from house_lsp.workspace.watch.client import changed_since
+from house_lsp.workspace.watch.service import HintThread, Journal
 from tests.support.client import SERVER
 from tests.support.workspace import Workspace, until
 
@@ -50,7 +50,7 @@ def watch():
 
 
 def test_with_no_server_a_hook_is_not_sure_and_imports_nothing_heavy(ws):
-    code = "import sys, house_lsp.workspace.hints as h; print(h.changed_since(sys.argv[1], 'x'), *sys.modules)"
+    code = "import sys, house_lsp.workspace.watch.client as h; print(h.changed_since(sys.argv[1], 'x'), *sys.modules)"
 
     printed = subprocess.check_output([sys.executable, "-c", code, ws.house.state], text=True)
 

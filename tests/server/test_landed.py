@@ -5,7 +5,7 @@ import os
 
 from lsprotocol import types as lsp
 
-from house_lsp.gate import observe
+from house_lsp.gate.commands import observe
 from tests.support.workspace import until
 
 

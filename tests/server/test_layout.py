@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from house_lsp.server.layout import Layout
+from house_lsp.server.buffers.line_map import Layout
 
 BASE = [f"line {number}" for number in range(12)]
 edits = st.lists(st.tuples(st.integers(0, 14), st.integers(0, 3), st.integers(0, 3)), max_size=8)

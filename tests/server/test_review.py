@@ -4,9 +4,10 @@ import base64
 import os
 from pathlib import Path
 
-from house_lsp.gate import news, waiting
+from house_lsp.gate.review import cache
+from house_lsp.gate.sessions import news
 from house_lsp.ledger import facts as f
-from house_lsp.server.addresses import file_path
+from house_lsp.server.protocol.uris import file_path
 from tests.support.workspace import until
 
 OLD = "".join(f"line {number}\n" for number in range(20))
@@ -267,8 +268,8 @@ def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_comes_fir
 
 
 def test_past_the_limit_files_are_counted_and_an_open_one_is_still_read(ws, monkeypatch):
-    monkeypatch.setattr(waiting, "_MOST_FILES", 2)
-    session, unreviewed = ws.session(), waiting.Waiting(ws.house)
+    monkeypatch.setattr(cache, "_MOST_FILES", 2)
+    session, unreviewed = ws.session(), cache.Waiting(ws.house)
     for name in "abcde":
         session.make(name, "x\n")
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from house_lsp.gate import drafts
+from house_lsp.gate.trials import drafts
 from house_lsp.rules.text import decode
-from house_lsp.server.addresses import file_path
-from house_lsp.server.amending import as_edited
+from house_lsp.server.buffers.amending import as_edited
+from house_lsp.server.protocol.uris import file_path
 
 TAX = "src/tax.txt"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from house_lsp.gate import questions
-from house_lsp.server.addresses import file_path
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.server.protocol.uris import file_path
 from tests.support.stand_in import StandIn
 from tests.support.workspace import CHECKOUT, HOUSE, call, until
 

@@ -5,7 +5,7 @@ import os
 import pytest
 from markdown_it import MarkdownIt
 
-from house_lsp.gate import questions
+from house_lsp.gate.questions import lifecycle as questions
 from tests.support.workspace import until
 
 

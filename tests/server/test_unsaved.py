@@ -2,8 +2,9 @@
 
 import pytest
 
-from house_lsp.gate import news, questions
-from house_lsp.gate.editors import editor_in_use, unsaved_paths
+from house_lsp.gate.live.editors import editor_in_use, unsaved_paths
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.sessions import news
 from tests.agents.payloads import Answer, Hooks
 from tests.support.workspace import until
 

@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
-from house_lsp.gate import observe
-from house_lsp.gate.shell import Shell
+from house_lsp.gate.commands import observe
+from house_lsp.gate.commands.shell import Shell
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from house_lsp.gate.undo import undo_session
+from house_lsp.gate.review.undo import undo_session
 
 
 @pytest.fixture(params=["held", "observed", "observed without git"])

@@ -8,9 +8,12 @@ from contextlib import contextmanager
 import pytest
 
 from house_lsp import limits
-from house_lsp.gate import answer, observe, review, upkeep
-from house_lsp.gate.editors import Editor
-from house_lsp.gate.undo import redo, undo, undo_session
+from house_lsp.gate.commands import observe
+from house_lsp.gate.live.editors import Editor
+from house_lsp.gate.questions import answer
+from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review.undo import redo, undo, undo_session
+from house_lsp.gate.upkeep import gc
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
@@ -38,7 +41,7 @@ def append(ws, path, text="more\n"):
 
 
 def reviewed(ws):
-    return sorted(file.path for file in review.files(ws.house))
+    return sorted(file.path for file in unreviewed.files(ws.house))
 
 
 def test_what_changed_beside_a_command_that_never_reported_back_is_not_the_agents(ws, agent):
@@ -109,16 +112,16 @@ def test_state_grows_with_the_change_and_not_with_the_file(ws, agent, monkeypatc
         with running(ws, agent, "echo more >> big.log"):
             append(ws, "big.log")
     assert int(ws.sh(f"du -sk {ws.house.state}").split()[0]) * 1024 < 1.25 * len(first)
-    monkeypatch.setattr(upkeep, "_GRACE_SECONDS", -10)
-    upkeep.collect(ws.house, 0)
+    monkeypatch.setattr(gc, "_GRACE_SECONDS", -10)
+    gc.collect(ws.house, 0)
     ws.deny(ws.pending()[0].id)
     assert (ws.root / "big.log").read_bytes() == first
 
 
 def test_past_its_cap_the_house_forgets_old_bytes_but_none_that_a_question_needs(ws, agent, monkeypatch):
-    monkeypatch.setattr(limits, "CONTENTS_BYTES", 3_000_000, raising=False)
-    monkeypatch.setattr(upkeep, "_GRACE_SECONDS", -10)
-    monkeypatch.setattr(observe, "_WEIGHING_SECONDS", 0, raising=False)
+    monkeypatch.setattr(limits, "CONTENTS_BYTES", 3_000_000)
+    monkeypatch.setattr(gc, "_GRACE_SECONDS", -10)
+    monkeypatch.setattr(gc, "_WEIGHING_SECONDS", 0)
     for number in range(8):
         before = ws.write("data.bin", os.urandom(500_000)).read_bytes()
         with running(ws, agent, "./fill data.bin"):

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from house_lsp.errors import HouseError
-from house_lsp.workspace.git import Repository
+from house_lsp.workspace.git.repository import Repository
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 

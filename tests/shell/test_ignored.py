@@ -2,7 +2,7 @@
 
 import pytest
 
-from house_lsp.gate.undo import undo_session
+from house_lsp.gate.review.undo import undo_session
 from house_lsp.workspace.ignore import walk
 
 PRECIOUS = ("dev.db", "NOTES.md", "data/app.sqlite3", "config/settings.local.json")

@@ -5,10 +5,10 @@ import time
 import pytest
 
 from house_lsp.errors import HouseError, StaleError
-from house_lsp.gate import observe
-from house_lsp.gate.editors import Editor
-from house_lsp.gate.undo import undo
-from house_lsp.workspace import scan
+from house_lsp.gate.commands import observe
+from house_lsp.gate.live.editors import Editor
+from house_lsp.gate.review.undo import undo
+from house_lsp.workspace.index import scan
 from tests.support.workspace import call
 
 

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from house_lsp.gate.shell import Shell
+from house_lsp.gate.commands.shell import Shell
 from tests.support.stand_in import StandIn
 from tests.support.workspace import HOUSE, call, until
 

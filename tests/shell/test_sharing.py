@@ -8,13 +8,13 @@ import time
 from contextlib import closing
 from os.path import basename, dirname
 
-from house_lsp.workspace import scan
-from house_lsp.workspace.folders import Folders
+from house_lsp.workspace.index import scan
+from house_lsp.workspace.index.store import Folders
 from tests.agents.payloads import Hooks
 
 DYING = """
 import os, signal
-from house_lsp.workspace.shares import shared
+from house_lsp.workspace.index.fork_map import shared
 
 os.cpu_count, parent = lambda: 2, os.getpid()
 

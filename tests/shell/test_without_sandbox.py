@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from house_lsp.workspace import sandbox
+from house_lsp.workspace.sandbox import overlay
 
 REWRITE = """
 for file in other.txt deep/er.txt build/out link; do grep -q "$1" $file || exit 1; echo rewritten > $file; done
@@ -36,7 +36,7 @@ def test_where_apparmor_restricts_user_namespaces_the_cause_and_the_mend_are_nam
         0o755
     )
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
-    monkeypatch.setattr(sandbox, "_RESTRICTION", ws.write(tmp_path / "sysctl", f"{restricted}\n"), raising=False)
-    why = sandbox.why_unavailable(ws.house.root, ws.house.state)
+    monkeypatch.setattr(overlay, "_RESTRICTION", ws.write(tmp_path / "sysctl", f"{restricted}\n"))
+    why = overlay.why_unavailable(ws.house.root, ws.house.state)
     assert "uid map: Permission denied" in why
     assert ("AppArmor" in why, "apparmor_parser" in why) == (restricted == "1",) * 2

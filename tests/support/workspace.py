@@ -7,11 +7,15 @@ import sys
 import time
 from pathlib import Path
 
-from house_lsp.gate import answer, drafts, observe, questions, sessions
+from house_lsp.gate.commands import observe
 from house_lsp.gate.house import House
-from house_lsp.gate.propose import propose
+from house_lsp.gate.questions import answer
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.questions.propose import propose
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.trials import drafts
 from house_lsp.ledger import facts
-from house_lsp.rules.pairs import Pair
+from house_lsp.rules.edits.find_replace import Pair
 
 CHECKOUT = Path(__file__).parents[2]
 HOUSE = str(Path(sys.executable).with_name("house"))

@@ -8,7 +8,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from house_lsp.gate import editors
+from house_lsp.gate.live import editors
 from tests.support.workspace import until
 
 pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-review")]

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from house_lsp.gate import editors
+from house_lsp.gate.live import editors
 from tests.support.project import TAX, TWO_HUNKS
 from tests.support.workspace import call, until
 

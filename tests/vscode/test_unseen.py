@@ -13,9 +13,10 @@ from datetime import datetime
 import pytest
 from playwright.sync_api import expect
 
-from house_lsp.gate import drafts, editors
+from house_lsp.gate.live import editors
+from house_lsp.gate.trials import drafts
 from house_lsp.rules.change import Change
-from house_lsp.rules.pairs import Pair
+from house_lsp.rules.edits.find_replace import Pair
 from tests.support.project import TAX
 from tests.support.workspace import until
 

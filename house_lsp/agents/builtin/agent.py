@@ -9,13 +9,14 @@ from house_lsp.agents.builtin.conversation import Conversation, estimate, step_m
 from house_lsp.agents.builtin.model import Call, Message, Model, Reply, Served, WindowFullError
 from house_lsp.agents.builtin.toolbox import Returned, Toolbox
 from house_lsp.agents.builtin.window import Window
-from house_lsp.gate import activity, news, sessions
+from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
-from house_lsp.gate.shell import Shell
+from house_lsp.gate.sessions import activity, news
+from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.legs import ending, epilogue, stopping
 from house_lsp.legs.protocol import Leg, LegEnd
 from house_lsp.legs.transcript import Result, Step, Transcript
-from house_lsp.rules.going_on import STALL_STEPS
+from house_lsp.rules.runs.caps import STALL_STEPS
 from house_lsp.rules.states import LegReason
 
 _WINDOW_PAUSE: LegReason = "context_budget_exhausted"

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
 from house_lsp.platform import signals, slashed
-from house_lsp.rules.hunks import split_lines
-from house_lsp.rules.policy import is_secret
+from house_lsp.rules.config.policy import is_secret
+from house_lsp.rules.diff.hunks import split_lines
 from house_lsp.rules.text import clip
 from house_lsp.workspace.ignore import walk
 

@@ -7,14 +7,16 @@ from typing import NamedTuple, assert_never
 from house_lsp.agents.builtin import looking, tools
 from house_lsp.agents.builtin.model import Call
 from house_lsp.errors import CallError, describe
-from house_lsp.gate import drafts, news, questions
+from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
-from house_lsp.gate.propose import Outcome, propose
-from house_lsp.gate.shell import Shell
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.questions.propose import Outcome, propose
+from house_lsp.gate.sessions import news
+from house_lsp.gate.trials import drafts
 from house_lsp.legs.protocol import Leg
 from house_lsp.legs.transcript import set_plan
-from house_lsp.rules.pairs import Pair
-from house_lsp.rules.repair import Source
+from house_lsp.rules.edits.find_replace import Pair
+from house_lsp.rules.edits.repair import Source
 from house_lsp.rules.states import LegReason
 
 # How C, Python, Node, Go and Rust say that the sandbox's overlay can't rename a folder.

@@ -9,17 +9,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from house_lsp.agents.outside import claude, conversations, settings
 from house_lsp.agents.outside.dialect import Json, dialect_of
+from house_lsp.agents.outside.dialects import claude
+from house_lsp.agents.outside.flow import conversations
 from house_lsp.agents.outside.hook import RUN_FLAG, RUN_VARIABLE
+from house_lsp.agents.outside.setup import settings
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate import bindings, delegated, sessions
+from house_lsp.gate import outside_calls
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions import conversations as bindings
+from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.legs import capped, fold
 from house_lsp.legs.protocol import Leg, LegEnd
 from house_lsp.platform import children, signals
 from house_lsp.rules.text import clip
-from house_lsp.workspace.sandbox import scratch
+from house_lsp.workspace.sandbox.overlay import scratch
 
 _FULL_WINDOW = ("prompt_too_long", "blocking_limit", "rapid_refill_breaker")
 _UNSEEN = (
@@ -83,7 +87,7 @@ class ClaudeAgent:
                 with children.grouped(argv, cwd=self._house.root, **options) as process:
                     result = self._follow(leg, process)
             finally:
-                if lines := delegated.abandon(self._house, leg.session):
+                if lines := outside_calls.abandon(self._house, leg.session):
                     sessions.notice(self._house, leg.session, "\n".join(lines), "news")
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - 1000))
             return result or {"is_error": True, "errors": [errors.read().decode(errors="replace").strip()]}

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any, Literal, NamedTuple, Protocol, cast
 
 from house_lsp.errors import CallError, HouseError, UsageError
-from house_lsp.rules.agents import AGENTS
+from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.states import LegReason
 
 HOOK_SECONDS = 3600  # the time limit that an agent is told to give a hook which may wait for a person
@@ -134,7 +134,7 @@ def check_name(name: str) -> None:
 
 def dialect_of(name: str) -> Dialect:
     check_name(name)
-    return cast(Dialect, import_module(f"house_lsp.agents.outside.{name}"))
+    return cast(Dialect, import_module(f"house_lsp.agents.outside.dialects.{name}"))
 
 
 def dialects() -> list[Dialect]:
@@ -177,7 +177,7 @@ def spell_as_claude(name: str, reply: Reply) -> Json:
 
 def replaced(text: str | None, old: str, new: str, *, every: bool = False) -> str:
     """An exact match, whatever the file's line ends."""
-    from house_lsp.rules.pairs import Pair, apply_pairs
+    from house_lsp.rules.edits.find_replace import Pair, apply_pairs
 
     if text is None and old:
         raise CallError("The file doesn't exist.")

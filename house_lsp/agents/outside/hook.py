@@ -20,7 +20,7 @@ from house_lsp.agents.outside.dialect import (
 )
 from house_lsp.errors import HouseError, describe
 from house_lsp.platform import signals, streams
-from house_lsp.rules.agents import sender
+from house_lsp.rules.config.agents import sender
 from house_lsp.rules.text import one_line, visible
 
 # The hooks of `house run` pass RUN_FLAG. In the conversation that RUN_VARIABLE names, the others stand by.
@@ -66,7 +66,7 @@ def main(name: str, *, for_run: bool = False) -> int:
 
 def _is_for(hook: str, agent: str, event: Event, payload: Json) -> bool:
     """The user's hooks run wherever an agent is started, and leave alone what is no project."""
-    from house_lsp.agents.outside import claims, conversations
+    from house_lsp.agents.outside.flow import claims, conversations
 
     if hook.endswith(FOR_USER) and not conversations.is_in_project(agent, event):
         return False
@@ -88,7 +88,7 @@ def _parse(data: bytes) -> Json:
 
 def _handle(dialect: Dialect, payload: Json, event: Event, for_run: bool) -> Reply:
     """An event is handled in the worktrees that it is about, and then in the others where the turn has been."""
-    from house_lsp.agents.outside import conversations
+    from house_lsp.agents.outside.flow import conversations
 
     roots = conversations.roots_of(dialect.NAME, event.conversation)
     # A run's steps are counted where it began.
@@ -113,8 +113,8 @@ def _handle(dialect: Dialect, payload: Json, event: Event, for_run: bool) -> Rep
 
 
 def _handle_in(root: str, dialect: Dialect, payload: Json, event: Event, for_run: bool, *, is_about: bool) -> Reply:
-    from house_lsp.agents.outside import conversations
-    from house_lsp.agents.outside.visit import Visit
+    from house_lsp.agents.outside.flow import conversations
+    from house_lsp.agents.outside.flow.hook_call import Visit
     from house_lsp.gate.house import House
 
     with House(root) as house:
@@ -129,7 +129,7 @@ def _handle_in(root: str, dialect: Dialect, payload: Json, event: Event, for_run
                 visit.be_in_leg()
             reply = _flow_for(one, is_about)(visit) or Reply()
             if one.kind == "after" and not one.is_edit:
-                from house_lsp.gate.verdicts import note_command
+                from house_lsp.gate.sessions.verdicts import note_command
 
                 note_command(house, visit.session, one.text, failed=one.failed)
             # What a subagent hears is lost to its parent.
@@ -145,18 +145,18 @@ def _handle_in(root: str, dialect: Dialect, payload: Json, event: Event, for_run
 def _flow_for(event: Event, is_about: bool) -> Callable[..., Reply | None]:
     """Each event imports only its own part of the flow."""
     if event.kind == "after":
-        from house_lsp.agents.outside.visit import Visit
+        from house_lsp.agents.outside.flow.hook_call import Visit
 
         return Visit.finish
     if event.kind == "before" and event.is_edit:
-        from house_lsp.agents.outside.writes import before_write
+        from house_lsp.agents.outside.flow.writes import before_write
 
         return before_write
     if event.kind == "before":
-        from house_lsp.agents.outside.commands import before_command
+        from house_lsp.agents.outside.flow.commands import before_command
 
         return before_command
-    from house_lsp.agents.outside import turns
+    from house_lsp.agents.outside.flow import turns
 
     flow: Callable[..., Reply] = getattr(turns, event.kind) if is_about else turns.elsewhere
     return flow

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from house_lsp.rules.flags.difference import Difference, changed_lines, stripped_lines
 from house_lsp.rules.flags.records import Flag
+from house_lsp.rules.flags.stretches import Difference, changed_lines, stripped_lines
 
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 _OPENERS = ("#", "//", "/*", "*", "--", "<!--", "{/*")

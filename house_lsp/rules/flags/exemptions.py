@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from house_lsp.rules.flags.declared import code_of, tests_in
-from house_lsp.rules.flags.difference import plain, stripped_lines
 from house_lsp.rules.flags.languages import language_of
 from house_lsp.rules.flags.records import Flag
-from house_lsp.rules.pasted import own_words
+from house_lsp.rules.flags.stretches import plain, stripped_lines
+from house_lsp.rules.requests.pasted import own_words
 
 _REMOVE = r"remove|delete|drop|get rid of|rip out|take out|prune|purge"
 _REWRITE = r"re-?write|replace|consolidate|merge|dedupe|deduplicate|trim|cut|reduce"

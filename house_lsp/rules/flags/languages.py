@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from house_lsp.rules.companions import is_test
+from house_lsp.rules.paths.companions import is_test
 
 
 class Language(NamedTuple):

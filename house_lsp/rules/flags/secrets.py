@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from house_lsp.rules.flags.difference import Difference
 from house_lsp.rules.flags.records import Flag
+from house_lsp.rules.flags.stretches import Difference
 
 # A key's first line alone is what code looks for, so some of its body must follow, perhaps inside a string.
 _KEY_BODY = r"(?:[\s\"'+,]|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,80}+){0,80}+[A-Za-z0-9+/]{16,200}+"

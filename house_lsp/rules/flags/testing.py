@@ -5,11 +5,11 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from house_lsp.rules.companions import is_test
 from house_lsp.rules.flags.declared import Test, code_of, names_in, tests_in
-from house_lsp.rules.flags.difference import Difference, plain, stripped_lines, without
 from house_lsp.rules.flags.languages import ASSERTION_HINTS, SKIP_HINTS, TEST_HINTS, Language, language_of
 from house_lsp.rules.flags.records import Flag
+from house_lsp.rules.flags.stretches import Difference, plain, stripped_lines, without
+from house_lsp.rules.paths.companions import is_test
 from house_lsp.rules.text import clip, counted, listed
 
 # A test with its file, its stretch, and the nearest test above it that the change leaves there.

@@ -10,8 +10,8 @@ from house_lsp.agents.builtin.connection import END
 from house_lsp.agents.builtin.model import Call, Message
 from house_lsp.agents.builtin.providers import Quirk, WireName
 from house_lsp.agents.builtin.refusals import NO_REPLY, RefusalError
-from house_lsp.gate.activity import Activity, Phase, Show, tail
-from house_lsp.gate.record import Usage
+from house_lsp.gate.reports.queries import Usage
+from house_lsp.gate.sessions.activity import Activity, Phase, Show, tail
 
 # `limit` is a limit on the reply's length, and `length` is either that or the window.
 Ending = Literal["whole", "limit", "window", "length"]

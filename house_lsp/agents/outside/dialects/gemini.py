@@ -1,0 +1,210 @@
+"""Gemini CLI's hooks."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from house_lsp import limits
+from house_lsp.agents.outside.dialect import (
+    HOOK_SECONDS,
+    Commands,
+    Event,
+    Json,
+    Origin,
+    Reply,
+    Write,
+    all_but,
+    command_of,
+    group,
+    home_folder,
+    table_at,
+    text_at,
+)
+from house_lsp.errors import CallError
+
+if TYPE_CHECKING:
+    from house_lsp.platform.processes import Process
+
+NAME, SETTINGS, BLOCKING = "gemini", ".gemini/settings.json", "BeforeTool"
+IN_WORKTREE = "file"
+PASSES_ON_ERRORS = True
+TRACES = ("gemini", "~/.gemini")
+NEXT = "Start `gemini --approval-mode auto_edit` here, and trust the folder. Until then it skips the hooks."
+_SANDBOXED = "its hooks would run in the sandbox, where they can't reach the house, and every edit would be blocked"
+CAVEAT = f"Don't start it with --sandbox: {_SANDBOXED}."
+
+_EDITING = ("write_file", "replace")
+# These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
+_HARMLESS = (
+    *("read_file", "read_many_files", "list_directory", "glob", "grep_search", "google_web_search", "web_fetch"),
+    *("write_todos", "update_topic", "ask_user", "activate_skill", "get_internal_docs", "enter_plan_mode"),
+    *("invoke_agent", "complete_task", "list_background_processes", "read_background_output"),
+)
+_HEADLESS = ("-p", "--prompt", "--acp", "--experimental-acp")
+_APPROVED = "Plan approved: "
+# A hook's name is all that the terminal shows while it runs.
+_PLAIN, _WAITING = "house", "house (if it waits, answer in your editor or with `house review`)"
+
+
+def read(payload: Json) -> Event | None:
+    match name := payload["hook_event_name"]:
+        case "BeforeAgent":
+            return Event("prompt", payload, text=text_at(payload, "prompt"), hears=True, settles=True)
+        case "BeforeTool" | "AfterTool" if text_at(payload, "tool_name") not in _HARMLESS:
+            return _tool(payload, name)
+        # Subagents take steps under no name of their own, so a step settles nothing. PreCompress comes before every
+        # step, whether or not anything is compressed, so a compaction is known by its summary.
+        case "BeforeModel":
+            opening = (str(message.get("content")) for message in table_at(payload, "llm_request").get("messages", ()))
+            return Event("step", payload, summary=next((text for text in opening if "<state_snapshot>" in text), ""))
+        case "AfterAgent":
+            return Event("stop", payload, text=str(payload.get("prompt_response") or ""), alone=True)
+        case "SessionEnd":
+            return Event("halt", payload, alone=True)
+    return None
+
+
+def spell(name: str, reply: Reply) -> list[Json]:
+    answer: Json = {"systemMessage": reply.shown} if reply.shown else {}
+    if reply.decision:
+        dialog = {"systemMessage": reply.told} if reply.decision == "ask" else {}
+        return [answer | {"decision": reply.decision, "reason": reply.told} | dialog]
+    if reply.told:
+        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": reply.told}
+    return [answer]
+
+
+def has_dialog(payload: Json) -> bool:
+    """Headless, `ask` ends the run in silence."""
+    process = _process()
+    return bool(process and process.terminal and not _is_headless(process))
+
+
+def say_waiting(payload: Json, line: str) -> None:
+    if (process := _process()) and _is_headless(process):
+        process.tell(line)
+
+
+def origin(event: Event) -> Origin:
+    """Gemini CLI has no fork: `/chat resume` and `/rewind` stay in the conversation."""
+    return Origin()
+
+
+def settings(commands: Commands) -> Json:
+    gate = {"name": _PLAIN, "command": commands.blocking, "timeout": HOOK_SECONDS * 1000}
+    note = gate | {"command": commands.warning}
+    waiting = gate | {"name": _WAITING}
+    hooks = {
+        BLOCKING: [group(waiting, f"^({'|'.join(_EDITING)})$"), group(gate, all_but(*_HARMLESS, *_EDITING))],
+        "AfterTool": [group(note, all_but(*_HARMLESS))],
+    } | {name: [group(note)] for name in ("BeforeAgent", "BeforeModel", "AfterAgent", "SessionEnd")}
+    return {"hooks": hooks}
+
+
+def user_settings() -> str:
+    return os.path.join(home_folder("GEMINI_CLI_HOME", "~"), SETTINGS)
+
+
+def problem(root: str, paths: Sequence[str]) -> str:
+    from house_lsp.agents.outside.setup.settings import read
+
+    layers = {path: read(path) for path in (os.path.join(root, SETTINGS), user_settings())}
+    switches = {path: table_at(layer, "hooksConfig") for path, layer in layers.items()}
+    deciding = next((path for path, switch in switches.items() if "enabled" in switch), None)
+    if deciding and not switches[deciding]["enabled"]:
+        return f"its hooks are off: {deciding} sets hooksConfig.enabled to false. Remove that line."
+    for path, switch in switches.items():
+        if {_PLAIN, _WAITING}.intersection(map(str, switch.get("disabled") or ())):
+            return f"a hook is off: {path} lists it in hooksConfig.disabled. Run `/hooks enable-all` in Gemini CLI."
+    boxes = {f"tools.sandbox in {path}": table_at(layer, "tools").get("sandbox") for path, layer in layers.items()}
+    boxes = {"GEMINI_SANDBOX": os.environ.get("GEMINI_SANDBOX") or None} | boxes
+    setting, box = next(((name, box) for name, box in boxes.items() if box is not None), ("", False))
+    if (box.get("enabled") if isinstance(box, dict) else box) not in (None, False, "0", "false"):
+        return f"{setting} turns its sandbox on, so {_SANDBOXED}. Turn that off for this folder."
+    asks_trust = table_at(table_at(layers[user_settings()], "security"), "folderTrust").get("enabled", True)
+    if asks_trust and os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") != "true" and not _trusts(root):
+        return "its hooks are skipped, because the folder is untrusted. Start `gemini` here and trust the folder."
+    return ""
+
+
+def _trusts(root: str) -> bool:
+    from house_lsp.agents.outside.setup.settings import read
+    from house_lsp.workspace.paths import relative
+
+    home = os.path.dirname(user_settings())
+    rules = read(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or f"{home}/trustedFolders.json")
+    for folder in sorted(rules, key=len, reverse=True):
+        covered = os.path.dirname(folder) if rules[folder] == "TRUST_PARENT" else folder
+        if relative(os.path.realpath(covered), root) is not None:
+            return bool(rules[folder] != "DO_NOT_TRUST")
+    return False
+
+
+def _process() -> "Process | None":
+    from house_lsp.platform.processes import agent_process
+
+    return agent_process("gemini", "gemini.js")
+
+
+def _is_headless(process: "Process") -> bool:
+    in_ci = "true" in (os.environ.get("CI"), os.environ.get("GITHUB_ACTIONS"))
+    return in_ci or process.is_piped or any(word.partition("=")[0] in _HEADLESS for word in process.words)
+
+
+def _tool(payload: Json, name: str) -> Event | None:
+    tool, given, result = payload["tool_name"], table_at(payload, "tool_input"), table_at(payload, "tool_response")
+    if tool == "exit_plan_mode":
+        shown = str(result.get("returnDisplay"))
+        # Headless, Gemini CLI approves its own plans.
+        if not shown.startswith(_APPROVED) or not has_dialog(payload):
+            return None
+        with open(shown.removeprefix(_APPROVED), encoding="utf-8", errors="replace") as plan:
+            return Event("plan", payload, text=plan.read(limits.REQUEST_BYTES + 1))
+    write = _write(tool, given, text_at(payload, "cwd")) if tool in _EDITING else None
+    return Event(
+        "before" if name == BLOCKING else "after",
+        payload,
+        call=f"{tool} {write.path if write else command_of(payload)}",  # calls have no ids
+        text=command_of(payload),
+        writes=[write] if write else [],
+        failed=bool(result.get("error")) or (not write and "\nExit Code: " in str(result.get("llmContent"))),
+        hears=name != BLOCKING,
+    )
+
+
+def _write(tool: str, given: Json, cwd: str) -> Write:
+    path = _resolved(text_at(given, "file_path"), cwd)
+    if tool == "write_file":
+        return Write(path, lambda text: _with_ends_of(text or "", given["content"]), whole=True)
+    # Gemini CLI would look for a file that isn't there in other folders, and edit one that wasn't judged.
+    return Write(path, lambda text: _replaced(text, given), may_create=not given.get("old_string"))
+
+
+def _resolved(path: str, cwd: str) -> str:
+    """The file that Gemini CLI takes a path to mean."""
+    if path.startswith("@") and (path.startswith("@/") or not os.path.exists(os.path.join(cwd, path.split("/")[0]))):
+        path = path if os.path.exists(os.path.join(cwd, path)) else path[1:].lstrip("/")
+    path = os.path.normpath(os.path.join(cwd, path))
+    if "%" not in path:
+        return path
+    import re
+    from urllib.parse import unquote
+
+    try:
+        return path if re.search("%(?![0-9a-fA-F]{2})", path) else os.path.normpath(unquote(path, errors="strict"))
+    except UnicodeDecodeError:
+        return path
+
+
+def _replaced(text: str | None, given: Json) -> str:
+    if text is None:
+        return text_at(given, "new_string")
+    flat, old, new = (part.replace("\r\n", "\n") for part in (text, given["old_string"], given["new_string"]))
+    if not old or old not in flat or (flat.count(old) > 1 and not given.get("allow_multiple")):
+        raise CallError("Gemini CLI would fail, or match loosely.")
+    edited = flat.replace(old, new)
+    return _with_ends_of(text, edited.removesuffix("\n") + ("\n" if flat.endswith("\n") else ""))
+
+
+def _with_ends_of(text: str, body: str) -> str:
+    return body.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in text else body

@@ -1,0 +1,1 @@
+"""What the house does at each event of an outside agent, whichever agent it is."""

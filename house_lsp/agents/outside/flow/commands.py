@@ -1,0 +1,39 @@
+"""Before a shell command, or any other tool that may write: never allow it, and observe what it changes."""
+
+import os
+import re
+
+from house_lsp.agents.outside.dialect import Reply
+from house_lsp.agents.outside.flow.hook_call import Visit
+from house_lsp.gate import outside_calls
+from house_lsp.platform import slashed
+from house_lsp.platform.processes import ancestor_named
+from house_lsp.rules.shell.own_commands import forbidden
+from house_lsp.workspace.paths import state_home
+
+
+def before_command(visit: Visit) -> Reply:
+    house, command = visit.house, visit.event.text
+    if verb := forbidden(command):
+        return visit.deny(f"Only the person may run `house {verb}`. Tell them what you need.", "tool_refused")
+    if _names_state(command):
+        return visit.deny("The house's state is closed to agents. `house log` shows the record.", "tool_refused")
+    mode = visit.mode(house.policy_or_none())
+    process = visit.event.process or ancestor_named(visit.agent)
+    visit.shown += outside_calls.begin_command(house, visit.call, command, mode, process)
+    return Reply()
+
+
+def _names_state(command: str) -> bool:
+    state, home = state_home(), slashed.realpath(os.path.expanduser("~"))
+    names = {state, slashed.of(os.environ.get("HOUSE_STATE_DIR") or state), *_spellings("HOUSE_STATE_DIR")}
+    names |= {f"{start}/house-lsp" for start in _spellings("XDG_STATE_HOME", "LOCALAPPDATA")}
+    if state.startswith(f"{home}/"):
+        names |= {start + state.removeprefix(home) for start in ("~", *_spellings("HOME", "USERPROFILE"))}
+    plain = re.sub(r"""[\\'"{}]""", "", slashed.of(command))
+    return any(name in plain and re.search(rf"(?<![\w./-]){re.escape(name)}(?![\w.-])", plain) for name in names)
+
+
+def _spellings(*variables: str) -> list[str]:
+    """As a POSIX shell, PowerShell and cmd write them."""
+    return [spelling for name in variables for spelling in (f"${name}", f"$env:{name}", f"%{name}%")]

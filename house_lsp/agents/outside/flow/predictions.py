@@ -1,0 +1,85 @@
+"""The bytes that an outside agent's call would leave, worked out before it runs."""
+
+import os
+from functools import partial
+
+from house_lsp.agents.outside.dialect import Event, Write
+from house_lsp.errors import CallError
+from house_lsp.gate.house import House
+from house_lsp.gate.trials import drafts
+from house_lsp.gate.trials.drafts import Draft, Item
+from house_lsp.rules.change import Change
+from house_lsp.rules.states import Operation
+from house_lsp.workspace.disk import new_file_mode
+from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, relative, state_home
+
+
+def predict(house: House, event: Event) -> Draft:
+    """Paths in no house are left out, and so are files that the call wouldn't change."""
+    if event.writes:
+        paths = ((os.path.join(event.cwd, write.path), write) for write in event.writes)
+        items = [_written(house, path, write) for path, write in paths if not _in_no_house(house, path)]
+    else:
+        items = _patched(house, event.cwd, event.patch or "")
+    if len({item.change.path for item in items}) < len(items):
+        raise CallError("The call speaks of one file twice. Give each file one section, under one path.")
+    items = [item for item in items if item.target.outside or item.change.before != item.change.after]
+    operations = {item.operation for item in items}
+    return Draft(operations.pop() if len(operations) == 1 else "edit", items)
+
+
+def _in_no_house(house: House, path: str) -> bool:
+    target = house.locate(path)
+    if not target.outside or relative(state_home(), target.path) is not None:
+        return False
+    through_link = relative(house.root, os.path.normpath(path)) is not None
+    in_worktree = holder(in_every_worktree(house.root), target.path)
+    return not (through_link or in_worktree or config_folder(find_root(os.path.dirname(target.path))))
+
+
+def _written(house: House, path: str, write: Write) -> Item:
+    if not write.body:
+        return drafts.delete(house, path).items[0]
+    exists = os.path.exists(path)
+    if not exists and not write.may_create:
+        raise CallError(f"{path} doesn't exist. Give the file's absolute path.")
+    operation: Operation = "make" if not exists else "implement" if write.whole else "edit"
+    try:
+        return drafts.rewrite(house, operation, path, write.body)
+    # Besides a call that doesn't apply, these are arguments and notebooks of shapes that the dialect doesn't know.
+    except (CallError, AttributeError, LookupError, TypeError, ValueError):
+        return drafts.by_path(house, operation, path)
+
+
+def _patched(house: House, cwd: str, text: str) -> list[Item]:
+    from house_lsp.rules.edits import codex_patch
+
+    items: list[Item] = []
+    for section in codex_patch.parse(text):
+        path, to = (os.path.normpath(os.path.join(cwd, name)) for name in (section.path, section.to or section.path))
+        if _in_no_house(house, path) and _in_no_house(house, to):
+            continue
+        if section.action == "delete":
+            items += drafts.delete(house, path).items
+            continue
+        is_whole = section.action == "add"
+        item = _written(
+            house, path, Write(path, partial(codex_patch.applied, section), whole=is_whole, may_create=is_whole)
+        )
+        items += [item] if to == path else _moved(house, item, path, to)
+    return items
+
+
+def _moved(house: House, edited: Item, path: str, to: str) -> list[Item]:
+    """Codex writes the edited text at the destination, and then removes the source."""
+    source, arriving = house.locate(path, follow=False), drafts.by_path(house, "move", to)
+    if source.outside or arriving.target.outside or not edited.change.after:
+        return [edited, arriving]
+    if arriving.target.path == source.path:
+        raise CallError(f"{path} and {to} are one file on this disk, so the move would delete it. Use a command.")
+    replaced = arriving.change.before
+    after = edited.change.after._replace(mode=replaced.mode if replaced else new_file_mode())
+    return [
+        Item("move", source, Change(source.path, house.disk.keep(source.path), None)),
+        arriving._replace(change=arriving.change._replace(after=after, moved_from=source.path)),
+    ]

@@ -1,0 +1,1 @@
+"""Putting the house's hooks into an agent's settings, checking them, and taking them out."""

@@ -1,0 +1,1 @@
+"""Shell commands: what one changed while it ran, whose change that is, and whether to ask about it."""

@@ -1,0 +1,111 @@
+"""The built-in agent's commands: held in the sandbox, or asked about and then observed where there is none."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from house_lsp.errors import CallError
+from house_lsp.gate.commands import ignored_files, observe, settle
+from house_lsp.gate.house import House
+from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.questions.propose import Outcome, propose
+from house_lsp.gate.trials import drafts
+from house_lsp.gate.trials.moves import with_moves
+from house_lsp.gate.upkeep.gc import collect_garbage_if_due
+from house_lsp.ledger import facts as f
+from house_lsp.ledger.marks import Mark
+from house_lsp.platform import children
+from house_lsp.rules.config.policy import Policy
+from house_lsp.rules.shell.own_commands import forbidden
+from house_lsp.rules.states import Mode
+from house_lsp.workspace.sandbox import overlay as sandbox
+from house_lsp.workspace.sandbox import timed_run
+from house_lsp.workspace.sandbox.upper_layer import Upper
+
+_USED = Mark[bool]("approval-used")
+
+
+class Ran(NamedTuple):
+    finished: timed_run.Finished
+    outcome: Outcome | None = None
+    remarks: Sequence[str] = ()
+
+
+class Shell:
+    """`warn` tells the person, once, that there is no sandbox."""
+
+    def __init__(self, house: House, unconfined: bool, warn: Callable[[str], None]) -> None:
+        self._house, self._unconfined, self._warn = house, unconfined, warn
+
+    @cached_property
+    def confined(self) -> bool:
+        if why := sandbox.why_unavailable(self._house.root, self._house.state):
+            asking = "" if self._unconfined else ", each after a question (--unconfined skips it)"
+            self._warn(f"There is no sandbox: {why}. Commands run in place and are observed{asking}.")
+        return not why
+
+    def question_before(self, session: str, command: str) -> str | None:
+        """The question that must be answered before this command runs, if there is one."""
+        if verb := forbidden(command):
+            raise CallError(f"Only the person may run `house {verb}`. Tell them what you need.")
+        if self.confined or self._unconfined or self.is_approved(session, command):
+            return None
+        waiting = (asked.id for asked in self._house.views.open_questions(session) if asked.command == command)
+        return next(waiting, None) or questions.ask_to_run(self._house, session, command)
+
+    def is_approved(self, session: str, command: str) -> bool:
+        return self._approval(session, command) is not None
+
+    def run(self, session: str, command: str, mode: Mode) -> Ran:
+        argv = children.shell_argv(command)
+        if self.confined:
+            return self._held(session, command, argv, mode)
+        if approval := self._approval(session, command):
+            _USED.set(self._house.marks, approval, True)
+        call = os.urandom(4).hex()
+        observe.begin(self._house, session, call, command, mode, os.getpid())
+        try:
+            finished = timed_run.run(argv, self._house.root)
+        finally:
+            remarks = observe.end(self._house, session, call)
+        return Ran(finished, remarks=remarks)
+
+    def _held(self, session: str, command: str, argv: list[str], mode: Mode) -> Ran:
+        house = self._house
+        with sandbox.scratch(house.state) as folder:
+            overlay = sandbox.Overlay(house.root, folder)
+            # The file system's own clock, which is coarser than the process's.
+            started = os.stat(overlay.upper).st_ctime_ns
+            finished = overlay.run(argv)
+            if finished.status is None:
+                return Ran(finished, remarks=["What it had written so far was discarded."])
+            sandbox.make_enterable(overlay.upper)
+            try:
+                upper = Upper(house.disk, overlay.upper, house.policy_or_none() or Policy())
+            except CallError as error:
+                return Ran(finished, remarks=[str(error)])
+            if path := upper.changed_since(started):
+                return Ran(
+                    finished, remarks=[f"{path} changed while the command ran, so nothing landed. Run it again."]
+                )
+            outcome = None
+            changes, unjudged = ignored_files.set_aside(house, upper.changes, upper.irreplaceable)
+            if changes:
+                draft = drafts.of_command(command, with_moves(house, changes))
+                outcome = propose(house, session, draft._replace(removed_folders=upper.emptied_by(changes)), mode)
+            upper.pass_on(judged=changes)
+            if written := [file for file in unjudged if house.disk.version(file.change.path) == file.change.after]:
+                with house.transaction():
+                    settle.land(house, session, drafts.of_command(command, ()), written)
+        collect_garbage_if_due(house)
+        return Ran(finished, outcome)
+
+    def _approval(self, session: str, command: str) -> str | None:
+        """A yes to this command that hasn't been used."""
+        for fact in self._house.ledger.of(session, f.QUESTION_ANSWERED):
+            id = fact.data["question"]
+            unused = fact.data["answer"] == "yes" and not _USED.get(self._house.marks, id)
+            if unused and self._house.views.question(id).command == command:
+                return id
+        return None

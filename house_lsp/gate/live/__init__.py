@@ -1,0 +1,1 @@
+"""What is happening right now: the edits and commands that are under way, and the editors that are attached."""

@@ -1,0 +1,142 @@
+"""What the layers above may read of the ledger: typed records, and no table."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from house_lsp.errors import UsageError
+from house_lsp.gate.house import House
+from house_lsp.ledger import facts as f
+from house_lsp.ledger.facts import Carried, Fact, LegContinued, Usage
+from house_lsp.ledger.views import Question, Session, Trial
+from house_lsp.rules.change import same_bytes
+from house_lsp.rules.decision.table import ALLOW
+from house_lsp.rules.states import LegReason
+from house_lsp.rules.text import one_line
+
+__all__ = ["Carried", "Fact", "LegContinued", "Question", "Session", "Trial", "Usage"]
+
+Kind = Literal["question", "trial", "session"]
+_KINDS: tuple[Kind, ...] = ("question", "trial", "session")
+
+
+class EndedLeg(NamedTuple):
+    steps: int
+    reason: LegReason
+    usage: Usage | None
+
+
+class Standing(NamedTuple):
+    """The prompt that a landed trial belongs to, and whether any of it waits for review."""
+
+    prompt: int
+    unreviewed: bool
+
+
+def kind_of(house: House, id: str) -> Kind | None:
+    return next((kind for kind in _KINDS if house.views.has(f"{kind}s", id)), None)
+
+
+def session(house: House, id: str) -> Session:
+    return house.views.session(id)
+
+
+def trial(house: House, id: str) -> Trial:
+    return house.views.trial(id)
+
+
+def question(house: House, id: str) -> Question:
+    return house.views.question(id)
+
+
+def open_questions(house: House, session: str | None = None) -> list[Question]:
+    """The oldest first. `questions.pending` first closes those that have stopped being true."""
+    return house.views.open_questions(session)
+
+
+def length(house: House) -> int:
+    """How many facts there are."""
+    return house.ledger.last_seq()
+
+
+def facts(house: House, session: str | None = None, after: int = 0) -> Iterator[Fact[Any]]:
+    """The oldest first, for `timeline.line` to put into words."""
+    return house.ledger.read(house.views.session(session).id if session else None, after)
+
+
+def failure_in(fact: Fact[Any]) -> str | None:
+    """What a capability printed, if this fact says that one failed."""
+    return fact.data["output"] if fact.type == f.CAPABILITY_EXERCISED.name and fact.data["outcome"] == "threw" else None
+
+
+def output_of(house: House, session: str, capability: str) -> str:
+    """What a capability, by its name as it is shown, printed when it last ran."""
+    for fact in reversed(house.ledger.of(house.views.session(session).id, f.CAPABILITY_EXERCISED)):
+        if one_line(fact.data["capability"]) == capability:
+            return fact.data["output"]
+    raise UsageError(f"session {session} ran no capability {capability}. `house log` shows those that it ran.")
+
+
+def ended_legs(house: House, session: str) -> list[list[EndedLeg]]:
+    """By invocation, the oldest first."""
+    invocations: list[list[EndedLeg]] = []
+    for fact in house.ledger.mixed(session, f.INVOKED, f.RUN_TERMINATED):
+        if fact.type == f.INVOKED.name or not invocations:
+            invocations.append([])
+        if fact.type == f.RUN_TERMINATED.name:
+            invocations[-1].append(EndedLeg(fact.data["steps"], fact.data["reason"], fact.data.get("usage")))
+    return invocations
+
+
+def continuation(house: House, session: str) -> LegContinued | None:
+    """The last time that the house went on by itself."""
+    return fact.data if (fact := house.ledger.latest(session, f.LEG_CONTINUED)) else None
+
+
+def known_paths(house: House) -> list[str]:
+    return house.views.known_paths()
+
+
+def last_written(house: House, session: str) -> str | None:
+    """The file that a session changed last, of those that are still there."""
+    paths = (touch.change.path for touch in reversed(house.views.session_touches(session)))
+    return next((path for path in paths if house.disk.status(path)), None)
+
+
+def unasked_landing(house: House, path: str) -> str | None:
+    """The trial that left a file as it is, if nobody was asked about it and nobody has kept it."""
+    if not (touch := house.views.last_touch(path)):
+        return None
+    landed = house.views.trial(touch.trial)
+    waited = landed.settled and landed.settled.data.get("unreviewed")
+    if waited and not house.history.entry(landed.id, path).unreviewed:
+        return None
+    outcomes = {decision["outcome"] for decision in landed.decisions}
+    try:
+        stands = outcomes == {ALLOW} and same_bytes(house.disk.version(path), touch.change.after)
+    except OSError:
+        return None
+    return touch.trial if stands else None
+
+
+def undoable(house: House, most: int) -> tuple[list[Trial], int]:
+    """The landings that still stand, the newest first, with how many there are in all."""
+    return house.views.landed(most), house.views.count_landed()
+
+
+def standing(house: House, trial: str) -> Standing | None:
+    entries = house.history.of_trial(trial)
+    return Standing(entries[0].prompt, any(entry.unreviewed for entry in entries)) if entries else None
+
+
+def content(house: House, digest: str) -> bytes | None:
+    """The stored bytes, if they are within the limit for text."""
+    return house.contents.small(digest)
+
+
+def content_size(house: House, digest: str) -> int | None:
+    return house.contents.size(digest)
+
+
+def set_aside(house: House, data: bytes) -> str:
+    """Store what a person typed, and return the path at which they can find it."""
+    return house.contents.path(house.contents.put(data))

@@ -1,0 +1,140 @@
+"""A person's commit keeps the changes that it brings. An agent's commit hides nothing."""
+
+import os
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import TypedDict
+
+from house_lsp import limits
+from house_lsp.gate.house import House
+from house_lsp.gate.live import in_flight
+from house_lsp.gate.review import keep
+from house_lsp.gate.review.replay import Replay, finding, replays
+from house_lsp.gate.review.selection import Selection, wanted_by
+from house_lsp.ledger import marks
+from house_lsp.ledger.history import WAITING
+from house_lsp.ledger.store import timestamp
+from house_lsp.platform import slashed
+from house_lsp.rules.change import Version
+from house_lsp.rules.diff.weave import Source, Stitch
+from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint
+from house_lsp.workspace.git.repository import Commit, Repository, git_mode
+
+_MOST_MOVES = 200
+
+Mark = tuple[Source | None, str]
+
+
+class _Seen(TypedDict):
+    """How a repository stood at the last look."""
+
+    stamp: list[object]
+    commits: list[str]
+
+
+_SEEN = marks.Mark[_Seen]("commits-seen")
+
+
+def note_commits(house: House) -> bool:
+    """Say whether anything was kept. While git hasn't moved, this starts no process and reads no file's lines."""
+    kept = [_note(house, top, paths) for top, paths in _by_repository(house, house.history.paths(WAITING)).items()]
+    return any(kept)
+
+
+def committed(house: House, selection: Selection, paths: list[str]) -> set[str]:
+    """The paths in which the latest commit holds some of the selected changes."""
+    wanted, found = wanted_by(house, selection._replace(reviewed=selection.is_of_changes)), set()
+    for top, some in _by_repository(house, paths).items():
+        repository = Repository(top)
+        tree = _tree(house, repository, "HEAD", some)
+        for replay in replays(house, some, finding(house, wanted)):
+            replay.play(replay.history)
+            found |= set(replay.paths) if _held(replay, repository, tree) else set()
+        repository.close()
+    return found
+
+
+def _by_repository(house: House, paths: list[str]) -> dict[str, list[str]]:
+    folders: dict[str, list[str]] = {}
+    for path in paths:
+        folders.setdefault(os.path.dirname(path), []).append(path)
+    tops: dict[str, list[str]] = {}
+    for folder, inside in folders.items():
+        if top := enclosing_repository(house.disk.absolute(folder).rstrip("/")):
+            tops.setdefault(top, []).extend(inside)
+    return tops
+
+
+def _note(house: House, top: str, paths: list[str]) -> bool:
+    # Whose a commit is, is known once the command that may have made it has ended.
+    running = in_flight.earliest_start(house)
+    stamp: list[object] = [*fingerprint(top), running]
+    seen = _SEEN.get(house.marks, top) or _Seen(stamp=[], commits=[])
+    if stamp == seen["stamp"]:
+        return False
+    repository, kept = Repository(top), False
+    commits = [one for one in repository.commits_among(_MOST_MOVES) if running is None or one.at < int(running)]
+    first = min(entry.at for path in paths for entry in house.history.landings(WAITING, path, most=1))
+    for at, commit in enumerate(commits):
+        if commit.id not in seen["commits"] and _end_of(commit) > first and not house.history.is_agents(commit.id):
+            kept |= _keep_what_it_brings(house, repository, commits[at:], paths)
+    repository.close()
+    _SEEN.set(house.marks, top, {"stamp": stamp, "commits": [commit.id for commit in commits]})
+    return kept
+
+
+def _keep_what_it_brings(house: House, repository: Repository, from_it_on: list[Commit], paths: list[str]) -> bool:
+    commit, later = from_it_on[0], {one.id for one in from_it_on}
+    tree, parent = (_tree(house, repository, revision, paths) for revision in (commit.id, f"{commit.id}^"))
+    find, kept = finding(house, WAITING), []
+    with house.transaction():
+        for then in replays(house, [path for path in paths if tree.get(path) != parent.get(path)], find):
+            # Git's clock counts whole seconds. Within the commit's own, what landed on top of it came after it.
+            then.play(takewhile(lambda entry: entry.at < _end_of(commit) and entry.head not in later, then.history))
+            brought = _held(then, repository, tree) - _held(then, repository, parent)
+            now = Replay(house, then.paths[0], find).to_now()
+            waiting = (one for file in now.lineage.files for one in now.chosen(file, unreviewed=True))
+            if stitches := [one for one in waiting if (one.source, one.mark) in brought]:
+                kept.append((now, stitches))
+        if kept:
+            keep.record(house, kept, f"your commit {commit.id[:7]}")
+    return bool(kept)
+
+
+def _tree(house: House, repository: Repository, revision: str, paths: list[str]) -> dict[str, str]:
+    inside = {slashed.relpath(house.disk.absolute(path), repository.top): path for path in paths}
+    return {inside[name]: entry for name, entry in repository.tree(revision, list(inside)).items() if name in inside}
+
+
+def _end_of(commit: Commit) -> str:
+    return timestamp(commit.at + 1)
+
+
+def _file(repository: Repository, entry: str | None) -> tuple[bytes | None, int]:
+    if entry is None:
+        return None, 0
+    mode, blob = entry.split()[0], entry.split()[-1]
+    data = bytearray()
+    for chunk in repository.blob(blob):
+        data += chunk if len(data) <= limits.KEPT_BYTES else b""
+    return bytes(data), int(mode, 8)
+
+
+def _held(replay: Replay, repository: Repository, tree: dict[str, str]) -> set[Mark]:
+    """The replay's changes that are in a commit's files."""
+    for path in replay.paths:
+        data, mode = _file(repository, tree.get(path))
+        own = next((body for file in replay.lineage.files if (body := file.body()) and body.path == path), None)
+        # Git keeps one bit of a mode, and may keep LF for a file's CRLF.
+        if own and git_mode(Version("", own.mode)) == f"{mode:o}":
+            mode = own.mode
+        if own and data and b"\r" not in data and own.lines and own.lines[0].endswith("\r\n"):
+            data = data.replace(b"\n", b"\r\n")
+        replay.see(path, data, mode)
+    return {(stitch.source, stitch.mark) for stitch in _shown(replay)}
+
+
+def _shown(replay: Replay) -> Iterator[Stitch]:
+    for file in replay.lineage.files:
+        for run in file.difference(replay.chosen(file, unreviewed=True)).runs:
+            yield from run.stitches

@@ -1,0 +1,27 @@
+"""The files that wait for review, with the person's latest commits taken into account."""
+
+from house_lsp.gate.house import House
+from house_lsp.gate.review.commits import note_commits
+from house_lsp.gate.review.hunks import FileReview, rank, search, shown_by
+from house_lsp.gate.review.replay import Replay, finding
+from house_lsp.gate.review.selection import EVERYTHING, Selection
+from house_lsp.ledger.history import WAITING
+
+
+def files(house: House, selection: Selection = EVERYTHING) -> list[FileReview]:
+    """In the order in which they deserve a look."""
+    note_commits(house)
+    return sorted((found.review for found in search(house, selection)), key=rank)
+
+
+def waiting_paths(house: House) -> list[str]:
+    """The paths that may have something unreviewed. This reads no file."""
+    return house.history.paths(WAITING)
+
+
+def waiting_in(house: House, path: str) -> list[FileReview]:
+    """What waits there, or has been moved from there to a path on which nothing else does."""
+    replay = Replay(house, path, finding(house, WAITING)).to_now()
+    waiting = {source.path for source in replay.wanted}
+    files = [found.review for found in shown_by(replay, WAITING)]
+    return [file for file in files if file.path == path or (file.path not in waiting and path == min(waiting))]

@@ -1,0 +1,1 @@
+"""Looking after the house's own state: checking it, cleaning it up, and listing every workspace that has some."""

@@ -1,0 +1,95 @@
+"""Every workspace that this user's state folder has a record of, and dropping such a record."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from house_lsp.errors import HouseError
+from house_lsp.gate.house import ROOT_NOTE, House
+from house_lsp.gate.review import unreviewed
+from house_lsp.ledger.presence import Presences
+from house_lsp.platform import slashed
+from house_lsp.workspace.paths import state_folder, state_home
+from house_lsp.workspace.sandbox.overlay import remove_tree
+from house_lsp.workspace.watch import resident_process
+
+_DROPPED = ".dropped"
+
+
+class Known(NamedTuple):
+    """`root` is None for a record that only the first release has opened, since that one didn't note it."""
+
+    root: str | None
+    state: str
+
+    @property
+    def is_gone(self) -> bool:
+        """A folder that merely can't be looked into is still there."""
+        try:
+            os.stat(self.root or self.state)
+        except OSError as error:
+            return isinstance(error, FileNotFoundError | NotADirectoryError)
+        return False
+
+    def size(self) -> int:
+        total = 0
+        for folder, _, names in os.walk(self.state):
+            for name in names:
+                with suppress(OSError):
+                    total += os.lstat(os.path.join(folder, name)).st_size
+        return total
+
+    def unreviewed(self) -> int:
+        """How many changed files wait for a look, as far as that can be read."""
+        with suppress(HouseError, OSError):
+            if self.root and os.path.isdir(self.root):
+                with House(self.root) as house:
+                    return len(unreviewed.files(house))
+        return 0
+
+
+def workspaces(likely: Iterable[str] = ()) -> list[Known]:
+    """`likely` are roots known by other means, which may give a name to a record that has none."""
+    guesses = {state_folder(root): root for root in likely}
+    states = [slashed.join(state_home(), name) for name in _names() if not name.endswith(_DROPPED)]
+    found = [Known(_noted_root(state) or guesses.get(state), state) for state in states]
+    return sorted(found, key=lambda one: (one.root is None, one.root, one.state))
+
+
+def stop_residents(records: Iterable[Known]) -> None:
+    for known in records:
+        resident_process.stop(known.state)
+
+
+def drop(known: Known) -> None:
+    """The record goes whole or not at all: a ledger without its contents would offer undos that it can't do."""
+    resident_process.stop(known.state)
+    if Presences(known.state).any_alive():
+        where = known.root or known.state
+        raise HouseError(f"an editor or an agent is still at work in {where}, so its record stays. Close it first.")
+    remove_tree(known.state + _DROPPED)
+    os.rename(known.state, known.state + _DROPPED)
+    for name in _names():
+        if name.endswith(_DROPPED):
+            remove_tree(os.path.join(state_home(), name))
+
+
+def _names() -> list[str]:
+    """HOUSE_STATE_DIR may be a folder that holds other things too."""
+    names = os.listdir(state_home()) if os.path.isdir(state_home()) else []
+    ours = (name for name in names if re.fullmatch(rf"[0-9a-f]{{16}}(?:{re.escape(_DROPPED)})?", name))
+    return [name for name in ours if name.endswith(_DROPPED) or _has_ledger(name)]
+
+
+def _has_ledger(name: str) -> bool:
+    return os.path.exists(os.path.join(state_home(), name, "ledger.sqlite3"))
+
+
+def _noted_root(state: str) -> str | None:
+    """The folder is named by the root's digest, which proves the note whole."""
+    with suppress(OSError), open(os.path.join(state, ROOT_NOTE), "rb") as file:
+        root = os.fsdecode(file.read())
+        return root if state_folder(root) == state else None
+    return None

@@ -1,0 +1,1 @@
+"""What house.toml declares, reading it, and the registry of outside agents."""

@@ -1,0 +1,136 @@
+"""Reading house.toml. Every mistake names its key and its line."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from difflib import get_close_matches
+from typing import Any
+
+from house_lsp.errors import ConfigError
+from house_lsp.rules.config.policy import MODES, TRUSTS, Policy, Probe, are_patterns
+from house_lsp.rules.states import Trust
+
+Kind = tuple[Callable[[Any], bool], str]
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) and "\0" not in item for item in value)
+
+
+def _one_of(*choices: str) -> Kind:
+    return (lambda value: value in choices), " or ".join(f'"{choice}"' for choice in choices)
+
+
+def _at_least(least: int) -> Kind:
+    return (lambda value: type(value) is int and value >= least), f"a whole number, {least} or more"
+
+
+_PATTERNS: Kind = (
+    lambda value: _is_texts(value) and are_patterns(tuple(value)),
+    'a list of gitignore patterns, such as ["docs/**"]',
+)
+_COMMAND: Kind = (
+    lambda value: _is_texts(value) and any(value[:1]),
+    'a list of words, such as ["pytest", "-q"]',
+)
+_NAME: Kind = (lambda value: isinstance(value, str) and bool(value), "a name in quotes")
+
+_TABLES: dict[str, dict[str, Kind]] = {
+    "agent": {"mode": _one_of(*MODES), "continuations": _at_least(0), "invocationSteps": _at_least(1)},
+    "gate": {
+        "allow": _PATTERNS,
+        "protect": _PATTERNS,
+        "skipPrompt": (lambda value: isinstance(value, bool), "true or false"),
+        "overwrite": _one_of("ask", "allow"),
+        "trust": _one_of(*TRUSTS),
+    },
+    "check": {"paths": _PATTERNS, "run": _COMMAND},
+    "capability": {"name": _NAME, "paths": _PATTERNS, "run": _COMMAND},
+}
+_LISTS = {"check": "checks", "capability": "capabilities"}
+_FIELDS = {"invocationSteps": "invocation_steps", "skipPrompt": "skip_prompt"}
+
+
+def parse(data: bytes) -> Policy:
+    text = data.decode(json.detect_encoding(data), "replace")
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"at line (\d+)", str(error))
+        line = int(at[1]) if at else text.rstrip().count("\n") + 1
+        raise ConfigError(f"this isn't valid TOML: {error}. Mend that line.", line) from None
+    fields: dict[str, Any] = {}
+    for name, value in document.items():
+        if name not in _TABLES:
+            raise ConfigError(_unknown(name, name, list(_TABLES)), _line(text, name))
+        if name in _LISTS:
+            fields[_LISTS[name]] = _probes(text, name, value)
+        else:
+            _check_table(text, name, value)
+            fields |= {_FIELDS.get(key, key): item for key, item in value.items()}
+    return Policy(**fields)
+
+
+def with_trust(data: bytes, trust: Trust) -> bytes:
+    """A valid house.toml with gate.trust set, and all else as it was."""
+    encoding = json.detect_encoding(data)
+    text, wanted = data.decode(encoding, "surrogateescape"), parse(data)._replace(trust=trust)
+    end, line = "\r\n" if "\r\n" in text else "\n", f'trust = "{trust}"'
+    attempts = (
+        re.sub(r"""(?m)^([^#\n]*\btrust["']?[ \t]*=[ \t]*)["']\w+["']""", rf'\1"{trust}"', text),
+        re.sub(r'(?m)^# (\[gate\]\r?\n)# trust = "file"', rf"\1{line}  ", text),
+        re.sub(r"(?m)^[ \t]*\[[ \t]*gate[ \t]*\][^\r\n]*", rf"\g<0>{end}{line}", text),
+        f"{text}{end}[gate]{end}{line}{end}",
+        f"gate.{line}{end}{text}",
+    )
+    for attempt in (attempt.encode(encoding, "surrogateescape") for attempt in attempts):
+        with suppress(ConfigError):
+            if parse(attempt) == wanted:
+                return attempt
+    raise ConfigError(f"its gate table is written on one line. Add {line} to it yourself.", _line(text, "gate"))
+
+
+def _probes(text: str, name: str, tables: Any) -> list[Probe]:
+    if not isinstance(tables, list):
+        raise ConfigError(f"{name} is a list of tables: write [[{name}]].", _line(text, name))
+    probes: list[Probe] = []
+    for index, table in enumerate(tables):
+        _check_table(text, name, table, index)
+        for key, (_, wanted) in _TABLES[name].items():
+            if key not in table:
+                raise ConfigError(f"{name}.{key} is missing: add {wanted}.", _line(text, name, index=index))
+        if table.get("name") in [probe.name for probe in probes]:
+            raise ConfigError(f"{name}.name is used twice: rename one.", _line(text, name, "name", index))
+        probes.append(Probe(table.get("name", " ".join(table["run"])), table["paths"], table["run"]))
+    return probes
+
+
+def _check_table(text: str, name: str, table: Any, index: int = 0) -> None:
+    if not isinstance(table, dict):
+        raise ConfigError(f"{name} must be a table of keys.", _line(text, name))
+    for key, value in table.items():
+        line = _line(text, name, key, index)
+        if key not in _TABLES[name]:
+            raise ConfigError(_unknown(f"{name}.{key}", key, list(_TABLES[name])), line)
+        accepts, wanted = _TABLES[name][key]
+        if not accepts(value):
+            raise ConfigError(f"{name}.{key} must be {wanted}.", line)
+        if "\ufffd" in str(value):
+            raise ConfigError(f"{name}.{key} holds a byte that isn't UTF-8: save the file as UTF-8.", line)
+
+
+def _unknown(label: str, key: str, known: list[str]) -> str:
+    close = get_close_matches(key, known)
+    mend = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
+    return f"unknown key {label}. {mend}"
+
+
+def _line(text: str, table: str, key: str | None = None, index: int = 0) -> int:
+    """The line of a key in the index-th table of that name, or of the table. tomllib keeps no positions."""
+    headings = list(re.finditer(rf"(?m)^[ \t\[\"']*{re.escape(table)}(?=[ \t\"']*[\].=])", text))
+    at = headings[min(index, len(headings) - 1)].end() if headings else 0
+    if key and (found := re.compile(rf"(?m)^[^#\n]*?\b{re.escape(key)}[\"']?[ \t]*=").search(text, at)):
+        at = found.start()
+    return text.count("\n", 0, at) + 1

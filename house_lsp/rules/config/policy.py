@@ -1,0 +1,102 @@
+"""What house.toml declares, and which paths are protected."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple, get_args
+
+from house_lsp.rules.config.agents import AGENTS
+from house_lsp.rules.paths.globs import may_match
+from house_lsp.rules.states import Mode, Trust
+from house_lsp.rules.text import fold
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+CONFIG = "house.toml"
+MODES: tuple[Mode, ...] = get_args(Mode)
+TRUSTS: tuple[Trust, ...] = get_args(Trust)
+_GUARDED = (CONFIG, ".git/", *(path for agent in AGENTS.values() for path in agent.guarded))
+_ABOVE_GUARDED = tuple(f"/{path[: at + 1]}" for path in _GUARDED for at, sign in enumerate(path) if sign == "/")
+
+
+class Probe(NamedTuple):
+    """A `[[check]]` or a `[[capability]]`: a command, and the paths that it is about."""
+
+    name: str
+    paths: Sequence[str]
+    run: Sequence[str]
+
+
+class Policy(NamedTuple):
+    mode: Mode = "auto"
+    continuations: int = 1
+    invocation_steps: int = 60
+    allow: Sequence[str] = ()
+    protect: Sequence[str] = ()
+    skip_prompt: bool = True
+    overwrite: str = "ask"
+    checks: Sequence[Probe] = ()
+    capabilities: Sequence[Probe] = ()
+    trust: Trust = "file"
+
+    def protects(self, path: str) -> bool:
+        return (
+            is_secret(path)
+            or bool(_guarded().search(f"/{fold(path)}/"))
+            or matches([fold(pattern) for pattern in self.protect], fold(path))
+        )
+
+    def may_protect_inside(self, folder: str) -> bool:
+        """Whether a folder must be observed although it is ignored."""
+        inside = f"{fold(folder)}/"
+        return (
+            self.protects(f"{inside}any")
+            or f"/{inside}".endswith(_ABOVE_GUARDED)
+            or any(fold(pattern).lstrip("/").startswith(inside) for pattern in self.protect)
+        )
+
+
+@cache
+def _guarded() -> re.Pattern[str]:
+    """For a path between two slashes."""
+    paths = (re.escape(path).replace(r"\*", "[^/]*") + ("" if path.endswith("/") else "/$") for path in _GUARDED)
+    return re.compile(f"/(?:{'|'.join(paths)})")
+
+
+def is_secret(path: str) -> bool:
+    name = fold(path).rpartition("/")[2]
+    return name == ".env" or name.startswith(".env.")
+
+
+def is_git_internal(path: str) -> bool:
+    """Whether a path is git's own business. Under `.git/`, only `config` and the hooks are anyone else's."""
+    _, inside, rest = f"/{path}".partition("/.git/")
+    return bool(inside) and not (rest == "config" or (rest.startswith("hooks/") and not rest.endswith(".sample")))
+
+
+def matches(patterns: Sequence[str], path: str) -> bool:
+    """Whether gitignore patterns match a path."""
+    return bool(verdict(patterns, path))
+
+
+def verdict(patterns: Sequence[str], path: str) -> bool | None:
+    """What the last pattern to match says, if any does. As in git, a line that is no valid pattern matches nothing."""
+    # Most patterns fail on their plain words, which spares their compilation and often the import of pathspec.
+    likely = tuple(line for line in patterns if may_match(line, path) and are_patterns((line,)))
+    return _compiled(likely).check_file(path).include if likely else None
+
+
+def are_patterns(lines: tuple[str, ...]) -> bool:
+    try:
+        _compiled(lines)
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns)

@@ -1,0 +1,132 @@
+"""The gate's table. For each file, the first line that applies decides."""
+
+from typing import Final, NamedTuple, Protocol
+
+from house_lsp.rules.change import Effects
+from house_lsp.rules.decision.birth import NOT_MADE, Birth
+from house_lsp.rules.decision.standing import Standing
+from house_lsp.rules.states import Mode, Outcome, Reason
+
+ALLOW: Final = "allow"
+ASK: Final = "ask"
+REFUSE: Final = "refuse"
+
+
+class Task(Protocol):
+    """What trust by task knows of a file. Finding out is slow, so the table asks only when it gets that far."""
+
+    def companion_of(self) -> str:
+        """The file that the session may change and that this one goes with, or nothing."""
+
+    def is_remembered(self) -> bool: ...
+
+
+class Situation(NamedTuple):
+    """All that the table may know about one file."""
+
+    effects: Effects
+    birth: Birth
+    standing: Standing = Standing()
+    outside: bool = False
+    protected: bool = False
+    unsaved: bool = False
+    # False when house.toml is broken.
+    readable: bool = True
+    repairs: bool = False
+    policy_allows: bool = False
+    overwrite_allowed: bool = False
+    # The free destination of a move, which stands or falls with the file that moves.
+    only_arrives: bool = False
+    # What the change does that is worth a question, as words that follow "it".
+    flagged: str = ""
+    # None unless gate.trust is "task".
+    task: Task | None = None
+
+
+class Decision(NamedTuple):
+    """`why` follows the path in a sentence."""
+
+    outcome: Outcome
+    reason: Reason
+    why: str
+
+
+def decide(file: Situation, mode: Mode = "auto") -> Decision:
+    decision = _guards(file, mode) or _permissions(file) or _by_task(file) or _leftovers(file, mode)
+    if decision is None:
+        return Decision(ASK, "target_not_named", _doubt(file))
+    if decision.outcome == ALLOW and mode not in ("auto", "review"):
+        return Decision(ASK, "mode_ask", f"{decision.why}, but this run asks about everything")
+    return decision
+
+
+def _guards(file: Situation, mode: Mode) -> Decision | None:
+    if file.outside:
+        return Decision(REFUSE, "outside", "is outside the workspace, or in the house's own state")
+    if file.protected:
+        return Decision(ASK, "protected", "is protected")
+    if file.unsaved:
+        return Decision(ASK, "unsaved", "has unsaved changes in an editor")
+    if file.standing.excluded:
+        return Decision(ASK, "excluded", file.standing.excluded)
+    if not file.readable:
+        return Decision(ASK, "config", "can't be judged until house.toml is mended")
+    if file.flagged and (file.task or mode == "review"):
+        return Decision(ASK, "flagged", f"gets a change that {file.flagged}")
+    return None
+
+
+def _permissions(file: Situation) -> Decision | None:
+    does, standing = file.effects, file.standing
+    mild = not does.grave
+    if file.only_arrives:
+        return Decision(ALLOW, "moves", "is where the file moves to")
+    if does.creates and mild and file.birth.new:
+        return Decision(ALLOW, "creates", "is a new file")
+    if standing.named_itself or (standing.named and mild):
+        return Decision(ALLOW, "named", "is named in your request")
+    if standing.approved_grave or (standing.approved and mild):
+        return Decision(ALLOW, "approved", "is covered by your earlier yes")
+    if does.amends and mild and file.birth.brought:
+        return Decision(ALLOW, "brought", "is this session's own file, unchanged since it left it")
+    if does.amends and mild and file.repairs:
+        return Decision(ALLOW, "repair", "repairs this session's own proposal")
+    return None
+
+
+def _by_task(file: Situation) -> Decision | None:
+    if not file.task or file.effects.grave:
+        return None
+    if other := file.task.companion_of():
+        return Decision(ALLOW, "companion", f"goes with {other}, which this session may change")
+    if file.standing.agreed:
+        return Decision(ALLOW, "agreed", "is in what the agent proposed and you agreed to")
+    if file.task.is_remembered():
+        return Decision(ALLOW, "remembered", "was trusted to another session on this branch in the last seven days")
+    return None
+
+
+def _leftovers(file: Situation, mode: Mode) -> Decision | None:
+    if file.effects.grave:
+        return None
+    if file.policy_allows or (file.effects.whole_body and file.overwrite_allowed):
+        return Decision(ALLOW, "policy", "is allowed by house.toml")
+    if file.standing.for_prompt:
+        return Decision(ALLOW, "approved", "is covered by your yes for this prompt")
+    if mode == "review":
+        return Decision(ALLOW, "deferred", "wasn't named, and waits for your review")
+    return None
+
+
+def _doubt(file: Situation) -> str:
+    if file.birth.doubt:
+        return file.birth.doubt
+    if file.birth.brought:
+        return "is this session's own file, but that only lets it be amended"
+    return "would be a link" if file.effects.grave else NOT_MADE
+
+
+def outcome_of(decisions: list[Decision]) -> Outcome:
+    """A trial lands whole or not at all, so its strictest decision speaks for it."""
+    outcomes = {decision.outcome for decision in decisions}
+    return REFUSE if REFUSE in outcomes else ASK if ASK in outcomes else ALLOW

@@ -1,0 +1,124 @@
+"""Questions and reasons in words for someone who is in the middle of other work, and has read no manual."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from house_lsp.rules.change import Change
+from house_lsp.rules.decision import birth, standing
+from house_lsp.rules.decision.table import Decision
+from house_lsp.rules.states import Scope
+from house_lsp.rules.text import clip, counted
+
+MOST_NAMED = 3
+
+MEANINGS = {
+    "outside": "it is outside the workspace",
+    "protected": "it is a protected file, such as .env",
+    "unsaved": "an editor had unsaved changes to it",
+    "excluded": "you said no to it, or to leave it alone",
+    "config": "house.toml had a mistake",
+    "flagged": "the change looked risky, as when it removes a test",
+    "moves": "a file moved to a free place",
+    "creates": "it is a new file",
+    "named": "your prompt mentioned it",
+    "approved": "an earlier yes covered it",
+    "brought": "the agent made the file itself",
+    "repair": "the agent mended its own rejected text",
+    "companion": "it is the test, source or lock file of one that the agent may change",
+    "agreed": "the agent proposed it, and you said to go ahead",
+    "remembered": "it was trusted to another session on this branch in the last seven days",
+    "policy": "house.toml allows it",
+    "ignored": "git ignores it, and its earlier bytes are kept",
+    "background": "it also changes between commands, so something else is writing it",
+    "deferred": "your prompt didn't mention it, so it was left for your review",
+    "target_not_named": "your prompt didn't mention it",
+    "mode_ask": "the mode was ask",
+}
+_COVERS = {
+    "once": "this one change",
+    "file": "{files} for the rest of the session",
+    "prompt": "{files}, and the agent's edits to other files until your next prompt",
+}
+_BECAUSE = {
+    "protected": "You are asked about every change to {}, as with any protected file",
+    "unsaved": "An editor has unsaved changes to {}",
+    "config": "house.toml has a mistake, so you are asked about every change until it is mended",
+    "mode_ask": "The mode is ask, so you are asked about every change",
+    standing.BY_REQUEST: "Your prompt said to leave {} alone",
+    standing.BY_NO: "You said no to {} earlier",
+    standing.BY_FENCE: "Your prompt limits the work to certain files, and doesn't mention {}",
+    birth.CHANGED: "Your prompt didn't mention {}, and someone has changed what the agent wrote there",
+    birth.ANOTHER: "Your prompt didn't mention {}, which another session created",
+}
+
+
+class Asked(NamedTuple):
+    """One file of a question. `lines` are those added and removed, where they are known."""
+
+    change: Change
+    decision: Decision
+    grave: bool
+    flags: Sequence[str]
+    lines: tuple[int, int] | None = None
+
+
+def question(agent: str, files: Sequence[Asked], more: int, command: str, happened: bool) -> list[str]:
+    """Its sentences, with no full stops: what the agent wants or did, why the person is asked, and the flags."""
+    moved = {file.change.moved_from for file in files}
+    deeds = [_deed(file, happened) for file in files if file.change.after or file.change.path not in moved]
+    if more:
+        deeds.append(f"{counted(more, 'more file')} changed" if happened else f"change {counted(more, 'more file')}")
+    ran = f"`{clip(' '.join(command.split()), 80)}`"
+    if happened:
+        opening = f"While {agent} ran {ran}, {_joined(deeds, 'and')}"
+    else:
+        opening = (
+            f"{agent[:1].upper()}{agent[1:]} wants to {_joined(deeds, 'and')}{f', by running {ran}' if command else ''}"
+        )
+    alone = len(files) == 1 and not more
+    reasons: dict[str, list[str]] = {}
+    for file in files:
+        reasons.setdefault(_because(file), []).append("it" if alone else file.change.path)
+    flags = [
+        f"The change{'' if alone else f' to {file.change.path}'} {_joined(file.flags, 'and')}"
+        for file in files
+        if file.flags
+    ]
+    return [opening, *(said.format(_joined(names, "or")) for said, names in reasons.items() if said), *flags]
+
+
+def covers(scope: Scope, count: int, happened: bool = False) -> str:
+    """What a yes to a question about so many files covers."""
+    what = _COVERS[scope].format(files="this file" if count == 1 else "these files")
+    return f"{'Keeping it' if happened else 'A yes'} covers {what}"
+
+
+def _deed(file: Asked, happened: bool) -> str:
+    change, (added, removed) = file.change, file.lines or (0, 0)
+    path, size = change.path, f" (+{added} −{removed})" if added or removed else ""
+    if change.after is None:
+        verbs, size = (f"delete {path}", f"{path} was deleted"), f" ({counted(removed, 'line')})" if removed else ""
+    elif change.moved_from:
+        over = ", replacing the file there" if change.before else ""
+        verbs = f"move {change.moved_from} to {path}{over}", f"{change.moved_from} was moved to {path}{over}"
+    elif change.after.is_link:
+        verbs, size = (f"make {path} a link", f"{path} was made a link"), ""
+    elif change.before is None:
+        verbs, size = (f"create {path}", f"{path} was created"), f" ({counted(added, 'line')})" if added else ""
+    elif change.before.digest == change.after.digest:
+        verbs = f"change the permissions of {path}", f"the permissions of {path} were changed"
+    else:
+        verbs = f"edit {path}", f"{path} was edited"
+    return verbs[happened] + size
+
+
+def _because(file: Asked) -> str:
+    _, reason, why = file.decision
+    if reason == "target_not_named" and file.grave:
+        return "Your prompt didn't name {}"
+    usual = "Your prompt didn't mention {}" if reason == "target_not_named" else ""
+    return _BECAUSE.get(reason) or _BECAUSE.get(why, usual)
+
+
+def _joined(parts: Sequence[str], word: str) -> str:
+    return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else parts[0]

@@ -1,0 +1,1 @@
+"""Comparing texts by lines, merging them, and tracing who wrote each line."""

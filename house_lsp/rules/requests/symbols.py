@@ -1,0 +1,39 @@
+"""Names of code that a request uses, and those that a file defines."""
+
+import re
+from collections.abc import Iterator
+
+from house_lsp.rules.requests.tokens import Hit
+
+# A word that ends in one of these is a file's name, so `Invoice.py` doesn't say `Invoice`.
+_FILE_NAME = r"""(?xi) \. (?: c | cc | cjs | cpp | cs | css | csv | dart | exs? | go | h | hpp | html | ini | ipynb
+    | java | jpe?g | js | json | jsx | kt | lua | md | mjs | pdf | php | png | proto | py | pyi | rb | rs | rst | scala
+    | scss | sh | sql | svelte | svg | swift | toml | ts | tsx | txt | vue | xml | ya?ml ) $"""
+
+# What follows a verb that gives an order, as in "Add a test", and not a subject, as in "Invoice is wrong".
+_OBJECT = r" (?!(?:is|was|has|does|should|must|needs|can|will)(?:n['’]t)?\b)"
+
+_DEFINITION = r"""(?mx) ^\ufeff?[\ \t]*
+    (?: (?: pub(?:\([\w\ :]+\))? | export | default | declare | abstract | async | public | private
+          | protected | internal | static | final | sealed | open | data | partial | const | unsafe
+          | typedef | local | enum | case ) [\ \t]+ )*
+    (?: class | def | func | fn | function\*? | type | struct | interface | enum | trait ) [\ \t]+
+    (?: \( [^)\n]* \) [\ \t]* | self\. )?
+    (\w+)"""
+
+
+def said(text: str) -> Iterator[tuple[str, Hit]]:
+    """Each identifier. A plain lower-case word counts only in backticks, and "Add" in "Add a test" isn't sure."""
+    for run in re.finditer(r"(?P<opens>(?:\A|[.:!?]\s|\n)[ \t*#>•-]*+)?(?P<word>[\w./-]*[\w/-])?", text):
+        word, (start, end) = run["word"], run.span("word")
+        if not word or "/" in word or "-" in word or re.search(_FILE_NAME, word):
+            continue
+        quoted = text.endswith("`", 0, start) and text.startswith(("`", "("), end)
+        orders = run["opens"] is not None and word.isalpha() and word.istitle() and re.compile(_OBJECT).match(text, end)
+        for name in word.split("."):
+            if name.isidentifier() and (quoted or not (name.isalpha() and name.islower())):
+                yield name, Hit(start, not orders)
+
+
+def defined(source: str) -> set[str]:
+    return set(re.findall(_DEFINITION, source)) if source else set()

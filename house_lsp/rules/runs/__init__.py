@@ -1,0 +1,1 @@
+"""How a run ends: the cap on going on, and the verdict."""

@@ -1,0 +1,1 @@
+"""What can be told of a shell command before it runs."""

@@ -1,0 +1,135 @@
+"""Where a change's hunks lie in a document, as the editor has it now."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from itertools import compress, count
+from operator import ne
+
+from house_lsp.rules.diff.hunks import Hunk, differences
+from house_lsp.rules.text import encode
+from house_lsp.server.protocol.snapshot import Place, Span
+
+_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Layout:
+    """One side of a diff, and the editor's text of it, which may have been edited or may lag."""
+
+    def __init__(self, text: str, encoding: str) -> None:
+        self._encoding = encoding
+        self._base = self._lines = bare_lines(as_shown(text))
+        self._edits: list[Hunk] = []
+        self._buffer: str | None = None
+
+    def follow(self, buffer: str | None) -> "Layout":
+        """Take the editor's text. Only what changed since the last call is compared, so a keystroke costs little."""
+        if buffer is not self._buffer:
+            lines = self._base if buffer is None else bare_lines(buffer)
+            self._edits = [] if lines == self._base else self._edits_to(lines)
+            self._buffer, self._lines = buffer, lines
+        return self
+
+    @property
+    def distance(self) -> int:
+        """How many lines the editor's text differs by."""
+        return sum(len(edit.removed) + len(edit.added) for edit in self._edits)
+
+    @property
+    def last_line(self) -> int:
+        return max(0, len(self._lines) - 1)
+
+    def place(self, start: int, size: int) -> Place:
+        first = self._moved(start)
+        return Place(first, max(0, self._moved_end(start + size) - first) if size else 0)
+
+    def span(self, start: int, size: int) -> Span:
+        """Of some lines, or with none, of the line above the place where they would be."""
+        line, size = self.place(start, size)
+        lines = self._lines or [""]
+        first = min(line if size else max(0, line - 1), self.last_line)
+        last = min(first + max(0, size - 1), self.last_line)
+        codec, width = _UNITS[self._encoding]
+        return Span(first, last, len(lines[last].encode(codec, "replace")) // width)
+
+    def line_in_file(self, line: int) -> int:
+        """The line of the side that a line of the editor's stands for."""
+        index = bisect_right(self._edits, line, key=lambda edit: edit.new_start)
+        if index:
+            edit = self._edits[index - 1]
+            past = line - _new_end(edit)
+            inside = edit.old_start + min(line - edit.new_start, len(edit.removed) - 1)
+            line = _old_end(edit) + past if past >= 0 else inside
+        return max(0, min(line, len(self._base) - 1))
+
+    def without(self, hunks: Iterable[Hunk]) -> str:
+        """The editor's text with these hunks taken back. What the person typed stays, inside a hunk too."""
+        typed = {line for edit in self._edits for line in range(edit.new_start, _new_end(edit))}
+        lines, at = [], 0
+        for hunk in hunks:
+            line, size = self.place(hunk.new_start, len(hunk.added))
+            lines += [*self._lines[at:line], *bare_lines(as_shown("".join(hunk.removed)))]
+            lines += [self._lines[number] for number in range(max(at, line), line + size) if number in typed]
+            at = max(at, line + size)
+        return "\n".join([*lines, *self._lines[at:], *([""] if (self._buffer or "\n").endswith("\n") else [])])
+
+    def _edits_to(self, lines: list[str]) -> list[Hunk]:
+        old, edits = self._lines, self._edits
+        start = _shared(old, lines)
+        end = len(old) - _shared(old[start:][::-1], lines[start:][::-1])
+        # The earlier edits that this one touches are compared again with it.
+        low, high = bisect_left(edits, start, key=_new_end), bisect_right(edits, end, key=lambda edit: edit.new_start)
+        if low < high:
+            start, end = min(start, edits[low].new_start), max(end, _new_end(edits[high - 1]))
+        base_start = start - (_growth(edits[low - 1]) if low else 0)
+        base_end = end - (_growth(edits[high - 1]) if high else 0)
+        grown = len(lines) - len(old)
+        found = differences(self._base[base_start:base_end], lines[start : end + grown])
+        return [
+            *edits[:low],
+            *(Hunk(base_start + one.old_start, one.removed, start + one.new_start, one.added) for one in found),
+            *(edit._replace(new_start=edit.new_start + grown) for edit in edits[high:]),
+        ]
+
+    def _moved(self, line: int) -> int:
+        """Lines typed just above it come before it."""
+        return self._through(bisect_right(self._edits, line, key=lambda edit: edit.old_start), line)
+
+    def _moved_end(self, end: int) -> int:
+        """Lines typed just below it come after it."""
+        return self._through(bisect_left(self._edits, end, key=lambda edit: edit.old_start), end)
+
+    def _through(self, edits: int, line: int) -> int:
+        if not edits:
+            return line
+        edit = self._edits[edits - 1]
+        if line >= _old_end(edit):
+            return line + _growth(edit)
+        return edit.new_start + min(line - edit.old_start, len(edit.added))
+
+
+def as_shown(text: str) -> str:
+    """As an editor reads a file: with no byte-order mark, and with U+FFFD for bytes that aren't UTF-8."""
+    return text if text.isascii() else encode(text).decode("utf-8-sig", "replace")
+
+
+def bare_lines(text: str) -> list[str]:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").removesuffix("\n").split("\n") if text else []
+
+
+def _old_end(edit: Hunk) -> int:
+    return edit.old_start + len(edit.removed)
+
+
+def _new_end(edit: Hunk) -> int:
+    return edit.new_start + len(edit.added)
+
+
+def _growth(edit: Hunk) -> int:
+    """How far it, and all edits above it, have moved what follows."""
+    return _new_end(edit) - _old_end(edit)
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))

@@ -1,0 +1,1 @@
+"""The commands and messages that an editor sends, and what each does."""

@@ -1,0 +1,1 @@
+"""The workspaces that a server has open, each on a thread of its own."""

@@ -1,0 +1,1 @@
+"""The types that cross the wire, or pass between the server's threads."""

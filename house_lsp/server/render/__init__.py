@@ -1,0 +1,1 @@
+"""Turning questions, sessions and the review into what an editor shows."""

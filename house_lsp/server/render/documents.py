@@ -1,0 +1,122 @@
+"""The text of `house:` documents, and of the files that stand in for them in a plain client."""
+
+from collections import deque
+from collections.abc import Iterable
+from datetime import datetime
+
+from house_lsp import limits
+from house_lsp.errors import UsageError
+from house_lsp.gate.house import House
+from house_lsp.gate.reports import queries, timeline
+from house_lsp.gate.sessions import activity
+from house_lsp.rules.text import encode, is_binary, one_line, visible
+from house_lsp.server.buffers.unsaved import Buffers
+from house_lsp.server.protocol.uris import Addresses, Document
+from house_lsp.server.render.details import bytes_in_words
+from house_lsp.server.render.review_list import Review
+
+_MOST_LOG_LINES = 5000
+_LABELS = {"thinking": "thinking", "writing": "agent", "calling": "calling", "waiting": "waiting"}
+
+
+class Documents:
+    def __init__(self, house: House, review: Review, buffers: Buffers) -> None:
+        self._house, self._review, self._buffers = house, review, buffers
+        # The timeline read last, which an editor fetches again at every step of a run.
+        self._log: tuple[str, int, deque[str]] = "", 0, deque()
+        self._bases: dict[str, set[str]] = {}  # the base documents that were fetched, by path
+
+    def text(self, document: Document) -> str:
+        if document.kind == "session":
+            return self._timeline(document.id)
+        if document.kind == "output":
+            return visible(queries.output_of(self._house, document.id, document.name))
+        if document.kind == "base" and (typed := self._typed_base(document)) is not None:
+            return typed
+        data = self._content(document)
+        if isinstance(data, bytes) and not is_binary(data):
+            return data.decode("utf-8-sig", "replace")
+        size = len(data) if isinstance(data, bytes) else data
+        return (
+            f"(binary or too large to show: {bytes_in_words(size)})\n"
+            if size
+            else "(bytes that the house doesn't hold)\n"
+        )
+
+    def data(self, document: Document) -> bytes:
+        if isinstance(data := self._content(document), bytes):
+            return data
+        raise UsageError(
+            f"the house can't show {document.name}: it is over {limits.size(limits.TEXT_BYTES)}, or not kept."
+        )
+
+    def bases_of(self, paths: Iterable[str]) -> list[str]:
+        return [uri for path in paths for uri in self._bases.get(path, ())]
+
+    def _timeline(self, id: str) -> str:
+        session = queries.session(self._house, id)
+        _, seq, lines = self._log if self._log[0] == id else (id, 0, deque(maxlen=_MOST_LOG_LINES))
+        for fact in queries.facts(self._house, id, seq):
+            label, words = timeline.line(self._house, fact)
+            lines.append(f"{datetime.fromisoformat(fact.at).astimezone():%H:%M:%S}  {label:<9} {words}")
+            seq = fact.seq
+        self._log = id, seq, lines
+        earlier = [f"… `house log --session {id}` has the earlier facts"] if len(lines) == _MOST_LOG_LINES else []
+        heading = one_line(f"Session {id} · {session.agent} · {session.title}")
+        return "\n".join([heading, "", *earlier, *lines, *self._under_way(id), ""])
+
+    def _under_way(self, session: str) -> list[str]:
+        if not (doing := activity.of(self._house, session)):
+            return []
+        first, *rest = visible(doing.text).split("\n")
+        return [f"{'':10}{_LABELS[doing.phase]:<9} {first}".rstrip(), *(f"{'':20}{line}" for line in rest)]
+
+    def _content(self, document: Document) -> bytes | int | None:
+        """The bytes, else their size, if that is known."""
+        if document.kind == "gone":
+            return b""
+        if document.kind == "base":
+            return self._base(document)
+        if document.kind not in ("before", "after"):
+            raise UsageError("there is no such house: document. Use a URI that the server gave.")
+        changes = {one_line(change.path): change for change in queries.trial(self._house, document.id).changes}
+        if not (change := changes.get(document.name)):
+            raise UsageError(f"trial {document.id} has no file {document.name}. `house log` shows its files.")
+        source = changes.get(one_line(change.moved_from or ""), change)
+        version = change.after if document.kind == "after" else change.before or source.before
+        return self._stored(version.digest) if version else b""
+
+    def _stored(self, digest: str) -> bytes | int | None:
+        data = queries.content(self._house, digest)
+        return queries.content_size(self._house, digest) if data is None else data
+
+    def _base(self, document: Document) -> bytes | int | None:
+        path = self._path_of(document)
+        if (file := self._review.at(path)) and (part := file.part(document.id)):
+            return self._stored(part.old.digest) if part.old and part.old.digest else encode(part.before)
+        if not (status := self._house.disk.status(path)) or self._house.disk.is_folder(path):
+            return b""
+        return (
+            b"".join(self._house.disk.chunks(path, status)) if status.st_size <= limits.TEXT_BYTES else status.st_size
+        )
+
+    def _typed_base(self, document: Document) -> str | None:
+        """With the person's unsaved text in it, or that would pass for the agent's."""
+        path = self._path_of(document)
+        if path not in self._buffers.unsaved or not (buffers := self._buffers.of(path)):
+            return None
+        if not (file := self._review.at(path)) or not (part := file.part(document.id)):
+            return buffers[0][1]
+        if not part.new or part.new.digest or (part.old and part.old.digest):
+            return None
+        return file.layout(*buffers[0]).without(hunk.lines for hunk in part.hunks)
+
+    def _path_of(self, document: Document) -> str:
+        """A base document outlives its file's review, and is then the file itself."""
+        path = next((file.path for file in self._review.files if one_line(file.path) == document.name), None)
+        if path is None:
+            if (target := self._house.locate(document.name, follow=False)).outside:
+                raise UsageError("there is no such house: document. Use a URI that the server gave.")
+            path = target.path
+        self._bases.setdefault(path, set()).add(Addresses(self._house.root).document("base", document.id, path))
+        return path

@@ -1,0 +1,1 @@
+"""The index: what the workspace held when the house last scanned it, and so what a command has changed."""

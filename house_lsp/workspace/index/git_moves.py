@@ -1,0 +1,271 @@
+"""What is left of a command's changes without those that git brought from commits and stashes."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from house_lsp.platform import files, slashed
+from house_lsp.rules.change import Change, Version
+from house_lsp.rules.config.policy import is_git_internal
+from house_lsp.workspace.disk import Disk, new_file_mode
+from house_lsp.workspace.git.dot_git import fingerprint
+from house_lsp.workspace.git.repository import Repository, blob_hasher, git_mode
+from house_lsp.workspace.index.backups import IN_GIT, fetched
+from house_lsp.workspace.paths import relative
+
+# Moves of HEAD that bring no new bytes of their own. Any other, such as a commit, is authored.
+_NOT_AUTHORED = r"(?!.*?\(continue\):)(checkout|pull|merge|rebase|reset|cherry-pick|revert|clone|Branch|initial pull|$)"
+_MERGING = ("MERGE_MSG", "SQUASH_MSG", "MERGE_HEAD", "rebase-merge")
+_MOST_STASHES = 20
+
+
+class Position(NamedTuple):
+    """Where a repository stands. `merged` is the tree that an unfinished merge wrote, conflict markers and all."""
+
+    folder: str
+    fingerprint: list[int]
+    head: str = ""
+    moves: int = 0
+    stashes: Sequence[str] = ()
+    merged: str = ""
+
+
+def position_of(repository: Repository) -> Position:
+    merging = any(os.path.exists(os.path.join(repository.folder, name)) for name in _MERGING)
+    return Position(
+        repository.folder,
+        fingerprint(repository.top),
+        repository.commit("HEAD"),
+        int(repository.text("rev-list", "--walk-reflogs", "--count", "HEAD") or 0),
+        repository.text("rev-list", "--walk-reflogs", f"-{_MOST_STASHES}", "refs/stash", "--").split(),
+        repository.commit("AUTO_MERGE") if merging else "",
+    )
+
+
+def beyond_git(
+    disk: Disk, repository: Repository, before: Position | None, after: Position, changes: list[Change]
+) -> list[Change]:
+    """The changes that didn't follow git, each from what git had brought, and the work in stashes that were dropped."""
+    before = before or Position(after.folder, [])
+    inside = {slashed.relpath(disk.absolute(change.path), repository.top): change for change in changes}
+    dropped = _dropped(repository, before, after)
+    history = _History(disk, repository, before, after, [*inside, *(path for _, path in dropped)])
+    found = {
+        path: change if is_git_internal(path) else change._replace(before=history.brought(path, change))
+        for path, change in inside.items()
+        if is_git_internal(path) or not history.explains(path, change)
+    }
+    for stash, path in dropped:
+        if (own := relative(disk.root, os.path.join(repository.top, path))) and not disk.is_folder(own):
+            now = inside[path].after if path in inside else disk.keep(own)
+            change = found.get(path, Change(own, now, now))
+            if lost := history.lost_with(stash, path, change):
+                found[path] = change._replace(before=lost)
+    return list(found.values())
+
+
+def _dropped(repository: Repository, before: Position, after: Position) -> list[tuple[str, str]]:
+    """Each stash that has gone, with each path to which it holds a change."""
+    gone = [stash for stash in before.stashes if stash not in after.stashes]
+    left = repository.text("rev-list", "--walk-reflogs", "refs/stash", "--").split() if gone else []
+    return [
+        (stash, path)
+        for stash in gone
+        if stash not in left
+        for listing in (("diff-tree", f"{stash}^", stash), ("ls-tree", f"{stash}^3"))
+        for path in repository.names(listing[0], "-r", "-z", "--name-only", *listing[1:])
+    ]
+
+
+class _History:
+    """An entry is a file as a tree has it, its mode and its blob, or None where the tree lacks it."""
+
+    def __init__(self, disk: Disk, repository: Repository, before: Position, after: Position, paths: list[str]) -> None:
+        self._disk, self._git, self._before, self._after, self._paths = disk, repository, before, after, paths
+        self._trees: dict[str, dict[str, str]] = {}
+        self._authored: dict[str, list[str | None]] = {}
+        self._sources: dict[str, list[str | None]] = {}  # what each of those entries replaced
+        self._moves = self._moves_of_head()
+        for commit, sources in self._authored_commits():
+            for path in paths:
+                if all(self._entry(source, path) != self._entry(commit, path) for source in sources):
+                    self._authored.setdefault(path, []).append(self._entry(commit, path))
+                    self._sources.setdefault(path, []).append(self._entry(sources[0], path))
+
+    def explains(self, path: str, change: Change) -> bool:
+        old, new, authored = change.before, change.after, self._authored.get(path, [])
+        old_head, new_head = self._entry(self._before.head, path), self._entry(self._after.head, path)
+        if old and new and old.digest == new.digest and git_mode(old) == git_mode(new):
+            return False  # permissions that git doesn't keep
+        if not all(version.is_hashed for version in (old, new) if version):
+            return not authored and old_head != new_head
+        if not all(self._is(path, old, [entry]) for entry in authored):
+            return False  # an edit that the command then committed is still an edit
+        popped = list(self._stashed(self._before, path))
+        stashed = [entry for _, entry in self._stashed(self._after, path)]
+        preserved = self._is(path, old, [old_head, *authored, *stashed, *self._merged(self._before, path)])
+        arriving = [new_head, *(entry for _, entry in popped), *self._merged(self._after, path)]
+        if preserved and self._is(path, new, arriving):
+            return True
+        # What is left: a stash merged into the file, or uncommitted work carried across a move of HEAD.
+        mine = self._bytes(old)
+        merges = [
+            (base, side, self._blob(entry))
+            for base, entry in popped
+            for side in (mine, self._blob(new_head) if preserved else None)
+        ]
+        if old_head != new_head:
+            merges.append((old_head, self._blob(new_head), mine))
+        return any(self._merge_gives(self._blob(base), ours, theirs, self._bytes(new)) for base, ours, theirs in merges)
+
+    def brought(self, path: str, change: Change) -> Version | None:
+        """The file as the moves of HEAD alone would have left it. In doubt, as it was."""
+        old, old_head = change.before, self._entry(self._before.head, path)
+        new_head = self._entry(self._after.head, path)
+        # A reset may move HEAD and leave the files.
+        resets = any(how.startswith("reset") and commit != last for last, commit, how in self._moves)
+        if old_head == new_head or resets or not self._before.head:
+            return old
+        authored = list(zip(self._authored.get(path, ()), self._sources.get(path, ()), strict=True))
+        while authored and authored[-1][0] == new_head:
+            new_head = authored.pop()[1]
+        if old_head == new_head or " commit " in (new_head or "") or self._git.filtered([path]):
+            return old
+        clean = self._is(path, old, [old_head])
+        if new_head is None:
+            return None if clean and not authored else old
+        data = self._checked_out(path, new_head)
+        for entry, source in reversed(authored):
+            data = _merged(self._checked_out(path, entry), data, self._checked_out(path, source))
+        if not clean:  # uncommitted work counts as carried along only if it is still there
+            kept = self._holds(change.after, self._blob(old_head), self._bytes(old))
+            data = _merged(self._checked_out(path, old_head), data, self._raw(old)) if kept else None
+        return old if data is None else self._version(data, new_head, old)
+
+    def lost_with(self, stash: str, path: str, change: Change) -> Version | None:
+        """The file with a dropped stash's work in it, if that work is nowhere else now."""
+        base, entry = self._entry(f"{stash}^", path), self._entry(f"{stash}^3", path) or self._entry(stash, path)
+        elsewhere = [*self._authored.get(path, ()), *(other for _, other in self._stashed(self._after, path))]
+        if entry is None or entry in elsewhere or " commit " in entry or self._is(path, change.after, [entry]):
+            return None
+        if self._holds(change.after, self._blob(base), self._blob(entry)):
+            return None
+        stashed = None if self._git.filtered([path]) else self._checked_out(path, entry)
+        if stashed is None:
+            return Version(IN_GIT + entry.split()[1], _mode(entry, change.before))
+        applied = _merged(self._checked_out(path, base), self._raw(change.before), stashed)
+        return self._version(stashed if applied is None else applied, entry, change.before)
+
+    def _holds(self, version: Version | None, base: bytes | None, work: bytes | None) -> bool:
+        """Whether a file has every line that some work added."""
+        if work is None or (now := self._bytes(version)) is None:
+            return False
+        return set(work.splitlines()) <= {*(base or b"").splitlines(), *now.splitlines()}
+
+    def _checked_out(self, path: str, entry: str | None) -> bytes | None:
+        """With the line ends that git gives the file. It must have no filter, which this would run."""
+        if entry is None or self._blob(entry) is None:
+            return None
+        return self._git.ask("cat-file", "--filters", f"--path={path}", entry.split()[1])
+
+    def _version(self, data: bytes, entry: str, like: Version | None) -> Version:
+        return Version(self._disk.contents.put(data), _mode(entry, like))
+
+    def _moves_of_head(self) -> list[tuple[str, str, str]]:
+        """From which commit to which, and how, the earliest first."""
+        count, last = self._after.moves - self._before.moves, self._before.head
+        log = (
+            self._git.names("log", "--walk-reflogs", "-z", f"-{count}", "--format=%H %gs", "HEAD") if count > 0 else []
+        )
+        moves = [line.partition(" ")[::2] for line in reversed(log)]
+        # With no record of how HEAD got here, whatever it brought may be the command's own.
+        if not moves and self._after.head not in ("", last):
+            moves = [(self._after.head, "unknown")]
+        starts = [last, *(commit for commit, _ in moves)]
+        return [(start, *move) for start, move in zip(starts, moves, strict=False)]
+
+    def _authored_commits(self) -> Iterator[tuple[str, list[str]]]:
+        """Each commit that the command made, with the commits whose bytes it may have taken over."""
+        for last, commit, how in self._moves:
+            if not re.match(_NOT_AUTHORED, how):
+                yield commit, [last, f"{commit}^2"] if how.startswith("commit (merge)") else [last]
+
+    def _stashed(self, position: Position, path: str) -> Iterator[tuple[str | None, str | None]]:
+        """The entries before and after, of each stash that changes the path."""
+        for stash in position.stashes:
+            base, entry = self._entry(f"{stash}^", path), self._entry(f"{stash}^3", path) or self._entry(stash, path)
+            if entry != base:
+                yield base, entry
+
+    def _merged(self, position: Position, path: str) -> list[str | None]:
+        return [self._entry(position.merged, path)] if position.merged else []
+
+    def _entry(self, revision: str, path: str) -> str | None:
+        if revision not in self._trees:
+            self._trees[revision] = self._git.tree(revision, self._paths)
+        return self._trees[revision].get(path)
+
+    def _is(self, path: str, version: Version | None, entries: list[str | None]) -> bool:
+        if version is None:
+            return None in entries
+        blobs = [entry.split()[1] for entry in entries if entry and _has_mode(entry, version)]
+        return bool(blobs) and any(blob in blobs for blob in self._ids(path, version, blobs[0]))
+
+    def _ids(self, path: str, version: Version, like: str) -> Iterator[str]:
+        """The blobs that git may have made of these bytes, the cheapest guess first."""
+        if version.digest.startswith(IN_GIT):
+            yield version.digest.removeprefix(IN_GIT)
+        elif self._disk.contents.has(version.digest):
+            data = self._disk.contents.get(version.digest)
+            for form in (data, data.replace(b"\r\n", b"\n")):
+                hasher = blob_hasher(like, len(form))
+                hasher.update(form)
+                yield hasher.hexdigest()
+            yield self._git.ask("hash-object", "--stdin", f"--path={path}", input=data).decode().strip()
+
+    def _blob(self, entry: str | None) -> bytes | None:
+        return self._bytes(Version(IN_GIT + entry.split()[1], 0)) if entry else None
+
+    def _raw(self, version: Version | None) -> bytes | None:
+        version = fetched(self._disk, version, [self._git])
+        return self._disk.contents.small(version.digest) if version else None
+
+    def _bytes(self, version: Version | None) -> bytes | None:
+        data = self._raw(version)
+        return data and data.replace(b"\r\n", b"\n")
+
+    def _merge_gives(self, base: bytes | None, ours: bytes | None, theirs: bytes | None, result: bytes | None) -> bool:
+        if ours is None or theirs is None or result is None:
+            return False
+        from house_lsp.workspace.git.merge_file import merge
+
+        merged = merge(base or b"", ours, theirs).data
+        return bool(merged) and _sides(merged) == _sides(result)
+
+
+def _has_mode(entry: str, version: Version) -> bool:
+    """On Windows git checks out a script, and as a rule a link, as a plain file."""
+    return entry.startswith(git_mode(version)) or not files.HAS_EXECUTABLE_BIT
+
+
+def _mode(entry: str, like: Version | None) -> int:
+    if like and _has_mode(entry, like):
+        return like.mode
+    plain = new_file_mode()
+    if not files.HAS_EXECUTABLE_BIT:
+        return plain
+    return {"120000": 0o120777, "100755": plain | (plain & 0o444) >> 2}.get(entry.split()[0], plain)
+
+
+def _merged(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> bytes | None:
+    from house_lsp.workspace.git.merge_file import merge
+
+    both = None if base is None or ours is None or theirs is None else merge(base, ours, theirs)
+    return both.data if both and both.clean else None
+
+
+def _sides(text: bytes) -> list[bytes]:
+    """The text with each conflict settled one way, then the other. Labels and bounds of conflicts vary."""
+    conflict = rb"(?ms)^<{7} [^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\n(.*?)^>{7} [^\n]*\n"
+    return [re.sub(conflict, side, text) for side in (rb"\1", rb"\2")]

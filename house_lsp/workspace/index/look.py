@@ -1,0 +1,163 @@
+"""What the workspace held when the house last looked, and so what has changed since."""
+
+import os
+import time
+from typing import NamedTuple
+
+from house_lsp.ledger.store import timestamp
+from house_lsp.rules.change import Change, squash
+from house_lsp.rules.config.policy import Policy
+from house_lsp.workspace.disk import Disk
+from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint, shared_git_folder
+from house_lsp.workspace.git.repository import Repository, tracked_among
+from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
+from house_lsp.workspace.index.backups import IN_GIT, Keeper, fetched, of_size
+from house_lsp.workspace.index.git_moves import Position, beyond_git, position_of
+from house_lsp.workspace.index.scan import Scan
+from house_lsp.workspace.index.store import Folders
+from house_lsp.workspace.paths import relative
+from house_lsp.workspace.watch import resident_process
+from house_lsp.workspace.watch.client import changed_since
+
+# It goes up when the house comes to look at other files than before, so that an earlier index is swept afresh.
+_VIEW = 2
+
+
+class Look(NamedTuple):
+    """The difference between two looks. `Index.edits` makes its changes fit for a trial."""
+
+    changes: list[Change]
+    made_folders: list[str]
+    removed_folders: list[str]
+    before: dict[str, Position]
+    after: dict[str, Position]
+    ignored: list[str]  # the paths among the changes that git ignores
+    sizes: dict[str, int]  # what the changed files that git had vouched for measured
+    hinted: bool  # whether it went by the watcher's word
+
+    def shares_stashes(self) -> bool:
+        return any(os.path.isdir(os.path.join(shared_git_folder(top), "worktrees")) for top in self.after)
+
+    def drops_a_stash(self) -> bool:
+        return any(set(was.stashes) - set(self.after.get(top, was).stashes) for top, was in self.before.items())
+
+    def blind_to_stashes(self) -> "Look":
+        """As if the stashes that have gone were still there. Worktrees share them, so they may be another's."""
+        after = {
+            top: now._replace(stashes=[*now.stashes, *self.before.get(top, now).stashes])
+            for top, now in self.after.items()
+        }
+        return self._replace(after=after)
+
+    def commits(self) -> list[str]:
+        """Those that were made between the two looks."""
+        earlier = {top: position.moves for top, position in self.before.items()}
+        moved = [(top, count) for top, now in self.after.items() if (count := now.moves - earlier.get(top, 0)) > 0]
+        return [commit.id for top, count in moved for commit in Repository(top).commits_among(count)]
+
+
+class Index:
+    """Hold `folders.db.transaction()` from a look until what it found is in the ledger."""
+
+    def __init__(self, disk: Disk, state: str) -> None:
+        self._disk, self._state = disk, state
+        self.folders = Folders(state)
+
+    def look(self, policy: Policy, *, sweep: bool = False) -> Look:
+        """Bring the index up to date: from the watcher's hints if it vouches for them, else by a sweep."""
+        folders, started = self.folders, timestamp(time.time())
+        earlier, late_keeper = folders.note("rules"), Keeper(self._disk, ask_git=True)
+        with resident_process.starting(self._disk.root, self._state):
+            if not earlier:
+                late_keeper.tracked_folders()  # git is asked while the watches are set
+        cursor, hints = changed_since(self._state, folders.note("cursor") or "")
+        scan = Scan(
+            self._disk,
+            folders,
+            earlier["above"] if earlier else [],
+            Policy(protect=earlier["protect"]) if earlier else policy,
+            Keeper(self._disk, ask_git=False),
+            afresh=False,
+        )
+        if earlier and (sweep or hints is None):
+            scan.sweep()
+        elif earlier and hints:
+            scan.around(hints)
+        before = {top: Position(*position) for top, position in (folders.note("positions") or {}).items()}
+        tops = {*before, *(self._disk.absolute(folder).rstrip("/") for folder in scan.repositories)}
+        late = self._follow_rules(policy, scan.changes, tops, late_keeper)
+        tops |= {self._disk.absolute(folder).rstrip("/") for folder in late.repositories}
+        after = self._positions(before, tops)
+        folders.set_note("cursor", cursor)
+        folders.set_note("at", started)
+        ignored = {*scan.ignored, *late.ignored}
+        ignored -= tracked_among(self._disk.root, list(ignored))
+        changes = squash(scan.changes + late.changes)
+        hinted = bool(earlier) and not sweep and hints is not None
+        sizes = late.sizes | scan.sizes
+        return Look(changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored), sizes, hinted)
+
+    def edits(self, look: Look) -> list[Change]:
+        """The changes that didn't follow git, by SHA-256, with their bytes in the house's contents."""
+        positions = look.before | look.after
+        tops = sorted(positions, key=len, reverse=True)
+        owned: dict[str | None, list[Change]] = {top: [] for top in tops if look.drops_a_stash()}
+        for change in sorted(look.changes, key=lambda change: change.path):
+            absolute = self._disk.absolute(change.path)
+            owned.setdefault(next((top for top in tops if relative(top, absolute)), None), []).append(change)
+        found = owned.pop(None, [])
+        for top in filter(None, owned):
+            changes, before, after = owned[top], look.before.get(top), look.after.get(top)
+            moved = after is not None and after != before
+            in_git = any(v.digest.startswith(IN_GIT) for change in changes for v in (change.before, change.after) if v)
+            if not moved and not in_git:
+                found += changes
+                continue
+            # A file may have been vouched for by a repository around the one that holds it now.
+            holders = [Repository(other, positions[other].folder) for other in tops if relative(other, top) is not None]
+            own = beyond_git(self._disk, holders[0], before, after, changes) if after and moved else changes
+            seen = {change.path: change.before for change in changes}
+            for path, old, new, *_ in own:
+                size = look.sizes.get(path) if old == seen.get(path) else None
+                old = of_size(self._disk, fetched(self._disk, old, holders), size)
+                found.append(Change(path, old, fetched(self._disk, new, holders)))
+            for repository in holders:
+                repository.close()
+        return [change for change in found if change.before != change.after]
+
+    def _follow_rules(self, policy: Policy, changes: list[Change], tops: set[str], keeper: Keeper) -> Scan:
+        """Where the ignore rules or the protected paths have changed, ask again what is left out."""
+        folders, root = self.folders, self._disk.root
+        earlier = folders.note("rules")
+        excludes = earlier["excludes"] if earlier else Repository(enclosing_repository(root) or root).user_excludes()
+        above = rules_above(root, excludes)
+        now: dict[str, object] = {
+            "above": [list(rules) for rules in above],
+            "protect": list(policy.protect),
+            "excludes": excludes,
+        }
+        now["view"] = _VIEW
+        suspects = {os.path.dirname(change.path) for change in changes if change.path.endswith(IGNORE_FILE)}
+        suspects |= {folder for top in tops if (folder := relative(root, top)) is not None}
+        outdated = [""] if now != earlier else []
+        for folder in sorted(suspects):
+            if folders.rules(folder) not in (None, folder_rules(self._disk.absolute(folder))):
+                outdated.append(folder)
+        scan = Scan(self._disk, folders, above, policy, keeper, afresh=True)
+        for folder in [""] if "" in outdated else outdated:
+            scan.everything_under(folder)
+        for folder in outdated:
+            folders.set_rules(folder, folder_rules(self._disk.absolute(folder)))
+        if now != earlier:
+            folders.set_note("rules", now)
+        return scan
+
+    def _positions(self, before: dict[str, Position], tops: set[str]) -> dict[str, Position]:
+        after = {}
+        for top in filter(None, {*tops, enclosing_repository(self._disk.root)}):
+            if os.path.exists(os.path.join(top, ".git")):
+                same = top in before and before[top].fingerprint == fingerprint(top)
+                after[top] = before[top] if same else position_of(Repository(top))
+        if after != before:
+            self.folders.set_note("positions", after)
+        return after

@@ -1,0 +1,1 @@
+"""Running a command so that its writes don't reach the workspace."""
