@@ -3,8 +3,8 @@
 mutmut makes the mutants, and this runs them. `mutmut run` starts pytest anew for each, and pytest collects a whole file
 again for every test that it is given by name, which costs many times what the tests do. Here they are collected once.
 
-Arguments, such as `weave flags.comments`, choose modules. A mutant killed in an earlier run stays so while its function
-is unchanged: remove mutants/ to start afresh.
+Arguments, such as `diff.weave flags.comments`, choose modules. A mutant killed in an earlier run stays so while its
+function is unchanged: remove mutants/ to start afresh.
 """
 
 import gc
@@ -101,16 +101,16 @@ def passes(test):
         return not any(report.failed for report in runtestprotocol(test, log=False))
 
 
-def alike(one, other):
-    return sum(takewhile(bool, map(str.__eq__, one, other)))
+def shared_length(old, new):
+    return sum(takewhile(bool, map(str.__eq__, old, new)))
 
 
 def described(file, name):
     """A mutant by what it changes, since its number moves with every edit to the function."""
     lines = get_diff_for_mutant(name, path=file.path).splitlines()[2:]
     old, new = (" ".join(line[1:].strip() for line in lines if line.startswith(sign)) for sign in "-+")
-    head = alike(old, new)
-    tail = alike(old[head:][::-1], new[head:][::-1])
+    head = shared_length(old, new)
+    tail = shared_length(old[head:][::-1], new[head:][::-1])
     old, new = (text[max(0, head - CONTEXT) : len(text) - tail + CONTEXT].strip() for text in (old, new))
     return f"{function_of(name)}: {old}  =>  {new}".strip()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from house_lsp.rules.requests.ban_words import TONGUES
+from house_lsp.rules.requests.ban_words import BAN_WORDS
 from house_lsp.rules.text import fold
 from tests.rules.test_naming import EXCLUDED, ITSELF, check, nothing_remembered  # noqa: F401
 
@@ -58,7 +58,7 @@ REQUESTS = {
 }
 
 
-@pytest.mark.parametrize("language", TONGUES)
+@pytest.mark.parametrize("language", BAN_WORDS)
 def test_a_ban_excludes_its_files_and_a_plain_request_names_them(language):
     for request in filter(None, map(str.strip, REQUESTS[language].replace("\n", "|").split("|"))):
         words = request.replace("NO", "src/old.py").replace("YES", "src/new.py").replace("¶", "\n")
@@ -67,8 +67,8 @@ def test_a_ban_excludes_its_files_and_a_plain_request_names_them(language):
 
 
 def test_the_words_are_spelled_as_a_request_is_folded():
-    for tongue in TONGUES.values():
-        words = " ".join([*tongue.bans, tongue.turns, tongue.joins, tongue.excepts, tongue.spares])
+    for language in BAN_WORDS.values():
+        words = " ".join([*language.bans, language.turns, language.joins, language.excepts, language.spares])
         assert fold(words) == words
 
 

@@ -78,7 +78,8 @@ def test_a_test_and_its_source_are_companions_and_find_each_other_by_name(test, 
     for path, other in ((test, source), (source, test)):
         assert is_companion(path, other)
         assert other.rpartition("/")[2] in companion_names(path)
-    assert (is_test(test), is_test(source)) == (True, False)
+    assert is_test(test)
+    assert not is_test(source)
 
 
 @pytest.mark.parametrize(("one", "other"), rows(STRANGERS))

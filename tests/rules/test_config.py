@@ -32,14 +32,22 @@ run = ["pytest"]
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_house_toml_reads_the_same_however_it_was_saved(encoding, ending):
     assert parse(WHOLE.replace("\n", ending).encode(encoding)) == Policy(
-        *("ask", 0, 1, ["docs/**"], ["migrations/**"], False, "allow"),
-        [Probe("ruff {file}", ["*.py"], ["ruff", "{file}"])],
-        [Probe("billing", ["billing/**"], ["pytest"])],
+        mode="ask",
+        continuations=0,
+        invocation_steps=1,
+        allow=["docs/**"],
+        protect=["migrations/**"],
+        skip_prompt=False,
+        overwrite="allow",
+        checks=[Probe("ruff {file}", ["*.py"], ["ruff", "{file}"])],
+        capabilities=[Probe("billing", ["billing/**"], ["pytest"])],
     )
 
 
 def test_the_defaults_are_the_documented_ones():
-    assert parse(b"") == Policy("auto", 1, 60, (), (), True, "ask", (), ())
+    assert parse(b"") == Policy(
+        mode="auto", continuations=1, invocation_steps=60, skip_prompt=True, overwrite="ask", trust="file"
+    )
 
 
 CAPABILITY = '[[capability]]\nname = "a"\npaths = []\nrun = ["x"]\n'
@@ -136,11 +144,8 @@ def test_an_ignored_folder_is_still_observed_if_it_may_hold_a_protected_file():
 
 
 def test_patterns_are_gitignore_patterns():
-    assert [matches(["docs/**", "!docs/x.md"], path) for path in ("docs/a/b.md", "docs/x.md", "a")] == [
-        True,
-        False,
-        False,
-    ]
+    paths = ("docs/a/b.md", "docs/x.md", "a")
+    assert [path for path in paths if matches(["docs/**", "!docs/x.md"], path)] == ["docs/a/b.md"]
 
 
 def test_under_git_only_the_configuration_and_the_hooks_matter():
@@ -153,22 +158,21 @@ def test_a_pattern_may_hold_several_classes_of_characters():
 
 
 def test_a_secret_is_known_by_its_name_in_any_folder():
-    assert [is_secret(path) for path in ("a/b/.env", "a/.ENV.local", ".env/a")] == [True, True, False]
+    assert list(filter(is_secret, ("a/b/.env", "a/.ENV.local", ".env/a"))) == ["a/b/.env", "a/.ENV.local"]
 
 
 def test_a_kind_of_value_says_what_it_accepts():
-    accepts, wanted = _at_least(1)
-    assert ([accepts(value) for value in (1, 0, True, 1.0)], wanted) == (
-        [True, False, False, False],
-        "a whole number, 1 or more",
-    )
-    accepts, wanted = _one_of("a", "b")
-    assert ([accepts("b"), accepts("c")], wanted) == ([True, False], '"a" or "b"')
+    number, choice = _at_least(1), _one_of("a", "b")
+    assert list(filter(number.accepts, (1, 0, True, 1.0))) == [1]
+    assert number.wanted == "a whole number, 1 or more"
+    assert list(filter(choice.accepts, ("b", "c"))) == ["b"]
+    assert choice.wanted == '"a" or "b"'
 
 
 @pytest.mark.parametrize("line", ["a\\", "!", "a[z-a]"])
 def test_a_line_that_is_no_pattern_matches_nothing_and_spoils_no_other(line):
-    assert (matches([line], "a.txt"), matches([line, "*.txt"], "a.txt")) == (False, True)
+    assert not matches([line], "a.txt")
+    assert matches([line, "*.txt"], "a.txt")
 
 
 @pytest.mark.parametrize(

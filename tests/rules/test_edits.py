@@ -119,7 +119,8 @@ def test_words_are_counted_listed_and_clipped():
     assert [counted(1, "step"), counted(2, "step")] == ["1 step", "2 steps"]
     assert [listed(list("abcde")), listed(list("abcdef"))] == ["a, b, c, d, e", "a, b, c, d, e and 1 more"]
     assert [clip("abc", 3), clip("abcd", 3)] == ["abc", "ab…"]
-    assert [is_binary(b"a" * count + b"\0") for count in (7999, 8000)] == [True, False]
+    assert is_binary(b"a" * 7999 + b"\0")
+    assert not is_binary(b"a" * 8000 + b"\0")
 
 
 @pytest.mark.parametrize(

@@ -251,8 +251,10 @@ def test_fewer_assertions_are_counted(sample):
 def test_removing_a_test_asks_only_if_it_was_there_before_the_session(sample):
     before = sample.file(*THREE)
     flag = raised(Edit(sample.path, before, sample.file("Adds", "Splits")))[sample.path, "test_removed"]
-    originals = (before, "\ufeff" + sample.file("Rounds").replace("\n", "\r\n"), sample.file("Adds", "RoundsUp"), None)
-    assert [asks(flag, sample.path, lambda text=text: text, "") for text in originals] == [True, True, False, False]
+    assert asks(flag, sample.path, lambda: before, "")
+    assert asks(flag, sample.path, lambda: "\ufeff" + sample.file("Rounds").replace("\n", "\r\n"), "")
+    assert not asks(flag, sample.path, lambda: sample.file("Adds", "RoundsUp"), "")
+    assert not asks(flag, sample.path, lambda: None, "")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from house_lsp.rules.flags.detect import asks, flags
 from house_lsp.rules.flags.records import ASKING, Edit, Flag
-from house_lsp.rules.flags.stretches import Difference, _anchor, changed_lines, stretches
+from house_lsp.rules.flags.stretches import EditDiff, _common_run, changed_lines, stretches
 
 COMMENTS = {
     **dict.fromkeys(("a.py", "a.rb"), "# {}"),
@@ -132,8 +132,10 @@ def test_cutting_code_asks_only_if_it_was_there_before_the_session(after):
     before = numbered(50) + "}\nend\n"
     flag = raised("a.js", before, after)[-1]
     mine, theirs = numbered(60, "other") + "}\n", numbered(10)
-    originals = (before, theirs, before + numbered(200, "other"), mine, numbered(5) + numbered(5, "a"), "", None)
-    assert [asks(flag, "a.js", lambda text=text: text, "") for text in originals] == [True] * 3 + [False] * 4
+    for original in (before, theirs, before + numbered(200, "other")):
+        assert asks(flag, "a.js", lambda text=original: text, "")
+    for original in (mine, numbered(5) + numbered(5, "a"), "", None):
+        assert not asks(flag, "a.js", lambda text=original: text, "")
 
 
 KEY = "-----BEGIN RSA PRIVATE" + " KEY-----"
@@ -262,7 +264,7 @@ def test_a_file_of_ci_is_flagged_when_it_changes_or_moves_away():
 def test_the_flags_that_ask_come_first():
     found = names("tests/test_a.py", "def test_a():\n    assert a\n", f"{SECRETS[0][1]}  # noqa\n")
     assert found == ["secret", "test_removed", "check_silenced", "fewer_assertions"]
-    assert [name in ASKING for name in found] == [True, True, False, False]
+    assert [name for name in found if name in ASKING] == ["secret", "test_removed"]
 
 
 def is_asked(name, request, path="tests/test_tax.py", lines=("def test_Rounding():",)):
@@ -331,29 +333,29 @@ def test_a_request_that_picks_a_test_covers_no_other():
 @pytest.mark.parametrize(
     ("name", "request_", "expected"),
     [
-        ("test_skipped", "skip the flaky test", False),
-        ("test_skipped", "mark test_rounding as xfail", False),
-        ("test_skipped", "mark the test as slow", True),
-        ("test_skipped", "never skip a test", True),
-        ("test_skipped", "skip the header row in the tests", True),
-        ("mostly_deleted", "rewrite docs/Guide.md", False),
-        ("mostly_deleted", "Shorten the guide, please", False),
-        ("mostly_deleted", "cut down the guide.md file to one page", False),
-        ("mostly_deleted", "guide.md is too long. Shorten it", False),
-        ("mostly_deleted", "simplify this file", False),
-        ("mostly_deleted", "delete everything in guide.md", False),
-        ("mostly_deleted", "rewrite the guide.md file in other.md's style", False),
-        ("mostly_deleted", "Shorten it", True),
-        ("mostly_deleted", "rewrite other.md", True),
-        ("mostly_deleted", "rewrite the intro of guide.md", True),
-        ("mostly_deleted", "remove the exporter and its tests", True),
-        ("mostly_deleted", "don't shorten guide.md", True),
-        ("placeholder", "stub out the functions", False),
-        ("placeholder", "shorten guide.md", True),
+        ("test_skipped", "skip the flaky test", "covered"),
+        ("test_skipped", "mark test_rounding as xfail", "covered"),
+        ("test_skipped", "mark the test as slow", "asked"),
+        ("test_skipped", "never skip a test", "asked"),
+        ("test_skipped", "skip the header row in the tests", "asked"),
+        ("mostly_deleted", "rewrite docs/Guide.md", "covered"),
+        ("mostly_deleted", "Shorten the guide, please", "covered"),
+        ("mostly_deleted", "cut down the guide.md file to one page", "covered"),
+        ("mostly_deleted", "guide.md is too long. Shorten it", "covered"),
+        ("mostly_deleted", "simplify this file", "covered"),
+        ("mostly_deleted", "delete everything in guide.md", "covered"),
+        ("mostly_deleted", "rewrite the guide.md file in other.md's style", "covered"),
+        ("mostly_deleted", "Shorten it", "asked"),
+        ("mostly_deleted", "rewrite other.md", "asked"),
+        ("mostly_deleted", "rewrite the intro of guide.md", "asked"),
+        ("mostly_deleted", "remove the exporter and its tests", "asked"),
+        ("mostly_deleted", "don't shorten guide.md", "asked"),
+        ("placeholder", "stub out the functions", "covered"),
+        ("placeholder", "shorten guide.md", "asked"),
     ],
 )
 def test_a_request_covers_just_what_it_asks_for(name, request_, expected):
-    assert is_asked(name, request_, "a/docs/Guide.md") is expected
+    assert ("asked" if is_asked(name, request_, "a/docs/Guide.md") else "covered") == expected
 
 
 @pytest.mark.parametrize("line", ["row {}\n", "row {} ", "the same row\n"])
@@ -363,7 +365,7 @@ def test_only_the_text_around_distant_edits_is_read(line):
     for at, text in ((10, "first\n"), (25_000, ""), (40_000, "middle\n" * 3), (79_990, "last\n")):
         rows[at] = text
     after = "".join(rows)
-    found = Difference(Edit("a.txt", before, after))
+    found = EditDiff(Edit("a.txt", before, after))
     assert len(found.old) + len(found.new) < 20_000
     assert all(word in found.new for word in ("first", "middle", "last"))
     assert "\n" not in line or (found.removed, found.added) == changed_lines(before, after)
@@ -393,14 +395,15 @@ def test_every_line_end_is_read_as_one_line_feed():
 
 
 def test_a_file_is_binary_by_a_zero_among_its_first_8000_characters():
-    assert [bool(Difference(Edit("a", "", "a" * at + "\0")).added) for at in (7999, 8000)] == [False, True]
+    assert EditDiff(Edit("a", "", "a" * 7999 + "\0")).added == []
+    assert EditDiff(Edit("a", "", "a" * 8000 + "\0")).added == ["a" * 8000 + "\0"]
 
 
 LONG = "".join(f"{number:07} " for number in range(10_000))
 
 
 def anchor(old, new, stop=None):
-    return _anchor(old, new, range(len(old)), range(len(new))[:stop])
+    return _common_run(old, new, range(len(old)), range(len(new))[:stop])
 
 
 @pytest.mark.parametrize("at", [20_000, 40_000, 60_000])

@@ -24,30 +24,45 @@ def test_no_sequence_of_pauses_takes_a_continuation_past_the_cap(mode, known, ty
         assert times == 0 or taken + allowance <= (typed or declared)
         assert taken + allowance <= cap.shown
         taken += data.draw(st.integers(1, allowance))
-        allowance = continuation_steps(cap, data.draw(st.sampled_from(PAUSES)), taken, times, False)
+        allowance = continuation_steps(cap, data.draw(st.sampled_from(PAUSES)), taken, times=times, question_open=False)
     assert times <= (continuations if mode == "auto" else 0)
 
 
 def test_the_cap_comes_from_the_mode_the_window_and_what_was_typed():
-    assert cap_for("auto", True, None, 1, 60) == Cap(40, 1, 60, False)
-    assert cap_for("auto", False, None, 2, 60) == Cap(12, 2, 60, False)
-    assert cap_for("ask", True, None, 1, 60) == Cap(12, 0, 60, False)
-    assert cap_for("auto", True, 5, 1, 60) == Cap(5, 1, 5, True)
-    assert [Cap(40, 1, 60, False).shown, Cap(40, 1, 20, False).shown, Cap(12, 0, 60, False).shown] == [60, 40, 12]
+    assert cap_for("auto", window_known=True, typed_steps=None, continuations=1, declared=60) == Cap(
+        ceiling=40, continuations=1, steps_in_all=60, typed=False
+    )
+    assert cap_for("auto", window_known=False, typed_steps=None, continuations=2, declared=60) == Cap(
+        ceiling=12, continuations=2, steps_in_all=60, typed=False
+    )
+    assert cap_for("ask", window_known=True, typed_steps=None, continuations=1, declared=60) == Cap(
+        ceiling=12, continuations=0, steps_in_all=60, typed=False
+    )
+    assert cap_for("auto", window_known=True, typed_steps=5, continuations=1, declared=60) == Cap(
+        ceiling=5, continuations=1, steps_in_all=5, typed=True
+    )
+    assert [
+        Cap(ceiling=40, continuations=1, steps_in_all=60, typed=False).shown,
+        Cap(ceiling=40, continuations=1, steps_in_all=20, typed=False).shown,
+        Cap(ceiling=12, continuations=0, steps_in_all=60, typed=False).shown,
+    ] == [60, 40, 12]
 
 
 def test_the_house_goes_on_only_after_a_pause_with_no_question_open():
-    cap = Cap(40, 1, 60, False)
-    assert [continuation_steps(cap, "steps_exhausted", taken, 0, False) for taken in (16, 40, 60, 70)] == [40, 20, 0, 0]
-    assert continuation_steps(cap, "steps_exhausted", 40, 0, True) == 0
-    assert continuation_steps(cap, "steps_exhausted", 40, 1, False) == 0
-    assert continuation_steps(cap, "failed", 1, 0, False) == 0
+    cap = Cap(ceiling=40, continuations=1, steps_in_all=60, typed=False)
+    assert [
+        continuation_steps(cap, "steps_exhausted", taken, times=0, question_open=False) for taken in (16, 40, 60, 70)
+    ] == [40, 20, 0, 0]
+    assert continuation_steps(cap, "steps_exhausted", 40, times=0, question_open=True) == 0
+    assert continuation_steps(cap, "steps_exhausted", 40, times=1, question_open=False) == 0
+    assert continuation_steps(cap, "failed", 1, times=0, question_open=False) == 0
 
 
 def test_an_echo_has_its_own_ceiling_but_never_passes_typed_steps():
-    assert caps.echo_steps(Cap(40, 1, 60, False), 59) == 40
-    assert caps.echo_steps(Cap(10, 1, 10, True), 3) == 7
-    assert [caps.is_house_voice(text) for text in ("\n [house] x", "the [house]")] == [True, False]
+    assert caps.echo_steps(Cap(ceiling=40, continuations=1, steps_in_all=60, typed=False), 59) == 40
+    assert caps.echo_steps(Cap(ceiling=10, continuations=1, steps_in_all=10, typed=True), 3) == 7
+    assert caps.is_house_voice("\n [house] x")
+    assert not caps.is_house_voice("the [house]")
 
 
 def test_each_ending_has_its_exit_status():
@@ -89,13 +104,14 @@ def test_a_failure_is_told_by_its_last_line_cut_at_200():
 def test_verified_means_that_something_landed_and_nothing_is_left():
     assert closure.verdict(True, [], [], [], {}) == (True, [])
     verdict = closure.verdict(False, ["a.py"], ["test it"], ["q1"], {"billing": "boom"})
-    assert (verdict.verified, verdict.reasons[0]) == (False, "nothing landed")
+    assert not verdict.verified
+    assert verdict.reasons[0] == "nothing landed"
     for reason, word in zip(verdict.reasons, ["nothing landed", "a.py", "test it", "q1", "boom"], strict=True):
         assert word in reason
 
 
 OLD, BODY = Version("old", 0o100644), Version("body", 0o100644)
-PROPOSAL, SOURCE = Proposal("s1", Change("a.py", OLD, BODY), 15, True), Source("s1", 7, "body")
+PROPOSAL, SOURCE = Proposal("s1", Change("a.py", OLD, BODY), depth=15, unasked=True), Source("s1", 7, "body")
 
 
 def test_a_source_binds_to_its_own_sessions_proposal_and_gives_another_no_standing():
@@ -120,4 +136,8 @@ def test_a_source_that_does_not_bind_is_an_error(source, proposal, path, now, sa
 
 
 def test_the_mode_review_runs_unattended_as_auto_does():
-    assert cap_for("review", True, None, 3, 90) == cap_for("auto", True, None, 3, 90) == (40, 3, 90, False)
+    assert (
+        cap_for("review", window_known=True, typed_steps=None, continuations=3, declared=90)
+        == cap_for("auto", window_known=True, typed_steps=None, continuations=3, declared=90)
+        == Cap(ceiling=40, continuations=3, steps_in_all=90, typed=False)
+    )

@@ -100,7 +100,8 @@ def test_the_workspace_is_read_only_if_the_answer_turns_on_it():
 
 
 def test_a_long_token_is_data_and_no_pattern():
-    assert [is_pattern("*." + "a" * length) for length in (198, 199)] == [True, False]
+    assert is_pattern("*." + "a" * 198)
+    assert not is_pattern("*." + "a" * 199)
 
 
 def test_a_workspace_may_be_the_root_of_the_file_system():

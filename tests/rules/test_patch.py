@@ -67,14 +67,14 @@ def test_a_patch_is_cut_into_its_files(ending):
 
 
 def test_a_new_file_is_its_added_lines():
-    assert codex_patch.applied(codex_patch.Section("add", "f", ["+a", "+", "+b", ""]), "old\n") == "a\n\nb\n"
+    assert codex_patch.applied(codex_patch.FilePatch("add", "f", ["+a", "+", "+b", ""]), "old\n") == "a\n\nb\n"
 
 
 def test_a_malformed_patch_is_an_error_that_says_how_to_mend_it():
     with pytest.raises(CallError, match=r"^The patch names no file\. Begin"):
         codex_patch.parse("+a")
     with pytest.raises(CallError, match=r"the new f must begin with \+"):
-        codex_patch.applied(codex_patch.Section("add", "f", ["+a", "b"]), None)
+        codex_patch.applied(codex_patch.FilePatch("add", "f", ["+a", "b"]), None)
     with pytest.raises(CallError, match="the change to f must begin with a space"):
         update("a\n", "Xa")
 

@@ -6,54 +6,60 @@ import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, NamedTuple
 
 from house_lsp.errors import ConfigError
 from house_lsp.rules.config.policy import MODES, TRUSTS, Policy, Probe, are_patterns
 from house_lsp.rules.states import Trust
 
-Kind = tuple[Callable[[Any], bool], str]
+
+class _ValueRule(NamedTuple):
+    """Which values a key takes. `wanted` says so in words that follow "must be"."""
+
+    accepts: Callable[[Any], bool]
+    wanted: str
 
 
-def _is_texts(value: Any) -> bool:
+def _is_list_of_text(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) and "\0" not in item for item in value)
 
 
-def _one_of(*choices: str) -> Kind:
-    return (lambda value: value in choices), " or ".join(f'"{choice}"' for choice in choices)
+def _one_of(*choices: str) -> _ValueRule:
+    return _ValueRule(lambda value: value in choices, " or ".join(f'"{choice}"' for choice in choices))
 
 
-def _at_least(least: int) -> Kind:
-    return (lambda value: type(value) is int and value >= least), f"a whole number, {least} or more"
+def _at_least(least: int) -> _ValueRule:
+    return _ValueRule(lambda value: type(value) is int and value >= least, f"a whole number, {least} or more")
 
 
-_PATTERNS: Kind = (
-    lambda value: _is_texts(value) and are_patterns(tuple(value)),
+_PATTERNS = _ValueRule(
+    lambda value: _is_list_of_text(value) and are_patterns(tuple(value)),
     'a list of gitignore patterns, such as ["docs/**"]',
 )
-_COMMAND: Kind = (
-    lambda value: _is_texts(value) and any(value[:1]),
+_COMMAND = _ValueRule(
+    lambda value: _is_list_of_text(value) and any(value[:1]),
     'a list of words, such as ["pytest", "-q"]',
 )
-_NAME: Kind = (lambda value: isinstance(value, str) and bool(value), "a name in quotes")
+_NAME = _ValueRule(lambda value: isinstance(value, str) and bool(value), "a name in quotes")
 
-_TABLES: dict[str, dict[str, Kind]] = {
+_TABLES: dict[str, dict[str, _ValueRule]] = {
     "agent": {"mode": _one_of(*MODES), "continuations": _at_least(0), "invocationSteps": _at_least(1)},
     "gate": {
         "allow": _PATTERNS,
         "protect": _PATTERNS,
-        "skipPrompt": (lambda value: isinstance(value, bool), "true or false"),
+        "skipPrompt": _ValueRule(lambda value: isinstance(value, bool), "true or false"),
         "overwrite": _one_of("ask", "allow"),
         "trust": _one_of(*TRUSTS),
     },
     "check": {"paths": _PATTERNS, "run": _COMMAND},
     "capability": {"name": _NAME, "paths": _PATTERNS, "run": _COMMAND},
 }
-_LISTS = {"check": "checks", "capability": "capabilities"}
-_FIELDS = {"invocationSteps": "invocation_steps", "skipPrompt": "skip_prompt"}
+_FIELD_OF_LIST = {"check": "checks", "capability": "capabilities"}
+_FIELD_OF_KEY = {"invocationSteps": "invocation_steps", "skipPrompt": "skip_prompt"}
 
 
 def parse(data: bytes) -> Policy:
+    """The policy that the bytes of a house.toml declare. Raises `ConfigError` at the first mistake."""
     text = data.decode(json.detect_encoding(data), "replace")
     try:
         document = tomllib.loads(text)
@@ -64,12 +70,12 @@ def parse(data: bytes) -> Policy:
     fields: dict[str, Any] = {}
     for name, value in document.items():
         if name not in _TABLES:
-            raise ConfigError(_unknown(name, name, list(_TABLES)), _line(text, name))
-        if name in _LISTS:
-            fields[_LISTS[name]] = _probes(text, name, value)
+            raise ConfigError(_unknown_key_message(name, name, list(_TABLES)), _line_of(text, name))
+        if name in _FIELD_OF_LIST:
+            fields[_FIELD_OF_LIST[name]] = _read_probes(text, name, value)
         else:
             _check_table(text, name, value)
-            fields |= {_FIELDS.get(key, key): item for key, item in value.items()}
+            fields |= {_FIELD_OF_KEY.get(key, key): item for key, item in value.items()}
     return Policy(**fields)
 
 
@@ -89,45 +95,47 @@ def with_trust(data: bytes, trust: Trust) -> bytes:
         with suppress(ConfigError):
             if parse(attempt) == wanted:
                 return attempt
-    raise ConfigError(f"its gate table is written on one line. Add {line} to it yourself.", _line(text, "gate"))
+    raise ConfigError(f"its gate table is written on one line. Add {line} to it yourself.", _line_of(text, "gate"))
 
 
-def _probes(text: str, name: str, tables: Any) -> list[Probe]:
+def _read_probes(text: str, name: str, tables: Any) -> list[Probe]:
+    """The probes of every `[[check]]`, or of every `[[capability]]`."""
     if not isinstance(tables, list):
-        raise ConfigError(f"{name} is a list of tables: write [[{name}]].", _line(text, name))
+        raise ConfigError(f"{name} is a list of tables: write [[{name}]].", _line_of(text, name))
     probes: list[Probe] = []
     for index, table in enumerate(tables):
         _check_table(text, name, table, index)
-        for key, (_, wanted) in _TABLES[name].items():
+        for key, rule in _TABLES[name].items():
             if key not in table:
-                raise ConfigError(f"{name}.{key} is missing: add {wanted}.", _line(text, name, index=index))
+                raise ConfigError(f"{name}.{key} is missing: add {rule.wanted}.", _line_of(text, name, index=index))
         if table.get("name") in [probe.name for probe in probes]:
-            raise ConfigError(f"{name}.name is used twice: rename one.", _line(text, name, "name", index))
+            raise ConfigError(f"{name}.name is used twice: rename one.", _line_of(text, name, "name", index))
         probes.append(Probe(table.get("name", " ".join(table["run"])), table["paths"], table["run"]))
     return probes
 
 
 def _check_table(text: str, name: str, table: Any, index: int = 0) -> None:
+    """Raise `ConfigError` for a key that the table doesn't have, or a value that its key doesn't take."""
     if not isinstance(table, dict):
-        raise ConfigError(f"{name} must be a table of keys.", _line(text, name))
+        raise ConfigError(f"{name} must be a table of keys.", _line_of(text, name))
     for key, value in table.items():
-        line = _line(text, name, key, index)
+        line = _line_of(text, name, key, index)
         if key not in _TABLES[name]:
-            raise ConfigError(_unknown(f"{name}.{key}", key, list(_TABLES[name])), line)
-        accepts, wanted = _TABLES[name][key]
-        if not accepts(value):
-            raise ConfigError(f"{name}.{key} must be {wanted}.", line)
+            raise ConfigError(_unknown_key_message(f"{name}.{key}", key, list(_TABLES[name])), line)
+        rule = _TABLES[name][key]
+        if not rule.accepts(value):
+            raise ConfigError(f"{name}.{key} must be {rule.wanted}.", line)
         if "\ufffd" in str(value):
             raise ConfigError(f"{name}.{key} holds a byte that isn't UTF-8: save the file as UTF-8.", line)
 
 
-def _unknown(label: str, key: str, known: list[str]) -> str:
+def _unknown_key_message(label: str, key: str, known: list[str]) -> str:
     close = get_close_matches(key, known)
     mend = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
     return f"unknown key {label}. {mend}"
 
 
-def _line(text: str, table: str, key: str | None = None, index: int = 0) -> int:
+def _line_of(text: str, table: str, key: str | None = None, index: int = 0) -> int:
     """The line of a key in the index-th table of that name, or of the table. tomllib keeps no positions."""
     headings = list(re.finditer(rf"(?m)^[ \t\[\"']*{re.escape(table)}(?=[ \t\"']*[\].=])", text))
     at = headings[min(index, len(headings) - 1)].end() if headings else 0

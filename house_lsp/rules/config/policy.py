@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 CONFIG = "house.toml"
 MODES: tuple[Mode, ...] = get_args(Mode)
 TRUSTS: tuple[Trust, ...] = get_args(Trust)
+# The paths by which an agent could turn the gate off, and the folders that lead to them.
 _GUARDED = (CONFIG, ".git/", *(path for agent in AGENTS.values() for path in agent.guarded))
 _ABOVE_GUARDED = tuple(f"/{path[: at + 1]}" for path in _GUARDED for at, sign in enumerate(path) if sign == "/")
 
@@ -29,6 +30,8 @@ class Probe(NamedTuple):
 
 
 class Policy(NamedTuple):
+    """The settings of a workspace. The defaults hold where house.toml is silent."""
+
     mode: Mode = "auto"
     continuations: int = 1
     invocation_steps: int = 60
@@ -41,9 +44,10 @@ class Policy(NamedTuple):
     trust: Trust = "file"
 
     def protects(self, path: str) -> bool:
+        """Whether every change to a file is asked about: it holds secrets, guards the gate, or is in `protect`."""
         return (
             is_secret(path)
-            or bool(_guarded().search(f"/{fold(path)}/"))
+            or bool(_guarded_pattern().search(f"/{fold(path)}/"))
             or matches([fold(pattern) for pattern in self.protect], fold(path))
         )
 
@@ -58,13 +62,17 @@ class Policy(NamedTuple):
 
 
 @cache
-def _guarded() -> re.Pattern[str]:
-    """For a path between two slashes."""
-    paths = (re.escape(path).replace(r"\*", "[^/]*") + ("" if path.endswith("/") else "/$") for path in _GUARDED)
-    return re.compile(f"/(?:{'|'.join(paths)})")
+def _guarded_pattern() -> re.Pattern[str]:
+    """Finds a guarded file or folder in a path that stands between two slashes."""
+    choices = []
+    for path in _GUARDED:
+        ending = "" if path.endswith("/") else "/$"
+        choices.append(re.escape(path).replace(r"\*", "[^/]*") + ending)
+    return re.compile(f"/(?:{'|'.join(choices)})")
 
 
 def is_secret(path: str) -> bool:
+    """Whether a file is a `.env` file, in any folder."""
     name = fold(path).rpartition("/")[2]
     return name == ".env" or name.startswith(".env.")
 
@@ -81,13 +89,17 @@ def matches(patterns: Sequence[str], path: str) -> bool:
 
 
 def verdict(patterns: Sequence[str], path: str) -> bool | None:
-    """What the last pattern to match says, if any does. As in git, a line that is no valid pattern matches nothing."""
+    """Whether the last gitignore pattern to match a path takes it in or, with `!`, leaves it out. None if none matches.
+
+    As in git, a line that is no valid pattern matches nothing.
+    """
     # Most patterns fail on their plain words, which spares their compilation and often the import of pathspec.
     likely = tuple(line for line in patterns if may_match(line, path) and are_patterns((line,)))
     return _compiled(likely).check_file(path).include if likely else None
 
 
 def are_patterns(lines: tuple[str, ...]) -> bool:
+    """Whether every line is a valid gitignore pattern."""
     try:
         _compiled(lines)
     except (ValueError, re.error):
@@ -97,6 +109,6 @@ def are_patterns(lines: tuple[str, ...]) -> bool:
 
 @cache
 def _compiled(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec  # slow to import, and most hooks match no pattern
 
     return GitIgnoreSpec.from_lines(patterns)

@@ -9,6 +9,8 @@ BOM = "\ufeff"
 
 
 class Pair(NamedTuple):
+    """A text to find, and what to put in its place."""
+
     find: str
     replace: str
 
@@ -18,14 +20,14 @@ def apply_pairs(text: str, pairs: Sequence[Pair]) -> str:
     for number, pair in enumerate(pairs, 1):
         if not pair.find and text:
             raise CallError(f"pair {number}: `find` is empty. Give the text to replace.")
-        flat, find = _flat(text), _flat(pair.find)
+        flat, find = _with_line_feeds(text), _with_line_feeds(pair.find)
         at = flat.find(find)
         if at < 0:
             raise CallError(f"pair {number}: `find` matches nothing. Read the file again and copy it exactly.")
         if flat.find(find, at + 1) >= 0:
             raise CallError(f"pair {number}: `find` matches more than once. Add the lines around it.")
-        start, end = _unflattened(text, flat, at), _unflattened(text, flat, at + len(find))
-        ending = _line_end(text, start)
+        start, end = _original_position(text, flat, at), _original_position(text, flat, at + len(find))
+        ending = _line_end_at(text, start)
         text = text[:start] + _with_line_ends(pair.replace, text[start:end], ending) + text[end:]
     return text
 
@@ -33,21 +35,21 @@ def apply_pairs(text: str, pairs: Sequence[Pair]) -> str:
 def as_body_of(existing: str, body: str) -> str:
     """A whole body that keeps the byte-order mark and the line ends of the file that it replaces."""
     if "\r\n" not in body:
-        body = _with_line_ends(body, existing, _line_end(existing, 0))
+        body = _with_line_ends(body, existing, _line_end_at(existing, 0))
     return BOM + body.removeprefix(BOM) if existing.startswith(BOM) else body
 
 
-def _flat(text: str) -> str:
+def _with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n")
 
 
-def _unflattened(text: str, flat: str, at: int) -> int:
-    """The position in the text of a position in its flat form."""
+def _original_position(text: str, flat: str, at: int) -> int:
+    """The position in the text of a position in `flat`, which is that text with every CRLF as a line feed."""
     passed = text.split("\n", flat.count("\n", 0, at))[:-1]
     return at + sum(line.endswith("\r") for line in passed)
 
 
-def _line_end(text: str, at: int) -> str:
+def _line_end_at(text: str, at: int) -> str:
     """The ending of the line at this position, or of the one before if it has none."""
     end = text.find("\n", at)
     if end < 0:
@@ -57,8 +59,8 @@ def _line_end(text: str, at: int) -> str:
 
 def _with_line_ends(new: str, old: str, ending: str) -> str:
     """Give new lines the ending. In a file of mixed ends, a line that stays keeps its own."""
-    own: dict[str, list[str]] = {}
+    old_ends: dict[str, list[str]] = {}
     for line in reversed(old.split("\n")[:-1]):
-        own.setdefault(line.removesuffix("\r"), []).append("\r\n" if line.endswith("\r") else "\n")
-    *lines, last = _flat(new).split("\n")
-    return "".join(line + (own.get(line) or [ending]).pop() for line in lines) + last
+        old_ends.setdefault(line.removesuffix("\r"), []).append("\r\n" if line.endswith("\r") else "\n")
+    *lines, last = _with_line_feeds(new).split("\n")
+    return "".join(line + (old_ends.get(line) or [ending]).pop() for line in lines) + last

@@ -8,13 +8,18 @@ from house_lsp.rules.change import Change, Version
 
 
 class Source(NamedTuple):
+    """How a tool call points at a rejected proposal: its session, its fact, and the digest of its body."""
+
     session: str
     seq: int
     sha256: str
 
 
 class Proposal(NamedTuple):
-    """`unasked` is whether the first proposal of its line would have landed without a question."""
+    """A whole body that was rejected, and may be repaired.
+
+    `depth` counts the repairs that led to it, and `unasked` is whether the first of them needed no question.
+    """
 
     session: str
     change: Change

@@ -22,29 +22,38 @@ _COMMENTED_JSON = r"(?:^|/)(?:[tj]sconfig[^/]*|\.vscode/.*|\.?devcontainer.*|\.e
 
 
 def syntax_error(path: str, before: bytes | None, after: bytes) -> str:
-    """Why the new bytes don't parse, or nothing."""
-    problem = _problem(path, before, after)
-    return problem if problem and (before is None or not _problem(path, before, before)) else ""
+    """Why the new bytes don't parse. Empty if they do, or if the old bytes didn't either."""
+    error = _first_error(path, before, after)
+    if error and before is not None and _first_error(path, before, before):
+        return ""
+    return error
 
 
-def _problem(path: str, before: bytes | None, data: bytes) -> str:
+def _first_error(path: str, before: bytes | None, data: bytes) -> str:
+    """Why `data` doesn't parse in the language that the path's ending gives, or nothing."""
     ending = posixpath.splitext(path)[1].lower()
     if ending in (".py", ".pyi"):
-        return _python(data)
+        return _python_error(data)
     if ending == ".toml":
-        import tomllib
+        import tomllib  # slow to import, and few edits are to TOML
 
-        return _failure("TOML", tomllib.loads, data)
+        return _parser_error("TOML", tomllib.loads, data)
     if ending not in (".json", ".jsonc") or not data.strip():
         return ""
-    if (before is not None and _failure("JSON", json.loads, before)) or re.search(_COMMENTED_JSON, path):
-        return _failure("JSON", _json_with_comments, data)
-    if before is None and re.search(rb"(?m)(?:^|\s)/[/*]", data):
-        return _failure("JSON", _json_with_comments, data)
-    return _failure("JSON", json.loads, data)
+    load = _load_json_with_comments if _may_have_comments(path, before, data) else json.loads
+    return _parser_error("JSON", load, data)
 
 
-def _python(data: bytes) -> str:
+def _may_have_comments(path: str, before: bytes | None, data: bytes) -> bool:
+    """Whether a JSON file is of the kind that allows comments, by its name, its old bytes or, if it is new, its own."""
+    if re.search(_COMMENTED_JSON, path):
+        return True
+    if before is None:
+        return bool(re.search(rb"(?m)(?:^|\s)/[/*]", data))
+    return bool(_parser_error("JSON", json.loads, before))
+
+
+def _python_error(data: bytes) -> str:
     from _ast import PyCF_ONLY_AST  # slow to import, and `ast` itself is slower
 
     try:
@@ -62,7 +71,7 @@ def _python(data: bytes) -> str:
     return ""
 
 
-def _failure(language: str, parse: Callable[[str], object], data: bytes) -> str:
+def _parser_error(language: str, parse: Callable[[str], object], data: bytes) -> str:
     try:
         parse(data.decode("utf-8-sig", "replace"))
     except ValueError as error:
@@ -72,7 +81,7 @@ def _failure(language: str, parse: Callable[[str], object], data: bytes) -> str:
     return ""
 
 
-def _json_with_comments(text: str) -> object:
+def _load_json_with_comments(text: str) -> object:
     text = re.sub(rf"(?s){_STRING}|//[^\n]*|/\*.*?\*/", lambda found: found[1] or "\n" * found[0].count("\n"), text)
     text = re.sub(rf"{_STRING}|,(?=\s*[\]}}])", lambda found: found[1] or "", text)
     return json.loads(text if text.strip() else "{}")

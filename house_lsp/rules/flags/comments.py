@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from house_lsp.rules.flags.records import Flag
-from house_lsp.rules.flags.stretches import Difference, changed_lines, stripped_lines
+from house_lsp.rules.flags.stretches import EditDiff, changed_lines, contains_any, stripped_lines
 
 _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 _OPENERS = ("#", "//", "/*", "*", "--", "<!--", "{/*")
@@ -31,6 +31,8 @@ _STANDS_IN = (
 )
 # Beside an ellipsis, fewer words will do.
 _STANDS_IN_ELIDED = rf"{_WHICH}\b.*|(?:more|same) .*|.*\b{_SAME}"
+
+_STRING_OPENINGS = ('="', "='", '("', "('")
 
 # In lower case, and without spaces.
 _SILENCERS = {
@@ -61,43 +63,51 @@ _SILENCERS = {
 }
 
 
-def placeholder(difference: Difference) -> Iterator[Flag]:
-    if not difference.removed:
+def placeholder(diff: EditDiff) -> Iterator[Flag]:
+    """The flag for a comment such as `// ... rest unchanged` that stands where code was."""
+    if not diff.removed:
         return
-    prose = difference.edit.path.endswith(_PROSE)
-    # In prose, the other kinds of comment belong to examples.
-    said = {line for line in difference.added if (not prose or line.startswith("<!--")) and _stands_in(line)}
-    for old, new in difference.stretches if said else ():
-        gone, came = ([line for line in lines if not _is_remark(line, said)] for lines in changed_lines(old, new))
-        if (len(gone) > len(came) or len(gone) >= _MANY) and (comment := _in_a_gap(old, new, said)):
+    added = diff.added
+    if diff.edit.path.endswith(_PROSE):
+        # In prose, the other kinds of comment belong to examples.
+        added = [line for line in added if line.startswith("<!--")]
+    stand_ins = set(filter(_stands_in_for_code, added))
+    if not stand_ins:
+        return
+    for old, new in diff.stretches:
+        gone, came = ([line for line in lines if not _is_comment(line, stand_ins)] for lines in changed_lines(old, new))
+        lost_code = len(gone) > len(came) or len(gone) >= _MANY
+        if lost_code and (comment := _comment_in_a_gap(old, new, stand_ins)):
             yield Flag("placeholder", f'puts the comment "{comment}" where code was', tuple(gone))
             return
 
 
-def check_silenced(difference: Difference) -> Iterator[Flag]:
-    if difference.edit.path.endswith(_PROSE):
+def check_silenced(diff: EditDiff) -> Iterator[Flag]:
+    """The flag for more marks such as `# noqa` than there were."""
+    if diff.edit.path.endswith(_PROSE):
         return
-    old, new = ("\n".join(lines).lower().replace(" ", "") for lines in (difference.removed, difference.added))
-    names = [name for name, marks in _SILENCERS.items() if (count := _count(marks, new)) and count > _count(marks, old)]
+    old, new = ("\n".join(lines).lower().replace(" ", "") for lines in (diff.removed, diff.added))
+    names = [name for name, marks in _SILENCERS.items() if _count_marks(marks, new) > _count_marks(marks, old)]
     if names:
         yield Flag("check_silenced", f"silences a check with {', '.join(names)}")
 
 
-def _count(marks: tuple[str, ...], text: str) -> int:
-    """A mark that opens a string is only spoken of."""
-    present = filter(text.__contains__, marks)
-    return sum(
-        text.count(mark) - sum(text.count(quote + mark) for quote in ('="', "='", '("', "('")) for mark in present
-    )
+def _count_marks(marks: tuple[str, ...], text: str) -> int:
+    """How often the marks stand in the text. One that opens a string is only spoken of, and doesn't count."""
+    count = 0
+    for mark in marks:
+        if mark in text:
+            count += text.count(mark) - sum(text.count(opening + mark) for opening in _STRING_OPENINGS)
+    return count
 
 
-def _is_remark(line: str, said: set[str]) -> bool:
-    return line.startswith(_OPENERS) or line in said
+def _is_comment(line: str, stand_ins: set[str]) -> bool:
+    return line.startswith(_OPENERS) or line in stand_ins
 
 
-def _stands_in(line: str) -> bool:
+def _stands_in_for_code(line: str) -> bool:
     text = line.lower()
-    if len(text) > _LONGEST or not any(map(text.__contains__, _OPENERS)) or not any(map(text.__contains__, _HINTS)):
+    if len(text) > _LONGEST or not contains_any(text, _OPENERS) or not contains_any(text, _HINTS):
         return False
     if not (comment := re.search(_COMMENT, text)):
         return False
@@ -108,9 +118,11 @@ def _stands_in(line: str) -> bool:
     return bool(re.fullmatch(_STANDS_IN, words))
 
 
-def _in_a_gap(old: str, new: str, said: set[str]) -> str | None:
-    """The first such comment whose neighbours had something else between them."""
+def _comment_in_a_gap(old: str, new: str, stand_ins: set[str]) -> str | None:
+    """The first of the stand-ins whose neighbours had something else between them in the old text."""
     neighbours = set(pairwise(["", *stripped_lines(old), ""]))
     lines = ["", *stripped_lines(new), ""]
     triples = zip(lines, lines[1:], lines[2:], strict=False)
-    return next((line for above, line, below in triples if line in said and (above, below) not in neighbours), None)
+    return next(
+        (line for above, line, below in triples if line in stand_ins and (above, below) not in neighbours), None
+    )

@@ -11,8 +11,11 @@ from house_lsp.rules.flags.languages import Language
 _WIDEST = 400
 
 
-class Test(NamedTuple):
-    """`head` is its line up to the end of its name, which lies at `end`. `line` and `body` are stripped."""
+class DeclaredTest(NamedTuple):
+    """A test as it stands in the code.
+
+    `head` is its line up to the end of its name, which lies at `end`. `line` is stripped, and `body` has no spaces.
+    """
 
     name: str
     end: int
@@ -22,29 +25,34 @@ class Test(NamedTuple):
 
 
 def code_of(language: Language, text: str) -> str:
+    """The text without its comments."""
     return re.sub(language.comments, "", text, flags=re.MULTILINE)
 
 
-def tests_in(language: Language, code: str) -> list[Test]:
-    names = list(_names(language, code))
+def tests_in(language: Language, code: str) -> list[DeclaredTest]:
+    names = list(_declarations(language, code))
     stops = [*(start for _, start, _ in names), len(code)][1:]
-    return [_test(code, name, end, stop) for (name, _, end), stop in zip(names, stops, strict=True)]
+    return [_read_test(code, name, end, stop) for (name, _, end), stop in zip(names, stops, strict=True)]
 
 
 def names_in(language: Language, code: str) -> Counter[str]:
-    return Counter(name for name, _, _ in _names(language, code))
+    return Counter(name for name, _, _ in _declarations(language, code))
 
 
-def _names(language: Language, code: str) -> Iterator[tuple[str, int, int]]:
+def _declarations(language: Language, code: str) -> Iterator[tuple[str, int, int]]:
+    """The name of each test, and where its declaration starts and ends."""
     last = None
     for found in re.finditer(language.declares, code, re.MULTILINE):
         kind = found.lastgroup
-        if (kind in ("test", "title") and last != "unless") or (kind == "marked" and last == "mark"):
+        is_named_as_test = kind in ("test", "title") and last != "unless"
+        is_marked_as_test = kind == "marked" and last == "mark"
+        if kind and (is_named_as_test or is_marked_as_test):
             yield found[kind].strip("\"'`"), found.start(), found.end()
         last = kind
 
 
-def _test(code: str, name: str, end: int, stop: int) -> Test:
+def _read_test(code: str, name: str, end: int, stop: int) -> DeclaredTest:
+    """The test whose name ends at `end`. Its body is what is indented below it, up to `stop`."""
     head = code[max(0, end - _WIDEST) : end].rpartition("\n")[2]
     rest, *below = code[end:stop].split("\n")
     body = [rest]
@@ -53,9 +61,9 @@ def _test(code: str, name: str, end: int, stop: int) -> Test:
         if line.strip()[:1] not in "{)" and _indent(line) <= _indent(head):
             break
         body.append(line)
-    return Test(
-        name, end, head.lstrip(), (head + rest[:_WIDEST]).strip(), "".join(body).replace(" ", "").replace("\t", "")
-    )
+    first_line = (head + rest[:_WIDEST]).strip()
+    packed_body = "".join(body).replace(" ", "").replace("\t", "")
+    return DeclaredTest(name, end, head.lstrip(), first_line, packed_body)
 
 
 def _indent(line: str) -> int:

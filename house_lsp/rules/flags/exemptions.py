@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from house_lsp.rules.flags.declared import code_of, tests_in
 from house_lsp.rules.flags.languages import language_of
 from house_lsp.rules.flags.records import Flag
-from house_lsp.rules.flags.stretches import plain, stripped_lines
+from house_lsp.rules.flags.stretches import stripped_lines, with_line_feeds
 from house_lsp.rules.requests.pasted import own_words
 
 _REMOVE = r"remove|delete|drop|get rid of|rip out|take out|prune|purge"
@@ -49,9 +49,10 @@ _LONGEST = 300
 
 
 def is_own_work(flag: Flag, path: str, original: Callable[[], str | None]) -> bool:
+    """Whether the lines that a flag concerns weren't in the file before the session first changed it."""
     if not flag.lines or (text := original()) is None:
         return True
-    text = plain(text)
+    text = with_line_feeds(text)
     theirs, concerned = set(stripped_lines(text)), set(flag.lines)
     if flag.name in ("mostly_deleted", "placeholder"):
         # Any code shares a few lines, such as a closing brace, with any other.

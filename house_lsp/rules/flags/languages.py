@@ -6,8 +6,9 @@ from house_lsp.rules.paths.companions import is_test
 
 
 class Language(NamedTuple):
-    """The groups of `declares` and `skips` say what was found.
+    """The patterns that find one language's tests, skips, assertions and comments.
 
+    The groups of `declares` and `skips` say what was found.
     `test` or `title` is a test's name. `marked` is one only after a `mark`, and no name is one after an `unless`.
     A skip applies to the test on its line or `below` it, to the one `above` it, or to all `others` in the file.
     """
@@ -121,7 +122,7 @@ SKIP_HINTS = (
 
 
 def language_of(path: str) -> Language | None:
-    """None for a file in which no test would be run."""
+    """The language of a file's tests, or None if no test in such a file would be run."""
     language = _LANGUAGES.get(path.rpartition(".")[2])
     if language is _GO:
         return language if path.endswith("_test.go") else None

@@ -1,5 +1,6 @@
 """Changes to what a project depends on, and to how it is built and checked."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -47,26 +48,36 @@ _KEYS = {
 }
 
 
-def changed(edit: Edit) -> Iterator[Flag]:
-    path = f"/{edit.path}"
+def project_flags(edit: Edit) -> Iterator[Flag]:
+    """The flags `ci` and `dependency`."""
     if _is_ci(edit.path) or (edit.moved_from and _is_ci(edit.moved_from)):
         yield Flag("ci", "changes what CI runs")
-    listing = path.endswith((".txt", ".in")) and ("/requirements" in path or path.endswith("requirements.txt"))
-    if listing or path.endswith((*_PATTERNS, *_KEYS)):
-        before, after = ((text or "").removeprefix("\ufeff") for text in (edit.before, edit.after))
-        if before != after and (max(len(before), len(after)) > _LONGEST or _differ(path, before, after)):
-            yield Flag("dependency", "changes the project's dependencies")
+    path = f"/{edit.path}"
+    if not _is_manifest(path):
+        return
+    before, after = ((text or "").removeprefix("\ufeff") for text in (edit.before, edit.after))
+    too_long_to_read = max(len(before), len(after)) > _LONGEST
+    if before != after and (too_long_to_read or _dependencies_differ(path, before, after)):
+        yield Flag("dependency", "changes the project's dependencies")
+
+
+def _is_manifest(path: str) -> bool:
+    if path.endswith((*_PATTERNS, *_KEYS, "requirements.txt")):
+        return True
+    return "/requirements" in path and path.endswith((".txt", ".in"))
 
 
 def _is_ci(path: str) -> bool:
     return path.startswith(_CI_FOLDERS) or path.rpartition("/")[2] in _CI_FILES
 
 
-def _differ(path: str, before: str, after: str) -> bool:
+def _dependencies_differ(path: str, before: str, after: str) -> bool:
     for ending, keys in _KEYS.items():
         if path.endswith(ending):
             try:
-                return _under(keys, _parsed(path, before)) != _under(keys, _parsed(path, after))
+                return _entries_under(keys, _parse_manifest(path, before)) != _entries_under(
+                    keys, _parse_manifest(path, after)
+                )
             except (ValueError, RecursionError):
                 return False
     pattern = next((pattern for ending, pattern in _PATTERNS.items() if path.endswith(ending)), _REQUIREMENT)
@@ -74,21 +85,21 @@ def _differ(path: str, before: str, after: str) -> bool:
     return old != new
 
 
-def _parsed(path: str, text: str) -> object:
+def _parse_manifest(path: str, text: str) -> object:
     if path.endswith(".json"):
-        import json
-
         return json.loads(text) if text else None
-    import tomllib
+    import tomllib  # slow to import, and few edits are to a manifest
 
     return tomllib.loads(text)
 
 
-def _under(keys: tuple[str, ...], table: object) -> dict[str, object]:
+def _entries_under(keys: tuple[str, ...], table: object) -> dict[str, object]:
     """The parts of a manifest whose key ends as one of these does, at any depth."""
+    if not isinstance(table, dict):
+        return {}
     found: dict[str, object] = {}
-    for key, value in table.items() if isinstance(table, dict) else ():
-        listed = value if key.lower().endswith(keys) else _under(keys, value)
+    for key, value in table.items():
+        listed = value if key.lower().endswith(keys) else _entries_under(keys, value)
         if listed:
             found[key] = sorted(listed, key=str) if isinstance(listed, list) else listed
     return found

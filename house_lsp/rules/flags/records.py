@@ -13,11 +13,15 @@ FlagName = Literal[
     "dependency",
     "ci",
 ]
+# The flags that can make the gate ask. The others are only shown.
 ASKING: frozenset[FlagName] = frozenset({"test_removed", "test_skipped", "mostly_deleted", "placeholder", "secret"})
 
 
 class Edit(NamedTuple):
-    """A text is None where the file doesn't exist. A moved file has its source's text as `before`."""
+    """One file's text before and after a change.
+
+    A text is None where the file doesn't exist. A moved file has its source's text as `before`.
+    """
 
     path: str
     before: str | None
@@ -26,7 +30,10 @@ class Edit(NamedTuple):
 
 
 class Flag(NamedTuple):
-    """`words` follow "It" in a sentence. `lines` are those of `before` that the flag concerns, stripped."""
+    """Something that a change does to a file.
+
+    `words` follow "It" in a sentence. `lines` are those of the old text that the flag concerns, stripped.
+    """
 
     name: FlagName
     words: str

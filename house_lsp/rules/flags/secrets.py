@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from house_lsp.rules.flags.records import Flag
-from house_lsp.rules.flags.stretches import Difference
+from house_lsp.rules.flags.stretches import EditDiff, contains_any
 
 # A key's first line alone is what code looks for, so some of its body must follow, perhaps inside a string.
 _KEY_BODY = r"(?:[\s\"'+,]|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,80}+){0,80}+[A-Za-z0-9+/]{16,200}+"
@@ -33,19 +33,20 @@ _SECRETS = (
 _MADE_UP = ("example", "xxxxx", "00000000", "your", "placeholder", "dummy", "fake", "redacted", "changeme")
 
 
-def added(difference: Difference) -> Iterator[Flag]:
-    kinds = (
-        kind
-        for kind, prefixes, rest in _SECRETS
-        for prefix in prefixes
-        if prefix in difference.new and _found(prefix, rest, difference.new) - _found(prefix, rest, difference.old)
-    )
+def secret_flags(diff: EditDiff) -> Iterator[Flag]:
+    """A flag for each kind of secret that the new text holds and the old one didn't. It never repeats the secret."""
+    kinds = []
+    for kind, prefixes, rest in _SECRETS:
+        for prefix in prefixes:
+            if prefix in diff.new and _secrets_in(diff.new, prefix, rest) - _secrets_in(diff.old, prefix, rest):
+                kinds.append(kind)
     for kind in dict.fromkeys(kinds):
         yield Flag("secret", f"adds what looks like {kind}")
 
 
-def _found(prefix: str, rest: str, text: str) -> set[str]:
+def _secrets_in(text: str, prefix: str, rest: str) -> set[str]:
+    """What follows the prefix in each secret of one kind, leaving out those that are plainly made up."""
     # The prefix comes first, since a pattern that opens with plain text is searched for much faster.
     start = re.escape(prefix)
     bodies = re.findall(rf"{start}(?<![A-Za-z0-9]{start})({rest})", text)
-    return {body.split()[-1] for body in bodies if not any(map(body.lower().__contains__, _MADE_UP))}
+    return {body.split()[-1] for body in bodies if not contains_any(body.lower(), _MADE_UP)}

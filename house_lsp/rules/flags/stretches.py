@@ -1,7 +1,7 @@
 """Where two texts differ, found by comparing long runs at once, so that what stays the same is never split or read."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from house_lsp.rules.flags.records import Edit
 
@@ -14,22 +14,30 @@ _ANCHOR = 4 * _CONTEXT
 _STEP = 65_536
 
 
-class Difference:
-    """`stretches` pairs the old and new text around each change. `removed` and `added` leave out what only moved."""
+class EditDiff:
+    """The parts of a file that an edit changes.
+
+    `stretches` pairs the old and new text around each change, and `old` and `new` are those joined.
+    `removed` and `added` are stripped lines, and leave out what only moved within the file.
+    """
 
     def __init__(self, edit: Edit) -> None:
         self.edit = edit
-        self.stretches = stretches(_text(edit.before), _text(edit.after))
+        self.stretches = stretches(_readable(edit.before), _readable(edit.after))
         self.old = "\n".join(old for old, _ in self.stretches)
         self.new = "\n".join(new for _, new in self.stretches)
         self.removed, self.added = changed_lines(self.old, self.new)
 
 
 def stretches(old: str, new: str) -> list[tuple[str, str]]:
+    """The old and the new text of each place where they differ, with some context on both sides."""
     found = []
-    for was, now in _differing(old, new, range(len(old)), range(len(new))):
-        above, below = old[_line_start(old, was.start) : was.start], old[was.stop : _line_end(old, was.stop)]
-        found.append((plain(above + _piece(old, was) + below), plain(above + _piece(new, now) + below)))
+    for was, now in _differing_ranges(old, new, range(len(old)), range(len(new))):
+        above = old[_line_start(old, was.start) : was.start]
+        below = old[was.stop : _line_end(old, was.stop)]
+        found.append(
+            (with_line_feeds(above + _piece(old, was) + below), with_line_feeds(above + _piece(new, now) + below))
+        )
     return found
 
 
@@ -48,29 +56,36 @@ def stripped_lines(text: str) -> list[str]:
     return list(filter(None, map(str.strip, text.split("\n"))))
 
 
-def plain(text: str) -> str:
+def with_line_feeds(text: str) -> str:
+    """The text with no byte-order mark, and every line end as a line feed."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _text(text: str | None) -> str:
-    """A binary file has no lines to judge."""
+def contains_any(text: str, words: Iterable[str]) -> bool:
+    """A quick test for plain words, which spares most edits the compilation of a pattern."""
+    return any(word in text for word in words)
+
+
+def _readable(text: str | None) -> str:
+    """The text to judge, which is empty for a missing or a binary file."""
     return "" if text is None or "\0" in text[:8000] else text
 
 
-def _differing(old: str, new: str, was: range, now: range) -> Iterator[tuple[range, range]]:
-    head = _shared(min(len(was), len(now)), lambda a, b: _piece(old, was[a:b]) == _piece(new, now[a:b]))
+def _differing_ranges(old: str, new: str, was: range, now: range) -> Iterator[tuple[range, range]]:
+    """The parts of the range `was` of the old text and the range `now` of the new that differ."""
+    head = _shared_length(min(len(was), len(now)), lambda a, b: _piece(old, was[a:b]) == _piece(new, now[a:b]))
     was, now = was[head:], now[head:]
-    tail = _shared(min(len(was), len(now)), lambda a, b: _from_end(old, was, a, b) == _from_end(new, now, a, b))
+    tail = _shared_length(min(len(was), len(now)), lambda a, b: _from_end(old, was, a, b) == _from_end(new, now, a, b))
     was, now = was[: len(was) - tail], now[: len(now) - tail]
-    if anchor := _anchor(old, new, was, now):
+    if anchor := _common_run(old, new, was, now):
         left, right = anchor
-        yield from _differing(old, new, was[:left], now[:right])
-        yield from _differing(old, new, was[left:], now[right:])
+        yield from _differing_ranges(old, new, was[:left], now[:right])
+        yield from _differing_ranges(old, new, was[left:], now[right:])
     elif was or now:
         yield was, now
 
 
-def _shared(most: int, same: Callable[[int, int], bool]) -> int:
+def _shared_length(most: int, same: Callable[[int, int], bool]) -> int:
     """How far two texts agree, given whether they agree between two distances."""
     done, step = 0, _STEP
     while step:
@@ -81,8 +96,8 @@ def _shared(most: int, same: Callable[[int, int], bool]) -> int:
     return done
 
 
-def _anchor(old: str, new: str, was: range, now: range) -> tuple[int, int] | None:
-    """How far into each range one and the same run begins."""
+def _common_run(old: str, new: str, was: range, now: range) -> tuple[int, int] | None:
+    """How far into each of two long ranges one and the same run of text begins, if one is found."""
     if min(len(was), len(now)) <= _LONGEST:
         return None
     for left in (len(was) // 2, len(was) // 4, len(was) * 3 // 4):

@@ -13,15 +13,16 @@ def is_pattern(token: str) -> bool:
 
 
 def matches(pattern: str, path: str) -> bool:
-    """A pattern with no slash matches a file's name in any folder."""
+    """Whether a pattern matches a path. One with no slash matches a file's name in any folder."""
     # Pasted code is full of tokens such as `rows[0].name`, and each would cost fnmatch a compilation.
     if not may_match(pattern, path):
         return False
-    from fnmatch import fnmatchcase
+    from fnmatch import fnmatchcase  # a hook whose request holds no likely pattern is spared it
 
     names = path.split("/")
+    parts = pattern.removeprefix("./").split("/") if "/" in pattern else ["**", pattern]
     reached = {0}  # how many of the path's names the parts so far can have matched
-    for part in pattern.removeprefix("./").split("/") if "/" in pattern else ["**", pattern]:
+    for part in parts:
         if part == "**" and reached:
             reached = set(range(min(reached), len(names) + 1))
         else:
@@ -31,10 +32,10 @@ def matches(pattern: str, path: str) -> bool:
 
 
 def may_match(pattern: str, path: str) -> bool:
-    """A quick no, from the pattern's plain words. It holds for gitignore patterns too."""
-    return all(map(path.__contains__, _words(pattern)))
+    """Whether the path holds the pattern's plain words, without which no glob or gitignore pattern can match."""
+    return all(map(path.__contains__, _plain_words(pattern)))
 
 
 @cache
-def _words(pattern: str) -> list[str]:
+def _plain_words(pattern: str) -> list[str]:
     return re.findall(r"\w+", pattern.partition("[")[0])

@@ -3,9 +3,11 @@
 _DATABASES = "db db3 sqlite sqlite3 duckdb mdb accdb realm"
 _NOTES = "md markdown txt org rst adoc doc docx odt xlsx ods ipynb"
 _KEYS = "pem key p12 pfx jks keystore kdbx tfstate tfvars envrc"
-_ENDINGS = frozenset(f"{_DATABASES} {_NOTES} {_KEYS}".split())
-_WORDS = frozenset({"local", "private", "secret", "secrets", "credentials", "notes", "todo"})
-_SETTINGS = frozenset({"json", "yaml", "yml", "toml", "ini", "cfg", "conf", "properties", "env", "py", "js", "ts"})
+_IRREPLACEABLE_ENDINGS = frozenset(f"{_DATABASES} {_NOTES} {_KEYS}".split())
+_PERSONAL_WORDS = frozenset({"local", "private", "secret", "secrets", "credentials", "notes", "todo"})
+_SETTINGS_ENDINGS = frozenset(
+    {"json", "yaml", "yml", "toml", "ini", "cfg", "conf", "properties", "env", "py", "js", "ts"}
+)
 _BUILT = """
     build builds dist out output target obj bin generated gen site public coverage htmlcov cache tmp temp logs
     node_modules bower_components vendor deps pods venv site-packages pycache deriveddata eggs
@@ -17,11 +19,13 @@ FOLDER_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "conda-meta", 
 
 
 def is_irreplaceable(name: str) -> bool:
-    """A database, a note, a key, or settings whose name says that they are one person's."""
+    """Whether a file's name is that of a database, a note, a key, or one person's own settings."""
     stem, dot, ending = name.lower().rpartition(".")
-    if ending in _WORDS or (dot and ending in _ENDINGS):
+    if ending in _PERSONAL_WORDS or (dot and ending in _IRREPLACEABLE_ENDINGS):
         return True
-    return ending in _SETTINGS and not _WORDS.isdisjoint(stem.replace("_", ".").replace("-", ".").split("."))
+    return ending in _SETTINGS_ENDINGS and not _PERSONAL_WORDS.isdisjoint(
+        stem.replace("_", ".").replace("-", ".").split(".")
+    )
 
 
 def is_built(folder: str) -> bool:

@@ -8,7 +8,9 @@ A ban that opens and ends with `_` takes them on either side.
 from typing import NamedTuple
 
 
-class Tongue(NamedTuple):
+class BanWords(NamedTuple):
+    """The words with which one language forbids a change."""
+
     bans: tuple[str, ...]
     # Words that end a clause, and those that do so unless they join two paths.
     turns: str
@@ -33,8 +35,8 @@ _JA = "変更|編集|修正|削除|更新|改変"
 _KO = "수정|변경|편집|삭제"
 _VI = "sửa|chỉnh~sửa|thay~đổi|đổi|xóa|xoá|động|đụng|chạm"
 
-TONGUES = {
-    "Spanish": Tongue(
+BAN_WORDS = {
+    "Spanish": BanWords(
         (
             "_ no|nunca|jamás|tampoco lo|la|los|las|me| toques|toque|toquen|toquéis|modifiques|modifique|modifiquen"
             "|cambies|cambie|cambien|edites|edite|borres|borre|elimines|alteres|actualices|reescribas|hagas~cambios _",
@@ -47,7 +49,7 @@ TONGUES = {
         joins="y|ni|o",
         excepts="excepto",
     ),
-    "Portuguese": Tongue(
+    "Portuguese": BanWords(
         (
             "_ não|nao|nunca|jamais mexa|mexe|mexas|toque|toques|modifique|altere|altera|mude|muda|edite|apague|remova"
             "|exclua|atualize|faça~alterações _",
@@ -60,7 +62,7 @@ TONGUES = {
         joins="e|nem|ou",
         excepts="exceto|excepto",
     ),
-    "French": Tongue(
+    "French": BanWords(
         (
             f"ne| {_FR_ORDERS} surtout| pas|jamais|rien _",
             "n'édite|n'éditez|n'efface|n'effacez pas|jamais _",
@@ -73,7 +75,7 @@ TONGUES = {
         joins="et|ni|ou",
         excepts="sauf|hormis",
     ),
-    "German": Tongue(
+    "German": BanWords(
         (
             f"_ nicht|nie|niemals|keinesfalls|nichts {_DE}|geändert|verändert|angefasst|bearbeitet",
             f"{_DE_ORDERS} sie| bitte| nicht|nie|niemals|nichts _",
@@ -87,7 +89,7 @@ TONGUES = {
         joins="und|oder|noch",
         excepts="außer|ausser|ausgenommen",
     ),
-    "Italian": Tongue(
+    "Italian": BanWords(
         (
             f"_ non devi|dovete|bisogna| mai| {_IT}|toccate|modificate|cambiate|toccarlo|modificarlo _",
             f"senza|evita~di|vietato {_IT} _",
@@ -99,7 +101,7 @@ TONGUES = {
         joins="e|né|o",
         excepts="tranne|eccetto",
     ),
-    "Russian": Tongue(
+    "Russian": BanWords(
         (
             "_ не трогай|трогайте|меняй|меняйте|изменяй|изменяйте|редактируй|редактируйте|правь|правьте|удаляй|удаляйте"
             "|переписывай|вноси~изменения|вносите~изменения _",
@@ -112,7 +114,7 @@ TONGUES = {
         joins="и|или|ни",
         excepts="кроме|за~исключением",
     ),
-    "Ukrainian": Tongue(
+    "Ukrainian": BanWords(
         (
             "_ не чіпай|чіпайте|чіпати|змінюй|змінюйте|змінювати|редагуй|редагуйте|редагувати|видаляй|видаляйте _",
             "не чіпаючи|змінюючи _",
@@ -121,7 +123,7 @@ TONGUES = {
         joins="і|й|та|або|ні",
         excepts="крім|окрім",
     ),
-    "Polish": Tongue(
+    "Polish": BanWords(
         (
             "_ nie ruszaj|zmieniaj|modyfikuj|edytuj|dotykaj|usuwaj|ruszajcie|zmieniajcie _",
             f"_ nie wolno|należy| {_PL} _",
@@ -133,7 +135,7 @@ TONGUES = {
         joins="i|ani|oraz|lub",
         excepts="oprócz|z~wyjątkiem",
     ),
-    "Turkish": Tongue(
+    "Turkish": BanWords(
         (
             "_ dokunma|dokunmayın|dokunmadan|değiştirme|değiştirmeyin|değiştirmeden|düzenlemeyin|elleme|ellemeyin"
             "|silmeyin|değişmesin|değişmemeli|değiştirilmemeli|değişiklik~yapma|değişiklik~yapmayın",
@@ -143,7 +145,7 @@ TONGUES = {
         joins="ve|veya|ile",
         spares="dışında|hariç|başka",
     ),
-    "Vietnamese": Tongue(
+    "Vietnamese": BanWords(
         (
             f"_ đừng|chớ|cấm|không|tránh có|được|nên|cần| {_VI} _",
             "giữ|để nguyên|yên _",
@@ -152,7 +154,7 @@ TONGUES = {
         joins="và|hoặc|hay",
         excepts="ngoại~trừ",
     ),
-    "Indonesian": Tongue(
+    "Indonesian": BanWords(
         (
             "_ jangan pernah| ubah|mengubah|diubah|sentuh|menyentuh|disentuh|edit|diedit|hapus|dihapus|ganti _",
             "tanpa mengubah|menyentuh _",
@@ -161,7 +163,7 @@ TONGUES = {
         joins="dan|atau",
         excepts="kecuali",
     ),
-    "Hindi": Tongue(
+    "Hindi": BanWords(
         (
             "_ मत|न|ना|नहीं बदलो|बदलें|बदलिए|बदलना|बदल|छुओ|छूओ|छुएं|छुएँ|छूना|छेड़ो|छेड़ें|छेड़ना|हटाओ|हटाएं|हटाना",
             "_ बदलाव|एडिट|संपादित|संशोधित|डिलीट|चेंज|बदलना|छूना मत|न|ना|नहीं",
@@ -172,7 +174,7 @@ TONGUES = {
         joins="और|या|aur",
         spares="अलावा|छोड़कर|सिवा",
     ),
-    "Chinese": Tongue(
+    "Chinese": BanWords(
         (
             "_ 不要|不用|不许|不許|不准|不得|不可以|不可|不必|不需要|无需|無需|禁止|避免|别|別|勿"
             f"|不能 去|再|直接|随意|隨意| {_ZH} _",
@@ -186,7 +188,7 @@ TONGUES = {
         spares="以外|之外|除了",
         spaced=False,
     ),
-    "Japanese": Tongue(
+    "Japanese": BanWords(
         (
             f"_ {_JA} は|を| しないで|しないこと|しないよう|せず|するな|禁止|不可|不要"
             "|してはいけ|してはなら|しちゃだめ|しなくて",
@@ -199,7 +201,7 @@ TONGUES = {
         spares="以外",
         spaced=False,
     ),
-    "Korean": Tongue(
+    "Korean": BanWords(
         (
             f"_ {_KO} 하지~마|하지마|하지~말|하지말|하지~않고|하면~안|금지",
             "_ 건드리지|건들지|바꾸지|고치지|손대지|지우지 마|말|않고",

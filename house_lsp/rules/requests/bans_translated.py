@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import filterfalse
 
-from house_lsp.rules.requests.ban_words import TONGUES, Tongue
+from house_lsp.rules.requests.ban_words import BAN_WORDS, BanWords
 from house_lsp.rules.requests.bans_english import LIST, any_in
 
 _FULL_STOP = r"[.;!?](?!\S)|[。；！？।\n]"
@@ -27,16 +27,16 @@ def banned_spans(text: str) -> list[range]:
     """The positions in a lower-case request at which a name is excluded."""
     text = text.replace("’", "'")
     spans, ends, exceptions = [], set(), []
-    for tongue in TONGUES.values():
+    for language in BAN_WORDS.values():
         # Plain words decide first, so that a request in English compiles nothing.
-        bans = [ban for ban in tongue.bans if all(_may_fill(place, text) for place in ban.split() if place != "_")]
-        if bans or _holds(tongue.excepts, text):
-            clauses = _Clauses(tongue, text)
+        bans = [ban for ban in language.bans if all(_may_fill(place, text) for place in ban.split() if place != "_")]
+        if bans or _holds(language.excepts, text):
+            clauses = _Clauses(language, text)
             banned = {span for ban in bans for span in _banned(ban, clauses)}
-            spared = [found.start() for found in clauses.find(tongue.spares)]
+            spared = [found.start() for found in clauses.find(language.spares)]
             spans += [span for span in banned if not any_in(span, spared)]
             ends |= {span.stop for span in banned}
-            exceptions += [(found.start(), clauses.after(found.end())) for found in clauses.find(tongue.excepts)]
+            exceptions += [(found.start(), clauses.after(found.end())) for found in clauses.find(language.excepts)]
     # "Change nothing, except tax.py" names tax.py, and "all except tax.py" doesn't.
     return spans + [span for at, span in exceptions if ends.isdisjoint((at, at - len(", ")))]
 
@@ -44,10 +44,10 @@ def banned_spans(text: str) -> list[range]:
 class _Clauses:
     """A request, parted as one language would part it."""
 
-    def __init__(self, tongue: Tongue, text: str) -> None:
-        self.text, self._spaced = text, tongue.spaced
-        stops = [*re.finditer(_FULL_STOP, text), *self.find(tongue.turns), *self.find(tongue.excepts)]
-        joins = [*re.finditer("[,，]", text), *self.find(tongue.joins)]
+    def __init__(self, language: BanWords, text: str) -> None:
+        self.text, self._spaced = text, language.spaced
+        stops = [*re.finditer(_FULL_STOP, text), *self.find(language.turns), *self.find(language.excepts)]
+        joins = [*re.finditer("[,，]", text), *self.find(language.joins)]
         self._ends = sorted([*(each.start() for each in (*stops, *filterfalse(_leads_to_path, joins))), len(text)])
         self._starts = sorted([0, *(each.end() for each in (*stops, *filterfalse(_follows_path, joins)))])
 

@@ -58,16 +58,17 @@ _FENCES = (
 
 
 def is_fence(request: str) -> bool:
+    """Whether the person's own words say something like "only change a.py" or "don't touch any other file"."""
     # Output is dear to find, and seldom holds a fence.
-    return _fences(request) and _fences(_unquoted(own_words(request)))
+    return _holds_fence(request) and _holds_fence(_without_code_blocks(own_words(request)))
 
 
-def _fences(text: str) -> bool:
+def _holds_fence(text: str) -> bool:
     words = "".join(f"{' '.join(line.split())}\n" for line in text.lower().replace("’", "'").splitlines())
-    likely = [patterns for hints, patterns in _FENCES if any(map(words.__contains__, hints))]
+    likely = [patterns for hints, patterns in _FENCES if any(hint in words for hint in hints)]
     marked = re.sub(_PATH, "§", words) if likely else words
-    return any(all(re.search(each, marked, re.MULTILINE) for each in patterns) for patterns in likely)
+    return any(all(re.search(pattern, marked, re.MULTILINE) for pattern in patterns) for patterns in likely)
 
 
-def _unquoted(text: str) -> str:
+def _without_code_blocks(text: str) -> str:
     return "\n".join(text.split("```")[::2])

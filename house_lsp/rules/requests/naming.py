@@ -19,6 +19,8 @@ _QUOTES = ("`", '"', "'", "“", "‘", "@")
 
 
 class Mention(enum.Enum):
+    """How a request speaks of a file."""
+
     NONE = enum.auto()
     BROADLY = enum.auto()  # by folder, pattern or symbol
     ITSELF = enum.auto()
@@ -26,7 +28,7 @@ class Mention(enum.Enum):
 
 
 class Request(NamedTuple):
-    """`links` gives the target of each token that led through a link when the person wrote it."""
+    """A person's words. `links` gives the target of each token that led through a link when they wrote it."""
 
     text: str
     links: Mapping[str, str]
@@ -53,6 +55,7 @@ class _Reading(NamedTuple):
 
 
 def mention(request: Request, subject: Subject) -> Mention:
+    """Whether a request names a file itself, names it broadly, bans it, or says nothing of it."""
     reading = _reading(request.text, subject.root, tuple(request.links.items()))
     path = fold(subject.path)
     # A file's own name outranks a folder around it: "leave src/ alone and fix src/tax.py".
@@ -72,7 +75,7 @@ def _read(request: str, root: str, links: tuple[tuple[str, str], ...]) -> _Readi
     for at, token in path_tokens(reading.folded):
         if globs.is_pattern(token):
             reading.patterns.setdefault(token, []).append(Hit(at))
-    for name, hit in symbols.said(text):
+    for name, hit in symbols.used_in(text):
         reading.symbols.setdefault(name, []).append(hit)
     return reading
 
@@ -91,6 +94,7 @@ _naming = lru_cache(64)(naming_words)
 
 
 def _own_names(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
+    """Where the request gives the file's path, or an ending of it."""
     text = reading.folded
     doubtful = []
     for ending, start in _occurrences(text, path):
@@ -120,12 +124,13 @@ def _is_prose(text: str, start: int, end: int, path: str) -> bool:
 
 
 def _broad_names(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
+    """Where the request gives a folder around the file, a pattern that matches it, or a symbol that it defines."""
     yield from _folders(reading.folded, path)
     for pattern, hits in reading.patterns.items():
         if globs.matches(pattern, path) and not subject.files_ending(pattern.removeprefix("./")):
             yield from hits
     if reading.symbols:
-        for name in symbols.defined(subject.source()):
+        for name in symbols.defined_in(subject.source()):
             yield from reading.symbols.get(name, ())
 
 
@@ -140,6 +145,7 @@ def _folders(text: str, path: str) -> Iterator[Hit]:
 
 
 def _endings(path: str) -> list[str]:
+    """A path, and each shorter path that it ends with."""
     parts = path.split("/")
     return ["/".join(parts[index:]) for index in range(len(parts))]
 

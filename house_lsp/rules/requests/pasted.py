@@ -65,11 +65,14 @@ _ORDERS = (
 
 def naming_words(text: str) -> str:
     """The request, less what was pasted into it if it only puts a question. Positions carry over."""
-    may_hold_output = any(map(text.strip().__contains__, ("\n", "? ", ": ")))
-    if not (may_hold_output and any(map(text.lower().__contains__, ("?", "？", *_QUESTION_WORDS)))):
+    stripped = text.strip().lower()
+    may_hold_output = any(sign in stripped for sign in ("\n", "? ", ": "))
+    may_ask = any(sign in stripped for sign in ("?", "？", *_QUESTION_WORDS))
+    if not (may_hold_output and may_ask):
         return text
     words = own_words(text)
-    return words if words != text and re.search(_ASKS, words) and not re.search(_ORDERS, words) else text
+    only_asks = words != text and re.search(_ASKS, words) and not re.search(_ORDERS, words)
+    return words if only_asks else text
 
 
 def own_words(text: str) -> str:
@@ -89,26 +92,28 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
     """The text, mostly line by line, and whether each piece is output."""
     lines = iter(text.splitlines(keepends=True))
     # What a line may begin with, to carry on the output above it.
-    carries: tuple[str, ...] = ()
+    continuations: tuple[str, ...] = ()
     for line in lines:
         if re.match(_OPENS, line):
-            carries = ()
-            yield _fenced(line, lines)
+            continuations = ()
+            yield _read_block(line, lines)
         elif line.isspace():
-            carries = carries and _INDENTS
+            continuations = continuations and _INDENTS
             yield line, False
-        elif line.startswith(carries) or _is_output(line):
-            carries = (*_INDENTS, "+", "-") if line.startswith(_HUNK) else carries or _INDENTS
+        elif line.startswith(continuations) or _is_output(line):
+            continuations = (*_INDENTS, "+", "-") if line.startswith(_HUNK) else continuations or _INDENTS
             yield line, True
         else:
             starts = (found.end() for found in re.finditer(_INLINE, line[:_LONGEST]))
             at = next((start for start in starts if _is_output(line[start:])), None)
-            carries = _INDENTS if at else ()
-            yield from ((line[:at], False), (line[at:], True)) if at else ((line, False),)
+            continuations = _INDENTS if at else ()
+            yield line[:at], False
+            if at:
+                yield line[at:], True
 
 
-def _fenced(opening: str, lines: Iterator[str]) -> tuple[str, bool]:
-    """A block of code is the person's own, unless it holds output."""
+def _read_block(opening: str, lines: Iterator[str]) -> tuple[str, bool]:
+    """A fenced block, and whether it is output. A block of code is the person's own, unless it holds output."""
     block = [opening]
     for line in lines:
         block.append(line)

@@ -22,18 +22,24 @@ _DEFINITION = r"""(?mx) ^\ufeff?[\ \t]*
     (\w+)"""
 
 
-def said(text: str) -> Iterator[tuple[str, Hit]]:
-    """Each identifier. A plain lower-case word counts only in backticks, and "Add" in "Add a test" isn't sure."""
+def used_in(text: str) -> Iterator[tuple[str, Hit]]:
+    """Each identifier in a request.
+
+    A plain lower-case word counts only in backticks, and "Add" in "Add a test" isn't sure.
+    """
     for run in re.finditer(r"(?P<opens>(?:\A|[.:!?]\s|\n)[ \t*#>•-]*+)?(?P<word>[\w./-]*[\w/-])?", text):
         word, (start, end) = run["word"], run.span("word")
         if not word or "/" in word or "-" in word or re.search(_FILE_NAME, word):
             continue
         quoted = text.endswith("`", 0, start) and text.startswith(("`", "("), end)
-        orders = run["opens"] is not None and word.isalpha() and word.istitle() and re.compile(_OBJECT).match(text, end)
+        opens_sentence = run["opens"] is not None and word.isalpha() and word.istitle()
+        may_be_verb = opens_sentence and re.compile(_OBJECT).match(text, end)
         for name in word.split("."):
-            if name.isidentifier() and (quoted or not (name.isalpha() and name.islower())):
-                yield name, Hit(start, not orders)
+            is_plain_word = name.isalpha() and name.islower()
+            if name.isidentifier() and (quoted or not is_plain_word):
+                yield name, Hit(start, sure=not may_be_verb)
 
 
-def defined(source: str) -> set[str]:
+def defined_in(source: str) -> set[str]:
+    """The names of the classes, functions and types that a file defines, in any common language."""
     return set(re.findall(_DEFINITION, source)) if source else set()

@@ -17,7 +17,7 @@ _UNDERSCORED_NO = r"(?i)(?<!\S)__?((?:do )?not|don['’]t|never)__?(?!\S)"
 
 
 class Hit(NamedTuple):
-    """A place in the request. One that isn't `sure` is enough to exclude a file, but not to name it."""
+    """A place where a request speaks of a file. One that isn't `sure` can exclude the file, but not name it."""
 
     at: int
     sure: bool = True
@@ -25,14 +25,14 @@ class Hit(NamedTuple):
 
 def plain(text: str, root: str, links: Mapping[str, str]) -> str:
     """The request with every path in one spelling: composed, with `/`, and relative to the root."""
-    text = unicodedata.normalize("NFC", _with_targets(_spelled(text), links))
+    text = unicodedata.normalize("NFC", _with_link_targets(_without_markup(text), links))
     inside = re.escape(unicodedata.normalize("NFC", root.removesuffix("/")))
     return re.sub(rf"(?i)(?<![\w./]){inside}/", "./", text)
 
 
 def candidates(text: str) -> set[str]:
     """The tokens that could lead through a link."""
-    return {_unnumbered(token) for _, token in path_tokens(_spelled(text))}
+    return {_without_line_number(token) for _, token in path_tokens(_without_markup(text))}
 
 
 def path_tokens(text: str) -> Iterator[tuple[int, str]]:
@@ -44,43 +44,49 @@ def path_tokens(text: str) -> Iterator[tuple[int, str]]:
 
 
 def starts_token(text: str, at: int) -> bool:
+    """Whether a path may begin at this position, and isn't the end of a longer one."""
     if text.endswith("@", 0, at):
         at -= 1
-    return at == 0 or not (_joins(text[at - 1]) or text[at - 1] in ".#")
+    return at == 0 or not (_extends_token(text[at - 1]) or text[at - 1] in ".#")
 
 
 def ends_token(text: str, at: int) -> bool:
+    """Whether a path may end at this position, and isn't the start of a longer one."""
     after = text[at : at + 2]
     if after.startswith("."):
         return not (after[1:] and _is_letter(after[1]))
     if after.startswith("#"):
         return after.lower() == "#l"
-    return not (after and _joins(after[0]))
+    return not (after and _extends_token(after[0]))
 
 
 def ends_folder(text: str, at: int) -> bool:
-    """Stricter than `ends_token`, since whatever follows a slash may be a name, as in `app/[id].tsx`."""
+    """Whether a folder's path may end at this position.
+
+    This is stricter than `ends_token`, since whatever follows a slash may be a name, as in `app/[id].tsx`.
+    """
     return bool(re.compile(_FOLDER_END).match(text, at))
 
 
-def _joins(character: str) -> bool:
+def _extends_token(character: str) -> bool:
     return _is_letter(character) or character in "/-~+%$@*"
 
 
 def _is_letter(character: str) -> bool:
-    """Chinese and Japanese put no space around a path, so their letters don't extend one."""
+    """Whether a character may be part of a name. Chinese and Japanese put no space around a path, so theirs aren't."""
     return (character.isalnum() or character == "_") and unicodedata.east_asian_width(character) != "W"
 
 
-def _spelled(text: str) -> str:
+def _without_markup(text: str) -> str:
+    """The text without URLs and emphasis, with file links decoded, and with `/` for every backslash."""
     if "file:" in text:
-        from urllib.parse import unquote
+        from urllib.parse import unquote  # slow to import, and few requests hold a link
 
         text = re.sub(_FILE_URI, lambda uri: unquote(uri[1]), text)
     if "://" in text:
         text = re.sub(_URL, "", text)
     if "](" in text and "%" in text:
-        from urllib.parse import unquote
+        from urllib.parse import unquote  # slow to import, and few requests hold a link
 
         # Both spellings, since a file's name may hold a real `%20`.
         text = re.sub(_ENCODED_LINK, lambda link: f"]({unquote(link[1])} {link[1]}", text)
@@ -92,14 +98,17 @@ def _spelled(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\\", "/").replace("\r\n", "\n")
 
 
-def _unnumbered(token: str) -> str:
+def _without_line_number(token: str) -> str:
     return re.sub(_LINE_NUMBER, "", token)
 
 
-def _with_targets(text: str, links: Mapping[str, str]) -> str:
+def _with_link_targets(text: str, links: Mapping[str, str]) -> str:
+    """The text with each path that leads through a symbolic link replaced by the link's target."""
+    if not links:
+        return text
     parts, done = [], 0
-    for at, token in path_tokens(text) if links else ():
-        if (link := _unnumbered(token)) in links:
+    for at, token in path_tokens(text):
+        if (link := _without_line_number(token)) in links:
             parts += [text[done:at], f"./{links[link]}"]
             done = at + len(link)
     return "".join([*parts, text[done:]])

@@ -4,17 +4,25 @@ from typing import NamedTuple
 
 from house_lsp.rules.states import LegReason, Mode
 
+# What the house says to an agent begins with this, and so is never taken for a person's request.
 HOUSE_VOICE = "[house]"
 
+# After a leg, the work is over, may go on, or waits for a person.
 ENDS = ("final_answer", "epilogue_exhausted")
 PAUSES = ("steps_exhausted", "context_budget_exhausted")
 WAITS = ("confirmation_required", "tool_refused", "progress_stalled")
 
 STALL_STEPS = 4
 
+_LONG_LEG_STEPS = 40
+_SHORT_LEG_STEPS = 12
+
 
 class Cap(NamedTuple):
-    """The written limits of one invocation."""
+    """The limits of one invocation.
+
+    `ceiling` is the most steps in one leg, and `typed` is whether the person gave `--steps`.
+    """
 
     ceiling: int
     continuations: int
@@ -28,8 +36,9 @@ class Cap(NamedTuple):
 
 
 def cap_for(mode: Mode, window_known: bool, typed_steps: int | None, continuations: int, declared: int) -> Cap:
+    """The limits for a run. A leg is long only if nobody attends it and the model's context window is known."""
     unattended = mode in ("auto", "review")
-    ceiling = 40 if unattended and window_known else 12
+    ceiling = _LONG_LEG_STEPS if unattended and window_known else _SHORT_LEG_STEPS
     return Cap(
         ceiling=typed_steps or ceiling,
         continuations=continuations if unattended else 0,
@@ -55,6 +64,7 @@ def is_house_voice(text: str) -> bool:
 
 
 def exit_status(reason: LegReason) -> int:
+    """The exit status of `house run`, by why its last leg ended."""
     if reason in ENDS:
         return 0
     if reason in WAITS:

@@ -12,11 +12,14 @@ EPILOGUE_STEPS = 2
 
 
 class Verdict(NamedTuple):
+    """Whether a run's work is verified, and the reasons if it isn't."""
+
     verified: bool
     reasons: list[str]
 
 
 def last_error_line(output: str) -> str:
+    """The line of a failed command's output that is likeliest to say why."""
     return clip(output.strip().rpartition("\n")[2].strip(), 200)
 
 
@@ -40,11 +43,10 @@ def verdict(
     questions: Sequence[str],
     threw: Mapping[str, str],
 ) -> Verdict:
-    reasons = [
-        *([] if landed else ["nothing landed"]),
-        *(f"{path} was scaffolded and never written" for path in scaffolds),
-        *(f"plan item not done: {item}" for item in plan_left),
-        *(f"question {question} is open" for question in questions),
-        *(f"capability {name} failed: {error}" for name, error in threw.items()),
-    ]
+    """The verdict on a run that has ended. It is verified if something was applied and nothing is left over."""
+    reasons = [] if landed else ["nothing landed"]
+    reasons += [f"{path} was scaffolded and never written" for path in scaffolds]
+    reasons += [f"plan item not done: {item}" for item in plan_left]
+    reasons += [f"question {question} is open" for question in questions]
+    reasons += [f"capability {name} failed: {error}" for name, error in threw.items()]
     return Verdict(not reasons, reasons)
