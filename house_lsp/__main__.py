@@ -18,6 +18,7 @@ def main() -> None:
 
 
 def _hook(agent: str, *, for_run: bool) -> int:
+    """Answer one hook: through the resident if there is one, else here. Each way imports only what it needs."""
     # Collecting garbage during the imports, and again at the exit, would take a sixth of the call's time.
     gc.set_threshold(100_000)
     if sys.platform == "linux" and os.environ.get("HOUSE_RESIDENT") != "off":

@@ -11,7 +11,7 @@ permissions:
 
 env:
   LINUX_ONLY: >-
-    --ignore tests/resident --ignore tests/server/test_hints.py
+    --ignore tests/resident
     --ignore tests/faults/test_disks.py --ignore tests/faults/test_limits.py
 
 jobs:

@@ -102,8 +102,7 @@ def _watcher(house: House) -> Finding:
     cursor, _ = changed_since(house.state, "")
     is_resident = resident_process.is_running(house.state)
     if cursor and changed_since(house.state, cursor)[1] is not None:
-        who = "a background process" if is_resident else "a language server"
-        return Finding("watcher", "ok", f"{who} tells hooks what changed")
+        return Finding("watcher", "ok", "a background process tells hooks what changed")
     if is_resident:
         mend = "If it is on a local disk, raise fs.inotify.max_user_watches."
         return Finding("watcher", "note", f"the workspace can't be watched, so hooks sweep it. {mend}")

@@ -20,7 +20,7 @@ if sys.platform == "win32":
     from house_lsp.platform import windows
 
     def program(name: str) -> str:
-        """Left to itself, Windows would prefer a program in the workspace, and find no script such as `npm.cmd`."""
+        """Find a program on PATH. Windows would prefer one in the workspace, and find no script such as `npm.cmd`."""
         endings = ("",) if name.lower().endswith((".exe", ".cmd", ".bat")) else (".exe", ".cmd", ".bat")
         folders = [""] if os.path.dirname(name) else filter(os.path.isabs, os.get_exec_path())
         paths = (os.path.join(folder, name + ending) for folder in folders for ending in endings)
@@ -70,6 +70,8 @@ if sys.platform == "win32":
 else:
     import shutil
 
+    from house_lsp.platform import processes
+
     def program(name: str) -> str:
         """What to start for a program that is named by the house itself. It may raise FileNotFoundError."""
         return name
@@ -95,7 +97,7 @@ else:
                 yield process
             finally:
                 _kill_group(process)
-                for pid in _tagged(f"{_TAG}={tag}".encode()):
+                for pid in processes.with_variable(_TAG, tag):
                     with suppress(OSError):
                         os.kill(pid, signal.SIGKILL)
 
@@ -119,13 +121,3 @@ else:
         with suppress(ProcessLookupError, PermissionError):  # macOS says the second of a group that has ended
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-
-    def _tagged(variable: bytes) -> Iterator[int]:
-        if sys.platform == "darwin":
-            argv = ["/bin/ps", "-xwwE", "-o", "pid=", "-o", "command="]  # -E adds each one's environment
-            lines = subprocess.run(argv, stdin=DEVNULL, capture_output=True).stdout.splitlines()
-            yield from (int(line.split()[0]) for line in lines if variable in line and line.split()[0].isdigit())
-        for pid in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else []):
-            with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as environment:
-                if variable in environment.read():
-                    yield int(pid)

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import IO, BinaryIO, TypeVar
+from typing import BinaryIO, TypeVar
 
 HAS_EXECUTABLE_BIT = sys.platform != "win32"
 _NO_SUCH_NAME = 123  # Windows says so of a name that no file can have, such as `a?b`
@@ -16,10 +16,10 @@ if sys.platform == "win32":
     _LEADS_ELSEWHERE = 0x20000000  # the bit that the tags of links and junctions have, and those of cloud files lack
     _Result = TypeVar("_Result")
     _PATIENCE_SECONDS = 2
-    _MOMENT_SECONDS = 0.5  # less, since a scan may meet many files that a program never lets go of
+    _OPEN_PATIENCE_SECONDS = 0.5  # less, since a scan may meet many files that a program never lets go of
 
     def lstat(path: str) -> os.stat_result:
-        """A junction is a link. No file is executable, which Python would guess from its name."""
+        """`os.lstat`, but a junction is a link, and no file is executable (Python would guess from its name)."""
         status = os.lstat(path)
         if status.st_reparse_tag & _LEADS_ELSEWHERE:
             mode = stat.S_IFLNK | 0o777
@@ -31,7 +31,7 @@ if sys.platform == "win32":
         return os.stat_result((mode, *status[1:]), times)
 
     class Entry:
-        """What Windows lists of a file has no inode, and is out of date while a program writes to it."""
+        """A `DirEntry` that asks for a file's status anew, since Windows lists no inode, and lags behind writes."""
 
         def __init__(self, listed: os.DirEntry[str]) -> None:
             self.name, self._listed = listed.name, listed
@@ -55,17 +55,17 @@ if sys.platform == "win32":
         os.chmod(path, stat.S_IMODE(mode))
 
     def replace(source: str, target: str) -> None:
-        _insist(lambda: os.replace(source, target), target)
+        _despite_locks(lambda: os.replace(source, target), target)
 
     def unlink(path: str) -> None:
-        _insist(lambda: os.unlink(path), path)
+        _despite_locks(lambda: os.unlink(path), path)
 
-    def _insist(act: Callable[[], None], path: str) -> None:
-        """Windows won't remove a file that is read-only, or open. Most readers, such as virus scanners, soon let go."""
+    def _despite_locks(act: Callable[[], None], path: str) -> None:
+        """Replace or remove a file that is read-only, or open. Most readers, such as virus scanners, soon let go."""
         if read_only := not os.access(path, os.W_OK) and os.path.isfile(path):
             os.chmod(path, 0o666)
         try:
-            _tried_for(_PATIENCE_SECONDS, act, path)
+            _retry_for(_PATIENCE_SECONDS, act, path)
         except PermissionError:
             if read_only:
                 os.chmod(path, 0o444)
@@ -73,9 +73,9 @@ if sys.platform == "win32":
 
     def _open(path: str, flags: int) -> int:
         """A file can't be opened in the moment when another process renames it into place."""
-        return _tried_for(_MOMENT_SECONDS, lambda: os.open(path, flags), path)
+        return _retry_for(_OPEN_PATIENCE_SECONDS, lambda: os.open(path, flags), path)
 
-    def _tried_for(seconds: float, act: Callable[[], _Result], path: str) -> _Result:
+    def _retry_for(seconds: float, act: Callable[[], _Result], path: str) -> _Result:
         deadline = time.monotonic() + seconds
         while True:
             try:
@@ -158,7 +158,7 @@ def open_to_read(path: str, *, follow: bool = False) -> int:
 
 
 def is_readable(path: str) -> bool:
-    """By trying, since on Windows a program can keep all others from a file that it has open."""
+    """Whether a file can be read. It tries, since on Windows a program can keep all others from an open file."""
     with suppress(OSError), open(open_to_read(path), "rb") as file:
         file.read(1)
         return True
@@ -211,12 +211,3 @@ def user_state() -> str:
     else:
         usual = "~/.local/state"
     return os.environ.get("XDG_STATE_HOME") or os.path.expanduser(usual)
-
-
-def widen(pipe: IO[bytes] | None) -> None:
-    """Let a program write a MiB ahead of its reader, where that is allowed. It halves the cost of a long answer."""
-    if sys.platform == "linux" and pipe:
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)

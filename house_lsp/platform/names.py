@@ -31,7 +31,8 @@ def as_listed(folder: str, path: str) -> str:
     for name in path.split("/"):
         if _has_aliases(folder, name) and os.path.lexists(os.path.join(folder, name)):
             listed = _listed(folder)
-            name = name if name in listed else next((one for one in listed if folded(one) == folded(name)), name)
+            if name not in listed:
+                name = next((other for other in listed if folded(other) == folded(name)), name)
         parts.append(name)
         folder = os.path.join(folder, name)
     return "/".join(parts)
@@ -51,7 +52,7 @@ def folded(path: str) -> str:
 
 
 def ignores_case(folder: str) -> bool:
-    """It tries a name that is there, so for an empty folder it asks the one around it."""
+    """Whether a folder's disk ignores case. It tries a name that is there, or else one in the folder around it."""
     listed = _listed(folder)
     for other in {name.translate(_OTHER_CASE) for name in listed} - listed:
         return os.path.lexists(os.path.join(folder, other))
@@ -74,14 +75,14 @@ def why_unfit(path: str) -> str:
 
 
 def _has_aliases(folder: str, name: str) -> bool:
-    """A quick no where case counts. Even there, macOS takes a name in either of Unicode's forms."""
+    """Whether another spelling may lead to this name. Even where case counts, macOS takes either Unicode form."""
     if sys.platform == "darwin" and not name.isascii():
         return True
     return bool(name) and os.path.lexists(os.path.join(folder, name.translate(_OTHER_CASE)))
 
 
 def _listed(folder: str) -> frozenset[str]:
-    """A large folder's names are kept while it stays as it is, or asking about each would take quadratic time."""
+    """A folder's names. A large one's are kept while it is unchanged, or asking about each would be quadratic."""
     try:
         changed = os.stat(folder).st_mtime_ns
         if (kept := _listings.get(folder)) and kept[0] == changed:

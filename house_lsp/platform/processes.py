@@ -1,4 +1,8 @@
-"""Other processes: which started this one, and whether one still lives."""
+"""Other processes: which started this one, and whether one still lives.
+
+psutil answers, and is imported on demand, since that takes half as long as a whole cold hook. For the same reason
+it isn't asked what every command's hook needs: whether a process has died, and on Linux, its parent and its words.
+"""
 
 import os
 import sys
@@ -11,23 +15,31 @@ _acting_for = 0
 
 
 class Process(NamedTuple):
+    """A running process. `words` are its command line."""
+
     pid: int
     parent: int
     words: list[str]
 
     @property
     def terminal(self) -> str:
-        """The device's path, or empty."""
+        """The path of its terminal, or empty if it has none."""
         if sys.platform == "win32":
             return "CONOUT$"
-        name = _ps(self.pid, "tty=").strip()
-        return f"/dev/{name}" if name.strip("?") else ""
+        import psutil
+
+        # psutil 7 lists the terminals once, and a worker of the resident lives to see new ones.
+        with suppress(KeyError, AttributeError):
+            vars(psutil)["_psposix"].get_terminal_map.cache_clear()
+        with suppress(psutil.Error, OSError):
+            return psutil.Process(self.pid).terminal() or ""
+        return ""
 
     @property
     def is_piped(self) -> bool:
-        """Whether its input or its output is no terminal. Only a system with /proc tells."""
+        """Whether its input or its output is no terminal. Only /proc tells: psutil lists no pipes."""
         streams, terminals = (f"/proc/{self.pid}/fd/{number}" for number in (0, 1)), (self.terminal, "/dev/tty")
-        return any(os.path.islink(one) and os.readlink(one) not in terminals for one in streams)
+        return any(os.path.islink(stream) and os.readlink(stream) not in terminals for stream in streams)
 
     def tell(self, line: str) -> None:
         """Write on its terminal, wherever its own output goes."""
@@ -66,27 +78,25 @@ def ancestor_named(program: str) -> int:
 
 
 def described(pid: int) -> Process | None:
-    with suppress(OSError, ValueError):
-        if sys.platform == "win32":
-            from house_lsp.platform import windows
-
-            return Process(pid, *windows.parent_and_words(pid))
-        if sys.platform == "linux":
-            with open(f"/proc/{pid}/cmdline", errors="replace") as file:
-                return Process(pid, int(_status(pid)[1]), file.read().rstrip("\0").split("\0"))
-        else:
-            return described_by_ps(pid)
+    """The process with this id, unless it has ended or can't be seen."""
+    if sys.platform != "linux":
+        return described_by_psutil(pid)
+    with suppress(OSError, ValueError), open(f"/proc/{pid}/cmdline", errors="replace") as file:
+        return Process(pid, _linux_status(pid).parent, file.read().rstrip("\0").split("\0"))
     return None
 
 
-def described_by_ps(pid: int) -> Process | None:
-    """A word that holds a space comes as several."""
-    words = _ps(pid, "ppid=", "args=").split()
-    return Process(pid, int(words[0]), words[1:]) if words else None
+def described_by_psutil(pid: int) -> Process | None:
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        process = psutil.Process(pid)
+        return Process(pid, process.ppid(), process.cmdline())
+    return None
 
 
 def has_died(pid: int) -> bool:
-    """0 stands for a process that isn't known."""
+    """Whether a process has ended. 0 stands for one that isn't known, which hasn't."""
     if not pid:
         return False
     if sys.platform == "win32":  # where `os.kill(pid, 0)` would send Ctrl-C
@@ -95,22 +105,51 @@ def has_died(pid: int) -> bool:
         return windows.has_died(pid)
     try:
         os.kill(pid, 0)
-        return _status(pid)[0] == "Z"
+        return sys.platform == "linux" and _linux_status(pid).is_zombie
     except OSError as error:
         return isinstance(error, ProcessLookupError)
 
 
-def _status(pid: int) -> list[str]:
-    """Its state, its parent and so on."""
+def kill(pid: int) -> None:
+    """End a process at once, if it still runs."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(pid).kill()
+
+
+def in_session(session: int) -> list[int]:
+    """The living processes of a session, which has its first process's id. Windows has no such thing."""
+    if sys.platform == "win32":
+        return []
+    import psutil
+
+    members = []
+    for pid in psutil.pids():
+        with suppress(OSError):
+            if os.getsid(pid) == session and not has_died(pid):
+                members.append(pid)
+    return members
+
+
+def with_variable(name: str, value: str) -> list[int]:
+    """The processes that were started with this in their environment, of those that this user may look into."""
+    import psutil
+
+    found = []
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            if psutil.Process(pid).environ().get(name) == value:
+                found.append(pid)
+    return found
+
+
+class _LinuxStatus(NamedTuple):
+    is_zombie: bool
+    parent: int
+
+
+def _linux_status(pid: int) -> _LinuxStatus:
     with open(f"/proc/{pid}/stat", errors="replace") as file:
-        return file.read().rpartition(")")[2].split()
-
-
-def _ps(pid: int, *columns: str) -> str:
-    """Each column has its own `-o`, since BSD's `ps` may take all that follows a `=` for a heading."""
-    import subprocess
-
-    argv = ["ps", "-ww", *(word for column in columns for word in ("-o", column)), "-p", str(pid)]
-    with suppress(OSError):
-        return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, errors="replace").stdout
-    return ""
+        state, parent, *_ = file.read().rpartition(")")[2].split()
+    return _LinuxStatus(state == "Z", int(parent))

@@ -30,13 +30,13 @@ def hook_line(words: Sequence[str], message: str, status: int) -> str:
 
 
 def sh_line(words: Sequence[str], message: str, status: int) -> str:
-    """The message holds no `"`, `$` or backtick."""
+    """`hook_line` for `sh`. The message must hold no `"`, `$` or backtick."""
     script = f'echo "{message}" >&2; exit {status}'
     return f"{shlex.join(words)} || {shlex.join(['sh', '-c', script])}"
 
 
 def powershell_line(words: Sequence[str], message: str, status: int) -> str:
-    """It suits Windows PowerShell 5.1, which has no `||`. Left to itself, PowerShell turns every failure into 1."""
+    """`hook_line` for PowerShell, which would turn every failure into 1. Version 5.1 has no `||`."""
     call, say = powershell_call(words), f"[Console]::Error.WriteLine({_quoted(message)})"
     return f"try {{ {call}; if ($LASTEXITCODE -eq 0) {{ exit 0 }} }} catch {{}}; {say}; exit {status}"
 
@@ -62,7 +62,7 @@ def usual_editor() -> str:
 
 
 def usual_pager() -> str:
-    """Windows' own shows neither colour nor UTF-8."""
+    """The pager to use if the person has set none. Windows' own shows neither colour nor UTF-8."""
     return "" if sys.platform == "win32" else "less"
 
 

@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 class DeadlineError(Exception):
-    pass
+    """The time that `deadline` allowed has run out."""
 
 
 def die_after(seconds: int) -> None:
@@ -20,7 +20,7 @@ def die_after(seconds: int) -> None:
 
         faulthandler.dump_traceback_later(seconds, exit=True, file=os.open(os.devnull, os.O_WRONLY))
     else:
-        import _signal  # type: ignore[import-not-found]  # `signal` builds enums, which takes a millisecond
+        import _signal  # type: ignore[import-not-found]  # every hook calls this, and `signal` builds enums
 
         _signal.alarm(seconds)
 

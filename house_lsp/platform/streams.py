@@ -4,6 +4,8 @@ import io
 import os
 import sys
 import time
+from contextlib import suppress
+from typing import IO
 
 
 def write_any_text() -> None:
@@ -29,6 +31,15 @@ def read_within(descriptor: int, seconds: float) -> bytes | None:
         if not select.select([descriptor], [], [], seconds)[0]:
             return None
     return os.read(descriptor, 1 << 16)
+
+
+def widen_pipe(pipe: IO[bytes] | None) -> None:
+    """Let a program write a MiB ahead of its reader, where that is allowed. It halves the cost of a long answer."""
+    if sys.platform == "linux" and pipe:
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def has_lost_its_reader(descriptor: int) -> bool:

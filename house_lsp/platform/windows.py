@@ -1,4 +1,4 @@
-"""The calls of Windows that Python's library lacks. Only the rest of this package imports it, and only there."""
+"""The calls of Windows that Python and psutil lack. Only the rest of this package imports it, and only there."""
 
 import ctypes
 import struct
@@ -18,7 +18,7 @@ if sys.platform == "win32":
 
     _LOCK_AT_ONCE, _LOCK_EXCLUSIVE = 0x1, 0x2
     _TO_QUERY, _TO_CONFINE = 0x1000, 0x1 | 0x100 | 0x800  # terminate, set quota, and resume
-    _BASIC_INFORMATION, _COMMAND_LINE, _PIPE_INFORMATION, _JOB_LIMITS = 0, 60, 24, 9
+    _PIPE_INFORMATION, _JOB_LIMITS = 24, 9
     _PIPE_CLOSING = 4
     _KILL_ON_JOB_CLOSE = 0x2000
 
@@ -27,7 +27,7 @@ if sys.platform == "win32":
         return bool(_kernel.LockFileEx(_handle(descriptor), flags, 0, 1, 0, create_string_buffer(32)))
 
     def would_wait(pipe: int) -> bool:
-        """Whether a read would. At the pipe's end it wouldn't."""
+        """Whether a read of a pipe would wait. At the pipe's end it wouldn't."""
         try:
             return not _winapi.PeekNamedPipe(msvcrt.get_osfhandle(pipe), 0)[0]
         except BrokenPipeError:
@@ -74,24 +74,6 @@ if sys.platform == "win32":
                 return _winapi.GetExitCodeProcess(process) != _winapi.STILL_ACTIVE
         except OSError as error:
             return not isinstance(error, PermissionError)
-
-    def parent_and_words(pid: int) -> tuple[int, list[str]]:
-        basic, line = (ctypes.c_size_t * 6)(), create_string_buffer(1 << 17)
-        with _opened(pid, _TO_QUERY) as process:
-            ask = _native.NtQueryInformationProcess
-            if ask(c_void_p(process), _BASIC_INFORMATION, basic, ctypes.sizeof(basic), None):
-                raise ProcessLookupError(pid)
-            if not ask(c_void_p(process), _COMMAND_LINE, line, len(line), None):
-                size, _, address = struct.unpack_from("HHP", line)
-                return basic[5], _split(ctypes.wstring_at(address, size // 2))
-            name = ctypes.create_unicode_buffer(1 << 15)
-            _checked(_kernel.QueryFullProcessImageNameW(c_void_p(process), 0, name, byref(c_ulong(len(name)))))
-            return basic[5], [name.value]
-
-    def _split(line: str) -> list[str]:
-        import shlex
-
-        return [word.strip('"') for word in shlex.split(line, posix=False)]
 
     @contextmanager
     def _opened(pid: int, access: int) -> Iterator[int]:

@@ -1,4 +1,8 @@
-"""`python -m house_lsp.resident ROOT`, which `workspace.residence` starts. It returns once the tree is watched."""
+"""The resident's main loop: `python -m house_lsp.resident ROOT STATE`.
+
+`workspace.watch.resident_process` starts it. It goes into the background, and closes its output once the tree is
+watched.
+"""
 
 import gc
 import os
@@ -17,62 +21,68 @@ assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be impor
 
 import house_lsp
 from house_lsp.resident import client
+from house_lsp.resident.hint_service import HintService, listen
 from house_lsp.workspace.watch import resident_process
-from house_lsp.workspace.watch.service import HintService, listen
 
 _QUIET_SECONDS = 1800
 _TICK_SECONDS = 2
 _HUNG_SECONDS = 120  # then an alarm kills it, and the next hook starts another
-_WARM = ("rules", "gate", "agents.outside")  # and what these import. The rest is imported by a worker that needs it
+_PRELOADED = (
+    "rules",
+    "gate",
+    "agents.outside",
+)  # and what these import. The rest is imported by a worker that needs it
 # What confines a process, by its names in /proc.
 _NAMESPACES = ("ns/mnt", "ns/pid", "ns/user", "ns/net", "root")
 _RIGHTS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
 
 
 class Resident:
+    """Answers questions about changed files itself, and gives each hook's connection to a worker."""
+
     def __init__(self, root: str, state: str, selector: selectors.BaseSelector, listener: socket.socket) -> None:
         self._root, self._selector, self._listener = root, selector, listener
         self._hints, self._can_watch = HintService(root, state, selector), True
-        self._called = time.monotonic()
+        self._last_called = time.monotonic()
         self._confinement = _confinement(os.getpid())
-        self._places = (root, os.path.join(state, client.SOCKET))
+        self._needed_paths = (root, os.path.join(state, client.SOCKET))
         self._sources = [
             os.path.join(folder, name)
             for folder, _, names in os.walk(house_lsp.__path__[0])
             for name in names
             if name.endswith(".py")
         ]
-        self._footing = self._stands_on()
+        self._fingerprint_at_start = self._fingerprint()
 
     def run(self) -> None:
         with closing(self._hints):
             signal.alarm(_HUNG_SECONDS)
-            self._watch()
+            self._start_watching()
             os.dup2(0, 1)  # whoever started it has waited for this
             # The hook that started it asks for a cursor next, and needn't wait for the imports.
-            self._turn(0.1)
+            self._handle_events(0.1)
             _import_the_gate()
             from house_lsp.resident.pool import Pool
 
             self._pool = Pool(self._root, self._selector)
             self._selector.register(self._listener, selectors.EVENT_READ, self._accept)
-            ticked = time.monotonic()
+            last_tick = time.monotonic()
             while True:
-                self._turn(_TICK_SECONDS)
-                if time.monotonic() - ticked >= _TICK_SECONDS:
-                    ticked = time.monotonic()
-                    self._pool.tidy()
+                self._handle_events(_TICK_SECONDS)
+                if time.monotonic() - last_tick >= _TICK_SECONDS:
+                    last_tick = time.monotonic()
+                    self._pool.retire_workers()
                     self._leave_if_outdated()
                     if self._is_quiet():
                         return
-                    self._watch()
+                    self._start_watching()
 
-    def _turn(self, seconds: float) -> None:
+    def _handle_events(self, seconds: float) -> None:
         signal.alarm(_HUNG_SECONDS)
         for key, _ in self._selector.select(seconds):
             key.data()
 
-    def _watch(self) -> None:
+    def _start_watching(self) -> None:
         try:
             if self._can_watch:
                 self._hints.start()
@@ -84,27 +94,28 @@ class Resident:
             # A hook's environment decides what its worker runs, so serving one from a sandbox would let it out.
             if (process := client.peer(connection)) and _confinement(process) == self._confinement:
                 self._leave_if_outdated()
-                self._called = time.monotonic()
+                self._last_called = time.monotonic()
                 self._pool.give(connection)
 
     def _is_quiet(self) -> bool:
-        quiet = time.monotonic() - max(self._called, self._hints.asked) > _QUIET_SECONDS
-        return quiet and not self._pool.is_busy and not self._hints.followers
+        quiet = time.monotonic() - max(self._last_called, self._hints.last_asked) > _QUIET_SECONDS
+        return quiet and not self._pool.is_busy
 
     def _leave_if_outdated(self) -> None:
-        if self._stands_on() != self._footing:
+        if self._fingerprint() != self._fingerprint_at_start:
             raise SystemExit
 
-    def _stands_on(self) -> list[int]:
+    def _fingerprint(self) -> list[int]:
         """Numbers that change when the workspace or the state folder goes, and when the house is upgraded."""
         try:
-            places = [os.stat(path).st_ino for path in self._places]
+            places = [os.stat(path).st_ino for path in self._needed_paths]
             return places + [os.stat(path).st_ctime_ns for path in self._sources]
         except OSError:
             raise SystemExit from None
 
 
 def _confinement(process: int) -> list[object]:
+    """All that limits what a process may do, for comparing with another's. psutil tells only some of it."""
     with open(f"/proc/{process}/status", "rb") as status:
         found: list[object] = [line for line in status.read().splitlines() if line.startswith(_RIGHTS)]
     with suppress(OSError), open(f"/proc/{process}/attr/current", "rb") as label:  # AppArmor's or SELinux's
@@ -113,8 +124,9 @@ def _confinement(process: int) -> list[object]:
 
 
 def _import_the_gate() -> None:
+    """Import what hooks need, once, so that each worker has it from its start."""
     gc.disable()
-    for name in _WARM:
+    for name in _PRELOADED:
         package = import_module(f"house_lsp.{name}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             import_module(module.name)

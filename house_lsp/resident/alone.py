@@ -1,4 +1,4 @@
-"""A hook that found no resident. It does its own work, and leaves its errands to a fork, which starts one."""
+"""A hook that found no resident. It answers by itself, and leaves what can wait to a fork, which starts one."""
 
 import os
 import sys
@@ -14,15 +14,15 @@ assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be impor
 
 
 def run(agent: str, for_run: bool) -> int:
-    with after_reply.put_off() as left:
+    with after_reply.put_off() as put_off:
         status = hook.main(agent, for_run=for_run)
-    if left:
-        _leave(left)
+    if put_off:
+        _run_in_background(put_off)
     return status
 
 
-def _leave(left: list[Callable[[], None]]) -> None:
-    """If they are never done, the next command's hook catches up, and says what is wrong."""
+def _run_in_background(jobs: list[Callable[[], None]]) -> None:
+    """Run the jobs in a fork. If they are never done, the next command's hook catches up, and says what is wrong."""
     try:
         if os.fork():
             return
@@ -35,7 +35,7 @@ def _leave(left: list[Callable[[], None]]) -> None:
             os.dup2(os.open(os.devnull, os.O_RDWR), number)
         os.closerange(3, os.sysconf("SC_OPEN_MAX"))
         signals.die_after(HOOK_SECONDS)
-        for errand in left:
-            errand()
+        for job in jobs:
+            job()
     finally:
         os._exit(0)

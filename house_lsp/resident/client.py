@@ -3,7 +3,9 @@
 A call is carried out once. A worker does nothing until it has the request, which is a single message. Until that is
 sent, any trouble leaves the call to this process. After that, any trouble blocks the call.
 
-Every hook pays for these imports, so they are only modules that Python has built in or compiled.
+Every hook pays for these imports, so they are only modules that Python has built in or compiled. `socket`, `signal`,
+`hashlib` and `typing` would together take longer to import than the rest of a warm hook takes to run, and psutil
+several times as long. That is why this reads /proc, and uses the modules behind them.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -23,8 +25,8 @@ REQUEST_BYTES = 1 << 17  # nearly all of a request is the environment
 
 _GREETING_SECONDS = 0.5
 _CHECK_MILLISECONDS = 250
-_BLOCK = 2
-_LOST = b"house: its background process was stopped before it answered. Try again.\n"
+_BLOCKING_STATUS = 2
+_WORKER_LOST = b"house: its background process was stopped before it answered. Try again.\n"
 
 
 def hand_over(agent: str, for_run: bool) -> int | None:
@@ -32,18 +34,18 @@ def hand_over(agent: str, for_run: bool) -> int | None:
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
     try:
         try:
-            if not _connect(connection) or not (worker := _greeting(connection)):
+            if not _connect(connection) or not (worker := _read_greeting(connection)):
                 return None
-            output, errors = _request(connection, agent, for_run)
+            output, errors = _send_request(connection, agent, for_run)
         except Exception:  # a Python may be built without what this asks of it
             return None
-        return _answer(connection, *worker, output, errors)
+        return _relay_answer(connection, *worker, output, errors)
     finally:
         connection.close()
 
 
 def state_home() -> str:
-    """As `workspace.paths` has it, which takes longer to import than a call may."""
+    """The folder of all state. This repeats `workspace.paths`, which takes longer to import than a call may."""
     usual = os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "house-lsp")
     return os.path.expanduser(os.environ.get("HOUSE_STATE_DIR", "")) or usual
 
@@ -55,7 +57,10 @@ def peer(connection: _socket.socket) -> int:
 
 
 def is_stopped(process: int) -> bool:
-    """Or told to stop while it waits for a child to start, which never ends if the child was stopped too."""
+    """Whether a process is stopped, or has a stop pending.
+
+    A stop stays pending while it waits for a child to start, which never ends if the child was stopped too.
+    """
     with open(f"/proc/{process}/status", "rb") as file:
         status = file.read()
     pending = int(status.partition(b"\nShdPnd:")[2].split(None, 1)[0], 16)
@@ -63,7 +68,7 @@ def is_stopped(process: int) -> bool:
 
 
 def _connect(connection: _socket.socket) -> bool:
-    """To the resident of the nearest folder that has one. Its workers serve any workspace, so it needn't be exact."""
+    """Connect to the resident of the nearest folder with state. Its workers serve any workspace, so any will do."""
     # hashlib would load OpenSSL.
     sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
     home, folder, last = state_home(), os.getcwd(), ""
@@ -82,7 +87,7 @@ def _connect(connection: _socket.socket) -> bool:
     return False
 
 
-def _greeting(connection: _socket.socket) -> tuple[int, int] | None:
+def _read_greeting(connection: _socket.socket) -> tuple[int, int] | None:
     """The worker's process, and the seconds that it may take. A resident that can't serve makes way for a new one."""
     if not (resident := peer(connection)):
         return None
@@ -101,8 +106,8 @@ def _greeting(connection: _socket.socket) -> tuple[int, int] | None:
     return worker[0], worker[1]
 
 
-def _request(connection: _socket.socket, agent: str, for_run: bool) -> tuple[int, int]:
-    """Return where the worker's output and errors arrive. It never holds the agent's own pipes for them."""
+def _send_request(connection: _socket.socket, agent: str, for_run: bool) -> tuple[int, int]:
+    """Send the call, and return the pipes for its output and errors. A worker never holds the agent's own."""
     umask = os.umask(0o077)
     os.umask(umask)
     encodings = [(stream.encoding, stream.errors) for stream in (sys.stdin, sys.stdout, sys.stderr) if stream]
@@ -113,19 +118,19 @@ def _request(connection: _socket.socket, agent: str, for_run: bool) -> tuple[int
         raise OSError("the environment is too large for one message")
     folder = os.open(".", os.O_PATH)
     (output, to_output), (errors, to_errors) = os.pipe(), os.pipe()  # both ends stay open, so a read never ends
-    descriptors = b"".join(one.to_bytes(4, sys.byteorder) for one in (0, to_output, to_errors, folder))
+    descriptors = b"".join(number.to_bytes(4, sys.byteorder) for number in (0, to_output, to_errors, folder))
     connection.sendmsg([request], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
     return output, errors
 
 
-def _answer(connection: _socket.socket, worker: int, seconds: int, output: int, errors: int) -> int:
-    """Nothing is printed until the status has come, so the agent reads the whole of an answer or none of it."""
-    heard = {output: bytearray(), errors: bytearray()}
+def _relay_answer(connection: _socket.socket, worker: int, seconds: int, output: int, errors: int) -> int:
+    """Wait for the worker's exit status, and only then print its answer, so that the agent reads all or none."""
+    received = {output: bytearray(), errors: bytearray()}
     sources = select.poll()
     for source in (connection.fileno(), output, errors):
         sources.register(source, select.POLLIN)
     sources.register(1, 0)
-    checks, status = seconds * 1000 // _CHECK_MILLISECONDS, b""
+    checks_left, status = seconds * 1000 // _CHECK_MILLISECONDS, b""
     try:
         while True:
             ready = dict(sources.poll(_CHECK_MILLISECONDS))
@@ -133,23 +138,23 @@ def _answer(connection: _socket.socket, worker: int, seconds: int, output: int, 
                 sources.unregister(1)
                 sources.unregister(output)
                 os.close(output)
-            elif unread := ready.keys() & heard.keys():
+            elif unread := ready.keys() & received.keys():
                 for source in unread:
-                    heard[source] += os.read(source, 1 << 16)
+                    received[source] += os.read(source, 1 << 16)
             elif ready:
                 status = connection.recv(1)
                 break
-            elif (checks := checks - 1) < 0 or is_stopped(worker):
+            elif (checks_left := checks_left - 1) < 0 or is_stopped(worker):
                 os.kill(worker, _signal.SIGKILL)
                 break
     except (OSError, KeyboardInterrupt):
         pass
     try:
-        _write(2, heard[errors] if status else _LOST)
-        _write(1, heard[output] if status else b"")
+        _write(2, received[errors] if status else _WORKER_LOST)
+        _write(1, received[output] if status else b"")
     except OSError:
-        return _BLOCK
-    return status[0] if status else _BLOCK
+        return _BLOCKING_STATUS
+    return status[0] if status else _BLOCKING_STATUS
 
 
 def _write(descriptor: int, data: bytes | bytearray) -> None:

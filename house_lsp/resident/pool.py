@@ -19,7 +19,10 @@ _IDLE_SECONDS = 300
 
 
 class Pool:
-    """It works through a selector, whose owner calls the `data` of each key that is ready."""
+    """Forks workers as hooks need them, and keeps a few idle ones.
+
+    It works through a selector, whose owner calls the `data` of each key that is ready.
+    """
 
     def __init__(self, root: str, selector: selectors.BaseSelector) -> None:
         self._root, self._selector = root, selector
@@ -32,13 +35,13 @@ class Pool:
         return len(self._channels) > len(self._idle)
 
     def give(self, connection: socket.socket) -> None:
-        """If this fails the connection just closes, and the hook does its own work."""
-        self.tidy()
+        """Pass a hook's connection to a worker. If that fails it just closes, and the hook does its own work."""
+        self.retire_workers()
         with suppress(OSError):
             process = self._idle.popitem()[0] if self._idle else self._fork()
             socket.send_fds(self._channels[process], [b"!"], [connection.fileno()])
 
-    def tidy(self) -> None:
+    def retire_workers(self) -> None:
         """Let go of workers that have ended or aren't needed. One that is stopped may hold a lock, so it is killed."""
         with suppress(ChildProcessError):
             while ended := os.waitpid(-1, os.WNOHANG)[0]:
@@ -64,10 +67,10 @@ class Pool:
                     os._exit(0)
         self._living.add(process)
         self._channels[process] = ours
-        self._selector.register(ours, selectors.EVENT_READ, partial(self._hear, process))
+        self._selector.register(ours, selectors.EVENT_READ, partial(self._on_worker_message, process))
         return process
 
-    def _hear(self, process: int) -> None:
+    def _on_worker_message(self, process: int) -> None:
         with suppress(OSError):
             if process in self._channels and self._channels[process].recv(1):
                 self._idle[process] = time.monotonic()

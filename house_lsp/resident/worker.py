@@ -33,10 +33,10 @@ _MOST_KIB = 45_000  # Python seldom gives memory back, so a worker that has grow
 
 def work(channel: socket.socket, root: str) -> None:
     """Serve the connections that come down the channel, and answer each with a byte once it is over."""
-    import resource
+    import resource  # Windows lacks it, and every module must be importable there
 
     with ExitStack() as stack:
-        _hold_open(stack, root)
+        _keep_databases_open(stack, root)
         while descriptors := socket.recv_fds(channel, 1, 1, socket.MSG_CMSG_CLOEXEC)[1]:
             with socket.socket(fileno=descriptors[0]) as connection:
                 failed = _serve(connection)
@@ -47,8 +47,8 @@ def work(channel: socket.socket, root: str) -> None:
                 channel.send(b"!")
 
 
-def _hold_open(stack: ExitStack, root: str) -> None:
-    """SQLite writes a database's log back and waits for the disk whenever its last connection closes."""
+def _keep_databases_open(stack: ExitStack, root: str) -> None:
+    """Hold a connection to each, since SQLite writes its log back and waits for the disk when the last closes."""
     with suppress(HouseError, OSError):  # the hook will say what is wrong
         stack.enter_context(House(root))
         if Folders.exist(state := state_folder(root)):
@@ -58,6 +58,7 @@ def _hold_open(stack: ExitStack, root: str) -> None:
 
 
 def _serve(connection: socket.socket) -> int:
+    """Run one hook as its own process would have, and return its exit status."""
     try:
         connection.send(marshal.dumps((INSTALL, os.getpid(), _GIVE_UP_SECONDS)))
         request, descriptors, *_ = socket.recv_fds(connection, REQUEST_BYTES, 4, socket.MSG_CMSG_CLOEXEC)
@@ -72,12 +73,12 @@ def _serve(connection: socket.socket) -> int:
     _take_environment(environment)
     os.umask(umask)
     processes.act_for(parent)
-    with after_reply.put_off() as left, _dying_with(connection), _streams(streams, encodings):
+    with after_reply.put_off() as put_off, _dying_with(connection), _with_streams_of_hook(streams, encodings):
         status = hook.main(agent, for_run=for_run)
     with suppress(OSError):
         connection.send(bytes([status]))
-    for errand in left:
-        errand()
+    for job in put_off:
+        job()
     signal.alarm(0)
     os.chdir("/")
     return status
@@ -95,7 +96,7 @@ def _take_environment(environment: dict[bytes, bytes]) -> None:
 @contextmanager
 def _dying_with(connection: socket.socket) -> Iterator[None]:
     """Killing a hook kills its work. The kernel sends SIGIO, which is fatal, when the other end closes."""
-    import fcntl
+    import fcntl  # Windows lacks it
 
     flags = fcntl.fcntl(connection, fcntl.F_GETFL)
     fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
@@ -107,8 +108,8 @@ def _dying_with(connection: socket.socket) -> Iterator[None]:
 
 
 @contextmanager
-def _streams(descriptors: list[int], encodings: list[tuple[str, str]]) -> Iterator[None]:
-    """The hook's take the places of the standard streams, until its answer is written."""
+def _with_streams_of_hook(descriptors: list[int], encodings: list[tuple[str, str]]) -> Iterator[None]:
+    """Put the hook's descriptors in the places of the standard streams, until its answer is written."""
     for number, descriptor in enumerate(descriptors):
         os.dup2(descriptor, number)
         os.close(descriptor)

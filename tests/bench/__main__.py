@@ -128,12 +128,8 @@ def commands(large, small, scratch):
 
     with switched_off(large, small):
         two, borrowing, changing, quiet = medians(9, *twice, claude.command, unchanging)
-        against_both("both hooks, no resident and no server", changing, two, borrowing, 1.5)
+        against_both("both hooks, no resident", changing, two, borrowing, 1.5)
         report("… if the command changes nothing", quiet, two, 1.5)
-        with serving(large):
-            claude.command()
-            two, changing = medians(9, twice[0], claude.command)
-        report("both hooks, no resident, server running", changing, two, 0.4)
 
 
 def edits(large, small, scratch):

@@ -14,8 +14,6 @@ from house_lsp.gate.questions import answer
 from house_lsp.gate.questions.propose import propose
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.trials import drafts
-from house_lsp.workspace.paths import state_folder
-from house_lsp.workspace.watch.client import changed_since
 from tests.bench.subjects import medians, timed
 from tests.support.client import Client
 from tests.support.workspace import Workspace, until
@@ -27,8 +25,8 @@ class Server:
         self.client = Client(tree, heard=self._hear)
 
     def is_watching(self):
-        state = state_folder(str(self._tree))
-        return changed_since(state, changed_since(state, "")[0])[1] is not None
+        descriptors = Path(f"/proc/{self.client.server.pid}/fd").iterdir()
+        return any("inotify" in os.path.realpath(descriptor) for descriptor in descriptors)
 
     def question_to_diagnostic(self):
         with House(str(self._tree)) as house:

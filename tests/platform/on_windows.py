@@ -33,7 +33,6 @@ LEFT_OUT = {
         "bench",
         "resident",
         "shell/test_sandbox.py",
-        "server/test_hints.py",
         "*::test_doctor_says_that_an_outside_agents_commands_are_observed_*",
     ],
     "it gives a hook's line to the default shell, and not to PowerShell": ["*_is_gated_once_although_it_runs_*"],

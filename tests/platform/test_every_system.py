@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -77,12 +78,20 @@ def test_a_missing_program_is_a_failed_command(tmp_path):
 def test_a_process_knows_its_parent_and_its_program(children):
     child = children(python("print(flush=True); input()"), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     child.stdout.readline()
-    for describe in [
-        processes.described,
-        *([processes.described_by_ps] if shutil.which("ps") and os.name == "posix" else []),
-    ]:
+    for describe in (processes.described, processes.described_by_psutil):
         assert describe(child.pid).parent == os.getpid()
         assert re.search("python", describe(child.pid).words[0], re.IGNORECASE)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has one name for every console")
+def test_a_terminal_that_was_opened_after_an_earlier_question_is_found(children):
+    code = "import os, sys; os.login_tty(os.open(sys.argv[1], os.O_RDWR)); input()"
+    with ExitStack() as stack:
+        for _ in range(2):
+            _, terminal = (stack.enter_context(open(end, "rb", buffering=0)) for end in os.openpty())
+            name = os.ttyname(terminal.fileno())
+            child = children([*python(code), name])
+            until(lambda child=child, name=name: processes.described(child.pid).terminal == name, 10)
 
 
 def test_a_pipe_tells_when_its_reader_has_gone():

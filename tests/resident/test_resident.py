@@ -144,7 +144,7 @@ def test_a_worker_takes_each_hooks_own_environment_folder_and_parent(agent, ws, 
     (program := tmp_path / "claude").write_text(f"#!/bin/sh\necho $$ >&2\n{HOUSE} hook claude\n:\n")
     data = agent.payload("PreToolUse", **agent.call("Bash", command="make"))
     parent = subprocess.run(["sh", program], input=data, capture_output=True).stderr
-    assert [one.process for one in OBSERVATIONS.all(ws.house.marks).values()] == [int(parent)]
+    assert [observation.process for observation in OBSERVATIONS.all(ws.house.marks).values()] == [int(parent)]
 
 
 @pytest.mark.parametrize("variables", [{}, {"XDG_STATE_HOME": "/x"}, {"HOUSE_STATE_DIR": "~/y"}])
@@ -175,8 +175,8 @@ def test_a_waiting_hook_that_is_killed_unheard_or_loses_its_worker_withdraws_its
     ):
         hook, _ = agent.waiting()
         pipe = os.readlink(f"/proc/{hook.pid}/fd/1")
-        held = [os.path.realpath(one) for worker in workers_of(agent.resident) for one in descriptors(worker)]
-        assert not [one for one in held if one.endswith(pipe)]
+        held = [os.path.realpath(link) for worker in workers_of(agent.resident) for link in descriptors(worker)]
+        assert not [target for target in held if target.endswith(pipe)]
         mishap(hook)
         assert hook.wait() == status
         until(lambda: not ws.pending())
@@ -211,18 +211,6 @@ def test_a_write_that_the_watcher_missed_is_found_after_the_next_prompt(agent, w
     agent.after(call)
     ws.deny(ws.pending()[0].id)
     assert ws.read("other.py") == "mine\n"
-
-
-def test_a_language_server_hears_from_it_and_has_no_watcher_of_its_own(agent, ws, editor):
-    for _ in range(2):
-        agent.warm_up().carry_out(agent.edit(old="b = 2", new="b = 2 "), "old.py", "a = 1\nb = 2 \n")
-        changes = len(ws.facts("house.file_changed"))
-        ws.write("old.py", "a = 1\nb = 2\n")
-        until(lambda changes=changes: len(ws.facts("house.file_changed")) > changes, 4)  # before any sweep
-        assert not [one for one in descriptors(editor.process.pid) if "inotify" in os.path.realpath(one)]
-        resident = agent.resident
-        resident_process.stop(ws.house.state)
-        until(lambda resident=resident: agent.resident not in (0, resident))
 
 
 @pytest.mark.parametrize("what", ["workspace", "state"])
@@ -265,7 +253,7 @@ def test_a_worker_that_is_stopped_as_it_starts_a_program_blocks_the_call_at_once
     hook = agent.hold(agent.write("new.py", ""))
 
     send(
-        until(lambda: len(found := workers_of(resident)) > 1 and [one for one in found if state_of(one) == "D"]),
+        until(lambda: len(found := workers_of(resident)) > 1 and [pid for pid in found if state_of(pid) == "D"]),
         signal.SIGSTOP,
     )
 
@@ -299,7 +287,7 @@ def test_it_never_serves_another_install_or_an_upgraded_one(agent, tmp_path, mon
 def test_only_its_own_user_and_no_sandbox_can_reach_it(agent, ws, sandbox):
     agent.warm_up()
     sockets = list(Path(ws.house.state).glob("*.sock"))
-    assert [one.stat().st_mode & 0o077 for one in (Path(ws.house.state), *sockets)] == [0, 0, 0]
+    assert [path.stat().st_mode & 0o077 for path in (Path(ws.house.state), *sockets)] == [0, 0, 0]
 
     ran = Shell(ws.house, False, sys.exit).run(ws.session().id, f"ls {sockets[0]} > seen.txt 2>&1", "auto")
     assert ran.outcome.state == "landed"

@@ -14,7 +14,7 @@ from tests.agents.payloads import Hooks
 
 DYING = """
 import os, signal
-from house_lsp.workspace.index.fork_map import shared
+from house_lsp.platform.forks import collect
 
 os.cpu_count, parent = lambda: 2, os.getpid()
 
@@ -23,7 +23,7 @@ def work(items):
         os.kill(os.getpid(), signal.SIGKILL)
     return items
 
-print(*shared(work, range(400)))
+print(*collect(work, range(400)))
 """
 
 

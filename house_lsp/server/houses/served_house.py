@@ -25,7 +25,7 @@ from house_lsp.server.render.documents import Documents
 from house_lsp.server.render.notices import notices
 from house_lsp.server.render.review_list import Review
 from house_lsp.server.render.snapshot_builder import SnapshotBuilder
-from house_lsp.workspace.watch.file_follower import KnownFiles
+from house_lsp.workspace.watch.file_follower import FileFollower
 
 _PULSE_SECONDS = 0.5
 _COMMIT_SECONDS = 2
@@ -60,7 +60,7 @@ class ServedHouse:
         lately = reversed(self._recent.paths())
         followed = [*queries.known_paths(house), *lately, *asked, CONFIG, house.locate(CONFIG).path]
         inside = (path for path in followed if not path.startswith("/"))
-        self._watcher = KnownFiles(house.root, house.state, inside, self._hints.put, unwatched)
+        self._watcher = FileFollower(house.root, inside, self._hints.put, unwatched)
         stack.callback(self._watcher.close)
 
     def saved(self, uri: str) -> None:

@@ -104,7 +104,7 @@ class GitIndex:
                     ("config", "-z", "--get-regexp", _SETTINGS),
                 )
             ]
-            self._staged = os.fsdecode(git.ask("ls-files", "-z", "--stage", "--debug"))
+            self._staged = git.long_listing("ls-files", "-z", "--stage", "--debug")
             for run in re.finditer(_RUN, self._staged):
                 self._runs.setdefault(run[1][:-1], []).append(run.span())
         convertible, uncommitted, settings = (one.result() for one in asked)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from house_lsp.ledger.contents import CHUNK
-from house_lsp.platform import files, slashed
+from house_lsp.platform import files, slashed, streams
 from house_lsp.rules.change import Version
 from house_lsp.workspace.git.dot_git import enclosing_repository, git_folder
 
@@ -42,8 +42,14 @@ class Repository:
     def ask(self, *arguments: str, input: bytes | None = None) -> bytes:
         if not (git := self._start(*arguments)):
             return b""
-        files.widen(git.stdout)
         return git.communicate(input)[0]
+
+    def long_listing(self, *arguments: str) -> str:
+        """The output of a command that prints something for every file of the repository."""
+        if not (git := self._start(*arguments)):
+            return ""
+        streams.widen_pipe(git.stdout)
+        return os.fsdecode(git.communicate()[0])
 
     def text(self, *arguments: str) -> str:
         return os.fsdecode(self.ask(*arguments)).strip()

@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
-from house_lsp.platform import files, slashed
+from house_lsp.platform import files, forks, slashed
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.config.policy import Policy, is_git_internal
 from house_lsp.rules.paths.irreplaceable import is_irreplaceable
@@ -16,7 +16,6 @@ from house_lsp.workspace.disk import Disk, is_file, stamp_of
 from house_lsp.workspace.git.dot_git import worktrees_inside
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
 from house_lsp.workspace.index.backups import IN_GIT, Keeper
-from house_lsp.workspace.index.fork_map import shared
 from house_lsp.workspace.index.store import (
     FOLDER,
     IGNORED_FILE,
@@ -67,12 +66,12 @@ class Scan:
     def everything_under(self, folder: str) -> None:
         # Git says which folders there are, so they can be shared among the cores.
         tracked = sorted(self._keeper.tracked_folders()) if self._afresh and not folder else []
-        with closing(shared(self._sorted_among, tracked, busy=True)) as ahead:
+        with closing(forks.stream_in_order(self._sorted_among, tracked)) as ahead:
             self._walk(folder, deep=True, ahead=ahead)
 
     def sweep(self) -> None:
         """Look at everything. Most folders are as they were, and finding those can be shared among the cores."""
-        self._unchanged = dict(shared(self._same_among, self._folders.all_stamps()))
+        self._unchanged = dict(forks.collect(self._same_among, self._folders.all_stamps()))
         self.everything_under("")
 
     def around(self, hints: Iterable[str]) -> None:

@@ -1,59 +1,40 @@
-"""Asking the process that watches a workspace what changed, so that a hook needn't sweep it."""
+"""Asking the resident process what has changed in its workspace, so that a hook needn't sweep it."""
 
-import _socket  # `socket` would cost a hook more to import than the answer does
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from house_lsp.platform import sockets
 
 SOCKET = "hints.sock"
-FOLLOW = b"follow"  # in place of a cursor: the connection stays open, and gets a byte whenever there is news
-_WAIT_SECONDS = 0.5
-SURE, UNSURE = b"sure", b"unsure"
+# A reply ends with one of these, so one that a dying process cut short is no reply. No relative path begins with `/`.
+_SURE, _UNSURE = b"/sure", b"/unsure"
 
 
-def changed_since(state: str, cursor: str) -> tuple[str, set[str] | None]:
-    """A new cursor, and the paths that may have changed since the old one. A folder stands for all below it.
+class Hints(NamedTuple):
+    """The paths that may have changed since a cursor. A folder stands for all below it.
 
-    The paths are None when nobody can be sure: then sweep. The new cursor holds for a sweep or a rescan
-    that starts after this call, and is empty if nobody answered.
+    `paths` is None when nobody can be sure, and then the caller must sweep. `cursor` is the one to ask with next
+    time. It holds for a scan that starts after the reply, and is empty if nobody answered.
     """
+
+    cursor: str
+    paths: set[str] | None
+
+    def encoded(self) -> bytes:
+        ending = _UNSURE if self.paths is None else _SURE
+        return b"\0".join([self.cursor.encode(), *map(os.fsencode, self.paths or ()), ending])
+
+
+def changed_since(state: str, cursor: str) -> Hints:
+    """Ask the resident of the house whose state folder this is."""
     try:
-        reply = _ask(state, cursor.encode())
+        with sockets.connected(state, SOCKET) as connection:
+            connection.sendall(cursor.encode() + b"\n")
+            reply = b"".join(iter(lambda: connection.recv(1 << 16), b""))
     except OSError:
         reply = b""
-    # The verdict comes last, so that a reply which a dying process cut short is no reply.
-    *fields, verdict = reply.split(b"\0")
-    if not fields or verdict not in (b"/" + SURE, b"/" + UNSURE):
-        return "", None
-    return fields[0].decode(), set(map(os.fsdecode, fields[1:])) if verdict == b"/" + SURE else None
-
-
-def encode_reply(cursor: str, paths: set[str] | None) -> bytes:
-    verdict = b"/" + (UNSURE if paths is None else SURE)  # no relative path begins so
-    return b"\0".join([cursor.encode(), *map(os.fsencode, paths or ()), verdict])
-
-
-def address(state_descriptor: int, name: str) -> str:
-    """A socket's path may have 107 bytes, and the state folder's may be longer."""
-    return f"/proc/self/fd/{state_descriptor}/{name}"
-
-
-@contextmanager
-def connected(state: str, name: str = SOCKET, kind: int = _socket.SOCK_STREAM) -> Iterator[_socket.socket]:
-    if sys.platform != "linux":
-        raise OSError("only Linux has a watcher that misses nothing")
-    with closing(_socket.socket(_socket.AF_UNIX, kind)) as connection:
-        connection.settimeout(_WAIT_SECONDS)
-        folder = os.open(state, os.O_RDONLY)
-        try:
-            connection.connect(address(folder, name))
-        finally:
-            os.close(folder)
-        yield connection
-
-
-def _ask(state: str, cursor: bytes) -> bytes:
-    with connected(state) as connection:
-        connection.sendall(cursor + b"\n")
-        return b"".join(iter(lambda: connection.recv(1 << 16), b""))
+    *fields, ending = reply.split(b"\0")
+    if not fields or ending not in (_SURE, _UNSURE):
+        return Hints("", None)
+    new_cursor, *paths = fields
+    return Hints(new_cursor.decode(), set(map(os.fsdecode, paths)) if ending == _SURE else None)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from house_lsp.ledger.presence import Presence, Presences
-from house_lsp.platform.processes import has_died
+from house_lsp.platform import processes, sockets
 
 _PRESENCE = "resident"
 _SOCKET = "resident.sock"
@@ -18,8 +18,8 @@ _PASSED_ON = ("PYTHON", "LANG", "LC_", "LD_", "HOME")
 
 
 def is_wanted() -> bool:
-    """It needs inotify, /proc and a fork that is safe without an exec, so Linux."""
-    return sys.platform == "linux" and os.environ.get("HOUSE_RESIDENT") != "off"
+    """Whether to use one. It needs inotify, /proc and a fork that is safe without an exec, so only Linux has it."""
+    return sockets.ARE_AVAILABLE and os.environ.get("HOUSE_RESIDENT") != "off"
 
 
 def is_running(state: str) -> bool:
@@ -33,11 +33,14 @@ def start(root: str, state: str) -> None:
 
 @contextmanager
 def starting(root: str, state: str) -> Iterator[None]:
-    """Unless it is off or running. By the end it watches the tree, unless that is slow. Nothing depends on it."""
+    """Start the resident while the block runs, unless it is off or running.
+
+    By the block's end it watches the tree, unless that is slow. Nothing depends on it, so a failure is ignored.
+    """
     if not is_wanted() or is_running(state):
         yield
         return
-    from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
+    from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired  # most hooks start no process
 
     variables = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
     variables["HOUSE_STATE_DIR"] = os.path.dirname(state)
@@ -61,42 +64,23 @@ def claim(state: str) -> Presence | None:
 
 def process_of(state: str) -> int:
     """The resident's process id, or 0 if none runs here."""
-    if sys.platform != "linux" or not is_running(state):
-        return 0
-    import socket
-
-    from house_lsp.workspace.watch.client import connected
-
-    with suppress(OSError), connected(state, _SOCKET, socket.SOCK_SEQPACKET) as connection:
-        return memoryview(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)).cast("I")[0]
-    return 0
+    return sockets.listening_process(state, _SOCKET) if is_running(state) else 0
 
 
 def stop(state: str) -> bool:
     """End the resident, and say whether there was one. A hook that it has begun runs to its end.
 
-    The next prompt or command, or an editor that is open, starts another.
+    The next prompt or command starts another.
     """
-    if sys.platform != "linux":
+    if not (resident := process_of(state)):
         return False
-    if not (process := process_of(state)):
-        return False
-    import signal
-
-    with suppress(ProcessLookupError):
-        os.kill(process, signal.SIGKILL)  # it keeps nothing, and this reaches one that is stopped too
+    processes.kill(resident)  # it keeps nothing, and this reaches one that is stopped too
     deadline = time.monotonic() + _STOP_SECONDS
-    while family_of(process) and time.monotonic() < deadline:  # its workers close the ledger as they go
+    while family_of(resident) and time.monotonic() < deadline:  # its workers close the ledger as they go
         time.sleep(0.01)
     return True
 
 
 def family_of(resident: int) -> list[int]:
     """The living processes in its session: itself, its workers, and the programs that they run."""
-    if sys.platform != "linux":
-        return []
-    sessions = {}
-    for process in map(int, filter(str.isdecimal, os.listdir("/proc"))):
-        with suppress(OSError):
-            sessions[process] = os.getsid(process)
-    return [process for process, session in sessions.items() if session == resident and not has_died(process)]
+    return processes.in_session(resident)

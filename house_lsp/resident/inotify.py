@@ -26,25 +26,25 @@ _READ_BYTES = 1 << 16
 _MOST_READS = 256
 _MOST_FOLDERS = 100_000  # watches are shared with the person's other programs
 _OWN_LINKS = 2  # a folder's name, and its `.`
-_IN_GIT = ("config", "hooks", "info")
-_SHARED = (
+_WATCHED_IN_GIT = ("config", "hooks", "info")
+_SHARED_FILE_SYSTEMS = (
     *("nfs", "nfs4", "cifs", "smb3", "afs", "ceph", "lustre", "gpfs", "fuse"),
     *("9p", "drvfs", "virtiofs", "vboxsf", "prl_fs", "fakeowner"),
 )
 
 
 class LostTrackError(Exception):
-    """Some changes went unseen. A new `Tree` starts afresh."""
+    """Some changes went unseen. A new `TreeWatcher` starts afresh."""
 
 
-class Tree:
-    """Raises OSError if the system has no more watches to give."""
+class TreeWatcher:
+    """A watch on every folder of a tree. Raises OSError if the system has no more watches to give."""
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._folders: dict[int, str] = {}
-        self._counting_disk = _counting_disk(root)
+        self._disk_that_counts_folders = _disk_that_counts_folders(root)
         self._descriptor = _checked(self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
         try:
             self._watch("")
@@ -68,7 +68,7 @@ class Tree:
                 raise LostTrackError
             if mask & _IGNORED:
                 self._folders.pop(watch, None)
-            if folder is None or not name or not _matters(folder, name):
+            if folder is None or not name or not _is_watched(folder, name):
                 continue
             path = os.path.join(folder, name)
             if mask & _IS_FOLDER and mask & _MOVED_FROM:
@@ -101,8 +101,10 @@ class Tree:
                 watch = _checked(self._libc.inotify_add_watch(self._descriptor, os.fsencode(absolute), mask))
                 self._folders[watch] = folder
                 status = os.lstat(absolute)
-                if (status.st_dev, status.st_nlink) != (self._counting_disk, _OWN_LINKS):
-                    waiting += [os.path.join(folder, name) for name in _folders_in(absolute) if _matters(folder, name)]
+                if (status.st_dev, status.st_nlink) != (self._disk_that_counts_folders, _OWN_LINKS):
+                    waiting += [
+                        os.path.join(folder, name) for name in _folders_in(absolute) if _is_watched(folder, name)
+                    ]
             if len(self._folders) > _MOST_FOLDERS:
                 raise OSError(errno.ENOSPC, f"over {_MOST_FOLDERS:,} folders")
 
@@ -114,14 +116,14 @@ class Tree:
 
 
 def sees_every_write(root: str) -> bool:
-    """Not on a disk that another machine writes to, as a container's or a virtual machine's host does."""
+    """Whether inotify hears of all writes here. It doesn't on a disk that another machine, or a host, writes to."""
     device = os.stat(root).st_dev
     with open("/proc/self/mountinfo", errors="replace") as mounts:
         lines = [line for line in mounts if line.split()[2] == f"{os.major(device)}:{os.minor(device)}"]
-    return not any(line.partition(" - ")[2].split()[0].partition(".")[0] in _SHARED for line in lines)
+    return not any(line.partition(" - ")[2].split()[0].partition(".")[0] in _SHARED_FILE_SYSTEMS for line in lines)
 
 
-def _counting_disk(root: str) -> int | None:
+def _disk_that_counts_folders(root: str) -> int | None:
     """The root's disk, if it gives a folder one more link for each folder in it. Then most need no listing."""
     with suppress(OSError):
         status, inner = os.stat(root), len(_folders_in(root))
@@ -135,8 +137,8 @@ def _folders_in(folder: str) -> list[str]:
         return [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
 
 
-def _matters(folder: str, name: str) -> bool:
-    return name in _IN_GIT or os.path.basename(folder) != ".git"
+def _is_watched(folder: str, name: str) -> bool:
+    return name in _WATCHED_IN_GIT or os.path.basename(folder) != ".git"
 
 
 def _checked(result: int) -> int:

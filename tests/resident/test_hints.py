@@ -1,25 +1,29 @@
-"""What a running server tells hooks, and that it agrees with a sweep."""
+"""What the resident tells hooks, and that it agrees with a sweep."""
 
 import os
 import random
+import selectors
 import shutil
 import signal
 import subprocess
 import sys
-from contextlib import closing
+import threading
+from contextlib import ExitStack, closing
 from functools import partial
 
 import pytest
-from lsprotocol import types as lsp
 
 from house_lsp.rules.config.policy import Policy
 from house_lsp.workspace.index.look import Index
+from house_lsp.workspace.watch import resident_process
 from house_lsp.workspace.watch.client import changed_since
-from house_lsp.workspace.watch.service import HintThread, Journal
-from tests.support.client import SERVER
+from tests.resident.processes import end, freeze, send
 from tests.support.workspace import Workspace, until
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="hints come from inotify")
+if sys.platform == "linux":
+    from house_lsp.resident.hint_service import HintService, Journal
+else:
+    pytest.skip("hints come from inotify", allow_module_level=True)
 
 
 class Hook:
@@ -36,25 +40,48 @@ class Hook:
 
 @pytest.fixture
 def watch():
-    """`watch(workspace)` starts a server's own service in this process, and returns a hook."""
-    started, failures = [], []
+    """`watch(workspace)` runs the resident's service on a thread of this process, and returns a hook."""
+    stopping = threading.Event()
+
+    def serve(selector):
+        while not stopping.is_set():
+            for key, _ in selector.select(0.02):
+                key.data()
 
     def start(workspace):
-        started.append(HintThread(workspace.house.root, workspace.house.state, failures.append))
+        selector = stack.enter_context(selectors.DefaultSelector())
+        stack.enter_context(closing(HintService(workspace.house.root, workspace.house.state, selector))).start()
+        thread = threading.Thread(target=serve, args=[selector])
+        thread.start()
+        stack.callback(thread.join)
         return Hook(workspace.house.state)
 
+    with ExitStack() as stack:
+        yield start
+        stopping.set()
+
+
+@pytest.fixture
+def start_resident(ws, monkeypatch):
+    """`start_resident()` starts a real path, and returns its process id once it serves."""
+
+    def start():
+        with monkeypatch.context() as patch:
+            patch.delenv("HOUSE_RESIDENT")
+            resident_process.start(ws.house.root, ws.house.state)
+        Hook(ws.house.state)
+        return resident_process.process_of(ws.house.state)
+
     yield start
-    for service in started:
-        service.close()
-    assert failures == []
+    end(ws.house.state)
 
 
-def test_with_no_server_a_hook_is_not_sure_and_imports_nothing_heavy(ws):
+def test_with_no_resident_a_hook_is_not_sure_and_imports_nothing_heavy(ws):
     code = "import sys, house_lsp.workspace.watch.client as h; print(h.changed_since(sys.argv[1], 'x'), *sys.modules)"
 
     printed = subprocess.check_output([sys.executable, "-c", code, ws.house.state], text=True)
 
-    assert printed.startswith("('', None)")
+    assert printed.startswith("Hints(cursor='', paths=None)")
     assert not {"watchfiles", "asyncio", "dataclasses", "socket", "ctypes"} & set(printed.split())
 
 
@@ -92,7 +119,7 @@ def test_each_change_is_told_once_with_ignored_files_and_gits_own_settings(ws, w
     assert hook.ask() == set()
 
 
-def test_a_cursor_that_this_server_did_not_give_is_not_sure(ws, watch):
+def test_a_cursor_that_this_resident_did_not_give_is_not_sure(ws, watch):
     hook = watch(ws)
     era = hook.cursor.partition(":")[0]
 
@@ -141,28 +168,28 @@ def test_too_many_changes_are_not_listed(count):
 def burst(root, dice):
     for _ in range(dice.randrange(1, 60)):
         folders = [root, *sorted(path for path in root.rglob("*") if path.is_dir() and not path.is_symlink())]
-        one, other = (dice.choice(folders) / dice.choice("abcde") for _ in range(2))
+        path, other = (dice.choice(folders) / dice.choice("abcde") for _ in range(2))
         step = dice.choice(["write"] * 4 + ["mkdir"] * 3 + ["rename"] * 3 + ["remove", "chmod", "link"])
         try:
-            if step == "write" and not one.is_symlink():
-                one.write_text(str(dice.random()))
+            if step == "write" and not path.is_symlink():
+                path.write_text(str(dice.random()))
             elif step == "mkdir":
-                (one / "a").mkdir(parents=True)
-                (one / "a" / "b").write_text(str(dice.random()))
+                (path / "a").mkdir(parents=True)
+                (path / "a" / "b").write_text(str(dice.random()))
             elif step == "rename":
-                one.rename(other)
+                path.rename(other)
             elif step == "remove":
-                shutil.rmtree(one) if one.is_dir() and not one.is_symlink() else one.unlink()
-            elif step == "chmod" and not one.is_symlink():
-                one.chmod(dice.choice([0o700, 0o755]))
+                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+            elif step == "chmod" and not path.is_symlink():
+                path.chmod(dice.choice([0o700, 0o755]))
             elif step == "link":
-                one.symlink_to(other)
+                path.symlink_to(other)
         except OSError:
             continue  # such as a folder moved into itself
 
 
 class Twins:
-    """One index that asks the server, and one that always sweeps."""
+    """One index that asks the resident, and one that always sweeps."""
 
     def __init__(self, ws, tmp_path):
         (tmp_path / "sweeper").mkdir()
@@ -195,61 +222,42 @@ def test_hints_and_a_sweep_agree_under_bursts_of_new_and_renamed_folders(ws, wat
             assert twins.compare()
 
 
-def test_they_agree_when_the_server_dies_and_another_takes_over(ws, start, tmp_path):
-    dice, first = random.Random(1), start()
-    Hook(ws.house.state)
-    start()
+def test_they_agree_when_the_resident_dies_and_another_takes_over(ws, start_resident, tmp_path):
+    dice = random.Random(1)
+    start_resident()
     with closing(Twins(ws, tmp_path)) as twins:
         twins.compare()
         burst(ws.root, dice)
         assert twins.compare()
 
         burst(ws.root, dice)
-        first.kill()
+        end(ws.house.state)
         burst(ws.root, dice)
-        Hook(ws.house.state)
+        start_resident()
         assert not twins.compare()
 
         burst(ws.root, dice)
         assert twins.compare()
 
 
-def test_a_server_that_is_frozen_or_whose_queue_overflowed_is_not_sure(ws, editor):
+def test_a_resident_that_is_frozen_or_whose_queue_overflowed_is_not_sure(ws, start_resident):
+    pid = start_resident()
     hook = Hook(ws.house.state)
     cursor = hook.cursor
     with open("/proc/sys/fs/inotify/max_queued_events") as setting:
         queue = int(setting.read())
     files = [ws.write(name, "") for name in "ab"]
 
-    editor.process.send_signal(signal.SIGSTOP)
+    freeze(pid)
     try:
-        os.waitid(os.P_PID, editor.process.pid, os.WSTOPPED)  # its threads stop one by one
         assert changed_since(ws.house.state, cursor) == ("", None)
         for count in range(queue + 1):
             os.utime(files[count % 2])  # in turn, since the kernel merges repeats
         ws.write("lost.txt", "x\n")
     finally:
-        editor.process.send_signal(signal.SIGCONT)
+        send([pid], signal.SIGCONT)
 
     hook = Hook(ws.house.state)
     assert changed_since(ws.house.state, cursor)[1] is None
     ws.write("seen.txt", "x\n")
     assert hook.ask() == {"seen.txt"}
-
-
-def test_out_of_watches_there_is_one_warning_and_then_polling(ws, held, start, require):
-    # A user namespace has limits of its own, so the machine's stay as they are.
-    limited = ["unshare", "-Ur", "sh", "-c", 'echo 0 > /proc/sys/user/max_inotify_watches && exec "$0" "$@"']
-    require(shutil.which("unshare") and subprocess.run([*limited, "true"]).returncode == 0, "user namespaces")
-    editor = start(command=[*limited, *SERVER])
-    editor.diagnostics("src/tax.txt", "held")
-    until(editor.messages)
-
-    ws.write("src/tax.txt", "mine\n")
-
-    editor.cleared("src/tax.txt")
-    until(lambda: "no longer fits" in editor.messages()[-1])
-    warning, dropped = editor.messages(lsp.MessageType.Warning)
-    assert "out of watches" in warning
-    assert "src/tax.txt has changed" in dropped
-    assert changed_since(ws.house.state, "") == ("", None)
