@@ -9,7 +9,7 @@ from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions.partial_answer import proposed_bodies
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.queries import Question
+from house_lsp.ledger.records import Question
 from house_lsp.platform import shells
 from house_lsp.rules.text import listed
 
@@ -40,11 +40,11 @@ def from_editor(house: House, question: Question) -> dict[str, bytes]:
 
 def rescue(house: House, bodies: dict[str, bytes]) -> str:
     """Words that say where the person's typing is, now that it can't land."""
-    return f"Your text is kept in {listed([queries.set_aside(house, data) for data in bodies.values()])}."
+    return f"Your text is kept in {listed([queries.store_rescued_text(house, data) for data in bodies.values()])}."
 
 
 def _proposed(house: House, question: Question) -> dict[str, bytes]:
-    if question.closing:
+    if question.ending:
         raise HouseError(f"{question.id} is no longer open. `house pending` lists the open questions.")
     if not (bodies := proposed_bodies(house, question)):
         raise UsageError(f"{question.id} isn't a held change that writes text, so there is nothing to edit.")

@@ -13,7 +13,7 @@ from house_lsp.cli.context import Json, Root, confirmed, emit, err, open_house, 
 from house_lsp.errors import HouseError, UsageError, describe
 from house_lsp.gate.upkeep import all_workspaces
 from house_lsp.gate.upkeep import gc as upkeep
-from house_lsp.gate.upkeep.all_workspaces import Known
+from house_lsp.gate.upkeep.all_workspaces import StoredWorkspace
 from house_lsp.platform import streams
 from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.text import counted, one_line
@@ -55,11 +55,10 @@ def gc(
     yes: Annotated[bool, typer.Option("--yes", help="Drop the records of workspaces that are gone, unasked.")] = False,
 ) -> None:
     """Drop old file contents, and offer to drop the records of workspaces that are gone."""
-    from house_lsp.agents.outside.flow.conversations import every_root
 
     with open_house(root) as house:
-        collected = upkeep.collect(house, days)
-    gone, failures = {one: one.size() for one in all_workspaces.workspaces(every_root()) if one.is_gone}, _Failures()
+        collected = upkeep.collect_garbage(house, days)
+    gone, failures = {one: one.size() for one in all_workspaces.workspaces() if one.is_gone}, _Failures()
     if not as_json:
         say(f"Dropped {counted(collected.dropped, 'content')} ({_mb(collected.bytes)}), and kept {collected.kept}.")
         yes = bool(gone) and _offer(gone, yes)
@@ -82,7 +81,7 @@ def uninstall(
     from house_lsp.agents.outside.setup import installs
 
     console, failures, here = err if as_json else out, _Failures(), workspace(root)
-    records = all_workspaces.workspaces([here, *conversations.every_root()])
+    records = all_workspaces.workspaces()
     places = [here, *(one.root for one in records if one.root and os.path.isdir(one.root)), None]
     files = {file.path: file for place in places for file in installs.hook_files(place, failures.note)}
     states = {one: one.size() for one in records} if state else {}
@@ -115,7 +114,7 @@ def uninstall(
     failures.end()
 
 
-def _offer(gone: dict[Known, int], yes: bool) -> bool:
+def _offer(gone: dict[StoredWorkspace, int], yes: bool) -> bool:
     say("These workspaces are gone, or on a disk that isn't connected. Their records hold copies of their files.")
     _list(out, [_record_in_words(one, size) for one, size in gone.items()])
     if not yes and not streams.is_terminal_input():
@@ -144,14 +143,14 @@ def _say_what_is_left(dropped: int, kept: int, unknown: int) -> None:
         )
 
 
-def _record_in_words(one: Known, size: int) -> str:
+def _record_in_words(one: StoredWorkspace, size: int) -> str:
     waiting = (
         f", with {counted(count, 'changed file')} that you haven't reviewed" if (count := one.unreviewed()) else ""
     )
     return f"{one.root or f'an unknown workspace, in {one.state}'} ({_mb(size)}){waiting}"
 
 
-def _states_as_json(sizes: dict[Known, int], dropped: list[Known]) -> list[dict[str, object]]:
+def _states_as_json(sizes: dict[StoredWorkspace, int], dropped: list[StoredWorkspace]) -> list[dict[str, object]]:
     return [one._asdict() | {"bytes": size, "dropped": one in dropped} for one, size in sizes.items()]
 
 

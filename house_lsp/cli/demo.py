@@ -142,7 +142,7 @@ def _review(console: Console, house: House, pause: float, acts: bool) -> None:
     if acts:
         *_, wanted, unwanted = next(file.hunks for file in files if file.path == "shop/cart.py")
         typed(f"undo --hunk {unwanted.id}")
-        console.print(row(console, "undone", undo.take_back(house, Selection(hunks=[unwanted.id]), _BY).message))
+        console.print(row(console, "undone", undo.undo_selection(house, Selection(hunks=[unwanted.id]), _BY).message))
         typed(f"keep --hunk {wanted.id}")
         console.print(row(console, "kept", keep.keep(house, Selection(hunks=[wanted.id]), _BY).message))
 

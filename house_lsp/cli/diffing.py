@@ -11,17 +11,17 @@ from rich.console import Console
 from rich.text import Text
 
 from house_lsp.cli.context import styled
-from house_lsp.gate.review.git_patch import Section, sections
-from house_lsp.gate.review.hunks import FileReview, HunkReview
 from house_lsp.platform import shells
+from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.rules.diff.hunks import differences
+from house_lsp.rules.diff.unified import DiffSection, sections
 from house_lsp.rules.text import counted, one_line
 
 _STYLES = {"+": "green", "-": "red", " ": ""}
 _MOST_MARKED_CHARACTERS = 2000
 
 
-def file_lines(file: FileReview, only: HunkReview | None = None) -> Iterator[Text]:
+def file_lines(file: ChangedFile, only: ChangedHunk | None = None) -> Iterator[Text]:
     yield heading(file)
     yield from (styled((f"! It {one_line(flag.words)}", "yellow"), (f" ({flag.name})", "dim")) for flag in file.flags)
     shown = sections(file, only)
@@ -32,18 +32,18 @@ def file_lines(file: FileReview, only: HunkReview | None = None) -> Iterator[Tex
         yield from _body(section)
 
 
-def heading(file: FileReview) -> Text:
+def heading(file: ChangedFile) -> Text:
     return styled((one_line(file.path), "bold"), "  ", *_size(file), (f"  {_what(file)}", "dim"))
 
 
-def stat_lines(files: Sequence[FileReview]) -> Iterator[Text]:
+def stat_lines(files: Sequence[ChangedFile]) -> Iterator[Text]:
     width = min(60, max(len(one_line(file.path)) for file in files))
     for file in files:
         flags = "".join(f"  {flag.name}" for flag in file.flags)
         yield styled(f"{one_line(file.path):{width}}  ", *_size(file), (f"  {_what(file)}", "dim"), (flags, "yellow"))
 
 
-def total(files: Sequence[FileReview]) -> str:
+def total(files: Sequence[ChangedFile]) -> str:
     added, removed = (sum(counts) for counts in zip(*(file.counts for file in files), strict=True))
     hunks = counted(sum(len(file.hunks) for file in files), "hunk")
     return f"{counted(len(files), 'file')}, {hunks}, +{added} −{removed}"
@@ -64,22 +64,22 @@ def page(console: Console, lines: Sequence[Text]) -> None:
         console.file.write(captured.get())
 
 
-def _size(file: FileReview) -> list[tuple[str, str]]:
+def _size(file: ChangedFile) -> list[tuple[str, str]]:
     added, removed = file.counts
     return [(f"+{added}", "green"), (f" −{removed}", "red")]
 
 
-def _what(file: FileReview) -> str:
+def _what(file: ChangedFile) -> str:
     status = {"added": "new file", "deleted": "deleted"}.get(file.status, "")
     return one_line(", ".join(filter(None, (status, file.note, "not named" if file.is_unnamed else ""))))
 
 
-def _about(heading: str, hunks: Sequence[HunkReview]) -> Text:
+def _about(heading: str, hunks: Sequence[ChangedHunk]) -> Text:
     whose = ", ".join(dict.fromkeys(f"prompt {hunk.prompt} of {hunk.session}" for hunk in hunks))
     return styled((f"{heading} ", "cyan"), (" ".join(hunk.id for hunk in hunks), "bold"), (f"  {whose}", "dim"))
 
 
-def _body(section: Section) -> Iterator[Text]:
+def _body(section: DiffSection) -> Iterator[Text]:
     removed: list[Text] = []
     for sign, run in groupby(section.lines, key=lambda line: line[0]):
         lines = list(run)

@@ -17,9 +17,9 @@ from house_lsp.cli.record import progress
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.queries import Question
 from house_lsp.gate.sessions import activity
-from house_lsp.gate.sessions.activity import Activity
+from house_lsp.ledger.mark_kinds import Activity
+from house_lsp.ledger.records import Question
 from house_lsp.legs import feed
 from house_lsp.platform import streams
 from house_lsp.rules.text import clip, one_line
@@ -116,7 +116,7 @@ class _View:
     def _ask(self, question: Question) -> None:
         self.spinner.stop()
         print_question(self._console, self._house, question, _MOST_DIFF_LINES)
-        if self._wait and question.kind != "observed" and not question.closing:
+        if self._wait and question.kind != "observed" and question.is_open:
             self._asking = question
             if self._typing:
                 self._keyboard.discard()  # nothing typed earlier may answer this

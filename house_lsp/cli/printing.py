@@ -10,18 +10,30 @@ from rich.text import Text
 from house_lsp.cli.context import styled
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.queries import Question
-from house_lsp.gate.trials.diffs import diffs, unified
+from house_lsp.gate.trials.diffs import diffs, shown_lines
+from house_lsp.ledger.records import Question
 from house_lsp.rules.change import Change
 from house_lsp.rules.text import one_line
 
 _LINES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim", " ": ""}
 _LABELS = {
-    "green": ("allow", "landed", "kept", "ran", "done", "running", "verified", "ok", "approved", "answered"),
+    "green": (
+        "allow",
+        "landed",
+        "applied",
+        "kept",
+        "passed",
+        "done",
+        "running",
+        "verified",
+        "ok",
+        "approved",
+        "answered",
+    ),
     "yellow": ("ask", "held", "observed", "asked", "waiting", "paused", "rejected", "stale", "unverified", "note"),
-    "red": ("refuse", "refused", "denied", "threw", "failed", "crashed", "error", "problem"),
+    "red": ("refuse", "refused", "denied", "failed", "crashed", "error", "problem"),
     "magenta": ("house", "undone", "reverted"),
-    "bold": ("you", "verdict"),
+    "bold": ("you", "result"),
 }
 
 
@@ -58,11 +70,13 @@ def table(console: Console, headings: Sequence[str], rows: Sequence[Sequence[str
 
 def print_changes(console: Console, house: House, changes: Sequence[Change], most: int | None = None) -> None:
     lines = []
-    for diff in diffs(house, changes):
-        note = f"{diff.change.status}{f', {diff.note}' if diff.note else ''}"
-        lineless = "".join(f" (hunk {n})" for n, hunk in diff.hunks.items() if not hunk.added and not hunk.removed)
-        lines.append(styled((one_line(diff.change.path), "bold"), (f"  {one_line(note)}{lineless}", "dim")))
-        lines += [Text(sign + text, _LINES[sign]) for sign, text in unified(diff)]
+    for change, diff in zip(changes, diffs(house, changes), strict=True):
+        note = f"{change.status}{f', {diff.note}' if diff.note else ''}"
+        lineless = "".join(
+            f" (hunk {hunk.id})" for hunk in diff.hunks if not hunk.lines.added and not hunk.lines.removed
+        )
+        lines.append(styled((one_line(change.path), "bold"), (f"  {one_line(note)}{lineless}", "dim")))
+        lines += [Text(sign + text, _LINES[sign]) for sign, text in shown_lines(diff)]
     if most and len(lines) > most:
         lines[most:] = [Text(f"… {len(lines) - most} more lines: `house show` has them all", "dim")]
     console.print(Text("\n").join(lines), soft_wrap=True)
@@ -72,8 +86,8 @@ def print_question(console: Console, house: House, question: Question, most: int
     console.print(row(console, question.kind, styled((question.id, "bold"), f"  {one_line(question.message)}")))
     if question.trial:
         trial = queries.trial(house, question.trial)
-        if "command" in trial.data:
-            console.print(row(console, "command", one_line(trial.data["command"])))
+        if trial.command:
+            console.print(row(console, "command", one_line(trial.command)))
         print_changes(console, house, trial.changes, most)
 
 

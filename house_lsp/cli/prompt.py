@@ -8,7 +8,7 @@ from house_lsp.cli.context import BY, styled
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
-from house_lsp.gate.reports.queries import Question
+from house_lsp.ledger.records import Question
 from house_lsp.rules.decision.standing import SCOPES
 
 _SCOPES = {"y": None, "yes": None, "o": "once", "t": "file", "f": "folder", "p": "prompt"} | {
@@ -36,7 +36,7 @@ def keys(offered: Sequence[tuple[str, str]]) -> Text:
     return Text(" · ", "dim").join(styled((key, "bold not dim"), f" {what}") for key, what in offered)
 
 
-def take(house: House, question: Question, line: str) -> answer.Answered:
+def take(house: House, question: Question, line: str) -> answer.AnswerResult:
     if question.kind == "asked":
         return answer.reply(house, question.id, BY, line.strip())
     word, _, rest = line.strip().partition(" ")

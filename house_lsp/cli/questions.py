@@ -14,10 +14,10 @@ from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer as answers
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.queries import Question
 from house_lsp.gate.reports.timeline import line
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.trials.diffs import as_text, diffs
+from house_lsp.ledger.records import Closed, Question
 from house_lsp.platform import streams
 from house_lsp.rules.text import counted, one_line
 
@@ -53,16 +53,17 @@ def show(
         if queries.kind_of(house, id) == "session":
             print_diff(house, Selection(session=id, reviewed=True), as_json)
             return
-        questions.reconcile(house)
+        questions.close_outdated(house)
         question = None if queries.kind_of(house, id) == "trial" else queries.question(house, id)
         if as_json:
             emit(_document(house, question, question.trial if question else id))
         elif question:
             print_question(out, house, question)
-            out.print(row(out, *line(house, question.closing)) if question.closing else how_to_answer(question))
+            ending = queries.ending_of(house, question)
+            out.print(row(out, *line(house, ending)) if ending else how_to_answer(question))
         else:
             trial = queries.trial(house, id)
-            out.print(row(out, trial.state, f"{id}  {trial.data['operation']}, in session {trial.session}"))
+            out.print(row(out, trial.state, f"{id}  {trial.operation}, in session {trial.session}"))
             print_changes(out, house, trial.changes)
 
 
@@ -137,8 +138,8 @@ def _require_one(id: str | None, everything: bool) -> None:
         raise UsageError("give a question's id or --all, and not both. `house pending` lists the questions.")
 
 
-def _answer_all(house: House, yes: bool, give: Callable[[str], answers.Answered], as_json: bool) -> None:
-    together, apart = answers.answerable_together(house, yes=yes)
+def _answer_all(house: House, yes: bool, give: Callable[[str], answers.AnswerResult], as_json: bool) -> None:
+    together, apart = answers.split_for_answering_all(house, yes=yes)
     console, given, failed = err if as_json else out, [], False
     if together and streams.is_terminal_input():
         for question in together:
@@ -164,7 +165,7 @@ def _answer_all(house: House, yes: bool, give: Callable[[str], answers.Answered]
     raise typer.Exit(int(failed))
 
 
-def _report(house: House, answered: answers.Answered, as_json: bool) -> None:
+def _report(house: House, answered: answers.AnswerResult, as_json: bool) -> None:
     if as_json:
         emit(answered._asdict())
         return
@@ -182,18 +183,21 @@ def _document(house: House, question: Question | None, id: str | None) -> dict[s
     document = {"id": id, "session": trial.session, "state": trial.state} if trial else {}
     hunks = [
         {
-            "number": number,
-            "path": file.change.path,
-            "line": hunk.old_start + 1,
-            "removed": hunk.removed,
-            "added": hunk.added,
+            "number": int(hunk.id),
+            "path": file.path,
+            "line": hunk.lines.old_start + 1,
+            "removed": hunk.lines.removed,
+            "added": hunk.lines.added,
         }
         for file in files
-        for number, hunk in file.hunks.items()
+        for hunk in file.hunks
     ]
     if question:
-        closing = question.closing.data if question.closing else {}
-        document = questions.as_json(question) | {
-            "state": "answered" if "answer" in closing else closing.get("why", "open")
-        }
+        document = questions.as_json(question) | {"state": _state_of(question)}
     return document | {"diff": as_text(files), "hunks": hunks}
+
+
+def _state_of(question: Question) -> str:
+    if isinstance(question.ending, Closed):
+        return question.ending.why
+    return "open" if question.is_open else "answered"

@@ -60,7 +60,7 @@ def why(
 def log(session: Session = None, root: Root = None, as_json: Json = False) -> None:
     """Print the facts, oldest first."""
     with open_house(root) as house:
-        facts = queries.facts(house, session)
+        facts = queries.log(house, session)
         if as_json:  # streamed, since a ledger can outgrow memory
             print("[", end="")
             for count, fact in enumerate(facts):
@@ -72,14 +72,14 @@ def log(session: Session = None, root: Root = None, as_json: Json = False) -> No
             out.print(row(out, *line(house, fact), before=f"{fact.seq:>4} {when(fact.at)}{owner}"))
             if (output := queries.failure_in(fact)) is not None:
                 out.print(styled(output.rstrip()), soft_wrap=True)
-        if not queries.length(house):
+        if not queries.fact_count(house):
             say("Nothing has been recorded here yet.")
 
 
 def status(root: Root = None, as_json: Json = False) -> None:
     """List the sessions, with their legs and steps."""
     with open_house(root) as house:
-        questions.reconcile(house)
+        questions.close_outdated(house)
         found = sessions.status(house, -1 if as_json else _MOST_SESSIONS)
         found["unreviewed"] = len(unreviewed.files(house))
     if as_json:

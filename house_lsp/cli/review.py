@@ -16,12 +16,12 @@ from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
 from house_lsp.gate.review import comments, commits, unreviewed
-from house_lsp.gate.review import hunks as review
 from house_lsp.gate.review import keep as keeping
 from house_lsp.gate.review import undo as undoing
 from house_lsp.gate.review.git_patch import patch
 from house_lsp.gate.review.selection import Selection, prompt_from
 from house_lsp.platform import streams
+from house_lsp.rules.diff.changed_file import ChangedFile
 from house_lsp.rules.text import counted, encode, one_line
 
 Paths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files or folders.")]
@@ -68,7 +68,7 @@ def keep(
     if not (paths or hunk or prompt or session or everything):
         raise UsageError("say what to keep: a path, --hunk, --prompt, --session or --all. `house diff` shows it.")
     with open_house(root) as house:
-        commits.note_commits(house)
+        commits.keep_committed_changes(house)
         kept = keeping.keep(house, _selection(house, paths, hunk, prompt, session), BY)
     if as_json:
         emit(kept._asdict())
@@ -101,11 +101,13 @@ def undo(
     with open_house(root) as house:
         if trial and queries.kind_of(house, trial) != "trial" and house.disk.status(given_path(house, trial)):
             raise UsageError(f"{trial} is a file, and not the id of a change. Use `house undo --path {trial}`.")
-        commits.note_commits(house)
+        commits.keep_committed_changes(house)
         selection = _selection(house, path, hunk, prompt, session)._replace(trial=trial)
         if streams.is_terminal_input() and not (yes or dry_run):
-            _ask_first(house, selection, undoing.take_back(house, selection, BY, True, skip_conflicts))
-        _report(undoing.take_back(house, selection, BY, dry_run, skip_conflicts), as_json, "" if dry_run else "redo")
+            _ask_first(house, selection, undoing.undo_selection(house, selection, BY, True, skip_conflicts))
+        _report(
+            undoing.undo_selection(house, selection, BY, dry_run, skip_conflicts), as_json, "" if dry_run else "redo"
+        )
 
 
 def redo(skip_conflicts: SkipConflicts = False, root: Root = None, as_json: Json = False) -> None:
@@ -182,12 +184,12 @@ def _nothing(selection: Selection) -> str:
     return "Nothing waits for your review. `house diff --all` shows what you have reviewed."
 
 
-def _next(files: Sequence[review.FileReview]) -> Text:
+def _next(files: Sequence[ChangedFile]) -> Text:
     parts = f"{diffing.total(files)}. Go through them with ", ", or take them all with "
     return styled((parts[0], "dim"), "house review", (parts[1], "dim"), "house keep --all")
 
 
-def _as_json(file: review.FileReview) -> dict[str, Any]:
+def _as_json(file: ChangedFile) -> dict[str, Any]:
     hunks = [
         {"id": hunk.id, "line": hunk.lines.new_start + 1, "removed": hunk.lines.removed, "added": hunk.lines.added}
         | {"session": hunk.session, "prompt": hunk.prompt, "reason": hunk.reason}
@@ -197,10 +199,10 @@ def _as_json(file: review.FileReview) -> dict[str, Any]:
     return about | {"flags": list(dict.fromkeys(flag.name for flag in file.flags)), "hunks": hunks}
 
 
-def _ask_first(house: House, selection: Selection, planned: undoing.Undone) -> None:
+def _ask_first(house: House, selection: Selection, planned: undoing.UndoResult) -> None:
     if len(planned.paths) < 2:
         return
-    committed = commits.committed(house, selection, planned.paths)
+    committed = commits.committed_paths(house, selection, planned.paths)
     for path in planned.paths:
         remarks = {"will be deleted": path in planned.deleted, "already committed": path in committed}
         err.print(styled(f"  {one_line(path)}", *((f"  {said}", "yellow") for said, so in remarks.items() if so)))
@@ -210,7 +212,7 @@ def _ask_first(house: House, selection: Selection, planned: undoing.Undone) -> N
         raise HouseError("nothing was undone.")
 
 
-def _report(undone: undoing.Undone, as_json: bool, way_back: str) -> None:
+def _report(undone: undoing.UndoResult, as_json: bool, way_back: str) -> None:
     if as_json:
         emit({"trials": undone.trials, "paths": undone.paths, "message": undone.message, "conflicts": undone.conflicts})
         return

@@ -91,7 +91,7 @@ def run(
     ] = None,
 ) -> None:
     """Run an agent behind the gate."""
-    mode = None if mode is None else modes.checked(mode, "--mode to")
+    mode = None if mode is None else modes.require_mode(mode, "--mode to")
     with open_house(root) as house:
         # A person who asked to be asked is still asked after a resume.
         mode = mode or ("ask" if session and queries.session(house, session).mode == "ask" else None)

@@ -11,11 +11,11 @@ from house_lsp.cli.printing import print_question, row
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.questions.answer import Answered
+from house_lsp.gate.questions.answer import AnswerResult
 from house_lsp.gate.reports import queries
 from house_lsp.gate.review import comments, keep, undo, unreviewed
-from house_lsp.gate.review.hunks import FileReview, HunkReview
 from house_lsp.gate.review.selection import Selection
+from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.rules.text import counted, one_line
 
 _KEYS = (("y", "keep"), ("n", "undo"), ("a", "keep the file"), ("c TEXT", "comment"), ("s", "skip"), ("q", "quit"))
@@ -28,7 +28,7 @@ class _QuitError(Exception):
 def review(root: Root = None, as_json: Json = False) -> None:
     """Walk through the open questions, and then through what agents changed."""
     console = err if as_json else out
-    given: list[Answered] = []
+    given: list[AnswerResult] = []
     with open_house(root) as house:
         try:
             _questions(console, house, given)
@@ -42,10 +42,10 @@ def review(root: Root = None, as_json: Json = False) -> None:
         emit([answered._asdict() for answered in given])
 
 
-def _questions(console: Console, house: House, given: list[Answered]) -> None:
+def _questions(console: Console, house: House, given: list[AnswerResult]) -> None:
     for question in questions.pending(house):
         print_question(console, house, question)
-        while not queries.question(house, question.id).closing:
+        while queries.question(house, question.id).is_open:
             if (typed := _read(console, prompt.choices(house, question, ("s", "skip"), ("q", "quit")))) == "s":
                 break
             try:
@@ -70,7 +70,7 @@ def _hunks(console: Console, house: House) -> None:
                 console.print()
 
 
-def _decide(console: Console, house: House, file: FileReview, hunk: HunkReview, place: str) -> None:
+def _decide(console: Console, house: House, file: ChangedFile, hunk: ChangedHunk, place: str) -> None:
     while (typed := _read(console, Text(place, "cyan") + prompt.keys(_KEYS))) != "s":
         key, _, words = typed.partition(" ")
         try:
@@ -85,7 +85,7 @@ def _decide(console: Console, house: House, file: FileReview, hunk: HunkReview, 
                 selection = Selection(paths=[file.path]) if typed == "a" else Selection(hunks=[hunk.id])
                 console.print(row(console, "kept", one_line(keep.keep(house, selection, BY).message)))
             elif typed in ("n", "u"):
-                undone = undo.take_back(house, Selection(hunks=[hunk.id]), BY)
+                undone = undo.undo_selection(house, Selection(hunks=[hunk.id]), BY)
                 console.print(row(console, "undone", one_line(f"{undone.message} `house redo` takes that back.")))
             else:
                 raise UsageError("that is none of the choices. Type one, then Enter.")

@@ -1,39 +1,34 @@
 """One workspace, with its ledger."""
 
-import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, Self, TypedDict
+from contextlib import suppress
+from typing import Self
 
-from house_lsp import __version__, limits
+from house_lsp import limits
 from house_lsp.errors import CallError, ConfigError
 from house_lsp.ledger.contents import Contents
 from house_lsp.ledger.history import History
-from house_lsp.ledger.marks import Mark, Marks
+from house_lsp.ledger.marks import Marks
 from house_lsp.ledger.presence import Presences
+from house_lsp.ledger.records import Observed
 from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
 from house_lsp.platform import files
 from house_lsp.rules.change import Version
-from house_lsp.rules.config.policy import CONFIG, Policy, Probe
+from house_lsp.rules.config.policy import CONFIG, Policy
 from house_lsp.rules.text import decode, is_binary
+from house_lsp.workspace import landing
 from house_lsp.workspace.disk import Disk
-from house_lsp.workspace.landing import Landing
 from house_lsp.workspace.paths import Target, locate, main_root, real_root, state_folder
 
-
-class _Parsed(TypedDict):
-    source: list[str]  # the release that parsed it, and the file's digest
-    policy: dict[str, Any]
-
-
-ROOT_NOTE = "workspace"  # in the state folder, whose name doesn't tell whose it is
-_PARSED = Mark[_Parsed]("policy")
+ROOT_NOTE = "workspace"  # the file in a state folder that says whose it is, since the folder's name doesn't
 
 
 class House:
-    """Use it from the thread that opened it. Any number may be open on one workspace."""
+    """Everything that can be read of one workspace: its files, its ledger and its house.toml.
+
+    Writing takes a `transaction`. Use a house from the thread that opened it. Any number may be open on one workspace.
+    """
 
     def __init__(self, root: str) -> None:
         self.root = real_root(root)
@@ -47,8 +42,7 @@ class House:
         self.presences = Presences(self.state)
         self.contents = Contents(self.state)
         self.disk = Disk(self.root, self.contents)
-        self.landing = Landing(self.disk, self.state, self.marks)
-        self._recover()
+        self.finish_interrupted_writes()
 
     def __enter__(self) -> Self:
         return self
@@ -59,18 +53,9 @@ class House:
     def close(self) -> None:
         self.ledger.db.close()
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Hold the house's one lock. Facts and landings made inside happen together, or not at all."""
-        if self.ledger.db.in_transaction:
-            yield
-            return
-        try:
-            with self.ledger.db.transaction():
-                self._recover()
-                yield
-        finally:
-            self._recover()
+    def finish_interrupted_writes(self) -> None:
+        """Roll back any write to the workspace whose transaction never committed, so that nobody sees half of one."""
+        landing.recover(self.disk, self.state, self.ledger.db)
 
     def locate(self, given: str, *, follow: bool = True) -> Target:
         return locate(self.root, given, follow=follow)
@@ -91,20 +76,20 @@ class House:
         A command's change to it has no force until a person keeps it.
         """
         for question in self.views.open_questions():
-            if question.kind == "observed" and question.trial and CONFIG in question.paths:
-                changes = self.views.trial(question.trial).changes
+            if isinstance(question.topic, Observed) and CONFIG in question.paths:
+                changes = self.views.trial(question.topic.trial).changes
                 return self.policy_in(next(change.before for change in changes if change.path == CONFIG))
         try:
             with open(files.open_to_read(self.disk.absolute(CONFIG), follow=True), "rb") as file:
                 data = file.read(limits.CONFIG_BYTES + 1)
         except FileNotFoundError:
-            return self._parse(None)
+            return self._parse_policy(None)
         except OSError as error:
             raise ConfigError(f"it can't be read: {error.strerror}. Make it an ordinary file.", 1) from None
-        return self._parse(data)
+        return self._parse_policy(data)
 
     def policy_or_none(self) -> Policy | None:
-        """None while house.toml is broken, when the table allows nothing."""
+        """The policy, or None while house.toml is broken, when the table allows nothing."""
         try:
             return self.policy()
         except ConfigError:
@@ -114,7 +99,7 @@ class House:
         """What a stored version of house.toml declares."""
         if version and (version.is_link or not self.contents.has(version.digest)):
             raise ConfigError("a command replaced it. Keep or revert that change.", 1)
-        return self._parse(self.contents.get(version.digest) if version else None)
+        return self._parse_policy(self.contents.get(version.digest) if version else None)
 
     def _note_root(self) -> None:
         note, root = os.path.join(self.state, ROOT_NOTE), os.fsencode(self.root)
@@ -124,13 +109,7 @@ class House:
                 with open(note, "wb") as file:
                     file.write(root)
 
-    def _recover(self) -> None:
-        if self.landing.needs_recovery():
-            with self.ledger.db.transaction():
-                self.landing.recover()
-
-    def _parse(self, data: bytes | None) -> Policy:
-        """The last result is kept, since a TOML parser costs a hook more to import than its decision does."""
+    def _parse_policy(self, data: bytes | None) -> Policy:
         if data is None:
             if not (root := main_root(self.root)):
                 return Policy()
@@ -138,14 +117,6 @@ class House:
                 return main.policy()
         if len(data) > limits.CONFIG_BYTES:
             raise ConfigError(f"it is over {limits.size(limits.CONFIG_BYTES)}. Shorten it.", 1)
-        source = [__version__, hashlib.sha256(data).hexdigest()]
-        if (kept := _PARSED.get(self.marks)) and kept["source"] == source:
-            probes: dict[str, Any] = {
-                name: [Probe(*probe) for probe in kept["policy"][name]] for name in ("checks", "capabilities")
-            }
-            return Policy(**kept["policy"] | probes)
-        from house_lsp.rules.config.parse import parse
+        from house_lsp.rules.config.parse import parse  # with no house.toml, a cold hook is spared the TOML parser
 
-        policy = parse(data)
-        _PARSED.set(self.marks, "", {"source": source, "policy": policy._asdict()})
-        return policy
+        return parse(data)

@@ -1,7 +1,7 @@
 """A SQLite file that several processes share, whose failures say what to do."""
 
-import _sqlite3 as sqlite3  # `sqlite3` adds only adapters for dates, which take a hook 3 ms to import
 import os
+import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress

@@ -1,11 +1,13 @@
 """Every type of fact, with the shape of its `data`. Fields may be added, never removed or renamed."""
 
-from typing import Any, Generic, Literal, NamedTuple, NotRequired, TypedDict, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, NotRequired, TypedDict, TypeGuard, TypeVar
 
 from house_lsp.rules.change import Change, Version
+from house_lsp.rules.decision.outcome import Doubt, Exclusion
 from house_lsp.rules.states import (
-    Closed,
-    Dropped,
+    ChangeStatus,
+    CloseReason,
+    DropReason,
     LegReason,
     Mode,
     Operation,
@@ -13,23 +15,29 @@ from house_lsp.rules.states import (
     QuestionKind,
     Reason,
     Scope,
-    Status,
 )
 
 Data = TypeVar("Data")
 
 
-class Kind(Generic[Data]):
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-
 class Fact(NamedTuple, Generic[Data]):
+    """One thing that happened. `seq` numbers the facts in order, and `at` is the time in UTC."""
+
     seq: int
     at: str
     session: str | None
     type: str
     data: Data
+
+
+class FactType(Generic[Data]):
+    """A fact's `type` as it is stored, together with the shape of its `data`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def is_type_of(self, fact: Fact[Any]) -> TypeGuard[Fact[Data]]:
+        return fact.type == self.name
 
 
 class Started(TypedDict):
@@ -48,7 +56,7 @@ class Noticed(TypedDict):
 
 
 class FileReport(TypedDict):
-    status: Status
+    status: ChangeStatus
     before: str | None
     after: str | None
     mode_before: int | None
@@ -78,11 +86,12 @@ class GateDecided(TypedDict):
     outcome: Outcome
     reason: Reason
     why: str
+    cause: NotRequired[Doubt | Exclusion]
     grave: bool
-    flags: NotRequired[list["Flagged"]]
+    flags: NotRequired[list["RaisedFlag"]]
 
 
-class Flagged(TypedDict):
+class RaisedFlag(TypedDict):
     name: str
     words: str
 
@@ -102,8 +111,11 @@ class TrialUndone(TypedDict):
     within: NotRequired[int]
 
 
-class Part(TypedDict):
-    """One file of a landing, or with `marks`, some of the lines that it added and removed there."""
+class ChangePart(TypedDict):
+    """One file of a landing, or some of the lines that it added and removed there.
+
+    `marks` labels those lines: a sign, and the line's number in the landing's after or before.
+    """
 
     trial: str
     path: str
@@ -112,14 +124,14 @@ class Part(TypedDict):
 
 class Kept(TypedDict):
     by: str
-    parts: list[Part]
+    parts: list[ChangePart]
 
 
 class Undone(TypedDict):
     """An undo, or the redo of the undo with the `seq` in `undo`. `report` is what it wrote."""
 
     by: str
-    parts: list[Part]
+    parts: list[ChangePart]
     report: dict[str, FileReport]
     made_folders: list[str]
     removed_folders: list[str]
@@ -155,7 +167,7 @@ class Committed(TypedDict):
 
 class TrialDropped(TypedDict):
     trial: str
-    why: Dropped
+    why: DropReason
     # Only on a rejected trial that stays as a proposal.
     depth: NotRequired[int]
     unasked: NotRequired[bool]
@@ -190,7 +202,7 @@ class QuestionAnswered(TypedDict):
 
 class QuestionClosed(TypedDict):
     question: str
-    why: Closed
+    why: CloseReason
     landed: NotRequired[str]  # after a save, the trial that landed in its place
     next: NotRequired[str]  # after a save, the question that takes its place
 
@@ -286,39 +298,71 @@ class FileChanged(TypedDict):
     after: str | None
 
 
-STARTED = Kind[Started]("session.started")
-REQUESTED = Kind[Requested]("session.requested")
-NOTICED = Kind[Noticed]("session.noticed")
-TRIAL_RECORDED = Kind[TrialRecorded]("session.trial_run_recorded")
-GATE_DECIDED = Kind[GateDecided]("session.gate_decided")
-TRIAL_LANDED = Kind[TrialLanded]("session.trial_landed")
-TRIAL_UNDONE = Kind[TrialUndone]("session.trial_undone")
-TRIAL_DROPPED = Kind[TrialDropped]("session.trial_dropped")
-QUESTION_ASKED = Kind[QuestionAsked]("session.question_asked")
-QUESTION_ANSWERED = Kind[QuestionAnswered]("session.question_answered")
-QUESTION_CLOSED = Kind[QuestionClosed]("session.question_closed")
-INVOKED = Kind[Invoked]("session.invoked")
-LEG_STARTED = Kind[LegStarted]("session.leg_started")
-STEP_TAKEN = Kind[StepTaken]("session.step_taken")
-TOOL_RETURNED = Kind[ToolReturned]("session.tool_returned")
-PLANNED = Kind[Planned]("session.planned")
-RUN_TERMINATED = Kind[RunTerminated]("session.run_terminated")
-LEG_CONTINUED = Kind[LegContinued]("session.leg_continued")
-CAPABILITY_EXERCISED = Kind[CapabilityExercised]("session.capability_exercised")
-CLOSURE_DERIVED = Kind[ClosureDerived]("session.closure_derived")
-STOP_REQUESTED = Kind[ByPerson]("session.stop_requested")
-DISMISSED = Kind[ByPerson]("session.dismissed")
-REVIEWED = Kind[Reviewed]("session.reviewed")
-COMMENTED = Kind[Commented]("session.commented")
-COMMITTED = Kind[Committed]("session.committed")
-REVOKED = Kind[Revoked]("house.revoked")
-KEPT = Kind[Kept]("house.kept")
-UNDONE = Kind[Undone]("house.undone")
-REDONE = Kind[Undone]("house.redone")
-FILE_CHANGED = Kind[FileChanged]("house.file_changed")
+class ConversationJoined(TypedDict):
+    """An outside agent's conversation, by the agent's own id for it, is this session from now on."""
+
+    agent: str
+    conversation: str
+
+
+class PromptScheduled(TypedDict):
+    digest: str  # of a prompt that the model wrote, and that its host will send later
+
+
+class ApprovalUsed(TypedDict):
+    question: str  # whose yes has let its command run
+
+
+class ModeSet(TypedDict):
+    mode: Mode | None  # with None, house.toml decides again
+
+
+STARTED = FactType[Started]("session.started")
+REQUESTED = FactType[Requested]("session.requested")
+NOTICED = FactType[Noticed]("session.noticed")
+TRIAL_RECORDED = FactType[TrialRecorded]("session.trial_run_recorded")
+GATE_DECIDED = FactType[GateDecided]("session.gate_decided")
+TRIAL_LANDED = FactType[TrialLanded]("session.trial_landed")
+TRIAL_UNDONE = FactType[TrialUndone]("session.trial_undone")
+TRIAL_DROPPED = FactType[TrialDropped]("session.trial_dropped")
+QUESTION_ASKED = FactType[QuestionAsked]("session.question_asked")
+QUESTION_ANSWERED = FactType[QuestionAnswered]("session.question_answered")
+QUESTION_CLOSED = FactType[QuestionClosed]("session.question_closed")
+INVOKED = FactType[Invoked]("session.invoked")
+LEG_STARTED = FactType[LegStarted]("session.leg_started")
+STEP_TAKEN = FactType[StepTaken]("session.step_taken")
+TOOL_RETURNED = FactType[ToolReturned]("session.tool_returned")
+PLANNED = FactType[Planned]("session.planned")
+RUN_TERMINATED = FactType[RunTerminated]("session.run_terminated")
+LEG_CONTINUED = FactType[LegContinued]("session.leg_continued")
+CAPABILITY_EXERCISED = FactType[CapabilityExercised]("session.capability_exercised")
+CLOSURE_DERIVED = FactType[ClosureDerived]("session.closure_derived")
+STOP_REQUESTED = FactType[ByPerson]("session.stop_requested")
+DISMISSED = FactType[ByPerson]("session.dismissed")
+REVIEWED = FactType[Reviewed]("session.reviewed")
+COMMENTED = FactType[Commented]("session.commented")
+COMMITTED = FactType[Committed]("session.committed")
+REVOKED = FactType[Revoked]("house.revoked")
+KEPT = FactType[Kept]("house.kept")
+UNDONE = FactType[Undone]("house.undone")
+REDONE = FactType[Undone]("house.redone")
+FILE_CHANGED = FactType[FileChanged]("house.file_changed")
+CONVERSATION_JOINED = FactType[ConversationJoined]("session.conversation_joined")
+PROMPT_SCHEDULED = FactType[PromptScheduled]("session.prompt_scheduled")
+APPROVAL_USED = FactType[ApprovalUsed]("session.approval_used")
+MODE_SET = FactType[ModeSet]("house.mode_set")
+
+# What the house must remember, and nobody needs to read. `house log` leaves these out.
+BOOKKEEPING: tuple[FactType[Any], ...] = CONVERSATION_JOINED, PROMPT_SCHEDULED, APPROVAL_USED, MODE_SET
+# The steps in the life of a trial or a question. Only a `Transaction`'s methods for those steps append them.
+LIFE_CYCLE: tuple[FactType[Any], ...] = (
+    *(TRIAL_RECORDED, GATE_DECIDED, TRIAL_LANDED, TRIAL_DROPPED, TRIAL_UNDONE, UNDONE, REDONE),
+    *(QUESTION_ASKED, QUESTION_ANSWERED, QUESTION_CLOSED),
+)
 
 
 def report_of(changes: list[Change]) -> dict[str, FileReport]:
+    """Changes as facts store them."""
     report: dict[str, FileReport] = {}
     for change in changes:
         before, mode_before = change.before or (None, None)

@@ -1,4 +1,7 @@
-"""Short-lived notes between processes, such as unsaved buffers. They are no facts, and may be rewritten."""
+"""Marks: short-lived notes between processes, such as which buffers are unsaved. `mark_kinds` lists them all.
+
+Unlike a fact, a mark may be rewritten or lost. One that can't be read counts as absent.
+"""
 
 import json
 from collections.abc import Callable
@@ -9,47 +12,37 @@ from house_lsp.ledger.database import Database, key, unkey
 Record = TypeVar("Record")
 
 
+class MarkKind(Generic[Record]):
+    """One kind of mark, which holds a record under each of any number of names.
+
+    `decode` makes the record from its JSON, and may raise if that has another shape. `encode` is the way back.
+    """
+
+    def __init__(
+        self, name: str, decode: Callable[[Any], Record], encode: Callable[[Record], object] = lambda record: record
+    ) -> None:
+        self.name, self.decode, self.encode = name, decode, encode
+
+
 class Marks:
-    """The table, as JSON. Each kind is read and written through its `Mark`."""
+    """Reads the marks. A `Transaction` writes them."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def get(self, kind: str, name: str = "") -> Any:
-        data = self._db.value("SELECT data FROM marks WHERE kind = ? AND key = ?", kind, key(name))
-        return json.loads(data) if data else None
+    def get(self, kind: MarkKind[Record], name: str = "") -> Record | None:
+        stored = self._db.value("SELECT data FROM marks WHERE kind = ? AND key = ?", kind.name, key(name))
+        return None if stored is None else _decoded(kind, stored)
 
-    def all(self, kind: str) -> dict[str, Any]:
-        rows = self._db.rows("SELECT key, data FROM marks WHERE kind = ?", kind)
-        return {unkey(name): json.loads(data) for name, data in rows}
-
-    def set(self, kind: str, name: str, data: object) -> None:
-        self._db.rows("REPLACE INTO marks VALUES (?, ?, ?)", kind, key(name), json.dumps(data))
-
-    def clear(self, kind: str, name: str) -> None:
-        self._db.rows("DELETE FROM marks WHERE kind = ? AND key = ?", kind, key(name))
+    def all(self, kind: MarkKind[Record]) -> dict[str, Record]:
+        """Every record of a kind, by its name."""
+        rows = self._db.rows("SELECT key, data FROM marks WHERE kind = ?", kind.name)
+        records = {unkey(name): _decoded(kind, stored) for name, stored in rows}
+        return {name: record for name, record in records.items() if record is not None}
 
 
-class Mark(Generic[Record]):
-    """One kind of mark, with a record under each name. `read` and `write` serve where JSON has no such shape."""
-
-    def __init__(
-        self,
-        kind: str,
-        read: Callable[[Any], Record] = lambda data: data,
-        write: Callable[[Record], object] = lambda record: record,
-    ) -> None:
-        self._kind, self._read, self._write = kind, read, write
-
-    def get(self, marks: Marks, name: str = "") -> Record | None:
-        data = marks.get(self._kind, name)
-        return None if data is None else self._read(data)
-
-    def all(self, marks: Marks) -> dict[str, Record]:
-        return {name: self._read(data) for name, data in marks.all(self._kind).items()}
-
-    def set(self, marks: Marks, name: str, record: Record) -> None:
-        marks.set(self._kind, name, self._write(record))
-
-    def clear(self, marks: Marks, name: str) -> None:
-        marks.clear(self._kind, name)
+def _decoded(kind: MarkKind[Record], stored: str) -> Record | None:
+    try:
+        return kind.decode(json.loads(stored))
+    except (ValueError, TypeError, LookupError, AttributeError):
+        return None

@@ -5,77 +5,27 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from house_lsp.errors import UsageError
-from house_lsp.ledger import facts as f
+from house_lsp.ledger import facts
 from house_lsp.ledger.database import key, unkey
+from house_lsp.ledger.facts import Fact
+from house_lsp.ledger.records import Question, Session, Trial, decode_question, decode_trial
 from house_lsp.ledger.store import Ledger
 from house_lsp.rules.change import Change
-from house_lsp.rules.states import LegReason, Mode, QuestionKind, Reason, TrialState
+from house_lsp.rules.states import TrialState
+
+IdKind = Literal["question", "trial", "session"]
 
 
-class Session(NamedTuple):
-    """All but `agent`, `title` and `prompts` describe the latest invocation."""
+class Footprint(NamedTuple):
+    """What one fact says about files."""
 
-    id: str
-    at: str
-    agent: str = ""
-    title: str = ""
-    prompts: int = 0
-    mode: Mode = "auto"
-    wait: bool = False
-    driven: bool = False
-    steps_cap: int | None = None
-    legs: int = 0
-    steps: int = 0
-    leg_steps: int = 0
-    in_leg: bool = False
-    reason: LegReason | Literal[""] = ""
-    detail: str = ""
-    continued: bool = False
-    verified: bool | None = None
-    stopping: bool = False
-    dismissed: bool = False
-
-
-class Trial(NamedTuple):
-    """`settled` is the fact that set its `state`."""
-
-    id: str
-    session: str
-    seq: int
-    at: str
-    state: TrialState
-    data: f.TrialRecorded
-    decisions: list[f.GateDecided]
-    settled: f.Fact[Any] | None
+    written: Sequence[Change] = ()  # the house, or an agent's edit, has just put these on disk
+    observed: Sequence[Change] = ()  # a command had put these there
+    reviewed: Sequence[str] = ()  # the paths where something was kept, undone or redone
 
     @property
-    def changes(self) -> list[Change]:
-        return f.changes_of(self.data["report"])
-
-
-class Question(NamedTuple):
-    """`closing` is the answer, or the fact that closed it without one."""
-
-    id: str
-    session: str
-    seq: int
-    kind: QuestionKind
-    reason: Reason
-    paths: list[str]
-    message: str
-    trial: str | None
-    command: str | None
-    closing: f.Fact[Any] | None
-    flags: Sequence[str] = ()
-
-
-class Touch(NamedTuple):
-    """A landing on one path that hasn't been undone. `turn` orders them."""
-
-    turn: int
-    trial: str
-    session: str
-    change: Change
+    def paths(self) -> set[str]:
+        return {*self.reviewed, *(change.path for change in (*self.written, *self.observed))}
 
 
 class Views:
@@ -83,35 +33,45 @@ class Views:
         self._ledger = ledger
         self._db = ledger.db
 
-    def has(self, view: str, id: str) -> bool:
-        return id.isascii() and bool(self._db.value(f"SELECT 1 FROM {view} WHERE id = ?", id))
+    def has(self, kind: IdKind, id: str) -> bool:
+        return id.isascii() and bool(self._db.value(f"SELECT 1 FROM {kind}s WHERE id = ?", id))
 
     def session(self, id: str) -> Session:
-        if not self.has("sessions", id):
+        if not self.has("session", id):
             raise UsageError(f"there is no session {id} here. `house status` lists them.")
         return Session(id, **json.loads(self._db.value("SELECT data FROM sessions WHERE id = ?", id)))
 
     def sessions(self, most: int = -1) -> list[Session]:
-        """The most recently active first."""
+        """The sessions, the most recently active first."""
         rows = self._db.rows("SELECT id, data FROM sessions ORDER BY seq DESC LIMIT ?", most)
         return [Session(id, **json.loads(data)) for id, data in rows]
 
+    def session_of_conversation(self, agent: str, conversation: str) -> str | None:
+        query = "SELECT session FROM conversations WHERE agent = ? AND id = ?"
+        session: str | None = self._db.value(query, agent, key(conversation))
+        return session
+
     def trial(self, id: str) -> Trial:
-        if not self.has("trials", id):
-            raise UsageError(f"there is no trial {id} here. `house log` lists them.")
-        session, seq, state, decided, settled = self._db.rows(
-            "SELECT session, seq, state, decided_seq, settled_seq FROM trials WHERE id = ?", id
-        )[0]
+        if not self.has("trial", id):
+            raise UsageError(f"there is no change {id} here. `house log` lists them.")
+        query = "SELECT seq, state, decided_seq, settled_seq FROM trials WHERE id = ?"
+        seq, state, decided_seq, settled_seq = self._db.rows(query, id)[0]
         # A trial and its decisions are appended in one transaction, so they are neighbours.
-        recorded, *decisions = self._ledger.select("seq BETWEEN ? AND ? ORDER BY seq", seq, decided or seq)
-        closing = self._ledger.at(settled) if settled else None
-        return Trial(id, session, seq, recorded.at, state, recorded.data, [d.data for d in decisions], closing)
+        recorded, *decided = self._ledger.select("seq BETWEEN ? AND ? ORDER BY seq", seq, decided_seq or seq)
+        settled = self._ledger.at(settled_seq) if settled_seq else None
+        return decode_trial(recorded, [fact.data for fact in decided], state, settled)
+
+    def trial_state(self, id: str) -> TrialState:
+        state: TrialState = self._db.value("SELECT state FROM trials WHERE id = ?", id)
+        return state
 
     def trial_at(self, seq: int) -> Trial | None:
+        """The trial that the fact of this number recorded. An agent gives the number, so it may be anything."""
         id = self._db.value("SELECT id FROM trials WHERE seq = ?", seq) if 0 < seq < 1 << 62 else None
         return self.trial(id) if id else None
 
     def landed(self, most: int) -> list[Trial]:
+        """The trials that have landed and aren't undone, the latest first."""
         ids = self._db.rows("SELECT id FROM trials WHERE state = 'landed' ORDER BY settled_seq DESC LIMIT ?", most)
         return [self.trial(id) for (id,) in ids]
 
@@ -119,46 +79,30 @@ class Views:
         return int(self._db.value("SELECT count(*) FROM trials WHERE state = 'landed'"))
 
     def question(self, id: str) -> Question:
-        if not self.has("questions", id):
+        if not self.has("question", id):
             raise UsageError(f"there is no question {id} here. `house pending` lists the open ones.")
         return self._questions("id = ?", id)[0]
 
     def open_questions(self, session: str | None = None) -> list[Question]:
-        """The oldest first."""
+        """The open questions of all sessions or of one, the oldest first."""
         return self._questions("closed_seq IS NULL AND session = coalesce(?, session) ORDER BY seq", session)
 
-    def touches(self, path: str, session: str | None = None) -> list[Touch]:
-        """The standing landings on a path, in the order in which they landed."""
-        if session is None:
-            return self._touches("WHERE path = ? ORDER BY turn", key(path))
-        where = "INDEXED BY touches_by_session WHERE session = ? AND path = ? ORDER BY turn"
-        return self._touches(where, session, key(path))
-
-    def last_touch(self, path: str) -> Touch | None:
-        return next(iter(self._touches("WHERE path = ? ORDER BY turn DESC LIMIT 1", key(path))), None)
-
-    def last_addition(self, path: str) -> Touch | None:
-        where = "WHERE path = ? AND json_extract(report, '$.status') = 'added' ORDER BY turn DESC LIMIT 1"
-        return next(iter(self._touches(where, key(path))), None)
-
-    def session_touches(self, session: str) -> list[Touch]:
-        return self._touches("WHERE session = ? ORDER BY turn", session)
-
-    def session_paths(self, session: str) -> list[str]:
-        return [
-            unkey(path) for (path,) in self._db.rows("SELECT DISTINCT path FROM touches WHERE session = ?", session)
-        ]
-
-    def written_by(self, fact: f.Fact[Any]) -> list[Change]:
-        """What a fact says that the house, or an agent's edit, has just done to the disk."""
-        if fact.type in (f.UNDONE.name, f.REDONE.name):
-            return f.changes_of(fact.data["report"])
-        if fact.type not in (f.TRIAL_LANDED.name, f.TRIAL_UNDONE.name) or "within" in fact.data:
-            return []
+    def footprint(self, fact: Fact[Any]) -> Footprint:
+        if facts.KEPT.is_type_of(fact):
+            return Footprint(reviewed=[part["path"] for part in fact.data["parts"]])
+        if facts.UNDONE.is_type_of(fact) or facts.REDONE.is_type_of(fact):
+            reviewed = [part["path"] for part in fact.data["parts"]]
+            return Footprint(written=facts.changes_of(fact.data["report"]), reviewed=reviewed)
+        if facts.TRIAL_RECORDED.is_type_of(fact) and fact.data.get("observed"):
+            return Footprint(observed=facts.changes_of(fact.data["report"]))
+        if not facts.TRIAL_LANDED.is_type_of(fact) and not facts.TRIAL_UNDONE.is_type_of(fact):
+            return Footprint()
         trial = self.trial(fact.data["trial"])
-        if fact.type == f.TRIAL_UNDONE.name:
-            return [change.reversed() for change in trial.changes]
-        return [] if trial.data.get("observed") else trial.changes
+        if fact.data.get("within"):  # the undo or the redo of that number did the writing
+            return Footprint(reviewed=trial.paths)
+        if facts.TRIAL_UNDONE.is_type_of(fact):
+            return Footprint(written=[change.reversed() for change in trial.changes])
+        return Footprint(observed=trial.changes) if trial.is_observed else Footprint(written=trial.changes)
 
     def known(self, path: str) -> tuple[bool, str | None]:
         """Whether the ledger knows a path, and the digest that it last knew there."""
@@ -170,19 +114,7 @@ class Views:
         rows = self._db.rows("SELECT path FROM known WHERE path >= ? AND path < ?", inside, inside + b"\xff")
         return [unkey(path) for (path,) in rows]
 
-    def _touches(self, where: str, *values: object) -> list[Touch]:
-        rows = self._db.rows(f"SELECT turn, trial, session, path, report FROM touches {where}", *values)
-        return [
-            Touch(turn, trial, session, f.change_of(unkey(path), json.loads(report)))
-            for turn, trial, session, path, report in rows
-        ]
-
     def _questions(self, where: str, *values: object) -> list[Question]:
-        found = []
-        for id, session, seq, closed in self._db.rows(f"SELECT * FROM questions WHERE {where}", *values):
-            data = self._ledger.at(seq).data
-            described = data["kind"], data["reason"], data["paths"], data["message"]
-            closing = self._ledger.at(closed) if closed else None
-            rest = data.get("trial"), data.get("command"), closing, data.get("flags", [])
-            found.append(Question(id, session, seq, *described, *rest))
-        return found
+        rows = self._db.rows(f"SELECT seq, closed_seq FROM questions WHERE {where}", *values)
+        at = self._ledger.at
+        return [decode_question(at(seq), at(closed_seq) if closed_seq else None) for seq, closed_seq in rows]

@@ -2,35 +2,25 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from house_lsp.gate.house import House
-from house_lsp.gate.sessions.conversations import digest
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.marks import Mark
+from house_lsp.gate.sessions.conversations import short_digest
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
+from house_lsp.ledger.mark_kinds import DRIVEN_LEG, DrivenLeg
 from house_lsp.legs import counted
 from house_lsp.rules.runs.caps import STALL_STEPS
 from house_lsp.rules.states import LegReason
 
 
-class Progress(NamedTuple):
-    steps: int = 0  # the cap
-    seen: bool = False  # whether a hook has seen the prompt
-    ending: tuple[LegReason, str] | None = None  # why a hook ended the leg, and in what words
-    uncounted: bool = False  # whether the last step was cut short, and so fired no hook of its own
-    results: Sequence[str] = ()  # the digests of the leg's calls, each with what it returned
-    repeats: int = 0  # steps in a row that brought no new result
-
-
-_PROGRESS = Mark("driven-leg", lambda fields: Progress(**fields), Progress._asdict)
-
-
 def begin(house: House, session: str, steps: int) -> None:
-    _PROGRESS.set(house.marks, session, Progress(steps))
+    with transaction(house) as tx:
+        tx.set_mark(DRIVEN_LEG, session, DrivenLeg(steps))
 
 
-def progress(house: House, session: str) -> Progress:
-    return _PROGRESS.get(house.marks, session) or Progress()
+def progress(house: House, session: str) -> DrivenLeg:
+    return house.marks.get(DRIVEN_LEG, session) or DrivenLeg()
 
 
 def saw_prompt(house: House, session: str) -> None:
@@ -43,9 +33,9 @@ def cut_short(house: House, session: str, reason: LegReason, detail: str) -> Non
 
 def after_step(house: House, session: str, results: Sequence[object], *, by_subagent: bool) -> LegReason | None:
     """Why the leg must end now, if it must. An agent's own cap leaves out the steps of its subagents."""
-    with house.transaction():
+    with transaction(house):
         so_far = progress(house, session)
-        earlier, latest = set(so_far.results), {digest(json.dumps(result, sort_keys=True)) for result in results}
+        earlier, latest = set(so_far.results), {short_digest(json.dumps(result, sort_keys=True)) for result in results}
         repeats, ending = so_far.repeats + 1 if latest <= earlier else 0, so_far.ending
         # The step that started a subagent is counted once the subagent is over.
         taken = house.views.session(session).leg_steps + by_subagent
@@ -55,7 +45,7 @@ def after_step(house: House, session: str, results: Sequence[object], *, by_suba
     return ending[0] if ending else None
 
 
-def close(house: House, session: str) -> tuple[Progress, int]:
+def close(house: House, session: str) -> tuple[DrivenLeg, int]:
     """How the leg went, and its steps, once the agent's process has ended."""
     if (so_far := progress(house, session)).ending and so_far.uncounted:
         counted.step(house, session)
@@ -64,9 +54,9 @@ def close(house: House, session: str) -> tuple[Progress, int]:
 
 def last_reason(house: House, session: str) -> LegReason | None:
     """Why the leg before this one ended."""
-    return last.data["reason"] if (last := house.ledger.latest(session, f.RUN_TERMINATED)) else None
+    return last.data["reason"] if (last := house.ledger.latest(session, facts.RUN_TERMINATED)) else None
 
 
 def _update(house: House, session: str, **fields: Any) -> None:
-    with house.transaction():
-        _PROGRESS.set(house.marks, session, progress(house, session)._replace(**fields))
+    with transaction(house) as tx:
+        tx.set_mark(DRIVEN_LEG, session, progress(house, session)._replace(**fields))

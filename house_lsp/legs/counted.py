@@ -3,69 +3,70 @@
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.gate.sessions.conversations import digest
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.marks import Mark
+from house_lsp.gate.sessions.conversations import short_digest
+from house_lsp.gate.transaction import Transaction, transaction
+from house_lsp.ledger import facts
+from house_lsp.ledger.mark_kinds import SUMMARY_DIGEST
 from house_lsp.rules.states import LegReason, Mode
-
-_SUMMARY = Mark[str]("summary")  # by session, the digest of what stands for the conversation since its compaction
 
 
 def prompt(house: House, session: str, mode: Mode, words: str) -> None:
     """A person's words begin an invocation."""
-    with house.transaction():
-        _invoke(house, session, mode)
+    with transaction(house) as tx:
+        _invoke(tx, session, mode)
         sessions.request(house, session, words)
 
 
 def go_back_to_work(house: House, session: str, mode: Mode) -> None:
     """An agent may do so with no prompt, when another hook turns down its stop."""
-    with house.transaction():
+    with transaction(house) as tx:
         now = house.views.session(session)
         if now.driven or not now.legs:
-            _invoke(house, session, mode)
+            _invoke(tx, session, mode)
         elif not now.in_leg:
-            _start_leg(house, session)
+            _start_leg(tx, session)
 
 
 def step(house: House, session: str) -> None:
-    house.ledger.append(session, f.STEP_TAKEN, f.StepTaken())
+    with transaction(house) as tx:
+        tx.append(session, facts.STEP_TAKEN, facts.StepTaken())
 
 
 def is_new_summary(house: House, session: str, summary: str) -> bool:
     """Some agents show that they have compacted a conversation only by what they send the model."""
-    if is_new := digest(summary) != _SUMMARY.get(house.marks, session):
-        _SUMMARY.set(house.marks, session, digest(summary))
+    if is_new := short_digest(summary) != house.marks.get(SUMMARY_DIGEST, session):
+        with transaction(house) as tx:
+            tx.set_mark(SUMMARY_DIGEST, session, short_digest(summary))
     return is_new
 
 
 def compacted(house: House, session: str) -> None:
-    with house.transaction():
+    with transaction(house) as tx:
         end_leg(house, session, "context_budget_exhausted")
-        _start_leg(house, session)
+        _start_leg(tx, session)
 
 
 def end_leg(house: House, session: str, reason: LegReason) -> None:
-    with house.transaction():
+    with transaction(house) as tx:
         if (now := house.views.session(session)).in_leg:
-            house.ledger.append(session, f.RUN_TERMINATED, f.RunTerminated(reason=reason, steps=now.leg_steps))
+            tx.append(session, facts.RUN_TERMINATED, facts.RunTerminated(reason=reason, steps=now.leg_steps))
 
 
 def answered(house: House, session: str, text: str) -> None:
     """The agent has given its final answer."""
     from house_lsp.legs import ending
 
-    questions.reconcile(house)
+    questions.close_outdated(house)
     end_leg(house, session, "final_answer")
     sessions.note_last_message(house, session, text)
     ending.close(house, session)
 
 
-def _invoke(house: House, session: str, mode: Mode) -> None:
-    end_leg(house, session, "interrupted")
-    house.ledger.append(session, f.INVOKED, f.Invoked(mode=mode, steps_cap=None, wait=False, driven=False))
-    _start_leg(house, session)
+def _invoke(tx: Transaction, session: str, mode: Mode) -> None:
+    end_leg(tx.house, session, "interrupted")
+    tx.append(session, facts.INVOKED, facts.Invoked(mode=mode, steps_cap=None, wait=False, driven=False))
+    _start_leg(tx, session)
 
 
-def _start_leg(house: House, session: str) -> None:
-    house.ledger.append(session, f.LEG_STARTED, f.LegStarted(steps=None))
+def _start_leg(tx: Transaction, session: str) -> None:
+    tx.append(session, facts.LEG_STARTED, facts.LegStarted(steps=None))

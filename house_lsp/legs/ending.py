@@ -4,7 +4,8 @@ import json
 import re
 
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
 from house_lsp.rules.config.policy import matches
 from house_lsp.rules.runs import verdict as closure
 
@@ -20,57 +21,59 @@ def close(house: House, session: str) -> closure.Verdict:
     """At an end, and only there: exercise what changed, then record the verdict."""
     from house_lsp.gate.sessions.verdicts import failing_tests  # most hook calls are no stop
 
-    policy, touches = house.policy_or_none(), house.views.session_touches(session)
-    last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)}
+    policy, landings = house.policy_or_none(), house.history.standing_of_session(session)
+    last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, facts.CAPABILITY_EXERCISED)}
     for capability in policy.capabilities if policy else ():
         since = last_run.get(capability.name, 0)
-        landed = {fact.data["trial"] for fact in house.ledger.of(session, f.TRIAL_LANDED, since)}
-        if any(touch.trial in landed and matches(capability.paths, touch.change.path) for touch in touches):
+        landed = {fact.data["trial"] for fact in house.ledger.of(session, facts.TRIAL_LANDED, since)}
+        if any(entry.trial in landed and matches(capability.paths, entry.change.path) for entry in landings):
             from house_lsp.gate.trials.probes import exercise  # most hook calls start no process
 
             finished = exercise(house, capability.run)
             output = finished.output if finished.status is not None and finished.output.strip() else str(finished)
-            exercised = f.CapabilityExercised(
+            exercised = facts.CapabilityExercised(
                 capability=capability.name, outcome="ran" if finished.status == 0 else "threw", output=output
             )
-            house.ledger.append(session, f.CAPABILITY_EXERCISED, exercised)
+            with transaction(house) as tx:
+                tx.append(session, facts.CAPABILITY_EXERCISED, exercised)
     verdict = closure.verdict(
-        bool(touches),
+        bool(landings),
         scaffolds(house, session),
         [item["text"] for item in plan(house, session) if not item["done"]],
         [question.id for question in house.views.open_questions(session)],
         _error_lines(house, session),
     )
-    closed = f.ClosureDerived(verified=verdict.verified, reasons=verdict.reasons)
+    closed = facts.ClosureDerived(verified=verdict.verified, reasons=verdict.reasons)
     if policy:
         closed["configured"] = bool(policy.capabilities)
     _note_own_commands(house, session)
     if command := failing_tests(house, session):
         closed["failed_tests"] = command
-    house.ledger.append(session, f.CLOSURE_DERIVED, closed)
+    with transaction(house) as tx:
+        tx.append(session, facts.CLOSURE_DERIVED, closed)
     return verdict
 
 
-def plan(house: House, session: str) -> list[f.PlanItem]:
-    latest = house.ledger.latest(session, f.PLANNED)
+def plan(house: House, session: str) -> list[facts.PlanItem]:
+    latest = house.ledger.latest(session, facts.PLANNED)
     return latest.data["items"] if latest else []
 
 
 def scaffolds(house: House, session: str) -> list[str]:
     """Files that `make` created with no content, and that nothing has written since."""
     unwritten: dict[str, bool] = {}
-    for touch in house.views.session_touches(session):
-        if after := touch.change.after:
-            moved = unwritten.get(touch.change.moved_from or "", False)
-            made = after.digest == _EMPTY and house.views.trial(touch.trial).data.get("scaffold", False)
-            unwritten[touch.change.path] = moved or made
+    for entry in house.history.standing_of_session(session):
+        if after := entry.change.after:
+            moved = unwritten.get(entry.change.moved_from or "", False)
+            made = after.digest == _EMPTY and house.views.trial(entry.trial).is_scaffold
+            unwritten[entry.change.path] = moved or made
     statuses = {path: house.disk.status(path) for path, scaffold in unwritten.items() if scaffold}
     return [path for path, status in statuses.items() if status and status.st_size == 0]
 
 
 def failures(house: House, session: str) -> dict[str, str]:
     """The output of each capability whose latest run failed."""
-    latest = {fact.data["capability"]: fact.data for fact in house.ledger.of(session, f.CAPABILITY_EXERCISED)}
+    latest = {fact.data["capability"]: fact.data for fact in house.ledger.of(session, facts.CAPABILITY_EXERCISED)}
     return {name: data["output"] for name, data in latest.items() if data["outcome"] == "threw"}
 
 
@@ -78,8 +81,8 @@ def _note_own_commands(house: House, session: str) -> None:
     """The built-in agent's commands, and how they ended, are in its transcript."""
     from house_lsp.gate.sessions.verdicts import note_command
 
-    last, commands = house.ledger.latest(session, f.CLOSURE_DERIVED), dict[str, str]()
-    for fact in house.ledger.mixed(session, f.STEP_TAKEN, f.TOOL_RETURNED, after=last.seq if last else 0):
+    last, commands = house.ledger.latest(session, facts.CLOSURE_DERIVED), dict[str, str]()
+    for fact in house.ledger.of_types(session, facts.STEP_TAKEN, facts.TOOL_RETURNED, after=last.seq if last else 0):
         commands |= {call["id"]: call["arguments"] for call in fact.data.get("calls", ()) if call["name"] == "run"}
         if fact.data.get("call") in commands and (ended := re.match(r"exit (-?\d+)", fact.data["text"])):
             note_command(house, session, json.loads(commands[fact.data["call"]])["command"], failed=ended[1] != "0")

@@ -7,11 +7,18 @@ from typing import Any, NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.reports.timeline import line
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.views import Question
+from house_lsp.ledger import facts
+from house_lsp.ledger.records import Question
 from house_lsp.rules.text import clip, listed, one_line
 
-_SHOWN = (f.PLANNED, f.LEG_CONTINUED, f.CAPABILITY_EXERCISED, f.QUESTION_ANSWERED, f.QUESTION_CLOSED, f.TRIAL_UNDONE)
+_SHOWN = (
+    facts.PLANNED,
+    facts.LEG_CONTINUED,
+    facts.CAPABILITY_EXERCISED,
+    facts.QUESTION_ANSWERED,
+    facts.QUESTION_CLOSED,
+    facts.TRIAL_UNDONE,
+)
 
 
 class Row(NamedTuple):
@@ -35,31 +42,31 @@ class Feed:
     def unread(self, session: str) -> Iterator[Row | Question | Settled]:
         for fact in list(self._house.ledger.read(session, self._seq)):
             self._seq = fact.seq
-            if fact.type == f.QUESTION_ASKED.name:
+            if fact.type == facts.QUESTION_ASKED.name:
                 yield self._house.views.question(fact.data["question"])
                 continue
             yield from self._rows(fact)
-            if fact.type in (f.QUESTION_ANSWERED.name, f.QUESTION_CLOSED.name):
+            if fact.type in (facts.QUESTION_ANSWERED.name, facts.QUESTION_CLOSED.name):
                 yield Settled(fact.data["question"])
 
-    def _rows(self, fact: f.Fact[Any]) -> Iterator[Row]:
+    def _rows(self, fact: facts.Fact[Any]) -> Iterator[Row]:
         house, data = self._house, fact.data
-        if fact.type == f.STEP_TAKEN.name:
+        if fact.type == facts.STEP_TAKEN.name:
             yield from _step_rows(data)
-        elif fact.type == f.TOOL_RETURNED.name and data["text"].startswith(("Error: ", "Rejected")):
+        elif fact.type == facts.TOOL_RETURNED.name and data["text"].startswith(("Error: ", "Rejected")):
             yield Row("error", clip(data["text"].removeprefix("Error: ").partition("\n")[0], 200))
-        elif fact.type == f.TOOL_RETURNED.name and data["tool"] == "run":
+        elif fact.type == facts.TOOL_RETURNED.name and data["tool"] == "run":
             yield Row("", data["text"].partition("\n")[0])
-        elif fact.type == f.TRIAL_LANDED.name:
+        elif fact.type == facts.TRIAL_LANDED.name:
             trial = house.views.trial(data["trial"])
             reasons = {each["path"]: each["why"] for each in trial.decisions if each["outcome"] == "allow"}
-            files = [f"{path} {reasons.get(path, 'with your yes')}" for path in trial.data["report"]]
-            yield Row("landed", listed(files, 3))
+            files = [f"{path} {reasons.get(path, 'with your yes')}" for path in trial.paths]
+            yield Row("applied", listed(files, 3))
         elif fact.type in (kind.name for kind in _SHOWN) or data.get("about") in ("echo", "epilogue", "cut", "news"):
             yield Row(*line(house, fact))
 
 
-def _step_rows(step: f.StepTaken) -> Iterator[Row]:
+def _step_rows(step: facts.StepTaken) -> Iterator[Row]:
     if step.get("text") and step.get("calls"):
         yield Row("agent", clip(" ".join(step["text"].split()), 300))
     for call in step.get("calls", ()):

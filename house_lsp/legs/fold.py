@@ -2,7 +2,7 @@
 
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions.news import outcome_of
-from house_lsp.ledger import facts as f
+from house_lsp.ledger import facts
 from house_lsp.legs.ending import plan
 from house_lsp.rules.change import squash
 from house_lsp.rules.runs.caps import HOUSE_VOICE
@@ -14,12 +14,12 @@ _MOST_QUESTIONS = 20
 
 def summary(house: House, session: str) -> str:
     """The files that landed, the questions and the plan, or nothing."""
-    changes = squash([touch.change for touch in house.views.session_touches(session)])
+    changes = squash([entry.change for entry in house.history.standing_of_session(session)])
     lines = []
     for status in ("added", "modified", "deleted"):
         if paths := [change.path for change in reversed(changes) if change.status == status]:
             lines.append(f"You {status}: {listed(paths, _MOST_FILES)}")
-    for asked in house.ledger.of(session, f.QUESTION_ASKED)[-_MOST_QUESTIONS:]:
+    for asked in house.ledger.of(session, facts.QUESTION_ASKED)[-_MOST_QUESTIONS:]:
         lines.append(clip(outcome_of(house.views.question(asked.data["question"])), 1000))
     lines += [f"Plan: [{'x' if item['done'] else ' '}] {clip(item['text'], 200)}" for item in plan(house, session)]
     return "\n".join(lines)
@@ -27,6 +27,6 @@ def summary(house: House, session: str) -> str:
 
 def recap(house: House, session: str) -> str:
     """The opening of a fresh conversation in the same session."""
-    requests = [f"<request>\n{fact.data['text']}\n</request>" for fact in house.ledger.of(session, f.REQUESTED)]
+    requests = [f"<request>\n{fact.data['text']}\n</request>" for fact in house.ledger.of(session, facts.REQUESTED)]
     heading = f"{HOUSE_VOICE} The conversation so far was folded. The person's requests, word for word:"
     return "\n".join([heading, *requests, summary(house, session)]).rstrip()

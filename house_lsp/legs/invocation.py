@@ -15,7 +15,8 @@ from house_lsp.gate.reports.timeline import REASONS
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import usage
 from house_lsp.gate.sessions.news import take_news
-from house_lsp.ledger import facts as f
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
 from house_lsp.legs import ending
 from house_lsp.legs.protocol import Agent, Leg, LegEnd
 from house_lsp.legs.stopping import interruptible
@@ -45,7 +46,7 @@ class Result(NamedTuple):
     verdict: Verdict | None
     went_on: dict[str, Any] | None
     echo_resumed: bool
-    usage: Sequence[f.Usage | None] = ()
+    usage: Sequence[facts.Usage | None] = ()
 
     def as_json(self) -> dict[str, Any]:
         end = self.end
@@ -77,7 +78,7 @@ class Invocation:
         )
         self.session = start.session or ""
         self._steps = 0
-        self._continued: f.LegContinued | None = None
+        self._continued: facts.LegContinued | None = None
         self._echo_resumed = False
 
     def run(self) -> Result:
@@ -106,14 +107,14 @@ class Invocation:
     def _open(self) -> tuple[str, ...]:
         house, session, request = self._house, self.session, self._start.request
         unreported = observe.end_all(house, session)
-        questions.reconcile(house)
-        with house.transaction():
+        questions.close_outdated(house)
+        with transaction(house) as tx:
             before = house.views.session(session)
             if before.in_leg:
                 self._terminate(LegEnd("failed", before.leg_steps, detail="its process died"))
-            invoked = f.Invoked(mode=self._mode, steps_cap=self._cap.shown, wait=self._start.wait, driven=True)
+            invoked = facts.Invoked(mode=self._mode, steps_cap=self._cap.shown, wait=self._start.wait, driven=True)
             invoked["launch"] = dict(self._agent.launch)
-            house.ledger.append(session, f.INVOKED, invoked)
+            tx.append(session, facts.INVOKED, invoked)
             lines = [*take_news(house, session), *unreported]
             if not request:
                 why = "its process died" if before.in_leg else REASONS.get(before.reason, "it hadn't begun")
@@ -125,7 +126,8 @@ class Invocation:
 
     def _leg(self, steps: int, opening: tuple[str, ...]) -> LegEnd:
         try:
-            self._house.ledger.append(self.session, f.LEG_STARTED, f.LegStarted(steps=steps))
+            with transaction(self._house) as tx:
+                tx.append(self.session, facts.LEG_STARTED, facts.LegStarted(steps=steps))
             with interruptible(self._house.root, self.session):
                 end = self._agent.run_leg(Leg(self.session, steps, self._mode, self._start.wait, opening))
         except KeyboardInterrupt:
@@ -142,14 +144,15 @@ class Invocation:
         return end
 
     def _terminate(self, end: LegEnd) -> None:
-        data: f.RunTerminated = {"reason": end.reason, "steps": end.steps}
+        data: facts.RunTerminated = {"reason": end.reason, "steps": end.steps}
         if end.detail:
             data["detail"] = end.detail
         if end.tokens:
             data["tokens"] = end.tokens
         if used := usage.total([usage.of_steps(self._house, self.session), end.usage]):
             data["usage"] = used
-        self._house.ledger.append(self.session, f.RUN_TERMINATED, data)
+        with transaction(self._house) as tx:
+            tx.append(self.session, facts.RUN_TERMINATED, data)
 
     def _after(self, end: LegEnd) -> tuple[int, tuple[str, ...]] | None:
         """The allowance and the opening of the leg that follows, if one does."""
@@ -159,12 +162,12 @@ class Invocation:
         if end.reason == "echoed" and (steps := caps.echo_steps(cap, self._steps)) > 0:
             self._echo_resumed = True
             return steps, (sessions.notice(house, self.session, _ECHO, "echo"),)
-        questions.reconcile(house)
+        questions.close_outdated(house)
         times = self._continued["time"] if self._continued else 0
         asking = bool(house.views.open_questions(self.session))
         if not (steps := caps.continuation_steps(cap, end.reason, self._steps, times, asking)):
             return None
-        self._continued = f.LegContinued(
+        self._continued = facts.LegContinued(
             after=end.reason,
             steps_before=self._steps,
             steps_left=steps,
@@ -173,8 +176,8 @@ class Invocation:
             by="house",
         )
         text = f"The last leg paused as {REASONS[end.reason]}. Carry on: you have {counted(steps, 'step')} left."
-        with house.transaction():
-            house.ledger.append(self.session, f.LEG_CONTINUED, self._continued)
+        with transaction(house) as tx:
+            tx.append(self.session, facts.LEG_CONTINUED, self._continued)
             return steps, (sessions.notice(house, self.session, text, "continued"),)
 
     def _went_on(self) -> dict[str, Any] | None:

@@ -3,19 +3,41 @@
 import stat
 from typing import NamedTuple
 
-from house_lsp.rules.states import Operation, Status
+from house_lsp.rules.states import ChangeStatus, Operation
 
-UNREAD = "unread:"
+_UNREAD = "unread:"
+UNREAD = _UNREAD
+_IN_GIT = "git:"
 
 
 class Version(NamedTuple):
     """One state of a path. `mode` holds the type bits too, and a link's bytes are its target.
 
-    A file too large to hash has `unread:` and its stat in place of a SHA-256.
+    `digest` is the SHA-256 of the bytes. Where that isn't known, one of the methods below makes a stand-in for it, and
+    only this class reads a stand-in's form.
     """
 
     digest: str
     mode: int
+
+    @classmethod
+    def unread(cls, sign: str, mode: int) -> "Version":
+        """A file whose bytes the house doesn't have. `sign` is whatever tells it from the file's other states."""
+        return cls(_UNREAD + sign, mode)
+
+    @classmethod
+    def unpredicted(cls, mode: int) -> "Version":
+        """What an outside agent's edit will leave, where the house can't work that out."""
+        return cls.unread("unknown", mode)
+
+    @classmethod
+    def in_git(cls, blob: str, mode: int) -> "Version":
+        """A file that is known only as a blob in git. The index has such versions, and no fact does."""
+        return cls(_IN_GIT + blob, mode)
+
+    @property
+    def git_blob(self) -> str | None:
+        return self.digest.removeprefix(_IN_GIT) if self.digest.startswith(_IN_GIT) else None
 
     @property
     def is_link(self) -> bool:
@@ -23,10 +45,13 @@ class Version(NamedTuple):
 
     @property
     def is_hashed(self) -> bool:
-        return not self.digest.startswith(UNREAD)
+        """Whether the digest stands for exact bytes, so that an equal one proves them the same."""
+        return not self.digest.startswith(_UNREAD)
 
 
 class Change(NamedTuple):
+    """What happens to one path. A side is None where there is no file."""
+
     path: str
     before: Version | None
     after: Version | None
@@ -35,7 +60,7 @@ class Change(NamedTuple):
     moved_brought: bool = False
 
     @property
-    def status(self) -> Status:
+    def status(self) -> ChangeStatus:
         if self.before is None:
             return "added"
         return "deleted" if self.after is None else "modified"
@@ -45,6 +70,8 @@ class Change(NamedTuple):
 
 
 class Effects(NamedTuple):
+    """What an operation may do: create a file, amend one, do something grave, or replace a whole body."""
+
     creates: bool = False
     amends: bool = False
     grave: bool = False

@@ -7,7 +7,7 @@ Trust = Literal["file", "task"]
 Scope = Literal["once", "file", "folder", "prompt"]  # what a yes covers
 
 Operation = Literal["make", "edit", "implement", "run", "move", "delete", "revert"]
-Status = Literal["added", "modified", "deleted"]
+ChangeStatus = Literal["added", "modified", "deleted"]
 
 Outcome = Literal["allow", "ask", "refuse"]
 Reason = Literal[
@@ -22,10 +22,10 @@ Reason = Literal[
 
 QuestionKind = Literal["held", "observed", "asked"]
 # Why a question ended with no answer. With `saved`, the unsaved text that it was about is on disk now.
-Closed = Literal["stale", "withdrawn", "merged", "split", "saved"]
+CloseReason = Literal["stale", "withdrawn", "merged", "split", "saved"]
 # Why a trial will never land. It is `superseded` by a trial of the bytes that were really written.
-Dropped = Closed | Literal["refused", "rejected", "denied", "failed", "partial", "reverted", "superseded"]
-TrialState = Literal["open", "landed", "undone"] | Dropped
+DropReason = CloseReason | Literal["refused", "rejected", "denied", "failed", "partial", "reverted", "superseded"]
+TrialState = Literal["open", "landed", "undone"] | DropReason
 
 # Why a leg ended.
 LegReason = Literal[

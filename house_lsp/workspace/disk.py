@@ -3,7 +3,7 @@
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from operator import attrgetter
@@ -12,17 +12,18 @@ from house_lsp import limits
 from house_lsp.errors import CallError
 from house_lsp.ledger.contents import CHUNK, Contents
 from house_lsp.platform import files, names, slashed
-from house_lsp.rules.change import UNREAD, Version
+from house_lsp.rules.change import Change, Version
 from house_lsp.rules.text import is_binary
 
 # What a write to a file changes in its status.
 stamp_of: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
     "st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino"
 )
-new_file_mode = files.new_file_mode
 
 
 class Disk:
+    """The files of one workspace, by their paths from its root."""
+
     def __init__(self, root: str, contents: Contents) -> None:
         self.root = root
         self.contents = contents
@@ -58,6 +59,31 @@ class Disk:
     def keep(self, path: str) -> Version | None:
         """Hash what is at the path, and store its bytes."""
         return self._version(path, self.contents.put_chunks)
+
+    def file_at(self, path: str) -> Version | None:
+        """Hash the file at a path. A folder is no file, nor is what lies behind a link."""
+        if self.first_non_folder(os.path.dirname(path)) or self.is_folder(path):
+            return None
+        return self.version(path)
+
+    def first_non_folder(self, folder: str) -> str | None:
+        """The first part of a folder's path that is missing, a file or a link."""
+        return next((part for part in folders_down_to(folder) if not self.is_folder(part)), None)
+
+    def stale_path(self, changes: Sequence[Change], removed_folders: Sequence[str] = ()) -> str | None:
+        """A path that no longer holds what its change began from, or that something else is in the way of."""
+        leaving = {change.path for change in changes if change.after is None}
+        for change in changes:
+            blocked = self.first_non_folder(os.path.dirname(change.path))
+            if blocked and blocked not in leaving and self.status(blocked):
+                return change.path
+            if (twin := self.twin(blocked or change.path)) and twin not in leaving and twin not in removed_folders:
+                return change.path
+            if not blocked and self.is_folder(change.path) and change.path not in removed_folders:
+                return change.path
+            if self.file_at(change.path) != change.before:
+                return change.path
+        return None
 
     def text_bytes(self, path: str) -> bytes | None:
         """The bytes of a text file of ordinary size, or None if there is nothing at the path."""
@@ -96,13 +122,19 @@ class Disk:
             return None
 
 
+def folders_down_to(folder: str) -> list[str]:
+    """A folder and those that hold it, the outermost first: `a`, `a/b`, `a/b/c`."""
+    parts = folder.split("/") if folder else []
+    return ["/".join(parts[: count + 1]) for count in range(len(parts))]
+
+
 def is_file(mode: int) -> bool:
     """A regular file or a link: what a trial can hold."""
     return stat.S_ISREG(mode) or stat.S_ISLNK(mode)
 
 
 def unread(status: os.stat_result) -> Version:
-    return Version(f"{UNREAD}{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}", status.st_mode)
+    return Version.unread(f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}", status.st_mode)
 
 
 def holds_at_most(folder: str, most: int) -> bool:

@@ -6,34 +6,66 @@ id; `recover` rolls back any other journal that it finds. Both run under the led
 
 import json
 import os
-import stat
 from collections.abc import Sequence
 from contextlib import suppress
 
 from house_lsp.errors import HouseError, StaleError
 from house_lsp.ledger.contents import MissingContentError
+from house_lsp.ledger.database import Database
 from house_lsp.ledger.facts import FileReport, change_of, report_of
-from house_lsp.ledger.marks import Mark, Marks
+from house_lsp.ledger.mark_kinds import COMMITTED_JOURNALS
+from house_lsp.ledger.marks import Marks
+from house_lsp.ledger.writer import LedgerWriter
 from house_lsp.platform import files, names, slashed
 from house_lsp.rules.change import Change, Version
-from house_lsp.workspace.disk import Disk
+from house_lsp.workspace.disk import Disk, folders_down_to
 from house_lsp.workspace.paths import draft_name, relative
 
-_COMMITTED = Mark[bool | str]("journal")
+_JOURNALS = "journal"
 
 
-class Landing:
-    def __init__(self, disk: Disk, state: str, marks: Marks) -> None:
+def write(
+    disk: Disk, state: str, writer: LedgerWriter, changes: Sequence[Change], remove: Sequence[str], make: Sequence[str]
+) -> list[str]:
+    """Apply the changes, `remove` folders if they are empty, and `make` others. Returns the folders made."""
+    id = os.urandom(6).hex()
+    made = _Landing(disk, state).write(id, changes, remove, make)
+    writer.set_mark(COMMITTED_JOURNALS, id, True)
+    return made
+
+
+def recover(disk: Disk, state: str, db: Database) -> None:
+    """Roll back each write whose transaction never committed, and clear away the journals of those that did."""
+    if not journals(state):
+        return
+    with db.transaction():
+        for id in journals(state):
+            path = os.path.join(state, _JOURNALS, id)
+            if not Marks(db).get(COMMITTED_JOURNALS, id):
+                # A journal that is cut short was being written, so nothing else was.
+                with open(path) as journal, suppress(json.JSONDecodeError):
+                    _Landing(disk, state).roll_back(id, **json.load(journal))
+            os.unlink(path)
+            LedgerWriter(db).clear_mark(COMMITTED_JOURNALS, id)
+
+
+def journals(state: str) -> list[str]:
+    """The ids of the writes that are under way, or were when their process died."""
+    folder = os.path.join(state, _JOURNALS)
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
+class _Landing:
+    """The steps of a write and of its rollback. New bodies wait as drafts beside their places, and are renamed in."""
+
+    def __init__(self, disk: Disk, state: str) -> None:
         self._disk = disk
-        self._marks = marks
-        self._journals = os.path.join(state, "journal")
+        self._journals = os.path.join(state, _JOURNALS)
 
-    def write(self, changes: Sequence[Change], remove: Sequence[str] = (), make: Sequence[str] = ()) -> list[str]:
-        """Apply the changes, remove folders if they are empty, and make others. Returns the folders made."""
+    def write(self, id: str, changes: Sequence[Change], remove: Sequence[str], make: Sequence[str]) -> list[str]:
         self._check(changes, remove)
         self._require_distinct([change.path for change in changes if change.after])
-        made = self._missing_folders([*make, *(os.path.dirname(c.path) for c in changes if c.after)])
-        id = os.urandom(6).hex()
+        made = self._missing_folders([*make, *(os.path.dirname(change.path) for change in changes if change.after)])
         drafts = self._draft_names(id, changes)
         os.makedirs(self._journals, exist_ok=True)
         with open(os.path.join(self._journals, id), "x") as journal:
@@ -51,45 +83,9 @@ class Landing:
         except PermissionError as error:
             path = relative(self._disk.root, error.filename2 or error.filename)
             raise HouseError(f"can't write {path}: {error.strerror}. Nothing was changed.") from None
-        _COMMITTED.set(self._marks, id, True)
         return made
 
-    def stale_path(self, changes: Sequence[Change], remove: Sequence[str] = ()) -> str | None:
-        """A path that no longer holds what its change began from."""
-        leaving = {change.path for change in changes if change.after is None}
-        for change in changes:
-            blocked = self._first_non_folder(os.path.dirname(change.path))
-            if blocked and blocked not in leaving and self._disk.status(blocked):
-                return change.path
-            if (twin := self._disk.twin(blocked or change.path)) and twin not in leaving and twin not in remove:
-                return change.path
-            if self._is_folder(change.path) and change.path not in remove:
-                return change.path
-            if self.now(change.path) != change.before:
-                return change.path
-        return None
-
-    def now(self, path: str) -> Version | None:
-        """The file at a path. A folder is none, nor is what lies behind a link."""
-        if self._first_non_folder(os.path.dirname(path)) or self._is_folder(path):
-            return None
-        return self._disk.version(path)
-
-    def needs_recovery(self) -> bool:
-        return os.path.isdir(self._journals) and bool(os.listdir(self._journals))
-
-    def recover(self) -> None:
-        for id in os.listdir(self._journals):
-            path = os.path.join(self._journals, id)
-            # An earlier release kept only the latest id.
-            if not _COMMITTED.get(self._marks, id) and id != _COMMITTED.get(self._marks):
-                # A journal that is cut short was being written, so nothing else was.
-                with open(path) as journal, suppress(json.JSONDecodeError):
-                    self._roll_back(id, **json.load(journal))
-            os.unlink(path)
-            _COMMITTED.clear(self._marks, id)
-
-    def _roll_back(
+    def roll_back(
         self,
         id: str,
         report: dict[str, FileReport],
@@ -99,7 +95,7 @@ class Landing:
     ) -> None:
         changes = [change_of(path, entry).reversed() for path, entry in report.items()]
         # Whatever a person wrote since the kill stays.
-        written = [change for change in changes if self.now(change.path) == change.before]
+        written = [change for change in changes if self._disk.file_at(change.path) == change.before]
         leaving = {None, *made, *(change.path for change in written)}
         written = [change for change in written if self._disk.twin(change.path) in leaving]
         earlier = self._draft_names(f"{id}r", changes)
@@ -111,7 +107,7 @@ class Landing:
         self._swap(written, earlier, made, self._missing_folders(folders))
 
     def _check(self, changes: Sequence[Change], remove: Sequence[str]) -> None:
-        if path := self.stale_path(changes, remove):
+        if path := self._disk.stale_path(changes, remove):
             raise StaleError(f"{path} has changed since, so nothing was written.")
 
     def _require_distinct(self, paths: Sequence[str]) -> None:
@@ -162,7 +158,7 @@ class Landing:
         drafts = {}
         for number, change in enumerate(changes):
             if change.after:
-                missing = self._first_non_folder(os.path.dirname(change.path))
+                missing = self._disk.first_non_folder(os.path.dirname(change.path))
                 drafts[change.path] = slashed.join(os.path.dirname(missing or change.path), draft_name(id, number))
         return drafts
 
@@ -171,25 +167,9 @@ class Landing:
         return [
             slashed.join(folder, draft_name(id, number))
             for number, change in enumerate(changes)
-            for folder in ("", *_lineage(os.path.dirname(change.path)))
+            for folder in ("", *folders_down_to(os.path.dirname(change.path)))
         ]
 
     def _missing_folders(self, folders: Sequence[str]) -> list[str]:
-        wanted = {part for folder in folders for part in _lineage(folder)}
-        return sorted(folder for folder in wanted if not self._is_folder(folder))
-
-    def _is_folder(self, path: str) -> bool:
-        return self._first_non_folder(path) is None
-
-    def _first_non_folder(self, folder: str) -> str | None:
-        """The first part of the path that is missing, a file or a link."""
-        for part in _lineage(folder):
-            status = self._disk.status(part)
-            if status is None or not stat.S_ISDIR(status.st_mode):
-                return part
-        return None
-
-
-def _lineage(folder: str) -> list[str]:
-    parts = folder.split("/") if folder else []
-    return ["/".join(parts[: count + 1]) for count in range(len(parts))]
+        wanted = {part for folder in folders for part in folders_down_to(folder)}
+        return sorted(folder for folder in wanted if self._disk.first_non_folder(folder))

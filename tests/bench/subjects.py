@@ -13,8 +13,10 @@ from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
 from house_lsp.gate.questions.propose import submit
 from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials import drafts
-from house_lsp.ledger import facts as f
+from house_lsp.ledger import facts
+from house_lsp.ledger.writer import LedgerWriter
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.edits.find_replace import Pair
 from tests.bench.trees import sh, tracked
@@ -119,7 +121,7 @@ class Claude:
                 file.write("\n")
         seconds += self.hook("PostToolUse", **call)
         with House(str(self.tree)) as house:
-            assert not changes or house.views.last_touch(path), "the change wasn't seen"
+            assert not changes or house.history.last_standing(path), "the change wasn't seen"
         return seconds
 
     def edit(self, path):
@@ -152,17 +154,19 @@ def fill(root, count):
     root.mkdir()
     (root / "0.txt").write_text("a")
     before, after = Version("0" * 64, 0o100644), Version("1" * 64, 0o100644)
-    with House(str(root)) as house, house.transaction():
+    with House(str(root)) as house, transaction(house):
         for number in range(count // 3):
             if number % 50 == 0:
                 session = sessions.start(house, "house")
                 sessions.request(house, session, "change 0.txt")
             trial, path = f"t{number}", f"{number % 100}.txt"
-            report = f.report_of([Change(path, before, after)])
-            house.ledger.append(session, f.TRIAL_RECORDED, {"trial": trial, "operation": "edit", "report": report})
+            report = facts.report_of([Change(path, before, after)])
+            LedgerWriter(house.ledger.db).append(
+                session, facts.TRIAL_RECORDED, {"trial": trial, "operation": "edit", "report": report}
+            )
             decided = {"trial": trial, "path": path, "outcome": "allow", "reason": "named", "why": "", "grave": False}
-            house.ledger.append(session, f.GATE_DECIDED, decided)
-            house.ledger.append(session, f.TRIAL_LANDED, {"trial": trial})
+            LedgerWriter(house.ledger.db).append(session, facts.GATE_DECIDED, decided)
+            LedgerWriter(house.ledger.db).append(session, facts.TRIAL_LANDED, {"trial": trial})
 
 
 def decision(root):

@@ -111,7 +111,7 @@ def test_stats_count_reasons_and_offer_a_line_that_really_quiets_the_files(ws, h
     [
         *(([command, "nope"], "no question nope") for command in ("show", "approve", "deny")),
         (["answer", "nope", "x"], "no question nope"),
-        (["undo", "nope"], "no trial nope"),
+        (["undo", "nope"], "no change nope"),
         (["undo"], "say what to undo"),
         (["log", "--session", "\udcff"], "no session"),
         (["approve", "{id}", "--scope", "world"], "no scope world"),

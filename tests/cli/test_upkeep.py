@@ -4,7 +4,7 @@ import time
 import pytest
 
 from house_lsp.gate.commands import observe
-from house_lsp.gate.review.undo import undo
+from house_lsp.gate.review.undo import undo_trial
 from house_lsp.rules.config.agents import AGENTS
 
 
@@ -39,7 +39,7 @@ def test_gc_drops_only_what_no_open_question_recent_undo_or_command_needs(ws, lo
     assert "missing" in ws.cli("undo", ancient.trial).stderr
     ws.approve(still_open)
     for trial in recent:
-        undo(ws.house, trial, "test")
+        undo_trial(ws.house, trial, "test")
     assert [ws.read(f"{name}.txt") for name in ("open", "late", "recent")] == [
         "open after",
         "late before",
@@ -80,7 +80,7 @@ def test_doctor_checks_each_part_and_fails_only_on_a_problem(ws, monkeypatch):
 def test_doctor_can_rebuild_the_views_from_the_facts(ws):
     agent = ws.session()
     agent.make("a.txt", "a")
-    ws.house.ledger.db.rows("DELETE FROM touches")
+    ws.house.ledger.db.rows("DELETE FROM history")
     ws.cli("doctor", "--rebuild")
     assert agent.reasons(agent.edit("a.txt", "a", "b")) == ["brought"]
 

@@ -48,7 +48,7 @@ def test_eight_sessions_and_two_servers_lose_no_fact_and_land_nothing_twice(ws, 
         assert ws.read(f"own{number}.txt") == ws.read(f"old{number}.txt") == "0 1 2 3 4 5 6."
     # An edit that lost the race for the shared file was told so, and every other is there once.
     words, types = ws.read("shared.txt")[:-1].split(), Counter(fact.type for fact in ws.facts())
-    assert len(set(words)) == len(words) == len(ws.house.views.touches("shared.txt"))
+    assert len(set(words)) == len(words) == len(ws.house.history.standing("shared.txt"))
     assert len(words) + types["session.trial_dropped"] == SESSIONS * ROUNDS
     assert {fact.data["why"] for fact in ws.facts("session.trial_dropped")} <= {"stale"}
     assert (types["session.step_taken"], types["house.file_changed"]) == (20 * SESSIONS, 0)

@@ -13,13 +13,15 @@ import pytest
 from house_lsp.gate.commands import observe
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
-from house_lsp.gate.review.undo import redo, undo
+from house_lsp.gate.review.undo import redo, undo_trial
+from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials import drafts
 from house_lsp.gate.upkeep import gc
-from house_lsp.ledger import facts as f
+from house_lsp.ledger import facts
 from house_lsp.ledger.schema import VIEWS
 from house_lsp.rules.change import Change
 from house_lsp.workspace.disk import Disk
+from house_lsp.workspace.landing import journals
 from tests.support.workspace import Workspace
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
@@ -85,7 +87,7 @@ class Scene:
             self.before[0]["changed"] = b"old changed\nmine\n", self.before[0]["changed"][1]
             self.after[0]["changed"] = b"changed\nmine\n", self.after[0]["changed"][1]
         if before == "redo":
-            undo(ws.house, held.trial, "test")
+            undo_trial(ws.house, held.trial, "test")
         # A connection must not cross a fork.
         ws.house.close()
         plain.house.close()
@@ -104,7 +106,7 @@ class Scene:
         answer.approve(House(str(self.root)), self.question, "test")
 
     def undo(self):
-        undo(House(str(self.root)), self.trial, "test")
+        undo_trial(House(str(self.root)), self.trial, "test")
 
     def redo(self):
         redo(House(str(self.root)), "test")
@@ -119,7 +121,7 @@ class Scene:
             state = house.views.trial(self.trial).state
             assert self.state(ws) == (self.after if state == "landed" else self.before)
             assert bool(ws.pending()) == (state == "open")
-            assert not house.landing.needs_recovery()
+            assert not journals(house.state)
             assert_whole(house)
         return state
 
@@ -188,9 +190,9 @@ def test_a_kill_at_every_stage_of_a_first_ledger_write_leaves_a_whole_ledger(tmp
 def write_facts(root, batches):
     house = House(str(root))
     for _ in range(batches):
-        with house.transaction():
-            house.ledger.append("s1", f.LEG_STARTED, {"steps": 1})
-            house.ledger.append("s1", f.NOTICED, {"text": "x" * 20_000})
+        with transaction(house) as tx:
+            tx.append("s1", facts.LEG_STARTED, {"steps": 1})
+            tx.append("s1", facts.NOTICED, {"text": "x" * 20_000})
 
 
 def check_facts(root):
@@ -245,7 +247,7 @@ def test_a_kill_at_every_stage_of_watching_a_command_records_its_change_once_and
             died = killed(end, stage)
         end()
         with House(str(ws.root)) as house:
-            reports = [fact.data["report"] for fact in house.ledger.every(f.TRIAL_RECORDED)]
+            reports = [fact.data["report"] for fact in house.ledger.every(facts.TRIAL_RECORDED)]
         assert [list(report) for report in reports] == [["theirs.txt"]] * stage
         if not died:
             break

@@ -80,7 +80,7 @@ class Session(Hooks):
             self.run("PostToolUse", {}, calm=True, **call)
         with House(str(self.ws.root)) as house:
             assert [fact.type for fact in house.ledger.read(after=before)].count("session.trial_landed") == 1
-            assert house.views.last_touch("old.py").change.after == house.disk.version("old.py")
+            assert house.history.last_standing("old.py").change.after == house.disk.version("old.py")
 
     def run(self, event, facts, calm=False, **fields):
         """The answer, or None if the call is blocked. An answer comes with its facts, and no fact comes twice."""

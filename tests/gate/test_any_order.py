@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from house_lsp.errors import HouseError
-from house_lsp.gate.review.undo import undo
+from house_lsp.gate.review.undo import undo_trial
 from tests.support.workspace import Workspace
 
 PATHS = st.sampled_from(["a.txt", "d/b.txt", "d/c.txt", ".env"])
@@ -122,7 +122,7 @@ class AnyOrder(RuleBasedStateMachine):
         trial, changes, _ = landing = landings[-1 - pick % len(landings)]
         possible = all(self.files.get(path) == after for path, (_, after) in changes.items())
         try:
-            undo(self.ws.house, trial, "test")
+            undo_trial(self.ws.house, trial, "test")
         except HouseError:
             assert not possible
         else:

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from house_lsp.errors import CallError
-from house_lsp.gate.review.undo import undo
+from house_lsp.gate.review.undo import undo_trial
 from house_lsp.gate.trials import drafts
-from house_lsp.ledger import facts as f
+from house_lsp.ledger import facts
 from house_lsp.rules.change import Change, Version
 
 
@@ -98,13 +98,13 @@ def test_a_landing_that_carried_nothing_brings_nothing(ws, agent):
 
 def test_an_undone_landing_brings_nothing(ws):
     agent = ws.session()
-    undo(ws.house, agent.make("new.txt", "v0\n").trial, "test")
+    undo_trial(ws.house, agent.make("new.txt", "v0\n").trial, "test")
     ws.write("new.txt", "v0\n")
     assert asked(ws, agent.edit("new.txt", "v0", "v1"))
 
 
 def test_undoing_the_latest_edit_leaves_the_file_brought(ws, agent):
-    undo(ws.house, agent.edit("new.txt", "v0", "v1").trial, "test")
+    undo_trial(ws.house, agent.edit("new.txt", "v0", "v1").trial, "test")
     assert agent.reasons(agent.edit("new.txt", "v0", "v2")) == ["brought"]
 
 
@@ -120,16 +120,16 @@ def test_landings_count_in_the_order_in_which_they_landed(ws, agent):
 
 def test_a_record_with_no_digest_brings_nothing(ws, agent):
     ws.write("old.txt", "a\n")
-    report = f.report_of([Change("old.txt", None, Version("unread:2", 0o100644))])
-    ws.house.ledger.append(agent.id, f.TRIAL_RECORDED, {"trial": "t1", "operation": "run", "report": report})
-    ws.house.ledger.append(agent.id, f.TRIAL_LANDED, {"trial": "t1"})
+    report = facts.report_of([Change("old.txt", None, Version("unread:2", 0o100644))])
+    ws.forge(agent.id, facts.TRIAL_RECORDED, {"trial": "t1", "operation": "run", "report": report})
+    ws.forge(agent.id, facts.TRIAL_LANDED, {"trial": "t1"})
     assert asked(ws, agent.edit("old.txt", "a", "b"))
 
 
 def test_a_fact_of_the_session_that_is_no_trial_brings_nothing(ws, agent):
     ws.write("old.txt", "a\n")
-    report = f.report_of([Change("old.txt", None, ws.house.disk.version("old.txt"))])
-    ws.house.ledger.append(agent.id, f.NOTICED, {"text": "[house] you added old.txt", "trial": "t1", "report": report})
+    report = facts.report_of([Change("old.txt", None, ws.house.disk.version("old.txt"))])
+    ws.forge(agent.id, facts.NOTICED, {"text": "[house] you added old.txt", "trial": "t1", "report": report})
     assert asked(ws, agent.edit("old.txt", "a", "b"))
 
 

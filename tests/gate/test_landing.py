@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from house_lsp.errors import CallError, HouseError, StaleError, UsageError
-from house_lsp.gate.review.undo import undo, undo_session
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undo import undo_selection, undo_trial
 from house_lsp.gate.sessions.news import take_news
 
 
@@ -20,7 +21,7 @@ def test_every_untouched_byte_and_the_mode_survive_an_edit_and_its_undo(ws, befo
     file.chmod(mode)
     landed = ws.session("fix f.txt").edit("f.txt", "old", "new")
     assert ws.tree() == {"f.txt": (before.replace(b"old", b"new"), stat.S_IFREG | mode)}
-    undo(ws.house, landed.trial, "test")
+    undo_trial(ws.house, landed.trial, "test")
     assert ws.tree() == {"f.txt": (before, stat.S_IFREG | mode)}
 
 
@@ -33,7 +34,7 @@ def test_an_odd_name_is_named_edited_shown_and_restored(ws, name):
     landed = agent.edit(f"d/{name}", "old", "new")
     assert agent.reasons(landed) == ["named"]
     assert name.replace("\udce9", "\\xe9") in ws.cli("show", landed.trial).stdout
-    undo(ws.house, landed.trial, "test")
+    undo_trial(ws.house, landed.trial, "test")
     assert ws.read(f"d/{name}") == "old\n"
 
 
@@ -53,7 +54,7 @@ def test_a_deleted_link_comes_back_as_a_link_and_its_target_is_untouched(ws):
     before = ws.tree()
     deleted = ws.approve(ws.session().delete("link").question)
     assert list(ws.tree()) == ["real"]
-    undo(ws.house, deleted.trial, "test")
+    undo_trial(ws.house, deleted.trial, "test")
     assert ws.tree() == before
 
 
@@ -111,7 +112,7 @@ def test_approving_some_hunks_lands_those_alone_and_tells_the_agent_which(ws, he
     assert ws.read("f.txt") == "one\n2\n3\n4\nfive\n"
     assert "only hunk 1, 3" in take_news(ws.house, agent.id)[0]
     assert agent.edit("f.txt", "3", "three").state == "held"
-    undo(ws.house, landed.trial, "test")
+    undo_trial(ws.house, landed.trial, "test")
     assert ws.read("f.txt") == "1\n2\n3\n4\n5\n"
 
 
@@ -133,7 +134,7 @@ def test_undo_removes_what_the_trial_added_and_keeps_what_the_person_added(ws):
     agent.make("a/b/new.txt", "x")
     agent.make("c/d/new.txt", "x")
     ws.write("a/mine.txt", "mine")
-    undo_session(ws.house, agent.id, "test")
+    undo_selection(ws.house, Selection(session=agent.id), "test")
     assert sorted(str(path.relative_to(ws.root)) for path in ws.root.rglob("*")) == ["a", "a/mine.txt"]
     assert len(ws.facts("session.trial_undone")) == 2
 
@@ -148,7 +149,7 @@ def test_undo_refuses_over_the_persons_save_names_the_path_and_touches_nothing(w
         agent.edit("b.txt", "x", "y")
     before = ws.tree()
     with pytest.raises(StaleError, match=r"b\.txt"):
-        undo_session(ws.house, agent.id, "test")
+        undo_selection(ws.house, Selection(session=agent.id), "test")
     assert ws.tree() == before
     assert not ws.facts("session.trial_undone")
 
@@ -165,14 +166,14 @@ def test_undo_refuses_if_the_earlier_bytes_are_lost(ws, fault):
         ws.write(ws.house.contents.path(earlier.digest), "bad")
     before = ws.tree()
     with pytest.raises(HouseError, match=r"b\.txt are missing"):
-        undo_session(ws.house, agent.id, "test")
+        undo_selection(ws.house, Selection(session=agent.id), "test")
     assert ws.tree() == before
 
 
 def test_a_trial_is_undone_once(ws):
     trial = ws.session().make("a.txt", "x").trial
-    undo(ws.house, trial, "test")
+    undo_trial(ws.house, trial, "test")
     ws.write("a.txt", "x")
     with pytest.raises(HouseError, match="already undone"):
-        undo(ws.house, trial, "test")
+        undo_trial(ws.house, trial, "test")
     assert os.listdir(ws.root) == ["a.txt"]

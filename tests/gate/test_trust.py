@@ -8,7 +8,7 @@ import pytest
 
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo
+from house_lsp.gate.review.undo import undo_trial
 from house_lsp.gate.sessions import lifecycle as sessions
 from tests.support.workspace import HOUSE, call
 
@@ -83,7 +83,7 @@ def test_a_go_ahead_means_nothing_under_trust_by_file(shop):
 def test_the_branch_remembers_what_was_named_approved_made_or_kept_and_not_undone(task):
     earlier = task.session("fix tax.py and ship.py", mode="review")
     edit(earlier, "shop/tax.py")
-    undo(task.house, edit(earlier, "shop/ship.py").trial, "test")
+    undo_trial(task.house, edit(earlier, "shop/ship.py").trial, "test")
     earlier.make("shop/new.py", "x = 0\n")
     edit(earlier, "shop/cart.py")
     edit(earlier, "package.json")

@@ -9,6 +9,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from house_lsp.gate.questions.lifecycle import ask_to_run
+from house_lsp.gate.sessions import conversations
+from house_lsp.ledger import facts
 from house_lsp.ledger.schema import FORMAT
 from house_lsp.workspace.paths import state_folder
 from tests.support.workspace import Workspace
@@ -17,19 +20,13 @@ FORMATS = Path(__file__).with_name("formats")
 
 
 def add_facts(ws):
-    ws.write("notes.txt", "one\ntwo\nthree\n")
-    ws.commit()
-    agent = ws.session(mode="review")
-    ws.run_in_place("sed -i 's/one/1/; s/three/3/' notes.txt && git commit -qam digits", agent)
-    first, second = (hunk["id"] for hunk in ws.json("diff")["files"][0]["hunks"])
-    for command in (
-        ["keep", "--hunk", first],
-        ["undo", "--hunk", second],
-        ["redo"],
-        ["comment", "notes.txt:3", "Why?"],
-    ):
-        assert ws.cli(*command).returncode == 0
-    assert ws.cli("revoke", "--all").returncode == 0
+    agent = ws.session()
+    conversations.bind(ws.house, conversations.Conversation("claude", "first"), agent.id)
+    conversations.schedule(ws.house, agent.id, "Look again in an hour")
+    question = ask_to_run(ws.house, agent.id, "true")
+    ws.approve(question)
+    ws.forge(agent.id, facts.APPROVAL_USED, {"question": question})
+    assert ws.cli("mode", "review").returncode == 0
 
 
 def main():

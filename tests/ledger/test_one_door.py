@@ -4,7 +4,7 @@ import ast
 
 from tests.support.workspace import CHECKOUT
 
-INSIDE = {"ledger", "views", "history", "marks", "presences", "contents", "landing", "transaction"}
+INSIDE = {"ledger", "views", "history", "marks", "presences", "contents"}
 
 
 def test_nothing_above_the_legs_takes_the_ledger_from_a_house():

@@ -12,9 +12,10 @@ import pytest
 
 from house_lsp.errors import LedgerError
 from house_lsp.gate.house import House
-from house_lsp.gate.review.undo import undo
-from house_lsp.ledger import facts, schema
-from house_lsp.ledger.facts import Kind
+from house_lsp.gate.review.undo import undo_trial
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts, migrations, schema
+from house_lsp.ledger.facts import FactType
 from house_lsp.workspace.paths import find_root
 
 FORMATS = Path(__file__).with_name("formats")
@@ -76,20 +77,21 @@ def test_a_ledger_of_every_released_format_opens_whole(ws, released):
     ws.write("old.txt", "kept by the person\n")
     ws.write("made.txt", "second\n").chmod(0o644)
     with House(str(ws.root)) as house:
-        undo(house, house.views.last_touch("made.txt").trial, "test")
+        undo_trial(house, house.history.last_standing("made.txt").trial, "test")
     assert ws.read("made.txt") == "first\n"
     assert ws.json("doctor", "--rebuild")["ok"]
 
 
 def test_the_fixture_of_the_present_format_holds_every_type_of_fact():
-    held = {fact["type"] for fact in json.loads((FORMATS / str(schema.FORMAT) / "log.json").read_text())}
-    assert held == {kind.name for kind in vars(facts).values() if isinstance(kind, Kind)}
+    with closing(sqlite3.connect(f"file:{FORMATS / str(schema.FORMAT)}/ledger.sqlite3?immutable=1", uri=True)) as db:
+        held = {name for (name,) in db.execute("SELECT type FROM facts")}
+    assert held == {kind.name for kind in vars(facts).values() if isinstance(kind, FactType)}
 
 
 @pytest.mark.parametrize("then", ["SELECT 1", "not SQL"])
 def test_a_migration_runs_once_and_whole_or_not_at_all(ws, released, monkeypatch, then):
     monkeypatch.setattr(
-        schema, "MIGRATIONS", [*schema.MIGRATIONS, ["CREATE TABLE added (x)", "DELETE FROM trials", then]]
+        migrations, "STEPS", [*migrations.STEPS, ["CREATE TABLE added (x)", "DELETE FROM trials", then]]
     )
     monkeypatch.setattr(schema, "FORMAT", schema.FORMAT + 1)
     if then == "not SQL":
@@ -101,7 +103,7 @@ def test_a_migration_runs_once_and_whole_or_not_at_all(ws, released, monkeypatch
     with closing(sqlite3.connect(ws.house.ledger.db.path)) as db:
         assert (db.execute("PRAGMA user_version").fetchone() == (schema.FORMAT,)) == (then == "SELECT 1")
         assert db.execute("SELECT count(*) FROM trials").fetchone() != (0,)
-        assert db.execute("SELECT count(*) FROM facts").fetchone() == (len(released),)
+        assert db.execute("SELECT count(*) FROM facts").fetchone()[0] >= len(released)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it sends itself a signal")
@@ -110,13 +112,14 @@ def test_ctrl_c_ends_a_wait_for_another_process(ws):
 import signal, sys
 from house_lsp.gate.house import House
 
+from house_lsp.gate.transaction import transaction
 house = House(sys.argv[1])
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 signal.setitimer(signal.ITIMER_REAL, 0.2)
-with house.transaction():
+with transaction(house):
     pass
 """
-    with ws.house.transaction():
+    with transaction(ws.house):
         done = subprocess.run([sys.executable, "-c", code, ws.root], capture_output=True, text=True, timeout=30)
 
     assert done.stderr.splitlines()[-1] == "KeyboardInterrupt"

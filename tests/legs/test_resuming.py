@@ -141,4 +141,4 @@ def test_a_comment_reaches_a_running_agent_at_its_next_step_even_if_it_has_just_
     assert (ran.result["answer"], ran.legs) == ("mended", [6])
     assert ran.sent[3][-1]["content"] == "[house] The person comments on a.txt: too short"
     assert ran.sent[5][-1]["content"] == "[house] The person comments on a.txt: and rude"
-    assert news.is_pressing(ws.house, ran.result["session"])  # with no step left, it waits for a resume
+    assert news.has_urgent_news(ws.house, ran.result["session"])  # with no step left, it waits for a resume

@@ -18,6 +18,7 @@ from house_lsp.agents.builtin.refusals import Cause, RefusalError
 from house_lsp.agents.builtin.silent_cut import CutWatch
 from house_lsp.errors import HouseError
 from house_lsp.gate.sessions import activity
+from house_lsp.ledger.mark_kinds import ACTIVITY
 from tests.legs.strict.chat import DONE, Vllm, chunk
 from tests.support.stand_in import Raw, StandIn, Stream
 from tests.support.workspace import HOUSE, call, until
@@ -69,7 +70,7 @@ def test_a_terminal_shows_the_reasoning_and_the_answer_as_they_come_and_as_text(
     os.close(ours)
     os.close(theirs)
     assert b"\x1b]0;" not in seen
-    assert ws.house.marks.all("activity") == {}
+    assert ws.house.marks.all(ACTIVITY) == {}
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, "stop", signal.SIGKILL])

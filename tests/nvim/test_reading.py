@@ -100,10 +100,10 @@ def test_the_diff_steps_through_a_questions_files_and_closes_when_it_is_answered
     held = ws.session().move("tax.py", "vat.py").question
     nvim.shows("1 held")
     nvim.command("House diff")
-    nvim.shows("tax.py (1 of 2): deleted, moves to vat.py")
+    nvim.shows("tax.py (1 of 2): deleted, moved to vat.py")
 
     nvim.press("Tab")
-    nvim.shows("vat.py (2 of 2): added, moves from tax.py")
+    nvim.shows("vat.py (2 of 2): added, moved from tax.py")
     nvim.holds(TAX)
     nvim.command("quit")
     nvim.becomes("tabpagenr('$')", 1)

@@ -81,7 +81,7 @@ def test_a_move_that_changes_only_case_is_shown_undone_redone_and_kept(ws):
     renamed = {"shop/Tax.py": "RATE = 1\n"}
     assert listing(ws) == renamed
     assert [(file.path, file.moved_from) for file in unreviewed.files(ws.house)] == [("shop/Tax.py", "shop/tax.py")]
-    undo.take_back(ws.house, EVERYTHING, "test")
+    undo.undo_selection(ws.house, EVERYTHING, "test")
     assert listing(ws) == TAX
     undo.redo(ws.house, "test")
     assert listing(ws) == renamed
@@ -101,7 +101,7 @@ def test_a_commands_rename_that_changes_only_case_is_kept_or_taken_back(ws, old,
     (question,) = ws.pending()
     (ws.deny if answer == "revert" else ws.approve)(question.id)
     if answer == "undo":
-        undo.undo(ws.house, question.trial, "test")
+        undo.undo_trial(ws.house, question.trial, "test")
     assert listing(ws) == (renamed if answer == "keep" else before)
 
 
@@ -122,7 +122,7 @@ def test_an_undo_never_writes_over_a_file_that_has_other_letters(ws):
     ws.approve(deleted.question)
     ws.write("shop/Tax.py", "mine\n")
     with pytest.raises(HouseError):
-        undo.undo(ws.house, deleted.trial, "test")
+        undo.undo_trial(ws.house, deleted.trial, "test")
     assert listing(ws) == {"shop/Tax.py": "mine\n"}
 
 

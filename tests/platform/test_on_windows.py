@@ -9,6 +9,7 @@ import pytest
 
 from house_lsp.errors import CallError, HouseError
 from house_lsp.gate.review import undo, unreviewed
+from house_lsp.gate.review.selection import Selection
 from house_lsp.platform import children
 from house_lsp.server.protocol.uris import Addresses, file_path, file_uri
 from tests.agents.payloads import Hooks
@@ -95,9 +96,9 @@ def test_a_file_that_stays_open_stops_the_whole_undo_and_it_can_be_tried_again(w
     session.edit("shop/tax.py", "1", "2")
     changed = listing(ws)
     with open(ws.root / "shop/tax.py"), pytest.raises(HouseError, match=r"shop/tax\.py: another program has it open"):
-        undo.undo_session(ws.house, session.id, "test")
+        undo.undo_selection(ws.house, Selection(session=session.id), "test")
     assert listing(ws) == changed
-    undo.undo_session(ws.house, session.id, "test")
+    undo.undo_selection(ws.house, Selection(session=session.id), "test")
     assert listing(ws) == TAX
 
 
@@ -128,7 +129,7 @@ def test_a_name_that_looks_executable_changes_no_mode(ws):
     session.make("b.bat", "rem\n")
     session.move("b.bat", "b.txt")
     assert [file.new.mode for file in unreviewed.files(ws.house)] == [0o100644] * 2
-    undo.undo_session(ws.house, session.id, "test")
+    undo.undo_selection(ws.house, Selection(session=session.id), "test")
     assert listing(ws) == TAX
 
 

@@ -14,7 +14,7 @@ import pytest
 import house_lsp
 from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.live.editors import editor_in_use
-from house_lsp.gate.live.in_flight import OBSERVATIONS
+from house_lsp.gate.live.in_flight import running_commands
 from house_lsp.workspace.index.store import Folders
 from house_lsp.workspace.paths import state_home
 from house_lsp.workspace.watch import resident_process
@@ -144,7 +144,7 @@ def test_a_worker_takes_each_hooks_own_environment_folder_and_parent(agent, ws, 
     (program := tmp_path / "claude").write_text(f"#!/bin/sh\necho $$ >&2\n{HOUSE} hook claude\n:\n")
     data = agent.payload("PreToolUse", **agent.call("Bash", command="make"))
     parent = subprocess.run(["sh", program], input=data, capture_output=True).stderr
-    assert [observation.process for observation in OBSERVATIONS.all(ws.house.marks).values()] == [int(parent)]
+    assert [command.process for command in running_commands(ws.house).values()] == [int(parent)]
 
 
 @pytest.mark.parametrize("variables", [{}, {"XDG_STATE_HOME": "/x"}, {"HOUSE_STATE_DIR": "~/y"}])

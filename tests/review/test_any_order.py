@@ -12,7 +12,7 @@ from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.git_patch import patch
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, take_back
+from house_lsp.gate.review.undo import redo, undo_selection
 from house_lsp.gate.trials import drafts
 from house_lsp.rules.text import decode, encode
 
@@ -96,7 +96,7 @@ class Play:
     def the_person_undoes(self):
         before, selection = self.ws.tree(), self.selection()
         shown = unreviewed.files(self.ws.house)
-        if self.attempt(lambda: take_back(self.ws.house, selection, "test")) and self.dice.random() < 0.5:
+        if self.attempt(lambda: undo_selection(self.ws.house, selection, "test")) and self.dice.random() < 0.5:
             redo(self.ws.house, "test")
             assert self.ws.tree() == before
             assert unreviewed.files(self.ws.house) == shown
@@ -143,7 +143,7 @@ def test_no_line_of_the_persons_is_lost_or_shown_as_an_agents_in_any_order(ws, s
         by_git = {path: data for path, (data, _) in ws.tree().items()}
         for path, (data, _) in before.items():
             ws.write(path, data)
-        take_back(ws.house, Selection(), "test")
+        undo_selection(ws.house, Selection(), "test")
         assert {path: data for path, (data, _) in ws.tree().items()} == by_git
     assert not unreviewed.files(ws.house)
     for path in () if play.keeps else FORMS:

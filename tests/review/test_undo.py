@@ -8,14 +8,14 @@ from house_lsp.errors import ConflictError, HouseError
 from house_lsp.gate.live.editors import Editor
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, take_back, undo
+from house_lsp.gate.review.undo import redo, undo_selection, undo_trial
 from house_lsp.gate.sessions.news import take_news
 from tests.review.helpers import TEXT, by_hand, ids, shown
 from tests.support.workspace import HOUSE
 
 
 def back(ws, **selection):
-    return take_back(ws.house, Selection(**selection), "test")
+    return undo_selection(ws.house, Selection(**selection), "test")
 
 
 @pytest.mark.parametrize("form", ["trial", "prompt", "session", "path", "hunk"])
@@ -100,10 +100,10 @@ def test_undos_are_redone_latest_first_across_later_edits_and_not_over_them(ws, 
 
 def test_an_undo_of_a_revert_can_be_redone(ws, agent):
     ws.run_in_place("rm a.txt")
-    undo(ws.house, ws.deny(ws.pending()[0].id).trial, "test")
+    undo_trial(ws.house, ws.deny(ws.pending()[0].id).trial, "test")
     assert "a.txt" not in ws.tree()
     redo(ws.house, "test")
-    assert (ws.read("a.txt"), ws.house.views.touches("a.txt")) == (TEXT, [])
+    assert (ws.read("a.txt"), ws.house.history.standing("a.txt")) == (TEXT, [])
 
 
 def test_neither_undo_nor_redo_costs_unsaved_text(ws, agent):

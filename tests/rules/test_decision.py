@@ -4,25 +4,34 @@ import pytest
 
 from house_lsp.rules.change import Change, Effects, Version, effects, squash
 from house_lsp.rules.decision.birth import Birth, birth
-from house_lsp.rules.decision.standing import Agreed, Prompted, Reply, Standing, standing
-from house_lsp.rules.decision.table import Decision, Situation, decide, outcome_of
+from house_lsp.rules.decision.outcome import Decision, outcome_of
+from house_lsp.rules.decision.standing import FileAnswer, GoAhead, NewRequest, Standing, standing
+from house_lsp.rules.decision.table import Situation, decide
 from house_lsp.rules.requests.naming import Mention
 
 A, B, C = (Version(digest, 0o100644) for digest in "abc")
 LINK, HUGE = Version("a", 0o120777), Version("unread:1", 0o100644)
-NEW, BROUGHT, OLD = Birth(new=True), Birth(brought=True), Birth(doubt="was here before this session")
+NEW, BROUGHT, OLD = Birth(new=True), Birth(brought=True), Birth(doubt="was_here")
 WHOLE, EDIT, GRAVE = Effects(True, True, False, True), Effects(amends=True), Effects(True, True, True, True)
 
 
 def test_the_first_line_that_applies_decides():
     file = Situation(
-        WHOLE, Birth(new=True, brought=True), Standing("no", True, False, True), True, True, True, False, True, True
+        WHOLE,
+        Birth(new=True, brought=True),
+        Standing("denial", named=True, approved=True),
+        outside=True,
+        protected=True,
+        unsaved=True,
+        readable=False,
+        repairs=True,
+        policy_allows=True,
     )
     lines = [
         ("refuse", "outside", "is outside the workspace, or in the house's own state", {"outside": False}),
         ("ask", "protected", "is protected", {"protected": False}),
         ("ask", "unsaved", "has unsaved changes in an editor", {"unsaved": False}),
-        ("ask", "excluded", "no", {"standing": Standing(named=True, approved=True)}),
+        ("ask", "excluded", "is a file that you said no to", {"standing": Standing(named=True, approved=True)}),
         ("ask", "config", "can't be judged until house.toml is mended", {"readable": True}),
         ("allow", "creates", "is a new file", {"birth": BROUGHT}),
         ("allow", "named", "is named in your request", {"standing": Standing(approved=True)}),
@@ -33,9 +42,9 @@ def test_the_first_line_that_applies_decides():
         ("ask", "target_not_named", "was here before this session", {}),
     ]
     for outcome, reason, why, lifted in lines:
-        assert decide(file) == (outcome, reason, why)
+        assert decide(file)[:3] == (outcome, reason, why)
         asking = ("ask", "mode_ask", f"{why}, but this run asks about everything")
-        assert decide(file, "ask") == (asking if outcome == "allow" else decide(file))
+        assert decide(file, "ask")[:3] == (asking if outcome == "allow" else decide(file))
         file = file._replace(**lifted)
 
 
@@ -51,7 +60,7 @@ def test_an_operation_gets_only_what_it_declares():
     assert decide(Situation(EDIT, NEW)).outcome == "ask"
     assert decide(Situation(EDIT, OLD, overwrite_allowed=True)).outcome == "ask"
     assert decide(Situation(WHOLE, OLD, overwrite_allowed=True)).reason == "policy"
-    assert decide(Situation(Effects(), OLD, only_arrives=True)) == ("allow", "moves", "is where the file moves to")
+    assert decide(Situation(Effects(), OLD, only_arrives=True))[:3] == ("allow", "moves", "is where the file moves to")
 
 
 def test_a_question_about_a_new_or_brought_file_says_why():
@@ -89,7 +98,7 @@ def chain(*states):
     return [Change("f", before, after) for before, after in states]
 
 
-CHANGED = Birth(doubt="changed since this session left it")
+CHANGED = Birth(doubt="changed_since")
 
 
 @pytest.mark.parametrize(
@@ -110,9 +119,9 @@ CHANGED = Birth(doubt="changed since this session left it")
         (chain((A, None), (None, B)), B, OLD),
         (chain((None, A), (A, None)), None, NEW),
         (chain((None, A), (A, None), (None, B)), B, BROUGHT),
-        (chain((None, LINK)), LINK, Birth(doubt="is a link")),
+        (chain((None, LINK)), LINK, Birth(doubt="link")),
         (chain((None, LINK)), A, CHANGED),
-        (chain((None, HUGE)), HUGE, Birth(doubt="is too large to prove unchanged")),
+        (chain((None, HUGE)), HUGE, Birth(doubt="too_large")),
         (chain((None, HUGE), (HUGE, A)), A, CHANGED),
         ([Change("f", None, A, "old")], A, OLD),
         ([Change("f", None, A, "own", True)], A, BROUGHT),
@@ -123,8 +132,8 @@ def test_only_an_unbroken_chain_of_digests_brings_a_file(landings, now, expected
 
 
 def test_a_doubt_says_why():
-    assert birth(chain((None, A)), A, through_link=True).doubt == "is a link"
-    assert birth([], A, by_another=True).doubt == "was created by another session"
+    assert birth(chain((None, A)), A, through_link=True).doubt == "link"
+    assert birth([], A, by_another=True).doubt == "another_session"
 
 
 def test_changes_squash_to_their_ends():
@@ -133,7 +142,7 @@ def test_changes_squash_to_their_ends():
     assert Change("f", A, B).reversed() == Change("f", B, A)
 
 
-NO, ONCE, FILE = Reply("a/f", False), Reply("a/f", True), Reply("a/f", True, "file")
+NO, ONCE, FILE = FileAnswer("a/f", False), FileAnswer("a/f", True), FileAnswer("a/f", True, "file")
 
 
 @pytest.mark.parametrize(
@@ -148,10 +157,13 @@ NO, ONCE, FILE = Reply("a/f", False), Reply("a/f", True), Reply("a/f", True, "fi
         ([Mention.ITSELF, FILE, NO], {"excluded", "named", "named_itself"}),
         ([NO, FILE], {"approved"}),
         ([FILE._replace(grave=True), FILE], {"approved", "approved_grave"}),
-        ([Reply("a/g", True, "file"), Reply("a/g", False, "folder")], set()),
-        ([Reply("a/g", True, "folder")], {"approved"}),
-        ([Reply("a/b/g", True, "folder"), Reply("ab/g", True, "folder"), Reply("g", True, "folder")], set()),
-        ([NO, Reply("a/g", True, "folder")], {"excluded", "approved"}),
+        ([FileAnswer("a/g", True, "file"), FileAnswer("a/g", False, "folder")], set()),
+        ([FileAnswer("a/g", True, "folder")], {"approved"}),
+        (
+            [FileAnswer("a/b/g", True, "folder"), FileAnswer("ab/g", True, "folder"), FileAnswer("g", True, "folder")],
+            set(),
+        ),
+        ([NO, FileAnswer("a/g", True, "folder")], {"excluded", "approved"}),
     ],
 )
 def test_the_persons_latest_word_counts(words, expected):
@@ -160,7 +172,7 @@ def test_the_persons_latest_word_counts(words, expected):
 
 def test_an_exclusion_says_whether_a_request_or_a_no_made_it():
     words = ([Mention.EXCLUDED], [NO], [NO, ONCE], [NO, Mention.ITSELF])
-    said = ["is excluded by your request", "is a file that you said no to", "", ""]
+    said = ["ban", "denial", None, None]
     assert [standing("a/f", some).excluded for some in words] == said
 
 
@@ -194,7 +206,7 @@ def test_trust_by_task_comes_between_a_repair_and_the_policy_and_covers_nothing_
         ("allow", "deferred", "wasn't named, and waits for your review", {}),
     ]
     for outcome, reason, why, lifted in lines:
-        assert decide(file, "review") == (outcome, reason, why)
+        assert decide(file, "review")[:3] == (outcome, reason, why)
         assert decide(file._replace(effects=GRAVE), "review").outcome == "ask"
         file = file._replace(**lifted)
     assert decide(file).reason == "target_not_named"
@@ -209,23 +221,20 @@ def test_a_flag_asks_only_under_trust_by_task_or_in_the_mode_review_and_a_go_ahe
     assert decide(Situation(EDIT, OLD, Standing(agreed=True))).outcome == "ask"
 
 
-FENCE = "is outside the files that your request limits the work to"
-
-
 @pytest.mark.parametrize(
     ("said", "expected"),
     [
-        ([Reply("other", True, "prompt")], Standing(for_prompt=True)),
-        ([Reply("other", False, "prompt")], Standing()),
-        ([Reply("other", True, "prompt"), Prompted()], Standing()),
-        ([Reply("f", True, "prompt"), Prompted()], Standing(approved=True)),
-        ([Mention.BROADLY, Prompted(True)], Standing(FENCE, named=True)),
-        ([Prompted(True), Mention.NONE, Reply("other", True, "prompt")], Standing(FENCE, for_prompt=True)),
-        ([Prompted(True), Mention.BROADLY], Standing(named=True)),
-        ([Prompted(True), Reply("f", True)], Standing()),
-        ([Prompted(True), Agreed()], Standing(agreed=True)),
-        ([Prompted(True), Prompted()], Standing()),
-        ([Prompted(True), Mention.EXCLUDED], Standing("is excluded by your request")),
+        ([FileAnswer("other", True, "prompt")], Standing(for_prompt=True)),
+        ([FileAnswer("other", False, "prompt")], Standing()),
+        ([FileAnswer("other", True, "prompt"), NewRequest()], Standing()),
+        ([FileAnswer("f", True, "prompt"), NewRequest()], Standing(approved=True)),
+        ([Mention.BROADLY, NewRequest(True)], Standing("fence", named=True)),
+        ([NewRequest(True), Mention.NONE, FileAnswer("other", True, "prompt")], Standing("fence", for_prompt=True)),
+        ([NewRequest(True), Mention.BROADLY], Standing(named=True)),
+        ([NewRequest(True), FileAnswer("f", True)], Standing()),
+        ([NewRequest(True), GoAhead()], Standing(agreed=True)),
+        ([NewRequest(True), NewRequest()], Standing()),
+        ([NewRequest(True), Mention.EXCLUDED], Standing("ban")),
     ],
 )
 def test_a_yes_for_a_prompt_and_a_fence_last_until_the_next_request(said, expected):

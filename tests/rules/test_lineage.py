@@ -3,9 +3,10 @@
 import pytest
 
 from house_lsp.rules.change import Change, Version
+from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.hunks import apply_hunks, differences
-from house_lsp.rules.diff.lineage import Body, Lineage
-from house_lsp.rules.diff.weave import Source, Weave
+from house_lsp.rules.diff.lineage import Lineage
+from house_lsp.rules.diff.weave import ChangeId, Weave
 
 FILE, SCRIPT, LINK = 0o100644, 0o100755, 0o120777
 
@@ -38,11 +39,11 @@ class Story:
             landing, _, letters = step.rpartition(":")
             after = version(letters.replace("x+", "x "))
             if landing:
-                self.lineage.land(Change("f", self.now, after), Source(landing, "f"))
+                self.lineage.land(Change("f", self.now, after), ChangeId(landing, "f"))
             self.file, self.now = self.lineage.see("f", after), after
 
     def chosen(self, landings):
-        return {stitch for landing in landings for stitch in self.lineage.stitches[Source(landing, "f")]}
+        return {stitch for landing in landings for stitch in self.lineage.stitches[ChangeId(landing, "f")]}
 
     def hunks(self, landings):
         runs = self.file.difference(self.chosen(landings)).runs
@@ -198,9 +199,9 @@ def test_a_file_whose_making_is_undone_has_no_version():
 
 def test_a_difference_has_the_file_before_and_after_even_if_they_are_alike():
     story = Story("a 1:x+A 2:a")
-    plain = Body("f", FILE, ["a\n"])
+    plain = FileBody("f", FILE, ["a\n"])
     assert story.file.difference(story.chosen("12")) == (plain, plain, [])
-    assert story.file.difference(story.chosen("2"))[:2] == (Body("f", SCRIPT, ["A\n"]), plain)
+    assert story.file.difference(story.chosen("2"))[:2] == (FileBody("f", SCRIPT, ["A\n"]), plain)
 
 
 def test_a_picture_without_an_earlier_change_is_its_latest_version():
@@ -216,23 +217,23 @@ def test_a_last_line_is_given_back_as_it_was(text):
 def test_a_path_means_the_file_that_moved_there_and_not_the_one_deleted_there():
     lineage = Lineage(lambda one: text_of(one.digest))
     file = lineage.see("old", version("a"))
-    lineage.land(Change("new", version("z"), None), Source("1", "new"))
+    lineage.land(Change("new", version("z"), None), ChangeId("1", "new"))
     turn = lineage.turn
-    lineage.land(Change("new", None, version("a"), "old"), Source("2", "new"), Change("old", version("a"), None))
+    lineage.land(Change("new", None, version("a"), "old"), ChangeId("2", "new"), Change("old", version("a"), None))
     assert lineage.see("new", version("a")) is file
-    stitches = set(lineage.stitches[Source("2", "new")])
+    stitches = set(lineage.stitches[ChangeId("2", "new")])
     assert {stitch.mark for stitch in stitches} == {"-name", "+name"}
     assert (file.blocks_redo(turn, stitches), file.blocks_redo(turn + 1, stitches)) == (True, False)
 
 
 def test_a_moved_file_is_one_hunk_and_goes_back_with_the_persons_lines_beside_a_new_one():
     lineage = Lineage(lambda one: text_of(one.digest))
-    lineage.land(Change("new", None, version("aBc"), "old"), Source("1", "new"), Change("old", version("abc"), None))
+    lineage.land(Change("new", None, version("aBc"), "old"), ChangeId("1", "new"), Change("old", version("abc"), None))
     moved, other = lineage.see("new", version("aBcp")), lineage.see("old", version("z"))
-    stitches = lineage.stitches[Source("1", "new")]
+    stitches = lineage.stitches[ChangeId("1", "new")]
     assert (lineage.of(moved, stitches), lineage.of(other, stitches)) == (set(stitches), set())
     before, after, (run,) = moved.difference(set(stitches))
-    assert (before, after.path) == (Body("old", FILE, list(map("{}\n".format, "abcp"))), "new")
+    assert (before, after.path) == (FileBody("old", FILE, list(map("{}\n".format, "abcp"))), "new")
     assert (run.lines, set(run.stitches)) == ((1, ["b\n"], 1, ["B\n"]), set(stitches))
     assert not other.blocks_redo(0, set(stitches))
 
@@ -245,8 +246,8 @@ def test_the_persons_lines_cannot_join_a_picture():
 @pytest.mark.parametrize("end", ["\r\n", "\r"])
 def test_a_last_line_with_no_end_is_the_same_line_once_another_follows_it(end):
     lineage = Lineage(lambda one: one.digest)
-    lineage.land(Change("f", Version(f"a{end}b", FILE), Version(f"a{end}b{end}c", FILE)), Source("1", "f"))
-    (run,) = lineage.files[0].difference(set(lineage.stitches[Source("1", "f")])).runs
+    lineage.land(Change("f", Version(f"a{end}b", FILE), Version(f"a{end}b{end}c", FILE)), ChangeId("1", "f"))
+    (run,) = lineage.files[0].difference(set(lineage.stitches[ChangeId("1", "f")])).runs
     assert run.lines == (2, [], 2, ["c"])
 
 

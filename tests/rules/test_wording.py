@@ -1,16 +1,15 @@
 import pytest
 
 from house_lsp.rules.change import Change, Version
-from house_lsp.rules.decision import birth, standing
-from house_lsp.rules.decision.table import Decision
-from house_lsp.rules.decision.wording import Asked, covers, question
+from house_lsp.rules.decision.outcome import Decision
+from house_lsp.rules.decision.wording import AskedFile, covers, question
 
 A, B, LINK = Version("a", 0o100644), Version("b", 0o100644), Version("a", 0o120777)
-UNNAMED = Decision("ask", "target_not_named", birth.WAS_HERE)
+UNNAMED = Decision("ask", "target_not_named", "was here before this session", "was_here")
 
 
 def asked(change, lines=None, decision=UNNAMED, grave=False, flags=()):
-    return Asked(change, decision, grave, flags, lines)
+    return AskedFile(change, decision, grave, flags, lines)
 
 
 @pytest.mark.parametrize(
@@ -49,16 +48,16 @@ def test_a_question_opens_with_what_the_agent_wants_to_do_or_what_happened(chang
 
 
 @pytest.mark.parametrize(
-    ("reason", "why", "grave", "said"),
+    ("reason", "cause", "grave", "said"),
     [
-        ("target_not_named", birth.WAS_HERE, True, "Your prompt didn't name it"),
-        ("target_not_named", birth.ANOTHER, False, "Your prompt didn't mention it, which another session created"),
-        ("protected", "is protected", True, "You are asked about every change to it, as with any protected file"),
-        ("excluded", standing.BY_NO, False, "You said no to it earlier"),
+        ("target_not_named", "was_here", True, "Your prompt didn't name it"),
+        ("target_not_named", "another_session", False, "Your prompt didn't mention it, which another session created"),
+        ("protected", "", True, "You are asked about every change to it, as with any protected file"),
+        ("excluded", "denial", False, "You said no to it earlier"),
     ],
 )
-def test_it_says_why_the_person_is_asked(reason, why, grave, said):
-    file = asked(Change("f", A, B), None, Decision("ask", reason, why), grave)
+def test_it_says_why_the_person_is_asked(reason, cause, grave, said):
+    file = asked(Change("f", A, B), None, Decision("ask", reason, "why", cause), grave)
     assert question("Codex", [file], 0, "", False)[1:] == [said]
 
 

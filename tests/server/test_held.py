@@ -6,6 +6,7 @@ import pytest
 from lsprotocol import types as lsp
 
 from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.transaction import transaction
 from house_lsp.server.protocol.uris import file_path
 from tests.support.workspace import until
 
@@ -179,7 +180,7 @@ def test_a_file_that_does_not_exist_yet_can_be_approved(ws, editor):
 
 def test_replies_come_while_another_process_holds_the_ledger(ws, editor, held):
     editor.diagnostics(TAX, "held")
-    with ws.house.transaction():
+    with transaction(ws.house):
         approving = editor.begin("house.approve", id=held.question)
 
         assert "+one" in editor.hover(TAX, 1)

@@ -38,7 +38,7 @@ def test_the_view_has_a_questions_files_hunks_and_actions(ws, plugin, held):
 
     assert ws.read(TAX).startswith("line 0\none\n")
     assert plugin.heard["landed"] == [{"uris": [plugin.uri(TAX)]}]
-    assert plugin.heard["notice"][-1] == {"kind": "done", "message": f"Landed hunk 1 of {TAX}.", "actions": []}
+    assert plugin.heard["notice"][-1] == {"kind": "done", "message": f"Applied hunk 1 of {TAX}.", "actions": []}
     assert (plugin.heard["status"][-1]["text"], plugin.heard["status"][-1]["attention"]) == ("house", False)
     assert plugin.messages() == []
 
@@ -86,7 +86,7 @@ def test_a_move_has_no_hunk_to_pick_and_a_binary_file_says_what_it_is(ws, plugin
 
     files = {file["path"]: file for file in plugin.question()["files"]}
 
-    assert "moves to art/logo.png" in files["logo.png"]["note"]
+    assert "moved to art/logo.png" in files["logo.png"]["note"]
     assert [hunk["actions"] for file in files.values() for hunk in file["hunks"]] == [[], []]
     assert plugin.text(files["art/logo.png"]["afterUri"]).startswith("(binary")
 
@@ -137,7 +137,7 @@ def test_a_plain_client_is_sent_nothing_of_the_plugin_protocol(editor, held):
     editor.pick(TAX, "Approve", 1)
 
     assert not any(editor.heard.values())
-    assert f"house: Landed {TAX}." in editor.messages()
+    assert f"house: Applied the change to {TAX}." in editor.messages()
 
 
 def test_a_request_with_no_params_is_answered_and_a_document_that_was_never_given_is_refused(plugin, held):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from house_lsp.gate.review import cache
 from house_lsp.gate.sessions import news
-from house_lsp.ledger import facts as f
+from house_lsp.ledger import facts
 from house_lsp.server.protocol.uris import file_path
 from tests.support.workspace import until
 
@@ -17,7 +17,7 @@ NEW = OLD.replace("line 3\n", "three\n").replace("line 10\n", "").replace("line 
 def prompted(ws, request, session=None):
     """A session at its next prompt."""
     session = session or ws.session("")
-    ws.house.ledger.append(session.id, f.INVOKED, f.Invoked(mode="auto", steps_cap=None, wait=False, driven=False))
+    ws.forge(session.id, facts.INVOKED, facts.Invoked(mode="auto", steps_cap=None, wait=False, driven=False))
     session.say(request)
     return session
 
@@ -269,7 +269,7 @@ def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_comes_fir
 
 def test_past_the_limit_files_are_counted_and_an_open_one_is_still_read(ws, monkeypatch):
     monkeypatch.setattr(cache, "_MOST_FILES", 2)
-    session, unreviewed = ws.session(), cache.Waiting(ws.house)
+    session, unreviewed = ws.session(), cache.ReviewCache(ws.house)
     for name in "abcde":
         session.make(name, "x\n")
 

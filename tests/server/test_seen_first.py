@@ -121,7 +121,7 @@ def test_every_approve_lands_what_the_person_typed_in_the_diff(ws, reviewer):
     assert reviewer.text(file["afterUri"]) == text
     assert reviewer.pick("win.txt", "Approve with your edits", 1)["outcome"] == "landed"
     assert (ws.root / "win.txt").read_bytes() == b"\xef\xbb\xbfcaf\xe9\r\nrate 3\r\nnote\r\nend"
-    assert "+rate 3" in ws.house.views.question(outcome.question).closing.data["amended"]
+    assert "+rate 3" in ws.house.views.question(outcome.question).ending.amendment
 
 
 def test_a_client_with_no_plugin_edits_a_held_change_in_a_file(ws, editor, held):

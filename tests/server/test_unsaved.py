@@ -5,6 +5,8 @@ import pytest
 from house_lsp.gate.live.editors import editor_in_use, unsaved_paths
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.sessions import news
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger.mark_kinds import EDITOR_USED_AT
 from tests.agents.payloads import Answer, Hooks
 from tests.support.workspace import until
 
@@ -100,8 +102,9 @@ def test_an_editor_is_in_use_from_its_start_and_at_each_sign_of_the_person(ws, s
     assert not editor_in_use(ws.house)
     editor = start(plugin=has_plugin)
     until(lambda: editor_in_use(ws.house))
-    (name,) = ws.house.marks.all("editor-used")
-    ws.house.marks.set("editor-used", name, 0)  # long ago
+    (name,) = ws.house.marks.all(EDITOR_USED_AT)
+    with transaction(ws.house) as tx:
+        tx.set_mark(EDITOR_USED_AT, name, 0)  # long ago
 
     def used_again():
         editor.notify("house/used") if has_plugin else editor.open("a.txt", "")
@@ -163,4 +166,4 @@ def test_a_save_has_a_change_judged_again_and_both_the_person_and_a_waiting_hook
     reviewer.act(question["actions"], "approve")
     answer = Answer(hook.stdout.read())
     assert (answer.decision, ws.read("tax.txt")) == ("deny", "mine\n" + old.replace("line 9", "nine"))
-    assert "has landed" in answer.told
+    assert "was applied" in answer.told

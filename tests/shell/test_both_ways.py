@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from house_lsp.gate.review.undo import undo_session
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undo import undo_selection
 
 
 @pytest.fixture(params=["held", "observed", "observed without git"])
@@ -74,7 +75,7 @@ def test_a_yes_gives_what_the_command_did_and_undo_gives_back_what_was_there(ws,
     ws.approve(ws.pending()[0].id)
     assert ws.tree() == plain.tree()
     assert ws.sh("find . -type d | grep -v .git | sort") == plain.sh("find . -type d | grep -v .git | sort")
-    undo_session(ws.house, agent.id, "test")
+    undo_selection(ws.house, Selection(session=agent.id), "test")
     assert ws.tree() == before
 
 

@@ -12,7 +12,8 @@ from house_lsp.gate.commands import observe
 from house_lsp.gate.live.editors import Editor
 from house_lsp.gate.questions import answer
 from house_lsp.gate.review import unreviewed
-from house_lsp.gate.review.undo import redo, undo, undo_session
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undo import redo, undo_selection, undo_trial
 from house_lsp.gate.upkeep import gc
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
@@ -57,9 +58,9 @@ def test_what_changed_beside_a_command_that_never_reported_back_is_not_the_agent
     assert (question.paths, "isn't known who" in question.message) == (["a.txt"], True)
     ws.approve(question.id)
     assert reviewed(ws) == ["own.txt"]
-    assert undo_session(ws.house, agent.id, "test").paths == ["own.txt"]
+    assert undo_selection(ws.house, Selection(session=agent.id), "test").paths == ["own.txt"]
     assert [agent.implement(path, "the agent's").state for path in ("notes.md", "a.txt")] == ["held", "held"]
-    undo(ws.house, told.partition("house undo ")[2].partition("`")[0], "test")
+    undo_trial(ws.house, told.partition("house undo ")[2].partition("`")[0], "test")
     assert ws.read("named.txt") == LINES
 
 
@@ -89,7 +90,7 @@ def test_a_background_file_can_be_had_back_and_is_asked_about_when_a_command_nam
         if text == "one":
             ws.approve(ws.pending()[0].id, "once")
     assert (ws.pending(), "also changes between commands" in told[0]) == ([], True)
-    undo(ws.house, told[0].partition("house undo ")[2].partition("`")[0], "test")
+    undo_trial(ws.house, told[0].partition("house undo ")[2].partition("`")[0], "test")
     assert ws.read("server.log") == "before two"
     for label, command in (("sed -i 1d server.log",) * 2, ("./tidy", "rm server.log")):
         with running(ws, agent, label):
@@ -113,7 +114,7 @@ def test_state_grows_with_the_change_and_not_with_the_file(ws, agent, monkeypatc
             append(ws, "big.log")
     assert int(ws.sh(f"du -sk {ws.house.state}").split()[0]) * 1024 < 1.25 * len(first)
     monkeypatch.setattr(gc, "_GRACE_SECONDS", -10)
-    gc.collect(ws.house, 0)
+    gc.collect_garbage(ws.house, 0)
     ws.deny(ws.pending()[0].id)
     assert (ws.root / "big.log").read_bytes() == first
 
@@ -121,7 +122,7 @@ def test_state_grows_with_the_change_and_not_with_the_file(ws, agent, monkeypatc
 def test_past_its_cap_the_house_forgets_old_bytes_but_none_that_a_question_needs(ws, agent, monkeypatch):
     monkeypatch.setattr(limits, "CONTENTS_BYTES", 3_000_000)
     monkeypatch.setattr(gc, "_GRACE_SECONDS", -10)
-    monkeypatch.setattr(gc, "_WEIGHING_SECONDS", 0)
+    monkeypatch.setattr(observe, "_WEIGHING_SECONDS", 0)
     for number in range(8):
         before = ws.write("data.bin", os.urandom(500_000)).read_bytes()
         with running(ws, agent, "./fill data.bin"):
@@ -222,10 +223,10 @@ def test_what_others_write_is_never_the_agents_own_lost_to_an_undo_or_asked_abou
     asked = [change for trial in trials if trial.state != "merged" for change in trial.changes]
     assert len(asked) == len({(change.path, change.after) for change in asked})
     assert [change.path for change in asked].count("server.log") <= 1
-    assert all("unsure" in trial.data for trial in trials)
+    assert all(trial.unsure for trial in trials)
     assert reviewed(ws) == own
     whole = ws.tree()
-    undo_session(ws.house, agent.id, "test")
+    undo_selection(ws.house, Selection(session=agent.id), "test")
     assert {path: ws.read(path) for path in crowd.theirs} == crowd.theirs
     assert {path: file for path, file in whole.items() if path not in own} == ws.tree()
     redo(ws.house, "test")

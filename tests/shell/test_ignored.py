@@ -2,7 +2,8 @@
 
 import pytest
 
-from house_lsp.gate.review.undo import undo_session
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undo import undo_selection
 from house_lsp.workspace.ignore import walk
 
 PRECIOUS = ("dev.db", "NOTES.md", "data/app.sqlite3", "config/settings.local.json")
@@ -33,7 +34,7 @@ def test_overwriting_one_asks_nothing_and_can_be_undone(ws, command):
     command(agent, "rm dev.db && echo fresh | tee dev.db data/app.sqlite3")
     assert (ws.pending(), ws.read("dev.db")) == ([], "fresh\n")
     assert agent.implement("dev.db", "no standing").state == "held"
-    undo_session(ws.house, agent.id, "test")
+    undo_selection(ws.house, Selection(session=agent.id), "test")
     assert (ws.read("dev.db"), ws.read("data/app.sqlite3")) == ("bytes of dev.db", "bytes of data/app.sqlite3")
 
 

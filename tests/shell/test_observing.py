@@ -7,7 +7,7 @@ import pytest
 from house_lsp.errors import HouseError, StaleError
 from house_lsp.gate.commands import observe
 from house_lsp.gate.live.editors import Editor
-from house_lsp.gate.review.undo import undo
+from house_lsp.gate.review.undo import undo_trial
 from house_lsp.workspace.index import scan
 from tests.support.workspace import call
 
@@ -55,8 +55,8 @@ def test_a_revert_refuses_if_the_file_has_changed_since(ws, agent, watch):
 def test_a_revert_can_be_undone_and_does_not_make_the_file_the_sessions(ws, agent, watch):
     watch(agent, "rm a.txt")
     reverted = ws.deny(ws.pending()[0].id)
-    assert not ws.house.views.touches("a.txt")
-    undo(ws.house, reverted.trial, "test")
+    assert not ws.house.history.standing("a.txt")
+    undo_trial(ws.house, reverted.trial, "test")
     assert "a.txt" not in ws.tree()
 
 
@@ -94,7 +94,7 @@ def test_other_trials_landings_and_undos_are_left_out(ws, agent):
     begin(ws, agent, "long")
     other.edit("a.txt", "a", "A")
     other.edit("b.txt", "b", "B")
-    undo(ws.house, earlier.trial, "test")
+    undo_trial(ws.house, earlier.trial, "test")
     ws.sh("echo x >> b.txt")
     observe.end(ws.house, agent.id, "long")
     assert asked(ws) == [["b.txt"]]
@@ -172,3 +172,16 @@ def test_the_agent_and_the_terminal_are_told_at_once_and_again_at_the_stop(ws, a
     done = ws.cli("run", "work", "--unconfined", "--script", ws.script(call("run", command="echo x > a.txt"), "done"))
     assert done.stderr.count("While the built-in agent ran") == 2
     assert "While the built-in agent ran" in ws.facts("session.tool_returned")[0].data["text"]
+
+
+def test_a_revert_spares_a_change_on_the_next_line(ws):
+    ws.write("a.txt", "one\ntwo\nthree\n")
+    ws.commit()
+    ws.run_in_place("sed -i s/two/2/ a.txt")
+    ws.write("a.txt", "one\n2\nthree, by the person\n")
+
+    reverted = ws.deny(ws.pending()[0].id)
+
+    assert ws.read("a.txt") == "one\ntwo\nthree, by the person\n"
+    assert ws.cli("undo", reverted.trial).returncode == 0
+    assert ws.read("a.txt") == "one\n2\nthree, by the person\n"

@@ -12,9 +12,12 @@ from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.questions.propose import propose
+from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials import drafts
 from house_lsp.ledger import facts
+from house_lsp.ledger.writer import LedgerWriter
 from house_lsp.rules.edits.find_replace import Pair
 
 CHECKOUT = Path(__file__).parents[2]
@@ -85,7 +88,12 @@ class Workspace:
         return Session(self, request, mode)
 
     def facts(self, type=None):
-        return [fact for fact in self.house.ledger.read() if type in (None, fact.type)]
+        return [fact for fact in queries.log(self.house) if type in (None, fact.type)]
+
+    def forge(self, session, fact_type, data):
+        """Append any fact, as no part of the house would."""
+        with transaction(self.house):
+            LedgerWriter(self.house.ledger.db).append(session, fact_type, data)
 
     def pending(self):
         return questions.pending(self.house)
@@ -112,7 +120,8 @@ class Session:
         """The session's next prompt."""
         for _ in range(1 if self.house.views.session(self.id).prompts else 2):
             invoked = facts.Invoked(mode=self.mode, steps_cap=None, wait=False, driven=False)
-            self.house.ledger.append(self.id, facts.INVOKED, invoked)
+            with transaction(self.house) as tx:
+                tx.append(self.id, facts.INVOKED, invoked)
         self.say(request)
 
     def say(self, request):

@@ -71,7 +71,7 @@ class _Run:
 
     def _step(self, step: int) -> LegEnd | None:
         house, session = self._house, self._leg.session
-        if news.is_pressing(house, session):
+        if news.has_urgent_news(house, session):
             sessions.notice(house, session, "\n".join(news.take_news(house, session)), "news")
         messages = self._messages()
         if not self._window.fits(messages):
@@ -102,7 +102,7 @@ class _Run:
 
     def _must_hear(self, step: int) -> bool:
         """Whether the person has undone or said something meanwhile, and a step is left in which to tell the agent."""
-        return step < self._leg.steps and news.is_pressing(self._house, self._leg.session)
+        return step < self._leg.steps and news.has_urgent_news(self._house, self._leg.session)
 
     def _messages(self) -> list[Message]:
         messages = self._conversation.messages()

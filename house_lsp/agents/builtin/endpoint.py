@@ -19,8 +19,9 @@ from house_lsp.agents.builtin.wires.ollama import Ollama
 from house_lsp.agents.builtin.wires.responses import Responses
 from house_lsp.agents.builtin.wires.wire import Draft, Wire
 from house_lsp.errors import HouseError
-from house_lsp.gate.reports.queries import Carried
-from house_lsp.gate.sessions.activity import Activity, Show
+from house_lsp.gate.sessions.activity import Show
+from house_lsp.ledger.facts import Carried
+from house_lsp.ledger.mark_kinds import Activity
 from house_lsp.workspace.sandbox.timed_run import time_limit
 
 _WIRES: dict[providers.WireName, type[Wire]] = {wire.name: wire for wire in (Chat, Responses, Messages, Ollama)}

@@ -8,9 +8,10 @@ from house_lsp.agents.builtin import looking, tools
 from house_lsp.agents.builtin.model import Call
 from house_lsp.errors import CallError, describe
 from house_lsp.gate.commands.shell import Shell
+from house_lsp.gate.draft import Draft
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.questions.propose import Outcome, propose
+from house_lsp.gate.questions.propose import ProposalResult, propose
 from house_lsp.gate.sessions import news
 from house_lsp.gate.trials import drafts
 from house_lsp.legs.protocol import Leg
@@ -68,7 +69,7 @@ class Toolbox:
                 return self._run(args.command)
         return self._report(propose(house, session, self._draft(args), self._leg.mode))
 
-    def _draft(self, args: tools.Arguments) -> drafts.Draft:
+    def _draft(self, args: tools.Arguments) -> Draft:
         house = self._house
         match args:
             case tools.Make():
@@ -99,7 +100,7 @@ class Toolbox:
         hint = _USE_MV if self._shell.confined and _CROSS_DEVICE.search(ran.finished.output) else ""
         return returned._replace(text="\n".join(filter(None, (output, returned.text, *ran.remarks, hint))))
 
-    def _report(self, outcome: Outcome) -> Returned:
+    def _report(self, outcome: ProposalResult) -> Returned:
         if outcome.question:
             return self._await(outcome.question)
         match outcome.state:
@@ -120,6 +121,6 @@ class Toolbox:
 
     def _await(self, id: str) -> Returned:
         question = questions.wait_for(self._house, id, float("inf") if self._leg.wait else 0)
-        if question.closing is None:
+        if question.is_open:
             return Returned(news.outcome_of(question), "confirmation_required")
-        return Returned(news.told(self._house, question))
+        return Returned(news.tell_outcome(self._house, question))

@@ -50,7 +50,7 @@ class ClaudeAgent:
         last = capped.last_reason(house, leg.session)
         # Claude Code reports a full window only after its own compaction has failed, so a resume wouldn't fit either.
         fits = last and last != "context_budget_exhausted"
-        if fits and (conversation := bindings.latest(house, leg.session)):
+        if fits and (conversation := bindings.latest_conversation(house, leg.session)):
             result = self._run(leg, "--resume", conversation, prompt)
             if "No conversation found" not in str(result.get("errors")):
                 return self._ending(leg, result)
@@ -87,7 +87,7 @@ class ClaudeAgent:
                 with children.grouped(argv, cwd=self._house.root, **options) as process:
                     result = self._follow(leg, process)
             finally:
-                if lines := outside_calls.abandon(self._house, leg.session):
+                if lines := outside_calls.close_all_calls(self._house, leg.session):
                     sessions.notice(self._house, leg.session, "\n".join(lines), "news")
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - 1000))
             return result or {"is_error": True, "errors": [errors.read().decode(errors="replace").strip()]}

@@ -4,68 +4,67 @@ import hashlib
 import os
 import time
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from house_lsp.gate.house import House
-from house_lsp.ledger.marks import Mark
+from house_lsp.gate.transaction import Transaction
+from house_lsp.ledger.mark_kinds import CHURN, FileChurn
 from house_lsp.rules.change import Change
 from house_lsp.rules.shell.read_only import only_reads
 
-_SECONDS = 3600
+_REMEMBERED_SECONDS = 3600
 _MOST_FILES = 200
 
 
-class _Churn(NamedTuple):
-    """When a file last changed during a command, and between two. It `goes_on` once the second follows the first."""
+class BackgroundWriters:
+    """Remembers for an hour which files changed during commands and between them, to tell which are no command's."""
 
-    during: float = 0
-    between: float = 0
-    goes_on: bool = False
-    told: bool = False
-
-
-_CHURN = Mark("churn", lambda files: {path: _Churn(*fields) for path, fields in files.items()})
-
-
-class Background:
-    def __init__(self, house: House) -> None:
-        self._house, self._since = house, time.time() - _SECONDS
-        files = _CHURN.get(house.marks) or {}
-        self._files = {path: churn for path, churn in files.items() if max(churn[:2]) > self._since}
+    def __init__(self, tx: Transaction) -> None:
+        self._tx, self._since = tx, time.time() - _REMEMBERED_SECONDS
+        files = tx.house.marks.get(CHURN) or {}
+        self._files = {path: churn for path, churn in files.items() if _last_change(churn) > self._since}
 
     def explains(self, change: Change, command: str) -> bool:
-        churn = self._files.get(change.path, _Churn())
+        """Whether the change is surely not the command's."""
+        churn = self._churn(change.path)
         if only_reads(command):
             return bool(churn.during) and _is_in_place(change)
-        return churn.goes_on and self._is_stirred(change, command)
+        return churn.in_background and self._changed_between_commands(change, command)
 
     def may_explain(self, change: Change, command: str) -> bool:
-        """It changed between commands before it did during any, and has only grown."""
-        return self._is_stirred(change, command) and not loses_bytes(self._house, change)
+        """Whether the file changed between commands before it did during any, and has only grown."""
+        return self._changed_between_commands(change, command) and not loses_bytes(self._tx.house, change)
 
-    def note_between(self, changes: Iterable[Change]) -> None:
-        files = {change.path: self._files.get(change.path, _Churn()) for change in changes if _is_in_place(change)}
-        self._save({path: one._replace(between=time.time(), goes_on=bool(one.during)) for path, one in files.items()})
+    def note_between_commands(self, changes: Iterable[Change]) -> None:
+        noted = {}
+        for change in filter(_is_in_place, changes):
+            churn = self._churn(change.path)
+            noted[change.path] = churn._replace(between=time.time(), in_background=bool(churn.during))
+        self._save(noted)
 
-    def note_during(self, changes: Iterable[Change]) -> None:
+    def note_during_command(self, changes: Iterable[Change]) -> None:
         paths = [change.path for change in changes if _is_in_place(change)]
-        self._save({path: self._files.get(path, _Churn())._replace(during=time.time()) for path in paths})
+        self._save({path: self._churn(path)._replace(during=time.time()) for path in paths})
 
     def is_news(self, changes: Iterable[Change]) -> bool:
-        """True once for each file."""
-        untold = [change.path for change in changes if not self._files.get(change.path, _Churn(told=True)).told]
+        """Whether the person has yet to hear of any of these files. It is true once for each."""
+        untold = [change.path for change in changes if change.path in self._files and not self._files[change.path].told]
         self._save({path: self._files[path]._replace(told=True) for path in untold})
         return bool(untold)
 
-    def _is_stirred(self, change: Change, command: str) -> bool:
-        lately = self._files.get(change.path, _Churn()).between > self._since
+    def _churn(self, path: str) -> FileChurn:
+        return self._files.get(path, FileChurn())
+
+    def _changed_between_commands(self, change: Change, command: str) -> bool:
+        """A command that spells the file's name is taken to have written it all the same."""
+        lately = self._churn(change.path).between > self._since
         return lately and _is_in_place(change) and os.path.basename(change.path) not in command
 
-    def _save(self, changed: dict[str, _Churn]) -> None:
+    def _save(self, changed: dict[str, FileChurn]) -> None:
         if changed:
-            files = sorted((self._files | changed).items(), key=lambda item: (item[1].goes_on, max(item[1][:2])))
-            self._files = dict(files[-_MOST_FILES:])
-            _CHURN.set(self._house.marks, "", self._files)
+            files = (self._files | changed).items()
+            by_worth = sorted(files, key=lambda item: (item[1].in_background, _last_change(item[1])))
+            self._files = dict(by_worth[-_MOST_FILES:])
+            self._tx.set_mark(CHURN, "", self._files)
 
 
 def loses_bytes(house: House, change: Change) -> bool:
@@ -73,11 +72,17 @@ def loses_bytes(house: House, change: Change) -> bool:
     if not change.before or not change.after or (left := house.contents.size(change.before.digest)) is None:
         return False
     start = hashlib.sha256()
-    for chunk in house.contents.chunks(change.after.digest) if house.contents.has(change.after.digest) else ():
-        start.update(chunk[:left])
-        if (left := left - len(chunk)) <= 0:
-            break
+    if house.contents.has(change.after.digest):
+        for chunk in house.contents.chunks(change.after.digest):
+            start.update(chunk[:left])
+            left -= len(chunk)
+            if left <= 0:
+                break
     return start.hexdigest() != change.before.digest
+
+
+def _last_change(churn: FileChurn) -> float:
+    return max(churn.during, churn.between)
 
 
 def _is_in_place(change: Change) -> bool:

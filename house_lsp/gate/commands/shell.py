@@ -9,12 +9,12 @@ from house_lsp.errors import CallError
 from house_lsp.gate.commands import ignored_files, observe, settle
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.questions.propose import Outcome, propose
+from house_lsp.gate.questions.propose import ProposalResult, propose
+from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials import drafts
 from house_lsp.gate.trials.moves import with_moves
-from house_lsp.gate.upkeep.gc import collect_garbage_if_due
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.marks import Mark
+from house_lsp.ledger import facts
+from house_lsp.ledger.records import Approved, decode_answer
 from house_lsp.platform import children
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.shell.own_commands import forbidden
@@ -23,17 +23,17 @@ from house_lsp.workspace.sandbox import overlay as sandbox
 from house_lsp.workspace.sandbox import timed_run
 from house_lsp.workspace.sandbox.upper_layer import Upper
 
-_USED = Mark[bool]("approval-used")
 
+class CommandResult(NamedTuple):
+    """How a command ended, what became of its changes, and what else the agent should know."""
 
-class Ran(NamedTuple):
     finished: timed_run.Finished
-    outcome: Outcome | None = None
+    outcome: ProposalResult | None = None
     remarks: Sequence[str] = ()
 
 
 class Shell:
-    """`warn` tells the person, once, that there is no sandbox."""
+    """Runs one agent's commands. `warn` tells the person, once, that there is no sandbox."""
 
     def __init__(self, house: House, unconfined: bool, warn: Callable[[str], None]) -> None:
         self._house, self._unconfined, self._warn = house, unconfined, warn
@@ -57,21 +57,22 @@ class Shell:
     def is_approved(self, session: str, command: str) -> bool:
         return self._approval(session, command) is not None
 
-    def run(self, session: str, command: str, mode: Mode) -> Ran:
+    def run(self, session: str, command: str, mode: Mode) -> CommandResult:
         argv = children.shell_argv(command)
         if self.confined:
-            return self._held(session, command, argv, mode)
+            return self._run_in_sandbox(session, command, argv, mode)
         if approval := self._approval(session, command):
-            _USED.set(self._house.marks, approval, True)
+            with transaction(self._house) as tx:
+                tx.append(session, facts.APPROVAL_USED, facts.ApprovalUsed(question=approval))
         call = os.urandom(4).hex()
         observe.begin(self._house, session, call, command, mode, os.getpid())
         try:
             finished = timed_run.run(argv, self._house.root)
         finally:
             remarks = observe.end(self._house, session, call)
-        return Ran(finished, remarks=remarks)
+        return CommandResult(finished, remarks=remarks)
 
-    def _held(self, session: str, command: str, argv: list[str], mode: Mode) -> Ran:
+    def _run_in_sandbox(self, session: str, command: str, argv: list[str], mode: Mode) -> CommandResult:
         house = self._house
         with sandbox.scratch(house.state) as folder:
             overlay = sandbox.Overlay(house.root, folder)
@@ -79,33 +80,36 @@ class Shell:
             started = os.stat(overlay.upper).st_ctime_ns
             finished = overlay.run(argv)
             if finished.status is None:
-                return Ran(finished, remarks=["What it had written so far was discarded."])
+                return CommandResult(finished, remarks=["What it had written so far was discarded."])
             sandbox.make_enterable(overlay.upper)
             try:
                 upper = Upper(house.disk, overlay.upper, house.policy_or_none() or Policy())
             except CallError as error:
-                return Ran(finished, remarks=[str(error)])
+                return CommandResult(finished, remarks=[str(error)])
             if path := upper.changed_since(started):
-                return Ran(
+                return CommandResult(
                     finished, remarks=[f"{path} changed while the command ran, so nothing landed. Run it again."]
                 )
             outcome = None
-            changes, unjudged = ignored_files.set_aside(house, upper.changes, upper.irreplaceable)
+            with transaction(house) as tx:
+                changes, unjudged = ignored_files.set_aside(tx, upper.changes, upper.irreplaceable)
             if changes:
                 draft = drafts.of_command(command, with_moves(house, changes))
                 outcome = propose(house, session, draft._replace(removed_folders=upper.emptied_by(changes)), mode)
             upper.pass_on(judged=changes)
             if written := [file for file in unjudged if house.disk.version(file.change.path) == file.change.after]:
-                with house.transaction():
-                    settle.land(house, session, drafts.of_command(command, ()), written)
-        collect_garbage_if_due(house)
-        return Ran(finished, outcome)
+                with transaction(house) as tx:
+                    settle.land_unasked(tx, session, drafts.of_command(command, ()), written)
+        observe.collect_garbage_if_due(house)
+        return CommandResult(finished, outcome)
 
     def _approval(self, session: str, command: str) -> str | None:
         """A yes to this command that hasn't been used."""
-        for fact in self._house.ledger.of(session, f.QUESTION_ANSWERED):
+        ledger = self._house.ledger
+        used = {fact.data["question"] for fact in ledger.of(session, facts.APPROVAL_USED)}
+        for fact in ledger.of(session, facts.QUESTION_ANSWERED):
             id = fact.data["question"]
-            unused = fact.data["answer"] == "yes" and not _USED.get(self._house.marks, id)
-            if unused and self._house.views.question(id).command == command:
+            is_unused_yes = isinstance(decode_answer(fact.data), Approved) and id not in used
+            if is_unused_yes and self._house.views.question(id).command == command:
                 return id
         return None

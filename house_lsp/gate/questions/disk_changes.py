@@ -1,4 +1,4 @@
-"""Changes to known files that no trial made, as a watcher reports them."""
+"""Changes to known files that no trial made, as an editor's watcher reports them."""
 
 import stat
 from collections.abc import Iterable
@@ -6,31 +6,35 @@ from collections.abc import Iterable
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.ledger import facts as f
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
 
 
-def note_changes(house: House, hints: Iterable[str]) -> None:
+def note_disk_changes(house: House, hints: Iterable[str]) -> None:
     """Record `house.file_changed` where the bytes differ, and close the questions that went stale.
 
     A hint may be a folder, or empty for the whole workspace.
     """
-    paths = {path for hint in hints for path in (hint, *house.views.known_paths(hint))}
-    # While a command runs, its observation decides whose change it is.
-    for path in sorted(paths) if not in_flight.is_observing(house) else ():
-        if _difference(house, path):
-            # Look again under the lock: a landing, or another server, may be ahead of this one.
-            with house.transaction():
-                if changed := _difference(house, path):
-                    house.ledger.append(None, f.FILE_CHANGED, changed)
-    questions.reconcile(house)
+    if not in_flight.running_commands(house):  # while one runs, observing it decides whose a change is
+        for path in sorted({path for hint in hints for path in (hint, *house.views.known_paths(hint))}):
+            _record_if_changed(house, path)
+    questions.close_outdated(house)
 
 
-def _difference(house: House, path: str) -> f.FileChanged | None:
-    known, before = house.views.known(path)
-    if not known:
+def _record_if_changed(house: House, path: str) -> None:
+    if not _unrecorded_change(house, path):
+        return
+    with transaction(house) as tx:  # a landing, or another server, may be ahead of the look without the lock
+        if changed := _unrecorded_change(house, path):
+            tx.append(None, facts.FILE_CHANGED, changed)
+
+
+def _unrecorded_change(house: House, path: str) -> facts.FileChanged | None:
+    is_known, before = house.views.known(path)
+    if not is_known:
         return None
     now = house.disk.version(path)
     after = now.digest if now and not stat.S_ISDIR(now.mode) else None
-    if after == before or in_flight.expected(house, path, after):
+    if after == before or in_flight.is_expected(house, path, after):
         return None
     return {"path": path, "before": before, "after": after}

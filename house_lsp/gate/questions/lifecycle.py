@@ -1,77 +1,56 @@
-"""Questions: raising them, closing those that stopped being true, and waiting for an answer."""
+"""Questions: raising them, closing those that have stopped being true, and waiting for an answer."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from house_lsp.gate.draft import JudgedFile
 from house_lsp.gate.house import House
-from house_lsp.gate.trials import recording
-from house_lsp.gate.trials.rebase import applies
-from house_lsp.gate.trials.recording import Judged
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.marks import Mark
-from house_lsp.ledger.views import Question
-from house_lsp.rules.decision.table import ASK
-from house_lsp.rules.states import Closed, QuestionKind, Reason
+from house_lsp.gate.transaction import Transaction, transaction
+from house_lsp.gate.trials.rebase import still_applies
+from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
+from house_lsp.ledger.records import Asked, Closed, HeldCommand, HeldEdit, Observed, Question, Trial
+from house_lsp.rules.decision.outcome import ASK
+from house_lsp.rules.states import CloseReason
 
 # A question's holder is the presence of a hook that waits for it, or DIALOG: the agent's own prompt.
 DIALOG = "dialog"
-_HOLDER = Mark[str]("holder")
 _POLL_SECONDS = 0.025
+_RECHECK_SECONDS = 1
 
 
-def ask_about(
-    house: House, session: str, trial: str, judged: Sequence[Judged], kind: QuestionKind, note: str = ""
-) -> str:
-    """Raise the one question of a trial, and return its id."""
-    from house_lsp.gate.questions import phrasing  # most edits raise no question
-    from house_lsp.rules.decision import wording
+def ask_about(tx: Transaction, trial: Trial, judged: Sequence[JudgedFile], note: str = "") -> Question:
+    """Raise the one question of an open trial. `note` is a further sentence for it."""
+    from house_lsp.gate.questions import phrasing  # most edits raise no question, and a cold hook is spared the diff
 
-    asked = [file.decision.reason for file in judged if file.decision.outcome == ASK]
-    command, happened = house.views.trial(trial).data.get("command", ""), kind == "observed"
-    covered = wording.covers(phrasing.usual_scope(house, asked), len(asked), happened)
-    if unsure := house.views.trial(trial).data.get("unsure"):
-        covered = f"It isn't known who did this, since {unsure}. Keeping it gives the agent no say over any file"
-    sentences = [*phrasing.words_for(house, session, judged, command, happened), note.rstrip("."), covered]
-    data = _question(house, kind, [*asked, judged[0].decision.reason][0], ". ".join(filter(None, sentences)))
-    data["flags"] = list(dict.fromkeys(flag["name"] for file in judged for flag in file.flags))
-    data["trial"], data["paths"] = trial, [file.change.path for file in judged]
-    return house.ledger.append(session, f.QUESTION_ASKED, data).data["question"]
+    asked = [file for file in judged if file.decision.outcome == ASK] or judged
+    return tx.ask(
+        trial.session,
+        Observed(trial.id) if trial.is_observed else HeldEdit(trial.id),
+        asked[0].decision.reason,
+        phrasing.message_for(tx.house, trial, judged, note),
+        paths=[file.change.path for file in judged],
+        flags=list(dict.fromkeys(flag["name"] for file in judged for flag in file.flags)),
+    )
 
 
 def ask_person(house: House, session: str, text: str) -> str:
-    """Raise the agent's own question."""
-    with house.transaction():
-        return house.ledger.append(session, f.QUESTION_ASKED, _question(house, "asked", "asked", text)).data["question"]
+    """Raise the agent's own question, and return its id."""
+    with transaction(house) as tx:
+        return tx.ask(session, Asked(), "asked", text).id
 
 
 def ask_to_run(house: House, session: str, command: str) -> str:
-    with house.transaction():
-        said = "The agent wants to run a command, and there is no sandbox to hold what it does. A yes covers one run"
-        data = _question(house, "held", "unconfined", f"{said}: {command}")
-        data["command"] = command
-        return house.ledger.append(session, f.QUESTION_ASKED, data).data["question"]
-
-
-def close(house: House, question: Question, why: Closed) -> None:
-    """Close a question that nobody answered, and drop its trial. Call it under the house's lock."""
-    house.ledger.append(question.session, f.QUESTION_CLOSED, f.QuestionClosed(question=question.id, why=why))
-    if question.trial:
-        recording.drop(house, question.session, question.trial, why)
-    set_holder(house, question.id, None)
+    """Raise a question about a command that would run with no sandbox, and return its id."""
+    said = "The agent wants to run a command, and there is no sandbox to hold what it does. A yes covers one run"
+    with transaction(house) as tx:
+        return tx.ask(session, HeldCommand(command), "unconfined", f"{said}: {command}").id
 
 
 def holder(house: House, id: str) -> str | None:
-    """While a question has a holder, a yes lands nothing: it lets the agent write."""
-    return _HOLDER.get(house.marks, id)
-
-
-def set_holder(house: House, id: str, name: str | None) -> None:
-    if name:
-        _HOLDER.set(house.marks, id, name)
-    else:
-        _HOLDER.clear(house.marks, id)
+    """Who waits for a question's answer. While somebody does, a yes lands nothing: it lets the agent write."""
+    return house.marks.get(QUESTION_HOLDER, id)
 
 
 @contextmanager
@@ -88,65 +67,61 @@ def is_waiting(house: House, hook: str) -> bool:
     return house.presences.is_alive(hook)
 
 
-def reconcile(house: House) -> None:
+def close_outdated(house: House) -> None:
     """Close each question whose files have moved on, or whose hook has died."""
     for question in house.views.open_questions():
-        if _ended(house, question):
-            # Look again under the lock: the first look may have seen a landing half done.
-            with house.transaction():
-                if not house.views.question(question.id).closing and (why := _ended(house, question)):
-                    close(house, question, why)
+        if not _why_outdated(house, question):
+            continue
+        with transaction(house) as tx:  # the look without the lock may have seen a landing half done
+            if house.views.question(question.id).is_open and (why := _why_outdated(house, question)):
+                tx.close(question, Closed(why))
 
 
 def pending(house: House) -> list[Question]:
-    reconcile(house)
+    """The questions that are open and still true, the oldest first."""
+    close_outdated(house)
     return house.views.open_questions()
 
 
 def current(house: House, id: str) -> Question:
     """The question, or the one that took its place when it was judged again."""
     question = house.views.question(id)
-    while question.closing and "next" in question.closing.data:
-        question = house.views.question(question.closing.data["next"])
+    while isinstance(question.ending, Closed) and question.ending.next:
+        question = house.views.question(question.ending.next)
     return question
 
 
 def wait_for(
     house: House, id: str, seconds: float = float("inf"), idle: Callable[[float], Any] = time.sleep
 ) -> Question:
-    """Wait until a question, or the one in its place, is closed or the time is up. `idle` passes the time."""
+    """Wait until a question, or the one in its place, has ended or the time is up. `idle` passes the time."""
     started = checked = time.monotonic()
-    while not (question := current(house, id)).closing and time.monotonic() - started < seconds:
+    while (question := current(house, id)).is_open and time.monotonic() - started < seconds:
         idle(_POLL_SECONDS)
-        if time.monotonic() - checked > 1:
-            reconcile(house)
+        if time.monotonic() - checked > _RECHECK_SECONDS:
+            close_outdated(house)
             checked = time.monotonic()
     return question
 
 
 def as_json(question: Question) -> dict[str, Any]:
+    """A question as `house pending --json` prints it."""
     names = ("id", "session", "kind", "reason", "paths", "message", "trial", "command", "flags")
     return {name: getattr(question, name) for name in names}
 
 
-def _question(house: House, kind: QuestionKind, reason: Reason, message: str) -> f.QuestionAsked:
-    return {
-        "question": house.ledger.new_id("questions"),
-        "kind": kind,
-        "reason": reason,
-        "paths": [],
-        "message": message,
-    }
-
-
-def _ended(house: House, question: Question) -> Closed | None:
-    name = holder(house, question.id)
-    if name == DIALOG or not question.trial:
+def _why_outdated(house: House, question: Question) -> CloseReason | None:
+    waiter = holder(house, question.id)
+    if waiter == DIALOG:
         return None  # the agent may be writing the file right now, on the person's yes
-    if name and not is_waiting(house, name):
+    if waiter and not is_waiting(house, waiter):
         return "withdrawn"
-    trial = house.views.trial(question.trial)
-    if question.kind == "observed":
-        undone = all(house.disk.version(change.path) == change.before for change in trial.changes)
-        return "stale" if undone else None
-    return None if applies(house, trial.changes, trial.data.get("removed_folders", ())) else "stale"
+    match question.topic:
+        case Observed(id):
+            is_gone = all(house.disk.version(change.path) == change.before for change in house.views.trial(id).changes)
+            return "stale" if is_gone else None
+        case HeldEdit(id):
+            trial = house.views.trial(id)
+            return None if still_applies(house, trial.changes, trial.removed_folders) else "stale"
+        case HeldCommand() | Asked():
+            return None

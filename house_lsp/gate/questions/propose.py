@@ -1,26 +1,27 @@
-"""The one gate: every agent's change is tried, judged and recorded here."""
+"""The gate for an edit: it is checked, judged and recorded here, and then lands or raises a question."""
 
 from typing import Literal, NamedTuple
 
 from house_lsp.errors import HouseError, StaleError, describe
+from house_lsp.gate.draft import Draft, JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.trials import recording
+from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials.checks import failed_check
-from house_lsp.gate.trials.drafts import Draft
-from house_lsp.gate.trials.recording import Judged
 from house_lsp.gate.trust.judge import judge
-from house_lsp.ledger import facts as f
-from house_lsp.rules import states
+from house_lsp.ledger.records import KeptProposal
 from house_lsp.rules.config.policy import Policy
-from house_lsp.rules.decision.table import ALLOW, ASK, REFUSE, outcome_of
+from house_lsp.rules.decision.outcome import ALLOW, ASK, REFUSE, outcome_of
 from house_lsp.rules.edits.repair import Source
-from house_lsp.rules.states import Mode
+from house_lsp.rules.states import Mode, Outcome
 from house_lsp.rules.text import listed
 
 
-class Outcome(NamedTuple):
-    """When it is `allowed`, the agent may write it."""
+class ProposalResult(NamedTuple):
+    """What became of a proposed change. One that is `allowed` is left for the agent to write.
+
+    A `rejected` one failed a check, and `source` is how the agent would name it in a repair.
+    """
 
     state: Literal["landed", "allowed", "held", "refused", "rejected", "stale", "failed", "unchanged"]
     message: str
@@ -29,58 +30,62 @@ class Outcome(NamedTuple):
     source: Source | None = None
 
 
-def propose(house: House, session: str, draft: Draft, mode: Mode = "auto") -> Outcome:
+def propose(house: House, session: str, draft: Draft, mode: Mode = "auto") -> ProposalResult:
     """Check and judge the built-in agent's change, and land it if the table allows."""
     if all(item.change.before == item.change.after and not item.target.outside for item in draft.items):
-        return Outcome("unchanged", "Nothing changed: the result is what was already there.")
+        return ProposalResult("unchanged", "Nothing changed: the result is what was already there.")
     policy = house.policy_or_none()
     if problem := failed_check(house, draft, policy):
         return _reject(house, session, draft, policy, problem)
-    outcome = submit(house, session, draft, policy, mode)
-    if outcome.state != "allowed" or outcome.trial is None:
-        return outcome
+    result = submit(house, session, draft, policy, mode)
+    if result.state != "allowed" or result.trial is None:
+        return result
+    trial = house.views.trial(result.trial)
     try:
-        with house.transaction():
-            recording.land(house, outcome.trial)
+        with transaction(house) as tx:
+            tx.land(trial)
     except (HouseError, OSError) as error:
         is_stale = isinstance(error, StaleError)
-        recording.drop(house, session, outcome.trial, "stale" if is_stale else "failed")
+        with transaction(house) as tx:
+            tx.drop(trial, "stale" if is_stale else "failed")
         if is_stale:
-            return Outcome("stale", f"{describe(error)} Read it again.", outcome.trial)
-        return Outcome("failed", describe(error), outcome.trial)
-    return outcome._replace(state="landed")
+            return ProposalResult("stale", f"{describe(error)} Read it again.", trial.id)
+        return ProposalResult("failed", describe(error), trial.id)
+    return result._replace(state="landed")
 
 
-def submit(house: House, session: str, draft: Draft, policy: Policy | None, mode: Mode, note: str = "") -> Outcome:
+def submit(
+    house: House, session: str, draft: Draft, policy: Policy | None, mode: Mode, note: str = ""
+) -> ProposalResult:
     """Judge and record a change without landing it. `note` goes to its question, if it has one."""
     judged = judge(house, session, draft, policy, mode)
     outcome = outcome_of([file.decision for file in judged])
-    with house.transaction():
-        trial = recording.record(house, session, draft, judged)
+    with transaction(house) as tx:
+        trial = tx.record(session, draft, judged)
         if outcome == REFUSE:
-            recording.drop(house, session, trial, "refused")
-            return Outcome("refused", _reasons(judged, REFUSE), trial)
+            tx.drop(trial, "refused")
+            return ProposalResult("refused", _reasons(judged, REFUSE), trial.id)
         if outcome == ASK:
-            question = questions.ask_about(house, session, trial, judged, "held", note)
-            return Outcome("held", _reasons(judged, ASK), trial, question)
-    return Outcome("allowed", _reasons(judged, ALLOW), trial)
+            question = questions.ask_about(tx, trial, judged, note)
+            return ProposalResult("held", _reasons(judged, ASK), trial.id, question.id)
+    return ProposalResult("allowed", _reasons(judged, ALLOW), trial.id)
 
 
-def _reject(house: House, session: str, draft: Draft, policy: Policy | None, problem: str) -> Outcome:
+def _reject(house: House, session: str, draft: Draft, policy: Policy | None, problem: str) -> ProposalResult:
     """Record a change that a check turned down. A whole body, or a repair of one, stays as a proposal."""
-    dropped: f.TrialDropped = {"trial": "", "why": "rejected"}
+    proposal = None
     if draft.repairs:
-        dropped["depth"], dropped["unasked"] = draft.repairs.depth + 1, draft.repairs.unasked
+        proposal = draft.repairs._replace(depth=draft.repairs.depth + 1)
     elif draft.operation in ("make", "implement"):
         (file,) = judge(house, session, draft, policy, "auto")
-        dropped["depth"], dropped["unasked"] = 0, file.decision.outcome == ALLOW
-    with house.transaction():
-        trial = dropped["trial"] = recording.record(house, session, draft, ())
-        house.ledger.append(session, f.TRIAL_DROPPED, dropped)
+        proposal = KeptProposal(depth=0, unasked=file.decision.outcome == ALLOW)
+    with transaction(house) as tx:
+        trial = tx.record(session, draft, ())
+        tx.drop(trial, "rejected", proposal)
     body = draft.changes[0].after
-    source = Source(session, house.views.trial(trial).seq, body.digest) if body and "depth" in dropped else None
-    return Outcome("rejected", problem, trial, source=source)
+    source = Source(session, trial.seq, body.digest) if body and proposal else None
+    return ProposalResult("rejected", problem, trial.id, source=source)
 
 
-def _reasons(judged: list[Judged], outcome: states.Outcome) -> str:
+def _reasons(judged: list[JudgedFile], outcome: Outcome) -> str:
     return listed([f"{file.change.path} {file.decision.why}" for file in judged if file.decision.outcome == outcome])

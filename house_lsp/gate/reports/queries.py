@@ -1,22 +1,20 @@
 """What the layers above may read of the ledger: typed records, and no table."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.facts import Carried, Fact, LegContinued, Usage
-from house_lsp.ledger.views import Question, Session, Trial
+from house_lsp.ledger import facts
+from house_lsp.ledger.facts import Fact, LegContinued, Usage
+from house_lsp.ledger.records import Question, Session, Trial
+from house_lsp.ledger.views import IdKind
 from house_lsp.rules.change import same_bytes
-from house_lsp.rules.decision.table import ALLOW
+from house_lsp.rules.decision.outcome import ALLOW
 from house_lsp.rules.states import LegReason
 from house_lsp.rules.text import one_line
 
-__all__ = ["Carried", "Fact", "LegContinued", "Question", "Session", "Trial", "Usage"]
-
-Kind = Literal["question", "trial", "session"]
-_KINDS: tuple[Kind, ...] = ("question", "trial", "session")
+_ID_KINDS: tuple[IdKind, ...] = ("question", "trial", "session")
 
 
 class EndedLeg(NamedTuple):
@@ -25,15 +23,16 @@ class EndedLeg(NamedTuple):
     usage: Usage | None
 
 
-class Standing(NamedTuple):
+class ReviewState(NamedTuple):
     """The prompt that a landed trial belongs to, and whether any of it waits for review."""
 
     prompt: int
     unreviewed: bool
 
 
-def kind_of(house: House, id: str) -> Kind | None:
-    return next((kind for kind in _KINDS if house.views.has(f"{kind}s", id)), None)
+def kind_of(house: House, id: str) -> IdKind | None:
+    """What an id is the id of."""
+    return next((kind for kind in _ID_KINDS if house.views.has(kind, id)), None)
 
 
 def session(house: House, id: str) -> Session:
@@ -53,24 +52,35 @@ def open_questions(house: House, session: str | None = None) -> list[Question]:
     return house.views.open_questions(session)
 
 
-def length(house: House) -> int:
+def fact_count(house: House) -> int:
     """How many facts there are."""
     return house.ledger.last_seq()
 
 
-def facts(house: House, session: str | None = None, after: int = 0) -> Iterator[Fact[Any]]:
-    """The oldest first, for `timeline.line` to put into words."""
-    return house.ledger.read(house.views.session(session).id if session else None, after)
+def log(house: House, session: str | None = None, after: int = 0) -> Iterator[Fact[Any]]:
+    """The facts that people read, of all sessions or of one, the oldest first. `timeline.line` puts each into words."""
+    hidden = {fact_type.name for fact_type in facts.BOOKKEEPING}
+    every_fact = house.ledger.read(house.views.session(session).id if session else None, after)
+    return (fact for fact in every_fact if fact.type not in hidden)
+
+
+def ending_of(house: House, question: Question) -> Fact[Any] | None:
+    """The fact that answered or closed a question."""
+    return house.ledger.at(question.ended_seq) if question.ended_seq else None
 
 
 def failure_in(fact: Fact[Any]) -> str | None:
     """What a capability printed, if this fact says that one failed."""
-    return fact.data["output"] if fact.type == f.CAPABILITY_EXERCISED.name and fact.data["outcome"] == "threw" else None
+    return (
+        fact.data["output"]
+        if fact.type == facts.CAPABILITY_EXERCISED.name and fact.data["outcome"] == "threw"
+        else None
+    )
 
 
 def output_of(house: House, session: str, capability: str) -> str:
     """What a capability, by its name as it is shown, printed when it last ran."""
-    for fact in reversed(house.ledger.of(house.views.session(session).id, f.CAPABILITY_EXERCISED)):
+    for fact in reversed(house.ledger.of(house.views.session(session).id, facts.CAPABILITY_EXERCISED)):
         if one_line(fact.data["capability"]) == capability:
             return fact.data["output"]
     raise UsageError(f"session {session} ran no capability {capability}. `house log` shows those that it ran.")
@@ -79,17 +89,17 @@ def output_of(house: House, session: str, capability: str) -> str:
 def ended_legs(house: House, session: str) -> list[list[EndedLeg]]:
     """By invocation, the oldest first."""
     invocations: list[list[EndedLeg]] = []
-    for fact in house.ledger.mixed(session, f.INVOKED, f.RUN_TERMINATED):
-        if fact.type == f.INVOKED.name or not invocations:
+    for fact in house.ledger.of_types(session, facts.INVOKED, facts.RUN_TERMINATED):
+        if fact.type == facts.INVOKED.name or not invocations:
             invocations.append([])
-        if fact.type == f.RUN_TERMINATED.name:
+        if fact.type == facts.RUN_TERMINATED.name:
             invocations[-1].append(EndedLeg(fact.data["steps"], fact.data["reason"], fact.data.get("usage")))
     return invocations
 
 
 def continuation(house: House, session: str) -> LegContinued | None:
     """The last time that the house went on by itself."""
-    return fact.data if (fact := house.ledger.latest(session, f.LEG_CONTINUED)) else None
+    return fact.data if (fact := house.ledger.latest(session, facts.LEG_CONTINUED)) else None
 
 
 def known_paths(house: House) -> list[str]:
@@ -98,24 +108,23 @@ def known_paths(house: House) -> list[str]:
 
 def last_written(house: House, session: str) -> str | None:
     """The file that a session changed last, of those that are still there."""
-    paths = (touch.change.path for touch in reversed(house.views.session_touches(session)))
+    paths = (entry.change.path for entry in reversed(house.history.standing_of_session(session)))
     return next((path for path in paths if house.disk.status(path)), None)
 
 
 def unasked_landing(house: House, path: str) -> str | None:
     """The trial that left a file as it is, if nobody was asked about it and nobody has kept it."""
-    if not (touch := house.views.last_touch(path)):
+    if not (entry := house.history.last_standing(path)):
         return None
-    landed = house.views.trial(touch.trial)
-    waited = landed.settled and landed.settled.data.get("unreviewed")
-    if waited and not house.history.entry(landed.id, path).unreviewed:
+    landed = house.views.trial(entry.trial)
+    if landed.landed_unreviewed and not entry.unreviewed:
         return None
     outcomes = {decision["outcome"] for decision in landed.decisions}
     try:
-        stands = outcomes == {ALLOW} and same_bytes(house.disk.version(path), touch.change.after)
+        stands = outcomes == {ALLOW} and same_bytes(house.disk.version(path), entry.change.after)
     except OSError:
         return None
-    return touch.trial if stands else None
+    return entry.trial if stands else None
 
 
 def undoable(house: House, most: int) -> tuple[list[Trial], int]:
@@ -123,9 +132,9 @@ def undoable(house: House, most: int) -> tuple[list[Trial], int]:
     return house.views.landed(most), house.views.count_landed()
 
 
-def standing(house: House, trial: str) -> Standing | None:
+def review_state(house: House, trial: str) -> ReviewState | None:
     entries = house.history.of_trial(trial)
-    return Standing(entries[0].prompt, any(entry.unreviewed for entry in entries)) if entries else None
+    return ReviewState(entries[0].prompt, any(entry.unreviewed for entry in entries)) if entries else None
 
 
 def content(house: House, digest: str) -> bytes | None:
@@ -137,6 +146,6 @@ def content_size(house: House, digest: str) -> int | None:
     return house.contents.size(digest)
 
 
-def set_aside(house: House, data: bytes) -> str:
+def store_rescued_text(house: House, data: bytes) -> str:
     """Store what a person typed, and return the path at which they can find it."""
     return house.contents.path(house.contents.put(data))

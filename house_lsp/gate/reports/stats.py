@@ -5,8 +5,8 @@ from collections import Counter
 from typing import Any
 
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.rules.decision.table import ASK
+from house_lsp.ledger import facts
+from house_lsp.rules.decision.outcome import ASK
 
 _MOST_FILES = 10
 
@@ -14,13 +14,13 @@ _MOST_FILES = 10
 def stats(house: House) -> dict[str, Any]:
     """The document of `house stats --json`. An edit is a judged trial, and a decision is one file of it."""
     # The trial that took the place of each of these repeats its decisions.
-    dropped = (fact.data for fact in house.ledger.every(f.TRIAL_DROPPED))
+    dropped = (fact.data for fact in house.ledger.every(facts.TRIAL_DROPPED))
     replaced = {data["trial"] for data in dropped if data["why"] in ("merged", "superseded", "split")}
     trials, asking = set(), set()
     decisions: Counter[tuple[str, str]] = Counter()
     asked: Counter[str] = Counter()
     quietable: Counter[str] = Counter()
-    for fact in house.ledger.every(f.GATE_DECIDED):
+    for fact in house.ledger.every(facts.GATE_DECIDED):
         data = fact.data
         if data["trial"] in replaced:
             continue

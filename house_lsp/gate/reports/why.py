@@ -4,10 +4,11 @@ from typing import Any
 
 from house_lsp.errors import ConfigError
 from house_lsp.gate import modes
+from house_lsp.gate.draft import Draft
 from house_lsp.gate.house import House
 from house_lsp.gate.trials import drafts
 from house_lsp.gate.trust.judge import judge
-from house_lsp.ledger.views import Touch
+from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.states import Operation
 
 
@@ -24,29 +25,30 @@ def why(house: House, given: str, session: str | None) -> dict[str, Any]:
         policy, mistake = None, f"line {error.line}: {error.problem.rstrip('.')}"
     # A run may have been given a mode of its own. An outside agent follows the workspace's from call to call.
     mode = latest[0].mode if latest and latest[0].driven else modes.mode_of(house, policy)
-    draft = drafts.Draft(operation, [drafts.by_path(house, operation, given, keep=False)])
+    draft = Draft(operation, [drafts.by_path(house, operation, given, keep=False)])
     (judged,) = judge(house, session or "", draft, policy, mode)
-    touches = [] if target.outside else house.views.touches(target.path)
+    decision = judged.decision
+    landings = [] if target.outside else house.history.standing(target.path)
     return {
         "path": target.path,
         "exists": exists,
-        "origin": _origin(touches, exists),
-        "changedSince": bool(touches) and touches[-1].change.after != judged.change.before,
-        "landings": [_landing(house, touch) for touch in touches],
+        "origin": _origin(landings, exists),
+        "changedSince": bool(landings) and landings[-1].change.after != judged.change.before,
+        "landings": [_landing(house, entry) for entry in landings],
         "questions": [question.id for question in house.views.open_questions() if target.path in question.paths],
         "session": session,
-        **judged.decision._asdict(),
-    } | ({"why": f"{judged.decision.why} ({mistake})"} if judged.decision.reason == "config" else {})
+        "outcome": decision.outcome,
+        "reason": decision.reason,
+        "why": f"{decision.why} ({mistake})" if decision.reason == "config" else decision.why,
+    }
 
 
-def _origin(touches: list[Touch], exists: bool) -> str:
+def _origin(landings: list[HistoryEntry], exists: bool) -> str:
+    if not exists and landings and not landings[-1].change.after:
+        return f"was deleted by session {landings[-1].session}"
     if not exists:
-        return (
-            f"was deleted by session {touches[-1].session}"
-            if touches and not touches[-1].change.after
-            else "doesn't exist"
-        )
-    added = next((touch for touch in reversed(touches) if touch.change.before is None), None)
+        return "doesn't exist"
+    added = next((entry for entry in reversed(landings) if entry.change.before is None), None)
     if added is None:
         return "was not created by any session"
     if added.change.moved_from:
@@ -54,14 +56,14 @@ def _origin(touches: list[Touch], exists: bool) -> str:
     return f"was created by session {added.session}"
 
 
-def _landing(house: House, touch: Touch) -> dict[str, Any]:
-    trial = house.views.trial(touch.trial)
-    decided = next((decision for decision in trial.decisions if decision["path"] == touch.change.path), None)
+def _landing(house: House, entry: HistoryEntry) -> dict[str, Any]:
+    trial = house.views.trial(entry.trial)
+    decided = next((decision for decision in trial.decisions if decision["path"] == entry.change.path), None)
     return {
         "trial": trial.id,
         "session": trial.session,
         "at": trial.at,
-        "operation": trial.data["operation"],
-        "status": touch.change.status,
+        "operation": trial.operation,
+        "status": entry.change.status,
         "reason": decided["reason"] if decided and decided["outcome"] == "allow" else "you said yes",
     }

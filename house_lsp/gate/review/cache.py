@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks, unreviewed
-from house_lsp.gate.review.hunks import FileReview
-from house_lsp.gate.review.replay import Replay, finding
-from house_lsp.ledger import facts as f
+from house_lsp.gate.review.replay import Replay, finder_for
+from house_lsp.ledger import facts
 from house_lsp.ledger.history import WAITING
+from house_lsp.rules.diff.changed_file import ChangedFile
 
 _MOST_FILES = 1000
 
 
-class Prompt(NamedTuple):
+class PromptId(NamedTuple):
     session: str
     number: int
 
@@ -23,12 +23,12 @@ class Prompt(NamedTuple):
 class WaitingFile(NamedTuple):
     """`parts` has what each prompt did of it, and `at` when each last changed it."""
 
-    whole: FileReview
-    parts: Mapping[Prompt, FileReview]
-    at: Mapping[Prompt, str]
+    whole: ChangedFile
+    parts: Mapping[PromptId, ChangedFile]
+    at: Mapping[PromptId, str]
 
 
-class Waiting:
+class ReviewCache:
     """What is unreviewed. Past `_MOST_FILES`, only the paths that are asked for are read, and the rest counted."""
 
     def __init__(self, house: House) -> None:
@@ -39,9 +39,9 @@ class Waiting:
         self.files: list[WaitingFile] = []
         self.unread = 0
 
-    def note(self, facts: Iterable[f.Fact[Any]], changed: Iterable[str]) -> None:
+    def note(self, new_facts: Iterable[facts.Fact[Any]], changed: Iterable[str]) -> None:
         """New facts, and the paths that may be different on disk."""
-        for path in {*changed, *(path for fact in facts for path in self._named_by(fact))}:
+        for path in {*changed, *(path for fact in new_facts for path in self._paths_in(fact))}:
             self._paths = None
             for tied in self._tied.pop(path, [path]):
                 self._read.pop(tied, None)
@@ -63,30 +63,26 @@ class Waiting:
         }
         self.unread = len(rest - self._read.keys())
         self.files = sorted(
-            (file for some in self._read.values() for file in some), key=lambda one: hunks.rank(one.whole)
+            (file for some in self._read.values() for file in some), key=lambda one: hunks.review_order(one.whole)
         )
         return True
 
     def _files_at(self, path: str) -> list[WaitingFile]:
         with suppress(OSError):  # one file that can't be read mustn't hide the others
-            replay = Replay(self._house, path, finding(self._house, WAITING)).to_now()
+            replay = Replay(self._house, path, finder_for(self._house, WAITING)).to_now()
             self._tied |= dict.fromkeys(replay.paths, replay.paths)
             return [_by_prompt(one) for one in hunks.shown_by(replay, WAITING) if one.review.path == path]
         return []
 
-    def _named_by(self, fact: f.Fact[Any]) -> Iterable[str]:
-        if fact.type in (f.TRIAL_LANDED.name, f.TRIAL_UNDONE.name):
-            return self._house.views.trial(fact.data["trial"]).data["report"]
-        if fact.type in (f.KEPT.name, f.UNDONE.name, f.REDONE.name):
-            return [part["path"] for part in fact.data["parts"]]
-        return [fact.data["path"]] if fact.type == f.FILE_CHANGED.name else []
+    def _paths_in(self, fact: facts.Fact[Any]) -> Iterable[str]:
+        return [fact.data["path"]] if facts.FILE_CHANGED.is_type_of(fact) else self._house.views.footprint(fact).paths
 
 
-def _by_prompt(found: hunks.Found) -> WaitingFile:
+def _by_prompt(found: hunks.TracedFile) -> WaitingFile:
     replay = found.replay
     sources = {stitch.source for stitches in found.stitches.values() for stitch in stitches}
     entries = sorted(entry for source, entry in replay.wanted.items() if source in sources)
-    at = {Prompt(entry.session, entry.prompt): entry.at for entry in entries}
+    at = {PromptId(entry.session, entry.prompt): entry.at for entry in entries}
     if len(at) == 1:
         return WaitingFile(found.review, dict.fromkeys(at, found.review), at)
     parts = {}

@@ -8,7 +8,8 @@ from house_lsp.errors import CallError, HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.review.selection import place_of
 from house_lsp.gate.sessions import news
-from house_lsp.ledger import facts as f
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
 from house_lsp.rules.diff.hunks import split_lines
 from house_lsp.rules.text import clip, counted
 
@@ -17,7 +18,7 @@ _MOST_RECENT = 200
 
 
 class Comment(NamedTuple):
-    """`line` counts from 1."""
+    """A comment, and whether its session has heard it. `line` counts from 1."""
 
     id: str
     session: str
@@ -38,16 +39,17 @@ def comment(house: House, given: str, line: int | None, text: str, by: str) -> C
     around = "" if line is None else _around(house, path, line)
     if not (session := house.history.latest(path=path)):
         raise HouseError(f"no agent has changed {path}, so there is nobody to tell. Say it in a prompt.")
-    data = f.Commented(comment=f"c{os.urandom(3).hex()}", path=path, line=line, text=text, around=around, by=by)
-    return _comment(house, house.ledger.append(session.session, f.COMMENTED, data))
+    data = facts.Commented(comment=f"c{os.urandom(3).hex()}", path=path, line=line, text=text, around=around, by=by)
+    with transaction(house) as tx:
+        return _comment(house, tx.append(session.session, facts.COMMENTED, data))
 
 
 def recent(house: House) -> list[Comment]:
     """The latest first."""
-    return [_comment(house, fact) for fact in house.ledger.newest(f.COMMENTED, _MOST_RECENT)]
+    return [_comment(house, fact) for fact in house.ledger.newest(facts.COMMENTED, _MOST_RECENT)]
 
 
-def _comment(house: House, fact: f.Fact[f.Commented]) -> Comment:
+def _comment(house: House, fact: facts.Fact[facts.Commented]) -> Comment:
     data, session = fact.data, fact.session or ""
     delivered = news.has_heard(house, session, fact.seq)
     return Comment(data["comment"], session, data["path"], data["line"], data["text"], delivered)

@@ -3,51 +3,41 @@
 import os
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import TypedDict
 
 from house_lsp import limits
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.review import keep
-from house_lsp.gate.review.replay import Replay, finding, replays
+from house_lsp.gate.review.replay import Replay, finder_for, replays
 from house_lsp.gate.review.selection import Selection, wanted_by
-from house_lsp.ledger import marks
+from house_lsp.gate.transaction import transaction
 from house_lsp.ledger.history import WAITING
+from house_lsp.ledger.mark_kinds import COMMITS_SEEN, CommitsSeen
 from house_lsp.ledger.store import timestamp
 from house_lsp.platform import slashed
 from house_lsp.rules.change import Version
-from house_lsp.rules.diff.weave import Source, Stitch
+from house_lsp.rules.diff.weave import ChangeId, Stitch
 from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint
 from house_lsp.workspace.git.repository import Commit, Repository, git_mode
 
 _MOST_MOVES = 200
 
-Mark = tuple[Source | None, str]
+LineLabel = tuple[ChangeId | None, str]
 
 
-class _Seen(TypedDict):
-    """How a repository stood at the last look."""
-
-    stamp: list[object]
-    commits: list[str]
-
-
-_SEEN = marks.Mark[_Seen]("commits-seen")
-
-
-def note_commits(house: House) -> bool:
+def keep_committed_changes(house: House) -> bool:
     """Say whether anything was kept. While git hasn't moved, this starts no process and reads no file's lines."""
     kept = [_note(house, top, paths) for top, paths in _by_repository(house, house.history.paths(WAITING)).items()]
     return any(kept)
 
 
-def committed(house: House, selection: Selection, paths: list[str]) -> set[str]:
+def committed_paths(house: House, selection: Selection, paths: list[str]) -> set[str]:
     """The paths in which the latest commit holds some of the selected changes."""
     wanted, found = wanted_by(house, selection._replace(reviewed=selection.is_of_changes)), set()
     for top, some in _by_repository(house, paths).items():
         repository = Repository(top)
         tree = _tree(house, repository, "HEAD", some)
-        for replay in replays(house, some, finding(house, wanted)):
+        for replay in replays(house, some, finder_for(house, wanted)):
             replay.play(replay.history)
             found |= set(replay.paths) if _held(replay, repository, tree) else set()
         repository.close()
@@ -69,25 +59,26 @@ def _note(house: House, top: str, paths: list[str]) -> bool:
     # Whose a commit is, is known once the command that may have made it has ended.
     running = in_flight.earliest_start(house)
     stamp: list[object] = [*fingerprint(top), running]
-    seen = _SEEN.get(house.marks, top) or _Seen(stamp=[], commits=[])
-    if stamp == seen["stamp"]:
+    seen = house.marks.get(COMMITS_SEEN, top) or CommitsSeen(stamp=[], commits=[])
+    if stamp == seen.stamp:
         return False
     repository, kept = Repository(top), False
     commits = [one for one in repository.commits_among(_MOST_MOVES) if running is None or one.at < int(running)]
     first = min(entry.at for path in paths for entry in house.history.landings(WAITING, path, most=1))
     for at, commit in enumerate(commits):
-        if commit.id not in seen["commits"] and _end_of(commit) > first and not house.history.is_agents(commit.id):
+        if commit.id not in seen.commits and _end_of(commit) > first and not house.history.is_agents_commit(commit.id):
             kept |= _keep_what_it_brings(house, repository, commits[at:], paths)
     repository.close()
-    _SEEN.set(house.marks, top, {"stamp": stamp, "commits": [commit.id for commit in commits]})
+    with transaction(house) as tx:
+        tx.set_mark(COMMITS_SEEN, top, CommitsSeen(stamp, [commit.id for commit in commits]))
     return kept
 
 
 def _keep_what_it_brings(house: House, repository: Repository, from_it_on: list[Commit], paths: list[str]) -> bool:
     commit, later = from_it_on[0], {one.id for one in from_it_on}
     tree, parent = (_tree(house, repository, revision, paths) for revision in (commit.id, f"{commit.id}^"))
-    find, kept = finding(house, WAITING), []
-    with house.transaction():
+    find, kept = finder_for(house, WAITING), []
+    with transaction(house) as tx:
         for then in replays(house, [path for path in paths if tree.get(path) != parent.get(path)], find):
             # Git's clock counts whole seconds. Within the commit's own, what landed on top of it came after it.
             then.play(takewhile(lambda entry: entry.at < _end_of(commit) and entry.head not in later, then.history))
@@ -97,7 +88,7 @@ def _keep_what_it_brings(house: House, repository: Repository, from_it_on: list[
             if stitches := [one for one in waiting if (one.source, one.mark) in brought]:
                 kept.append((now, stitches))
         if kept:
-            keep.record(house, kept, f"your commit {commit.id[:7]}")
+            keep.record_keep(tx, kept, f"your commit {commit.id[:7]}")
     return bool(kept)
 
 
@@ -120,7 +111,7 @@ def _file(repository: Repository, entry: str | None) -> tuple[bytes | None, int]
     return bytes(data), int(mode, 8)
 
 
-def _held(replay: Replay, repository: Repository, tree: dict[str, str]) -> set[Mark]:
+def _held(replay: Replay, repository: Repository, tree: dict[str, str]) -> set[LineLabel]:
     """The replay's changes that are in a commit's files."""
     for path in replay.paths:
         data, mode = _file(repository, tree.get(path))

@@ -7,40 +7,40 @@ from itertools import groupby
 
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.history import WAITING, Entry, Wanted
+from house_lsp.ledger import facts
+from house_lsp.ledger.history import WAITING, ChangeFilter, HistoryEntry
 from house_lsp.rules.change import Version
-from house_lsp.rules.diff.lineage import File, Lineage
-from house_lsp.rules.diff.weave import Source, Stitch
+from house_lsp.rules.diff.lineage import FileLineage, Lineage
+from house_lsp.rules.diff.weave import ChangeId, Stitch
 from house_lsp.rules.text import decode, is_binary
 
-Find = Callable[[str], Sequence[Entry]]
+FindChanges = Callable[[str], Sequence[HistoryEntry]]
 
 
 class Replay:
     """It covers one path, and those that moves tie to it. `find` gives the landings that matter on a path."""
 
-    def __init__(self, house: House, path: str, find: Find) -> None:
+    def __init__(self, house: House, path: str, find: FindChanges) -> None:
         self._house = house
         self.lineage = Lineage(self._text)
-        self.wanted: dict[Source, Entry] = {}
-        self.entries: dict[Source, Entry] = {}
+        self.wanted: dict[ChangeId, HistoryEntry] = {}
+        self.entries: dict[ChangeId, HistoryEntry] = {}
         self.turns: dict[int, int] = {}  # the lineage's turn at each undo, by its `seq`
         self.now: dict[str, Version | None] = {}
         self._given: dict[str, bytes] = {}
-        self._origins: dict[Source, str] = {}
+        self._origins: dict[ChangeId, str] = {}
         self.paths = [path]
         self.history = self._gather(find)
 
     def to_now(self) -> "Replay":
         self.play(self.history)
         for path in self.paths:
-            self.now[path] = self._house.landing.now(path)
+            self.now[path] = self._house.disk.file_at(path)
             self.lineage.see(path, self.now[path])
         return self
 
-    def play(self, history: Iterable[Entry]) -> None:
-        for _, together in groupby(history, key=lambda entry: entry.turn):
+    def play(self, history: Iterable[HistoryEntry]) -> None:
+        for _, together in groupby(history, key=lambda entry: entry.position):
             entries = list(together)
             if entries[0].trial:
                 self._land(entries)
@@ -53,7 +53,7 @@ class Replay:
         self._given[digest] = data or b""
         self.lineage.see(path, None if data is None else Version(digest, mode))
 
-    def chosen(self, file: File, *, unreviewed: bool) -> set[Stitch]:
+    def chosen(self, file: FileLineage, *, unreviewed: bool) -> set[Stitch]:
         """What the landings that matter did to a file, less what is undone and, if asked, what is kept."""
         found: list[Stitch] = []
         for source, entry in self.wanted.items():
@@ -61,57 +61,57 @@ class Replay:
             found += (one for one in self.lineage.stitches.get(source, ()) if not one.undos and one.mark not in kept)
         return self.lineage.of(file, found)
 
-    def stitches_of(self, parts: Iterable[f.Part]) -> Iterator[Stitch]:
+    def stitches_of(self, parts: Iterable[facts.ChangePart]) -> Iterator[Stitch]:
         for part in parts:
             marks = set(part.get("marks", ()))
-            made = self.lineage.stitches.get(Source(part["trial"], part["path"]), ())
+            made = self.lineage.stitches.get(ChangeId(part["trial"], part["path"]), ())
             yield from (stitch for stitch in made if "marks" not in part or stitch.mark in marks)
 
-    def parts(self, stitches: Iterable[Stitch], settled: Callable[[Stitch], bool]) -> list[f.Part]:
+    def parts(self, stitches: Iterable[Stitch], settled: Callable[[Stitch], bool]) -> list[facts.ChangePart]:
         """The stitches as the ledger names them. A landing of which nothing else is left is named whole."""
-        marks: dict[Source, set[str]] = {}
+        marks: dict[ChangeId, set[str]] = {}
         for stitch in stitches:
             assert stitch.source
             marks.setdefault(stitch.source, set()).add(stitch.mark)
         found = []
-        for source in sorted(marks, key=lambda source: self.entries[source].turn):
+        for source in sorted(marks, key=lambda source: self.entries[source].position):
             if all(stitch.mark in marks[source] or settled(stitch) for stitch in self.lineage.stitches[source]):
                 found += self.whole(source)
             else:
-                found.append(f.Part(trial=source.trial, path=source.path, marks=sorted(marks[source])))
+                found.append(facts.ChangePart(trial=source.trial, path=source.path, marks=sorted(marks[source])))
         return found
 
-    def whole(self, source: Source) -> list[f.Part]:
+    def whole(self, source: ChangeId) -> list[facts.ChangePart]:
         """One file of a landing, with the other end if it moved."""
         paths = [source.path, *filter(None, [self._origins.get(source)])]
-        return [f.Part(trial=source.trial, path=path) for path in paths]
+        return [facts.ChangePart(trial=source.trial, path=path) for path in paths]
 
-    def _gather(self, find: Find) -> list[Entry]:
+    def _gather(self, find: FindChanges) -> list[HistoryEntry]:
         for path in self.paths:  # it grows as the loop goes
             self.paths += sorted(self._house.history.tied_to(path).difference(self.paths))
-            self.wanted |= {Source(entry.trial, path): entry for entry in find(path)}
+            self.wanted |= {ChangeId(entry.trial, path): entry for entry in find(path)}
         # Every view of a file then traces its lines alike.
         waiting = (entry for path in self.paths for entry in self._house.history.landings(WAITING, path, most=1))
-        first = min(entry.turn for entry in (*self.wanted.values(), *waiting)) if self.wanted else None
-        history: list[Entry] = []
+        first = min(entry.position for entry in (*self.wanted.values(), *waiting)) if self.wanted else None
+        history: list[HistoryEntry] = []
         while first:  # an undo can be played only with the landings that it took back
             history = [entry for path in self.paths for entry in self._house.history.since(path, first)]
             first = min((entry.reaches for entry in history if entry.reaches and entry.reaches < first), default=None)
-        self.entries = {Source(entry.trial, entry.change.path): entry for entry in history if entry.trial}
-        return sorted(history, key=lambda entry: entry.turn)
+        self.entries = {ChangeId(entry.trial, entry.change.path): entry for entry in history if entry.trial}
+        return sorted(history, key=lambda entry: entry.position)
 
-    def _land(self, entries: list[Entry]) -> None:
+    def _land(self, entries: list[HistoryEntry]) -> None:
         leaving = {entry.other_end: entry.change for entry in entries if entry.other_end and not entry.change.after}
         for entry in entries:
             if entry.change.after or not entry.other_end:
-                source = Source(entry.trial, entry.change.path)
+                source = ChangeId(entry.trial, entry.change.path)
                 # A revert is the person's doing, unless it is the very thing to be undone.
                 by_agent = entry.kind == "landed" or source in self.wanted
                 if origin := leaving.get(source.path):
                     self._origins[source] = origin.path
                 self.lineage.land(entry.change, source if by_agent else None, origin)
 
-    def _switch(self, entries: list[Entry]) -> None:
+    def _switch(self, entries: list[HistoryEntry]) -> None:
         fact = self._house.ledger.at(entries[0].seq)
         for entry in entries:
             self.lineage.see(entry.change.path, entry.change.before)
@@ -129,7 +129,7 @@ class Replay:
         return None if data is None or is_binary(data) else decode(data)
 
 
-def replays(house: House, paths: Iterable[str], find: Find) -> Iterator[Replay]:
+def replays(house: House, paths: Iterable[str], find: FindChanges) -> Iterator[Replay]:
     """A replay for each of the paths that no earlier one covers."""
     covered: set[str] = set()
     for path in paths:
@@ -139,5 +139,5 @@ def replays(house: House, paths: Iterable[str], find: Find) -> Iterator[Replay]:
             yield replay
 
 
-def finding(house: House, wanted: Wanted) -> Find:
+def finder_for(house: House, wanted: ChangeFilter) -> FindChanges:
     return lambda path: house.history.landings(wanted, path)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
-from house_lsp.ledger.history import Wanted
+from house_lsp.ledger.history import ChangeFilter
 from house_lsp.rules.text import counted
 
 
@@ -36,11 +36,11 @@ def prompt_from(given: str) -> int | Literal["last"]:
     return int(given)
 
 
-def wanted_by(house: House, selection: Selection) -> Wanted:
+def wanted_by(house: House, selection: Selection) -> ChangeFilter:
     session = house.views.session(selection.session).id if selection.session is not None else None
     trial = house.views.trial(selection.trial).id if selection.trial else None
     if selection.prompt is None:
-        return Wanted(not selection.reviewed, session, None, trial)
+        return ChangeFilter(not selection.reviewed, session, None, trial)
     latest = house.history.latest(session)
     if latest is None and (session is None or selection.prompt == "last"):
         raise HouseError(f"{f'session {session} has not' if session else 'no agent has'} changed a file here yet.")
@@ -49,10 +49,10 @@ def wanted_by(house: House, selection: Selection) -> Wanted:
     count = max(1, house.views.session(session).prompts)
     if not 1 <= prompt <= count:
         raise UsageError(f"there is no prompt {prompt}: session {session} has had {counted(count, 'prompt')}.")
-    return Wanted(not selection.reviewed, session, prompt, trial)
+    return ChangeFilter(not selection.reviewed, session, prompt, trial)
 
 
-def paths_of(house: House, selection: Selection, wanted: Wanted) -> list[str]:
+def paths_of(house: House, selection: Selection, wanted: ChangeFilter) -> list[str]:
     """The files that the wanted landings changed, among those given."""
     places = [place_of(house, path) for path in selection.paths]
     paths = house.history.paths(wanted)

@@ -7,17 +7,20 @@ from house_lsp.errors import ConflictError, HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.live.editors import require_saved
 from house_lsp.gate.review import hunks, undo_facts
-from house_lsp.gate.review.replay import Replay, finding, replays
+from house_lsp.gate.review.replay import Replay, finder_for, replays
 from house_lsp.gate.review.selection import Selection, paths_of, wanted_by
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.history import Entry
+from house_lsp.gate.transaction import Transaction, transaction
+from house_lsp.ledger import facts
+from house_lsp.ledger.history import HistoryEntry
+from house_lsp.ledger.records import Trial
 from house_lsp.rules.change import Change, Version, squash
-from house_lsp.rules.diff.lineage import Body
+from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.weave import Stitch
 from house_lsp.rules.text import counted, encode, listed
+from house_lsp.workspace.git.dot_git import unfinished_merge
 
 
-class Undone(NamedTuple):
+class UndoResult(NamedTuple):
     """`trials` are the landings concerned, the latest first. `deleted` are those of the `paths` that go."""
 
     trials: list[str]
@@ -40,23 +43,19 @@ class _Step(NamedTuple):
     """What is to be done to one file, and to those that moves tie to it. It has no `changes` if it conflicts."""
 
     paths: list[str]
-    parts: list[f.Part]
+    parts: list[facts.ChangePart]
     changes: list[Change] | None
 
 
-def undo(house: House, id: str, by: str) -> Undone:
-    return take_back(house, Selection(trial=id), by)
+def undo_trial(house: House, id: str, by: str) -> UndoResult:
+    return undo_selection(house, Selection(trial=id), by)
 
 
-def undo_session(house: House, session: str, by: str) -> Undone:
-    return take_back(house, Selection(session=session), by)
-
-
-def take_back(
+def undo_selection(
     house: House, selection: Selection, by: str, dry_run: bool = False, skip_conflicts: bool = False
-) -> Undone:
+) -> UndoResult:
     """A trial, a prompt or a session goes whole, reviewed or not. Otherwise what the review shows goes."""
-    with house.transaction():
+    with transaction(house) as tx:
         if selection.trial and (state := house.views.trial(selection.trial).state) != "landed":
             how = "was already undone" if state == "undone" else f"was never written (it is {state})"
             raise HouseError(f"the change {selection.trial} {how}, so there is nothing to undo.")
@@ -67,31 +66,42 @@ def take_back(
         parts, changes, conflicts = _joined(steps, skip_conflicts, "undone", mend)
         if not dry_run:
             require_saved(house, [change.path for change in changes])
-            undo_facts.write_undo(house, parts, changes, by)
+            undo_facts.write_undo(tx, parts, changes, by)
         return _result(house, parts, changes, conflicts, "Would undo" if dry_run else "Undid")
+
+
+def revert(tx: Transaction, observed: Trial) -> Trial:
+    """Undo a command's change whose question the person has just answered with no."""
+    house = tx.house
+    if busy := unfinished_merge(house.root, observed.paths):
+        raise HouseError(f"a {busy} is under way, so nothing was reverted. Finish or abort it first.")
+    require_saved(house, observed.paths)
+    mend = "Revert the other files with --path." if len(observed.paths) > 1 else "Edit the file yourself, or keep it."
+    _, changes, _ = _joined(list(_of_changes(house, Selection(trial=observed.id))), False, "reverted", mend)
+    return tx.revert(observed, changes)
 
 
 def can_redo(house: House) -> bool:
     return house.history.last_undo() is not None
 
 
-def redo(house: House, by: str, skip_conflicts: bool = False) -> Undone:
+def redo(house: House, by: str, skip_conflicts: bool = False) -> UndoResult:
     """Take back the latest undo that still stands."""
-    with house.transaction():
+    with transaction(house) as tx:
         if (seq := house.history.last_undo()) is None:
             raise HouseError("there is no undo to take back.")
-        undone: f.Fact[f.Undone] = house.ledger.at(seq)
+        undone: facts.Fact[facts.Undone] = house.ledger.at(seq)
         mend = "Take that change out first, or use `--skip-conflicts` to redo the other files and drop the rest."
         parts, changes, conflicts = _joined(list(_of_undo(house, undone)), skip_conflicts, "redone", mend)
         require_saved(house, [change.path for change in changes])
-        undo_facts.write_redo(house, undone, parts, changes, by)
+        undo_facts.write_redo(tx, undone, parts, changes, by)
         return _result(house, parts, changes, conflicts, "Redid")
 
 
 def _of_changes(house: House, selection: Selection) -> Iterator[_Step]:
     wanted = wanted_by(house, selection._replace(reviewed=True))
-    for replay in replays(house, paths_of(house, selection, wanted), finding(house, wanted)):
-        parts = [f.Part(trial=source.trial, path=source.path) for source in replay.wanted]
+    for replay in replays(house, paths_of(house, selection, wanted), finder_for(house, wanted)):
+        parts = [facts.ChangePart(trial=source.trial, path=source.path) for source in replay.wanted]
         if (exact := _exact(replay.to_now(), [entry.change for entry in sorted(replay.wanted.values())])) is not None:
             yield _Step(replay.paths, parts, exact)
             continue
@@ -122,12 +132,12 @@ def _of_hunks(house: House, selection: Selection) -> Iterator[_Step]:
 def _overlapped(house: House, selection: Selection) -> Iterator[_Step]:
     """Files in which nothing is left to show, because someone has rewritten all that waited."""
     wanted = wanted_by(house, selection)
-    for replay in replays(house, paths_of(house, selection, wanted), finding(house, wanted)):
+    for replay in replays(house, paths_of(house, selection, wanted), finder_for(house, wanted)):
         if any(file.is_built_on(replay.chosen(file, unreviewed=True)) for file in replay.to_now().lineage.files):
             yield _Step(replay.paths, [], None)
 
 
-def _of_undo(house: House, undone: f.Fact[f.Undone]) -> Iterator[_Step]:
+def _of_undo(house: House, undone: facts.Fact[facts.Undone]) -> Iterator[_Step]:
     for replay, parts in _replays_of(house, undone.data["parts"]):
         stitches = list(replay.stitches_of(parts))
         returning = {stitch for stitch in stitches if stitch.undos == 1}  # an earlier undo still holds the others off
@@ -141,14 +151,14 @@ def _of_undo(house: House, undone: f.Fact[f.Undone]) -> Iterator[_Step]:
 
 
 def _replays_of(
-    house: House, parts: Sequence[f.Part], shown: Sequence[Entry] = ()
-) -> Iterator[tuple[Replay, list[f.Part]]]:
+    house: House, parts: Sequence[facts.ChangePart], shown: Sequence[HistoryEntry] = ()
+) -> Iterator[tuple[Replay, list[facts.ChangePart]]]:
     """Lines are traced from the first landing that is played, so those that a diff has `shown` are played too."""
-    by_path: dict[str, list[f.Part]] = {}
+    by_path: dict[str, list[facts.ChangePart]] = {}
     for part in parts:
         by_path.setdefault(part["path"], []).append(part)
 
-    entries: dict[str, list[Entry]] = {}
+    entries: dict[str, list[HistoryEntry]] = {}
     for entry in (*shown, *(house.history.entry(part["trial"], part["path"]) for part in parts)):
         entries.setdefault(entry.change.path, []).append(entry)
 
@@ -184,11 +194,13 @@ def _switched(house: House, replay: Replay, stitches: Iterable[Stitch], undos: i
     return [Change(path, replay.now[path], after.get(path)) for path in changed]
 
 
-def _stored(house: House, body: Body) -> Version:
+def _stored(house: House, body: FileBody) -> Version:
     return Version(body.digest or house.contents.put(encode("".join(body.lines))), body.mode)
 
 
-def _joined(steps: list[_Step], skip: bool, done: str, mend: str) -> tuple[list[f.Part], list[Change], list[str]]:
+def _joined(
+    steps: list[_Step], skip: bool, done: str, mend: str
+) -> tuple[list[facts.ChangePart], list[Change], list[str]]:
     conflicts = sorted(path for step in steps if step.changes is None for path in step.paths)
     clear = [step for step in steps if step.changes is not None]
     if conflicts and not (skip and (clear or done == "redone")):
@@ -198,11 +210,13 @@ def _joined(steps: list[_Step], skip: bool, done: str, mend: str) -> tuple[list[
     return [part for step in clear for part in step.parts], changes, conflicts
 
 
-def _result(house: House, parts: list[f.Part], changes: list[Change], conflicts: list[str], verb: str) -> Undone:
-    turns = {part["trial"]: house.history.entry(part["trial"], part["path"]).turn for part in parts}
+def _result(
+    house: House, parts: list[facts.ChangePart], changes: list[Change], conflicts: list[str], verb: str
+) -> UndoResult:
+    turns = {part["trial"]: house.history.entry(part["trial"], part["path"]).position for part in parts}
     deleted = [change.path for change in changes if change.after is None]
     trials = sorted(turns, key=turns.__getitem__, reverse=True)
-    return Undone(trials, [change.path for change in changes], conflicts, deleted, verb)
+    return UndoResult(trials, [change.path for change in changes], conflicts, deleted, verb)
 
 
 def _why_nothing(selection: Selection) -> str:

@@ -1,99 +1,89 @@
-"""Writing an undo or a redo, and what it means for each landing and session. Call these under the house's lock."""
+"""Writing an undo or a redo, and what it means for each session whose work it concerns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from house_lsp.gate.house import House
-from house_lsp.gate.trials.diffs import brief
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.history import Entry
-from house_lsp.ledger.views import Trial
+from house_lsp.gate.transaction import Transaction
+from house_lsp.gate.trials.diffs import diff_for_agent
+from house_lsp.ledger import facts
+from house_lsp.ledger.facts import ChangePart, Fact
+from house_lsp.ledger.history import HistoryEntry
+from house_lsp.ledger.records import Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.text import listed
 
 
-def write_undo(house: House, parts: list[f.Part], changes: list[Change], by: str) -> None:
-    trials = _trials(house, parts)
-    paths = {part["path"] for part in parts}
-    made = _around(paths, [folder for trial in trials for folder in _made_folders(trial)])
-    removed = _around(paths, [folder for trial in trials for folder in trial.data.get("removed_folders", ())])
-    fact = _write(house, f.UNDONE, _data(by, parts, changes, made, [one for one in removed if one not in made]))
-    for trial in trials:
-        if all(entry.undone for entry in house.history.of_trial(trial.id)):
-            house.ledger.append(trial.session, f.TRIAL_UNDONE, f.TrialUndone(trial=trial.id, by=by, within=fact.seq))
-            if observed := trial.data.get("reverts"):  # what the command did stands again
-                house.ledger.append(trial.session, f.TRIAL_LANDED, f.TrialLanded(trial=observed, within=fact.seq))
-    for session, own in _by_session(house, parts).items():
-        text = _news(house, [entry for entry, _ in own], changes)
-        deferred = sorted({entry.change.path for entry, whole in own if whole and entry.reason == "deferred"})
-        house.ledger.append(session, f.REVIEWED, f.Reviewed(did="undid", deferred=deferred, within=fact.seq, text=text))
+class _Switched(NamedTuple):
+    """A landing on one file that is undone or redone, `whole` or in some of its lines."""
+
+    entry: HistoryEntry
+    whole: bool
 
 
-def write_redo(house: House, undone: f.Fact[f.Undone], parts: list[f.Part], changes: list[Change], by: str) -> None:
-    data = _data(by, parts, changes, undone.data["made_folders"], undone.data["removed_folders"])
-    data["undo"] = undone.seq
-    fact = _write(house, f.REDONE, data)
-    for trial in reversed(_trials(house, parts)):
-        if trial.state == "undone":
-            house.ledger.append(trial.session, f.TRIAL_LANDED, _landed_again(trial, fact))
-            if observed := trial.data.get("reverts"):
-                house.ledger.append(
-                    trial.session, f.TRIAL_UNDONE, f.TrialUndone(trial=observed, by=by, within=fact.seq)
-                )
-    for session, own in _by_session(house, parts).items():
-        paths = listed(sorted({entry.change.path for entry, _ in own}))
+def write_undo(tx: Transaction, parts: list[ChangePart], changes: list[Change], by: str) -> None:
+    """Write the changes that take these parts out, and tell their sessions."""
+    house = tx.house
+    trials, paths = _trials(house, parts), {part["path"] for part in parts}
+    made = _folders_near(paths, [folder for trial in trials for folder in trial.made_folders])
+    removed = _folders_near(paths, [folder for trial in trials for folder in trial.removed_folders])
+    restored = [folder for folder in removed if folder not in made]
+    data = facts.Undone(
+        by=by, parts=parts, report=facts.report_of(changes), made_folders=restored, removed_folders=made
+    )
+    seq = tx.undo(data, trials).seq
+    for session, switched in _by_session(house, parts).items():
+        text = _news_of_undo(house, [entry for entry, _ in switched], changes)
+        deferred = sorted({entry.change.path for entry, whole in switched if whole and entry.reason == "deferred"})
+        tx.append(session, facts.REVIEWED, facts.Reviewed(did="undid", deferred=deferred, within=seq, text=text))
+
+
+def write_redo(
+    tx: Transaction, undo: Fact[facts.Undone], parts: list[ChangePart], changes: list[Change], by: str
+) -> None:
+    """Write the changes that put these parts of an undo back, and tell their sessions."""
+    data = facts.Undone(
+        by=by,
+        parts=parts,
+        report=facts.report_of(changes),
+        made_folders=undo.data["removed_folders"],
+        removed_folders=undo.data["made_folders"],
+        undo=undo.seq,
+    )
+    seq = tx.redo(data, _trials(tx.house, parts)[::-1]).seq
+    for session, switched in _by_session(tx.house, parts).items():
+        paths = listed(sorted({entry.change.path for entry, _ in switched}))
         text = f"The person took back their undo in {paths}, so that change is in place again."
-        house.ledger.append(session, f.REVIEWED, f.Reviewed(did="redid", deferred=[], within=fact.seq, text=text))
+        tx.append(session, facts.REVIEWED, facts.Reviewed(did="redid", deferred=[], within=seq, text=text))
 
 
-def _data(by: str, parts: list[f.Part], changes: list[Change], remove: list[str], make: list[str]) -> f.Undone:
-    return f.Undone(by=by, parts=parts, report=f.report_of(changes), made_folders=make, removed_folders=remove)
-
-
-def _write(house: House, kind: f.Kind[f.Undone], data: f.Undone) -> f.Fact[f.Undone]:
-    remove = data["removed_folders"]
-    data["made_folders"] = house.landing.write(f.changes_of(data["report"]), remove, data["made_folders"])
-    data["removed_folders"] = [folder for folder in remove if not house.disk.is_folder(folder)]
-    return house.ledger.append(None, kind, data)
-
-
-def _landed_again(trial: Trial, redone: f.Fact[f.Undone]) -> f.TrialLanded:
-    made = _around(set(trial.data["report"]), redone.data["made_folders"])
-    return f.TrialLanded(trial=trial.id, made_folders=made, within=redone.seq)
-
-
-def _trials(house: House, parts: Sequence[f.Part]) -> list[Trial]:
-    """The latest first."""
+def _trials(house: House, parts: Sequence[ChangePart]) -> list[Trial]:
+    """The trials that the parts are of, the latest first."""
     trials = map(house.views.trial, {part["trial"] for part in parts})
     return sorted(trials, key=lambda trial: trial.seq, reverse=True)
 
 
-def _by_session(house: House, parts: Sequence[f.Part]) -> dict[str, list[tuple[Entry, bool]]]:
-    """Each landing concerned, and whether all of it is."""
-    found: dict[str, list[tuple[Entry, bool]]] = {}
+def _by_session(house: House, parts: Sequence[ChangePart]) -> dict[str, list[_Switched]]:
+    by_session: dict[str, list[_Switched]] = {}
     for part in parts:
         entry = house.history.entry(part["trial"], part["path"])
-        found.setdefault(entry.session, []).append((entry, "marks" not in part))
-    return found
+        by_session.setdefault(entry.session, []).append(_Switched(entry, whole=not part.get("marks")))
+    return by_session
 
 
-def _news(house: House, undone: list[Entry], changes: list[Change]) -> str:
+def _news_of_undo(house: House, undone: list[HistoryEntry], changes: list[Change]) -> str:
     """Where some of the session's work stays in a file, the agent must see which lines went."""
     paths = sorted({entry.change.path for entry in undone})
     what = "their revert of" if undone[0].kind == "reverted" else "your change to"
-    partly = {path for path in paths if house.views.touches(path, undone[0].session)}
-    lines = brief(house, [change for change in changes if change.path in partly])
-    said = f"The person undid {what} {listed(paths)}."
-    return f"{said} Your other changes stay. The undo did this:\n{lines}" if lines else said
+    news = f"The person undid {what} {listed(paths)}."
+    partly_undone = {path for path in paths if house.history.standing(path, undone[0].session)}
+    if lines := diff_for_agent(house, [change for change in changes if change.path in partly_undone]):
+        return f"{news} Your other changes stay. The undo did this:\n{lines}"
+    return news
 
 
-def _around(paths: set[str], folders: Sequence[str]) -> list[str]:
-    """The folders that hold one of the paths, or are in the place of one, and those inside such folders."""
-    near = {path[:at] for path in paths for at, character in enumerate(f"{path}/") if character == "/"} & {*folders}
-    return sorted({folder for folder in folders if f"{folder}/".startswith(tuple(f"{one}/" for one in near))})
-
-
-def _made_folders(trial: Trial) -> list[str]:
-    return [
-        *trial.data.get("made_folders", ()),
-        *(trial.settled.data.get("made_folders", ()) if trial.settled else ()),
-    ]
+def _folders_near(paths: Iterable[str], folders: Sequence[str]) -> list[str]:
+    """Those of the folders that hold one of the paths, or are in the place of one, and those inside such folders."""
+    on_the_way = {path[:at] for path in paths for at, character in enumerate(f"{path}/") if character == "/"}
+    starts = tuple(f"{folder}/" for folder in on_the_way.intersection(folders))
+    return sorted({folder for folder in folders if f"{folder}/".startswith(starts)})

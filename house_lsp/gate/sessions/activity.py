@@ -3,36 +3,23 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Literal, NamedTuple
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.ledger.marks import Mark
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger.mark_kinds import ACTIVITY, Activity
 
 _WRITE_SECONDS = 0.1
 _MOST_CHARACTERS = 16_000
 
-Phase = Literal["thinking", "writing", "calling", "waiting"]
-
-
-class Activity(NamedTuple):
-    """`text` is the reasoning so far, the answer so far, the tool's name, or a sentence on what is waited for.
-
-    It is the model's or the provider's text, and may hold anything.
-    """
-
-    phase: Phase
-    text: str = ""
-
 
 Show = Callable[[Activity], None]
-_MARK = Mark("activity", Activity._make)
 
 
 def of(house: House, session: str) -> Activity | None:
-    """None unless a call to the model is under way. Cheap enough to poll."""
-    mark = _MARK.get(house.marks, session)
+    """What the model is doing, or None unless a call to the model is under way. Cheap enough to poll."""
+    mark = house.marks.get(ACTIVITY, session)
     return mark if mark and house.presences.is_alive(sessions.lock_name(session)) else None
 
 
@@ -43,7 +30,10 @@ def tail(text: str) -> str:
 
 @contextmanager
 def reporting(house: House, session: str) -> Iterator[Show]:
-    """For the length of one call. Showing costs nothing: a thread writes the latest ten times a second at most."""
+    """Publish what the model is doing, for the length of one call.
+
+    Showing costs nothing: a thread writes the latest ten times a second at most.
+    """
     latest, over = Activity("thinking"), threading.Event()
 
     def show(activity: Activity) -> None:
@@ -56,8 +46,10 @@ def reporting(house: House, session: str) -> Iterator[Show]:
         with suppress(HouseError, OSError), House(house.root) as own:  # the run reports its own failures
             written = None
             while not over.is_set():
-                if written != (written := latest):
-                    _MARK.set(own.marks, session, written._replace(text=tail(written.text)))
+                if written != latest:
+                    written = latest
+                    with transaction(own) as tx:
+                        tx.set_mark(ACTIVITY, session, written._replace(text=tail(written.text)))
                 over.wait(_WRITE_SECONDS)
 
     writer = threading.Thread(target=write, daemon=True)
@@ -67,5 +59,6 @@ def reporting(house: House, session: str) -> Iterator[Show]:
     finally:
         over.set()
         writer.join()
-        if _MARK.get(house.marks, session):
-            _MARK.clear(house.marks, session)
+        if house.marks.get(ACTIVITY, session):
+            with transaction(house) as tx:
+                tx.clear_mark(ACTIVITY, session)

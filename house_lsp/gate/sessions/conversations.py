@@ -1,4 +1,4 @@
-"""Which session an outside agent's own conversation is, and what is remembered of it until then."""
+"""Which session an outside agent's own conversation is, and what is remembered of a conversation until it has one."""
 
 import hashlib
 import os
@@ -7,18 +7,17 @@ from contextlib import closing
 from typing import NamedTuple
 
 from house_lsp.gate.house import House
-from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.ledger.marks import Mark, Marks
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
+from house_lsp.ledger.mark_kinds import FORK_PROMPTS, HeldPrompt
 from house_lsp.ledger.store import Ledger
+from house_lsp.ledger.views import Views
 from house_lsp.workspace.paths import state_folder
 
 
-class Prompt(NamedTuple):
-    text: str
-    expansion: str = ""
-
-
 class Conversation(NamedTuple):
+    """A conversation as its agent knows it. Several may be one session, as after a fork or a compaction."""
+
     agent: str
     id: str
 
@@ -27,77 +26,86 @@ class Conversation(NamedTuple):
         return f"{self.agent} {self.id}"
 
 
-_SESSION = Mark[str]("conversation")
-_LATEST = Mark[str]("latest-conversation")  # by session
-_SCHEDULED = Mark[bool]("scheduled")  # prompts that the model wrote, by session and digest
-_HELD = Mark("fork-prompts", lambda prompts: [Prompt(*prompt) for prompt in prompts])
-
-
-def digest(text: str) -> str:
+def short_digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:32]
 
 
 def session_of(house: House, conversation: Conversation) -> str | None:
-    return _SESSION.get(house.marks, conversation.name)
+    return house.views.session_of_conversation(*conversation)
 
 
-def start(house: House, conversation: Conversation, bound: Callable[[], None]) -> str:
-    """The conversation's session. If this call starts it, `bound` runs before any other process can see that."""
+def start_session(house: House, conversation: Conversation, on_start: Callable[[], None]) -> str:
+    """The conversation's session. If this call starts it, `on_start` runs before any other process can see that."""
     if session := session_of(house, conversation):
         return session
-    with house.transaction():
-        session = session_of(house, conversation) or sessions.start(house, conversation.agent)
-        bound()
+    with transaction(house) as tx:
+        session = session_of(house, conversation) or tx.start_session(conversation.agent)
+        on_start()
         bind(house, conversation, session)
     return session
 
 
 def bind(house: House, conversation: Conversation, session: str) -> None:
+    """Let a session go on in this conversation."""
     if session_of(house, conversation) != session:
-        _SESSION.set(house.marks, conversation.name, session)
-        _LATEST.set(house.marks, session, conversation.id)
+        with transaction(house) as tx:
+            joined = facts.ConversationJoined(agent=conversation.agent, conversation=conversation.id)
+            tx.append(session, facts.CONVERSATION_JOINED, joined)
 
 
-def latest(house: House, session: str) -> str | None:
+def latest_conversation(house: House, session: str) -> str | None:
     """The id of the conversation in which a session went on last."""
-    return _LATEST.get(house.marks, session)
+    joined = house.ledger.latest(session, facts.CONVERSATION_JOINED)
+    return joined.data["conversation"] if joined else None
 
 
 def bring_over(house: House, root: str, conversation: Conversation) -> str | None:
-    """The session in another workspace, which may have been removed. What it scheduled there may be sent here."""
+    """The conversation's session in the workspace `root`, which may have been removed.
+
+    The prompts that it scheduled there may be sent here, so they are noted here too.
+    """
     if not os.path.isdir(state_folder(root)):
         return None
-    with closing(Ledger(state_folder(root)).db) as db:
-        session = _SESSION.get(Marks(db), conversation.name)
-        scheduled = [name for name in _SCHEDULED.all(Marks(db)) if name.startswith(f"{session} ")]
-    for name in scheduled:
-        _SCHEDULED.set(house.marks, name, True)
+    ledger = Ledger(state_folder(root))
+    with closing(ledger.db):
+        if not (session := Views(ledger).session_of_conversation(*conversation)):
+            return None
+        scheduled = _scheduled(ledger, session)
+    for digest in sorted(scheduled - _scheduled(house.ledger, session)):
+        with transaction(house) as tx:
+            tx.append(session, facts.PROMPT_SCHEDULED, facts.PromptScheduled(digest=digest))
     return session
 
 
 def schedule(house: House, session: str, text: str) -> None:
-    """The model wrote a prompt that its host will send later."""
-    _SCHEDULED.set(house.marks, f"{session} {digest(text.strip())}", True)
+    """The model wrote a prompt that its host will send later, and that must not pass for the person's."""
+    with transaction(house) as tx:
+        tx.append(session, facts.PROMPT_SCHEDULED, facts.PromptScheduled(digest=short_digest(text.strip())))
 
 
 def was_scheduled(house: House, session: str, text: str) -> bool:
-    return bool(_SCHEDULED.get(house.marks, f"{session} {digest(text.strip())}"))
+    return short_digest(text.strip()) in _scheduled(house.ledger, session)
 
 
-def held_prompts(house: House, conversation: Conversation) -> list[Prompt] | None:
+def held_prompts(house: House, conversation: Conversation) -> list[HeldPrompt] | None:
     """What a fork was told before its host said what it is a fork of. None if it isn't known to be one."""
-    return _HELD.get(house.marks, conversation.name)
+    return house.marks.get(FORK_PROMPTS, conversation.name)
 
 
-def hold_prompts(house: House, conversation: Conversation, prompts: list[Prompt]) -> None:
-    _HELD.set(house.marks, conversation.name, prompts)
+def hold_prompts(house: House, conversation: Conversation, prompts: list[HeldPrompt]) -> None:
+    with transaction(house) as tx:
+        tx.set_mark(FORK_PROMPTS, conversation.name, prompts)
 
 
 def adopt(house: House, conversation: Conversation, join: Callable[[], None]) -> bool:
     """Let `join` give a new conversation its session. False if a call that ran beside this one came first."""
-    with house.transaction():
+    with transaction(house) as tx:
         if session_of(house, conversation):
             return False
         join()
-        _HELD.clear(house.marks, conversation.name)
+        tx.clear_mark(FORK_PROMPTS, conversation.name)
     return True
+
+
+def _scheduled(ledger: Ledger, session: str) -> set[str]:
+    return {fact.data["digest"] for fact in ledger.of(session, facts.PROMPT_SCHEDULED)}

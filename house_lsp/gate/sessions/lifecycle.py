@@ -6,9 +6,10 @@ from typing import Any
 from house_lsp import limits
 from house_lsp.errors import CallError, HouseError, UsageError
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.marks import Mark
-from house_lsp.ledger.views import Session
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
+from house_lsp.ledger.mark_kinds import LAST_MESSAGE
+from house_lsp.ledger.records import Observed, Session
 from house_lsp.platform import slashed
 from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.requests import tokens
@@ -19,7 +20,6 @@ from house_lsp.rules.states import SessionState
 BUILT_IN = "house"
 _MOST_LINK_LOOKUPS = 2000
 _MOST_PROPOSED = 100_000
-_LAST_MESSAGE = Mark[str]("last-message")
 
 
 def agent_title(agent: str) -> str:
@@ -28,10 +28,8 @@ def agent_title(agent: str) -> str:
 
 
 def start(house: House, agent: str) -> str:
-    with house.transaction():
-        session = house.ledger.new_id("sessions")
-        house.ledger.append(session, f.STARTED, f.Started(agent=agent))
-    return session
+    with transaction(house) as tx:
+        return tx.start_session(agent)
 
 
 def check_request(text: str) -> None:
@@ -44,29 +42,29 @@ def check_request(text: str) -> None:
 def request(house: House, session: str, text: str) -> None:
     """Record a person's words. Only these name files."""
     check_request(text)
-    data: f.Requested = {"text": text}
+    data: facts.Requested = {"text": text}
     if links := links_in(house, text):
         data["links"] = links
-    if (proposal := _take_last_message(house, session)) and is_go_ahead(text):
-        data["agrees_to"] = proposal
-    house.ledger.append(session, f.REQUESTED, data)
+    with transaction(house) as tx:
+        if (proposal := house.marks.get(LAST_MESSAGE, session)) and is_go_ahead(text):
+            data["agrees_to"] = proposal
+        tx.clear_mark(LAST_MESSAGE, session)
+        tx.append(session, facts.REQUESTED, data)
 
 
 def note_last_message(house: House, session: str, text: str) -> None:
     """What an agent said as it stopped, in case the person's next words are a go-ahead."""
     if text:  # some agents give it before they stop, and not again
-        _LAST_MESSAGE.set(house.marks, session, text[-_MOST_PROPOSED:])
-
-
-def _take_last_message(house: House, session: str) -> str:
-    text = _LAST_MESSAGE.get(house.marks, session) or ""
-    _LAST_MESSAGE.clear(house.marks, session)
-    return text
+        with transaction(house) as tx:
+            tx.set_mark(LAST_MESSAGE, session, text[-_MOST_PROPOSED:])
 
 
 def notice(house: House, session: str, text: str, about: str) -> str:
     """Record a message of the house to the agent, and return it in the house's voice."""
-    return house.ledger.append(session, f.NOTICED, f.Noticed(text=f"{HOUSE_VOICE} {text}", about=about)).data["text"]
+    spoken = f"{HOUSE_VOICE} {text}"
+    with transaction(house) as tx:
+        tx.append(session, facts.NOTICED, facts.Noticed(text=spoken, about=about))
+    return spoken
 
 
 def links_in(house: House, text: str) -> dict[str, str]:
@@ -89,6 +87,7 @@ def links_in(house: House, text: str) -> dict[str, str]:
 
 
 def lock_name(session: str) -> str:
+    """The presence that a `house run` holds for as long as it drives the session."""
     return f"run-{session}"
 
 
@@ -99,7 +98,7 @@ def is_live(house: House, session: Session) -> bool:
 
 def state_of(house: House, session: Session) -> SessionState:
     if is_live(house, session):
-        holds = any(question.kind != "observed" for question in house.views.open_questions(session.id))
+        holds = any(not isinstance(question.topic, Observed) for question in house.views.open_questions(session.id))
         return "waiting" if holds else "running"
     # The run may have ended, and let go of its lock, since the caller read the session.
     session = house.views.session(session.id)
@@ -109,7 +108,9 @@ def state_of(house: House, session: Session) -> SessionState:
         return "done"
     if session.reason in WAITS:
         return "waiting"
-    return "paused" if session.reason in PAUSES else "interrupted" if session.reason == "interrupted" else "failed"
+    if session.reason in PAUSES:
+        return "paused"
+    return "interrupted" if session.reason == "interrupted" else "failed"
 
 
 def status(house: House, most: int = -1) -> dict[str, Any]:
@@ -140,9 +141,11 @@ def stop(house: House, id: str, by: str) -> None:
         raise HouseError(f"session {id} isn't running.")
     if not session.driven:
         raise HouseError(f"session {id} runs in {session.agent}'s own terminal. Stop it there.")
-    house.ledger.append(id, f.STOP_REQUESTED, f.ByPerson(by=by))
+    with transaction(house) as tx:
+        tx.append(id, facts.STOP_REQUESTED, facts.ByPerson(by=by))
 
 
 def dismiss(house: House, id: str, by: str) -> None:
     """Hide a session's diagnostics until something new happens in it."""
-    house.ledger.append(house.views.session(id).id, f.DISMISSED, f.ByPerson(by=by))
+    with transaction(house) as tx:
+        tx.append(house.views.session(id).id, facts.DISMISSED, facts.ByPerson(by=by))

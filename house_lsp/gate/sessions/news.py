@@ -1,120 +1,143 @@
-"""What people did that the agent should know, in words for the agent."""
+"""What people did that the agent should know, in words for the agent. It hears each thing once."""
 
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, assert_never
 
 from house_lsp import limits
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.marks import Mark
-from house_lsp.ledger.views import Question
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
+from house_lsp.ledger.facts import Fact
+from house_lsp.ledger.mark_kinds import NEWS_HEARD, NewsHeard
+from house_lsp.ledger.records import Approved, Asked, Closed, Denied, HeldCommand, Observed, Question, Replied
 from house_lsp.rules.text import clip, listed
 
-_KINDS = f.QUESTION_ANSWERED, f.QUESTION_CLOSED, f.TRIAL_UNDONE, f.REVIEWED, f.COMMENTED
+_NEWSWORTHY = facts.QUESTION_ANSWERED, facts.QUESTION_CLOSED, facts.TRIAL_UNDONE, facts.REVIEWED, facts.COMMENTED
 
 
-class _Told(TypedDict):
-    """A session has heard all up to `seq`, and after that the outcomes of `questions`."""
+class _NewsItem(NamedTuple):
+    """Empty `text` is no news. An agent isn't let stop without hearing what is `urgent`."""
 
-    seq: int
-    questions: list[str]
-
-
-_TOLD = Mark[_Told]("told")
+    text: str = ""
+    urgent: bool = False
 
 
 def outcome_of(question: Question) -> str:
     """How a question ended, or that it hasn't."""
     what = f"the command `{question.command}`" if question.command else f"the change to {listed(question.paths)}"
-    if question.closing is None:
-        return f"Question {question.id} waits for the person: {question.message}"
-    data = question.closing.data
-    if "landed" in data:
-        again = "Don't make it again, and read the file before you edit it."
-        return f"The person saved their own edits, and {what} was then written beside them. {again}"
-    if "why" in data:
-        again = " The file changed meanwhile, and nothing was written. Read it again."
-        return f"The question about {what} is {data['why']}.{again if data['why'] == 'stale' else ''}"
-    because = f" Their reason: {data['reason']}" if data.get("reason") else ""
-    if question.kind == "asked":
-        said = f"answered: {data['answer']}" if "links" in data else f"declined to answer.{because}"
-        return f'You asked "{question.message}". The person {said}'
-    if data["answer"] == "no":
-        return f"The person {'reverted' if question.kind == 'observed' else 'denied'} {what}.{because}"
-    if "hunks" in data:
-        numbers = ", ".join(map(str, data["hunks"]))
-        return (
-            f"The person approved only hunk {numbers} of {what}. That landed and the rest didn't: read the file again."
-        )
-    if "amended" in data:
-        theirs = f"Their version has landed, so don't write yours again. It differs from yours so:\n{data['amended']}"
-        return f"The person edited {what} before approving it. {theirs}"
-    if "merged" in data:
-        return f"The person approved {what}. It has landed, merged with a later change: read the file again."
-    if question.command:
-        return f"The person approved {what}. Call it again to run it."
-    return f"The person {'kept' if question.kind == 'observed' else 'approved'} {what}, and it has landed."
+    match question.ending:
+        case None:
+            return f"Question {question.id} waits for the person: {question.message}"
+        case Closed() as closed:
+            return _closed_outcome(what, closed)
+        case Replied(text=text):
+            return f'You asked "{question.message}". The person answered: {text}'
+        case Denied(reason=reason):
+            because = f" Their reason: {reason}" if reason else ""
+            if isinstance(question.topic, Asked):
+                return f'You asked "{question.message}". The person declined to answer.{because}'
+            return f"The person {'reverted' if isinstance(question.topic, Observed) else 'denied'} {what}.{because}"
+        case Approved() as yes:
+            return _approved_outcome(what, question, yes)
+        case _:
+            assert_never(question.ending)
 
 
-def is_written(answer: f.QuestionAnswered) -> bool:
-    """Whether the house has written something in place of the approved change, so that the agent must not."""
-    return not answer.keys().isdisjoint(("hunks", "amended", "merged"))
-
-
-def told(house: House, question: Question) -> str:
+def tell_outcome(house: House, question: Question) -> str:
     """The outcome of a closed question, for an agent that waited for it. `take_news` won't repeat it."""
-    notes = _notes(house, question.session)
-    _TOLD.set(house.marks, question.session, notes | {"questions": [*notes["questions"], question.id]})
+    with transaction(house) as tx:
+        heard = _heard(house, question.session)
+        tx.set_mark(NEWS_HEARD, question.session, heard._replace(questions=[*heard.questions, question.id]))
     return outcome_of(question)
 
 
 def has_heard(house: House, session: str, seq: int) -> bool:
-    return seq <= _notes(house, session)["seq"]
+    return seq <= _heard(house, session).seq
 
 
-def is_pressing(house: House, session: str) -> bool:
+def has_urgent_news(house: House, session: str) -> bool:
     """Whether the session would stop without knowing of an undo, an amendment or a comment."""
-    notes = _notes(house, session)
-    facts = house.ledger.mixed(session, *_KINDS, after=notes["seq"])
-    return any(("text" in one.data or "amended" in one.data) and _said(house, one, notes) for one in facts)
+    heard = _heard(house, session)
+    unheard = house.ledger.of_types(session, *_NEWSWORTHY, after=heard.seq)
+    return any(_news_in(house, fact, heard).urgent for fact in unheard)
 
 
 def take_news(house: House, session: str) -> list[str]:
     """The answers, undos and comments that the session hasn't heard of. What a notice can't hold waits for the next."""
-    notes = _notes(house, session)
-    news: dict[str, None] = {}
-    heard = notes["seq"]
-    for fact in house.ledger.mixed(session, *_KINDS, after=heard):
-        said = clip(_said(house, fact, notes), limits.NOTICE_CHARACTERS)
-        if news and sum(map(len, news)) + len(said) > limits.NOTICE_CHARACTERS:
+    heard = _heard(house, session)
+    news: list[str] = []
+    reached = heard
+    for fact in house.ledger.of_types(session, *_NEWSWORTHY, after=heard.seq):
+        text = clip(_news_in(house, fact, heard).text, limits.NOTICE_CHARACTERS)
+        if news and sum(map(len, news)) + len(text) > limits.NOTICE_CHARACTERS:
             break
-        news |= {said: news.pop(said, None)} if said else {}  # what is said twice is said last
-        heard = fact.seq
+        if text:
+            news = [*(earlier for earlier in news if earlier != text), text]  # what is said twice is said last
+        reached = reached._replace(seq=fact.seq)
     else:
-        notes = notes | {"questions": []}
-    if heard != notes["seq"]:
-        _TOLD.set(house.marks, session, notes | {"seq": heard})
-    return list(news)
+        reached = reached._replace(questions=())
+    if reached.seq != heard.seq:
+        with transaction(house) as tx:
+            tx.set_mark(NEWS_HEARD, session, reached)
+    return news
 
 
-def _notes(house: House, session: str) -> _Told:
-    return _TOLD.get(house.marks, session) or {"seq": 0, "questions": []}
+def _closed_outcome(what: str, closed: Closed) -> str:
+    if closed.landed:
+        return (
+            f"The person saved their own edits, and {what} was then written beside them. "
+            "Don't make it again, and read the file before you edit it."
+        )
+    if closed.why == "stale":
+        return (
+            f"The question about {what} is stale. The file changed meanwhile, and nothing was written. Read it again."
+        )
+    return f"The question about {what} is {closed.why}."
 
 
-def _said(house: House, fact: f.Fact[Any], notes: _Told) -> str:
-    data = fact.data
-    match fact.type:
-        case f.REVIEWED.name:
-            return str(data.get("text", ""))
-        case f.COMMENTED.name:
-            place = f"{data['path']}:{data['line']}" if data["line"] else data["path"]
-            return f"The person comments on {place}: {data['text']}\n{data['around']}".rstrip()
-        case f.TRIAL_UNDONE.name if "within" not in data:
-            trial = house.views.trial(data["trial"])
-            what = "their revert of" if "reverts" in trial.data else "your change to"
-            return f"The person undid {what} {listed(list(trial.data['report']))}."
-    if "question" not in data or data["question"] in notes["questions"]:
-        return ""
-    if data.get("why", "stale") != "stale" and "landed" not in data:
-        return ""
-    question = house.views.question(data["question"])
-    return outcome_of(question) if question.kind != "observed" or "answer" in data else ""
+def _approved_outcome(what: str, question: Question, yes: Approved) -> str:
+    if yes.hunks:
+        numbers = ", ".join(map(str, yes.hunks))
+        return f"The person approved only hunk {numbers} of {what}. Only that was applied: read the file again."
+    if yes.amendment:
+        return (
+            f"The person edited {what} before approving it. Their version was applied, so don't write yours again. "
+            f"It differs from yours so:\n{yes.amendment}"
+        )
+    if yes.merged:
+        return f"The person approved {what}. It was applied, merged with a later change: read the file again."
+    if isinstance(question.topic, HeldCommand):
+        return f"The person approved {what}. Call it again to run it."
+    if isinstance(question.topic, Observed):
+        return f"The person kept {what}."
+    return f"The person approved {what}, and it was applied."
+
+
+def _heard(house: House, session: str) -> NewsHeard:
+    return house.marks.get(NEWS_HEARD, session) or NewsHeard()
+
+
+def _news_in(house: House, fact: Fact[Any], heard: NewsHeard) -> _NewsItem:
+    if facts.REVIEWED.is_type_of(fact):
+        return _NewsItem(fact.data.get("text", ""), urgent=fact.data["did"] != "kept")
+    if facts.COMMENTED.is_type_of(fact):
+        comment = fact.data
+        place = f"{comment['path']}:{comment['line']}" if comment["line"] else comment["path"]
+        text = f"The person comments on {place}: {comment['text']}\n{comment['around']}"
+        return _NewsItem(text.rstrip(), urgent=True)
+    if facts.TRIAL_UNDONE.is_type_of(fact):
+        if fact.data.get("within"):  # the undo of that number has told it
+            return _NewsItem()
+        trial = house.views.trial(fact.data["trial"])
+        what = "their revert of" if trial.reverts else "your change to"
+        return _NewsItem(f"The person undid {what} {listed(trial.paths)}.")
+    if fact.data["question"] in heard.questions:
+        return _NewsItem()
+    return _news_of_question(house.views.question(fact.data["question"]))
+
+
+def _news_of_question(question: Question) -> _NewsItem:
+    ending = question.ending
+    if isinstance(ending, Closed):
+        is_news = (ending.why == "stale" or ending.landed) and not isinstance(question.topic, Observed)
+        return _NewsItem(outcome_of(question)) if is_news else _NewsItem()
+    return _NewsItem(outcome_of(question), urgent=isinstance(ending, Approved) and bool(ending.amendment))

@@ -3,36 +3,36 @@
 from collections.abc import Iterable
 
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
+from house_lsp.ledger import facts
 
 
-def by_leg(house: House, session: str) -> list[f.Usage | None]:
+def by_leg(house: House, session: str) -> list[facts.Usage | None]:
     """One for each leg of the latest invocation, the one under way included. None where nothing was counted."""
-    invoked = house.ledger.latest(session, f.INVOKED)
-    ends = house.ledger.of(session, f.RUN_TERMINATED, invoked.seq if invoked else 0)
+    invoked = house.ledger.latest(session, facts.INVOKED)
+    ends = house.ledger.of(session, facts.RUN_TERMINATED, invoked.seq if invoked else 0)
     ended = [end.data.get("usage") for end in ends]
     return [*ended, of_steps(house, session)] if house.views.session(session).in_leg else ended
 
 
-def of_steps(house: House, session: str) -> f.Usage | None:
+def of_steps(house: House, session: str) -> facts.Usage | None:
     """What the steps of the latest leg used."""
-    started = house.ledger.latest(session, f.LEG_STARTED)
+    started = house.ledger.latest(session, facts.LEG_STARTED)
     return total(
-        step.data.get("usage") for step in house.ledger.of(session, f.STEP_TAKEN, started.seq if started else 0)
+        step.data.get("usage") for step in house.ledger.of(session, facts.STEP_TAKEN, started.seq if started else 0)
     )
 
 
-def total(parts: Iterable[f.Usage | None]) -> f.Usage | None:
+def total(parts: Iterable[facts.Usage | None]) -> facts.Usage | None:
     if not (counted := [part for part in parts if part]):
         return None
-    return f.Usage(
+    return facts.Usage(
         input=sum(part["input"] for part in counted),
         cached=sum(part["cached"] for part in counted),
         output=sum(part["output"] for part in counted),
     )
 
 
-def in_words(usage: f.Usage) -> str:
+def in_words(usage: facts.Usage) -> str:
     """Such as "12,400 tokens in (9,000 cached), 310 out"."""
     cached = f" ({usage['cached']:,} cached)" if usage["cached"] else ""
     return f"{usage['input']:,} tokens in{cached}, {usage['output']:,} out"

@@ -4,7 +4,8 @@ import os
 from contextlib import closing
 
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
 from house_lsp.ledger.store import Ledger
 from house_lsp.rules.requests import tokens
 from house_lsp.workspace.paths import relative, state_folder
@@ -19,27 +20,27 @@ def carry(house: House, session: str, agent: str, source: str, *, at_work: bool)
     if os.path.isdir(state_folder(source)):
         ledger = Ledger(state_folder(source))
         with closing(ledger.db):
-            said = ledger.mixed(session, f.INVOKED, f.REQUESTED)
-    with house.transaction():
-        if not house.views.has("sessions", session):
-            house.ledger.append(session, f.STARTED, f.Started(agent=agent))
-        requests = [fact.seq for fact in said if fact.type == f.REQUESTED.name]
-        heard = len(house.ledger.of(session, f.REQUESTED))
+            said = ledger.of_types(session, facts.INVOKED, facts.REQUESTED)
+    with transaction(house) as tx:
+        if not house.views.has("session", session):
+            tx.append(session, facts.STARTED, facts.Started(agent=agent))
+        requests = [fact.seq for fact in said if fact.type == facts.REQUESTED.name]
+        heard = len(house.ledger.of(session, facts.REQUESTED))
         if heard >= len(requests):
             return
         for fact in said:
             if heard and fact.seq <= requests[heard - 1]:
                 continue
-            if fact.type == f.INVOKED.name:
-                invoked = f.Invoked(mode=fact.data["mode"], steps_cap=None, wait=False, driven=False)
-                house.ledger.append(session, f.INVOKED, invoked)
+            if fact.type == facts.INVOKED.name:
+                invoked = facts.Invoked(mode=fact.data["mode"], steps_cap=None, wait=False, driven=False)
+                tx.append(session, facts.INVOKED, invoked)
             else:
-                house.ledger.append(session, f.REQUESTED, _in_any_worktree(fact.data, source))
+                tx.append(session, facts.REQUESTED, _in_any_worktree(fact.data, source))
         if at_work and not house.views.session(session).in_leg:
-            house.ledger.append(session, f.LEG_STARTED, f.LegStarted(steps=None))
+            tx.append(session, facts.LEG_STARTED, facts.LegStarted(steps=None))
 
 
-def _in_any_worktree(request: f.Requested, source: str) -> f.Requested:
+def _in_any_worktree(request: facts.Requested, source: str) -> facts.Requested:
     """A file that was given by its absolute path is the same file in another worktree."""
     links = {token: path for token in tokens.candidates(request["text"]) if (path := relative(source, token))}
     links |= request.get("links", {})

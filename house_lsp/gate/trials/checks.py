@@ -1,7 +1,7 @@
 """Checks run on a trial before anyone is asked, so that nobody reviews a broken change."""
 
+from house_lsp.gate.draft import Draft
 from house_lsp.gate.house import House
-from house_lsp.gate.trials.drafts import Draft
 from house_lsp.rules.change import Version
 from house_lsp.rules.config.policy import Policy, matches
 from house_lsp.rules.edits.syntax import syntax_error

@@ -4,51 +4,28 @@ import os
 import re
 import stat
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.errors import CallError
+from house_lsp.gate.draft import Draft, DraftFile
 from house_lsp.gate.house import House
+from house_lsp.ledger.records import KeptProposal
 from house_lsp.platform import slashed
-from house_lsp.rules.change import UNREAD, Change, Version
+from house_lsp.platform.files import new_file_mode
+from house_lsp.rules.change import Change, Version
 from house_lsp.rules.edits import repair
 from house_lsp.rules.edits.find_replace import Pair, apply_pairs, as_body_of
 from house_lsp.rules.states import Operation
 from house_lsp.rules.text import decode, encode
-from house_lsp.workspace.disk import is_file, new_file_mode
+from house_lsp.workspace.disk import is_file
 from house_lsp.workspace.paths import Target
 
-_UNKNOWN = f"{UNREAD}unknown"
 _BY_COMMAND = "For other text, use a command that writes the file's own encoding. If you don't know it, ask."
 
 
-class Item(NamedTuple):
-    """One file of a draft. A patch mixes operations."""
-
-    operation: Operation
-    target: Target
-    change: Change
-
-
-class Draft(NamedTuple):
-    """A change that is not yet recorded. Its contents are already stored."""
-
-    operation: Operation
-    items: Sequence[Item]
-    command: str = ""
-    scaffold: bool = False
-    removed_folders: Sequence[str] = ()
-    made_folders: Sequence[str] = ()
-    repairs: repair.Proposal | None = None
-    unsure: str = ""
-    beside: Sequence[str] = ()
-
-    @property
-    def changes(self) -> list[Change]:
-        return [item.change for item in self.items]
-
-
 def make(house: House, path: str, content: str | None, *, force: bool = False) -> Draft:
+    """A new file. With no `content` it is a scaffold, and with `force` it may replace one."""
+
     def body(existing: str | None) -> str:
         if existing is not None and not force:
             raise CallError(f"{path} already exists. Use `edit`, or pass `force` to replace it whole.")
@@ -58,10 +35,13 @@ def make(house: House, path: str, content: str | None, *, force: bool = False) -
 
 
 def implement(house: House, path: str, content: str) -> Draft:
+    """A whole new body for a file, which may not exist yet."""
     return Draft("implement", [rewrite(house, "implement", path, lambda old: _whole_body(path, old, content))])
 
 
 def edit(house: House, path: str, pairs: Sequence[Pair]) -> Draft:
+    """Find-and-replace pairs in an existing file."""
+
     def body(existing: str | None) -> str:
         if existing is None:
             raise CallError(f"{path} doesn't exist. Use `make` to create it.")
@@ -79,7 +59,9 @@ def mend(house: House, session: str, path: str, pairs: Sequence[Pair], source: r
     if not house.contents.has(source.sha256):
         raise CallError("That proposal's bytes are no longer kept. Send the whole body with `implement`.")
     body = apply_pairs(decode(house.contents.get(source.sha256)), pairs)
-    return Draft("edit", [rewrite(house, "edit", path, lambda _: body)], repairs=bound)
+    return Draft(
+        "edit", [rewrite(house, "edit", path, lambda _: body)], repairs=KeptProposal(bound.depth, bound.unasked)
+    )
 
 
 def move(house: House, path: str, to: str) -> Draft:
@@ -96,8 +78,8 @@ def move(house: House, path: str, to: str) -> Draft:
     return Draft(
         "move",
         [
-            Item("move", source, Change(source.path, moving, None)),
-            Item("move", destination, Change(destination.path, replaced, moving, source.path)),
+            DraftFile("move", source, Change(source.path, moving, None)),
+            DraftFile("move", destination, Change(destination.path, replaced, moving, source.path)),
         ],
     )
 
@@ -106,10 +88,10 @@ def delete(house: House, path: str) -> Draft:
     target = house.locate(path, follow=False)
     if target.outside:
         return Draft("delete", [_refused("delete", target)])
-    return Draft("delete", [Item("delete", target, Change(target.path, _existing(house, target.path), None))])
+    return Draft("delete", [DraftFile("delete", target, Change(target.path, _existing(house, target.path), None))])
 
 
-def rewrite(house: House, operation: Operation, path: str, body: Callable[[str | None], str]) -> Item:
+def rewrite(house: House, operation: Operation, path: str, body: Callable[[str | None], str]) -> DraftFile:
     """Give a text file the body that is computed from its present text, which is None for a new file."""
     target = house.locate(path)
     if target.outside:
@@ -126,21 +108,22 @@ def rewrite(house: House, operation: Operation, path: str, body: Callable[[str |
         raise CallError(f"The new {path} would be over {limits.size(limits.TEXT_BYTES)}. Use a command.")
     before = Version(house.contents.put(old), status.st_mode) if old is not None and status else None
     after = Version(house.contents.put(new), before.mode if before else new_file_mode())
-    return Item(operation, target, Change(target.path, before, after))
+    return DraftFile(operation, target, Change(target.path, before, after))
 
 
-def by_path(house: House, operation: Operation, path: str, *, keep: bool = True) -> Item:
+def by_path(house: House, operation: Operation, path: str, *, keep: bool = True) -> DraftFile:
     """An outside agent's write whose bytes the house can't work out. It is still judged."""
     target = house.locate(path)
     if target.outside:
         return _refused(operation, target)
     before = (house.disk.keep if keep else house.disk.version)(target.path)
-    after = Version(_UNKNOWN, before.mode if before else new_file_mode())
-    return Item(operation, target, Change(target.path, before, after))
+    after = Version.unpredicted(before.mode if before else new_file_mode())
+    return DraftFile(operation, target, Change(target.path, before, after))
 
 
 def of_command(command: str, changes: Sequence[Change]) -> Draft:
-    items = [Item("run", Target(change.path, change.path), change) for change in changes]
+    """What a command changed, or would change."""
+    items = [DraftFile("run", Target(change.path, change.path), change) for change in changes]
     return Draft("run", items, command)
 
 
@@ -177,11 +160,11 @@ def _is_utf8(text: str) -> bool:
     return text.isascii() or not re.search("[\udc80-\udcff]", text)
 
 
-def _refused(operation: Operation, target: Target) -> Item:
+def _refused(operation: Operation, target: Target) -> DraftFile:
     """Nothing outside the workspace is read, so the report holds only whether something is there."""
-    unknown = Version(_UNKNOWN, stat.S_IFREG)
+    unknown = Version.unpredicted(stat.S_IFREG)
     before = unknown if os.path.lexists(target.path) else None
-    return Item(operation, target, Change(target.path, before, None if operation == "delete" else unknown))
+    return DraftFile(operation, target, Change(target.path, before, None if operation == "delete" else unknown))
 
 
 def _existing(house: House, path: str) -> Version:
@@ -203,6 +186,6 @@ def _require_folders(house: House, path: str) -> None:
 
 def _proposal_at(house: House, seq: int) -> repair.Proposal | None:
     trial = house.views.trial_at(seq)
-    if trial is None or trial.settled is None or "depth" not in trial.settled.data:
+    if trial is None or trial.proposal is None:
         return None
-    return repair.Proposal(trial.session, trial.changes[0], trial.settled.data["depth"], trial.settled.data["unasked"])
+    return repair.Proposal(trial.session, trial.changes[0], *trial.proposal)

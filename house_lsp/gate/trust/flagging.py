@@ -3,32 +3,41 @@
 from collections.abc import Sequence
 
 from house_lsp.gate.house import House
-from house_lsp.gate.trust.instructions import Said
+from house_lsp.gate.trust.instructions import Instructions
+from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.change import Change
 from house_lsp.rules.flags.detect import asks, flags
 from house_lsp.rules.flags.records import Edit, Flag
 
 
 def flags_of(house: House, changes: Sequence[Change]) -> dict[str, list[Flag]]:
-    sources = {change.path: change.before for change in changes if change.after is None}
-    moved = {change.moved_from for change in changes} & sources.keys()
+    """The flags of each file that has any. A move is one edit, at its destination."""
+    deleted = {change.path: change.before for change in changes if change.after is None}
+    moved = {change.moved_from for change in changes} & deleted.keys()
     edits = []
-    for change in (change for change in changes if change.path not in moved):
+    for change in changes:
+        if change.path in moved:
+            continue
         origin = change.moved_from if change.moved_from in moved else None
-        versions = sources[origin] if origin else change.before, change.after
-        before, after = (house.text_of(change.path, version) for version in versions)
-        # A file with no lines to read, such as a picture, has no flags.
-        if (before is None, after is None) == (versions[0] is None, versions[1] is None):
+        old = deleted[origin] if origin else change.before
+        before, after = house.text_of(change.path, old), house.text_of(change.path, change.after)
+        is_opaque = (old and before is None) or (change.after and after is None)
+        if not is_opaque:  # a file with no lines to read, such as a picture, has no flags
             edits.append(Edit(change.path, before, after, origin))
     return flags(edits)
 
 
-def asking(house: House, session: str, said: Said, change: Change, raised: Sequence[Flag]) -> list[Flag]:
-    def original() -> str | None:
-        path = change.moved_from or change.path
-        first = next((touch.change for touch in house.views.touches(path, session)), None)
-        if first and first.moved_from:
-            return house.text_of(path, first.after)
-        return house.text_of(path, first.before if first else change.before or house.disk.version(path))
+def worth_asking(
+    house: House, instructions: Instructions, change: Change, chain: Sequence[HistoryEntry], raised: Sequence[Flag]
+) -> list[Flag]:
+    """The raised flags that neither the request nor the session's own earlier work explains."""
 
-    return [flag for flag in raised if asks(flag, change.path, original, said.request)]
+    def text_before_session() -> str | None:
+        path = change.moved_from or change.path
+        landings = house.history.standing(path, instructions.session) if change.moved_from else chain
+        if not landings:
+            return house.text_of(path, change.before or house.disk.version(path))
+        first = landings[0].change
+        return house.text_of(path, first.after if first.moved_from else first.before)
+
+    return [flag for flag in raised if asks(flag, change.path, text_before_session, instructions.request)]

@@ -1,52 +1,91 @@
 """All that the person has said to a session, as it bears on one file after another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple, assert_never
 
 from house_lsp.gate.house import House
-from house_lsp.ledger import facts as f
-from house_lsp.ledger.history import Wanted
-from house_lsp.ledger.views import Touch
+from house_lsp.ledger import facts
+from house_lsp.ledger.facts import Fact
+from house_lsp.ledger.history import HistoryEntry
+from house_lsp.ledger.records import Approved, Denied, Replied, decode_answer
 from house_lsp.rules.change import Version
-from house_lsp.rules.decision.standing import Agreed, Prompted, Reply, Standing, Word, standing
+from house_lsp.rules.decision.standing import FileAnswer, GoAhead, NewRequest, Standing, Statement, standing
 from house_lsp.rules.requests.fences import is_fence
 from house_lsp.rules.requests.naming import Mention, Request, Subject, mention
+from house_lsp.rules.states import Scope
 from house_lsp.rules.text import fold
 from house_lsp.workspace.index.store import Folders
 
 
-class Said:
-    """`agreeing` is whether a go-ahead counts."""
+class _Words(NamedTuple):
+    """A request, or a reply to the agent's own question. `agrees_to` is the proposal that a go-ahead accepts."""
+
+    request: Request
+    agrees_to: str
+    starts_prompt: bool
+
+
+class _YesOrNo(NamedTuple):
+    """An answer about files, or a keep or an undo that counts as one. `files` says whether each change was grave."""
+
+    yes: bool
+    scope: Scope
+    files: Mapping[str, bool]
+
+
+class _Comment(NamedTuple):
+    path: str
+    text: str
+
+
+class _Instruction(NamedTuple):
+    seq: int
+    at: str
+    said: _Words | _YesOrNo | _Comment
+
+
+class Instructions:
+    """A session's requests, answers, keeps, undos and comments. With `agreeing`, a go-ahead counts too."""
 
     def __init__(self, house: House, session: str, agreeing: bool = False) -> None:
-        self._house, self._session, self._agreeing = house, session, agreeing
-        self._facts = house.ledger.mixed(session, f.REQUESTED, f.QUESTION_ANSWERED, f.REVIEWED, f.COMMENTED)
-        self._last = next((fact for fact in reversed(self._facts) if fact.type == f.REQUESTED.name), None)
-        self.files_ending = cache(self._look_for)
+        self._house, self.session, self._agreeing = house, session, agreeing
+        said = house.ledger.of_types(session, facts.REQUESTED, facts.QUESTION_ANSWERED, facts.REVIEWED, facts.COMMENTED)
+        self._instructions = [_Instruction(fact.seq, fact.at, _decode(house, fact)) for fact in said]
+        self._last_request = next((fact for fact in reversed(said) if facts.REQUESTED.is_type_of(fact)), None)
+        self.files_ending = cache(self._find_files_ending)
 
-    def standing(self, path: str, now: Version | None, chain: Sequence[Touch], spelled: str = "") -> Standing:
-        """`chain` is the session's landings on the file, and `spelled` the way by which it was reached."""
-        words = [(fact.seq, word) for fact in self._facts for word in self._words(fact, path, spelled, now, chain)]
-        words += [(seq, self._unless_revoked(seq, Reply(path, True, "file"), path)) for seq, _ in self.covered(path)]
-        return standing(path, (word for _, word in sorted(words, key=lambda pair: pair[0])))
+    def standing(self, path: str, now: Version | None, chain: Sequence[HistoryEntry], spelled: str = "") -> Standing:
+        """What they add up to for a file. `chain` is the session's landings on it, and `spelled` the way to it."""
+        statements = [
+            (instruction.seq, statement)
+            for instruction in self._instructions
+            for statement in self._statements(instruction, path, spelled or path, now, chain)
+        ]
+        for entry in self.covered_by_prompt_yes(path):
+            statements.append((entry.seq, self._unless_revoked(entry.seq, FileAnswer(path, True, "file"), path)))
+        return standing(path, (statement for _, statement in sorted(statements, key=lambda pair: pair[0])))
 
-    def covered(self, path: str) -> list[tuple[int, str]]:
-        """The `seq` and the time of each landing that a yes for a whole prompt may have let through."""
-        if not any(fact.data.get("scope") == "prompt" for fact in self._facts):
+    def covered_by_prompt_yes(self, path: str) -> list[HistoryEntry]:
+        """The landings on a file that a yes for a whole prompt may have let through."""
+        if not any(isinstance(said, _YesOrNo) and said.scope == "prompt" for _, _, said in self._instructions):
             return []
-        landings = self._house.history.landings(Wanted(session=self._session), path)
-        return [(entry.seq, entry.at) for entry in landings if entry.reason == "approved" and not entry.asked]
+        landings = self._house.history.standing(path, self.session)
+        return [entry for entry in landings if entry.reason == "approved" and not entry.asked]
 
-    def yeses(self) -> Iterator[tuple[Reply, str]]:
+    def lasting_yeses(self) -> Iterator[tuple[FileAnswer, str]]:
         """Each yes that covers more than one change, with its time. One for an earlier prompt covers its own file."""
-        for fact in self._facts:
-            for reply in self._replies(fact):
-                over = reply.scope == "prompt" and self._last and self._last.seq > fact.seq
-                reply = self._unless_revoked(fact.seq, reply._replace(scope="file") if over else reply, reply.path)
-                if reply.yes and reply.scope != "once":
-                    yield reply, fact.at
+        for seq, at, said in self._instructions:
+            if not isinstance(said, _YesOrNo) or not said.yes:
+                continue
+            is_over = said.scope == "prompt" and self._last_request and self._last_request.seq > seq
+            for path, grave in said.files.items():
+                answer = self._unless_revoked(
+                    seq, FileAnswer(path, True, "file" if is_over else said.scope, grave), path
+                )
+                if answer.scope != "once":
+                    yield answer, at
 
     def is_revoked(self, seq: int, path: str) -> bool:
         """Whether a grant of that time has been ended since."""
@@ -54,71 +93,107 @@ class Said:
 
     @cached_property
     def request(self) -> str:
-        """The words that the agent now works on."""
-        since = [fact.data for fact in self._facts if self._last and fact.seq >= self._last.seq]
-        texts = (data.get(name) for data in since if "did" not in data for name in ("text", "agrees_to"))
+        """The words that the agent now works on: the last request, and all that was said since."""
+        texts = []
+        for seq, _, said in self._instructions:
+            if not self._last_request or seq < self._last_request.seq:
+                continue
+            if isinstance(said, _Words):
+                texts += [said.request.text if said.starts_prompt else "", said.agrees_to]
+            elif isinstance(said, _Comment):
+                texts.append(said.text)
         return "\n".join(filter(None, texts))
 
     @cached_property
-    def _revocations(self) -> list[f.Fact[f.Revoked]]:
-        return self._house.ledger.after(0, f.REVOKED)
+    def _revocations(self) -> list[Fact[facts.Revoked]]:
+        return self._house.ledger.after(0, facts.REVOKED)
 
     @cached_property
     def _refused(self) -> dict[int, set[str]]:
-        """The files of each no, by the `seq`. On a disk that ignores case, it holds for them in any letters."""
-        noes = {fact.seq: [one.path for one in self._replies(fact) if not one.yes] for fact in self._facts}
-        return {seq: set(map(self._house.disk.identity, paths)) for seq, paths in noes.items() if paths}
+        """The files of each no, by its `seq`. On a disk that ignores case, a no holds for them in any letters."""
+        noes = {seq: said for seq, _, said in self._instructions if isinstance(said, _YesOrNo) and not said.yes}
+        return {seq: set(map(self._house.disk.identity, no.files)) for seq, no in noes.items()}
 
     @cached_property
-    def _fences(self) -> bool:
-        return bool(self._last and is_fence(self._last.data["text"]))
+    def _is_fenced(self) -> bool:
+        return bool(self._last_request and is_fence(self._last_request.data["text"]))
 
-    def _words(
-        self, fact: f.Fact[Any], path: str, spelled: str, now: Version | None, chain: Sequence[Touch]
-    ) -> Iterator[Word]:
-        data = fact.data
-        if fact.type == f.COMMENTED.name and data["path"] == path:
-            yield Mention.ITSELF
-        for reply in self._replies(fact, path):
-            yield self._unless_revoked(fact.seq, reply, path)
-        if (refused := self._refused.get(fact.seq)) and self._house.disk.identity(path) in refused:
-            yield Reply(path, False)
-        if fact.type == f.REQUESTED.name:
-            yield Prompted(fact is self._last and self._fences)
-        if fact.type == f.REQUESTED.name or "links" in data:
-            then = next((touch.change.before for touch in chain if touch.turn > fact.seq), now)
-            request = Request(data.get("text") or data.get("answer", ""), data.get("links", {}))
-            mentions = (self._mention(request, name, then) for name in {path, spelled or path})
-            proposal = Request(data["agrees_to"], {}) if self._agreeing and "agrees_to" in data else None
-            if proposal and self._mention(proposal, path, then) in (Mention.ITSELF, Mention.BROADLY):
-                yield Agreed()
-            yield max(mentions, key=lambda found: found.value)
+    def _statements(
+        self, instruction: _Instruction, path: str, spelled: str, now: Version | None, chain: Sequence[HistoryEntry]
+    ) -> Iterator[Statement]:
+        seq, _, said = instruction
+        match said:
+            case _Comment():
+                if said.path == path:
+                    yield Mention.ITSELF
+            case _YesOrNo(yes=False):
+                if self._house.disk.identity(path) in self._refused[seq]:
+                    yield FileAnswer(path, False)
+            case _YesOrNo():
+                for answered in _files_that_bear_on(said, path):
+                    yield self._unless_revoked(seq, FileAnswer(answered, True, said.scope, said.files[answered]), path)
+            case _Words():
+                if said.starts_prompt:
+                    is_last = self._last_request is not None and seq == self._last_request.seq
+                    yield NewRequest(fences=is_last and self._is_fenced)
+                then = next((entry.change.before for entry in chain if entry.position > seq), now)
+                yield from self._mentions(said, path, spelled, then)
+            case _:
+                assert_never(said)
 
-    def _replies(self, fact: f.Fact[Any], path: str | None = None) -> Iterator[Reply]:
-        """Of an answer about many files, only this one and those that cover others can matter."""
-        data = fact.data
-        if fact.type == f.REVIEWED.name and (data["did"] == "kept" or self._house.history.stands(data["within"])):
-            yield from (Reply(one, data["did"] == "kept", "file") for one in data["deferred"] if path in (one, None))
-        files, scope = data.get("files", {}), data.get("scope", "once")
-        others = list(files) if scope == "folder" or path is None else list(files)[:1] if scope == "prompt" else []
-        for one in dict.fromkeys([*others, *([path] if path in files else ())]):
-            yield Reply(one, data["answer"] == "yes", scope, files[one])
+    def _mentions(self, words: _Words, path: str, spelled: str, then: Version | None) -> Iterator[Statement]:
+        """`then` is the file as it was when the words were said."""
+        if self._agreeing and words.agrees_to:
+            proposed = self._mention(Request(words.agrees_to, {}), path, then)
+            if proposed in (Mention.ITSELF, Mention.BROADLY):
+                yield GoAhead()
+        yield max((self._mention(words.request, name, then) for name in {path, spelled}), key=lambda found: found.value)
 
-    def _unless_revoked(self, seq: int, reply: Reply, path: str) -> Reply:
-        ended = reply.yes and (self.is_revoked(seq, path) or self.is_revoked(seq, reply.path))
-        return reply._replace(scope="once") if ended else reply
+    def _unless_revoked(self, seq: int, yes: FileAnswer, path: str) -> FileAnswer:
+        return yes._replace(scope="once") if self.is_revoked(seq, path) or self.is_revoked(seq, yes.path) else yes
 
     def _mention(self, request: Request, path: str, then: Version | None) -> Mention:
         subject = Subject(path, self._house.root, self.files_ending, lambda: self._house.text_of(path, then) or "")
         return mention(request, subject)
 
-    def _look_for(self, *endings: str) -> list[str]:
+    def _find_files_ending(self, *endings: str) -> list[str]:
         """The files whose folded path has one of the endings, from the index if it is no older than the request."""
-        if self._last and Folders.exist(self._house.state):
+        if self._last_request and Folders.exist(self._house.state):
             folders = Folders(self._house.state)
             with closing(folders.db):
-                if (folders.note("at") or "") >= self._last.at:
+                if (folders.note("at") or "") >= self._last_request.at:
                     return [path for ending in endings for path in folders.files_ending(ending)]
-        from house_lsp.workspace.ignore import walk
+        from house_lsp.workspace.ignore import walk  # the index usually answers, and a cold hook is spared this
 
         return list(walk(self._house.root, wanted=lambda path: fold(path).endswith(endings)))
+
+
+def _decode(house: House, fact: Fact[Any]) -> _Words | _YesOrNo | _Comment:
+    if facts.REQUESTED.is_type_of(fact):
+        request = Request(fact.data["text"], fact.data.get("links", {}))
+        return _Words(request, fact.data.get("agrees_to", ""), starts_prompt=True)
+    if facts.COMMENTED.is_type_of(fact):
+        return _Comment(fact.data["path"], fact.data["text"])
+    if facts.REVIEWED.is_type_of(fact):
+        is_keep = fact.data["did"] == "kept"
+        holds = is_keep or house.history.undo_stands(fact.data["within"])
+        return _YesOrNo(is_keep, "file", dict.fromkeys(fact.data["deferred"] if holds else (), False))
+    match answer := decode_answer(fact.data):
+        case Replied():
+            return _Words(Request(answer.text, answer.links), answer.agrees_to, starts_prompt=False)
+        case Approved():
+            return _YesOrNo(True, answer.scope, answer.files)
+        case Denied():
+            return _YesOrNo(False, "once", answer.files)
+        case _:
+            assert_never(answer)
+
+
+def _files_that_bear_on(yes: _YesOrNo, path: str) -> list[str]:
+    """Of a yes to many files, only the file itself and those whose yes covers others can matter."""
+    covering = []
+    if yes.scope == "folder":
+        covering = list(yes.files)
+    elif yes.scope == "prompt":
+        covering = list(yes.files)[:1]
+    return [*covering, path] if path in yes.files and path not in covering else covering

@@ -18,8 +18,8 @@ from house_lsp.workspace.watch import resident_process
 _DROPPED = ".dropped"
 
 
-class Known(NamedTuple):
-    """`root` is None for a record that only the first release has opened, since that one didn't note it."""
+class StoredWorkspace(NamedTuple):
+    """A workspace that has a record in the folder `state`. `root` is None if the record doesn't say whose it is."""
 
     root: str | None
     state: str
@@ -50,27 +50,25 @@ class Known(NamedTuple):
         return 0
 
 
-def workspaces(likely: Iterable[str] = ()) -> list[Known]:
-    """`likely` are roots known by other means, which may give a name to a record that has none."""
-    guesses = {state_folder(root): root for root in likely}
+def workspaces() -> list[StoredWorkspace]:
     states = [slashed.join(state_home(), name) for name in _names() if not name.endswith(_DROPPED)]
-    found = [Known(_noted_root(state) or guesses.get(state), state) for state in states]
-    return sorted(found, key=lambda one: (one.root is None, one.root, one.state))
+    found = [StoredWorkspace(_noted_root(state), state) for state in states]
+    return sorted(found, key=lambda workspace: (workspace.root is None, workspace.root, workspace.state))
 
 
-def stop_residents(records: Iterable[Known]) -> None:
-    for known in records:
-        resident_process.stop(known.state)
+def stop_residents(records: Iterable[StoredWorkspace]) -> None:
+    for workspace in records:
+        resident_process.stop(workspace.state)
 
 
-def drop(known: Known) -> None:
+def drop(workspace: StoredWorkspace) -> None:
     """The record goes whole or not at all: a ledger without its contents would offer undos that it can't do."""
-    resident_process.stop(known.state)
-    if Presences(known.state).any_alive():
-        where = known.root or known.state
+    resident_process.stop(workspace.state)
+    if Presences(workspace.state).any_alive():
+        where = workspace.root or workspace.state
         raise HouseError(f"an editor or an agent is still at work in {where}, so its record stays. Close it first.")
-    remove_tree(known.state + _DROPPED)
-    os.rename(known.state, known.state + _DROPPED)
+    remove_tree(workspace.state + _DROPPED)
+    os.rename(workspace.state, workspace.state + _DROPPED)
     for name in _names():
         if name.endswith(_DROPPED):
             remove_tree(os.path.join(state_home(), name))

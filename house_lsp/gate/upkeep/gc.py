@@ -11,12 +11,12 @@ from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.review import hunks, keep
-from house_lsp.gate.review.replay import finding, replays
-from house_lsp.ledger import facts as f
+from house_lsp.gate.review.replay import finder_for, replays
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
 from house_lsp.ledger.contents import MissingContentError
 from house_lsp.ledger.database import damaged
 from house_lsp.ledger.history import WAITING
-from house_lsp.ledger.marks import Mark
 from house_lsp.ledger.schema import FORMAT
 from house_lsp.ledger.store import timestamp
 from house_lsp.rules.text import counted
@@ -24,29 +24,32 @@ from house_lsp.workspace.index.store import Folders
 from house_lsp.workspace.sandbox.overlay import remove_tree
 
 KEEP_DAYS = 30
-_WEIGHED = Mark[float]("contents-weighed")
-_WEIGHING_SECONDS = 600
 _DAY = 86_400
 # Contents are stored before the fact that names them, so a young one may be about to be named.
 _GRACE_SECONDS = 3600
 
 
-class Collected(NamedTuple):
+class CollectedGarbage(NamedTuple):
     dropped: int
     bytes: int
     kept: int
 
 
-def collect(house: House, days: int = KEEP_DAYS) -> Collected:
+def collect_garbage(house: House, days: int = KEEP_DAYS) -> CollectedGarbage:
     """Drop every content that no open question, no trial of the last days and no indexed file needs."""
     old = time.time() - _GRACE_SECONDS
-    needed = _of_trials(house, days) | _of_review(house, days)
+    needed = _needed_by_trials(house, days) | _needed_by_review(house, days)
     if Folders.exist(house.state):
         folders = Folders(house.state)
         # Under the index's lock, no command's earlier bytes are on their way from the index to a trial.
         with closing(folders.db), folders.db.transaction():
-            needed |= {*folders.all_kept(), *_of_trials(house, days)}
-            needed |= {side.digest for one in in_flight.unjudged(house) for side in (one.before, one.after) if side}
+            needed |= {*folders.all_kept(), *_needed_by_trials(house, days)}
+            needed |= {
+                side.digest
+                for change in in_flight.unjudged_changes(house)
+                for side in (change.before, change.after)
+                if side
+            }
     contents, sizes = house.contents, []
     pieces = {digest: contents.pieces(digest) for digest in contents.digests()}
     # Lists go first, and one that stays needs its pieces.
@@ -56,15 +59,15 @@ def collect(house: House, days: int = KEEP_DAYS) -> Collected:
         if pieces[digest] and contents.has(digest):
             needed.update(pieces[digest])
     _remove_leftovers(house)
-    return Collected(len(sizes), sum(sizes), len(pieces) - len(sizes))
+    return CollectedGarbage(len(sizes), sum(sizes), len(pieces) - len(sizes))
 
 
-def shrink_to_cap(house: House) -> None:
+def shrink_to_limit(house: House) -> None:
     """Keep fewer and fewer days, until the contents are within their limit or only what is needed is left."""
     for days in (KEEP_DAYS, 7, 1, 0):
         if house.contents.total_size() <= limits.CONTENTS_BYTES:
             return
-        collect(house, days)
+        collect_garbage(house, days)
 
 
 def describe_ledger(house: House) -> str:
@@ -86,7 +89,7 @@ def check_ledger(house: House) -> None:
 
 def check_contents(house: House) -> int:
     """Hash what open questions and recent undos need, and return how many contents that is."""
-    needed, lost = _of_trials(house, KEEP_DAYS), 0
+    needed, lost = _needed_by_trials(house, KEEP_DAYS), 0
     for digest in needed:
         try:
             for _ in house.contents.chunks(digest):
@@ -101,29 +104,29 @@ def check_contents(house: House) -> int:
     return len(needed)
 
 
-def _of_trials(house: House, days: int) -> set[str]:
-    ids = {question.trial for question in house.views.open_questions()} | set(_recent(house, days))
+def _needed_by_trials(house: House, days: int) -> set[str]:
+    ids = {question.trial for question in house.views.open_questions()} | set(_recent_trials(house, days))
     changes = (change for id in ids if id for change in house.views.trial(id).changes)
     return {side.digest for change in changes for side in (change.before, change.after) if side and side.is_hashed}
 
 
-def _of_review(house: House, days: int) -> set[str]:
+def _needed_by_review(house: House, days: int) -> set[str]:
     """What a recent undo wrote, and the history of all that still shows in the review, however old."""
     since = timestamp(max(0, time.time() - days * _DAY))
-    undos = (fact for fact in house.ledger.after(0, f.UNDONE, f.REDONE) if fact.at >= since)
-    changes = [change for fact in undos for change in f.changes_of(fact.data["report"])]
-    for replay in replays(house, house.history.paths(WAITING), finding(house, WAITING)):
+    undos = (fact for fact in house.ledger.after(0, facts.UNDONE, facts.REDONE) if fact.at >= since)
+    changes = [change for fact in undos for change in facts.changes_of(fact.data["report"])]
+    for replay in replays(house, house.history.paths(WAITING), finder_for(house, WAITING)):
         if any(hunks.shown_by(replay.to_now(), WAITING)):
             changes += [entry.change for entry in replay.history]
         elif old := [entry for entry in replay.wanted.values() if entry.at < since]:
-            with house.transaction():  # nothing is left of these, and their bytes are about to go
-                keep.record(house, [], "house gc", old)
+            with transaction(house) as tx:  # nothing is left of these, and their bytes are about to go
+                keep.record_keep(tx, [], "house gc", old)
     return {side.digest for change in changes for side in (change.before, change.after) if side}
 
 
-def _recent(house: House, days: int) -> Iterator[str]:
+def _recent_trials(house: House, days: int) -> Iterator[str]:
     since = timestamp(max(0, time.time() - days * _DAY))
-    for kind in (f.TRIAL_RECORDED, f.TRIAL_LANDED):
+    for kind in (facts.TRIAL_RECORDED, facts.TRIAL_LANDED):
         yield from (fact.data["trial"] for fact in house.ledger.select("type = ? AND at >= ?", kind.name, since))
 
 
@@ -136,12 +139,3 @@ def _remove_leftovers(house: House) -> None:
             for entry in list(os.scandir(folder)):
                 if entry.name.startswith(prefix) and entry.stat().st_mtime < time.time() - _DAY:
                     (remove_tree if entry.is_dir() else os.unlink)(entry.path)
-
-
-def collect_garbage_if_due(house: House) -> None:
-    """Now and then, see that the house's contents are within their limit."""
-    last = _WEIGHED.get(house.marks)
-    if last is None or time.time() - last >= _WEIGHING_SECONDS:
-        _WEIGHED.set(house.marks, "", time.time())
-        if last:
-            shrink_to_cap(house)

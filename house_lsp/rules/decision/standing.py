@@ -3,17 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple, get_args
 
+from house_lsp.rules.decision.outcome import Exclusion
 from house_lsp.rules.requests.naming import Mention
 from house_lsp.rules.states import Scope
 
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 
-BY_REQUEST = "is excluded by your request"
-BY_NO = "is a file that you said no to"
-BY_FENCE = "is outside the files that your request limits the work to"
 
-
-class Reply(NamedTuple):
+class FileAnswer(NamedTuple):
     """A yes or a no to one file of a question."""
 
     path: str
@@ -22,23 +19,23 @@ class Reply(NamedTuple):
     grave: bool = False
 
 
-class Prompted(NamedTuple):
+class NewRequest(NamedTuple):
     """A request begins. It `fences` if it forbids every file that it doesn't name."""
 
     fences: bool = False
 
 
-class Agreed:
+class GoAhead:
     """The agent's last message named the file, and the person said to go ahead."""
 
 
-Word = Mention | Reply | Prompted | Agreed
+Statement = Mention | FileAnswer | NewRequest | GoAhead
 
 
 class Standing(NamedTuple):
-    """`excluded` is the reason in words, or empty."""
+    """What the person has said about one file, all told. A file may be named by its folder, and not `named_itself`."""
 
-    excluded: str = ""
+    excluded: Exclusion | None = None
     named: bool = False
     named_itself: bool = False
     approved: bool = False
@@ -49,42 +46,43 @@ class Standing(NamedTuple):
     @property
     def forbidden(self) -> bool:
         """Whether the person spoke against this very file."""
-        return self.excluded in (BY_REQUEST, BY_NO)
+        return self.excluded in ("ban", "denial")
 
 
-def standing(path: str, words: Iterable[Word]) -> Standing:
+def standing(path: str, statements: Iterable[Statement]) -> Standing:
+    """Add up the statements in order. A later one overrides an earlier."""
     now, fenced = Standing(), False
-    for word in words:
-        if isinstance(word, Prompted):
-            now, fenced = now._replace(for_prompt=False), word.fences
-        elif isinstance(word, Agreed):
+    for statement in statements:
+        if isinstance(statement, NewRequest):
+            now, fenced = now._replace(for_prompt=False), statement.fences
+        elif isinstance(statement, GoAhead):
             now, fenced = now._replace(agreed=True), False
-        elif isinstance(word, Reply):
-            now, fenced = _after_reply(now, path, word), fenced and word.path != path
-        elif word is Mention.EXCLUDED:
-            now = Standing(excluded=BY_REQUEST)
-        elif word is not Mention.NONE:
-            itself = now.named_itself or word is Mention.ITSELF
-            now, fenced = now._replace(excluded="", named=True, named_itself=itself), False
-    return now._replace(excluded=now.excluded or BY_FENCE) if fenced else now
+        elif isinstance(statement, FileAnswer):
+            now, fenced = _after_answer(now, path, statement), fenced and statement.path != path
+        elif statement is Mention.EXCLUDED:
+            now = Standing(excluded="ban")
+        elif statement is not Mention.NONE:
+            itself = now.named_itself or statement is Mention.ITSELF
+            now, fenced = now._replace(excluded=None, named=True, named_itself=itself), False
+    return now._replace(excluded=now.excluded or "fence") if fenced else now
 
 
-def _after_reply(now: Standing, path: str, reply: Reply) -> Standing:
-    if reply.path == path:
-        if not reply.yes:
-            return Standing(BY_NO, now.named, now.named_itself)
+def _after_answer(now: Standing, path: str, answer: FileAnswer) -> Standing:
+    if answer.path == path:
+        if not answer.yes:
+            return Standing("denial", now.named, now.named_itself)
         # Only a yes to this very file lifts a no: one for its folder was given with another in view.
-        now = now._replace(excluded="")
-    if reply.yes and _covers(reply, path):
-        return now._replace(approved=True, approved_grave=now.approved_grave or reply.grave)
-    return now._replace(for_prompt=True) if reply.yes and reply.scope == "prompt" else now
+        now = now._replace(excluded=None)
+    if answer.yes and _covers(answer, path):
+        return now._replace(approved=True, approved_grave=now.approved_grave or answer.grave)
+    return now._replace(for_prompt=True) if answer.yes and answer.scope == "prompt" else now
 
 
-def _covers(reply: Reply, path: str) -> bool:
-    if reply.scope == "once":
+def _covers(answer: FileAnswer, path: str) -> bool:
+    if answer.scope == "once":
         return False
-    folder = folder_of(reply.path)
-    return reply.path == path or (reply.scope == "folder" and path.startswith(f"{folder}/"))
+    folder = folder_of(answer.path)
+    return answer.path == path or (answer.scope == "folder" and path.startswith(f"{folder}/"))
 
 
 def folder_of(path: str) -> str:

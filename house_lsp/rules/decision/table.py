@@ -1,18 +1,28 @@
 """The gate's table. For each file, the first line that applies decides."""
 
-from typing import Final, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from house_lsp.rules.change import Effects
-from house_lsp.rules.decision.birth import NOT_MADE, Birth
+from house_lsp.rules.decision.birth import Birth
+from house_lsp.rules.decision.outcome import ALLOW, ASK, REFUSE, Decision, Doubt, Exclusion
 from house_lsp.rules.decision.standing import Standing
-from house_lsp.rules.states import Mode, Outcome, Reason
+from house_lsp.rules.states import Mode
 
-ALLOW: Final = "allow"
-ASK: Final = "ask"
-REFUSE: Final = "refuse"
+_EXCLUSIONS: dict[Exclusion, str] = {
+    "ban": "is excluded by your request",
+    "denial": "is a file that you said no to",
+    "fence": "is outside the files that your request limits the work to",
+}
+_DOUBTS: dict[Doubt, str] = {
+    "was_here": "was here before this session",
+    "changed_since": "changed since this session left it",
+    "another_session": "was created by another session",
+    "link": "is a link",
+    "too_large": "is too large to prove unchanged",
+}
 
 
-class Task(Protocol):
+class TaskEvidence(Protocol):
     """What trust by task knows of a file. Finding out is slow, so the table asks only when it gets that far."""
 
     def companion_of(self) -> str:
@@ -40,27 +50,21 @@ class Situation(NamedTuple):
     # What the change does that is worth a question, as words that follow "it".
     flagged: str = ""
     # None unless gate.trust is "task".
-    task: Task | None = None
-
-
-class Decision(NamedTuple):
-    """`why` follows the path in a sentence."""
-
-    outcome: Outcome
-    reason: Reason
-    why: str
+    task: TaskEvidence | None = None
 
 
 def decide(file: Situation, mode: Mode = "auto") -> Decision:
+    """Go down the table: what must ask, what was permitted, trust by task, and then what settings let through."""
     decision = _guards(file, mode) or _permissions(file) or _by_task(file) or _leftovers(file, mode)
     if decision is None:
-        return Decision(ASK, "target_not_named", _doubt(file))
+        return Decision(ASK, "target_not_named", _why_not_allowed(file), file.birth.doubt or "")
     if decision.outcome == ALLOW and mode not in ("auto", "review"):
         return Decision(ASK, "mode_ask", f"{decision.why}, but this run asks about everything")
     return decision
 
 
 def _guards(file: Situation, mode: Mode) -> Decision | None:
+    """The lines that ask or refuse, whatever else is true of the file."""
     if file.outside:
         return Decision(REFUSE, "outside", "is outside the workspace, or in the house's own state")
     if file.protected:
@@ -68,7 +72,7 @@ def _guards(file: Situation, mode: Mode) -> Decision | None:
     if file.unsaved:
         return Decision(ASK, "unsaved", "has unsaved changes in an editor")
     if file.standing.excluded:
-        return Decision(ASK, "excluded", file.standing.excluded)
+        return Decision(ASK, "excluded", _EXCLUSIONS[file.standing.excluded], file.standing.excluded)
     if not file.readable:
         return Decision(ASK, "config", "can't be judged until house.toml is mended")
     if file.flagged and (file.task or mode == "review"):
@@ -77,6 +81,7 @@ def _guards(file: Situation, mode: Mode) -> Decision | None:
 
 
 def _permissions(file: Situation) -> Decision | None:
+    """What the person named or approved, and what is the session's own."""
     does, standing = file.effects, file.standing
     mild = not does.grave
     if file.only_arrives:
@@ -107,6 +112,7 @@ def _by_task(file: Situation) -> Decision | None:
 
 
 def _leftovers(file: Situation, mode: Mode) -> Decision | None:
+    """What no permission covers, and a setting or a yes for the whole prompt lets through."""
     if file.effects.grave:
         return None
     if file.policy_allows or (file.effects.whole_body and file.overwrite_allowed):
@@ -118,15 +124,9 @@ def _leftovers(file: Situation, mode: Mode) -> Decision | None:
     return None
 
 
-def _doubt(file: Situation) -> str:
+def _why_not_allowed(file: Situation) -> str:
     if file.birth.doubt:
-        return file.birth.doubt
+        return _DOUBTS[file.birth.doubt]
     if file.birth.brought:
         return "is this session's own file, but that only lets it be amended"
-    return "would be a link" if file.effects.grave else NOT_MADE
-
-
-def outcome_of(decisions: list[Decision]) -> Outcome:
-    """A trial lands whole or not at all, so its strictest decision speaks for it."""
-    outcomes = {decision.outcome for decision in decisions}
-    return REFUSE if REFUSE in outcomes else ASK if ASK in outcomes else ALLOW
+    return "would be a link" if file.effects.grave else "was not created by this session"

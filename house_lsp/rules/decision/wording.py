@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from house_lsp.rules.change import Change
-from house_lsp.rules.decision import birth, standing
-from house_lsp.rules.decision.table import Decision
+from house_lsp.rules.decision.outcome import Decision
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import clip, counted
 
@@ -39,20 +38,22 @@ _COVERS = {
     "file": "{files} for the rest of the session",
     "prompt": "{files}, and the agent's edits to other files until your next prompt",
 }
+# By a decision's reason, or else by its cause.
+# By a decision's reason, or else by its cause.
 _BECAUSE = {
     "protected": "You are asked about every change to {}, as with any protected file",
     "unsaved": "An editor has unsaved changes to {}",
     "config": "house.toml has a mistake, so you are asked about every change until it is mended",
     "mode_ask": "The mode is ask, so you are asked about every change",
-    standing.BY_REQUEST: "Your prompt said to leave {} alone",
-    standing.BY_NO: "You said no to {} earlier",
-    standing.BY_FENCE: "Your prompt limits the work to certain files, and doesn't mention {}",
-    birth.CHANGED: "Your prompt didn't mention {}, and someone has changed what the agent wrote there",
-    birth.ANOTHER: "Your prompt didn't mention {}, which another session created",
+    "ban": "Your prompt said to leave {} alone",
+    "denial": "You said no to {} earlier",
+    "fence": "Your prompt limits the work to certain files, and doesn't mention {}",
+    "changed_since": "Your prompt didn't mention {}, and someone has changed what the agent wrote there",
+    "another_session": "Your prompt didn't mention {}, which another session created",
 }
 
 
-class Asked(NamedTuple):
+class AskedFile(NamedTuple):
     """One file of a question. `lines` are those added and removed, where they are known."""
 
     change: Change
@@ -62,7 +63,7 @@ class Asked(NamedTuple):
     lines: tuple[int, int] | None = None
 
 
-def question(agent: str, files: Sequence[Asked], more: int, command: str, happened: bool) -> list[str]:
+def question(agent: str, files: Sequence[AskedFile], more: int, command: str, happened: bool) -> list[str]:
     """Its sentences, with no full stops: what the agent wants or did, why the person is asked, and the flags."""
     moved = {file.change.moved_from for file in files}
     deeds = [_deed(file, happened) for file in files if file.change.after or file.change.path not in moved]
@@ -93,7 +94,7 @@ def covers(scope: Scope, count: int, happened: bool = False) -> str:
     return f"{'Keeping it' if happened else 'A yes'} covers {what}"
 
 
-def _deed(file: Asked, happened: bool) -> str:
+def _deed(file: AskedFile, happened: bool) -> str:
     change, (added, removed) = file.change, file.lines or (0, 0)
     path, size = change.path, f" (+{added} −{removed})" if added or removed else ""
     if change.after is None:
@@ -112,12 +113,12 @@ def _deed(file: Asked, happened: bool) -> str:
     return verbs[happened] + size
 
 
-def _because(file: Asked) -> str:
-    _, reason, why = file.decision
+def _because(file: AskedFile) -> str:
+    reason, cause = file.decision.reason, file.decision.cause
     if reason == "target_not_named" and file.grave:
         return "Your prompt didn't name {}"
     usual = "Your prompt didn't mention {}" if reason == "target_not_named" else ""
-    return _BECAUSE.get(reason) or _BECAUSE.get(why, usual)
+    return _BECAUSE.get(reason) or _BECAUSE.get(cause, usual)
 
 
 def _joined(parts: Sequence[str], word: str) -> str:

@@ -5,36 +5,23 @@ from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple
 
 from house_lsp.rules.change import Change, Version
+from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.hunks import Hunk, differences, split_lines
-from house_lsp.rules.diff.weave import Run, Source, Stitch, Weave
+from house_lsp.rules.diff.weave import ChangeId, Stitch, TracedHunk, Weave
 
 # What has no lines, such as a picture or a link, is one line: this and its digest. No bytes decode to this.
 _OPAQUE = "\ud800"
 
-Read = Callable[[Version], str | None]
+ReadText = Callable[[Version], str | None]
 
 
-class Body(NamedTuple):
-    """A file that exists. It has `lines` if it is text, and otherwise a `digest`."""
-
-    path: str
-    mode: int
-    lines: list[str]
-    digest: str = ""
-
-    @property
-    def is_whole(self) -> bool:
-        """False where one person's lines would have to join another's picture."""
-        return not (self.digest and self.lines)
+class NetChange(NamedTuple):
+    before: FileBody | None
+    after: FileBody | None
+    runs: list[TracedHunk]
 
 
-class Difference(NamedTuple):
-    before: Body | None
-    after: Body | None
-    runs: list[Run]
-
-
-class File:
+class FileLineage:
     """Its name, its being there, its mode and a last line with no end are traced as its lines are."""
 
     def __init__(self, path: str) -> None:
@@ -47,7 +34,9 @@ class File:
     def path(self) -> str:
         return self._name.texts()[-1]
 
-    def change(self, path: str, version: Version | None, read: Read, source: Source | None, turn: int) -> list[Stitch]:
+    def change(
+        self, path: str, version: Version | None, read: ReadText, source: ChangeId | None, turn: int
+    ) -> list[Stitch]:
         stitches = self._name.change([path], source, turn) + self._exists.change([""] if version else [], source, turn)
         if version:
             # A new file's mode is no change of mode.
@@ -58,7 +47,7 @@ class File:
         self.version = version
         return stitches
 
-    def body(self, without: Set[Stitch] = frozenset()) -> Body | None:
+    def body(self, without: Set[Stitch] = frozenset()) -> FileBody | None:
         lines = self._lines.texts(without)
         if not lines and not self._exists.texts(without):
             return None
@@ -66,7 +55,7 @@ class File:
         lines = [line for line in lines if not line.startswith(_OPAQUE)] if digests else lines
         if lines and lines[-1] in self._bare.texts(without):
             lines[-1] = lines[-1].rstrip("\r\n")
-        return Body(self._name.texts(without)[-1], int(self._mode.texts(without)[-1]), lines, "".join(digests[-1:]))
+        return FileBody(self._name.texts(without)[-1], int(self._mode.texts(without)[-1]), lines, "".join(digests[-1:]))
 
     def effective(self, chosen: Set[Stitch]) -> set[Stitch]:
         """The chosen stitches, less those in places that someone else has since made their own."""
@@ -74,19 +63,19 @@ class File:
             return set()
         return set(chosen).difference(*(weave.overwritten(chosen) for weave in self.weaves))
 
-    def difference(self, chosen: Set[Stitch]) -> Difference:
+    def difference(self, chosen: Set[Stitch]) -> NetChange:
         """The net effect of the chosen stitches on the file as it is."""
         chosen = self.effective(chosen)
         before, after = self.body(chosen), self.body()
         if before == after:
-            return Difference(before, after, [])
+            return NetChange(before, after, [])
         runs = self._lines.runs(chosen)
         if not (before and after) or before.path != after.path or before.digest or after.digest:
             stitches = [stitch for weave in self.weaves for run in weave.runs(chosen) for stitch in run.stitches]
-            return Difference(before, after, [Run(_as_one(before, after), stitches)])
+            return NetChange(before, after, [TracedHunk(_as_one(before, after), stitches)])
         runs = _with_end(runs, [stitch for run in self._bare.runs(chosen) for stitch in run.stitches], before, after)
-        modes = [Run(Hunk(0, [], 0, []), run.stitches) for run in self._mode.runs(chosen)]
-        return Difference(before, after, [*modes, *(_as_in(run, before, after) for run in runs)])
+        modes = [TracedHunk(Hunk(0, [], 0, []), run.stitches) for run in self._mode.runs(chosen)]
+        return NetChange(before, after, [*modes, *(_as_in(run, before, after) for run in runs)])
 
     def is_built_on(self, chosen: Set[Stitch]) -> bool:
         """Whether taking all of the chosen stitches out would cut into a later change."""
@@ -117,24 +106,24 @@ class File:
 class Lineage:
     """The files that some paths have held. Tell it what happened, in order."""
 
-    def __init__(self, read: Read) -> None:
+    def __init__(self, read: ReadText) -> None:
         self._read, self.turn = read, 0
-        self.files: list[File] = []
-        self.stitches: dict[Source, list[Stitch]] = {}
-        self._owners: dict[Source, File] = {}
+        self.files: list[FileLineage] = []
+        self.stitches: dict[ChangeId, list[Stitch]] = {}
+        self._owners: dict[ChangeId, FileLineage] = {}
 
-    def see(self, path: str, version: Version | None) -> File:
+    def see(self, path: str, version: Version | None) -> FileLineage:
         """The path holds this. If that is news, it is no agent's doing."""
         here = [file for file in self.files if file.path == path]
         file = max(reversed(here), key=lambda file: bool(file.version), default=None)
         if file is None:
-            self.files.append(file := File(path))
+            self.files.append(file := FileLineage(path))
         if file.version != version:
             self.turn += 1
             file.change(path, version, self._read, None, self.turn)
         return file
 
-    def land(self, change: Change, source: Source | None, origin: Change | None = None) -> None:
+    def land(self, change: Change, source: ChangeId | None, origin: Change | None = None) -> None:
         """`origin` is the other end of a move."""
         file = self.see(change.path, change.before)
         if origin:
@@ -159,7 +148,7 @@ class Lineage:
             # Its digest isn't known here, so the next look compares its lines.
             file.version = Version("", stat.S_IFREG) if file.body() else None
 
-    def of(self, file: File, stitches: Iterable[Stitch]) -> set[Stitch]:
+    def of(self, file: FileLineage, stitches: Iterable[Stitch]) -> set[Stitch]:
         return {stitch for stitch in stitches if stitch.source and self._owners[stitch.source] is file}
 
 
@@ -167,7 +156,7 @@ def _bytes_of(version: Version) -> tuple[str, bool]:
     return version.digest, version.is_link
 
 
-def _as_lines(version: Version | None, read: Read) -> tuple[list[str], list[str]]:
+def _as_lines(version: Version | None, read: ReadText) -> tuple[list[str], list[str]]:
     """The lines, each with an end, and the last again if it had none. So a line stays itself as others follow it."""
     if version is None:
         return [], []
@@ -180,22 +169,22 @@ def _as_lines(version: Version | None, read: Read) -> tuple[list[str], list[str]
     return lines, lines[-1:]
 
 
-def _as_one(before: Body | None, after: Body | None) -> Hunk:
+def _as_one(before: FileBody | None, after: FileBody | None) -> Hunk:
     found = differences(before.lines if before else [], after.lines if after else []) or [Hunk(0, [], 0, [])]
     removed, added = [line for one in found for line in one.removed], [line for one in found for line in one.added]
     return Hunk(found[0].old_start, removed, found[0].new_start, added)
 
 
-def _with_end(runs: list[Run], stitches: list[Stitch], before: Body, after: Body) -> list[Run]:
+def _with_end(runs: list[TracedHunk], stitches: list[Stitch], before: FileBody, after: FileBody) -> list[TracedHunk]:
     """Whether the last line has an end belongs to the hunk there, or is a hunk of its own."""
     if runs and runs[-1].lines.new_start + len(runs[-1].lines.added) == len(after.lines):
-        return [*runs[:-1], Run(runs[-1].lines, runs[-1].stitches + stitches)]
+        return [*runs[:-1], TracedHunk(runs[-1].lines, runs[-1].stitches + stitches)]
     if before.lines[-1:] == after.lines[-1:]:
         return runs
-    return [*runs, Run(Hunk(len(before.lines) - 1, [""], len(after.lines) - 1, [""]), stitches)]
+    return [*runs, TracedHunk(Hunk(len(before.lines) - 1, [""], len(after.lines) - 1, [""]), stitches)]
 
 
-def _as_in(run: Run, before: Body, after: Body) -> Run:
+def _as_in(run: TracedHunk, before: FileBody, after: FileBody) -> TracedHunk:
     """The hunk with its lines as the two bodies have them."""
     old, removed, new, added = run.lines
     hunk = Hunk(old, before.lines[old : old + len(removed)], new, after.lines[new : new + len(added)])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from house_lsp.rules.diff.hunks import Hunk, differences
 
 
-class Source(NamedTuple):
+class ChangeId(NamedTuple):
     """One landing's change to one file."""
 
     trial: str
@@ -27,7 +27,7 @@ class Stitch:
 
     __slots__ = ("heirs", "mark", "source", "turn", "undos")
 
-    def __init__(self, source: Source | None, mark: str, turn: int, heirs: tuple["Line", ...] = ()) -> None:
+    def __init__(self, source: ChangeId | None, mark: str, turn: int, heirs: tuple["WovenLine", ...] = ()) -> None:
         self.source, self.mark, self.turn, self.heirs, self.undos = source, mark, turn, heirs, 0
 
     @property
@@ -35,7 +35,7 @@ class Stitch:
         return self.mark.startswith("+")
 
 
-class Line:
+class WovenLine:
     __slots__ = ("stitches", "text")
 
     def __init__(self, text: str, stitches: tuple[Stitch, ...] = ()) -> None:
@@ -52,7 +52,7 @@ class Line:
         return last is not None and last.adds
 
 
-class Run(NamedTuple):
+class TracedHunk(NamedTuple):
     """A hunk, with all the stitches that made it, those that later ones hide included."""
 
     lines: Hunk
@@ -65,11 +65,11 @@ class Weave:
     def __init__(self, texts: list[str], aspect: str = "") -> None:
         origin = (Stitch(None, "+", 0),)
         self._aspect, self._texts = aspect, texts
-        self._standing = [Line(text, origin) for text in texts]
-        self._fallen: dict[Line | None, list[Line]] = {}  # by the standing line below them
+        self._standing = [WovenLine(text, origin) for text in texts]
+        self._fallen: dict[WovenLine | None, list[WovenLine]] = {}  # by the standing line below them
         self._removals: list[Stitch] = []
 
-    def change(self, texts: list[str], source: Source | None, turn: int) -> list[Stitch]:
+    def change(self, texts: list[str], source: ChangeId | None, turn: int) -> list[Stitch]:
         """Take the text's next state, and return what that took."""
         stitches: list[Stitch] = []
         for hunk in reversed(differences(self._texts, texts)):
@@ -101,9 +101,9 @@ class Weave:
                 lost |= {removal} if verdicts[id(removal.heirs)] else set()
         return lost
 
-    def runs(self, chosen: Set[Stitch]) -> list[Run]:
+    def runs(self, chosen: Set[Stitch]) -> list[TracedHunk]:
         """The hunks between the text without the chosen stitches and the text as it stands."""
-        found = [Run(Hunk(0, [], 0, []), [])]
+        found = [TracedHunk(Hunk(0, [], 0, []), [])]
         old = new = 0
         for line in self._lines():
             was, stands = line.stands(chosen), line.stands()
@@ -114,9 +114,9 @@ class Weave:
                 hunk.added.extend([line.text] if stands else ())
                 stitches.extend(stitch for stitch in line.stitches if stitch in chosen)
             elif stitches:
-                found.append(Run(Hunk(old, [], new, []), []))
+                found.append(TracedHunk(Hunk(old, [], new, []), []))
             else:
-                found[-1] = Run(Hunk(old, hunk.removed, new, hunk.added), stitches)
+                found[-1] = TracedHunk(Hunk(old, hunk.removed, new, hunk.added), stitches)
         return [run for run in found if run.lines.removed != run.lines.added]
 
     def is_built_on(self, chosen: Set[Stitch]) -> bool:
@@ -151,19 +151,19 @@ class Weave:
         ends = (line.last() for line in self._lines() if stitches is None or not stitches.isdisjoint(line.stitches))
         return any(end and end.turn > turn for end in ends)
 
-    def _lines(self) -> Iterator[Line]:
+    def _lines(self) -> Iterator[WovenLine]:
         for line in self._standing:
             yield from self._fallen.get(line, ())
             yield line
         yield from self._fallen.get(None, ())
 
-    def _replace(self, hunk: Hunk, source: Source | None, turn: int) -> list[Stitch]:
+    def _replace(self, hunk: Hunk, source: ChangeId | None, turn: int) -> list[Stitch]:
         start, end = hunk.old_start, hunk.old_start + len(hunk.removed)
         leaving, below = self._standing[start:end], next(iter(self._standing[end : end + 1]), None)
         site = [line for one in leaving for line in (*self._fallen.pop(one, ()), one)]
         site += self._fallen.pop(below, ())
         returning = _returning([line for line in site if not line.stands()], hunk.added)
-        arriving = tuple(returning.get(at) or Line(text) for at, text in enumerate(hunk.added))
+        arriving = tuple(returning.get(at) or WovenLine(text) for at, text in enumerate(hunk.added))
         paired = len(leaving) == len(arriving)
         made = []
         for at, line in enumerate(leaving):
@@ -177,7 +177,7 @@ class Weave:
         self._standing[start:end] = self._laid(_woven(site, leaving, arriving, set(returning.values())), below)
         return [stitch for _, stitch in made]
 
-    def _laid(self, lines: list[Line], below: Line | None) -> list[Line]:
+    def _laid(self, lines: list[WovenLine], below: WovenLine | None) -> list[WovenLine]:
         """File the lines that don't stand under those that do, and return the latter."""
         standing, fallen = [], []
         for line in lines:
@@ -192,21 +192,21 @@ class Weave:
         return standing
 
 
-def _record(line: Line, stitch: Stitch) -> None:
+def _record(line: WovenLine, stitch: Stitch) -> None:
     """A line that goes and comes back with no agent's doing, as with a branch, is as it was."""
-    earlier = Line(line.text, line.stitches[:-1])
+    earlier = WovenLine(line.text, line.stitches[:-1])
     if not stitch.source and earlier.stitches and not line.stitches[-1].source and earlier.stands() == stitch.adds:
         line.stitches = earlier.stitches
     else:
         line.stitches += (stitch,)
 
 
-def _returning(fallen: list[Line], added: list[str]) -> dict[int, Line]:
+def _returning(fallen: list[WovenLine], added: list[str]) -> dict[int, WovenLine]:
     """Which of the added lines were there before. A lone blank line or bracket proves nothing."""
     texts = [line.text for line in fallen]
     if set(texts).isdisjoint(added):
         return {}
-    found: dict[int, Line] = {}
+    found: dict[int, WovenLine] = {}
     old = new = 0
     for hunk in [*differences(texts, added), Hunk(len(texts), [], len(added), [])]:
         same = added[new : hunk.new_start]
@@ -216,9 +216,11 @@ def _returning(fallen: list[Line], added: list[str]) -> dict[int, Line]:
     return found
 
 
-def _woven(site: list[Line], leaving: list[Line], arriving: tuple[Line, ...], returning: set[Line]) -> list[Line]:
+def _woven(
+    site: list[WovenLine], leaving: list[WovenLine], arriving: tuple[WovenLine, ...], returning: set[WovenLine]
+) -> list[WovenLine]:
     """The lines of a place in their new order: each new one follows the line that it replaces."""
-    following: dict[Line | None, list[Line]] = {}
+    following: dict[WovenLine | None, list[WovenLine]] = {}
     if returning:
         last = None
         for line in arriving:
@@ -240,5 +242,5 @@ def _is_rewrite(removal: Stitch) -> bool:
     return bool(removal.source) or any(heir.stitches[0].turn == removal.turn for heir in removal.heirs)
 
 
-def _was_added_by(chosen: Set[Stitch], line: Line, removal: Stitch) -> bool:
+def _was_added_by(chosen: Set[Stitch], line: WovenLine, removal: Stitch) -> bool:
     return line.last([removal]) in chosen and not line.stands({*line.stitches} & chosen | {removal})

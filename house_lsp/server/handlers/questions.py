@@ -20,7 +20,7 @@ from house_lsp.server.protocol.uris import identity
 async def approve(call: Call, given: takes.Approve) -> Json:
     paths = call.paths(given.paths)
 
-    def say_yes(served: ServedHouse) -> answer.Answered:
+    def say_yes(served: ServedHouse) -> answer.AnswerResult:
         shown = served.builder.questions.get(given.id)
         files = next((item.json["files"] for item in served.snapshot.questions if item.json["id"] == given.id), ())
         bodies = shown.bodies() if shown else {}
@@ -47,7 +47,7 @@ async def deny(call: Call, given: takes.Deny) -> Json:
         return _answered(call, answered)
 
     asks = given.prompt and given.reason is None
-    if asks and not (await call.run(lambda served: queries.question(served.house, given.id))).closing:
+    if asks and (await call.run(lambda served: queries.question(served.house, given.id))).is_open:
         return await call.ask(
             Prompt("Deny", "Why? The agent is told your reason.", action("deny", given.id), "reason"), say_no
         )
@@ -94,6 +94,6 @@ async def amend(call: Call, given: takes.AboutFile) -> Json:
     return call.done("This is the agent's version. Edit it, then pick Approve among its code actions.", uri=uri)
 
 
-def _answered(call: Call, answered: answer.Answered) -> Json:
+def _answered(call: Call, answered: answer.AnswerResult) -> Json:
     paths = list(map(one_line, answered.paths))
     return call.done(answered.message, outcome=answered.outcome, paths=paths, trial=answered.trial)

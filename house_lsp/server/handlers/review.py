@@ -37,7 +37,7 @@ async def keep(call: Call, given: takes.Chosen) -> Json:
 async def undo(call: Call, given: takes.Undo) -> Json:
     chosen = selection_of(call, given) if given.id else _required(call, given, "house.undo")
 
-    def take_back(served: ServedHouse, skip: bool, dry_run: bool) -> undoing.Undone:
+    def take_back(served: ServedHouse, skip: bool, dry_run: bool) -> undoing.UndoResult:
         house, selection = served.house, chosen
         if given.id:
             of_session = queries.kind_of(house, given.id) == "session"
@@ -46,7 +46,7 @@ async def undo(call: Call, given: takes.Undo) -> Json:
             if not (ids := [hunk.id for file in unreviewed.files(house, selection) for hunk in file.hunks]):
                 raise HouseError("there is nothing to undo: those changes were kept or undone already.")
             selection = selection._replace(hunks=ids)
-        return undoing.take_back(house, selection, call.by, dry_run, skip)
+        return undoing.undo_selection(house, selection, call.by, dry_run, skip)
 
     try:
         undone = await call.write("undo", lambda served: take_back(served, given.skip_conflicts, False))
@@ -95,7 +95,7 @@ async def go_to_next(call: Call, given: takes.Next) -> Json:
 
 async def set_mode(call: Call, given: takes.Mode) -> Json:
     def store(served: ServedHouse) -> None:
-        if os.environ.get(modes.VARIABLE, given.mode) not in ("", modes.checked(given.mode)):
+        if os.environ.get(modes.VARIABLE, given.mode) not in ("", modes.require_mode(given.mode)):
             raise HouseError(f"{modes.VARIABLE} is set where the editor started, and it decides. Unset it first.")
         modes.set_mode(served.house, given.mode)
         served.outdate()
@@ -120,7 +120,7 @@ def _required(call: Call, given: takes.Chosen, command: str) -> Selection:
     return selection_of(call, given)
 
 
-def _undone(call: Call, undone: undoing.Undone, outcome: Literal["undone", "redone"]) -> Json:
+def _undone(call: Call, undone: undoing.UndoResult, outcome: Literal["undone", "redone"]) -> Json:
     paths, conflicts = list(map(one_line, undone.paths)), list(map(one_line, undone.conflicts))
     trial = next(iter(undone.trials), None)
     return call.done(undone.message, outcome=outcome, paths=paths, trial=trial, conflicts=conflicts)

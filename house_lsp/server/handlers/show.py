@@ -2,11 +2,11 @@
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.queries import Trial
 from house_lsp.gate.review import git_patch, unreviewed
-from house_lsp.gate.review.cache import Prompt
+from house_lsp.gate.review.cache import PromptId
 from house_lsp.gate.review.selection import Selection, paths_of, wanted_by
 from house_lsp.gate.trials.diffs import as_text
+from house_lsp.ledger.records import Trial
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
 from house_lsp.server.handlers.context import Call
 from house_lsp.server.handlers.review import selection_of
@@ -52,7 +52,7 @@ async def _document(call: Call, kind: str, id: str, name: str = "") -> Json:
         text = served.documents.text(Document("", kind, id, name))
         if call.client.plugin:
             return served.traits.addresses.document(kind, id, name)
-        return call.client.write(served.house.state, f"{kind}-{id}-{queries.length(served.house)}.log", text)
+        return call.client.write(served.house.state, f"{kind}-{id}-{queries.fact_count(served.house)}.log", text)
 
     return call.shown(await call.run(prepare))
 
@@ -66,7 +66,7 @@ def _trial(served: ServedHouse, id: str) -> Trial:
 def _diff_file(call: Call, served: ServedHouse, id: str, path: str | None) -> str:
     shown = ShownTrial(served.house, served.traits, _trial(served, id))
     files = sorted(shown.files, key=lambda file: one_line(file.path) != path)
-    lines = [f"# The command: {one_line(command)}"] if (command := shown.trial.data.get("command")) else []
+    lines = [f"# The command: {one_line(command)}"] if (command := shown.trial.command) else []
     lines += [f"# {shown.cut} `house show {id}` has them all."] if shown.cut else []
     lines += [f"# {file.summary['path']}: {file.summary['detail']}" for file in files]
     text = "\n".join([*lines, as_text([file.diff for file in files]), ""])
@@ -84,7 +84,7 @@ def _sides(served: ServedHouse, id: str, path: str | None) -> Json:
             shown.unasked_files(served.buffers),
             [action("undo", trial.id)] if trial.state == "landed" else [],
         )
-        said = {"cut": shown.cut, "command": visible(trial.data.get("command", "")) or None, "message": ""}
+        said = {"cut": shown.cut, "command": visible(trial.command) or None, "message": ""}
     if not files:
         raise UsageError(f"{id} changed no file, so it has no diff.")
     files = sorted(files, key=lambda file: file["path"] != path)
@@ -105,7 +105,7 @@ def _review_sides(served: ServedHouse, selection: Selection) -> Json:
     """Its actions name the files that it lists, so that one which changes later isn't kept unseen."""
     wanted, addresses = wanted_by(served.house, selection), served.traits.addresses
     paths = set(paths_of(served.house, selection, wanted))
-    prompt = Prompt(wanted.session, wanted.prompt) if wanted.session and wanted.prompt else None
+    prompt = PromptId(wanted.session, wanted.prompt) if wanted.session and wanted.prompt else None
     files = [file for file in served.review.files if file.path in paths and (not prompt or prompt in file.rows)]
     if not files:
         raise HouseError(_NOTHING)

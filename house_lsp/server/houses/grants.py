@@ -8,7 +8,7 @@ from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.protocol.actions import Action, action, titled
 from house_lsp.server.protocol.snapshot import Json
 
-_COVERS: dict[grants.Scope, str] = {
+_COVERS: dict[grants.GrantScope, str] = {
     "file": "This file, for the session",
     "folder": "This folder, for the session",
     "prompt": "Any file, until your next prompt",

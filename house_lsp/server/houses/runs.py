@@ -12,9 +12,10 @@ from pathlib import Path
 
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
-from house_lsp.gate.live.editors import Editor, StartedRun
+from house_lsp.gate.live.editors import Editor
 from house_lsp.gate.reports import queries
 from house_lsp.gate.reports.timeline import REASONS
+from house_lsp.ledger.mark_kinds import StartedRun
 from house_lsp.platform import children
 from house_lsp.platform.processes import has_died
 from house_lsp.rules.text import clip

@@ -11,10 +11,10 @@ from house_lsp.gate.live import sightings
 from house_lsp.gate.live.editors import Editor
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.questions import rejudge
-from house_lsp.gate.questions.disk_changes import note_changes
+from house_lsp.gate.questions.disk_changes import note_disk_changes
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.tail import Lately, Recent
-from house_lsp.gate.review.commits import note_commits
+from house_lsp.gate.reports.tail import LedgerTail, NewFacts
+from house_lsp.gate.review.commits import keep_committed_changes
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.server.buffers.unsaved import Buffers, Open
 from house_lsp.server.houses.runs import Runs
@@ -41,7 +41,7 @@ class ServedHouse:
         self.editor = Editor(house)
         stack.callback(self.editor.leave)
         self.snapshot = Snapshot()
-        self._recent = Recent(house)
+        self._recent = LedgerTail(house)
         self.buffers = Buffers(house, self._recent.versions)
         self.builder = SnapshotBuilder(house, traits, self.buffers, self._recent)
         self.review = Review(house, traits, self.buffers)
@@ -107,7 +107,7 @@ class ServedHouse:
             [*(addresses.document("session", session) for session in sessions), *self.documents.bases_of(bases)],
         )
 
-    def _rebuild(self, lately: Lately, hints: set[str]) -> set[str]:
+    def _rebuild(self, lately: NewFacts, hints: set[str]) -> set[str]:
         """Return the paths whose base documents may have changed."""
         self._outdated = False
         touched = hints | lately.written
@@ -127,7 +127,7 @@ class ServedHouse:
         hints = set[str]().union(*(self._hints.get() for _ in range(count)))
         with suppress(OSError):  # one file that can't be read mustn't close the house
             sightings.note_written(self.house, hints.intersection(self.buffers.paths))
-            note_changes(self.house, hints)
+            note_disk_changes(self.house, hints)
         self._outdated = True
         return hints
 
@@ -166,7 +166,7 @@ class ServedHouse:
         if self.snapshot.review.files and now - self._committed > _COMMIT_SECONDS:
             self._committed = now
             with suppress(HouseError, OSError):  # `house diff` says what is wrong with git
-                note_commits(self.house)
+                keep_committed_changes(self.house)
         if outlived := self.builder.is_outlived():
-            questions.reconcile(self.house)
+            questions.close_outdated(self.house)
         self._outdated |= self.editor.others_wrote() or outlived

@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.queries import Trial
-from house_lsp.gate.review.cache import Prompt
+from house_lsp.gate.review.cache import PromptId
+from house_lsp.ledger.records import Trial
 from house_lsp.rules.text import counted, listed, one_line
 from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.protocol.actions import action, titled
@@ -20,17 +20,17 @@ def latest(served: ServedHouse, most: int) -> tuple[list[Json], int]:
 
 
 def _past(served: ServedHouse, trial: Trial) -> Json:
-    root, paths = served.traits.addresses.file(), list(map(one_line, trial.data["report"]))
-    standing, at = queries.standing(served.house, trial.id), trial.settled.at if trial.settled else trial.at
+    root, paths = served.traits.addresses.file(), list(map(one_line, trial.paths))
+    standing, at = queries.review_state(served.house, trial.id), trial.settled_at or trial.at
     undo, more = action("undo", trial.id, root=root), []
     if len(paths) > 1:
         undo["confirm"] = (
             f"Undo this change to {counted(len(paths), 'file')} ({listed(paths, 3)})? Redo brings it back."
         )
-    if "reverts" in trial.data or not standing:
+    if trial.reverts or not standing:
         whose = ["your revert of a command's change"]
     else:
-        prompt = Prompt(trial.session, standing.prompt)
+        prompt = PromptId(trial.session, standing.prompt)
         whose = [
             "unreviewed" if standing.unreviewed else "reviewed",
             served.review.label(prompt),

@@ -56,7 +56,7 @@ class Documents:
     def _timeline(self, id: str) -> str:
         session = queries.session(self._house, id)
         _, seq, lines = self._log if self._log[0] == id else (id, 0, deque(maxlen=_MOST_LOG_LINES))
-        for fact in queries.facts(self._house, id, seq):
+        for fact in queries.log(self._house, id, seq):
             label, words = timeline.line(self._house, fact)
             lines.append(f"{datetime.fromisoformat(fact.at).astimezone():%H:%M:%S}  {label:<9} {words}")
             seq = fact.seq

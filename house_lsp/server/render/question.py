@@ -7,11 +7,11 @@ from functools import cached_property
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.queries import Question, Trial
 from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.gate.trials.diffs import diffs
+from house_lsp.ledger.records import Question, Trial
 from house_lsp.rules.change import Change
-from house_lsp.rules.decision.table import ASK
+from house_lsp.rules.decision.outcome import ASK
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
 from house_lsp.server.buffers.amending import as_edited
 from house_lsp.server.buffers.line_map import as_shown, bare_lines
@@ -19,7 +19,7 @@ from house_lsp.server.buffers.unsaved import Buffers
 from house_lsp.server.protocol.actions import Action, Name, action, in_order, titled
 from house_lsp.server.protocol.snapshot import Code, Finding, Item, Json, Span
 from house_lsp.server.protocol.traits import Traits
-from house_lsp.server.render.trial_file import ChangedFile, Subject
+from house_lsp.server.render.trial_file import ShownFile, Subject
 from house_lsp.workspace.git.dot_git import unfinished_merge
 
 _MOST_FILES = 200
@@ -44,10 +44,9 @@ class ShownTrial:
         ranked = sorted(changes, key=gravity)
         self.left_out = ranked[_MOST_FILES:]
         # Hunks are numbered in the trial's own order.
-        found = diffs(house, ranked[:_MOST_FILES] if self.left_out else changes)
-        self.files = [
-            ChangedFile(house, traits, trial, diff) for diff in sorted(found, key=lambda one: gravity(one.change))
-        ]
+        shown = ranked[:_MOST_FILES] if self.left_out else changes
+        files = (ShownFile(house, traits, trial, *pair) for pair in zip(shown, diffs(house, shown), strict=True))
+        self.files = sorted(files, key=lambda file: gravity(file.change))
 
     @cached_property
     def cut(self) -> str:
@@ -89,12 +88,12 @@ class ShownQuestion:
         self.shown = ShownTrial(house, traits, queries.trial(house, question.trial)) if question.trial else None
         self.amended: dict[str, str] = {}
         self._agent = agent_title(queries.session(house, question.session).agent)
-        self._command = question.command or (self.shown and self.shown.trial.data.get("command"))
+        self._command = question.command or (self.shown and self.shown.trial.command)
         summaries = [file.summary for file in self.shown.files] if self.shown else []
         self._flags = [flag for summary in summaries for flag in summary["flags"]]
         self._grave = any(summary["grave"] for summary in summaries)
 
-    def editable(self) -> list[ChangedFile]:
+    def editable(self) -> list[ShownFile]:
         return (
             [file for file in self.shown.files if file.is_editable]
             if self.shown and self.question.kind == "held"
@@ -166,7 +165,7 @@ class ShownQuestion:
         question = self.question
         if not self.shown:
             return one_line(clip(f"Run {question.command}" if question.command else question.message, 80))
-        changes = [*(file.diff.change for file in self.shown.files), *self.shown.left_out]
+        changes = [*(file.change for file in self.shown.files), *self.shown.left_out]
         moves = {change.moved_from: change.path for change in changes if change.moved_from}
         first, *others = [
             change for change in changes if not change.moved_from or change.moved_from not in question.paths

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import cached_property
 
 from house_lsp.gate.house import House
-from house_lsp.gate.review.cache import Prompt, WaitingFile
-from house_lsp.gate.review.hunks import FileReview, HunkReview
+from house_lsp.gate.review.cache import PromptId, WaitingFile
 from house_lsp.rules.change import Version
-from house_lsp.rules.diff.lineage import Body
+from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk, FileBody
 from house_lsp.rules.text import encode, one_line
 from house_lsp.server.buffers.line_map import Layout
 from house_lsp.server.protocol.actions import Action, action
@@ -19,14 +18,14 @@ _MOST_HUNKS = 2000
 WHOLE = "all"  # in a document's URI, in place of a prompt
 
 
-def prompt_key(prompt: Prompt) -> str:
+def prompt_key(prompt: PromptId) -> str:
     return f"{prompt.session}-{prompt.number}"
 
 
 class ReviewedFile:
     """It lasts until the file or its history changes. `label` says whose a prompt is and what it asked."""
 
-    def __init__(self, house: House, traits: Traits, waiting: WaitingFile, label: Callable[[Prompt], str]) -> None:
+    def __init__(self, house: House, traits: Traits, waiting: WaitingFile, label: Callable[[PromptId], str]) -> None:
         self._house, self._traits, self.waiting, self._label = house, traits, waiting, label
         self.whole, self.path = waiting.whole, waiting.whole.path
         addresses = traits.addresses
@@ -43,13 +42,13 @@ class ReviewedFile:
         return self._row(self.whole, None)
 
     @cached_property
-    def rows(self) -> dict[Prompt, Json]:
+    def rows(self) -> dict[PromptId, Json]:
         """What each prompt did of it."""
         if len(self.waiting.at) == 1:
             return dict.fromkeys(self.waiting.parts, self.row)
         return {prompt: self._row(part, prompt) for prompt, part in self.waiting.parts.items()}
 
-    def part(self, key: str) -> FileReview | None:
+    def part(self, key: str) -> ChangedFile | None:
         parts = (part for prompt, part in self.waiting.parts.items() if prompt_key(prompt) == key)
         return self.whole if key == WHOLE else next(parts, None)
 
@@ -78,8 +77,8 @@ class ReviewedFile:
             "cut": details.hunks_cut([hunk.lines for hunk in self.whole.hunks[_MOST_HUNKS:]]),
         }
 
-    def _hunk(self, hunk: HunkReview) -> Json:
-        lines, prompt = details.hunk_lines(hunk.lines), Prompt(hunk.session, hunk.prompt)
+    def _hunk(self, hunk: ChangedHunk) -> Json:
+        lines, prompt = details.hunk_lines(hunk.lines), PromptId(hunk.session, hunk.prompt)
         removed, added = hunk.lines.removed, hunk.lines.added
         kind = "change" if removed and added else "add" if added else "delete" if removed else "file"
         note = self.row["detail"] if kind == "file" else lines["note"].lower()
@@ -100,7 +99,7 @@ class ReviewedFile:
             ],
         }
 
-    def _row(self, part: FileReview, prompt: Prompt | None) -> Json:
+    def _row(self, part: ChangedFile, prompt: PromptId | None) -> Json:
         added, removed = part.counts
         old, new = part.old, part.new
         binary = None
@@ -134,7 +133,7 @@ class ReviewedFile:
             "actions": actions,
         }
 
-    def _size(self, body: Body | None) -> int | None:
+    def _size(self, body: FileBody | None) -> int | None:
         if body is None:
             return None
         if not body.digest:

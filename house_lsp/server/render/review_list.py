@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.tail import Lately
+from house_lsp.gate.reports.tail import NewFacts
 from house_lsp.gate.review import comments, undo
 from house_lsp.gate.review import hunks as review
-from house_lsp.gate.review.cache import Prompt, Waiting
+from house_lsp.gate.review.cache import PromptId, ReviewCache
 from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
 from house_lsp.server.buffers.unsaved import Buffers
@@ -23,14 +23,14 @@ class Review:
     def __init__(self, house: House, traits: Traits, buffers: Buffers) -> None:
         self._house, self._traits, self._buffers = house, traits, buffers
         self._root = traits.addresses.file()
-        self._waiting = Waiting(house)
+        self._waiting = ReviewCache(house)
         self._names: dict[str, str] = {}
-        self._titles: dict[Prompt, str] = {}
+        self._titles: dict[PromptId, str] = {}
         self._listing = ReviewSummary()
         self.files: list[ReviewedFile] = []  # in the order in which they deserve a look
         self._by_path: dict[str, ReviewedFile] = {}
 
-    def note(self, lately: Lately, changed: Iterable[str]) -> None:
+    def note(self, lately: NewFacts, changed: Iterable[str]) -> None:
         self._waiting.note(lately.facts, changed)
 
     def refresh(self) -> set[str]:
@@ -87,7 +87,7 @@ class Review:
         return next(iter(self._buffers.of(file.path) if file.whole.new else ()), (file.uri, None))
 
     def _list(self) -> ReviewSummary:
-        by_prompt: dict[Prompt, list[ReviewedFile]] = {}
+        by_prompt: dict[PromptId, list[ReviewedFile]] = {}
         for file in self.files:
             for prompt in file.rows:
                 by_prompt.setdefault(prompt, []).append(file)
@@ -100,7 +100,7 @@ class Review:
         prompts = [self._prompt(prompt, files) for prompt, files in by_prompt.items()]
         return ReviewSummary(len(rows) + unread, hunks, added, removed, unread, prompts, actions=actions)
 
-    def _prompt(self, prompt: Prompt, files: Sequence[ReviewedFile]) -> Json:
+    def _prompt(self, prompt: PromptId, files: Sequence[ReviewedFile]) -> Json:
         rows = [file.rows[prompt] for file in files]
         counts = line_counts(*(sum(row[key] for row in rows) for key in ("added", "removed")))
         which: Json = {"session": prompt.session, "prompt": prompt.number, "root": self._root}
@@ -143,12 +143,12 @@ class Review:
             self._names[session] = agent_title(queries.session(self._house, session).agent)
         return self._names[session]
 
-    def title(self, prompt: Prompt) -> str:
+    def title(self, prompt: PromptId) -> str:
         if prompt not in self._titles:
             self._titles[prompt] = one_line(clip(review.prompt_title(self._house, *prompt), 100))
         return self._titles[prompt]
 
-    def label(self, prompt: Prompt) -> str:
+    def label(self, prompt: PromptId) -> str:
         title = clip(self.title(prompt), 60)
         return f"{self._name(prompt.session)}, prompt {prompt.number}" + (f": {title}" if title else "")
 

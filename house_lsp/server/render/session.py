@@ -2,10 +2,11 @@
 
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries, timeline
-from house_lsp.gate.reports.queries import Session
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import usage, verdicts
-from house_lsp.gate.sessions.activity import Activity
+from house_lsp.ledger.facts import Usage
+from house_lsp.ledger.mark_kinds import Activity
+from house_lsp.ledger.records import Session
 from house_lsp.legs.ending import failures
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.rules.runs.caps import ENDS
@@ -134,9 +135,7 @@ def _legs(house: House, session: Session, unended: str, tone: Tone) -> tuple[lis
     return earlier, latest
 
 
-def _leg(
-    number: int, steps: int, reason: LegReason | None, unended: str, tokens: queries.Usage | None, tone: Tone
-) -> Json:
+def _leg(number: int, steps: int, reason: LegReason | None, unended: str, tokens: Usage | None, tone: Tone) -> Json:
     parts = [f"leg {number}", counted(steps, "step"), timeline.REASONS[reason] if reason else unended]
     text = " · ".join([*parts, *([usage.in_words(tokens)] if tokens else [])])
     return {"number": number, "steps": steps, "reason": reason, "text": text, "tokens": tokens, "tone": tone}

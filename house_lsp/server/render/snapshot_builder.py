@@ -11,10 +11,11 @@ from house_lsp.gate import modes
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.queries import Question
-from house_lsp.gate.reports.tail import Lately, Recent
+from house_lsp.gate.reports.tail import LedgerTail, NewFacts
 from house_lsp.gate.sessions import activity
 from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.ledger.mark_kinds import Activity
+from house_lsp.ledger.records import Question
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.rules.text import one_line
 from house_lsp.server.buffers.line_map import Layout
@@ -37,7 +38,7 @@ _MODES = {
 
 
 class SnapshotBuilder:
-    def __init__(self, house: House, traits: Traits, buffers: Buffers, recent: Recent) -> None:
+    def __init__(self, house: House, traits: Traits, buffers: Buffers, recent: LedgerTail) -> None:
         self._house, self._traits, self._buffers, self._recent = house, traits, buffers, recent
         self._made: dict[Hashable, Any] = {}
         self._older: dict[Hashable, Any] = {}
@@ -46,11 +47,11 @@ class SnapshotBuilder:
         self._disk_changes: Counter[str] = Counter()
         self._merging: list[tuple[Question, bool]] = []
         self._live: list[Callable[[], bool]] = []  # whether each run and each hook that it shows is still there
-        self._doing: dict[str, activity.Activity | None] = {}
+        self._doing: dict[str, Activity | None] = {}
         self.questions: dict[str, ShownQuestion] = {}
         self.shown_paths: set[str] = set()
 
-    def note(self, lately: Lately, changed: Iterable[str]) -> None:
+    def note(self, lately: NewFacts, changed: Iterable[str]) -> None:
         """New facts, and the files that may be different on disk."""
         self._session_seqs |= lately.sessions
         if lately.has_kept:

@@ -8,8 +8,10 @@ from typing import Literal, NamedTuple
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
-from house_lsp.gate.reports.queries import Trial
-from house_lsp.gate.trials.diffs import FileDiff, unified
+from house_lsp.gate.trials.diffs import shown_lines
+from house_lsp.ledger.records import Trial
+from house_lsp.rules.change import Change
+from house_lsp.rules.diff.changed_file import ChangedFile
 from house_lsp.rules.diff.hunks import Hunk
 from house_lsp.rules.text import clip, counted, decode, one_line
 from house_lsp.server.buffers.line_map import Layout
@@ -49,13 +51,13 @@ class _Shown(NamedTuple):
     published: bool = True
 
 
-class ChangedFile:
+class ShownFile:
     """It lasts as long as its trial is shown, so that the diff is made once."""
 
-    def __init__(self, house: House, traits: Traits, trial: Trial, diff: FileDiff) -> None:
-        self._house, self._traits, self.diff, self.path = house, traits, diff, diff.change.path
-        self._changes = trial.data["report"]
-        self._moves_to = next((to for to, one in self._changes.items() if one.get("moved_from") == self.path), None)
+    def __init__(self, house: House, traits: Traits, trial: Trial, change: Change, diff: ChangedFile) -> None:
+        self._house, self._traits, self.change, self.diff, self.path = house, traits, change, diff, change.path
+        self._hunks = {int(hunk.id): hunk.lines for hunk in diff.hunks}
+        self._moves_to = next((other.path for other in trial.changes if other.moved_from == self.path), None)
         self._decision = next((one for one in trial.decisions if one["path"] == self.path), None)
         self.sides = {side: traits.addresses.document(side, trial.id, self.path) for side in ("before", "after")}
         self._layouts: dict[tuple[str, Side], Layout] = {}
@@ -64,10 +66,9 @@ class ChangedFile:
     @cached_property
     def summary(self) -> Json:
         """What no buffer and no answer changes."""
-        change, hunks = self.diff.change, list(self.diff.hunks.values())
-        source = self._changes.get(change.moved_from or "")
+        change, hunks = self.change, list(self._hunks.values())
         added, removed = sum(len(hunk.added) for hunk in hunks), sum(len(hunk.removed) for hunk in hunks)
-        old_mode = change.before.mode if change.before else source["mode_before"] if source else None
+        old_mode = self.diff.old.mode if self.diff.old else None
         sides = (old_mode, change.after.mode if change.after else None, added, removed, self._binary())
         raised = self._decision.get("flags", []) if self._decision else []
         flags = [{"name": one["name"], "words": one_line(one["words"])} for one in raised]
@@ -88,7 +89,7 @@ class ChangedFile:
 
     @property
     def is_editable(self) -> bool:
-        after = self.diff.change.after
+        after = self.change.after
         return bool(after and after.is_hashed and not after.is_link and not self.summary["binary"])
 
     def item(self, subject: Subject, buffers: Buffers, disk_changes: int = 0) -> Item:
@@ -102,7 +103,7 @@ class ChangedFile:
     def _item(self, subject: Subject, texts: Sequence[tuple[str, str]], unsaved: bool) -> Item:
         file_uri = texts[0][0] if texts else self._traits.addresses.file(self.path)
         documents, warning = self._documents(subject, texts or [(file_uri, None)], unsaved)
-        hunks = dict(islice(self.diff.hunks.items(), _MOST_HUNKS))
+        hunks = dict(islice(self._hunks.items(), _MOST_HUNKS))
         picks = {number: self._pick(subject, number) for number in hunks}
         own, editable = (
             self._own_actions(subject),
@@ -155,7 +156,7 @@ class ChangedFile:
             elif unsaved and any(lacking):
                 warning = f"Your unsaved text of {name} doesn't have this change, and saving would overwrite it."
         if self._traits.plugin:
-            if getattr(self.diff.change, on_disk) is None:
+            if getattr(self.change, on_disk) is None:
                 documents = [_Shown(self.sides[other], other)]
             elif warning:
                 documents.insert(0, _Shown(self.sides["after"], "after", published=False))
@@ -187,8 +188,8 @@ class ChangedFile:
         return self._layouts[uri, side]
 
     def _binary(self) -> Json | None:
-        change = self.diff.change
-        if "binary" not in self.diff.note:
+        change = self.change
+        if not self.diff.is_opaque:
             return None
         sizes = (describing.size_of(self._house, self.path, version) for version in (change.before, change.after))
         return describing.binary(self.path, *sizes)
@@ -196,30 +197,30 @@ class ChangedFile:
     def _own_actions(self, subject: Subject) -> list[Action]:
         if not subject.by_file:
             return []
-        ends = filter(None, (self.path, self.diff.change.moved_from, self._moves_to))
+        ends = filter(None, (self.path, self.change.moved_from, self._moves_to))
         paths = list(map(self._traits.addresses.argument, ends))
         keep = titled(action("approve", subject.id, paths=paths), "Keep this file") | {"name": "keepFile"}
         revertible = any(one["name"] == "revert" for one in subject.actions)
         return [keep, *([action("revertFile", subject.id, paths=paths)] if revertible else [])]
 
     def _pick(self, subject: Subject, number: int) -> list[Action]:
-        alone = subject.hunks > 1 and not self.diff.change.moved_from and not self._moves_to
+        alone = subject.hunks > 1 and not self.change.moved_from and not self._moves_to
         return [action("approveHunk", subject.id, hunks=[number])] if alone else []
 
     def _message(self, subject: Subject, number: int, warning: str) -> str:
         """Line counts go without saying beside the lines. Whatever else the file's detail has doesn't."""
         details = [f"hunk {number} of {subject.hunks}"] if subject.hunks > 1 else []
-        if self.diff.note or self.diff.change.after is None:
+        if self.diff.note or self.change.after is None:
             details.append(f"{self.summary['path']}: {self.summary['detail']}")
         said = subject.message + (f" ({'; '.join(details)})" if details else "")
         return " ".join(filter(None, (said, self.summary["cut"], warning)))
 
     @cached_property
     def _lines_shown(self) -> dict[int, Json]:
-        return {number: describing.hunk_lines(hunk) for number, hunk in islice(self.diff.hunks.items(), _MOST_HUNKS)}
+        return {number: describing.hunk_lines(hunk) for number, hunk in islice(self._hunks.items(), _MOST_HUNKS)}
 
     def _hunk(self, number: int, side: Side, span: Span, actions: list[Action]) -> Json:
-        hunk, lines = self.diff.hunks[number], self._lines_shown[number]
+        hunk, lines = self._hunks[number], self._lines_shown[number]
         if lines["cut"] and not self._traits.reviews:  # such a plugin draws only the lines
             whole = {"removed": hunk.removed, "added": hunk.added}
             lines = lines | {side: _marked(lines[side], len(whole[side])) for side in whole}
@@ -236,13 +237,13 @@ class ChangedFile:
     def _hovers(self) -> dict[int, str]:
         """Each hunk with its context."""
         parts: list[list[tuple[str, str]]] = []
-        for sign, text in unified(self.diff):
+        for sign, text in shown_lines(self.diff):
             if sign == "@":
                 if len(parts) == _MOST_HUNKS:
                     break
                 parts.append([])
             parts[-1].append((sign, text))
-        hunks = zip(self.diff.hunks.items(), parts or [[]], strict=False)
+        hunks = zip(self._hunks.items(), parts or [[]], strict=False)
         return {number: _hover(part, describing.is_whitespace(hunk)) for (number, hunk), part in hunks}
 
 

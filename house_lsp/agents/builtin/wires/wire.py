@@ -10,8 +10,9 @@ from house_lsp.agents.builtin.connection import END
 from house_lsp.agents.builtin.model import Call, Message
 from house_lsp.agents.builtin.providers import Quirk, WireName
 from house_lsp.agents.builtin.refusals import NO_REPLY, RefusalError
-from house_lsp.gate.reports.queries import Usage
-from house_lsp.gate.sessions.activity import Activity, Phase, Show, tail
+from house_lsp.gate.sessions.activity import Show, tail
+from house_lsp.ledger.facts import Usage
+from house_lsp.ledger.mark_kinds import Activity, Phase
 
 # `limit` is a limit on the reply's length, and `length` is either that or the window.
 Ending = Literal["whole", "limit", "window", "length"]

@@ -12,6 +12,7 @@ from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import conversations
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions.conversations import Conversation
+from house_lsp.ledger.mark_kinds import HeldPrompt
 from house_lsp.platform import files, slashed
 from house_lsp.workspace.git.dot_git import has_dot_git
 from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home
@@ -58,7 +59,7 @@ def places(event: Event, roots: Sequence[str]) -> list[str]:
 
 def session_of(house: House, agent: str, conversation: str) -> str:
     """The conversation's session, which its first event starts."""
-    return conversations.start(
+    return conversations.start_session(
         house, Conversation(agent, conversation), lambda: set_roots(agent, conversation, [house.root])
     )
 
@@ -106,7 +107,7 @@ def arrive(house: House, dialect: Dialect, payload: Json, event: Event) -> list[
         return []  # the agent was opened and closed again
     origin = dialect.origin(event)
     if not origin.parent and (event.kind == "forked" or (event.kind == "prompt" and held is not None)):
-        prompts = [conversations.Prompt(event.text, event.expansion)] if event.kind == "prompt" else []
+        prompts = [HeldPrompt(event.text, event.expansion)] if event.kind == "prompt" else []
         conversations.hold_prompts(house, conversation, [*(held or ()), *prompts])
         return []
     earlier = [Event("prompt", payload, text=text, expansion=body, actor="") for text, body in held or ()]
@@ -144,7 +145,7 @@ def _roots_in(pointer: str) -> list[str]:
 
 
 def _pointer(agent: str, conversation: str) -> str:
-    return os.path.join(_folder(), conversations.digest(Conversation(agent, conversation).name))
+    return os.path.join(_folder(), conversations.short_digest(Conversation(agent, conversation).name))
 
 
 def _pointers() -> list[str]:

@@ -9,6 +9,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.live.editors import editor_in_use
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.ledger.mark_kinds import OutsideCall
 from house_lsp.legs import capped, counted, untold
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.runs.caps import HOUSE_VOICE
@@ -21,7 +22,7 @@ class Visit:
         self.has_dialog = cache(lambda: dialect.has_dialog(payload))
         self.say_waiting = partial(dialect.say_waiting, payload)
         self.session = conversations.session_of(house, self.agent, event.conversation)
-        self.call = outside_calls.Call(self.session, event.actor, event.process, event.conversation, event.call)
+        self.call = OutsideCall(self.session, event.actor, event.process, event.conversation, event.call)
         self.state = queries.session(house, self.session)
         # A person may carry on by hand a conversation that `house run` began.
         self.driven = self.state.driven and sessions.is_live(house, self.state)
@@ -56,9 +57,11 @@ class Visit:
 
     def finish(self) -> None:
         """A tool has returned."""
-        self.report(outside_calls.finish(self.house, self.call, failed=self.event.failed))
+        self.report(outside_calls.finish_call(self.house, self.call, failed=self.event.failed))
 
     def settle(self, *, everyone: bool = False) -> None:
-        own, others = outside_calls.settle(self.house, self.call, self.event.was_declined, everyone=everyone)
+        own, others = outside_calls.close_unreported_calls(
+            self.house, self.call, self.event.was_declined, everyone=everyone
+        )
         self.report(own)
         self.shown += others

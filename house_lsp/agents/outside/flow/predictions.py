@@ -5,12 +5,12 @@ from functools import partial
 
 from house_lsp.agents.outside.dialect import Event, Write
 from house_lsp.errors import CallError
+from house_lsp.gate.draft import Draft, DraftFile
 from house_lsp.gate.house import House
 from house_lsp.gate.trials import drafts
-from house_lsp.gate.trials.drafts import Draft, Item
+from house_lsp.platform.files import new_file_mode
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import Operation
-from house_lsp.workspace.disk import new_file_mode
 from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, relative, state_home
 
 
@@ -37,7 +37,7 @@ def _in_no_house(house: House, path: str) -> bool:
     return not (through_link or in_worktree or config_folder(find_root(os.path.dirname(target.path))))
 
 
-def _written(house: House, path: str, write: Write) -> Item:
+def _written(house: House, path: str, write: Write) -> DraftFile:
     if not write.body:
         return drafts.delete(house, path).items[0]
     exists = os.path.exists(path)
@@ -51,10 +51,10 @@ def _written(house: House, path: str, write: Write) -> Item:
         return drafts.by_path(house, operation, path)
 
 
-def _patched(house: House, cwd: str, text: str) -> list[Item]:
+def _patched(house: House, cwd: str, text: str) -> list[DraftFile]:
     from house_lsp.rules.edits import codex_patch
 
-    items: list[Item] = []
+    items: list[DraftFile] = []
     for section in codex_patch.parse(text):
         path, to = (os.path.normpath(os.path.join(cwd, name)) for name in (section.path, section.to or section.path))
         if _in_no_house(house, path) and _in_no_house(house, to):
@@ -70,7 +70,7 @@ def _patched(house: House, cwd: str, text: str) -> list[Item]:
     return items
 
 
-def _moved(house: House, edited: Item, path: str, to: str) -> list[Item]:
+def _moved(house: House, edited: DraftFile, path: str, to: str) -> list[DraftFile]:
     """Codex writes the edited text at the destination, and then removes the source."""
     source, arriving = house.locate(path, follow=False), drafts.by_path(house, "move", to)
     if source.outside or arriving.target.outside or not edited.change.after:
@@ -80,6 +80,6 @@ def _moved(house: House, edited: Item, path: str, to: str) -> list[Item]:
     replaced = arriving.change.before
     after = edited.change.after._replace(mode=replaced.mode if replaced else new_file_mode())
     return [
-        Item("move", source, Change(source.path, house.disk.keep(source.path), None)),
+        DraftFile("move", source, Change(source.path, house.disk.keep(source.path), None)),
         arriving._replace(change=arriving.change._replace(after=after, moved_from=source.path)),
     ]

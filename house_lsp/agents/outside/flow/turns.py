@@ -5,7 +5,7 @@ from house_lsp.agents.outside.flow.hook_call import Visit
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import conversations
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.gate.sessions.news import is_pressing
+from house_lsp.gate.sessions.news import has_urgent_news
 from house_lsp.legs import capped, counted, ending, untold
 
 
@@ -61,7 +61,9 @@ def said(visit: Visit) -> Reply:
     if event.actor:
         return Reply()
     sessions.note_last_message(house, session, event.text)
-    return Reply("block", untold.take(house, session)) if event.may_go_on and is_pressing(house, session) else Reply()
+    return (
+        Reply("block", untold.take(house, session)) if event.may_go_on and has_urgent_news(house, session) else Reply()
+    )
 
 
 def compacted(visit: Visit) -> Reply:
@@ -79,7 +81,7 @@ def stop(visit: Visit) -> Reply:
     visit.be_in_leg()
     for _ in range(visit.event.steps):
         counted.step(house, session)
-    if not visit.event.actor and is_pressing(house, session):
+    if not visit.event.actor and has_urgent_news(house, session):
         return Reply("block", untold.take(house, session))
     if visit.driven:
         return Reply()

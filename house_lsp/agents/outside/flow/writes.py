@@ -12,8 +12,8 @@ from house_lsp.errors import CallError, HouseError
 from house_lsp.gate import outside_calls
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.queries import Question
 from house_lsp.gate.trials.checks import failed_check
+from house_lsp.ledger.records import Question
 from house_lsp.legs import untold
 from house_lsp.platform import streams
 from house_lsp.rules.text import clip, listed, one_line
@@ -23,7 +23,7 @@ _HOLD_SECONDS = HOOK_SECONDS - 60
 
 def before_write(visit: Visit) -> Reply:
     house = visit.house
-    visit.report(outside_calls.flush_commands(house, visit.session))
+    visit.report(outside_calls.judge_running_commands(house, visit.session))
     try:
         draft = predict(house, visit.event)
     except CallError as error:
@@ -35,7 +35,9 @@ def before_write(visit: Visit) -> Reply:
     problem = failed_check(house, draft, policy)
     note = f"A check failed: {clip(problem, 500)}" if problem else ""
     with questions.holding(house) if visit.waits else nullcontext() as hook:
-        outcome = outside_calls.offer(house, visit.call, draft, policy, mode, note, lambda: hook or _dialog(visit))
+        outcome = outside_calls.offer_write(
+            house, visit.call, draft, policy, mode, note, lambda: hook or _dialog(visit)
+        )
         if outcome.state == "refused":
             return visit.deny(f"Refused: {outcome.message}. Work inside {house.root}.", "tool_refused")
         if problem:
@@ -49,7 +51,7 @@ def before_write(visit: Visit) -> Reply:
         return _leave_open(visit, question)
     from house_lsp.gate.questions.phrasing import for_dialog
 
-    return Reply("ask", f"house: {for_dialog(house, question)}")
+    return Reply("ask", f"house: {for_dialog(house, question, note)}")
 
 
 def _dialog(visit: Visit) -> str | None:
@@ -71,7 +73,7 @@ def _hold(visit: Visit, question: Question) -> Reply:
     question, outcome, may_write = outside_calls.end_hold(house, visit.call, question.id)
     if may_write:
         return _go(visit, f"you approved {listed(question.paths)}")
-    return visit.deny(outcome) if question.closing else _leave_open(visit, question)
+    return visit.deny(outcome) if question.ending else _leave_open(visit, question)
 
 
 def _leave_open(visit: Visit, question: Question) -> Reply:

@@ -1,0 +1,251 @@
+"""The one way to write: facts, marks and the workspace's files all change through a `Transaction`.
+
+A trial's and a question's whole life cycles are here, and docs/architecture.md draws them.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from house_lsp.gate.draft import Draft, JudgedFile
+from house_lsp.gate.house import House
+from house_lsp.ledger import facts, records
+from house_lsp.ledger.facts import Data, Fact, FactType
+from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
+from house_lsp.ledger.marks import MarkKind, Record
+from house_lsp.ledger.records import Answer, Approved, Closed, HeldCommand, HeldEdit, Observed, Question, Topic, Trial
+from house_lsp.ledger.writer import LedgerWriter
+from house_lsp.rules.change import Change
+from house_lsp.rules.decision.outcome import ALLOW
+from house_lsp.rules.states import DropReason, Operation, Reason, TrialState
+from house_lsp.workspace import landing
+from house_lsp.workspace.git.dot_git import branch_of, head_of
+
+
+@contextmanager
+def transaction(house: House) -> Iterator["Transaction"]:
+    """Hold the house's one lock. All that is written inside happens together, or not at all.
+
+    One that is opened inside another joins it.
+    """
+    db = house.ledger.db
+    if db.in_transaction:
+        yield Transaction(house)
+        return
+    try:
+        with db.transaction():
+            house.finish_interrupted_writes()
+            yield Transaction(house)
+    finally:
+        house.finish_interrupted_writes()
+
+
+class Transaction:
+    """The right to write. A function that takes one runs under the house's lock, and reads through `house`."""
+
+    def __init__(self, house: House) -> None:
+        self.house = house
+        self._writer = LedgerWriter(house.ledger.db)
+
+    # Plain facts and marks
+
+    def append(self, session: str | None, fact_type: FactType[Data], data: Data) -> Fact[Data]:
+        """Add a fact that is no step in the life of a trial or a question. Those have methods of their own."""
+        assert fact_type not in facts.LIFE_CYCLE, fact_type.name
+        return self._writer.append(session, fact_type, data)
+
+    def set_mark(self, kind: MarkKind[Record], name: str, record: Record) -> None:
+        self._writer.set_mark(kind, name, record)
+
+    def clear_mark(self, kind: MarkKind[Record], name: str) -> None:
+        self._writer.clear_mark(kind, name)
+
+    def start_session(self, agent: str) -> str:
+        session = self._writer.new_id("sessions")
+        self.append(session, facts.STARTED, facts.Started(agent=agent))
+        return session
+
+    # A trial's life
+
+    def record(
+        self, session: str, draft: Draft, judged: Sequence[JudgedFile], *, observed: bool = False, part_of: str = ""
+    ) -> Trial:
+        """Open a trial of the judged files. If none was judged, it is of the whole draft."""
+        data = self._new_trial(draft.operation, [file.change for file in judged] or draft.changes)
+        if draft.command:
+            data["command"] = draft.command
+        if draft.scaffold:
+            data["scaffold"] = True
+        if draft.removed_folders:
+            data["removed_folders"] = list(draft.removed_folders)
+        if draft.made_folders:
+            data["made_folders"] = list(draft.made_folders)
+        if draft.unsure:
+            data["unsure"] = draft.unsure
+        if draft.beside:
+            data["beside"] = list(draft.beside)
+        if observed:
+            data["observed"] = True
+        if part_of:
+            data["part_of"] = part_of
+        return self._open_trial(session, data, [_decided(data["trial"], file) for file in judged])
+
+    def land(self, trial: Trial) -> None:
+        """Write an open trial to the workspace. Raises StaleError if a file has changed since the trial began."""
+        self.note_landed(trial, self._write(trial.changes, trial.removed_folders))
+
+    def note_landed(self, trial: Trial, made_folders: Sequence[str] = ()) -> None:
+        """Record that an open trial is on disk. Unless a person approved its diff, it waits for their review."""
+        self._require_state(trial, "open")
+        unasked = bool(trial.decisions) and all(decision["outcome"] == ALLOW for decision in trial.decisions)
+        landed = facts.TrialLanded(
+            trial=trial.id,
+            made_folders=list(made_folders),
+            unreviewed=(unasked or self._was_approved_unseen(trial)) and not trial.unsure,
+            branch=branch_of(self.house.root),
+            head=head_of(self.house.root),
+        )
+        self._writer.append(trial.session, facts.TRIAL_LANDED, landed)
+
+    def drop(self, trial: Trial, why: DropReason, proposal: records.KeptProposal | None = None) -> None:
+        """End an open trial that will never land. A rejected one may stay as a `proposal` for the agent to mend."""
+        self._require_state(trial, "open")
+        dropped = facts.TrialDropped(trial=trial.id, why=why)
+        if proposal:
+            dropped["depth"], dropped["unasked"] = proposal
+        self._writer.append(trial.session, facts.TRIAL_DROPPED, dropped)
+
+    def supersede(self, trial: Trial, changes: list[Change], *, partial: bool = False) -> Trial:
+        """Put a trial of other bytes in an open one's place.
+
+        It inherits the decisions, unless it is a `partial` choice of hunks, which is the person's own.
+        """
+        data = self._new_trial(trial.operation, changes)
+        data["part_of"] = trial.id
+        inherited: list[facts.GateDecided] = []
+        if not partial:
+            data["removed_folders"] = list(trial.removed_folders)
+            inherited = [old | {"trial": data["trial"]} for old in trial.decisions if old["path"] in data["report"]]
+        self.drop(trial, "partial" if partial else "superseded")
+        return self._open_trial(trial.session, data, inherited)
+
+    def revert(self, observed: Trial, changes: list[Change]) -> Trial:
+        """End a command's open trial by writing the changes that undo it, as a trial of the person's own."""
+        data = self._new_trial("revert", changes)
+        data["reverts"], data["removed_folders"] = observed.id, list(observed.made_folders)
+        self.drop(observed, "reverted")
+        revert = self._open_trial(observed.session, data, [])
+        self.land(revert)
+        return revert
+
+    def undo(self, data: facts.Undone, trials: Sequence[Trial]) -> Fact[facts.Undone]:
+        """Write an undo of some or all of these trials. Each of which nothing is left becomes `undone`."""
+        fact = self._write_undo_or_redo(facts.UNDONE, data)
+        for trial in trials:
+            if all(entry.undone for entry in self.house.history.of_trial(trial.id)):
+                self._switch_off(trial.session, trial.id, fact)
+                if trial.reverts:  # what the command did stands again
+                    self._switch_on(trial.session, trial.reverts, fact)
+        return fact
+
+    def redo(self, data: facts.Undone, trials: Sequence[Trial]) -> Fact[facts.Undone]:
+        """Write a redo of some or all of these trials. Each that was `undone` is `landed` again."""
+        fact = self._write_undo_or_redo(facts.REDONE, data)
+        for trial in trials:
+            if trial.state == "undone":
+                self._switch_on(trial.session, trial.id, fact, _holding(trial.paths, fact.data["made_folders"]))
+                if trial.reverts:
+                    self._switch_off(trial.session, trial.reverts, fact)
+        return fact
+
+    # A question's life
+
+    def ask(
+        self,
+        session: str,
+        topic: Topic,
+        reason: Reason,
+        message: str,
+        paths: Sequence[str] = (),
+        flags: Sequence[str] = (),
+    ) -> Question:
+        id = self._writer.new_id("questions")
+        data = facts.QuestionAsked(
+            question=id, kind=records.kind_of(topic), reason=reason, paths=list(paths), message=message
+        )
+        if isinstance(topic, HeldEdit | Observed):
+            data["trial"], data["flags"] = topic.trial, list(flags)
+        elif isinstance(topic, HeldCommand):
+            data["command"] = topic.command
+        return records.decode_question(self._writer.append(session, facts.QUESTION_ASKED, data), None)
+
+    def answer(self, question: Question, answer: Answer) -> None:
+        """Record the person's answer. The caller then lands, drops or reverts the question's trial."""
+        self._writer.append(question.session, facts.QUESTION_ANSWERED, records.encode_answer(question, answer))
+        self.clear_mark(QUESTION_HOLDER, question.id)
+
+    def close(self, question: Question, closed: Closed) -> None:
+        """End a question that nobody answered, and drop its trial."""
+        data = facts.QuestionClosed(question=question.id, why=closed.why)
+        if closed.landed:
+            data["landed"] = closed.landed
+        if closed.next:
+            data["next"] = closed.next
+        self._writer.append(question.session, facts.QUESTION_CLOSED, data)
+        if question.trial:
+            self.drop(self.house.views.trial(question.trial), "superseded" if closed.why == "saved" else closed.why)
+        self.clear_mark(QUESTION_HOLDER, question.id)
+
+    def _new_trial(self, operation: Operation, changes: list[Change]) -> facts.TrialRecorded:
+        return {"trial": self._writer.new_id("trials"), "operation": operation, "report": facts.report_of(changes)}
+
+    def _open_trial(self, session: str, data: facts.TrialRecorded, decisions: list[facts.GateDecided]) -> Trial:
+        recorded = self._writer.append(session, facts.TRIAL_RECORDED, data)
+        for decision in decisions:
+            self._writer.append(session, facts.GATE_DECIDED, decision)
+        return records.decode_trial(recorded, decisions, "open", None)
+
+    def _require_state(self, trial: Trial, expected: TrialState) -> None:
+        state = self.house.views.trial_state(trial.id)
+        assert state == expected, f"the change {trial.id} is {state}, and not {expected}"
+
+    def _was_approved_unseen(self, trial: Trial) -> bool:
+        for fact in reversed(self.house.ledger.of(trial.session, facts.QUESTION_ANSWERED)):
+            answer = records.decode_answer(fact.data)
+            if isinstance(answer, Approved) and answer.unseen:
+                approved = self.house.views.question(fact.data["question"]).trial
+                if approved and approved in (trial.id, trial.part_of):
+                    return True
+        return False
+
+    def _write(self, changes: Sequence[Change], remove: Sequence[str], make: Sequence[str] = ()) -> list[str]:
+        return landing.write(self.house.disk, self.house.state, self._writer, changes, remove, make)
+
+    def _write_undo_or_redo(self, fact_type: FactType[facts.Undone], data: facts.Undone) -> Fact[facts.Undone]:
+        """`data` has the folders that should go and come, and its fact those that did."""
+        made = self._write(facts.changes_of(data["report"]), data["removed_folders"], data["made_folders"])
+        removed = [folder for folder in data["removed_folders"] if not self.house.disk.is_folder(folder)]
+        return self._writer.append(None, fact_type, data | {"made_folders": made, "removed_folders": removed})
+
+    def _switch_off(self, session: str, trial: str, cause: Fact[facts.Undone]) -> None:
+        undone = facts.TrialUndone(trial=trial, by=cause.data["by"], within=cause.seq)
+        self._writer.append(session, facts.TRIAL_UNDONE, undone)
+
+    def _switch_on(self, session: str, trial: str, cause: Fact[facts.Undone], made: Sequence[str] = ()) -> None:
+        landed = facts.TrialLanded(trial=trial, made_folders=list(made), within=cause.seq)
+        self._writer.append(session, facts.TRIAL_LANDED, landed)
+
+
+def _decided(trial: str, file: JudgedFile) -> facts.GateDecided:
+    outcome, reason, why, cause = file.decision
+    decided = facts.GateDecided(
+        trial=trial, path=file.change.path, outcome=outcome, reason=reason, why=why, grave=file.grave
+    )
+    if cause:
+        decided["cause"] = cause
+    if file.flags:
+        decided["flags"] = list(file.flags)
+    return decided
+
+
+def _holding(paths: Sequence[str], folders: Sequence[str]) -> list[str]:
+    return [folder for folder in folders if any(path.startswith(f"{folder}/") for path in paths)]

@@ -1,0 +1,191 @@
+"""Every kind of mark, with the record that it holds.
+
+A *cache* can be worked out again, so losing one costs only time. *State* describes something that is under way, and
+ends with it. Losing that costs at worst a question, a repeated notice, or a change whose writer is unknown.
+What must last is a fact instead.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from house_lsp.ledger.marks import MarkKind
+from house_lsp.rules.change import Change, Version
+from house_lsp.rules.states import LegReason, Mode
+
+# Caches
+
+
+class CommitsSeen(NamedTuple):
+    """How a repository stood when the house last searched it for the person's commits."""
+
+    stamp: list[object]
+    commits: list[str]
+
+
+class ReviewCount(NamedTuple):
+    """How many files wait for review at one path. The numbers hold for as long as `stamp` does."""
+
+    stamp: list[int]
+    files: int
+    unnamed: int
+    flagged: int
+
+
+COMMITS_SEEN = MarkKind("commits-seen", lambda fields: CommitsSeen(**fields), CommitsSeen._asdict)  # by repository
+REVIEW_COUNTS = MarkKind("tally", lambda counts: {path: ReviewCount(*fields) for path, fields in counts.items()})
+CONTENTS_WEIGHED_AT = MarkKind("contents-weighed", float)
+
+
+# The state of edits and commands that are under way
+
+
+class OutsideCall(NamedTuple):
+    """A tool call that an outside agent carries out itself, between the hook before it and the hook after it.
+
+    `id` is the agent's own name for the call, and `actor` the subagent that makes it. An edit has a `trial`, and a
+    command has none. `question` is what the agent's own dialog asks, and `folders` are those that the edit will make.
+    """
+
+    session: str
+    actor: str
+    process: int
+    conversation: str = ""
+    id: str = ""
+    trial: str | None = None
+    question: str | None = None
+    folders: Sequence[str] = ()
+
+
+class RunningCommand(NamedTuple):
+    """A command that runs in the workspace itself, since the fact `seq` and the time `at`.
+
+    `process` is its agent's, or 0 where that isn't known.
+    """
+
+    session: str
+    command: str
+    mode: Mode
+    seq: int
+    at: float
+    process: int = 0
+
+
+class CommandChanges(NamedTuple):
+    """What has changed so far while a command runs, in order. With `overlapped`, another command ran too."""
+
+    changes: Sequence[Change] = ()
+    made_folders: Sequence[str] = ()
+    removed_folders: Sequence[str] = ()
+    ignored: Sequence[str] = ()
+    overlapped: bool = False
+
+
+class Sighting(NamedTuple):
+    """A version of an open file that an editor saw while a command ran, and whether the person saved it."""
+
+    version: Version
+    saved: bool
+
+
+class FileChurn(NamedTuple):
+    """When a file last changed during a command, and when between two.
+
+    It is `in_background` once the second has followed the first, and `told` once the person has heard so.
+    """
+
+    during: float = 0
+    between: float = 0
+    in_background: bool = False
+    told: bool = False
+
+
+def _command_changes(fields: list[Any]) -> CommandChanges:
+    changes = [Change(path, old and Version(*old), new and Version(*new)) for path, old, new, *_ in fields[0]]
+    return CommandChanges(changes, *fields[1:])
+
+
+OUTSIDE_CALLS = MarkKind("call", lambda fields: OutsideCall(**fields), OutsideCall._asdict)
+EXPECTED_WRITES = MarkKind("in-flight", bool)  # by the trial that an outside agent is about to write
+RUNNING_COMMANDS = MarkKind("observation", lambda fields: RunningCommand(*fields))
+COMMAND_CHANGES = MarkKind("observation-found", _command_changes)  # under the names of RUNNING_COMMANDS
+SIGHTINGS = MarkKind("sightings", lambda seen: [Sighting(Version(*version), saved) for version, saved in seen])
+CHURN = MarkKind("churn", lambda files: {path: FileChurn(*fields) for path, fields in files.items()})
+MADE_BY_COMMANDS = MarkKind("made-ignored", str)  # by path, the digest of an ignored file that only commands wrote
+QUESTION_HOLDER = MarkKind("holder", str)  # by question: the presence of the hook that waits for it, or a dialog
+COMMITTED_JOURNALS = MarkKind("journal", bool)  # by the id of a journal whose landing counts
+
+
+# The state of attached editors
+
+
+class StartedRun(NamedTuple):
+    """A `house run` that an editor started, and whose end nobody has been told. `given` would start it again."""
+
+    name: str
+    process: int
+    given: dict[str, Any]
+    session: str | None
+
+
+UNSAVED_PATHS = MarkKind("unsaved", lambda paths: [str(path) for path in paths])  # by the editor's presence
+EDITOR_USED_AT = MarkKind("editor-used", float)  # by the editor's presence
+# By the run's name, with the presence of the editor that watches it.
+EDITOR_RUNS = MarkKind("editor-run", lambda pair: (str(pair[0]), StartedRun(*pair[1])))
+
+
+# The state of a session's present turn. These are named by session, but for FORK_PROMPTS.
+
+Phase = Literal["thinking", "writing", "calling", "waiting"]
+
+
+class Activity(NamedTuple):
+    """What the built-in agent's model is doing this instant.
+
+    `text` is the reasoning so far, the answer so far, the tool's name, or a sentence on what is waited for. It is the
+    model's or the provider's text, and may hold anything.
+    """
+
+    phase: Phase
+    text: str = ""
+
+
+class NewsHeard(NamedTuple):
+    """A session has heard of every fact up to `seq`, and after that of how these `questions` ended."""
+
+    seq: int = 0
+    questions: Sequence[str] = ()
+
+
+class UntoldNotes(NamedTuple):
+    """The `lines` that wait for a hook's reply to carry them, and what the agent last heard to be `half_done`."""
+
+    lines: Sequence[str] = ()
+    half_done: str = ""
+
+
+class DrivenLeg(NamedTuple):
+    """How far a leg has come that `house run` drives through an outside agent."""
+
+    steps: int = 0  # the cap
+    seen: bool = False  # whether a hook has seen the prompt
+    ending: tuple[LegReason, str] | None = None  # why a hook ended the leg, and in what words
+    uncounted: bool = False  # whether the last step was cut short, and so fired no hook of its own
+    results: Sequence[str] = ()  # the digests of the leg's calls, each with what it returned
+    repeats: int = 0  # steps in a row that brought no new result
+
+
+class HeldPrompt(NamedTuple):
+    """A prompt to a forked conversation whose parent isn't known yet. `expansion` is a slash command's body."""
+
+    text: str
+    expansion: str = ""
+
+
+ACTIVITY = MarkKind("activity", lambda fields: Activity(*fields))
+NEWS_HEARD = MarkKind("told", lambda fields: NewsHeard(**fields), NewsHeard._asdict)
+UNTOLD_NOTES = MarkKind("untold", lambda fields: UntoldNotes(*fields))
+DRIVEN_LEG = MarkKind("driven-leg", lambda fields: DrivenLeg(**fields), DrivenLeg._asdict)
+LAST_MESSAGE = MarkKind("last-message", str)  # what the agent said as it stopped, which a go-ahead would agree to
+FAILING_TESTS = MarkKind("failing-tests", str)  # the agent's latest test command, if it failed
+SUMMARY_DIGEST = MarkKind("summary", str)  # of what stands for the conversation since it was last compacted
+FORK_PROMPTS = MarkKind("fork-prompts", lambda prompts: [HeldPrompt(*prompt) for prompt in prompts])  # by conversation

@@ -1,0 +1,40 @@
+"""The only code that changes the facts and the marks. The gate's `Transaction` uses it, under the write lock."""
+
+import json
+import os
+import time
+from typing import Literal
+
+from house_lsp.ledger.database import Database, key
+from house_lsp.ledger.facts import Data, Fact, FactType
+from house_lsp.ledger.marks import MarkKind, Record
+from house_lsp.ledger.projection import project
+from house_lsp.ledger.store import timestamp
+
+
+class LedgerWriter:
+    def __init__(self, db: Database) -> None:
+        assert db.in_transaction
+        self._db = db
+
+    def append(self, session: str | None, fact_type: FactType[Data], data: Data) -> Fact[Data]:
+        """Add a fact, and bring the views up to date with it."""
+        at = timestamp(time.time())
+        values = at, session, fact_type.name, json.dumps(data, separators=(",", ":"))
+        self._db.rows("INSERT INTO facts (at, session, type, data) VALUES (?, ?, ?, ?)", *values)
+        fact = Fact(self._db.value("SELECT last_insert_rowid()"), at, session, fact_type.name, data)
+        project(self._db, fact)
+        return fact
+
+    def set_mark(self, kind: MarkKind[Record], name: str, record: Record) -> None:
+        self._db.rows("REPLACE INTO marks VALUES (?, ?, ?)", kind.name, key(name), json.dumps(kind.encode(record)))
+
+    def clear_mark(self, kind: MarkKind[Record], name: str) -> None:
+        self._db.rows("DELETE FROM marks WHERE kind = ? AND key = ?", kind.name, key(name))
+
+    def new_id(self, view: Literal["sessions", "trials", "questions"]) -> str:
+        """A short id that nothing in the view has. It begins with the view's first letter."""
+        while True:
+            candidate = view[0] + os.urandom(3).hex()
+            if not self._db.value(f"SELECT 1 FROM {view} WHERE id = ?", candidate):
+                return candidate

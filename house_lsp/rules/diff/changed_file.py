@@ -1,0 +1,113 @@
+"""One file's change as people are shown it, whether it is held for an answer or waits in the review."""
+
+import stat
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from house_lsp.rules.diff.hunks import Hunk
+from house_lsp.rules.states import Reason
+
+FileStatus = Literal["added", "modified", "deleted", "moved"]
+OWN_REASONS = frozenset(("creates", "brought", "repair"))
+_NAMED_REASONS = frozenset(("named", "moves"))
+
+
+class FileBody(NamedTuple):
+    """A file that exists. It has `lines` if it is text, and otherwise a `digest`."""
+
+    path: str
+    mode: int
+    lines: list[str]
+    digest: str = ""
+
+    @property
+    def is_whole(self) -> bool:
+        """False where one person's lines would have to join another's picture."""
+        return not (self.digest and self.lines)
+
+    @property
+    def is_link(self) -> bool:
+        return stat.S_ISLNK(self.mode)
+
+
+class ChangedHunk(NamedTuple):
+    """A run of changed lines that a person can pick by its `id`. A change with no lines to show is one empty hunk.
+
+    In a trial the id is a number. In the review, the other fields describe the last landing that had a part in it.
+    """
+
+    id: str
+    lines: Hunk
+    session: str = ""
+    prompt: int = 0
+    reason: Reason | Literal[""] = ""
+    trial: str = ""
+
+
+class FileFlag(NamedTuple):
+    """Something that a change does which deserves a look. `words` follow "it"."""
+
+    name: str
+    words: str
+
+
+class ChangedFile(NamedTuple):
+    """`old` is the file without the change, and `new` the file with it. `reasons` are why its parts landed."""
+
+    path: str
+    old: FileBody | None
+    new: FileBody | None
+    hunks: Sequence[ChangedHunk]
+    flags: Sequence[FileFlag] = ()
+    reasons: frozenset[str] = frozenset()
+    moved_from: str | None = None
+    moved_to: str | None = None
+
+    @property
+    def status(self) -> FileStatus:
+        if not self.old or not self.new:
+            return "deleted" if self.old else "added"
+        return "moved" if self.moved_from else "modified"
+
+    @property
+    def before(self) -> str:
+        return "".join(self.old.lines) if self.old else ""
+
+    @property
+    def after(self) -> str:
+        return "".join(self.new.lines) if self.new else ""
+
+    @property
+    def is_link(self) -> bool:
+        return any(side.is_link for side in (self.old, self.new) if side)
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether a side has bytes that can't be shown as lines: binary, too large, or no longer stored."""
+        return any(side.digest and not side.is_link for side in (self.old, self.new) if side)
+
+    @property
+    def note(self) -> str:
+        """What its lines can't say, in words."""
+        notes = []
+        if self.moved_to:
+            notes.append(f"moved to {self.moved_to}")
+        if self.moved_from:
+            notes.append(f"moved from {self.moved_from}")
+        if self.is_link:
+            return "; ".join([*notes, "a link"])
+        if self.is_opaque:
+            notes.append("binary, or too large to show")
+        if self.old and self.new and self.old.mode != self.new.mode:
+            notes.append(f"mode changed from {stat.S_IMODE(self.old.mode):o} to {stat.S_IMODE(self.new.mode):o}")
+        return "; ".join(notes)
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """How many lines are added, and how many removed."""
+        return sum(len(hunk.lines.added) for hunk in self.hunks), sum(len(hunk.lines.removed) for hunk in self.hunks)
+
+    @property
+    def is_unnamed(self) -> bool:
+        """Whether some of it landed although the file is neither the agent's own nor named in a request."""
+        return not self.reasons <= OWN_REASONS | _NAMED_REASONS

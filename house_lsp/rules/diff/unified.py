@@ -1,0 +1,110 @@
+"""The one writer of unified diffs: a changed file's hunks, with their context and their headings."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
+from house_lsp.rules.diff.hunks import Hunk, differences
+from house_lsp.rules.text import one_line
+
+_CONTEXT_LINES = 3
+
+
+class DiffSection(NamedTuple):
+    """Some hunks with their context, under one `@@` heading. Each line keeps its sign, and its end if it has one."""
+
+    heading: str
+    hunks: list[ChangedHunk]
+    lines: list[str]
+
+    def shown_lines(self) -> Iterator[tuple[str, str]]:
+        """Each line as its sign and a text that is safe to show."""
+        for line in self.lines:
+            yield line[0], one_line(line[1:].rstrip("\r\n"))
+            if line[0] != " " and not line.endswith(("\n", "\r")):
+                yield "\\", " no newline at the end"
+
+
+class _Span(NamedTuple):
+    """A run of changed lines, and the hunk that a person would pick it by."""
+
+    lines: Hunk
+    owner: ChangedHunk
+
+    @property
+    def old_end(self) -> int:
+        return self.lines.old_start + len(self.lines.removed)
+
+
+def sections(file: ChangedFile, only: ChangedHunk | None = None) -> list[DiffSection]:
+    """For a person to read: each of a file's hunks under its own heading, or `only` one."""
+    old, new = (body.lines if body else [] for body in (file.old, file.new))
+    spans = _spans(file, old, new)
+    if len(file.hunks) == 1:
+        return _write(old, spans, _touching_groups(spans))
+    return _write(old, spans, [range(at, at + 1) for at, span in enumerate(spans) if only in (None, span.owner)])
+
+
+def patch_sections(file: ChangedFile, old: list[str], new: list[str]) -> list[DiffSection]:
+    """For a program to apply: hunks that are near each other share a heading. The lines are split as it splits them."""
+    spans = _spans(file, old, new)
+    return _write(old, spans, _touching_groups(spans))
+
+
+def _spans(file: ChangedFile, old: list[str], new: list[str]) -> list[_Span]:
+    """The file's own hunks, so that no line of the person's is shown as changed."""
+    is_one_whole = len(file.hunks) == 1 and file.status != "modified"
+    if is_one_whole or not (file.old and file.new) or (old, new) != (file.old.lines, file.new.lines):
+        return [_Span(lines, file.hunks[-1]) for lines in differences(old, new)]
+    spans = [_Span(hunk.lines, hunk) for hunk in file.hunks if hunk.lines.removed or hunk.lines.added]
+    if spans:
+        spans[-1] = _with_last_line_end(spans[-1], old, new)
+    return spans
+
+
+def _with_last_line_end(span: _Span, old: list[str], new: list[str]) -> _Span:
+    """Widen the last span by the line above it, if that line gained or lost its end as the file's last."""
+    old_start, removed, new_start, added = span.lines
+    if not old_start or (removed and added) or old[old_start - 1] == new[new_start - 1]:
+        return span
+    widened = Hunk(old_start - 1, [old[old_start - 1], *removed], new_start - 1, [new[new_start - 1], *added])
+    return span._replace(lines=widened)
+
+
+def _touching_groups(spans: list[_Span]) -> list[range]:
+    """The spans in groups, within which their contexts would touch."""
+    groups: list[range] = []
+    for at, span in enumerate(spans):
+        if groups and span.lines.old_start - spans[at - 1].old_end <= 2 * _CONTEXT_LINES:
+            groups[-1] = range(groups[-1].start, at + 1)
+        else:
+            groups.append(range(at, at + 1))
+    return groups
+
+
+def _write(old: list[str], spans: list[_Span], groups: list[range]) -> list[DiffSection]:
+    """A section for each group of spans. No line of context is shown twice, and none of another span's."""
+    written, shown_up_to = [], 0
+    for group in groups:
+        first = spans[group.start].lines
+        previous_end = spans[group.start - 1].old_end if group.start else 0
+        start = done = max(shown_up_to, previous_end, first.old_start - _CONTEXT_LINES)
+        lines: list[str] = []
+        for span in spans[group.start : group.stop]:
+            lines += [f" {line}" for line in old[done : span.lines.old_start]]
+            lines += [f"-{line}" for line in span.lines.removed]
+            lines += [f"+{line}" for line in span.lines.added]
+            done = span.old_end
+        next_start = spans[group.stop].lines.old_start if group.stop < len(spans) else len(old)
+        shown_up_to = min(done + _CONTEXT_LINES, next_start)
+        lines += [f" {line}" for line in old[done:shown_up_to]]
+        old_range = _range(start, lines, without="+")
+        new_range = _range(start + first.new_start - first.old_start, lines, without="-")
+        owners = {span.owner.id: span.owner for span in spans[group.start : group.stop]}
+        written.append(DiffSection(f"@@ -{old_range} +{new_range} @@", list(owners.values()), lines))
+    return written
+
+
+def _range(start: int, lines: list[str], without: str) -> str:
+    count = sum(not line.startswith(without) for line in lines)
+    return f"{start + 1 if count else start},{count}"
