@@ -1,10 +1,12 @@
 import gc
 import os
 import subprocess
+import sys
 
 import pytest
 
 from house_lsp.workspace.sandbox.overlay import why_unavailable
+from tests.resident.processes import end_all_with_state
 from tests.support.workspace import Workspace
 
 # The longest tests start first, so that no worker is left with one while the others are idle.
@@ -37,12 +39,35 @@ def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))  # Windows' own
     monkeypatch.setenv("HOUSE_STATE_DIR", str(home / "state"))
-    monkeypatch.setenv("HOUSE_RESIDENT", "off")  # or each test would leave a process behind
+    monkeypatch.setenv("HOUSE_RESIDENT", "off")  # until `resident_setting` turns it on
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (home / ".gitconfig").write_text(
         "[user]\nname = test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
+        "[maintenance]\nauto = false\n"  # or every commit starts one more process
     )
     return home
+
+
+@pytest.fixture
+def resident(request):
+    """Whether the test has the resident process: "on", as users do, if it drives `house hook` or a real agent.
+
+    A test that calls the gate in its own process would only pay for one. To choose, or to run both ways,
+    use `pytest.mark.parametrize("resident", ["on", "off"])`.
+    """
+    return "off" if {"hooks", "real"}.isdisjoint(request.fixturenames) else "on"
+
+
+@pytest.fixture(autouse=True)
+def resident_setting(resident, private_home, monkeypatch, request):
+    """Apply `resident`, and leave no process behind."""
+    if resident == "off" or sys.platform != "linux":
+        yield
+        return
+    monkeypatch.setenv("HOUSE_RESIDENT", "on")
+    monkeypatch.chdir(request.getfixturevalue("ws").root)  # a hook finds the resident from its own folder
+    yield
+    end_all_with_state(private_home / "state")
 
 
 @pytest.fixture

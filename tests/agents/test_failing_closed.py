@@ -34,6 +34,7 @@ def test_a_payload_past_the_limit_is_refused_under_a_memory_cap(hooks):
     assert (finished.returncode, b"over 64 MiB" in finished.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("resident", ["on", "off"])
 def test_a_damaged_ledger_blocks_edits_and_commands_but_only_warns_at_a_prompt_or_a_stop(hooks, ws):
     agent = hooks()
     ws.house.close()
@@ -67,6 +68,7 @@ def test_an_unknown_agent_is_bad_usage(hooks):
     assert (finished.returncode, b"Use one of claude, codex, gemini" in finished.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("resident", ["off"])  # a hook that the resident serves imports no agent's file
 def test_a_hook_imports_no_other_agents_file(hooks):
     agent, env = hooks("codex"), os.environ | {"PYTHONVERBOSE": "1"}
     said = agent.raw(agent.payload("PreToolUse", **agent.patch("*** Add File: a.py", "+x")), env=env).stderr.decode()

@@ -10,6 +10,7 @@ from tests.support.workspace import until
 pytestmark = pytest.mark.agent
 
 
+@pytest.mark.parametrize("resident", ["on", "off"])
 def test_claude_code_builds_a_feature_unasked_and_the_review_shows_exactly_its_changes(claude, ws):
     paths = [f"shop/{name}.txt" for name in ("cart", "tax", "pay", "ship", "mail")]
     for path in paths:

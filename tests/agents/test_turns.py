@@ -19,6 +19,7 @@ NOT_A_PERSONS = [
 
 
 @pytest.mark.parametrize("prompt", NOT_A_PERSONS)
+@pytest.mark.parametrize("resident", ["off"])  # each of these many cases would end before a resident had started
 def test_words_that_no_person_wrote_name_nothing(hooks, prompt):
     agent = hooks()
     agent.prompt(prompt)
@@ -68,6 +69,7 @@ def test_the_plan_that_codex_is_told_to_implement_is_a_request(hooks, tmp_path, 
     assert codex.before(codex.patch("*** Update File: old.py", "-a = 1", "+a = 5")).decision == decision
 
 
+@pytest.mark.parametrize("resident", ["on", "off"])
 def test_each_prompt_opens_an_invocation_and_a_compaction_starts_a_leg(hooks, ws):
     agent = hooks()
     agent.prompt("first")
@@ -107,6 +109,7 @@ def test_a_stop_exercises_what_changed_and_the_next_prompt_hears_once_that_it_th
     assert ('"error": "boom"' in agent.prompt("and now?").told, agent.step()) == (True, {})
 
 
+@pytest.mark.parametrize("resident", ["on", "off"])
 def test_a_command_is_never_allowed_and_what_it_changed_is_said_at_once_and_at_the_stop(hooks, ws):
     agent = hooks()
     assert agent.before(call := agent.call("Bash", command="./fix")) == {}
@@ -154,6 +157,7 @@ HARMLESS = ["house status", "house why init", 'git commit -m "house init docs"',
 
 
 @pytest.mark.parametrize("command", FORBIDDEN + HARMLESS)
+@pytest.mark.parametrize("resident", ["off"])  # each of these many cases would end before a resident had started
 def test_a_command_may_not_answer_for_the_person_or_name_the_state(hooks, private_home, command):
     agent = hooks()
     answer = agent.before(agent.call("Bash", command=command.format(state=private_home / "state")))

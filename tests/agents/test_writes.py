@@ -54,6 +54,7 @@ def test_a_write_that_failed_lands_nothing(hooks, ws):
     assert (landed(ws), ws.pending(), ws.facts("session.question_answered")) == ([], [], [])
 
 
+@pytest.mark.parametrize("resident", ["on", "off"])
 def test_the_landing_is_what_the_disk_holds_and_not_what_was_predicted(hooks, ws):
     agent = hooks()
     agent.carry_out(agent.write("new.txt", "as sent"), "new.txt", "as formatted")
@@ -112,6 +113,7 @@ def test_the_house_stays_when_the_agent_moves_into_a_nested_repository(hooks, ws
     assert (landed(ws), len(ws.house.views.sessions())) == ([{"nested/new.py": "added"}], 1)
 
 
+@pytest.mark.parametrize("resident", ["on", "off"])
 def test_a_yes_in_the_dialog_covers_the_file_but_never_a_protected_one(hooks, ws):
     agent = hooks()
     agent.carry_out(agent.edit(), "old.py", "a = 10\nb = 2\n")
@@ -153,6 +155,7 @@ def test_a_failed_check_rejects_nothing_but_is_shown_and_told(hooks, ws):
     assert "Python syntax error" in ws.pending()[0].message
 
 
+@pytest.mark.parametrize("resident", ["on", "off"])
 def test_a_yes_only_releases_the_hook(hooks, ws, at_the_editor):
     agent = hooks()
     hook = agent.hold(agent.edit())
@@ -179,13 +182,15 @@ def test_a_held_edit_goes_stale_when_the_person_changes_the_file(hooks, ws, at_t
 
 
 @pytest.mark.parametrize("end", [lambda hook: hook.kill(), lambda hook: hook.stdout.close()], ids=["hook", "agent"])
+@pytest.mark.parametrize("resident", ["on", "off"])
 def test_a_death_withdraws_the_question(hooks, ws, at_the_editor, end):
     agent = hooks()
     hook = agent.hold(agent.edit())
     until(ws.pending)
     end(hook)
     hook.wait(30)
-    assert (ws.pending(), dropped(ws)) == ([], ["withdrawn"])
+    until(lambda: not ws.pending())  # the kernel ends a worker a moment after its hook
+    assert dropped(ws) == ["withdrawn"]
 
 
 def test_short_of_its_time_limit_the_hook_denies_and_a_later_yes_lands(hooks, ws, at_the_editor, monkeypatch):
@@ -232,6 +237,7 @@ def test_a_name_cannot_steer_the_agents_terminal(hooks, ws):
         assert ("\\u001b" in said, "x1b[2J.txt" in said) == (False, True)
 
 
+@pytest.mark.parametrize("resident", ["off"])  # a hook that the resident serves imports no gate at all
 def test_an_edit_imports_nothing_slow(hooks, ws):
     ws.cli("init")
     agent = hooks()
@@ -240,4 +246,5 @@ def test_an_edit_imports_nothing_slow(hooks, ws):
     listing = b"".join(agent.raw(agent.payload(name, **call), env=env).stderr for name in ("PreToolUse", "PostToolUse"))
     imported = {line.split()[-1].decode() for line in listing.splitlines()}
     slow = {"typer", "rich", "git", "httpx2", "pygls", "pathlib", "dataclasses", "subprocess", "argparse", "pathspec"}
+    slow |= {"psutil", "socket", "watchfiles"}
     assert ("_sqlite3" in imported, imported & slow) == (True, set())

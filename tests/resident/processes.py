@@ -2,8 +2,9 @@
 
 import os
 import signal
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
+from house_lsp.platform.processes import with_variable
 from house_lsp.workspace.watch import resident_process
 from tests.support.workspace import until
 
@@ -41,12 +42,6 @@ def end(state):
         until(lambda: send(family := resident_process.family_of(resident), signal.SIGKILL) or not family)
 
 
-@contextmanager
-def switched_on(monkeypatch, ws):
-    """Hooks find the resident from their own folder."""
-    monkeypatch.delenv("HOUSE_RESIDENT")
-    monkeypatch.chdir(ws.root)
-    try:
-        yield
-    finally:
-        end(ws.house.state)
+def end_all_with_state(state_home):
+    """End all that was started with a test's own state folder, even a hook's fork that is about to start a resident."""
+    until(lambda: send(left := with_variable("HOUSE_STATE_DIR", str(state_home)), signal.SIGKILL) or not left)

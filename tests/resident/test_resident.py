@@ -21,7 +21,7 @@ from house_lsp.workspace.watch import resident_process
 from house_lsp.workspace.watch.client import changed_since
 from tests.agents.editor import Editor
 from tests.agents.payloads import Answer, Hooks, landed
-from tests.resident.processes import freeze, has_ended, send, state_of, switched_on, workers_of
+from tests.resident.processes import freeze, has_ended, send, state_of, workers_of
 from tests.support.workspace import HOUSE, until
 
 if sys.platform == "linux":
@@ -62,12 +62,16 @@ class Agent(Hooks):
 
 
 @pytest.fixture
-def agent(ws, children, monkeypatch):
+def resident():
+    return "on"
+
+
+@pytest.fixture
+def agent(ws, children):
     for path in ("old.py", "other.py"):
         ws.write(path, "a = 1\nb = 2\n")
     ws.commit()
-    with switched_on(monkeypatch, ws):
-        yield Agent(ws, children, "claude", "one")
+    return Agent(ws, children, "claude", "one")
 
 
 @pytest.fixture

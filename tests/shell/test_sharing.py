@@ -8,6 +8,8 @@ import time
 from contextlib import closing
 from os.path import basename, dirname
 
+import pytest
+
 from house_lsp.workspace.index import scan
 from house_lsp.workspace.index.store import Folders
 from tests.agents.payloads import Hooks
@@ -43,6 +45,7 @@ def test_a_shared_sweep_sees_a_change_wherever_it_is(ws, children):
     assert set(question.paths) == {f"{number}/deep/a.txt" for number in (*range(10, 20), 200, 201)}
 
 
+@pytest.mark.parametrize("resident", ["on", "off"])
 def test_a_shared_first_scan_copies_only_what_git_lacks_and_can_bring_every_file_back(ws, children):
     odd = ["1/100644 0 0\tx", "1/  size: 2\tflags: 0\n", "1/z", "1.txt", "1-b/a", "new\nline/a"]
     for path in (*(f"{number}/deep/a.txt" for number in range(300)), *(odd if os.name == "posix" else ())):
