@@ -11,7 +11,7 @@ from house_lsp import limits
 from house_lsp.platform import slashed
 from house_lsp.rules.config.policy import verdict
 from house_lsp.rules.paths.globs import may_match
-from house_lsp.workspace.git.dot_git import enclosing_repository, shared_git_folder
+from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git, shared_git_folder
 from house_lsp.workspace.git.repository import Repository
 
 IGNORE_FILE = ".gitignore"
@@ -19,8 +19,8 @@ IGNORE_FILE = ".gitignore"
 _WITHOUT_GIT = "__pycache__/\nnode_modules/\n.venv/"
 
 
-class _Plain(NamedTuple):
-    """Of the rules over a folder: what those like `.*`, `*.o` and `core` match, and those that take something back."""
+class _SimpleRules(NamedTuple):
+    """The rules over a folder that need no pattern matching, like `.*`, `*.o` and `core`, and those with a `!`."""
 
     starts: tuple[str, ...] = ()
     ends: tuple[str, ...] = ()
@@ -29,34 +29,37 @@ class _Plain(NamedTuple):
 
 
 class Ignore:
-    """`rules` gives the patterns that a folder declares. `above` holds those of folders over the root."""
+    """Says which paths git's ignore rules match.
+
+    `rules` gives the patterns that a folder declares. `above` holds those of the folders over the root.
+    """
 
     def __init__(self, rules: Callable[[str], str], above: list[tuple[str, str]]) -> None:
         self._rules = rules
         self._above = above
         self._covered = {"": False}
         self._declared: dict[str, tuple[str, ...]] = {}
-        self._plain: dict[str, _Plain] = {}
+        self._simple_rules: dict[str, _SimpleRules] = {}
         self._farthest = max((prefix for prefix, _ in above), key=len, default="")
 
     @classmethod
     def on_disk(cls, root: str, new_folders: Mapping[str, str] | None = None) -> "Ignore":
-        """`new_folders` says where to find folders that aren't in the workspace yet, such as a new `.venv`."""
+        """The rules as they are on disk. `new_folders` says where to find folders that are yet to be made."""
         elsewhere = new_folders or {}
         return cls(lambda folder: folder_rules(elsewhere.get(folder) or os.path.join(root, folder)), rules_above(root))
 
     def matches(self, path: str, *, folder: bool = False) -> bool:
         """Whether the rules match the path itself. As in git, the nearest that speaks decides."""
-        if self._plainly_matches(path):
+        if self._matches_simple_rule(path):
             return True
         asked = f"{path}/" if folder else path
         parent = path
         while parent:
             parent = os.path.dirname(parent)
-            if (said := verdict(self._declared_in(parent), asked[len(parent) :].lstrip("/"))) is not None:
-                return said
+            if (is_ignored := verdict(self._declared_in(parent), asked[len(parent) :].lstrip("/"))) is not None:
+                return is_ignored
         verdicts = (verdict(_patterns(text), prefix + asked) for prefix, text in self._above)
-        return next((said for said in verdicts if said is not None), False)
+        return next((is_ignored for is_ignored in verdicts if is_ignored is not None), False)
 
     def covers(self, path: str, *, folder: bool = False) -> bool:
         """Whether the rules match the path or a folder around it."""
@@ -65,26 +68,26 @@ class Ignore:
             self._covered[parent] = self.covers(parent, folder=True)
         return self._covered[parent] or self.matches(path, folder=folder)
 
-    def _plainly_matches(self, path: str) -> bool:
+    def _matches_simple_rule(self, path: str) -> bool:
         """A quick yes. A tree that has been built has as many ignored files as others, nearly all by such rules."""
         folder, _, name = path.rpartition("/")
-        plain = self._plain_in(folder)
-        if not (name.endswith(plain.ends) or name.startswith(plain.starts) or name in plain.names):
+        simple = self._simple_rules_in(folder)
+        if not (name.endswith(simple.ends) or name.startswith(simple.starts) or name in simple.names):
             return False
-        return not any(may_match(pattern, self._farthest + path) for pattern in plain.exceptions)
+        return not any(may_match(pattern, self._farthest + path) for pattern in simple.exceptions)
 
     def _declared_in(self, folder: str) -> tuple[str, ...]:
         if folder not in self._declared:
             self._declared[folder] = _patterns(self._rules(folder))
         return self._declared[folder]
 
-    def _plain_in(self, folder: str) -> _Plain:
-        if folder not in self._plain:
-            above = (_plain(_patterns(text)) for _, text in self._above)
-            outer = [self._plain_in(os.path.dirname(folder))] if folder else above
-            kinds = zip(*outer, _plain(self._declared_in(folder)), strict=True)
-            self._plain[folder] = _Plain(*(sum(kind, ()) for kind in kinds))
-        return self._plain[folder]
+    def _simple_rules_in(self, folder: str) -> _SimpleRules:
+        if folder not in self._simple_rules:
+            above = (_simple_rules(_patterns(text)) for _, text in self._above)
+            outer = [self._simple_rules_in(os.path.dirname(folder))] if folder else above
+            kinds = zip(*outer, _simple_rules(self._declared_in(folder)), strict=True)
+            self._simple_rules[folder] = _SimpleRules(*(sum(kind, ()) for kind in kinds))
+        return self._simple_rules[folder]
 
 
 def walk(root: str, start: str = "", wanted: Callable[[str], bool] = bool) -> Iterator[str]:
@@ -101,8 +104,8 @@ def walk(root: str, start: str = "", wanted: Callable[[str], bool] = bool) -> It
 
 
 def folder_rules(folder: str) -> str:
-    is_top = os.path.exists(os.path.join(folder, ".git"))
-    private = _read(os.path.join(shared_git_folder(folder), "info/exclude")) if is_top else ""
+    """The ignore rules that a folder declares, with `info/exclude` if it is a repository's top."""
+    private = _read(os.path.join(shared_git_folder(folder), "info/exclude")) if has_dot_git(folder) else ""
     return f"{private}\n{_read(os.path.join(folder, IGNORE_FILE))}".strip()
 
 
@@ -131,9 +134,9 @@ def _patterns(text: str) -> tuple[str, ...]:
 
 
 @cache
-def _plain(patterns: tuple[str, ...]) -> _Plain:
+def _simple_rules(patterns: tuple[str, ...]) -> _SimpleRules:
     simple = [pattern for pattern in patterns if re.fullmatch(r"\*?[\w.~-]+|[\w.~-]+\*", pattern)]
-    return _Plain(
+    return _SimpleRules(
         tuple(pattern[:-1] for pattern in simple if pattern.endswith("*")),
         tuple(pattern[1:] for pattern in simple if pattern.startswith("*")),
         tuple(pattern for pattern in simple if "*" not in pattern),

@@ -9,7 +9,7 @@ from house_lsp.workspace.ignore import Ignore
 
 
 class Irreplaceable:
-    """Ask it only about what the ignore rules cover."""
+    """Picks the ignored files and folders that are worth keeping. Ask it only about what the ignore rules cover."""
 
     def __init__(self, disk: Disk, ignore: Ignore) -> None:
         self._disk, self._ignore = disk, ignore

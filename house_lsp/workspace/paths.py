@@ -14,7 +14,10 @@ relative = slashed.below
 
 
 class Target(NamedTuple):
-    """`path` has its links resolved, and is absolute only if outside. `spelled` is how it was reached."""
+    """What a path that an agent gave points at.
+
+    `path` has its links resolved, and is absolute only if it is outside. `spelled` is how it was reached.
+    """
 
     path: str
     spelled: str
@@ -33,7 +36,10 @@ def find_root(start: str) -> str:
 
 def config_folder(root: str) -> str | None:
     """The folder whose house.toml holds for a workspace: its own, or the main checkout's."""
-    return next((one for one in (root, main_root(root)) if one and os.path.lexists(os.path.join(one, CONFIG))), None)
+    for folder in (root, main_root(root)):
+        if folder and os.path.lexists(os.path.join(folder, CONFIG)):
+            return folder
+    return None
 
 
 def main_root(root: str) -> str | None:
@@ -46,12 +52,14 @@ def main_root(root: str) -> str | None:
 def in_every_worktree(root: str) -> list[str]:
     """The same workspace in each worktree of its repository, this one included."""
     top = enclosing_repository(root)
-    return list(filter(os.path.isdir, (_same_in(one, top, root) for one in worktrees(top)))) if top else [root]
+    if not top:
+        return [root]
+    return list(filter(os.path.isdir, (_same_in(worktree, top, root) for worktree in worktrees(top))))
 
 
 def holder(roots: Iterable[str], absolute: str) -> str | None:
     """The innermost of the workspaces that a path lies in."""
-    return max((root for root in roots if relative(root, absolute) is not None), key=len, default=None)
+    return max((root for root in roots if slashed.below(root, absolute) is not None), key=len, default=None)
 
 
 def _same_in(other_top: str, top: str, root: str) -> str:
@@ -76,7 +84,7 @@ def state_folder(root: str) -> str:
 
 
 def draft_name(landing: str, number: int) -> str:
-    """What a new body is called while it waits beside its place."""
+    """What a file's new content is called while it waits beside its place."""
     return f".house-{landing}-{number}.tmp"
 
 
@@ -97,8 +105,8 @@ def locate(root: str, given: str, *, follow: bool = True) -> Target:
             real = slashed.join(folder := names.real(folder), names.as_listed(folder, name))
     except ValueError:
         raise CallError(f"{given!r} can't be a file's name. Give a plain path.") from None
-    path = relative(root, real)
-    if path is None or relative(state_home(), real) is not None:
+    path = slashed.below(root, real)
+    if path is None or slashed.below(state_home(), real) is not None:
         return Target(real, given, outside=True)
     spelled = _spelled(root, slashed.normpath(joined)) or path
     return Target(path, spelled if spelled == path else names.as_listed(root, spelled))
@@ -106,7 +114,7 @@ def locate(root: str, given: str, *, follow: bool = True) -> Target:
 
 def _spelled(root: str, absolute: str) -> str | None:
     """The part below the root, where the root itself may have been reached through a link."""
-    if (below := relative(root, absolute)) is not None:
+    if (below := slashed.below(root, absolute)) is not None:
         return below
     parts = absolute.split("/")
     for count in range(2, len(parts)):

@@ -73,6 +73,17 @@ def test_a_shared_first_scan_copies_only_what_git_lacks_and_can_bring_every_file
     assert ws.tree() == {path: file for path, file in before.items() if path != "7/deep/a.o"}
 
 
+def test_a_first_scan_alone_copies_a_file_that_git_lacks_in_a_folder_that_git_knows(ws):
+    ws.write("src/committed.txt", "old\n")
+    ws.commit()
+    ws.write("src/new.txt", "new\n")
+
+    ws.run_in_place("rm src/new.txt")
+    ws.deny(ws.pending()[0].id)
+
+    assert ws.read("src/new.txt") == "new\n"
+
+
 def test_the_share_of_a_process_that_dies_is_left_out_even_where_children_are_reaped_unasked():
     def ignore_children():
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from house_lsp import limits
 from house_lsp.workspace.git.repository import Repository
@@ -18,18 +19,22 @@ _RUN = r"(?a)\d+ \w+ \d\t([^\0]*/|)[^\0/]+\0(?:  .*\n  .*\n  .*\n  .*\n  .*\n\d+
 _FEW_FILES = 10_000
 _SECOND = 10**9
 # The blob, the path, the file's times when git last found it unchanged, and its size then.
+# It is a plain tuple because a first scan makes one for every file, straight from the pattern.
 _Entry = tuple[str, str, str, str]
 
 
 class GitIndex:
-    """Paths are relative to the repository's top.
+    """Git's own index of a repository, with paths relative to its top.
 
     A blob of another size than its file was converted, as by `text=auto`, so it isn't the file's bytes.
     Git's listing is parsed a folder at a time, so a scan's forks share that work, and none holds it all.
+
+    A repository whose files measure less than `least_bytes` together vouches for none of them.
     """
 
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, least_bytes: int = 0) -> None:
         self._git = repository
+        self._vouches = False
         self._staged = ""
         self._runs: dict[str, list[tuple[int, int]]] = {}  # where each folder's entries are in it
         self._latest: tuple[str, dict[str, _Entry]] | None = None
@@ -40,11 +45,11 @@ class GitIndex:
             self._written = os.stat(os.path.join(repository.folder, "index")).st_mtime_ns
         except OSError:
             return
-        self._read()
+        self._read(least_bytes)
 
     def __contains__(self, path: str) -> bool:
-        """A file, or a submodule."""
-        return path in self._beside(path)
+        """Whether git tracks this file or submodule."""
+        return path in self._entries_beside(path)
 
     def folders(self) -> set[str]:
         found = set(self._runs)
@@ -53,30 +58,29 @@ class GitIndex:
                 found.add(folder)
         return found
 
-    def total_size(self) -> int:
-        return sum(int(size or 0) for *_, size in self._entries())
-
-    def vouch_for_nothing(self) -> None:
-        self._unfit = set(self._paths())
-
     def unchanged(self, start: str, stamps: Mapping[str, tuple[int, ...]]) -> Iterator[tuple[str, str]]:
         """Each name, with its blob, of the files in a folder that git last found unchanged with these stamps."""
-        entries, written, unfit, converted = self._beside(start), self._written, self._unfit, self._converted
+        if not self._vouches:
+            return
+        entries, written, unfit, converted = self._entries_beside(start), self._written, self._unfit, self._converted
         for name, stamp in stamps.items():
             if (entry := entries.get(path := start + name)) and len(stamp) > 1:
+                blob, _, noted_times, noted_size = entry
                 _, size, mtime, ctime, _ = stamp
                 times = f"{ctime // _SECOND}:{ctime % _SECOND}\n  mtime: {mtime // _SECOND}:{mtime % _SECOND}"
                 # A file that changed as the index was written may have changed again and kept its times.
-                same = entry[2] == times and entry[3] == str(size) and mtime < written and ctime < written
+                same = noted_times == times and noted_size == str(size) and mtime < written and ctime < written
                 if same and size <= limits.KEPT_BYTES and path not in unfit and path not in converted:
-                    yield name, entry[0]
+                    yield name, blob
 
     def candidate(self, path: str, size: int) -> str | None:
         """The committed blob, if the file may be the same. Git notes a size of 0 when it isn't sure."""
-        entry = self._beside(path).get(path)
-        return entry[0] if entry and path not in self._unfit and entry[3] in ("", "0", str(size)) else None
+        if not self._vouches or path in self._unfit or not (entry := self._entries_beside(path).get(path)):
+            return None
+        blob, _, _, noted_size = entry
+        return blob if noted_size in ("", "0", str(size)) else None
 
-    def _beside(self, path: str) -> dict[str, _Entry]:
+    def _entries_beside(self, path: str) -> dict[str, _Entry]:
         """The entries of the folder that holds a path, by their paths."""
         folder = path.rpartition("/")[0]
         if not self._latest or self._latest[0] != folder:
@@ -84,15 +88,13 @@ class GitIndex:
             self._latest = folder, {entry[1]: entry for run in runs for entry in find(self._staged, *run)}
         return self._latest[1]
 
+    @cached_property
     def _entries(self) -> list[_Entry]:
+        """The whole listing, in git's order, in which `_entries_beside` seldom has to parse a folder again."""
         return re.findall(_STAGED, self._staged)
 
-    def _paths(self) -> list[str]:
-        """In git's order, in which `_beside` seldom has to parse a folder again."""
-        return [entry[1] for entry in self._entries()]
-
-    def _read(self) -> None:
-        from concurrent.futures import ThreadPoolExecutor
+    def _read(self, least_bytes: int) -> None:
+        from concurrent.futures import ThreadPoolExecutor  # only a first scan, or a large change, comes here
 
         git = self._git
         with ThreadPoolExecutor() as pool:  # git works on the others while the longest answer is read
@@ -107,17 +109,25 @@ class GitIndex:
             self._staged = git.long_listing("ls-files", "-z", "--stage", "--debug")
             for run in re.finditer(_RUN, self._staged):
                 self._runs.setdefault(run[1][:-1], []).append(run.span())
-        convertible, uncommitted, settings = (one.result() for one in asked)
-        if uncommitted is None:
-            self.vouch_for_nothing()
-            return
-        settings = [one for one in settings or () if one != "core.autocrlf\nfalse"]
-        convertible = self._paths() if convertible is None else convertible
-        self._unfit = set(uncommitted)
-        if convertible and any(one.startswith("filter.") for one in settings):
-            self._unfit.update(git.filtered(convertible))
-        doubts_all = self._staged.count("\0") <= _FEW_FILES or not all(one.startswith("filter.") for one in settings)
-        doubted = self._entries() if doubts_all else filter(None, (self._beside(one).get(one) for one in convertible))
+        convertible, uncommitted, settings = (future.result() for future in asked)
+        is_too_small = least_bytes and sum(int(size or 0) for *_, size in self._entries) < least_bytes
+        if uncommitted is not None and not is_too_small:
+            self._vouches = True
+            self._unfit = set(uncommitted)
+            self._find_converted(convertible, settings or [])
+        vars(self).pop("_entries", None)  # it is large, and from now on a folder is parsed at a time
+
+    def _find_converted(self, convertible: list[str] | None, settings: list[str]) -> None:
+        """Note the files whose blobs aren't their bytes. With `convertible` unknown, any file may be one."""
+        if convertible is None:
+            convertible = [path for _, path, *_ in self._entries]
+        is_filter = [setting.startswith("filter.") for setting in settings if setting != "core.autocrlf\nfalse"]
+        if convertible and any(is_filter):
+            self._unfit.update(self._git.filtered(convertible))
+        if self._staged.count("\0") <= _FEW_FILES or not all(is_filter):
+            doubted = self._entries
+        else:
+            doubted = [entry for path in convertible if (entry := self._entries_beside(path).get(path))]
         self._check_sizes([entry for entry in doubted if entry[1] not in self._unfit])
 
     def _check_sizes(self, entries: list[_Entry]) -> None:

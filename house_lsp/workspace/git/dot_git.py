@@ -26,28 +26,33 @@ def enclosing_repository(folder: str) -> str | None:
 
 
 def has_dot_git(folder: str) -> bool:
-    """An empty one doesn't count. Codex's sandbox makes those, in /tmp and where it runs, and may leave them behind."""
+    """Whether a folder has a `.git` that isn't empty.
+
+    Codex's sandbox makes empty ones, in /tmp and where it runs, and may leave them behind.
+    """
     dot_git = slashed.join(folder, ".git")
+    if not os.path.lexists(dot_git):
+        return False
     try:
         return bool(os.listdir(dot_git) if os.path.isdir(dot_git) else os.lstat(dot_git).st_size)
     except OSError:
-        return os.path.lexists(dot_git)
+        return True
 
 
 def git_folder(top: str) -> str:
-    """A submodule or a linked worktree has a `.git` file, which points at the folder."""
+    """A work tree's own git folder. A submodule or a linked worktree has a `.git` file, which points at it."""
     dot_git = slashed.join(top, ".git")
-    return slashed.join(top, _line(dot_git).removeprefix("gitdir: ")) if os.path.isfile(dot_git) else dot_git
+    return slashed.join(top, _first_line(dot_git).removeprefix("gitdir: ")) if os.path.isfile(dot_git) else dot_git
 
 
 def shared_git_folder(top: str) -> str:
     """The folder with the objects and the refs, which linked worktrees share."""
-    return slashed.join(git_folder(top), _line(slashed.join(git_folder(top), "commondir")))
+    return slashed.join(git_folder(top), _first_line(slashed.join(git_folder(top), "commondir")))
 
 
 def main_worktree(top: str) -> str | None:
     """The main checkout, if this is a linked worktree of a repository that has one."""
-    if not _line(slashed.join(git_folder(top), "commondir")):
+    if not _first_line(slashed.join(git_folder(top), "commondir")):
         return None
     main, name = os.path.split(slashed.realpath(shared_git_folder(top)))
     return main if name == ".git" else None
@@ -59,7 +64,7 @@ def worktrees(top: str) -> list[str]:
     records = slashed.join(shared, "worktrees")
     found = [os.path.dirname(shared)] if os.path.basename(shared) == ".git" else []
     for name in sorted(os.listdir(records)) if os.path.isdir(records) else ():
-        if os.path.isfile(dot_git := slashed.join(records, name, _line(slashed.join(records, name, "gitdir")))):
+        if os.path.isfile(dot_git := slashed.join(records, name, _first_line(slashed.join(records, name, "gitdir")))):
             found.append(slashed.realpath(os.path.dirname(dot_git)))
     return list(dict.fromkeys([*found, top]))
 
@@ -67,13 +72,13 @@ def worktrees(top: str) -> list[str]:
 def worktrees_inside(root: str) -> set[str]:
     """The repository's other worktrees that lie in a workspace, relative to it. Each has a house of its own."""
     top = enclosing_repository(root)
-    return {slashed.relpath(one, root) for one in (worktrees(top) if top else ()) if one.startswith(f"{root}/")}
+    return {slashed.relpath(other, root) for other in (worktrees(top) if top else ()) if other.startswith(f"{root}/")}
 
 
 def branch_of(folder: str) -> str:
     """The branch that is checked out around a folder, or nothing."""
     top = enclosing_repository(folder)
-    head = _line(slashed.join(git_folder(top), "HEAD")) if top else ""
+    head = _first_line(slashed.join(git_folder(top), "HEAD")) if top else ""
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
 
@@ -89,8 +94,9 @@ def head_of(folder: str) -> str:
 def fingerprint(top: str) -> list[int]:
     """Numbers that change whenever HEAD, a merge or the stash may have moved."""
     own, shared = git_folder(top), shared_git_folder(top)
-    branch = _line(slashed.join(own, "HEAD")).removeprefix("ref: ")
-    paths = [slashed.join(own, name) for name in _MOVING] + [slashed.join(shared, n) for n in (branch, *_SHARED_MOVING)]
+    branch = _first_line(slashed.join(own, "HEAD")).removeprefix("ref: ")
+    paths = [slashed.join(own, name) for name in _MOVING]
+    paths += [slashed.join(shared, name) for name in (branch, *_SHARED_MOVING)]
     numbers = []
     for path in paths:
         try:
@@ -110,7 +116,7 @@ def unfinished_merge(root: str, paths: Iterable[str]) -> str | None:
     return None
 
 
-def _line(path: str) -> str:
+def _first_line(path: str) -> str:
     if os.path.isfile(path):
         with suppress(OSError), open(path, encoding="utf-8", errors="surrogateescape") as file:
             return file.readline(4096).rstrip("\r\n")

@@ -9,7 +9,7 @@ from house_lsp.platform.children import program
 
 
 class Merged(NamedTuple):
-    """Unless it is `clean`, the bytes hold conflict markers, or are empty because git couldn't merge at all."""
+    """A merge's result. Unless it is `clean`, the bytes hold conflict markers, or are empty if git couldn't merge."""
 
     data: bytes
     clean: bool

@@ -8,7 +8,7 @@ from house_lsp.platform import files
 from house_lsp.rules.change import UNREAD, Version
 from house_lsp.workspace.disk import Disk, stamp_of, unread
 from house_lsp.workspace.git.clean_blobs import GitIndex
-from house_lsp.workspace.git.dot_git import enclosing_repository
+from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git
 from house_lsp.workspace.git.repository import Repository, blob_hasher
 
 IN_GIT = "git:"
@@ -18,30 +18,30 @@ _FEW_FILES, _FEW_BYTES = 64, limits.MIB
 _SMALL_NESTED = 32 * limits.MIB
 
 
-class Keeper:
-    """For one scan. With `ask_git` off, git is asked only once the copies add up."""
+class Backups:
+    """Keeps the bytes of the files that one scan finds. With `ask_git` off, git is asked only once copies add up."""
 
     def __init__(self, disk: Disk, ask_git: bool) -> None:
         self._disk = disk
         self._ask_git = ask_git
         self._copies = self._copied = self._copied_ignored = 0
-        self._places: dict[str, tuple[str | None, str]] = {}
-        self._listings: dict[str, GitIndex] = {}
+        self._repositories: dict[str, tuple[str | None, str]] = {}
+        self._git_indexes: dict[str, GitIndex] = {}
         self._folders: dict[str, set[str]] = {}
 
     def is_tracked(self, path: str, *, folder: bool) -> bool:
-        top, inside = self._place(path)
-        return top is not None and (inside in self._listing(top) or (folder and inside in self._folders_of(top)))
+        top, inside = self._repository_of(path)
+        return top is not None and (inside in self._git_index(top) or (folder and inside in self._folders_of(top)))
 
     def tracked_folders(self) -> list[str]:
-        """Those of the workspace's own repository."""
-        top, start = self._place("")
-        return [one[len(start) :] for one in self._folders_of(top) if one.startswith(start)] if top else []
+        """The folders in which the workspace's own repository tracks something."""
+        top, start = self._repository_of("")
+        return [folder[len(start) :] for folder in self._folders_of(top) if folder.startswith(start)] if top else []
 
     def vouched(self, folder: str, stamps: Mapping[str, tuple[int, ...]]) -> dict[str, str]:
         """Where the bytes are, of those files in a folder that git last found unchanged with these stamps."""
-        top, start = self._place(f"{folder}/" if folder else "")
-        return {name: IN_GIT + blob for name, blob in self._listing(top).unchanged(start, stamps)} if top else {}
+        top, start = self._repository_of(f"{folder}/" if folder else "")
+        return {name: IN_GIT + blob for name, blob in self._git_index(top).unchanged(start, stamps)} if top else {}
 
     def keep(self, path: str, status: os.stat_result, earlier: str | None, ignored: bool) -> str | None:
         """Where the file's bytes now are, or None if it has gone."""
@@ -61,13 +61,13 @@ class Keeper:
             return earlier
         if not self._ask_git and self._copies < _FEW_FILES and self._copied + status.st_size < _FEW_BYTES:
             return None
-        top, inside = self._place(path)
+        top, inside = self._repository_of(path)
         if top is None:
             return None
         name = inside.rpartition("/")[2]
-        for _, blob in self._listing(top).unchanged(inside.removesuffix(name), {name: stamp_of(status)}):
+        for _, blob in self._git_index(top).unchanged(inside.removesuffix(name), {name: stamp_of(status)}):
             return IN_GIT + blob
-        likely = self._listing(top).candidate(inside, status.st_size)
+        likely = self._git_index(top).candidate(inside, status.st_size)
         return IN_GIT + likely if likely and self._is_blob(path, status, likely) else None
 
     def _is_blob(self, path: str, status: os.stat_result, blob: str) -> bool:
@@ -84,34 +84,32 @@ class Keeper:
         self._copies, self._copied = self._copies + 1, self._copied + status.st_size
         return self._disk.contents.put_chunks(self._disk.chunks(path, status))
 
-    def _place(self, path: str) -> tuple[str | None, str]:
+    def _repository_of(self, path: str) -> tuple[str | None, str]:
         """The repository that holds a path, and the path inside it."""
         folder, _, name = path.rpartition("/")
-        top, inside = self._places.get(folder) or self._locate(folder)
+        top, inside = self._repositories.get(folder) or self._locate(folder)
         return top, inside + name
 
     def _locate(self, folder: str) -> tuple[str | None, str]:
         absolute = f"{self._disk.root.rstrip('/')}/{folder}".rstrip("/")
-        inherits = folder and not os.path.lexists(f"{absolute}/.git")
-        top = self._place(folder)[0] if inherits else enclosing_repository(absolute)
-        self._places[folder] = top, f"{absolute}/"[len(top or "") :].lstrip("/")
-        return self._places[folder]
+        inherits = folder and not has_dot_git(absolute)
+        top = self._repository_of(folder)[0] if inherits else enclosing_repository(absolute)
+        self._repositories[folder] = top, f"{absolute}/"[len(top or "") :].lstrip("/")
+        return self._repositories[folder]
 
-    def _listing(self, top: str) -> GitIndex:
-        if top not in self._listings:
-            listing = self._listings[top] = GitIndex(Repository(top))
-            nested = len(top) > len(self._disk.root) and os.path.isdir(os.path.join(top, ".git"))
-            if nested and listing.total_size() < _SMALL_NESTED:
-                listing.vouch_for_nothing()
-        return self._listings[top]
+    def _git_index(self, top: str) -> GitIndex:
+        if top not in self._git_indexes:
+            is_nested = len(top) > len(self._disk.root) and os.path.isdir(os.path.join(top, ".git"))
+            self._git_indexes[top] = GitIndex(Repository(top), least_bytes=_SMALL_NESTED if is_nested else 0)
+        return self._git_indexes[top]
 
     def _folders_of(self, top: str) -> set[str]:
         if top not in self._folders:
-            self._folders[top] = self._listing(top).folders()
+            self._folders[top] = self._git_index(top).folders()
         return self._folders[top]
 
 
-def fetched(disk: Disk, version: Version | None, repositories: list[Repository]) -> Version | None:
+def fetch_from_git(disk: Disk, version: Version | None, repositories: list[Repository]) -> Version | None:
     """The version by SHA-256, with its bytes in the house's contents. A blob that git has lost is `unread:`."""
     if version is None or not version.digest.startswith(IN_GIT):
         return version
@@ -126,8 +124,8 @@ def fetched(disk: Disk, version: Version | None, repositories: list[Repository])
     return version._replace(digest=UNREAD + version.digest)
 
 
-def of_size(disk: Disk, version: Version | None, size: int | None) -> Version | None:
-    """A blob that was fetched, as the file of this size held it.
+def with_line_ends_restored(disk: Disk, version: Version | None, size: int | None) -> Version | None:
+    """A blob that was fetch_from_git, as the file of this size held it.
 
     They differ if git converted the file under a setting that has since been dropped. Line ends can be put back.
     """

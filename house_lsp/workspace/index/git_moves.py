@@ -12,8 +12,7 @@ from house_lsp.rules.config.policy import is_git_internal
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.git.dot_git import fingerprint
 from house_lsp.workspace.git.repository import Repository, blob_hasher, git_mode
-from house_lsp.workspace.index.backups import IN_GIT, fetched
-from house_lsp.workspace.paths import relative
+from house_lsp.workspace.index.backups import IN_GIT, fetch_from_git
 
 # Moves of HEAD that bring no new bytes of their own. Any other, such as a commit, is authored.
 _NOT_AUTHORED = r"(?!.*?\(continue\):)(checkout|pull|merge|rebase|reset|cherry-pick|revert|clone|Branch|initial pull|$)"
@@ -32,6 +31,14 @@ class Position(NamedTuple):
     merged: str = ""
 
 
+class _HeadMove(NamedTuple):
+    """One entry of HEAD's reflog. `how` is its subject, such as `checkout: moving from main to topic`."""
+
+    start: str
+    end: str
+    how: str
+
+
 def position_of(repository: Repository) -> Position:
     merging = any(os.path.exists(os.path.join(repository.folder, name)) for name in _MERGING)
     return Position(
@@ -44,29 +51,29 @@ def position_of(repository: Repository) -> Position:
     )
 
 
-def beyond_git(
+def changes_beyond_git(
     disk: Disk, repository: Repository, before: Position | None, after: Position, changes: list[Change]
 ) -> list[Change]:
     """The changes that didn't follow git, each from what git had brought, and the work in stashes that were dropped."""
     before = before or Position(after.folder, [])
     inside = {slashed.relpath(disk.absolute(change.path), repository.top): change for change in changes}
-    dropped = _dropped(repository, before, after)
-    history = _History(disk, repository, before, after, [*inside, *(path for _, path in dropped)])
+    dropped = _dropped_stashes(repository, before, after)
+    moves = _GitMoves(disk, repository, before, after, [*inside, *(path for _, path in dropped)])
     found = {
-        path: change if is_git_internal(path) else change._replace(before=history.brought(path, change))
+        path: change if is_git_internal(path) else change._replace(before=moves.as_git_left_it(path, change))
         for path, change in inside.items()
-        if is_git_internal(path) or not history.explains(path, change)
+        if is_git_internal(path) or not moves.explains(path, change)
     }
     for stash, path in dropped:
-        if (own := relative(disk.root, os.path.join(repository.top, path))) and not disk.is_folder(own):
+        if (own := slashed.below(disk.root, os.path.join(repository.top, path))) and not disk.is_folder(own):
             now = inside[path].after if path in inside else disk.keep(own)
             change = found.get(path, Change(own, now, now))
-            if lost := history.lost_with(stash, path, change):
+            if lost := moves.lost_with(stash, path, change):
                 found[path] = change._replace(before=lost)
     return list(found.values())
 
 
-def _dropped(repository: Repository, before: Position, after: Position) -> list[tuple[str, str]]:
+def _dropped_stashes(repository: Repository, before: Position, after: Position) -> list[tuple[str, str]]:
     """Each stash that has gone, with each path to which it holds a change."""
     gone = [stash for stash in before.stashes if stash not in after.stashes]
     left = repository.text("rev-list", "--walk-reflogs", "refs/stash", "--").split() if gone else []
@@ -79,8 +86,11 @@ def _dropped(repository: Repository, before: Position, after: Position) -> list[
     ]
 
 
-class _History:
-    """An entry is a file as a tree has it, its mode and its blob, or None where the tree lacks it."""
+class _GitMoves:
+    """What git did between two positions, for telling its writes from a command's own.
+
+    An entry is a file as a tree has it, its mode and its blob, or None where the tree lacks it.
+    """
 
     def __init__(self, disk: Disk, repository: Repository, before: Position, after: Position, paths: list[str]) -> None:
         self._disk, self._git, self._before, self._after, self._paths = disk, repository, before, after, paths
@@ -95,22 +105,25 @@ class _History:
                     self._sources.setdefault(path, []).append(self._entry(sources[0], path))
 
     def explains(self, path: str, change: Change) -> bool:
+        """Whether git's moves alone account for a change, and nothing was lost in it."""
         old, new, authored = change.before, change.after, self._authored.get(path, [])
         old_head, new_head = self._entry(self._before.head, path), self._entry(self._after.head, path)
         if old and new and old.digest == new.digest and git_mode(old) == git_mode(new):
             return False  # permissions that git doesn't keep
         if not all(version.is_hashed for version in (old, new) if version):
             return not authored and old_head != new_head
-        if not all(self._is(path, old, [entry]) for entry in authored):
+        if not all(self._is_among(path, old, [entry]) for entry in authored):
             return False  # an edit that the command then committed is still an edit
         popped = list(self._stashed(self._before, path))
         stashed = [entry for _, entry in self._stashed(self._after, path)]
-        preserved = self._is(path, old, [old_head, *authored, *stashed, *self._merged(self._before, path)])
-        arriving = [new_head, *(entry for _, entry in popped), *self._merged(self._after, path)]
-        if preserved and self._is(path, new, arriving):
+        preserved = self._is_among(
+            path, old, [old_head, *authored, *stashed, *self._in_unfinished_merge(self._before, path)]
+        )
+        arriving = [new_head, *(entry for _, entry in popped), *self._in_unfinished_merge(self._after, path)]
+        if preserved and self._is_among(path, new, arriving):
             return True
         # What is left: a stash merged into the file, or uncommitted work carried across a move of HEAD.
-        mine = self._bytes(old)
+        mine = self._bytes_with_lf(old)
         merges = [
             (base, side, self._blob(entry))
             for base, entry in popped
@@ -118,14 +131,16 @@ class _History:
         ]
         if old_head != new_head:
             merges.append((old_head, self._blob(new_head), mine))
-        return any(self._merge_gives(self._blob(base), ours, theirs, self._bytes(new)) for base, ours, theirs in merges)
+        return any(
+            self._merge_gives(self._blob(base), ours, theirs, self._bytes_with_lf(new)) for base, ours, theirs in merges
+        )
 
-    def brought(self, path: str, change: Change) -> Version | None:
+    def as_git_left_it(self, path: str, change: Change) -> Version | None:
         """The file as the moves of HEAD alone would have left it. In doubt, as it was."""
         old, old_head = change.before, self._entry(self._before.head, path)
         new_head = self._entry(self._after.head, path)
         # A reset may move HEAD and leave the files.
-        resets = any(how.startswith("reset") and commit != last for last, commit, how in self._moves)
+        resets = any(move.how.startswith("reset") and move.start != move.end for move in self._moves)
         if old_head == new_head or resets or not self._before.head:
             return old
         authored = list(zip(self._authored.get(path, ()), self._sources.get(path, ()), strict=True))
@@ -133,34 +148,34 @@ class _History:
             new_head = authored.pop()[1]
         if old_head == new_head or " commit " in (new_head or "") or self._git.filtered([path]):
             return old
-        clean = self._is(path, old, [old_head])
+        clean = self._is_among(path, old, [old_head])
         if new_head is None:
             return None if clean and not authored else old
         data = self._checked_out(path, new_head)
         for entry, source in reversed(authored):
-            data = _merged(self._checked_out(path, entry), data, self._checked_out(path, source))
+            data = _merge_cleanly(self._checked_out(path, entry), data, self._checked_out(path, source))
         if not clean:  # uncommitted work counts as carried along only if it is still there
-            kept = self._holds(change.after, self._blob(old_head), self._bytes(old))
-            data = _merged(self._checked_out(path, old_head), data, self._raw(old)) if kept else None
+            kept = self._has_added_lines(change.after, self._blob(old_head), self._bytes_with_lf(old))
+            data = _merge_cleanly(self._checked_out(path, old_head), data, self._exact_bytes(old)) if kept else None
         return old if data is None else self._version(data, new_head, old)
 
     def lost_with(self, stash: str, path: str, change: Change) -> Version | None:
         """The file with a dropped stash's work in it, if that work is nowhere else now."""
         base, entry = self._entry(f"{stash}^", path), self._entry(f"{stash}^3", path) or self._entry(stash, path)
         elsewhere = [*self._authored.get(path, ()), *(other for _, other in self._stashed(self._after, path))]
-        if entry is None or entry in elsewhere or " commit " in entry or self._is(path, change.after, [entry]):
+        if entry is None or entry in elsewhere or " commit " in entry or self._is_among(path, change.after, [entry]):
             return None
-        if self._holds(change.after, self._blob(base), self._blob(entry)):
+        if self._has_added_lines(change.after, self._blob(base), self._blob(entry)):
             return None
         stashed = None if self._git.filtered([path]) else self._checked_out(path, entry)
         if stashed is None:
             return Version(IN_GIT + entry.split()[1], _mode(entry, change.before))
-        applied = _merged(self._checked_out(path, base), self._raw(change.before), stashed)
+        applied = _merge_cleanly(self._checked_out(path, base), self._exact_bytes(change.before), stashed)
         return self._version(stashed if applied is None else applied, entry, change.before)
 
-    def _holds(self, version: Version | None, base: bytes | None, work: bytes | None) -> bool:
+    def _has_added_lines(self, version: Version | None, base: bytes | None, work: bytes | None) -> bool:
         """Whether a file has every line that some work added."""
-        if work is None or (now := self._bytes(version)) is None:
+        if work is None or (now := self._bytes_with_lf(version)) is None:
             return False
         return set(work.splitlines()) <= {*(base or b"").splitlines(), *now.splitlines()}
 
@@ -173,18 +188,20 @@ class _History:
     def _version(self, data: bytes, entry: str, like: Version | None) -> Version:
         return Version(self._disk.contents.put(data), _mode(entry, like))
 
-    def _moves_of_head(self) -> list[tuple[str, str, str]]:
-        """From which commit to which, and how, the earliest first."""
-        count, last = self._after.moves - self._before.moves, self._before.head
-        log = (
-            self._git.names("log", "--walk-reflogs", "-z", f"-{count}", "--format=%H %gs", "HEAD") if count > 0 else []
-        )
-        moves = [line.partition(" ")[::2] for line in reversed(log)]
+    def _moves_of_head(self) -> list[_HeadMove]:
+        """How HEAD went from the one position to the other, the earliest move first."""
+        moves, head = [], self._before.head
+        if (count := self._after.moves - self._before.moves) > 0:
+            for line in reversed(
+                self._git.names("log", "--walk-reflogs", "-z", f"-{count}", "--format=%H %gs", "HEAD")
+            ):
+                commit, _, how = line.partition(" ")
+                moves.append(_HeadMove(head, commit, how))
+                head = commit
         # With no record of how HEAD got here, whatever it brought may be the command's own.
-        if not moves and self._after.head not in ("", last):
-            moves = [(self._after.head, "unknown")]
-        starts = [last, *(commit for commit, _ in moves)]
-        return [(start, *move) for start, move in zip(starts, moves, strict=False)]
+        if not moves and self._after.head not in ("", head):
+            return [_HeadMove(head, self._after.head, "unknown")]
+        return moves
 
     def _authored_commits(self) -> Iterator[tuple[str, list[str]]]:
         """Each commit that the command made, with the commits whose bytes it may have taken over."""
@@ -199,7 +216,7 @@ class _History:
             if entry != base:
                 yield base, entry
 
-    def _merged(self, position: Position, path: str) -> list[str | None]:
+    def _in_unfinished_merge(self, position: Position, path: str) -> list[str | None]:
         return [self._entry(position.merged, path)] if position.merged else []
 
     def _entry(self, revision: str, path: str) -> str | None:
@@ -207,13 +224,14 @@ class _History:
             self._trees[revision] = self._git.tree(revision, self._paths)
         return self._trees[revision].get(path)
 
-    def _is(self, path: str, version: Version | None, entries: list[str | None]) -> bool:
+    def _is_among(self, path: str, version: Version | None, entries: list[str | None]) -> bool:
+        """Whether a version of a file, or its absence, is one of the entries."""
         if version is None:
             return None in entries
         blobs = [entry.split()[1] for entry in entries if entry and _has_mode(entry, version)]
-        return bool(blobs) and any(blob in blobs for blob in self._ids(path, version, blobs[0]))
+        return bool(blobs) and any(blob in blobs for blob in self._possible_blobs(path, version, blobs[0]))
 
-    def _ids(self, path: str, version: Version, like: str) -> Iterator[str]:
+    def _possible_blobs(self, path: str, version: Version, like: str) -> Iterator[str]:
         """The blobs that git may have made of these bytes, the cheapest guess first."""
         if version.digest.startswith(IN_GIT):
             yield version.digest.removeprefix(IN_GIT)
@@ -226,27 +244,27 @@ class _History:
             yield self._git.ask("hash-object", "--stdin", f"--path={path}", input=data).decode().strip()
 
     def _blob(self, entry: str | None) -> bytes | None:
-        return self._bytes(Version(IN_GIT + entry.split()[1], 0)) if entry else None
+        return self._bytes_with_lf(Version(IN_GIT + entry.split()[1], 0)) if entry else None
 
-    def _raw(self, version: Version | None) -> bytes | None:
-        version = fetched(self._disk, version, [self._git])
+    def _exact_bytes(self, version: Version | None) -> bytes | None:
+        version = fetch_from_git(self._disk, version, [self._git])
         return self._disk.contents.small(version.digest) if version else None
 
-    def _bytes(self, version: Version | None) -> bytes | None:
-        data = self._raw(version)
+    def _bytes_with_lf(self, version: Version | None) -> bytes | None:
+        data = self._exact_bytes(version)
         return data and data.replace(b"\r\n", b"\n")
 
     def _merge_gives(self, base: bytes | None, ours: bytes | None, theirs: bytes | None, result: bytes | None) -> bool:
         if ours is None or theirs is None or result is None:
             return False
-        from house_lsp.workspace.git.merge_file import merge
+        from house_lsp.workspace.git.merge_file import merge  # it imports `subprocess`, which few hooks need
 
         merged = merge(base or b"", ours, theirs).data
         return bool(merged) and _sides(merged) == _sides(result)
 
 
 def _has_mode(entry: str, version: Version) -> bool:
-    """On Windows git checks out a script, and as a rule a link, as a plain file."""
+    """Whether a file has an entry's mode. On Windows git checks out a script, and as a rule a link, as a plain file."""
     return entry.startswith(git_mode(version)) or not files.HAS_EXECUTABLE_BIT
 
 
@@ -259,11 +277,13 @@ def _mode(entry: str, like: Version | None) -> int:
     return {"120000": 0o120777, "100755": plain | (plain & 0o444) >> 2}.get(entry.split()[0], plain)
 
 
-def _merged(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> bytes | None:
-    from house_lsp.workspace.git.merge_file import merge
+def _merge_cleanly(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> bytes | None:
+    if base is None or ours is None or theirs is None:
+        return None
+    from house_lsp.workspace.git.merge_file import merge  # it imports `subprocess`, which few hooks need
 
-    both = None if base is None or ours is None or theirs is None else merge(base, ours, theirs)
-    return both.data if both and both.clean else None
+    merged = merge(base, ours, theirs)
+    return merged.data if merged.clean else None
 
 
 def _sides(text: bytes) -> list[bytes]:

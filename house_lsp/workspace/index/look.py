@@ -1,30 +1,30 @@
-"""What the workspace held when the house last looked, and so what has changed since."""
+"""The index: what the workspace held at its last scan, and so what has changed since."""
 
 import os
 import time
 from typing import NamedTuple
 
 from house_lsp.ledger.store import timestamp
+from house_lsp.platform import slashed
 from house_lsp.rules.change import Change, squash
 from house_lsp.rules.config.policy import Policy
 from house_lsp.workspace.disk import Disk
-from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint, shared_git_folder
+from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint, has_dot_git, shared_git_folder
 from house_lsp.workspace.git.repository import Repository, tracked_among
 from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
-from house_lsp.workspace.index.backups import IN_GIT, Keeper, fetched, of_size
-from house_lsp.workspace.index.git_moves import Position, beyond_git, position_of
+from house_lsp.workspace.index.backups import IN_GIT, Backups, fetch_from_git, with_line_ends_restored
+from house_lsp.workspace.index.git_moves import Position, changes_beyond_git, position_of
 from house_lsp.workspace.index.scan import Scan
 from house_lsp.workspace.index.store import Folders
-from house_lsp.workspace.paths import relative
 from house_lsp.workspace.watch import resident_process
 from house_lsp.workspace.watch.client import changed_since
 
 # It goes up when the house comes to look at other files than before, so that an earlier index is swept afresh.
-_VIEW = 2
+_COVERAGE = 2
 
 
 class Look(NamedTuple):
-    """The difference between two looks. `Index.edits` makes its changes fit for a trial."""
+    """What changed between two scans, and where git stood at both. `Index.edits` makes the changes fit for a trial."""
 
     changes: list[Change]
     made_folders: list[str]
@@ -36,6 +36,7 @@ class Look(NamedTuple):
     hinted: bool  # whether it went by the watcher's word
 
     def shares_stashes(self) -> bool:
+        """Whether a repository has linked worktrees, which all see the same stashes."""
         return any(os.path.isdir(os.path.join(shared_git_folder(top), "worktrees")) for top in self.after)
 
     def drops_a_stash(self) -> bool:
@@ -50,14 +51,17 @@ class Look(NamedTuple):
         return self._replace(after=after)
 
     def commits(self) -> list[str]:
-        """Those that were made between the two looks."""
+        """The commits that were made between the two scans."""
         earlier = {top: position.moves for top, position in self.before.items()}
         moved = [(top, count) for top, now in self.after.items() if (count := now.moves - earlier.get(top, 0)) > 0]
         return [commit.id for top, count in moved for commit in Repository(top).commits_among(count)]
 
 
 class Index:
-    """Hold `folders.db.transaction()` from a look until what it found is in the ledger."""
+    """Finds what has changed in the workspace since it was last asked.
+
+    Hold `folders.db.transaction()` from a scan until what it found is in the ledger.
+    """
 
     def __init__(self, disk: Disk, state: str) -> None:
         self._disk, self._state = disk, state
@@ -66,17 +70,17 @@ class Index:
     def look(self, policy: Policy, *, sweep: bool = False) -> Look:
         """Bring the index up to date: from the watcher's hints if it vouches for them, else by a sweep."""
         folders, started = self.folders, timestamp(time.time())
-        earlier, late_keeper = folders.note("rules"), Keeper(self._disk, ask_git=True)
+        earlier, git_backups = folders.note("rules"), Backups(self._disk, ask_git=True)
         with resident_process.starting(self._disk.root, self._state):
             if not earlier:
-                late_keeper.tracked_folders()  # git is asked while the watches are set
+                git_backups.tracked_folders()  # git is asked while the watches are set
         cursor, hints = changed_since(self._state, folders.note("cursor") or "")
         scan = Scan(
             self._disk,
             folders,
             earlier["above"] if earlier else [],
             Policy(protect=earlier["protect"]) if earlier else policy,
-            Keeper(self._disk, ask_git=False),
+            Backups(self._disk, ask_git=False),
             afresh=False,
         )
         if earlier and (sweep or hints is None):
@@ -85,16 +89,16 @@ class Index:
             scan.around(hints)
         before = {top: Position(*position) for top, position in (folders.note("positions") or {}).items()}
         tops = {*before, *(self._disk.absolute(folder).rstrip("/") for folder in scan.repositories)}
-        late = self._follow_rules(policy, scan.changes, tops, late_keeper)
-        tops |= {self._disk.absolute(folder).rstrip("/") for folder in late.repositories}
+        rescan = self._rescan_where_rules_changed(policy, scan.changes, tops, git_backups)
+        tops |= {self._disk.absolute(folder).rstrip("/") for folder in rescan.repositories}
         after = self._positions(before, tops)
         folders.set_note("cursor", cursor)
         folders.set_note("at", started)
-        ignored = {*scan.ignored, *late.ignored}
+        ignored = {*scan.ignored, *rescan.ignored}
         ignored -= tracked_among(self._disk.root, list(ignored))
-        changes = squash(scan.changes + late.changes)
+        changes = squash(scan.changes + rescan.changes)
         hinted = bool(earlier) and not sweep and hints is not None
-        sizes = late.sizes | scan.sizes
+        sizes = rescan.sizes | scan.sizes
         return Look(changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored), sizes, hinted)
 
     def edits(self, look: Look) -> list[Change]:
@@ -104,28 +108,32 @@ class Index:
         owned: dict[str | None, list[Change]] = {top: [] for top in tops if look.drops_a_stash()}
         for change in sorted(look.changes, key=lambda change: change.path):
             absolute = self._disk.absolute(change.path)
-            owned.setdefault(next((top for top in tops if relative(top, absolute)), None), []).append(change)
+            owned.setdefault(next((top for top in tops if slashed.below(top, absolute)), None), []).append(change)
         found = owned.pop(None, [])
         for top in filter(None, owned):
             changes, before, after = owned[top], look.before.get(top), look.after.get(top)
             moved = after is not None and after != before
-            in_git = any(v.digest.startswith(IN_GIT) for change in changes for v in (change.before, change.after) if v)
+            versions = (version for change in changes for version in (change.before, change.after) if version)
+            in_git = any(version.digest.startswith(IN_GIT) for version in versions)
             if not moved and not in_git:
                 found += changes
                 continue
             # A file may have been vouched for by a repository around the one that holds it now.
-            holders = [Repository(other, positions[other].folder) for other in tops if relative(other, top) is not None]
-            own = beyond_git(self._disk, holders[0], before, after, changes) if after and moved else changes
+            around = [other for other in tops if slashed.below(other, top) is not None]
+            holders = [Repository(other, positions[other].folder) for other in around]
+            own = changes_beyond_git(self._disk, holders[0], before, after, changes) if after and moved else changes
             seen = {change.path: change.before for change in changes}
             for path, old, new, *_ in own:
                 size = look.sizes.get(path) if old == seen.get(path) else None
-                old = of_size(self._disk, fetched(self._disk, old, holders), size)
-                found.append(Change(path, old, fetched(self._disk, new, holders)))
+                old = with_line_ends_restored(self._disk, fetch_from_git(self._disk, old, holders), size)
+                found.append(Change(path, old, fetch_from_git(self._disk, new, holders)))
             for repository in holders:
                 repository.close()
         return [change for change in found if change.before != change.after]
 
-    def _follow_rules(self, policy: Policy, changes: list[Change], tops: set[str], keeper: Keeper) -> Scan:
+    def _rescan_where_rules_changed(
+        self, policy: Policy, changes: list[Change], tops: set[str], backups: Backups
+    ) -> Scan:
         """Where the ignore rules or the protected paths have changed, ask again what is left out."""
         folders, root = self.folders, self._disk.root
         earlier = folders.note("rules")
@@ -135,15 +143,15 @@ class Index:
             "above": [list(rules) for rules in above],
             "protect": list(policy.protect),
             "excludes": excludes,
+            "view": _COVERAGE,
         }
-        now["view"] = _VIEW
         suspects = {os.path.dirname(change.path) for change in changes if change.path.endswith(IGNORE_FILE)}
-        suspects |= {folder for top in tops if (folder := relative(root, top)) is not None}
+        suspects |= {folder for top in tops if (folder := slashed.below(root, top)) is not None}
         outdated = [""] if now != earlier else []
         for folder in sorted(suspects):
             if folders.rules(folder) not in (None, folder_rules(self._disk.absolute(folder))):
                 outdated.append(folder)
-        scan = Scan(self._disk, folders, above, policy, keeper, afresh=True)
+        scan = Scan(self._disk, folders, above, policy, backups, afresh=True)
         for folder in [""] if "" in outdated else outdated:
             scan.everything_under(folder)
         for folder in outdated:
@@ -155,7 +163,7 @@ class Index:
     def _positions(self, before: dict[str, Position], tops: set[str]) -> dict[str, Position]:
         after = {}
         for top in filter(None, {*tops, enclosing_repository(self._disk.root)}):
-            if os.path.exists(os.path.join(top, ".git")):
+            if has_dot_git(top):
                 same = top in before and before[top].fingerprint == fingerprint(top)
                 after[top] = before[top] if same else position_of(Repository(top))
         if after != before:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from heapq import heappop, heappush
+from typing import Any, NamedTuple
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
@@ -15,44 +16,76 @@ from house_lsp.rules.paths.irreplaceable import is_irreplaceable
 from house_lsp.workspace.disk import Disk, is_file, stamp_of
 from house_lsp.workspace.git.dot_git import worktrees_inside
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
-from house_lsp.workspace.index.backups import IN_GIT, Keeper
+from house_lsp.workspace.index.backups import IN_GIT, Backups
 from house_lsp.workspace.index.store import (
     FOLDER,
     IGNORED_FILE,
     IGNORED_FOLDER,
+    FolderRow,
     Folders,
-    Row,
     Stamp,
     contents_of,
     packed,
     unpacked,
 )
 from house_lsp.workspace.irreplaceable import Irreplaceable
-from house_lsp.workspace.paths import is_draft, relative, state_home
+from house_lsp.workspace.paths import is_draft, state_home
 
 # A file changed within one tick of the file system's clock can change again and keep its stamp.
 _TICK_NS = 2 * 10**9
 _NEW_FOLDER: Stamp = (-4,)
-# A folder's stamps that are final, where the bytes of those files are, and the stamps of the files yet to be kept.
-_Sorted = tuple[dict[str, Stamp], dict[str, str], dict[str, Stamp]]
-# The same from a fork, with the first two as they are stored. If nothing is left to do, also the folders in it.
-_Ahead = tuple[Row, dict[str, Stamp], int, list[str] | None]
+
+
+class _Classified(NamedTuple):
+    """A folder's stamps that are final, where those files' bytes are, and the stamps of the files yet to be kept."""
+
+    stamps: dict[str, Stamp]
+    kept: dict[str, str]
+    unkept: dict[str, Stamp]
+
+    def has(self, name: str) -> bool:
+        return name in self.stamps or name in self.unkept
+
+    @property
+    def may_have_rules(self) -> bool:
+        """Whether the folder may have ignore rules of its own."""
+        return self.has(".git") or self.has(IGNORE_FILE)
+
+
+class _Prepared(NamedTuple):
+    """A folder that a fork has classified. If `is_complete`, its row only needs storing."""
+
+    folder: str
+    row: FolderRow
+    unkept: dict[str, Stamp]
+    entry_count: int
+    subfolders: list[str]
+    is_complete: bool
+
+    def plain(self) -> tuple[Any, ...]:
+        """In plain tuples, since `marshal` takes no others."""
+        return self.folder, tuple(self.row), *self[2:]
+
+    @classmethod
+    def from_plain(cls, fields: tuple[Any, ...]) -> "_Prepared":
+        folder, row, *rest = fields
+        return cls(folder, FolderRow(*row), *rest)
 
 
 class Scan:
-    """Digests in `changes` are as `Folders.kept` has them.
+    """One pass, which collects the `changes` that it finds. Their digests are as `Folders.kept` has them.
 
     A scan `afresh` asks again which names are ignored, and takes those that come into view as they are.
     """
 
     def __init__(
-        self, disk: Disk, folders: Folders, above: list[tuple[str, str]], policy: Policy, keeper: Keeper, afresh: bool
+        self, disk: Disk, folders: Folders, above: list[tuple[str, str]], policy: Policy, backups: Backups, afresh: bool
     ) -> None:
-        self._disk, self._folders, self._policy, self._keeper, self._afresh = disk, folders, policy, keeper, afresh
+        self._disk, self._folders, self._policy, self._backups, self._afresh = disk, folders, policy, backups, afresh
         self._ignore = Ignore(self._rules, above)
         self._irreplaceable = Irreplaceable(disk, self._ignore)
         self._trusted_before = time.time_ns() - _TICK_NS
-        self._apart = {relative(disk.root, state_home()), *worktrees_inside(disk.root)}
+        self._other_houses = {slashed.below(disk.root, state_home()), *worktrees_inside(disk.root)}
         self._count = 0
         # Folders that need no second look, each with the folders in it.
         self._unchanged: dict[str, list[str]] = {}
@@ -65,13 +98,13 @@ class Scan:
 
     def everything_under(self, folder: str) -> None:
         # Git says which folders there are, so they can be shared among the cores.
-        tracked = sorted(self._keeper.tracked_folders()) if self._afresh and not folder else []
-        with closing(forks.stream_in_order(self._sorted_among, tracked)) as ahead:
-            self._walk(folder, deep=True, ahead=ahead)
+        tracked = sorted(self._backups.tracked_folders()) if self._afresh and not folder else []
+        with closing(forks.stream_in_order(self._prepare, tracked)) as prepared:
+            self._walk(folder, deep=True, prepared=map(_Prepared.from_plain, prepared))
 
     def sweep(self) -> None:
         """Look at everything. Most folders are as they were, and finding those can be shared among the cores."""
-        self._unchanged = dict(forks.collect(self._same_among, self._folders.all_stamps()))
+        self._unchanged = dict(forks.collect(self._unchanged_among, self._folders.all_stamps()))
         self.everything_under("")
 
     def around(self, hints: Iterable[str]) -> None:
@@ -94,8 +127,8 @@ class Scan:
             is_irreplaceable(os.path.basename(path)) and self._ignore.covers(path) and not self._policy.protects(path)
         )
 
-    def _same_among(self, stored: Sequence[tuple[str, bytes]]) -> Iterator[tuple[str, list[str]]]:
-        """Those that are as they were, each with the folders in it. Nearly all of a sweep's time is spent here."""
+    def _unchanged_among(self, stored: Sequence[tuple[str, bytes]]) -> Iterator[tuple[str, list[str]]]:
+        """The folders that are as they were, each with those in it. Nearly all of a sweep's time is spent here."""
         root = self._disk.absolute("")
         for folder, data in stored:
             known, start, inner = unpacked(data), f"{folder}/" if folder else "", []
@@ -116,37 +149,38 @@ class Scan:
                     if not known:
                         yield folder, inner
 
-    def _sorted_among(self, folders: Sequence[str]) -> Iterator[tuple[str, _Ahead]]:
+    def _prepare(self, folders: Sequence[str]) -> Iterator[tuple[Any, ...]]:
+        """Classify folders ahead of the walk. This may run in a fork."""
         for folder in folders:
             with suppress(OSError):
-                stamps, kept, unkept = self._sort(folder, self._list(folder, {}), {})
-                is_done = not unkept and ".git" not in stamps and IGNORE_FILE not in stamps
-                inner = [f"{folder}/{name}" for name in stamps.keys() - kept.keys() if stamps[name] == FOLDER]
-                yield folder, (packed(stamps, kept), unkept, len(stamps), inner if is_done else None)
+                stamps, kept, unkept = found = self._classify(folder, self._list(folder, {}), {})
+                subfolders = [f"{folder}/{name}" for name in stamps.keys() - kept.keys() if stamps[name] == FOLDER]
+                is_complete = not unkept and not found.may_have_rules
+                yield _Prepared(folder, packed(stamps, kept), unkept, len(stamps), subfolders, is_complete).plain()
 
-    def _walk(self, top: str, deep: bool, ahead: Iterable[tuple[str, _Ahead]] = ()) -> None:
-        """Visit folders in the order of their paths, which is the order in which forks work ahead."""
-        waiting, coming = [top], iter(ahead)
-        early = next(coming, None)
+    def _walk(self, top: str, deep: bool, prepared: Iterable[_Prepared] = ()) -> None:
+        """Visit folders in the order of their paths, which is the order in which forks prepare them."""
+        waiting, coming = [top], iter(prepared)
+        upcoming = next(coming, None)
         while waiting:
             folder = heappop(waiting)
-            while early and early[0] < folder:
-                early = next(coming, None)
-            for inner in self._visit(folder, deep, early[1] if early and early[0] == folder else None):
+            while upcoming and upcoming.folder < folder:
+                upcoming = next(coming, None)
+            for inner in self._visit(folder, deep, upcoming if upcoming and upcoming.folder == folder else None):
                 heappush(waiting, inner)
 
-    def _visit(self, folder: str, deep: bool, ahead: _Ahead | None) -> list[str]:
+    def _visit(self, folder: str, deep: bool, prepared: _Prepared | None) -> list[str]:
         """Bring one folder up to date, and return those in it that need a visit."""
         if folder in self._unchanged:
             return self._unchanged[folder]
         known = self._folders.stamps(folder)
-        if ahead:
-            row, unkept, count, inner = ahead
-            if known is None and inner is not None:
-                self._folders.put(folder, row, "")
-                self._add_to_count(count)
-                return inner
-            seen = self._update(folder, known, self._folders.kept(folder) if known else {}, (*contents_of(row), unkept))
+        if prepared:
+            if known is None and prepared.is_complete:
+                self._folders.put(folder, prepared.row, "")
+                self._add_to_count(prepared.entry_count)
+                return prepared.subfolders
+            earlier = self._folders.kept(folder) if known else {}
+            seen = self._update(folder, known, earlier, _Classified(*contents_of(prepared.row), prepared.unkept))
         else:
             try:
                 seen = self._list(folder, {} if self._afresh else known or {})
@@ -154,7 +188,7 @@ class Scan:
                 return []  # if it has gone, the look at its parent says so
             if seen != known:
                 earlier = self._folders.kept(folder) if known else {}
-                seen = self._update(folder, known, earlier, self._sort(folder, seen, earlier))
+                seen = self._update(folder, known, earlier, self._classify(folder, seen, earlier))
         self._add_to_count(len(seen))
         return [
             slashed.join(folder, name)
@@ -186,54 +220,60 @@ class Scan:
                         continue
         return seen
 
-    def _sort(self, folder: str, seen: dict[str, Stamp], earlier: dict[str, str]) -> _Sorted:
+    def _classify(self, folder: str, seen: dict[str, Stamp], earlier: dict[str, str]) -> _Classified:
         """Settle what needs no bytes read. In a scan afresh this uses no database."""
-        kept = self._keeper.vouched(folder, seen) if self._afresh else {}
-        stamps = {name: self._trusted(seen[name]) for name in kept}
+        kept = self._backups.vouched(folder, seen) if self._afresh else {}
+        stamps = {name: self._unless_too_fresh(seen[name]) for name in kept}
         unkept: dict[str, Stamp] = {}
-        for name, stamp in seen.items() if len(kept) < len(seen) else ():
+        if len(kept) == len(seen):
+            return _Classified(stamps, kept, unkept)
+        for name, stamp in seen.items():
             if name in kept:
                 continue
             path = f"{folder}/{name}" if folder else name
             if stamp == _NEW_FOLDER:
-                stamps[name] = IGNORED_FOLDER if self._left_out(path, folder=True) else FOLDER
+                stamps[name] = IGNORED_FOLDER if self._is_left_out(path, folder=True) else FOLDER
             elif len(stamp) == 1:
                 stamps[name] = stamp
             elif not is_file(stamp[0]) or is_draft(name):
                 continue
-            elif (self._afresh or name not in earlier) and self._left_out(path, folder=False):
+            elif (self._afresh or name not in earlier) and self._is_left_out(path, folder=False):
                 stamps[name] = IGNORED_FILE
             else:
                 unkept[name] = stamp
-        return stamps, kept, unkept
+        return _Classified(stamps, kept, unkept)
 
     def _update(
-        self, folder: str, known: dict[str, Stamp] | None, earlier: dict[str, str], found: _Sorted
+        self, folder: str, known: dict[str, Stamp] | None, earlier: dict[str, str], found: _Classified
     ) -> dict[str, Stamp]:
+        """Keep the files that have changed, note the changes, store the folder, and return its stamps."""
         stamps, kept, unkept = found
         if known is None and not self._afresh:
             self.made_folders.append(folder)
-        if is_top := ".git" in stamps or ".git" in unkept:
+        if found.has(".git"):
             self.repositories.append(folder)
         was = known or {}
         for name, stamp in unkept.items():
             if stamp == was.get(name):
                 stamps[name], kept[name] = stamp, earlier[name]
             elif (status := self._disk.status(path := slashed.join(folder, name))) and (
-                where := self._keeper.keep(path, status, earlier.get(name), self._is_ignored_but_kept(path))
+                where := self._backups.keep(path, status, earlier.get(name), self._is_ignored_but_kept(path))
             ):
-                stamps[name], kept[name] = self._trusted(stamp_of(status)), where
+                stamps[name], kept[name] = self._unless_too_fresh(stamp_of(status)), where
         self._compare(folder, was, earlier, stamps, kept)
-        ruleless = known is None and not is_top and IGNORE_FILE not in stamps and IGNORE_FILE not in unkept
-        self._folders.put(folder, packed(stamps, kept), "" if ruleless else self._rules(folder))
+        rules = self._rules(folder) if known is not None or found.may_have_rules else ""
+        self._folders.put(folder, packed(stamps, kept), rules)
         return stamps
 
-    def _trusted(self, stamp: Stamp) -> Stamp:
-        return stamp if stamp[2] < self._trusted_before and stamp[3] < self._trusted_before else stamp[:1]
+    def _unless_too_fresh(self, stamp: Stamp) -> Stamp:
+        """The stamp, or only its mode if the file could change again and keep it."""
+        mode, _, mtime, ctime, _ = stamp
+        return stamp if mtime < self._trusted_before and ctime < self._trusted_before else (mode,)
 
     def _compare(
         self, folder: str, was: dict[str, Stamp], earlier: dict[str, str], now: dict[str, Stamp], kept: dict[str, str]
     ) -> None:
+        """Note how a folder's files differ from before. All that was in a folder that has gone is deleted."""
         for name in earlier.keys() & kept.keys() if self._afresh else earlier.keys() | kept.keys():
             if earlier.get(name) == kept.get(name) and was[name][0] == now[name][0]:
                 continue
@@ -249,14 +289,15 @@ class Scan:
                 inner = slashed.join(folder, name)
                 self._compare(inner, self._folders.stamps(inner) or {}, self._folders.kept(inner), {}, {})
                 self._folders.remove(inner)
-                self.removed_folders += [] if self._afresh else [inner]
+                if not self._afresh:
+                    self.removed_folders.append(inner)
 
-    def _left_out(self, path: str, *, folder: bool) -> bool:
-        if path in self._apart:
+    def _is_left_out(self, path: str, *, folder: bool) -> bool:
+        if path in self._other_houses:
             return True
         if "/.git/" in f"/{path}":
             return is_git_internal(f"{path}/_" if folder else path)
-        if path.rpartition("/")[2] == ".git" or (self._afresh and self._keeper.is_tracked(path, folder=folder)):
+        if path.rpartition("/")[2] == ".git" or (self._afresh and self._backups.is_tracked(path, folder=folder)):
             return False
         if not self._ignore.covers(path, folder=folder):
             return False

@@ -4,7 +4,7 @@ import json
 import marshal
 import os
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from house_lsp.ledger.database import Database, key, unkey
 from house_lsp.platform import slashed
@@ -25,21 +25,29 @@ CREATE TABLE names (folder BLOB PRIMARY KEY, folded BLOB NOT NULL);
 CREATE TABLE notes (name TEXT PRIMARY KEY, data TEXT NOT NULL)
 """
 
-# A folder as it is stored: its stamps, where its files' bytes are, and those files' names for searching.
-Row = tuple[bytes, bytes, bytes]
+
+class FolderRow(NamedTuple):
+    """A folder as it is stored: its stamps, where its files' bytes are, and those files' names for searching."""
+
+    stamps: bytes
+    kept: bytes
+    names: bytes
+
 
 unpacked: Callable[[bytes], dict[str, Stamp]] = marshal.loads
 
 
-def packed(stamps: dict[str, Stamp], kept: dict[str, str]) -> Row:
-    return marshal.dumps(stamps), marshal.dumps(kept), key(fold("/".join([*kept, ""])))
+def packed(stamps: dict[str, Stamp], kept: dict[str, str]) -> FolderRow:
+    return FolderRow(marshal.dumps(stamps), marshal.dumps(kept), key(fold("/".join([*kept, ""]))))
 
 
-def contents_of(row: Row) -> tuple[dict[str, Stamp], dict[str, str]]:
-    return marshal.loads(row[0]), marshal.loads(row[1])
+def contents_of(row: FolderRow) -> tuple[dict[str, Stamp], dict[str, str]]:
+    return marshal.loads(row.stamps), marshal.loads(row.kept)
 
 
 class Folders:
+    """The index's database. A folder has its files' stamps, where their bytes are, and its ignore rules."""
+
     def __init__(self, state: str) -> None:
         self.db = Database(slashed.join(state, _FILE), _SCHEMA)
 
@@ -64,7 +72,7 @@ class Folders:
         data = self.db.value("SELECT rules FROM folders WHERE path = ?", key(folder))
         return None if data is None else unkey(data)
 
-    def put(self, folder: str, row: Row, rules: str) -> None:
+    def put(self, folder: str, row: FolderRow, rules: str) -> None:
         path, (stamps, kept, names) = key(folder), row
         self.db.rows("REPLACE INTO folders VALUES (?, ?, ?)", path, stamps, key(rules))
         self.db.rows("REPLACE INTO files VALUES (?, ?)", path, kept)
@@ -78,6 +86,7 @@ class Folders:
             self.db.rows(f"DELETE FROM {table} WHERE {column} = ?", key(folder))
 
     def files_ending(self, ending: str) -> list[str]:
+        """The files whose folded paths end so."""
         last = ending.rpartition("/")[2]
         query = "SELECT folder, folded, kept FROM names JOIN files USING (folder) WHERE instr(folded, ?)"
         paths = (
@@ -93,6 +102,7 @@ class Folders:
             yield from marshal.loads(data).values()
 
     def note(self, name: str) -> Any:
+        """Something that the last scan noted for the next, or None."""
         return json.loads(self.db.value("SELECT data FROM notes WHERE name = ?", name) or "null")
 
     def set_note(self, name: str, data: object) -> None:

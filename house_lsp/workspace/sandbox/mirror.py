@@ -16,7 +16,7 @@ from house_lsp.rules.change import Change
 from house_lsp.workspace.disk import Disk, holds_at_most
 from house_lsp.workspace.git.dot_git import git_folder, shared_git_folder, worktrees_inside
 from house_lsp.workspace.ignore import Ignore
-from house_lsp.workspace.paths import relative, state_home
+from house_lsp.workspace.paths import state_home
 from house_lsp.workspace.sandbox.overlay import lay_out, remove_tree, scratch
 
 _KEPT = "mirror"
@@ -25,6 +25,7 @@ _OF_GIT = ("HEAD", "index", "config", "packed-refs", "shallow", "refs", "reftabl
 
 @contextmanager
 def mirror(disk: Disk, state: str, changes: Sequence[Change]) -> Iterator[str]:
+    """A folder that holds the workspace with these changes made, until the block ends."""
     with ExitStack() as stack:
         if presence := Presences(state).claim(_KEPT):
             stack.callback(presence.release)
@@ -39,43 +40,43 @@ def mirror(disk: Disk, state: str, changes: Sequence[Change]) -> Iterator[str]:
 
 
 class _Copier:
-    """It leaves out the paths that the changes write or delete."""
+    """Brings the copy up to date with the workspace, but for the paths that the changes write or delete."""
 
     def __init__(self, disk: Disk, folder: str, changes: Sequence[Change]) -> None:
         self._disk, self._copy, self._ignore = disk, Disk(folder, disk.contents), Ignore.on_disk(disk.root)
         self._changed = {change.path for change in changes}
-        self._apart = {relative(disk.root, state_home()), *worktrees_inside(disk.root)}
+        self._other_houses = {slashed.below(disk.root, state_home()), *worktrees_inside(disk.root)}
 
     def copy(self, folder: str) -> None:
         paths = (slashed.join(folder, name) for name in os.listdir(self._disk.absolute(folder)) if name != ".git")
-        wanted = {path for path in paths if path not in self._changed and path not in self._apart}
+        wanted = {path for path in paths if path not in self._changed and path not in self._other_houses}
         for name in os.listdir(self._copy.absolute(folder)):
             if slashed.join(folder, name) not in wanted:
                 self._remove(slashed.join(folder, name))
         for path in wanted:
             with suppress(FileNotFoundError, PermissionError):
-                self._bring(path)
+                self._copy_entry(path)
 
-    def _bring(self, path: str) -> None:
+    def _copy_entry(self, path: str) -> None:
         source, target = self._disk.absolute(path), self._copy.absolute(path)
-        status, had = files.lstat(source), self._copy.status(path)
+        status, copied = files.lstat(source), self._copy.status(path)
         if stat.S_ISDIR(status.st_mode) and not self._is_too_large(path):
             if not self._copy.is_folder(path):
                 self._remove(path)
                 os.mkdir(target)
             self.copy(path)
-        elif not (had and stat.S_ISREG(had.st_mode) and _is_copy(status, had)):
+        elif not (copied and stat.S_ISREG(copied.st_mode) and _is_copy(status, copied)):
             self._remove(path)
             if stat.S_ISDIR(status.st_mode):
                 files.link_folder(source, target)
             elif stat.S_ISLNK(status.st_mode):
-                inside = relative(self._disk.root, real := os.path.realpath(source))
+                inside = slashed.below(self._disk.root, real := os.path.realpath(source))
                 os.symlink(real if inside is None else self._copy.absolute(inside), target)
             elif stat.S_ISREG(status.st_mode) and status.st_size <= limits.KEPT_BYTES:
                 shutil.copy2(source, target)
 
     def _is_too_large(self, folder: str) -> bool:
-        """An ignored folder such as `node_modules`, which a check needs and which can only be linked."""
+        """Whether this is an ignored folder such as `node_modules`, which a check needs and can only have as a link."""
         if not self._ignore.covers(folder, folder=True):
             return False
         on_the_way = any(path.startswith(f"{folder}/") for path in self._changed)
@@ -94,7 +95,7 @@ def _is_copy(source: os.stat_result, copy: os.stat_result) -> bool:
 
 
 def _lend_repository(root: str, target: str) -> None:
-    """A repository of the copy's own, which reads the real one's objects."""
+    """Give the copy a repository of its own, which reads the real one's objects."""
     own, shared = git_folder(root), shared_git_folder(root)
     if not os.path.isdir(own):
         return

@@ -10,9 +10,10 @@ from contextlib import contextmanager, suppress
 from functools import cache
 
 from house_lsp.ledger.contents import Contents
+from house_lsp.platform import slashed
 from house_lsp.rules.change import Change
 from house_lsp.workspace.git.dot_git import enclosing_repository, shared_git_folder
-from house_lsp.workspace.paths import relative, state_home
+from house_lsp.workspace.paths import state_home
 from house_lsp.workspace.sandbox import timed_run
 
 # Each gets an empty private folder. They are where other programs' sockets live.
@@ -21,6 +22,8 @@ _RESTRICTION = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
 
 
 class Overlay:
+    """Runs commands that see the workspace, and whose writes to it go to `upper`, inside `folder`."""
+
     def __init__(self, root: str, folder: str) -> None:
         self._root = root
         self.upper, self._work = os.path.join(folder, "upper"), os.path.join(folder, "work")
@@ -34,12 +37,13 @@ class Overlay:
         root, network = self._root, os.environ.get("HOUSE_SANDBOX_NETWORK") == "1"
         private = [folder for folder in _PRIVATE if os.path.isdir(folder) and not os.path.islink(folder)]
         argv = ["bwrap", "--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL"]
-        argv += ["--share-net"] if network else []
+        if network:
+            argv.append("--share-net")
         argv += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
         for folder in private:
             argv += ["--tmpfs", folder]
         for needed in self._needed(network):
-            if any(relative(folder, needed) for folder in private) and relative(root, needed) is None:
+            if any(slashed.below(folder, needed) for folder in private) and slashed.below(root, needed) is None:
                 argv += ["--ro-bind-try", needed, needed]
         argv += ["--overlay-src", root, "--overlay", self.upper, self._work, root]
         argv += ["--ro-bind-try", *[os.path.join(root, ".git")] * 2]
@@ -53,7 +57,7 @@ class Overlay:
             folder = os.path.realpath(given := os.path.join(self._root, given))
             if os.path.exists(f"{folder}/../pyvenv.cfg"):  # a virtual environment's scripts need the rest of it
                 tools.append(os.path.dirname(folder))
-            elif relative(self._root, given) is None:  # a command could point a link in the workspace anywhere
+            elif slashed.below(self._root, given) is None:  # a command could point a link in the workspace anywhere
                 tools.append(folder)
         top = enclosing_repository(self._root)
         repository = [top, os.path.realpath(shared_git_folder(top))] if top else []
@@ -78,7 +82,7 @@ def remove_tree(folder: str) -> None:
 
 
 def make_enterable(folder: str) -> None:
-    """The kernel leaves the overlay's work folder with no permissions, and a command may do so with any."""
+    """Give back the right to enter every folder below. The kernel takes it from the overlay's, and a command may."""
     for parent, names, _ in os.walk(folder):
         for path in (os.path.join(parent, name) for name in names):
             if not os.path.islink(path) and not os.access(path, os.R_OK | os.W_OK | os.X_OK):
@@ -105,23 +109,23 @@ def why_unavailable(root: str, state: str) -> str:
         return "HOUSE_SANDBOX is off"
     if not shutil.which("bwrap"):
         return "bubblewrap isn't installed (it needs Linux, and version 0.11 or later)"
-    return _try_it(root, state)
+    return _why_overlay_fails(root, state)
 
 
 @cache
-def _try_it(root: str, state: str) -> str:
+def _why_overlay_fails(root: str, state: str) -> str:
     with scratch(state) as folder:
         finished = Overlay(root, folder).run(["/bin/sh", "-c", ":"])
-    said = finished.output.strip().partition("\n")[0]
+    complaint = finished.output.strip().partition("\n")[0]
     if finished.status == 0:
         return ""
-    if "--overlay" not in said and _apparmor_restricts():
+    if "--overlay" not in complaint and _apparmor_restricts():
         profile = f"abi <abi/4.0>, profile bwrap {shutil.which('bwrap')} flags=(unconfined) {{ userns, }}"
         return (
-            f"AppArmor keeps bubblewrap from making a user namespace, as Ubuntu 24.04 does by default ({said}). "
+            f"AppArmor keeps bubblewrap from making a user namespace, as Ubuntu 24.04 does by default ({complaint}). "
             f"To allow it, put `{profile}` in /etc/apparmor.d/bwrap and run `sudo apparmor_parser -r` on that file"
         )
-    return f"bubblewrap 0.11 or later must be able to mount an overlay ({said})"
+    return f"bubblewrap 0.11 or later must be able to mount an overlay ({complaint})"
 
 
 def _apparmor_restricts() -> bool:

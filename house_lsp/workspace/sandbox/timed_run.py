@@ -12,7 +12,7 @@ from house_lsp.errors import UsageError
 from house_lsp.platform import children, streams
 
 # Every key that the built-in agent or an outside one reads, and the addresses, which may hold a password.
-_HIDDEN = frozenset(
+_HIDDEN_VARIABLES = frozenset(
     {
         *(
             f"{provider}_{secret}"
@@ -33,7 +33,7 @@ _HIDDEN = frozenset(
 
 
 class Finished(NamedTuple):
-    """`status` is None if the time ran out. `output` is both streams, with its middle cut if long."""
+    """How a command ended. `status` is None if the time ran out. `output` is both streams, cut if it is long."""
 
     status: int | None
     output: str
@@ -52,7 +52,7 @@ def time_limit(variable: str = "HOUSE_COMMAND_TIMEOUT", usual: float = 300) -> f
 
 def run(argv: Sequence[str], cwd: str) -> Finished:
     deadline = time.monotonic() + time_limit()
-    environment = {name: value for name, value in os.environ.items() if name not in _HIDDEN}
+    environment = {name: value for name, value in os.environ.items() if name not in _HIDDEN_VARIABLES}
     with ExitStack() as pipe:
         with ExitStack() as running:
             try:
@@ -72,6 +72,8 @@ def run(argv: Sequence[str], cwd: str) -> Finished:
 
 
 class _Output:
+    """The start and the end of what a command prints."""
+
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self._head = self._tail = b""

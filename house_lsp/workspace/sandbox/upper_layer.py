@@ -21,7 +21,10 @@ _OPAQUE = "user.overlay.opaque"
 
 
 class Upper:
-    """`changes` are for the gate. Of what the ignore rules match, they hold only the `irreplaceable` files."""
+    """An overlay's upper layer, after its command has ended.
+
+    `changes` are for the gate. Of what the ignore rules match, they hold only the `irreplaceable` files.
+    """
 
     def __init__(self, disk: Disk, folder: str, policy: Policy) -> None:
         self._disk, self._layer = disk, Disk(folder, disk.contents)
@@ -35,8 +38,8 @@ class Upper:
         ignored = {path for path in matched if path not in tracked and not policy.protects(path)}
         ignored |= {path for path in paths if is_git_internal(path)}
         self._ignored = sorted(ignored)
-        keeps = Irreplaceable(disk, ignore)
-        self.irreplaceable = {path for path in ignored if self._is_irreplaceable(keeps, path)}
+        irreplaceable = Irreplaceable(disk, ignore)
+        self.irreplaceable = {path for path in ignored if self._is_irreplaceable(irreplaceable, path)}
         wanted = (path for path in paths if path not in ignored or path in self.irreplaceable)
         self.changes = [change for path in wanted if (change := self._change(path))]
         self._ignored_folders = {path for path in self._gone_folders if ignore.covers(path, folder=True)}
@@ -57,29 +60,29 @@ class Upper:
 
     def pass_on(self, judged: Sequence[Change]) -> None:
         """Put build output, caches and empty folders in place. What a held change is in the way of is dropped."""
-        at, held = self._disk.absolute, {change.path for change in judged}
+        in_workspace, held = self._disk.absolute, {change.path for change in judged}
         for path in self._ignored:
-            if path not in held and not self._in_layer(path) and self._is_plain(path):
+            if path not in held and not self._in_layer(path) and self._has_no_link_above(path):
                 with suppress(OSError):
-                    os.unlink(at(path))
+                    os.unlink(in_workspace(path))
         for folder in sorted(self._ignored_folders if judged else self._gone_folders, reverse=True):
             with suppress(OSError):
-                os.rmdir(at(folder))
+                os.rmdir(in_workspace(folder))
         for folder in self._new_folders:
-            if not os.listdir(self._layer.absolute(folder)) and self._is_plain(folder):
+            if not os.listdir(self._layer.absolute(folder)) and self._has_no_link_above(folder):
                 with suppress(OSError):
-                    os.makedirs(at(folder))
+                    os.makedirs(in_workspace(folder))
         for path in self._ignored:
-            if self._in_layer(path) and self._is_plain(path):
+            if self._in_layer(path) and self._has_no_link_above(path):
                 with suppress(OSError):
-                    os.makedirs(os.path.dirname(at(path)), exist_ok=True)
+                    os.makedirs(os.path.dirname(in_workspace(path)), exist_ok=True)
                     with suppress(FileNotFoundError):
-                        os.unlink(at(path))
-                    shutil.move(self._layer.absolute(path), at(path))
+                        os.unlink(in_workspace(path))
+                    shutil.move(self._layer.absolute(path), in_workspace(path))
 
-    def _is_irreplaceable(self, keeps: Irreplaceable, path: str) -> bool:
-        """One that is too large to keep may be overwritten, but not deleted."""
-        if is_git_internal(path) or not keeps.file(path):
+    def _is_irreplaceable(self, irreplaceable: Irreplaceable, path: str) -> bool:
+        """Whether a change to an ignored file is judged. One too large to keep may be overwritten, but not deleted."""
+        if is_git_internal(path) or not irreplaceable.file(path):
             return False
         if not self._in_layer(path):
             return True
@@ -102,7 +105,8 @@ class Upper:
             if not (stat.S_ISDIR(mode) and self._was_folder(path)):
                 yield from self._removed(path)
             if stat.S_ISDIR(mode):
-                self._new_folders += [] if self._was_folder(path) else [path]
+                if not self._was_folder(path):
+                    self._new_folders.append(path)
                 yield from self._touched(path, hidden=hidden)
             elif is_file(mode):
                 yield path
@@ -120,7 +124,9 @@ class Upper:
         before = self._disk.keep(path) if self._was_file(path) else None
         if any(version and not version.is_hashed for version in (before, after)):
             most = limits.size(limits.KEPT_BYTES)
-            raise CallError(f"The command changed {path}, which is over {most} and can't be held. Nothing landed.")
+            raise CallError(
+                f"The command changed {path}, which is over {most} and can't be held. None of its changes were applied."
+            )
         return Change(path, before, after) if before != after else None
 
     def _in_layer(self, path: str) -> bool:
@@ -132,16 +138,16 @@ class Upper:
     def _was_folder(self, path: str) -> bool:
         return _has(self._disk, path, folder=True)
 
-    def _is_plain(self, path: str) -> bool:
-        return _is_plain(self._disk, path)
+    def _has_no_link_above(self, path: str) -> bool:
+        return _has_no_link_above(self._disk, path)
 
 
 def _has(disk: Disk, path: str, *, folder: bool) -> bool:
-    status = disk.status(path) if _is_plain(disk, path) else None
+    status = disk.status(path) if _has_no_link_above(disk, path) else None
     return status is not None and (stat.S_ISDIR(status.st_mode) if folder else is_file(status.st_mode))
 
 
-def _is_plain(disk: Disk, path: str) -> bool:
+def _has_no_link_above(disk: Disk, path: str) -> bool:
     """Whether no folder on the way is a link, which could lead anywhere."""
     parent = os.path.dirname(disk.absolute(path).rstrip("/"))
     return os.path.realpath(parent) == parent
