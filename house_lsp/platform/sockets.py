@@ -1,6 +1,6 @@
 """Connecting to a socket that lies in a folder. Only Linux has the resident process, and so any such socket."""
 
-import _socket  # `socket` builds enums as it is imported, which adds a tenth to a cold hook
+import _socket  # `socket` builds enums as it is imported, which every cold hook around a command would wait for
 import os
 import sys
 from collections.abc import Iterator

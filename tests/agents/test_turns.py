@@ -1,6 +1,7 @@
 """Prompts, steps, stops and shell commands, through `house hook`."""
 
 import json
+import os
 
 import pytest
 
@@ -150,6 +151,7 @@ FORBIDDEN = [
     "cat ~/state/x",
     "Remove-Item -Recurse $env:HOUSE_STATE_DIR",
     "dir %LOCALAPPDATA%/house-lsp",
+    *([r"dir %LOCALAPPDATA%\house-lsp", r'ls "$env:LOCALAPPDATA\house-lsp"'] if os.name == "nt" else []),
     'ls "$env:LOCALAPPDATA/house-lsp"',
     "type $env:USERPROFILE/state/x",
 ]
