@@ -1,7 +1,7 @@
 """A person's commit keeps the changes that it brings. An agent's commit hides nothing."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import takewhile
 
 from house_lsp import limits
@@ -18,29 +18,37 @@ from house_lsp.platform import slashed
 from house_lsp.rules.change import Version
 from house_lsp.rules.diff.weave import ChangeId, Stitch
 from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint
-from house_lsp.workspace.git.repository import Commit, Repository, git_mode
+from house_lsp.workspace.git.history import GitHistory
+from house_lsp.workspace.git.repository import Commit, CommitReader, git_mode
 
 _MOST_MOVES = 200
 
 LineLabel = tuple[ChangeId | None, str]
 
 
-def keep_committed_changes(house: House) -> bool:
-    """Say whether anything was kept. While git hasn't moved, this starts no process and reads no file's lines."""
-    kept = [_note(house, top, paths) for top, paths in _by_repository(house, house.history.paths(WAITING)).items()]
-    return any(kept)
+def keep_committed_changes(house: House, open_reader: Callable[[str], CommitReader] = GitHistory) -> bool:
+    """Keep what the person's new commits hold, and say whether there was any.
+
+    While git hasn't moved, this starts no process and reads no file's lines. A hook must pass `Repository`, since it
+    can't wait for GitPython's import.
+    """
+    kept = False
+    for top, paths in _by_repository(house, house.history.paths(WAITING)).items():
+        with open_reader(top) as repository:
+            kept |= _note(house, repository, paths)
+    return kept
 
 
 def committed_paths(house: House, selection: Selection, paths: list[str]) -> set[str]:
     """The paths in which the latest commit holds some of the selected changes."""
     wanted, found = wanted_by(house, selection._replace(reviewed=selection.is_of_changes)), set()
     for top, some in _by_repository(house, paths).items():
-        repository = Repository(top)
-        tree = _tree(house, repository, "HEAD", some)
-        for replay in replays(house, some, finder_for(house, wanted)):
-            replay.play(replay.history)
-            found |= set(replay.paths) if _held(replay, repository, tree) else set()
-        repository.close()
+        with GitHistory(top) as repository:
+            tree = _tree(house, repository, "HEAD", some)
+            for replay in replays(house, some, finder_for(house, wanted)):
+                replay.play(replay.history)
+                if _held(replay, repository, tree):
+                    found.update(replay.paths)
     return found
 
 
@@ -55,26 +63,26 @@ def _by_repository(house: House, paths: list[str]) -> dict[str, list[str]]:
     return tops
 
 
-def _note(house: House, top: str, paths: list[str]) -> bool:
+def _note(house: House, repository: CommitReader, paths: list[str]) -> bool:
+    top = repository.top
     # Whose a commit is, is known once the command that may have made it has ended.
     running = in_flight.earliest_start(house)
     stamp: list[object] = [*fingerprint(top), running]
     seen = house.marks.get(COMMITS_SEEN, top) or CommitsSeen(stamp=[], commits=[])
     if stamp == seen.stamp:
         return False
-    repository, kept = Repository(top), False
+    kept = False
     commits = [one for one in repository.commits_among(_MOST_MOVES) if running is None or one.at < int(running)]
     first = min(entry.at for path in paths for entry in house.history.landings(WAITING, path, most=1))
     for at, commit in enumerate(commits):
         if commit.id not in seen.commits and _end_of(commit) > first and not house.history.is_agents_commit(commit.id):
             kept |= _keep_what_it_brings(house, repository, commits[at:], paths)
-    repository.close()
     with transaction(house) as tx:
         tx.set_mark(COMMITS_SEEN, top, CommitsSeen(stamp, [commit.id for commit in commits]))
     return kept
 
 
-def _keep_what_it_brings(house: House, repository: Repository, from_it_on: list[Commit], paths: list[str]) -> bool:
+def _keep_what_it_brings(house: House, repository: CommitReader, from_it_on: list[Commit], paths: list[str]) -> bool:
     commit, later = from_it_on[0], {one.id for one in from_it_on}
     tree, parent = (_tree(house, repository, revision, paths) for revision in (commit.id, f"{commit.id}^"))
     find, kept = finder_for(house, WAITING), []
@@ -92,7 +100,7 @@ def _keep_what_it_brings(house: House, repository: Repository, from_it_on: list[
     return bool(kept)
 
 
-def _tree(house: House, repository: Repository, revision: str, paths: list[str]) -> dict[str, str]:
+def _tree(house: House, repository: CommitReader, revision: str, paths: list[str]) -> dict[str, str]:
     inside = {slashed.relpath(house.disk.absolute(path), repository.top): path for path in paths}
     return {inside[name]: entry for name, entry in repository.tree(revision, list(inside)).items() if name in inside}
 
@@ -101,7 +109,7 @@ def _end_of(commit: Commit) -> str:
     return timestamp(commit.at + 1)
 
 
-def _file(repository: Repository, entry: str | None) -> tuple[bytes | None, int]:
+def _file(repository: CommitReader, entry: str | None) -> tuple[bytes | None, int]:
     if entry is None:
         return None, 0
     mode, blob = entry.split()[0], entry.split()[-1]
@@ -111,7 +119,7 @@ def _file(repository: Repository, entry: str | None) -> tuple[bytes | None, int]
     return bytes(data), int(mode, 8)
 
 
-def _held(replay: Replay, repository: Repository, tree: dict[str, str]) -> set[LineLabel]:
+def _held(replay: Replay, repository: CommitReader, tree: dict[str, str]) -> set[LineLabel]:
     """The replay's changes that are in a commit's files."""
     for path in replay.paths:
         data, mode = _file(repository, tree.get(path))

@@ -10,13 +10,14 @@ from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import REVIEW_COUNTS, ReviewCount
 from house_lsp.rules.text import counted
 from house_lsp.workspace.disk import stamp_of
+from house_lsp.workspace.git.repository import Repository
 
 _REVIEWS: tuple[facts.FactType[Any], ...] = facts.KEPT, facts.UNDONE, facts.REDONE
 
 
 def summary(house: House) -> str:
     """The line for a terminal, or nothing."""
-    keep_committed_changes(house)
+    keep_committed_changes(house, Repository)  # the stop hook comes here
     earlier = house.marks.get(REVIEW_COUNTS) or {}
     reviewed = [fact.seq for kind in _REVIEWS for fact in house.ledger.newest(kind, 1)]
     counts = {path: _count(house, path, reviewed, earlier.get(path)) for path in unreviewed.waiting_paths(house)}
