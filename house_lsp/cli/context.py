@@ -12,7 +12,7 @@ from rich.text import Text
 from house_lsp.gate.house import House
 from house_lsp.platform import names, slashed
 from house_lsp.rules.text import visible
-from house_lsp.workspace.paths import find_root, real_root, relative
+from house_lsp.workspace.paths import find_root, real_root
 
 Root = Annotated[
     str | None,
@@ -43,7 +43,7 @@ def open_house(root: str | None) -> House:
 
 def given_path(house: House, path: str) -> str:
     """A path that a person typed starts from their own folder, if that is in the workspace."""
-    return slashed.join(relative(house.root, names.real(os.getcwd())) or "", path)
+    return slashed.join(slashed.below(house.root, names.real(os.getcwd())) or "", path)
 
 
 def confirmed(question: str, usual: bool = False) -> bool:

@@ -19,7 +19,7 @@ from house_lsp.ledger.writer import LedgerWriter
 from house_lsp.platform import files, names, slashed
 from house_lsp.rules.change import Change, Version
 from house_lsp.workspace.disk import Disk, folders_down_to
-from house_lsp.workspace.paths import draft_name, relative
+from house_lsp.workspace.paths import draft_name
 
 _JOURNALS = "journal"
 
@@ -81,7 +81,7 @@ class _Landing:
         try:
             self._swap(changes, drafts, remove, made)
         except PermissionError as error:
-            path = relative(self._disk.root, error.filename2 or error.filename)
+            path = slashed.below(self._disk.root, error.filename2 or error.filename)
             raise HouseError(f"can't write {path}: {error.strerror}. Nothing was changed.") from None
         return made
 

@@ -10,8 +10,6 @@ from house_lsp.platform import files, names, slashed
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git, main_worktree, worktrees
 
-relative = slashed.below
-
 
 class Target(NamedTuple):
     """What a path that an agent gave points at.

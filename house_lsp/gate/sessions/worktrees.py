@@ -7,8 +7,9 @@ from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.store import Ledger
+from house_lsp.platform import slashed
 from house_lsp.rules.requests import tokens
-from house_lsp.workspace.paths import relative, state_folder
+from house_lsp.workspace.paths import state_folder
 
 
 def carry(house: House, session: str, agent: str, source: str, *, at_work: bool) -> None:
@@ -42,6 +43,6 @@ def carry(house: House, session: str, agent: str, source: str, *, at_work: bool)
 
 def _in_any_worktree(request: facts.Requested, source: str) -> facts.Requested:
     """A file that was given by its absolute path is the same file in another worktree."""
-    links = {token: path for token in tokens.candidates(request["text"]) if (path := relative(source, token))}
+    links = {token: path for token in tokens.candidates(request["text"]) if (path := slashed.below(source, token))}
     links |= request.get("links", {})
     return {**request, "links": links} if links else request

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from house_lsp.platform import names, slashed
 from house_lsp.rules.text import one_line
-from house_lsp.workspace.paths import relative, state_folder
+from house_lsp.workspace.paths import state_folder
 
 _DRIVE = re.compile("^file:///[A-Z]:")
 
@@ -53,14 +53,14 @@ class Addresses(NamedTuple):
     def file(self, path: str = "") -> str:
         absolute = slashed.join(self.root, path).rstrip("/") or "/"
         for real, given in self.folders:
-            if (below := relative(real, absolute)) is not None:
+            if (below := slashed.below(real, absolute)) is not None:
                 return file_uri(os.path.join(given, below) if below else given)
         return file_uri(absolute)
 
     def path(self, uri: str) -> str | None:
         """The file of this house that a URI leads to."""
         absolute = file_path(uri)
-        return relative(self.root, names.real(absolute)) if absolute else None
+        return slashed.below(self.root, names.real(absolute)) if absolute else None
 
     def argument(self, path: str) -> str:
         """A path for a command's argument. One that JSON or a screen can't carry goes as a URI."""
@@ -69,7 +69,7 @@ class Addresses(NamedTuple):
 
     def from_argument(self, given: str) -> str:
         absolute = file_path(given)
-        return given if absolute is None else relative(self.root, absolute) or absolute
+        return given if absolute is None else slashed.below(self.root, absolute) or absolute
 
     def document(self, kind: str, id: str, name: str = "") -> str:
         return f"house://{self.house}/{kind}/{id}" + (f"/{quote(one_line(name))}" if name else "")

@@ -21,6 +21,7 @@ from house_lsp.agents.outside.dialect import (
     text_at,
 )
 from house_lsp.errors import CallError
+from house_lsp.platform import slashed
 
 if TYPE_CHECKING:
     from house_lsp.platform.processes import Process
@@ -129,13 +130,12 @@ def problem(root: str, paths: Sequence[str]) -> str:
 
 def _trusts(root: str) -> bool:
     from house_lsp.agents.outside.setup.settings import read
-    from house_lsp.workspace.paths import relative
 
     home = os.path.dirname(user_settings())
     rules = read(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or f"{home}/trustedFolders.json")
     for folder in sorted(rules, key=len, reverse=True):
         covered = os.path.dirname(folder) if rules[folder] == "TRUST_PARENT" else folder
-        if relative(os.path.realpath(covered), root) is not None:
+        if slashed.below(os.path.realpath(covered), root) is not None:
             return bool(rules[folder] != "DO_NOT_TRUST")
     return False
 

@@ -8,10 +8,11 @@ from house_lsp.errors import CallError
 from house_lsp.gate.draft import Draft, DraftFile
 from house_lsp.gate.house import House
 from house_lsp.gate.trials import drafts
+from house_lsp.platform import slashed
 from house_lsp.platform.files import new_file_mode
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import Operation
-from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, relative, state_home
+from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home
 
 
 def predict(house: House, event: Event) -> Draft:
@@ -30,9 +31,9 @@ def predict(house: House, event: Event) -> Draft:
 
 def _in_no_house(house: House, path: str) -> bool:
     target = house.locate(path)
-    if not target.outside or relative(state_home(), target.path) is not None:
+    if not target.outside or slashed.below(state_home(), target.path) is not None:
         return False
-    through_link = relative(house.root, os.path.normpath(path)) is not None
+    through_link = slashed.below(house.root, os.path.normpath(path)) is not None
     in_worktree = holder(in_every_worktree(house.root), target.path)
     return not (through_link or in_worktree or config_folder(find_root(os.path.dirname(target.path))))
 
