@@ -98,7 +98,9 @@ _stand_in("tests.agents.network", "it drives an agent that is installed for Linu
 
 
 def _why(id):
-    return next((why for why, patterns in LEFT_OUT.items() if any(fnmatchcase(id, one) for one in patterns)), None)
+    return next(
+        (why for why, patterns in LEFT_OUT.items() if any(fnmatchcase(id, pattern) for pattern in patterns)), None
+    )
 
 
 def pytest_ignore_collect(collection_path):

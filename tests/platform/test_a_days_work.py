@@ -23,7 +23,9 @@ OLD = "one\r\ntwo\r\n\x1a\nthree\r\nfour\r\n"
 @pytest.fixture(autouse=True)
 def without_git(monkeypatch, tmp_path):
     monkeypatch.setenv("HOUSE_SANDBOX", "off")
-    folders = [one for one in os.get_exec_path() if not any(os.path.exists(f"{one}/git{end}") for end in ("", ".exe"))]
+    folders = [
+        path for path in os.get_exec_path() if not any(os.path.exists(f"{path}/git{end}") for end in ("", ".exe"))
+    ]
     monkeypatch.setenv("PATH", os.pathsep.join([str(tmp_path), *folders]))
 
 

@@ -58,8 +58,8 @@ def test_an_exclusion_and_a_protected_path_hold_for_every_spelling(ws, is_there)
         os.unlink(ws.root / "shop" / name)
     session = ws.session("Fix shop/. Don't touch tax.py.")
     outcomes = [session.implement(path, "a = 2\n") for path in ("shop/Tax.py", "SHOP/Keys.py", "House.TOML")]
-    assert [session.reasons(one) for one in outcomes[:2]] == [["excluded"], ["protected"]]
-    assert "landed" not in [one.state for one in outcomes]
+    assert [session.reasons(outcome) for outcome in outcomes[:2]] == [["excluded"], ["protected"]]
+    assert "landed" not in [outcome.state for outcome in outcomes]
 
 
 def test_a_hook_knows_the_workspace_and_the_file_in_any_letters(ws, children):

@@ -52,7 +52,7 @@ def test_every_way_to_spell_a_path_leads_to_one_file(ws):
         f"\\\\?\\{whole}",
         whole[2:],
     ]
-    assert {ws.house.locate(one) for one in spellings} == {("shop/tax.py", "shop/tax.py", False)}
+    assert {ws.house.locate(path) for path in spellings} == {("shop/tax.py", "shop/tax.py", False)}
     assert ws.house.locate("Q:\\shop\\tax.py").outside
 
 
