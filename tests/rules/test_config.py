@@ -161,6 +161,12 @@ def test_a_secret_is_known_by_its_name_in_any_folder():
     assert list(filter(is_secret, ("a/b/.env", "a/.ENV.local", ".env/a"))) == ["a/b/.env", "a/.ENV.local"]
 
 
+@pytest.mark.parametrize("path", [".env.example", "api/.env.sample", ".ENV.Template", ".env.local.example"])
+def test_a_model_for_a_env_file_is_an_ordinary_file(path):
+    assert not Policy().protects(path)
+    assert Policy().protects(f"{path}.local")
+
+
 def test_a_kind_of_value_says_what_it_accepts():
     number, choice = _at_least(1), _one_of("a", "b")
     assert list(filter(number.accepts, (1, 0, True, 1.0))) == [1]

@@ -21,13 +21,13 @@ ITSELF, BROADLY, NONE, EXCLUDED = Mention.ITSELF, Mention.BROADLY, Mention.NONE,
 def nothing_remembered():
     """A mutant is forked from a process that has run these tests, and mustn't answer from its cache."""
     naming._reading.cache_clear()
-    naming._spans.cache_clear()
+    naming._bans.cache_clear()
     naming._naming.cache_clear()
 
 
 def check(request, path=TAX, others=(), source=SOURCE, links=None):
-    def files_ending(ending):
-        return [file for file in (path, *others) if fold(file).endswith(ending)]
+    def files_ending(*endings):
+        return [file for file in (path, *others) if fold(file).endswith(endings)]
 
     return mention(Request(request, links or {}), Subject(path, "/home/a b/shop", files_ending, lambda: source))
 
@@ -284,6 +284,31 @@ def test_a_plain_word_names_a_file_only_if_it_is_marked_as_a_name(words, path, e
 )
 def test_a_verb_that_opens_an_order_is_no_symbol(words, expected):
     assert check(words) is expected
+
+
+@pytest.mark.parametrize(
+    ("words", "path", "others", "expected"),
+    [
+        ("update the README", "README.md", ["docs/README.md"], BROADLY),
+        ("update the README", "docs/README.md", ["README.md"], NONE),
+        ("update the readme", "docs/README.rst", ["old-readme.md"], BROADLY),
+        ("update the readme", "a/README.md", ["b/README"], NONE),
+        ("update the README", "README.md", ["README.txt"], NONE),
+        ("add it to the changelog.", "CHANGELOG.md", [], BROADLY),
+        ("update docs/README.md", "README.md", [], NONE),
+        ("don't touch the README", "a/README.md", ["b/README.md"], EXCLUDED),
+        ("update every page except the README", "README.md", [], EXCLUDED),
+        ("update the ReleaseNotes", "ReleaseNotes.md", [], BROADLY),
+        ("add a tab to AdminSettings", "web/AdminSettings.svelte", ["web/AdminSettings.test.ts"], BROADLY),
+        ("add a tab to AdminSettings", "web/AdminSettings.svelte", ["old/AdminSettings.vue"], NONE),
+        ("don't touch AdminSettings", "web/AdminSettings.svelte", [], EXCLUDED),
+        ("fix user_store", "app/user_store.py", [], BROADLY),
+        ("fix the `config`", "app/config.py", [], NONE),
+        ("Search the logs", "web/Search.vue", [], NONE),
+    ],
+)
+def test_a_stem_names_the_only_file_that_has_it_or_the_one_at_the_root(words, path, others, expected):
+    assert check(words, path, others, source="") is expected
 
 
 PIECES = st.sampled_from(

@@ -13,6 +13,7 @@ from house_lsp.rules.requests.go_ahead import is_go_ahead
         *("yes please, and run the tests too", "option B", "both", "the second one", "do all of them", "Let’s do it"),
         *("continue", "Looks good to me, thanks", "yes, use a dataclass", "ok and update the docs", "fix them", "👍"),
         *("great, go ahead and commit", "yes, do it now", "yes, rename now", "sí", "好的", "yes " + "a" * 196),
+        *("Yes, go ahead, and do it on a branch", "I prefer 2", "fix all 5", "fix them as well", "address issue 3"),
     ],
 )
 def test_agreement_is_a_go_ahead(words):
@@ -26,6 +27,7 @@ def test_agreement_is_a_go_ahead(words):
         *("don’t do it", "don't", "ok, add a login page", "yes. Now add a login page", "yes, next write the docs"),
         *("1. add a page", "fix the login", "go to the settings", "yesterday it worked", "make sure it builds"),
         *("continue reading tax.py", "hold on", "explain option 2", "yes " + "a" * 197, "do items", "that's it"),
+        *("I prefer tabs", "fix all the typos", "fix issue 4711", "I like it"),
     ],
 )
 def test_a_doubt_a_question_or_a_new_task_is_no_go_ahead(words):

@@ -72,9 +72,9 @@ def _guarded_pattern() -> re.Pattern[str]:
 
 
 def is_secret(path: str) -> bool:
-    """Whether a file is a `.env` file, in any folder."""
+    """Whether a file is a `.env` file, in any folder. A model for one, such as `.env.example`, is an ordinary file."""
     name = fold(path).rpartition("/")[2]
-    return name == ".env" or name.startswith(".env.")
+    return name == ".env" or (name.startswith(".env.") and not name.endswith((".example", ".sample", ".template")))
 
 
 def is_git_internal(path: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from house_lsp.rules.requests.ban_words import BAN_WORDS, BanWords
-from house_lsp.rules.requests.bans_english import LIST, any_in
+from house_lsp.rules.requests.outline import Ban, list_items, places_in
 
 _FULL_STOP = r"[.;!?](?!\S)|[。；！？।\n]"
 _PATH = r"[\w-]\.[a-z]|/"
@@ -23,22 +23,27 @@ _ENDS = r"(?![\w/\u0900-\u0963-]|\.\w)"
 _NOT_AFTER = r"(?<![分特个個区區级級类類识識])(?<!要(?=不要))(?<!能(?=不能))"
 
 
-def banned_spans(text: str) -> list[range]:
-    """The positions in a lower-case request at which a name is excluded."""
+def translated_bans(text: str, outline: str) -> Iterator[Ban]:
+    """The bans in a lower-case request."""
     text = text.replace("’", "'")
-    spans, ends, exceptions = [], set(), []
+    ends, exceptions = set(), []
     for language in BAN_WORDS.values():
         # Plain words decide first, so that a request in English compiles nothing.
-        bans = [ban for ban in language.bans if all(_may_fill(place, text) for place in ban.split() if place != "_")]
-        if bans or _holds(language.excepts, text):
-            clauses = _Clauses(language, text)
-            banned = {span for ban in bans for span in _banned(ban, clauses)}
-            spared = [found.start() for found in clauses.find(language.spares)]
-            spans += [span for span in banned if not any_in(span, spared)]
-            ends |= {span.stop for span in banned}
-            exceptions += [(found.start(), clauses.after(found.end())) for found in clauses.find(language.excepts)]
-    # "Change nothing, except tax.py" names tax.py, and "all except tax.py" doesn't.
-    return spans + [span for at, span in exceptions if ends.isdisjoint((at, at - len(", ")))]
+        forms = [form for form in language.bans if _may_be_in(form, text)]
+        if not forms and not _holds(language.excepts, text):
+            continue
+        clauses = _Clauses(language, text)
+        spared = [found.start() for found in clauses.find(language.spares)]
+        for form in forms:
+            for found, files in _banned(form, clauses, outline):
+                ends.add(files.stop)
+                if not places_in(files, spared):
+                    yield Ban(range(*found.span()), files, is_plain=True)
+        exceptions += [(found, clauses.after(found.end())) for found in clauses.find(language.excepts)]
+    for found, files in exceptions:
+        # "Change nothing, except tax.py" names tax.py, and "all except tax.py" doesn't.
+        if ends.isdisjoint((found.start(), found.start() - len(", "))):
+            yield Ban(range(*found.span()), files, is_plain=False)
 
 
 class _Clauses:
@@ -70,24 +75,27 @@ class _Clauses:
         return bool(re.compile(_IDLE).fullmatch(self.text, at, self.after(at).stop))
 
 
-def _banned(ban: str, clauses: _Clauses) -> Iterator[range]:
-    opening, _, closing = (part.strip() for part in ban.strip("_").partition("_"))
+def _banned(form: str, clauses: _Clauses, outline: str) -> Iterator[tuple[re.Match[str], range]]:
+    """Each place where a request has the words of one form of ban, with where its files stand."""
+    opening, _, closing = (part.strip() for part in form.strip("_").partition("_"))
     closings = [found.start() for found in clauses.find(closing) if clauses.is_over(found.end())]
-    listed = 0
+    listed_up_to = 0
     for found in clauses.find(opening):
         after = clauses.after(found.end())
         if closing:
-            if any_in(after, closings):
-                yield after
+            # In "Vergiss nicht, a.py zu ändern" the two halves belong to different clauses.
+            if places_in(after, closings) and not clauses.text.startswith(",", found.end()):
+                yield found, after
             continue
-        if ban.endswith("_"):
-            yield after
+        if form.endswith("_"):
+            yield found, after
         # With files on either side, those before it are meant only if nothing follows.
-        if ban.startswith("_") and (not ban.endswith("_") or clauses.is_over(found.end())):
-            yield clauses.before(found.start() - clauses.text.endswith("、", 0, found.start()))
-        if after.stop > listed and clauses.text.endswith((":", "："), 0, after.stop):
-            listed = next(re.compile(LIST).finditer(clauses.text, after.stop)).end()
-            yield range(after.stop, listed)
+        if form.startswith("_") and (not form.endswith("_") or clauses.is_over(found.end())):
+            yield found, clauses.before(found.start() - clauses.text.endswith("、", 0, found.start()))
+        if after.stop > listed_up_to and clauses.text.endswith((":", "："), 0, after.stop):
+            for item in list_items(outline, after.stop):
+                listed_up_to = item.stop
+                yield found, item
 
 
 def _leads_to_path(join: re.Match[str]) -> bool:
@@ -99,8 +107,9 @@ def _follows_path(join: re.Match[str]) -> bool:
     return join[0] != "，" and bool(re.compile(_PATH_PRECEDES).search(join.string, join.start() - _REACH, join.start()))
 
 
-def _may_fill(place: str, text: str) -> bool:
-    return place.endswith("|") or _holds(place, text)
+def _may_be_in(form: str, text: str) -> bool:
+    """Whether the text holds a word for each place of a form that needs one."""
+    return all(place == "_" or place.endswith("|") or _holds(place, text) for place in form.split())
 
 
 def _holds(choices: str, text: str) -> bool:

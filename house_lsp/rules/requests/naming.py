@@ -4,14 +4,16 @@ import enum
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from house_lsp.rules.paths import globs
 from house_lsp.rules.requests import symbols
-from house_lsp.rules.requests.bans_english import any_in, excluded_spans
 from house_lsp.rules.requests.pasted import naming_words
 from house_lsp.rules.requests.tokens import Hit, ends_folder, ends_token, path_tokens, plain, starts_token
 from house_lsp.rules.text import fold
+
+if TYPE_CHECKING:
+    from house_lsp.rules.requests.bans import Bans
 
 # Names without a dot that are no word of English, and so mean the file in any letter case.
 _NO_WORDS = "changelog containerfile dockerfile gemfile jenkinsfile justfile makefile procfile rakefile readme"
@@ -22,7 +24,7 @@ class Mention(enum.Enum):
     """How a request speaks of a file."""
 
     NONE = enum.auto()
-    BROADLY = enum.auto()  # by folder, pattern or symbol
+    BROADLY = enum.auto()  # by folder, pattern, symbol or stem, or with a reservation. That covers no deletion
     ITSELF = enum.auto()
     EXCLUDED = enum.auto()
 
@@ -34,13 +36,17 @@ class Request(NamedTuple):
     links: Mapping[str, str]
 
 
+class _FilesEnding(Protocol):
+    def __call__(self, *endings: str) -> Sequence[str]:
+        """The workspace's files whose folded path ends with one of the given texts."""
+
+
 class Subject(NamedTuple):
     """The file in question. The callables are slow, and called only when the answer turns on them."""
 
     path: str
     root: str
-    # The workspace's files whose folded path ends with the given text.
-    files_ending: Callable[[str], Sequence[str]]
+    files_ending: _FilesEnding
     # The file's text when the request was made.
     source: Callable[[], str]
 
@@ -54,19 +60,46 @@ class _Reading(NamedTuple):
     symbols: dict[str, list[Hit]]
 
 
+class _Name(NamedTuple):
+    """One way in which a request speaks of a file, such as its path or one of its folders, and where it does."""
+
+    hits: list[Hit]
+    is_symbol: bool = False
+
+
 def mention(request: Request, subject: Subject) -> Mention:
     """Whether a request names a file itself, names it broadly, bans it, or says nothing of it."""
+    return _judge(request, subject)[0]
+
+
+def banning_words(request: Request, subject: Subject) -> str:
+    """The words of a request that ban a file, to be quoted to the person. Empty if it has none."""
+    return _judge(request, subject)[1]
+
+
+def _judge(request: Request, subject: Subject) -> tuple[Mention, str]:
     reading = _reading(request.text, subject.root, tuple(request.links.items()))
     path = fold(subject.path)
     # A file's own name outranks a folder around it: "leave src/ alone and fix src/tax.py".
-    for verdict, find in ((Mention.ITSELF, _own_names), (Mention.BROADLY, _broad_names)):
-        if hits := list(find(reading, path, subject)):
-            places = sorted(hit.at for hit in hits)
-            if any(any_in(span, places) for span in _spans(reading.folded)):
-                return Mention.EXCLUDED
-            if any(hit.sure and not _naming(reading.text)[hit.at].isspace() for hit in hits):
-                return verdict
-    return Mention.NONE
+    for verdict, find in ((Mention.ITSELF, _own_name), (Mention.BROADLY, _broad_names)):
+        is_named = is_doubtful = False
+        for name in find(reading, path, subject):
+            if not name.hits:
+                continue
+            ruling = _bans(reading.text).ruling(sorted(hit.at for hit in name.hits), of_symbol=name.is_symbol)
+            if ruling.words:
+                return Mention.EXCLUDED, ruling.words
+            is_doubtful |= ruling.is_doubtful
+            is_named |= any(hit.sure and hit.at in ruling.free and _is_persons_own(reading, hit) for hit in name.hits)
+        if is_named:
+            # "Fix tax.py, but don't delete it" must not let a deletion through.
+            return Mention.BROADLY if is_doubtful else verdict, ""
+    return Mention.NONE, ""
+
+
+def _is_persons_own(reading: _Reading, hit: Hit) -> bool:
+    """Whether a place counts, as it doesn't in what was pasted into a question."""
+    return not _naming(reading.text)[hit.at].isspace()
 
 
 def _read(request: str, root: str, links: tuple[tuple[str, str], ...]) -> _Reading:
@@ -80,20 +113,24 @@ def _read(request: str, root: str, links: tuple[tuple[str, str], ...]) -> _Readi
     return reading
 
 
-def _excluded(folded: str) -> list[range]:
-    # The hooks that only need `fold` are spared the words of fifteen languages.
-    from house_lsp.rules.requests.bans_translated import banned_spans
+def _read_bans(text: str) -> "Bans":
+    # A hook whose requests don't speak of its file is spared the words of sixteen languages.
+    from house_lsp.rules.requests.bans import Bans
 
-    return excluded_spans(folded) + banned_spans(folded)
+    return Bans(text)
 
 
 # A trial of many files asks about each request once a file.
 _reading = lru_cache(64)(_read)
-_spans = lru_cache(64)(_excluded)
+_bans = lru_cache(64)(_read_bans)
 _naming = lru_cache(64)(naming_words)
 
 
-def _own_names(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
+def _own_name(reading: _Reading, path: str, subject: Subject) -> Iterator[_Name]:
+    yield _Name(list(_path_hits(reading, path, subject)))
+
+
+def _path_hits(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
     """Where the request gives the file's path, or an ending of it."""
     text = reading.folded
     doubtful = []
@@ -123,25 +160,44 @@ def _is_prose(text: str, start: int, end: int, path: str) -> bool:
     return not text.endswith(_QUOTES, 0, start) and (word.islower() or word != posixpath.basename(path))
 
 
-def _broad_names(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
-    """Where the request gives a folder around the file, a pattern that matches it, or a symbol that it defines."""
-    yield from _folders(reading.folded, path)
-    for pattern, hits in reading.patterns.items():
-        if globs.matches(pattern, path) and not subject.files_ending(pattern.removeprefix("./")):
-            yield from hits
-    if reading.symbols:
-        for name in symbols.defined_in(subject.source()):
-            yield from reading.symbols.get(name, ())
-
-
-def _folders(text: str, path: str) -> Iterator[Hit]:
+def _broad_names(reading: _Reading, path: str, subject: Subject) -> Iterator[_Name]:
+    """Each folder around the file, each pattern that matches it, its stem, and the symbols that it defines."""
     folder = path
     while folder := posixpath.dirname(folder):
-        for ending, start in _occurrences(text, folder):
-            end = start + len(ending)
-            slash = text.startswith("/", end)
-            if ends_folder(text, end + slash) and (slash or "/" in ending or text.endswith("./", 0, start)):
-                yield Hit(start, ending == folder)
+        yield _Name(list(_folder_hits(reading.folded, folder)))
+    for pattern, hits in reading.patterns.items():
+        if globs.matches(pattern, path) and not subject.files_ending(pattern.removeprefix("./")):
+            yield _Name(hits)
+    stem = posixpath.splitext(posixpath.basename(subject.path))[0]
+    names = symbols.defined_in(subject.source()) if reading.symbols else set()
+    if fold(stem) in _NO_WORDS.split():
+        yield _Name(list(_document_hits(reading.folded, fold(stem), subject)))
+    elif stem in reading.symbols and not (stem.isalpha() and stem.islower()) and _is_meant_by(stem, subject):
+        names.add(stem)
+    yield _Name([hit for name in names for hit in reading.symbols.get(name, ())], is_symbol=True)
+
+
+def _document_hits(text: str, stem: str, subject: Subject) -> Iterator[Hit]:
+    """Where the request says "the README" or "the changelog"."""
+    places = [start for _, start in _occurrences(text, stem) if ends_token(text, start + len(stem))]
+    is_meant = bool(places) and _is_meant_by(stem, subject)
+    return (Hit(place, sure=is_meant) for place in places)
+
+
+def _is_meant_by(stem: str, subject: Subject) -> bool:
+    """Whether the file is the only one with its stem, or the only such one at the root."""
+    names = [fold(stem) + extension for extension in ("", *symbols.EXTENSIONS)]
+    rivals = [other for other in subject.files_ending(*names) if fold(posixpath.basename(other)) in names]
+    is_at_root = "/" not in subject.path
+    return all(other == subject.path or (is_at_root and "/" in other) for other in rivals)
+
+
+def _folder_hits(text: str, folder: str) -> Iterator[Hit]:
+    for ending, start in _occurrences(text, folder):
+        end = start + len(ending)
+        slash = text.startswith("/", end)
+        if ends_folder(text, end + slash) and (slash or "/" in ending or text.endswith("./", 0, start)):
+            yield Hit(start, sure=ending == folder)
 
 
 def _endings(path: str) -> list[str]:

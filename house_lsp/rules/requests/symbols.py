@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from house_lsp.rules.requests.tokens import Hit
 
 # A word that ends in one of these is a file's name, so `Invoice.py` doesn't say `Invoice`.
-_FILE_NAME = r"""(?xi) \. (?: c | cc | cjs | cpp | cs | css | csv | dart | exs? | go | h | hpp | html | ini | ipynb
-    | java | jpe?g | js | json | jsx | kt | lua | md | mjs | pdf | php | png | proto | py | pyi | rb | rs | rst | scala
-    | scss | sh | sql | svelte | svg | swift | toml | ts | tsx | txt | vue | xml | ya?ml ) $"""
+_EXTENSIONS = """
+    c cc cjs cpp cs css csv dart ex exs go h hpp html ini ipynb java jpeg jpg js json jsx kt lua md mjs pdf php png
+    proto py pyi rb rs rst scala scss sh sql svelte svg swift toml ts tsx txt vue xml yaml yml
+"""
+EXTENSIONS = tuple(f".{extension}" for extension in _EXTENSIONS.split())
 
 # What follows a verb that gives an order, as in "Add a test", and not a subject, as in "Invoice is wrong".
 _OBJECT = r" (?!(?:is|was|has|does|should|must|needs|can|will)(?:n['’]t)?\b)"
@@ -29,7 +31,7 @@ def used_in(text: str) -> Iterator[tuple[str, Hit]]:
     """
     for run in re.finditer(r"(?P<opens>(?:\A|[.:!?]\s|\n)[ \t*#>•-]*+)?(?P<word>[\w./-]*[\w/-])?", text):
         word, (start, end) = run["word"], run.span("word")
-        if not word or "/" in word or "-" in word or re.search(_FILE_NAME, word):
+        if not word or "/" in word or "-" in word or word.lower().endswith(EXTENSIONS):
             continue
         quoted = text.endswith("`", 0, start) and text.startswith(("`", "("), end)
         opens_sentence = run["opens"] is not None and word.isalpha() and word.istitle()
