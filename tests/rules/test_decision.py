@@ -44,7 +44,7 @@ def test_the_first_line_that_applies_decides():
     for outcome, reason, why, lifted in lines:
         assert decide(file)[:3] == (outcome, reason, why)
         asking = ("ask", "mode_ask", f"{why}, but this run asks about everything")
-        assert decide(file, "ask")[:3] == (asking if outcome == "allow" else decide(file))
+        assert decide(file, "ask")[:3] == (asking if outcome == "allow" else decide(file)[:3])
         file = file._replace(**lifted)
 
 
