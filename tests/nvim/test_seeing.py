@@ -130,7 +130,7 @@ def test_a_held_change_is_edited_in_its_diff_and_the_edit_is_never_lost(ws, open
     nvim.command("House diff")
     nvim.shows("i edit")
     nvim.press("i", "a ", "Escape")
-    nvim.shows("Your version  :House approve lands it", "approving lands your version")
+    nvim.shows("Your version  :House approve applies it", "approving applies your version")
     nvim.press("o", "more", "Escape")  # outside editing, `o` would approve
     nvim.holds("a rate 2\nmore\nend\n")
     nvim.command("write")

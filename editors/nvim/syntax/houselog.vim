@@ -8,10 +8,10 @@ syntax match houselogTime /^\d\d:\d\d:\d\d/ skipwhite
       \ nextgroup=houselogLabel,houselogPerson,houselogHouse,houselogGood,houselogWaits,houselogBad
 syntax match houselogLabel /\S\+/ contained
 syntax keyword houselogPerson you contained
-syntax keyword houselogHouse house leg verdict contained
-syntax keyword houselogGood allow landed ran contained
+syntax keyword houselogHouse house leg result contained
+syntax keyword houselogGood allow applied passed contained
 syntax keyword houselogWaits ask asked held observed contained
-syntax keyword houselogBad refuse threw stale denied contained
+syntax keyword houselogBad refuse failed stale denied contained
 
 highlight default link houselogHeading Title
 highlight default link houselogTime Comment

@@ -3,7 +3,12 @@
 import * as vscode from "vscode";
 import { ResponseError } from "vscode-languageclient/node";
 import type { Action, ActionName, Call, Offer, Result } from "./protocol";
-import type { Server } from "./server";
+
+/** What running a command needs of the server. */
+interface Connection {
+  log: vscode.LogOutputChannel;
+  request(method: "workspace/executeCommand", call: Call): Promise<Result>;
+}
 
 /** Adds what only the editor knows to a call, or returns nothing to call it off. */
 type Amendment = (call: Call) => Call | undefined | Promise<Call | undefined>;
@@ -15,7 +20,7 @@ export class Actions {
   private readonly amendments = new Set<Amendment>();
   private readonly underWay = new Set<string>();
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: Connection) {}
 
   amend(amendment: Amendment): vscode.Disposable {
     this.amendments.add(amendment);
@@ -65,5 +70,5 @@ export function withArguments<C extends Call>(call: C, more: object): C {
 
 /** One action for the hunks of several. */
 export function joined(actions: Action[]): Action | undefined {
-  return actions[0] && withArguments(actions[0], { hunks: actions.flatMap((one) => one.arguments[0].hunks) });
+  return actions[0] && withArguments(actions[0], { hunks: actions.flatMap((action) => action.arguments[0].hunks) });
 }

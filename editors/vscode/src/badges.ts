@@ -10,7 +10,10 @@ const BADGES: Partial<Record<string, vscode.FileDecoration>> = {
   held: { badge: "H", tooltip: "A change is held", ...WAITING },
   observed: { badge: "O", tooltip: "A command changed it", ...WAITING },
 };
-const UNREVIEWED: vscode.FileDecoration = { badge: "L", tooltip: "An agent's change landed, and waits to be reviewed" };
+const UNREVIEWED: vscode.FileDecoration = {
+  badge: "R",
+  tooltip: "An agent changed it, and the change waits to be reviewed",
+};
 
 export function showBadges(store: Store): vscode.Disposable[] {
   const changed = new vscode.EventEmitter<vscode.Uri[]>();

@@ -46,7 +46,7 @@ export function keepContexts(server: Server, store: Store): vscode.Disposable[] 
   }
 
   function ofTab(): void {
-    const subject = store.subjects.find((one) => isTabOf(activeTab(), one));
+    const subject = store.subjects.find((subject) => isTabOf(activeTab(), subject));
     for (const name of ACTION_NAMES) setContext(`tab.${name}`, !!subject && offered(subject, name).length > 0);
   }
 

@@ -40,7 +40,7 @@ export function provideDrafts(server: Server, store: Store, memory: vscode.Memen
   function changed({ uri }: vscode.TextDocument): void {
     if (uri.scheme === SIDES.draft)
       editable()
-        .filter((one) => key(one) === key(uri))
+        .filter((side) => key(side) === key(uri))
         .forEach(tell);
   }
 

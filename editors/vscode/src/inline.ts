@@ -24,9 +24,9 @@ export function drawInline(store: Store): vscode.Disposable[] {
       const ranges: Record<File["holds"], vscode.Range[]> = { removed: [], added: [] };
       const { uri } = editor.document;
       for (const question of editors.includes(editor) ? store.view.questions : []) {
-        for (const file of question.files.filter((one) => key(one.uri) === key(uri))) {
+        for (const file of question.files.filter((file) => key(file.uri) === key(uri))) {
           ranges[file.holds].push(
-            ...file.hunks.filter((one) => one[file.holds].length).map((one) => asRange(one.range)),
+            ...file.hunks.filter((hunk) => hunk[file.holds].length).map((hunk) => asRange(hunk.range)),
           );
           boxesOf(question, file, uri).forEach((look, index) => looks.set(`${question.id} ${index} ${uri}`, look));
         }
@@ -41,7 +41,7 @@ export function drawInline(store: Store): vscode.Disposable[] {
 }
 
 function boxesOf(question: Question, file: File, uri: vscode.Uri): BoxLook[] {
-  const hunks = file.status === "modified" ? file.hunks.filter((one) => one.added.length || one.removed.length) : [];
+  const hunks = file.status === "modified" ? file.hunks.filter((hunk) => hunk.added.length || hunk.removed.length) : [];
   const alone = question.files.length === 1 && hunks.length <= 1 && !question.cut;
   const box = (line: number | undefined, parts: Part[], hunk?: Hunk): BoxLook => ({
     uri,
@@ -62,13 +62,13 @@ function boxesOf(question: Question, file: File, uri: vscode.Uri): BoxLook[] {
 
 /** What the lines don't tell. */
 function aboutOf(question: Question, file: File): Part[] {
-  const others = question.files.filter((one) => one !== file);
+  const others = question.files.filter((other) => other !== file);
   const words = [
     question.message.length > MOST_LABEL_CHARACTERS && question.message,
     question.command && `$ ${question.command}`,
     file.warning,
     question.amended && "You edited this change in its diff. Approving applies your version, not the one shown here.",
-    ...others.slice(0, MOST_OTHERS).map((one) => `Also ${one.path}: ${one.detail}`),
+    ...others.slice(0, MOST_OTHERS).map((other) => `Also ${other.path}: ${other.detail}`),
     others.length > MOST_OTHERS && `And ${others.length - MOST_OTHERS} more, which the diff shows.`,
     question.cut,
     file.cut,

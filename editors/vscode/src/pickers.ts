@@ -49,9 +49,13 @@ export function houseInFront({ status: { houses } }: Store): House | undefined {
 
 async function pickMode(server: Server, store: Store): Promise<void> {
   await server.running();
-  const houses = store.status.houses.map((one) => ({ label: plain(one.name), description: one.mode ?? "", one }));
+  const houses = store.status.houses.map((house) => ({
+    label: plain(house.name),
+    description: house.mode ?? "",
+    house,
+  }));
   const house =
-    houseInFront(store) ?? (await vscode.window.showQuickPick(houses, { title: "House: Which folder?" }))?.one;
+    houseInFront(store) ?? (await vscode.window.showQuickPick(houses, { title: "House: Which folder?" }))?.house;
   if (!house) return;
   const items = house.modes.map(({ mode, detail, current, action }) => ({
     label: mode,

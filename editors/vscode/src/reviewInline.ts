@@ -116,7 +116,7 @@ export function reviewLenses(file: FileHunks, lineCount: number): vscode.CodeLen
       link("$(check)\u00a0Keep", "keepHunk", { actions }),
       link("$(discard)\u00a0Undo", "undoHunk", { actions }),
       link("$(comment)\u00a0Comment", "comment", { actions }),
-      ...words.flatMap((one) => (one ? [{ title: plain(one), command: "" }] : [])),
-    ].map((one) => new vscode.CodeLens(atLine(Math.min(hunk.line, lineCount - 1)), one));
+      ...words.flatMap((text) => (text ? [{ title: plain(text), command: "" }] : [])),
+    ].map((command) => new vscode.CodeLens(atLine(Math.min(hunk.line, lineCount - 1)), command));
   });
 }

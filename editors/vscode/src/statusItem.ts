@@ -36,7 +36,7 @@ export function showStatus(server: Server, store: Store): vscode.Disposable[] {
 
   function modeLook(): Look | undefined {
     const house = houseInFront(store) ?? store.status.houses[0];
-    const current = house?.modes.find((one) => one.current);
+    const current = house?.modes.find((mode) => mode.current);
     if (!current) return undefined;
     const tooltip = [`The mode of ${house?.name}: ${current.detail}`, "Click to switch it"];
     return { icon: "shield", text: current.mode, tooltip, click: link("", "mode") };

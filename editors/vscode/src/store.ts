@@ -113,12 +113,12 @@ export class Store {
       this.unreviewed = new Map(files.map((file) => [key(file.uri), file]));
     } else {
       const changes = () => [
-        ...this.view.questions.map((one) => subject(one, one.kind, one.title, one.message, one.uri)),
-        ...[...this.earlier.values()].map((one) => subject(one, "earlier", one.title, one.message)),
+        ...this.view.questions.map((asked) => subject(asked, asked.kind, asked.title, asked.message, asked.uri)),
+        ...[...this.earlier.values()].map((diff) => subject(diff, "earlier", diff.title, diff.message)),
       ];
       this.subjects = [
         ...(part === "view" ? changes() : this.subjects.filter(({ kind }) => kind !== "session")),
-        ...this.status.sessions.map((one) => subject(one, "session", one.label, one.text, one.uri)),
+        ...this.status.sessions.map((session) => subject(session, "session", session.label, session.text, session.uri)),
       ];
     }
     this.changed.fire(part);

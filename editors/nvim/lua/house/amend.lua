@@ -40,7 +40,7 @@ function M.begin(question, file)
 end
 
 ---End the drafts whose questions have closed. Text that the person didn't answer with is kept for them.
-function M.settle()
+function M.end_closed_drafts()
   for buffer, draft in pairs(drafts) do
     if not state.question(draft.question) then
       drafts[buffer] = nil
@@ -77,7 +77,7 @@ function M.setup(on)
   end, "HouseCommand")
   -- Not an approval, because plugins and :wall write buffers by themselves.
   on("BufWriteCmd", function()
-    notices.reply(":House approve lands your version, and :edit! drops it.")
+    notices.reply(":House approve applies your version, and :edit! drops it.")
   end, "house://*")
   on("BufUnload", function(event)
     if drafts[event.buf] then

@@ -118,7 +118,7 @@ local function offer_keys()
   local legend = keys.legend(offered)
   if typing then
     legend = shown.change.review and "Editing the file  %#HouseKey#:w%* save  %#HouseKey#:q%* close"
-      or "Your version  %#HouseKey#:House approve%* lands it  %#HouseKey#:e!%* drops it"
+      or "Your version  %#HouseKey#:House approve%* applies it  %#HouseKey#:e!%* drops it"
   end
   vim.wo[shown.windows[3]][0].winbar = " " .. legend .. "%<"
   keys.lend(typing and {} or offered)

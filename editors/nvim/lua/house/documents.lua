@@ -1,4 +1,4 @@
--- The server's read-only house: documents: timelines, outputs, and files before and after a trial.
+-- The server's read-only house: documents: timelines, outputs, and files before and after a change.
 
 local pages = require("house.pages")
 local server = require("house.server")

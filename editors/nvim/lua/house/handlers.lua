@@ -14,6 +14,8 @@ local state = require("house.state")
 
 local LEVELS = { vim.log.levels.ERROR, vim.log.levels.WARN }
 
+local M = {}
+
 local on = {}
 
 on["house/status"] = function(status)
@@ -26,7 +28,7 @@ on["house/view"] = function(view)
   notices.withdraw(function(notice)
     return notice.question and not state.question(notice.question)
   end)
-  amend.settle()
+  amend.end_closed_drafts()
   state.changed()
 end
 
@@ -95,8 +97,6 @@ on["house/documentChanged"] = function(document)
   documents.refresh(document.uri)
 end
 
-on["house/input"] = prompts.input
-
 on["house/save"] = prompts.save
 
 on["window/showMessage"] = function(message)
@@ -108,16 +108,24 @@ on["window/showDocument"] = function(document)
   return { success = true }
 end
 
-local handlers = {}
-for method, handle in pairs(on) do
-  handlers[method] = function(_, params, context)
-    -- A server that is being replaced may still speak.
-    local client = server.client()
-    local result
-    if client and client.id == context.client_id and params then
-      result = handle(server.without_nulls(params), context)
-    end
-    return result == nil and vim.NIL or result
+---The handlers for `vim.lsp.start`.
+---@param restart function starts the server afresh
+---@return table<string, function>
+function M.all(restart)
+  on["house/input"] = function(input)
+    return prompts.input(input, restart)
   end
+  return vim.tbl_map(function(handle)
+    return function(_, params, context)
+      -- A server that is being replaced may still speak.
+      local client = server.client()
+      local result
+      if client and client.id == context.client_id and params then
+        result = handle(server.without_nulls(params), context)
+      end
+      return result == nil and vim.NIL or result
+    end
+  end, on)
 end
-return handlers
+
+return M

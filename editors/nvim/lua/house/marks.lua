@@ -24,7 +24,7 @@ function M.about(question, file)
     { file and file.warning or "", "HouseProblem" },
     { question.cut, "HouseProblem" },
     { file and file.cut or "", "HouseProblem" },
-    { question.amended and "You have edited this change, and approving lands your version." or "", "HouseComment" },
+    { question.amended and "You have edited this change, and approving applies your version." or "", "HouseComment" },
   }
 end
 
@@ -45,9 +45,9 @@ end
 
 ---@param page house.Page
 function M.hunk(page, question, file, hunk)
-  local landed = file.holds == "added"
-  local present, absent = landed and hunk.added or hunk.removed, landed and hunk.removed or hunk.added
-  local style = landed and paint.ADDED or paint.REMOVED
+  local is_applied = file.holds == "added"
+  local present, absent = is_applied and hunk.added or hunk.removed, is_applied and hunk.removed or hunk.added
+  local style = is_applied and paint.ADDED or paint.REMOVED
   local first, last = hunk.range.start.line, hunk.range["end"].line
   if #present > 0 and first < vim.api.nvim_buf_line_count(page.buffer) then
     vim.api.nvim_buf_set_extmark(page.buffer, page.namespace, first, 0, {
@@ -63,14 +63,14 @@ function M.hunk(page, question, file, hunk)
   end
 
   local below = caption(page, question, file, hunk)
-  local lines = paint.absent_lines(page, absent, present, landed and paint.REMOVED or paint.ADDED)
+  local lines = paint.absent_lines(page, absent, present, is_applied and paint.REMOVED or paint.ADDED)
   if file.status ~= "modified" or file.binary then
     paint.hang(page, first, vim.list_extend(below, lines), true)
   elseif hunk.cut ~= "" or #present + #lines > vim.o.lines / 2 then
     -- Under a long hunk, its caption would be off the screen.
-    paint.hang(page, first, vim.list_extend(below, landed and lines or {}), true)
-    paint.hang(page, last, landed and {} or lines, hunk.above)
-  elseif landed and #present > 0 then
+    paint.hang(page, first, vim.list_extend(below, is_applied and lines or {}), true)
+    paint.hang(page, last, is_applied and {} or lines, hunk.above)
+  elseif is_applied and #present > 0 then
     paint.hang(page, first, lines, true)
     paint.hang(page, last, below, false)
   else

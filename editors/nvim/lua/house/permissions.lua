@@ -11,8 +11,8 @@ local M = {}
 ---The house of the current file.
 local function house()
   local root = vim.uv.fs_realpath(workspace.root())
-  return vim.iter(state.status.houses):find(function(one)
-    return vim.uv.fs_realpath(vim.uri_to_fname(one.root)) == root
+  return vim.iter(state.status.houses):find(function(served)
+    return vim.uv.fs_realpath(vim.uri_to_fname(served.root)) == root
   end) or state.status.houses[1]
 end
 

@@ -21,7 +21,8 @@ local function later(ask)
 end
 
 ---@param input { prompt: string, action: table, key: string }
-function M.input(input)
+---@param restart function starts a server, if the one that asked has died meanwhile
+function M.input(input, restart)
   local asker = server.client()
   return later(function(reply)
     local default = input.action.command == "house.run" and unsent or nil
@@ -31,7 +32,7 @@ function M.input(input)
         reply(text or vim.NIL)
       elseif text then
         if not server.client() then
-          require("house.workspace").restart()
+          restart()
         end
         server.execute(input.action.command, vim.tbl_extend("force", input.action.arguments[1], { [input.key] = text }))
       end

@@ -1,4 +1,4 @@
--- Showing a file's new bytes after a landing or an undo.
+-- Showing a file's new bytes after an agent's change or an undo.
 
 local state = require("house.state")
 

@@ -1,7 +1,7 @@
 -- The subcommands of :House that run one of the server's actions.
 --
 -- `actions`: the names of the actions that it stands for. `words`: the field that takes the rest of the command line,
--- where that isn't an id. `command`: what to send for an id that the server doesn't list, such as an old trial.
+-- where that isn't an id. `command`: what to send for an id that the server doesn't list, such as an old change.
 -- `harmless`: when only one thing offers it, or only one that waits or runs, that needn't be under
 -- the cursor. `guarded`: a second press right after the first does nothing.
 
@@ -38,5 +38,5 @@ return {
   { name = "dismiss", actions = { "dismiss" }, harmless = true, none = "nothing to dismiss." },
   { name = "log", actions = { "showLog" }, command = "house.showLog", harmless = true, none = "no session yet." },
   { name = "retry", actions = { "retry", "undoOthers", "redo" }, harmless = true, none = "nothing to try again." },
-  { name = "output", actions = { "showOutput" }, harmless = true, none = "no capability has failed." },
+  { name = "output", actions = { "showOutput" }, harmless = true, none = "no check has failed." },
 }

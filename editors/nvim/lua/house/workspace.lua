@@ -55,7 +55,7 @@ local function serve(root)
     return notices.show(problem, vim.log.levels.ERROR)
   end
   M.folders[root] = true
-  server.start(path, root, handlers, announce)
+  server.start(path, root, handlers.all(M.restart), announce)
 end
 
 ---@param buffer integer
