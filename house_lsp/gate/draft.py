@@ -50,6 +50,7 @@ def judged_files(trial: Trial) -> list[JudgedFile]:
     """A recorded trial's files, as they were judged."""
     files = []
     for change, decided in zip(trial.changes, trial.decisions, strict=True):
-        decision = Decision(decided["outcome"], decided["reason"], decided["why"], decided.get("cause", ""))
+        outcome, reason, why = decided["outcome"], decided["reason"], decided["why"]
+        decision = Decision(outcome, reason, why, decided.get("cause", ""), decided.get("quotation", ""))
         files.append(JudgedFile(change, decision, decided["grave"], decided.get("flags", ())))
     return files

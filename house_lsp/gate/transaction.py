@@ -236,12 +236,14 @@ class Transaction:
 
 
 def _decided(trial: str, file: JudgedFile) -> facts.GateDecided:
-    outcome, reason, why, cause = file.decision
+    outcome, reason, why, cause, quotation = file.decision
     decided = facts.GateDecided(
         trial=trial, path=file.change.path, outcome=outcome, reason=reason, why=why, grave=file.grave
     )
     if cause:
         decided["cause"] = cause
+    if quotation:
+        decided["quotation"] = quotation
     if file.flags:
         decided["flags"] = list(file.flags)
     return decided

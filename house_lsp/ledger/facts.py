@@ -87,6 +87,7 @@ class GateDecided(TypedDict):
     reason: Reason
     why: str
     cause: NotRequired[Doubt | Exclusion]
+    quotation: NotRequired[str]  # of a ban
     grave: bool
     flags: NotRequired[list["RaisedFlag"]]
 

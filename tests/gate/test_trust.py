@@ -271,3 +271,32 @@ def test_init_recommends_task_once_on_a_terminal_and_elsewhere_keeps_the_default
     (ws.root / "house.toml").unlink()
     assert (ws.cli("init").returncode, ws.house.policy().trust) == (0, "file")
     assert (ws.cli("init", "--trust", "task").returncode, ws.house.policy().trust) == (0, "task")
+
+
+def test_the_question_and_why_quote_a_ban_and_name_its_prompt_once_that_is_an_earlier_one(task):
+    agent = task.session("Add refunds to the shop and its pages, but don't touch ship.py")
+    assert task.json("why", "shop/ship.py")["why"] == """is excluded, because your prompt said "don't touch ship.py\""""
+    agent.prompt("now the receipts")
+    edit(agent, "shop/ship.py")
+    said = """earlier prompt 1 ("Add refunds to the shop and i…") said "don't touch ship.py\""""
+    assert f"(+1 −1). Your {said}. A yes covers" in task.pending()[0].message
+    assert task.json("why", "shop/ship.py")["why"] == f"is excluded, because your {said}"
+
+
+@pytest.mark.parametrize(("next_request", "expected"), [(None, "companion"), ("remove rounded", "flagged")])
+def test_a_test_goes_unasked_with_its_code_only_in_the_prompt_that_removed_the_code(task, next_request, expected):
+    task.write("shop/tax.py", "def rate(): ...\ndef rounded(): ...\n")
+    agent = task.session("remove `rounded` from tax.py")
+    agent.edit("shop/tax.py", "def rounded(): ...\n", "")
+    if next_request:
+        agent.prompt(next_request)
+    removal = agent.edit("tests/test_tax.py", "def test_round():\n    assert rounded()\n", "")
+    assert agent.reasons(removal) == [expected]
+    assert agent.reasons(agent.edit("tests/test_tax.py", "def test_rate():\n    assert rate()\n", "")) == ["flagged"]
+
+
+def test_a_model_for_a_env_file_is_asked_about_only_if_it_gets_a_secret(task):
+    task.write(".env.example", "TOKEN=\n")
+    agent = task.session("add a port to .env.example")
+    assert agent.reasons(agent.edit(".env.example", "TOKEN=\n", "TOKEN=\nPORT=\n")) == ["named"]
+    assert agent.reasons(agent.edit(".env.example", "TOKEN=", f"TOKEN={TOKEN}")) == ["flagged"]

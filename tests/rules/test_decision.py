@@ -5,7 +5,7 @@ import pytest
 from house_lsp.rules.change import Change, Effects, Version, effects, squash
 from house_lsp.rules.decision.birth import Birth, birth
 from house_lsp.rules.decision.outcome import Decision, outcome_of
-from house_lsp.rules.decision.standing import FileAnswer, GoAhead, NewRequest, Standing, standing
+from house_lsp.rules.decision.standing import Banned, FileAnswer, GoAhead, NewRequest, Standing, standing
 from house_lsp.rules.decision.table import Situation, decide
 from house_lsp.rules.requests.naming import Mention
 
@@ -142,6 +142,7 @@ def test_changes_squash_to_their_ends():
     assert Change("f", A, B).reversed() == Change("f", B, A)
 
 
+BANNED = Banned("you said so")
 NO, ONCE, FILE = FileAnswer("a/f", False), FileAnswer("a/f", True), FileAnswer("a/f", True, "file")
 
 
@@ -151,9 +152,9 @@ NO, ONCE, FILE = FileAnswer("a/f", False), FileAnswer("a/f", True), FileAnswer("
         ([Mention.NONE], set()),
         ([Mention.BROADLY, Mention.NONE], {"named"}),
         ([Mention.ITSELF, Mention.BROADLY], {"named", "named_itself"}),
-        ([Mention.ITSELF, FILE, Mention.EXCLUDED], {"excluded"}),
-        ([Mention.EXCLUDED, Mention.BROADLY], {"named"}),
-        ([Mention.EXCLUDED, ONCE], set()),
+        ([Mention.ITSELF, FILE, BANNED], {"excluded", "quotation"}),
+        ([BANNED, Mention.BROADLY], {"named"}),
+        ([BANNED, ONCE], set()),
         ([Mention.ITSELF, FILE, NO], {"excluded", "named", "named_itself"}),
         ([NO, FILE], {"approved"}),
         ([FILE._replace(grave=True), FILE], {"approved", "approved_grave"}),
@@ -171,7 +172,7 @@ def test_the_persons_latest_word_counts(words, expected):
 
 
 def test_an_exclusion_says_whether_a_request_or_a_no_made_it():
-    words = ([Mention.EXCLUDED], [NO], [NO, ONCE], [NO, Mention.ITSELF])
+    words = ([BANNED], [NO], [NO, ONCE], [NO, Mention.ITSELF])
     said = ["ban", "denial", None, None]
     assert [standing("a/f", some).excluded for some in words] == said
 
@@ -234,9 +235,14 @@ def test_a_flag_asks_only_under_trust_by_task_or_in_the_mode_review_and_a_go_ahe
         ([NewRequest(True), FileAnswer("f", True)], Standing()),
         ([NewRequest(True), GoAhead()], Standing(agreed=True)),
         ([NewRequest(True), NewRequest()], Standing()),
-        ([NewRequest(True), Mention.EXCLUDED], Standing("ban")),
+        ([NewRequest(True), BANNED], Standing("ban", quotation="you said so")),
     ],
 )
 def test_a_yes_for_a_prompt_and_a_fence_last_until_the_next_request(said, expected):
     assert standing("f", said) == expected
-    assert standing("f", said).forbidden == (Mention.EXCLUDED in said)
+    assert standing("f", said).forbidden == (BANNED in said)
+
+
+def test_the_decision_on_a_banned_file_quotes_the_ban():
+    decision = decide(Situation(EDIT, OLD, standing("f", [BANNED])))
+    assert decision == Decision("ask", "excluded", "is excluded, because you said so", "ban", quotation="you said so")

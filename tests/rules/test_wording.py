@@ -2,7 +2,7 @@ import pytest
 
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.decision.outcome import Decision
-from house_lsp.rules.decision.wording import AskedFile, covers, question
+from house_lsp.rules.decision.wording import AskedFile, covers, question, quotation_of_ban
 
 A, B, LINK = Version("a", 0o100644), Version("b", 0o100644), Version("a", 0o120777)
 UNNAMED = Decision("ask", "target_not_named", "was here before this session", "was_here")
@@ -79,3 +79,11 @@ def test_several_files_are_named_with_their_reasons_and_flags_and_the_rest_are_c
 def test_it_says_what_a_yes_covers():
     assert covers("file", 1) == "A yes covers this file for the rest of the session"
     assert covers("file", 2, happened=True) == "Keeping it covers these files for the rest of the session"
+
+
+def test_a_ban_is_quoted_and_an_earlier_prompt_is_named_by_its_number_and_its_opening():
+    file = asked(Change("f", A, B), None, Decision("ask", "excluded", "", "ban", quotation_of_ban("skip {a,b}.py")))
+    assert question("Codex", [file], 0, "", False)[1:] == ['Your prompt said "skip {a,b}.py"']
+    assert quotation_of_ban("skip f", (2, "Add refunds\n to the shop, and then skip f")) == (
+        'your earlier prompt 2 ("Add refunds to the shop, and …") said "skip f"'
+    )

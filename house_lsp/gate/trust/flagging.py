@@ -1,17 +1,29 @@
 """What a draft does, by the flags' rules, and which of that is worth a question."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from house_lsp.gate.house import House
 from house_lsp.gate.trust.instructions import Instructions
 from house_lsp.ledger.history import HistoryEntry
-from house_lsp.rules.change import Change
+from house_lsp.rules.change import Change, squash
 from house_lsp.rules.flags.detect import asks, flags
 from house_lsp.rules.flags.records import Edit, Flag
 
 
 def flags_of(house: House, changes: Sequence[Change]) -> dict[str, list[Flag]]:
-    """The flags of each file that has any. A move is one edit, at its destination."""
+    """The flags of each file that has any."""
+    return flags(_edits(house, changes))
+
+
+def prompts_edits(house: House, instructions: Instructions, changes: Sequence[Change]) -> list[Edit]:
+    """What the session has made of each file since the last request, if these changes are applied too."""
+    landings = house.history.standing_of_session(instructions.session)
+    earlier = [entry.change for entry in landings if entry.seq > instructions.request_seq]
+    return _edits(house, squash([*earlier, *changes]))
+
+
+def _edits(house: House, changes: Sequence[Change]) -> list[Edit]:
+    """The changes as texts. A move is one edit, at its destination."""
     deleted = {change.path: change.before for change in changes if change.after is None}
     moved = {change.moved_from for change in changes} & deleted.keys()
     edits = []
@@ -24,13 +36,18 @@ def flags_of(house: House, changes: Sequence[Change]) -> dict[str, list[Flag]]:
         is_opaque = (old and before is None) or (change.after and after is None)
         if not is_opaque:  # a file with no lines to read, such as a picture, has no flags
             edits.append(Edit(change.path, before, after, origin))
-    return flags(edits)
+    return edits
 
 
 def worth_asking(
-    house: House, instructions: Instructions, change: Change, chain: Sequence[HistoryEntry], raised: Sequence[Flag]
+    house: House,
+    instructions: Instructions,
+    change: Change,
+    chain: Sequence[HistoryEntry],
+    raised: Sequence[Flag],
+    edits: Callable[[], Sequence[Edit]],
 ) -> list[Flag]:
-    """The raised flags that neither the request nor the session's own earlier work explains."""
+    """The raised flags that neither the request nor the session's own work explains. `edits` gives `prompts_edits`."""
 
     def text_before_session() -> str | None:
         path = change.moved_from or change.path
@@ -40,4 +57,4 @@ def worth_asking(
         first = landings[0].change
         return house.text_of(path, first.after if first.moved_from else first.before)
 
-    return [flag for flag in raised if asks(flag, change.path, text_before_session, instructions.request)]
+    return [flag for flag in raised if asks(flag, change.path, text_before_session, instructions.request, edits)]

@@ -1,5 +1,6 @@
 """All that the person has said to a session, as it bears on one file after another."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cache, cached_property
@@ -11,9 +12,10 @@ from house_lsp.ledger.facts import Fact
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.ledger.records import Approved, Denied, Replied, decode_answer
 from house_lsp.rules.change import Version
-from house_lsp.rules.decision.standing import FileAnswer, GoAhead, NewRequest, Standing, Statement, standing
+from house_lsp.rules.decision.standing import Banned, FileAnswer, GoAhead, NewRequest, Standing, Statement, standing
+from house_lsp.rules.decision.wording import quotation_of_ban
 from house_lsp.rules.requests.fences import is_fence
-from house_lsp.rules.requests.naming import Mention, Request, Subject, mention
+from house_lsp.rules.requests.naming import Mention, Request, Subject, banning_words, mention
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import fold
 from house_lsp.workspace.index.store import Folders
@@ -104,6 +106,11 @@ class Instructions:
                 texts.append(said.text)
         return "\n".join(filter(None, texts))
 
+    @property
+    def request_seq(self) -> int:
+        """When the last request was made."""
+        return self._last_request.seq if self._last_request else 0
+
     @cached_property
     def _revocations(self) -> list[Fact[facts.Revoked]]:
         return self._house.ledger.after(0, facts.REVOKED)
@@ -137,24 +144,42 @@ class Instructions:
                     is_last = self._last_request is not None and seq == self._last_request.seq
                     yield NewRequest(fences=is_last and self._is_fenced)
                 then = next((entry.change.before for entry in chain if entry.position > seq), now)
-                yield from self._mentions(said, path, spelled, then)
+                yield from self._mentions(seq, said, path, spelled, then)
             case _:
                 assert_never(said)
 
-    def _mentions(self, words: _Words, path: str, spelled: str, then: Version | None) -> Iterator[Statement]:
-        """`then` is the file as it was when the words were said."""
+    def _mentions(self, seq: int, words: _Words, path: str, spelled: str, then: Version | None) -> Iterator[Statement]:
+        """What the words say of a file. `then` is the file as it was when they were said."""
         if self._agreeing and words.agrees_to:
-            proposed = self._mention(Request(words.agrees_to, {}), path, then)
+            proposed = mention(Request(words.agrees_to, {}), self._subject(path, then))
             if proposed in (Mention.ITSELF, Mention.BROADLY):
                 yield GoAhead()
-        yield max((self._mention(words.request, name, then) for name in {path, spelled}), key=lambda found: found.value)
+        subjects = [self._subject(name, then) for name in dict.fromkeys((path, spelled))]
+        mentions = [mention(words.request, subject) for subject in subjects]
+        if Mention.EXCLUDED in mentions:
+            banned = subjects[mentions.index(Mention.EXCLUDED)]
+            yield Banned(quotation_of_ban(banning_words(words.request, banned), self._earlier_prompt(seq)))
+        else:
+            yield max(mentions, key=lambda found: found.value)
+
+    def _earlier_prompt(self, seq: int) -> tuple[int, str] | None:
+        """The number and the text of the prompt in which something was said, unless that is the latest one."""
+        if not self._last_request or seq >= self._last_request.seq:
+            return None
+        invocations = self._house.ledger.of_types(self.session, facts.INVOKED)
+        starts = [0, *(fact.seq for fact in invocations[1:])]
+        number = bisect_left(starts, seq)
+        if number == bisect_left(starts, self._last_request.seq):
+            return None
+        # An approved plan is a request too, and belongs to the prompt before it.
+        since = (said for at, _, said in self._instructions if at > starts[number - 1])
+        return number, next(said.request.text for said in since if isinstance(said, _Words))
 
     def _unless_revoked(self, seq: int, yes: FileAnswer, path: str) -> FileAnswer:
         return yes._replace(scope="once") if self.is_revoked(seq, path) or self.is_revoked(seq, yes.path) else yes
 
-    def _mention(self, request: Request, path: str, then: Version | None) -> Mention:
-        subject = Subject(path, self._house.root, self.files_ending, lambda: self._house.text_of(path, then) or "")
-        return mention(request, subject)
+    def _subject(self, path: str, then: Version | None) -> Subject:
+        return Subject(path, self._house.root, self.files_ending, lambda: self._house.text_of(path, then) or "")
 
     def _find_files_ending(self, *endings: str) -> list[str]:
         """The files whose folded path has one of the endings, from the index if it is no older than the request."""

@@ -1,7 +1,7 @@
 """Gathers what the decision table needs to know about each file of a draft, from the ledger and the disk."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from house_lsp.gate.draft import Draft, DraftFile, JudgedFile
 from house_lsp.gate.house import House
@@ -45,7 +45,9 @@ class _Evidence:
         self._unsaved = unsaved_paths(house)
         self._instructions = Instructions(house, session, agreeing=self._trusts_by_task)
         self._deleted_in_doubt = set(_deleted_and_asked_about(house, session))
-        self.flags = flagging.flags_of(house, [item.change for item in draft.items if not item.target.outside])
+        changes = [item.change for item in draft.items if not item.target.outside]
+        self.flags = flagging.flags_of(house, changes)
+        self._prompts_edits = cache(lambda: flagging.prompts_edits(house, self._instructions, changes))
 
     def situation(self, item: DraftFile) -> Situation:
         change, spelled = item.change, item.target.spelled
@@ -54,7 +56,8 @@ class _Evidence:
             return Situation(does, Birth(), outside=True)
         policy = self._policy or Policy()
         chain = self._house.history.standing(path, self.session)
-        asking = flagging.worth_asking(self._house, self._instructions, change, chain, self.flags.get(path, ()))
+        raised = self.flags.get(path, ())
+        asking = flagging.worth_asking(self._house, self._instructions, change, chain, raised, self._prompts_edits)
         return Situation(
             does,
             self._birth(path, change.before, chain, through_link=spelled != path),

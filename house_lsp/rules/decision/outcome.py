@@ -15,12 +15,17 @@ Exclusion = Literal["ban", "denial", "fence"]
 
 
 class Decision(NamedTuple):
-    """`why` follows the path in a sentence. `cause` tells apart the cases that share a reason."""
+    """The gate's answer for one file.
+
+    `why` follows the path in a sentence. `cause` tells apart the cases that share a reason. For a ban, `quotation`
+    gives the person's words, as in: your prompt said "don't touch a.py".
+    """
 
     outcome: Outcome
     reason: Reason
     why: str
     cause: Doubt | Exclusion | Literal[""] = ""
+    quotation: str = ""
 
 
 def outcome_of(decisions: list[Decision]) -> Outcome:

@@ -29,7 +29,13 @@ class GoAhead:
     """The agent's last message named the file, and the person said to go ahead."""
 
 
-Statement = Mention | FileAnswer | NewRequest | GoAhead
+class Banned(NamedTuple):
+    """A request bans the file, in the words that `quotation` gives. It takes the place of `Mention.EXCLUDED`."""
+
+    quotation: str
+
+
+Statement = Mention | Banned | FileAnswer | NewRequest | GoAhead
 
 
 class Standing(NamedTuple):
@@ -42,6 +48,7 @@ class Standing(NamedTuple):
     approved_grave: bool = False
     agreed: bool = False
     for_prompt: bool = False
+    quotation: str = ""  # of the ban that excludes it
 
     @property
     def forbidden(self) -> bool:
@@ -59,11 +66,11 @@ def standing(path: str, statements: Iterable[Statement]) -> Standing:
             now, fenced = now._replace(agreed=True), False
         elif isinstance(statement, FileAnswer):
             now, fenced = _after_answer(now, path, statement), fenced and statement.path != path
-        elif statement is Mention.EXCLUDED:
-            now = Standing(excluded="ban")
-        elif statement is not Mention.NONE:
+        elif isinstance(statement, Banned):
+            now = Standing(excluded="ban", quotation=statement.quotation)
+        elif statement in (Mention.BROADLY, Mention.ITSELF):
             itself = now.named_itself or statement is Mention.ITSELF
-            now, fenced = now._replace(excluded=None, named=True, named_itself=itself), False
+            now, fenced = now._replace(excluded=None, quotation="", named=True, named_itself=itself), False
     return now._replace(excluded=now.excluded or "fence") if fenced else now
 
 
@@ -72,7 +79,7 @@ def _after_answer(now: Standing, path: str, answer: FileAnswer) -> Standing:
         if not answer.yes:
             return Standing("denial", now.named, now.named_itself)
         # Only a yes to this very file lifts a no: one for its folder was given with another in view.
-        now = now._replace(excluded=None)
+        now = now._replace(excluded=None, quotation="")
     if answer.yes and _covers(answer, path):
         return now._replace(approved=True, approved_grave=now.approved_grave or answer.grave)
     return now._replace(for_prompt=True) if answer.yes and answer.scope == "prompt" else now

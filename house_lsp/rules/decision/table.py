@@ -9,7 +9,7 @@ from house_lsp.rules.decision.standing import Standing
 from house_lsp.rules.states import Mode
 
 _EXCLUSIONS: dict[Exclusion, str] = {
-    "ban": "is excluded by your request",
+    "ban": "is excluded, because {quotation}",
     "denial": "is a file that you said no to",
     "fence": "is outside the files that your request limits the work to",
 }
@@ -71,8 +71,9 @@ def _guards(file: Situation, mode: Mode) -> Decision | None:
         return Decision(ASK, "protected", "is protected")
     if file.unsaved:
         return Decision(ASK, "unsaved", "has unsaved changes in an editor")
-    if file.standing.excluded:
-        return Decision(ASK, "excluded", _EXCLUSIONS[file.standing.excluded], file.standing.excluded)
+    if cause := file.standing.excluded:
+        quotation = file.standing.quotation
+        return Decision(ASK, "excluded", _EXCLUSIONS[cause].format(quotation=quotation), cause, quotation)
     if not file.readable:
         return Decision(ASK, "config", "can't be judged until house.toml is mended")
     if file.flagged and (file.task or mode == "review"):

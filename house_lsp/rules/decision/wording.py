@@ -9,6 +9,8 @@ from house_lsp.rules.states import Scope
 from house_lsp.rules.text import clip, counted
 
 MOST_NAMED = 3
+# An earlier prompt is named by its opening.
+_PROMPT_READ, _PROMPT_SHOWN = 400, 30
 
 MEANINGS = {
     "outside": "it is outside the workspace",
@@ -39,13 +41,11 @@ _COVERS = {
     "prompt": "{files}, and the agent's edits to other files until your next prompt",
 }
 # By a decision's reason, or else by its cause.
-# By a decision's reason, or else by its cause.
 _BECAUSE = {
     "protected": "You are asked about every change to {}, as with any protected file",
     "unsaved": "An editor has unsaved changes to {}",
     "config": "house.toml has a mistake, so you are asked about every change until it is mended",
     "mode_ask": "The mode is ask, so you are asked about every change",
-    "ban": "Your prompt said to leave {} alone",
     "denial": "You said no to {} earlier",
     "fence": "Your prompt limits the work to certain files, and doesn't mention {}",
     "changed_since": "Your prompt didn't mention {}, and someone has changed what the agent wrote there",
@@ -94,6 +94,15 @@ def covers(scope: Scope, count: int, happened: bool = False) -> str:
     return f"{'Keeping it' if happened else 'A yes'} covers {what}"
 
 
+def quotation_of_ban(words: str, earlier_prompt: tuple[int, str] | None = None) -> str:
+    """A clause that quotes a ban. One from an earlier prompt comes with that prompt's number and text."""
+    if earlier_prompt is None:
+        return f'your prompt said "{words}"'
+    number, text = earlier_prompt
+    opening = clip(" ".join(text[:_PROMPT_READ].split()), _PROMPT_SHOWN)
+    return f'your earlier prompt {number} ("{opening}") said "{words}"'
+
+
 def _deed(file: AskedFile, happened: bool) -> str:
     change, (added, removed) = file.change, file.lines or (0, 0)
     path, size = change.path, f" (+{added} −{removed})" if added or removed else ""
@@ -114,7 +123,10 @@ def _deed(file: AskedFile, happened: bool) -> str:
 
 
 def _because(file: AskedFile) -> str:
+    """Why the person is asked, with `{}` for the files of which it is true."""
     reason, cause = file.decision.reason, file.decision.cause
+    if quotation := file.decision.quotation:
+        return (quotation[0].upper() + quotation[1:]).replace("{", "{{").replace("}", "}}")
     if reason == "target_not_named" and file.grave:
         return "Your prompt didn't name {}"
     usual = "Your prompt didn't mention {}" if reason == "target_not_named" else ""

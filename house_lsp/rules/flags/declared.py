@@ -14,7 +14,8 @@ _WIDEST = 400
 class DeclaredTest(NamedTuple):
     """A test as it stands in the code.
 
-    `head` is its line up to the end of its name, which lies at `end`. `line` is stripped, and `body` has no spaces.
+    `head` is its line up to the end of its name, which lies at `end`. `line` is stripped. `text` is all that
+    follows the name, and `body` is that with no spaces.
     """
 
     name: str
@@ -22,6 +23,7 @@ class DeclaredTest(NamedTuple):
     head: str
     line: str
     body: str
+    text: str
 
 
 def code_of(language: Language, text: str) -> str:
@@ -63,7 +65,7 @@ def _read_test(code: str, name: str, end: int, stop: int) -> DeclaredTest:
         body.append(line)
     first_line = (head + rest[:_WIDEST]).strip()
     packed_body = "".join(body).replace(" ", "").replace("\t", "")
-    return DeclaredTest(name, end, head.lstrip(), first_line, packed_body)
+    return DeclaredTest(name, end, head.lstrip(), first_line, packed_body, "\n".join(body))
 
 
 def _indent(line: str) -> int:

@@ -31,16 +31,29 @@ def flags(edits: Sequence[Edit]) -> dict[str, list[Flag]]:
     return {path: sorted(raised, key=_asking_first) for path, raised in found.items() if raised}
 
 
-def asks(flag: Flag, path: str, original: Callable[[], str | None], request: str) -> bool:
+def asks(
+    flag: Flag,
+    path: str,
+    original: Callable[[], str | None],
+    request: str,
+    prompts_edits: Callable[[], Sequence[Edit]] = tuple,
+) -> bool:
     """Whether a flag is worth a question, given the words that the agent now works on.
 
     `original` gives the file's text before the session first changed it, or None if the session made the file.
+    `prompts_edits` gives what has become of each file since the request, with this change. Both are slow.
     """
     if flag.name not in ASKING:
         return False
-    from house_lsp.rules.flags.exemptions import is_own_work, is_requested  # few edits raise such a flag
+    if flag.name == "secret":
+        return True
+    # Few edits raise such a flag.
+    from house_lsp.rules.flags.exemptions import is_explained, is_own_work
+    from house_lsp.rules.flags.requested import is_requested
 
-    return flag.name == "secret" or not (is_requested(flag, path, request) or is_own_work(flag, path, original))
+    if is_requested(flag, path, request) or is_own_work(flag, path, original):
+        return False
+    return not is_explained(flag, path, request, prompts_edits)
 
 
 def _flags_of_file(diff: EditDiff, arrived: Counter[str]) -> Iterator[Flag]:

@@ -1,51 +1,18 @@
-"""Why a flag needn't ask: the session only undoes its own work, or the person asked for just this."""
+"""Why a flag needn't ask: the session only undoes its own work, or the prompt's other edits explain the change."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Sequence
 
-from house_lsp.rules.flags.declared import code_of, tests_in
-from house_lsp.rules.flags.languages import language_of
-from house_lsp.rules.flags.records import Flag
-from house_lsp.rules.flags.stretches import stripped_lines, with_line_feeds
-from house_lsp.rules.requests.pasted import own_words
+from house_lsp.rules.flags.declared import DeclaredTest, code_of, tests_in
+from house_lsp.rules.flags.languages import Language, language_of
+from house_lsp.rules.flags.records import Edit, Flag
+from house_lsp.rules.flags.requested import asks_to_remove
+from house_lsp.rules.flags.stretches import EditDiff, stripped_lines, with_line_feeds, without
+from house_lsp.rules.paths.companions import is_test
+from house_lsp.rules.requests.symbols import defined_in
 
-_REMOVE = r"remove|delete|drop|get rid of|rip out|take out|prune|purge"
-_REWRITE = r"re-?write|replace|consolidate|merge|dedupe|deduplicate|trim|cut|reduce"
-_TESTS = r"tests?|specs?|test (?:cases?|files?|suite)"
-# For each flag: the verbs that ask for it, what they may be done to beside the file itself, and their past forms.
-_ORDERS = {
-    "test_removed": (rf"{_REMOVE}|{_REWRITE}|comment out", _TESTS, "removed|deleted|dropped"),
-    "test_skipped": (
-        r"skip|disable|xfail|ignore|quarantine|focus|mark(?=.{0,120} (?:skip|xfail|ignored|disabled|pending|expected))",
-        _TESTS,
-        "skipped|disabled|ignored",
-    ),
-    "mostly_deleted": (
-        rf"{_REMOVE}|{_REWRITE}|shorten|shrink|condense|simplify|slim|strip|empty|clear|truncate|split|summari[sz]e"
-        r"|overwrite|redo|regenerate|gut|break up",
-        r"file",
-        "rewritten|shortened|emptied|replaced|split|shorter",
-    ),
-    "placeholder": (r"stub out|stub|elide|abbreviate", r"file|code|functions?|methods?|bod(?:y|ies)", "stubbed|elided"),
-}
-_SENTENCE_END = r"[.!?;](?!\S)|\n|\b(?:but|so|then|just)\b"
-_NOT_AN_ORDER = r"n['’]t\b|\b(?:not|dont|never|no|without|avoid|stop|instead of|rather than|why|did|whether|if i)\b"
-# What follows one of these is no longer the thing to be removed: "remove the print from the tests".
-_OBJECT_END = (
-    r"(?:,|\s(?:in|from|of|on|to|into|for|with|that|which|when|if|as|at|inside|because|until|and|or|by|under"
-    r"|so|please|now|too|entirely|completely|again|using|since)\b(?!-))"
-)
-_WHOLE = r"^(?:(?:all|most|some|one|any|both|each|the rest|the contents?) of|everything (?:in|from)) "
-_WITH_TESTS = (
-    r"\b(?:and|with|including|plus) (?:all )?(?:its|their|the (?:\w+ed|corresponding)|related) (?:\w+ )?tests?\b"
-)
-_FILE_NAME = r"[\w-]\.[a-z]{1,4}\b"
-_TEST_NAME = r"\btest_\w++(?!\.\w|/)"
-_ITS_NAME = r"(?: [`'\"].*| \w*test\w++)?"
-_PRONOUNS = ("it", "them", "those", "these", "both")
-_SAYS_OF = r" (?:is|are|has|have|keeps?|fails?)\b"
-_AROUND = "`'\"@()*:"
-_LONGEST = 300
+_EXPORTED_VALUE = r"(?m)^export (?:const|let) (\w+)"
 
 
 def is_own_work(flag: Flag, path: str, original: Callable[[], str | None]) -> bool:
@@ -60,49 +27,57 @@ def is_own_work(flag: Flag, path: str, original: Callable[[], str | None]) -> bo
     if not theirs.isdisjoint(concerned):
         return False
     # A test stays the person's when the session changes its parameters.
-    language = language_of(path)
-    heads = {test.head for test in tests_in(language, code_of(language, text))} if language else set()
+    heads = {test.head for test in _tests_in(path, text)}
     return not any(line[: found.start()] in heads for line in concerned for found in re.finditer(r"[(,]| do\b", line))
 
 
-def is_requested(flag: Flag, path: str, request: str) -> bool:
-    verbs, things, done = _ORDERS[flag.name]
-    name, words = path.rpartition("/")[2].lower(), own_words(request).lower()
-    for target, clause in _orders(verbs, done, words):
-        if things == _TESTS and re.search(_TEST_NAME, target):
-            # The request picks its tests by name, and the change may take no other.
-            picked = set(re.findall(_TEST_NAME, words))
-            fits = all(picked.intersection(re.findall(_TEST_NAME, line.lower())) for line in flag.lines)
-        else:
-            here = name in clause or not re.search(_FILE_NAME, clause)
-            along = things == _TESTS and re.search(_WITH_TESTS, clause)
-            fits = _is_file(target, name) or bool(along or (here and re.search(rf"\b(?:{things}){_ITS_NAME}$", target)))
-        if fits:
-            return True
-    return False
+def is_explained(flag: Flag, path: str, request: str, prompts_edits: Callable[[], Sequence[Edit]]) -> bool:
+    """Whether what a file loses has moved to another since the request, or tested code that was to go and has gone."""
+    if flag.name == "mostly_deleted":
+        others = [edit for edit in prompts_edits() if edit.path != path]
+        arrived = Counter(line for edit in others for line in EditDiff(edit).added)
+        return len(without(list(flag.lines), arrived)) * 2 < len(flag.lines)
+    if not flag.removed_tests:
+        return False
+    edits = prompts_edits()
+    moved = _added_tests([edit for edit in edits if edit.path != path])
+    lost = [test for test in flag.removed_tests if (test.name, test.body) not in moved]
+    gone = _removed_code(edits)
+    return all(_tests_code_asked_to_go(test, gone, request) for test in lost)
 
 
-def _orders(verbs: str, done: str, words: str) -> Iterator[tuple[str, str]]:
-    """What each order is to be done to, and its whole clause."""
-    earlier = ""
-    for whole in re.split(_SENTENCE_END, words):
-        sentence = whole.strip()[:_LONGEST]
-        order = re.split(_NOT_AN_ORDER, sentence)[0]
-        for verb in re.finditer(rf"(?<![\w./-])(?:{verbs}) (?:down |out |up )?", order):
-            clause = re.sub(_WHOLE, "", order[verb.end() :])
-            target = re.split(_OBJECT_END, clause)[0]
-            # "These tests are obsolete. Delete them."
-            if target in _PRONOUNS:
-                clause = order[: verb.start()] if re.search(_SAYS_OF, order[: verb.start()]) else earlier
-                subject = re.split(_SAYS_OF, clause)[0]
-                target = "" if target == "it" and subject.endswith("tests") else subject
-            yield target, clause
-        if passive := re.search(rf" (?:should|must|can|needs? to) be (?:{done})\b", order):
-            yield re.split(_OBJECT_END, order[: passive.start()])[0], order
-        earlier = sentence or earlier
+def _tests_in(path: str, text: str | None) -> list[DeclaredTest]:
+    language = language_of(path)
+    return tests_in(language, code_of(language, with_line_feeds(text))) if language and text else []
 
 
-def _is_file(target: str, name: str) -> bool:
-    """Whether the last word is the file's name. The README needs no extension."""
-    last = target.removesuffix(" file").rpartition(" ")[2].strip(_AROUND).rpartition("/")[2]
-    return last in (name, name.partition(".")[0] or name)
+def _added_tests(edits: Sequence[Edit]) -> set[tuple[str, str]]:
+    """The name and the body of each test that is new in its file, unless that file gains a skip."""
+    added = set()
+    for edit in edits:
+        language = language_of(edit.path)
+        if not language or _count_skips(language, edit.after) > _count_skips(language, edit.before):
+            continue
+        had = {test.name for test in _tests_in(edit.path, edit.before)}
+        added |= {(test.name, test.body) for test in _tests_in(edit.path, edit.after) if test.name not in had}
+    return added
+
+
+def _count_skips(language: Language, text: str | None) -> int:
+    return len(re.findall(language.skips, text or "", re.MULTILINE))
+
+
+def _removed_code(edits: Sequence[Edit]) -> dict[str, str]:
+    """The file that defined each name which none of the edited files defines any more. Tests are no such code."""
+    code = [edit for edit in edits if not is_test(edit.path)]
+    staying = {name for edit in code for name in _definitions(edit.after)}
+    return {name: edit.path for edit in code for name in _definitions(edit.before) - staying}
+
+
+def _definitions(text: str | None) -> set[str]:
+    return defined_in(text) | set(re.findall(_EXPORTED_VALUE, text)) if text else set()
+
+
+def _tests_code_asked_to_go(test: DeclaredTest, gone: dict[str, str], request: str) -> bool:
+    used = gone.keys() & re.findall(r"\w+", test.text)
+    return any(asks_to_remove(request, name, gone[name]) for name in used)

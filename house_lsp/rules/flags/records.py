@@ -1,6 +1,9 @@
 """What the flags are given, and what they give."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from house_lsp.rules.flags.declared import DeclaredTest
 
 FlagName = Literal[
     "test_removed",
@@ -38,3 +41,4 @@ class Flag(NamedTuple):
     name: FlagName
     words: str
     lines: tuple[str, ...] = ()
+    removed_tests: "tuple[DeclaredTest, ...]" = ()

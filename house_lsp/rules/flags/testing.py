@@ -93,7 +93,8 @@ def _removed_tests(diffs: Sequence[EditDiff]) -> Iterator[tuple[str, Flag]]:
     for placed in gone:
         lost.setdefault(placed.path, []).append(placed.test)
     for path, tests in lost.items():
-        yield path, Flag("test_removed", f"removes {_test_names(tests)}", tuple(test.line for test in tests))
+        lines = tuple(test.line for test in tests)
+        yield path, Flag("test_removed", f"removes {_test_names(tests)}", lines, tuple(tests))
 
 
 def _tests_of(language: Language | None, text: str) -> list[DeclaredTest]:

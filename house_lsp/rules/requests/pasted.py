@@ -29,7 +29,7 @@ _OUTPUT = r"""(?x)
   | \S++\ (?:[.FEsx]++\ ++\[|PASSED|FAILED|ERROR)
   | at\ (?:async\ |new\ )?[^\s(]++(?:\ \[as\ \w++\])?\ ?\( | at\ \S+:\d++\s*+$ | [❯●✕×]\  # Node, the JVM, .NET
   | Caused\ by: | Exception\ in\ thread | npm\ (?:ERR!|error) | [ew]:\ \S+\.kts?\b
-  | panic: | goroutine\ \d | thread\ '[^']*+'[^']*?\ panicked | -->\ | \d*+\ *+\|  # Go, Rust
+  | panic: | goroutine\ \d | thread\ '[^']*+'[^']*?\ panicked | -->\ | \d*+\ *+\|(?!.*\|\s*+$)  # Go, Rust
   | (?=[\w/-]++\.)\S+\((?:0x|\{0x|\.\.\.\)|\)\s*+$)
   | (?:from\ |\#\ |rspec\ )\S+:\d | \#\d++\ \S+\(\d | (?:PHP\ )?(?:Fatal|Parse)\ error:  # Ruby, PHP
   | (?:[Ee]rror|[Ww]arning|fatal)(?:\[\w++\]|\ [A-Z]++\d++)?:
