@@ -48,7 +48,7 @@ def after_step(house: House, session: str, results: Sequence[object], *, by_suba
 def close(house: House, session: str) -> tuple[DrivenLeg, int]:
     """How the leg went, and its steps, once the agent's process has ended."""
     if (so_far := progress(house, session)).ending and so_far.uncounted:
-        counted.step(house, session)
+        counted.record_step(house, session)
     return so_far, house.views.session(session).leg_steps
 
 

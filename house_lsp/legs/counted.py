@@ -10,7 +10,7 @@ from house_lsp.ledger.mark_kinds import SUMMARY_DIGEST
 from house_lsp.rules.states import LegReason, Mode
 
 
-def prompt(house: House, session: str, mode: Mode, words: str) -> None:
+def record_prompt(house: House, session: str, mode: Mode, words: str) -> None:
     """A person's words begin an invocation."""
     with transaction(house) as tx:
         _invoke(tx, session, mode)
@@ -27,7 +27,7 @@ def go_back_to_work(house: House, session: str, mode: Mode) -> None:
             _start_leg(tx, session)
 
 
-def step(house: House, session: str) -> None:
+def record_step(house: House, session: str) -> None:
     with transaction(house) as tx:
         tx.append(session, facts.STEP_TAKEN, facts.StepTaken())
 
@@ -40,7 +40,7 @@ def is_new_summary(house: House, session: str, summary: str) -> bool:
     return is_new
 
 
-def compacted(house: House, session: str) -> None:
+def record_compaction(house: House, session: str) -> None:
     with transaction(house) as tx:
         end_leg(house, session, "context_budget_exhausted")
         _start_leg(tx, session)
@@ -52,7 +52,7 @@ def end_leg(house: House, session: str, reason: LegReason) -> None:
             tx.append(session, facts.RUN_TERMINATED, facts.RunTerminated(reason=reason, steps=now.leg_steps))
 
 
-def answered(house: House, session: str, text: str) -> None:
+def record_answer(house: House, session: str, text: str) -> None:
     """The agent has given its final answer."""
     from house_lsp.legs import ending
 

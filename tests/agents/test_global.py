@@ -5,9 +5,10 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from house_lsp.agents.outside.dialect import Event
-from house_lsp.agents.outside.dialects import copilot
+from house_lsp.agents.outside.dialects import claude, copilot
+from house_lsp.agents.outside.events import BeforeTool, RunCommand, TurnAnswered
 from house_lsp.agents.outside.flow import claims
+from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.agents.outside.setup import health
 from house_lsp.rules.config.agents import AGENTS
 from tests.agents.payloads import reasons
@@ -55,9 +56,13 @@ def test_the_users_hooks_leave_alone_a_folder_that_is_no_project_and_a_home_that
     assert (agent.before(agent.edit()).decision, reasons(ws)) == ("ask", [("old.py", "target_not_named")])
 
 
+def incoming(dialect, payload, event):
+    return Incoming(dialect, payload, dialect.read_source(payload), event)
+
+
 def is_first(hook, call, **ids):
     payload = {"session_id": "one", "cwd": "/"} | ids
-    return claims.is_first(hook, "claude", Event("before", payload, call=call), payload)
+    return claims.is_first(hook, incoming(claude, payload, BeforeTool(call, RunCommand("true"))))
 
 
 def test_each_of_many_like_events_is_taken_by_one_of_the_hooks_that_run_at_once():
@@ -74,7 +79,7 @@ def test_a_hook_takes_over_as_soon_as_the_other_is_no_longer_run():
 def test_a_stop_is_taken_once_though_the_transcript_grew_between_two_hooks():
     payload = {"session_id": "one", "cwd": "/", "timestamp": 1}
     hooks = {"copilot.user": "", "copilot": "Shall I go on?"}
-    taken = [claims.is_first(hook, "copilot", Event("stop", payload, text=hooks[hook]), payload) for hook in hooks]
+    taken = [claims.is_first(hook, incoming(copilot, payload, TurnAnswered(hooks[hook]))) for hook in hooks]
     assert taken == [True, False]
 
 
@@ -87,11 +92,11 @@ def test_copilot_cli_s_last_message_is_read_though_its_transcript_lags_behind_th
     rest = ("assistant.message", {"content": "Shall I go on?"}), ("hook.start", {"hookType": "agentStop"})
     threading.Timer(0.1, log, rest).start()
     stop = {"hook_event_name": "Stop", "session_id": "one", "cwd": "/"}
-    event = copilot.read(stop | {"transcript_path": str(tmp_path / "events.jsonl")})
-    assert (event.steps, event.text) == (1, "Shall I go on?")
+    event = copilot.read_event(stop | {"transcript_path": str(tmp_path / "events.jsonl")})
+    assert event == TurnAnswered("Shall I go on?", uncounted_steps=1)
 
 
 def test_claude_code_is_not_taken_for_another_agent_if_its_payloads_gain_a_timestamp(hooks, ws, monkeypatch):
     monkeypatch.setenv("COPILOT_PROJECT_DIR", str(ws.root))
-    claude = hooks()
-    assert "Claude Code wants to edit" in claude.before(claude.edit(), timestamp="2026-02-09T10:30:00Z").told
+    agent = hooks()
+    assert "Claude Code wants to edit" in agent.before(agent.edit(), timestamp="2026-02-09T10:30:00Z").told

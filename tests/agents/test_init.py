@@ -116,9 +116,10 @@ def test_doctor_says_when_gemini_cli_does_not_trust_the_folder_or_has_a_hook_off
     assert "is off" in finding(ws, "gemini")[1]
 
 
-def test_hooks_that_the_first_release_installed_still_gate_and_doctor_says_what_they_lack(ws):
+def test_an_earlier_releases_hooks_are_a_problem_until_init_replaces_them_and_uninstall_removes_them(ws):
     ws.cli("init", "--agent", "claude")
-    hooks = json.loads(ws.read(FILES["claude"]))["hooks"]
+    current = ws.read(FILES["claude"])
+    hooks = json.loads(current)["hooks"]
     hooks.pop("SessionStart", None)
     blocked = (
         """sh -c 'echo "house: the gate gave no answer, so this call is blocked. Run: house doctor" >&2; exit 2'"""
@@ -130,7 +131,13 @@ def test_hooks_that_the_first_release_installed_still_gate_and_doctor_says_what_
             group["hooks"][0]["command"] = f"{HOUSE} hook claude || {blocked if event == 'PreToolUse' else 'exit 1'}"
     ws.write(FILES["claude"], json.dumps({"hooks": hooks}))
     fine, said = finding(ws, "claude")
-    assert (fine, "a forked conversation" in said, "Run `house init --agent claude`" in said) == (True, True, True)
+    assert not fine
+    assert "Run `house init --agent claude`" in said
+    ws.cli("init", "--agent", "claude")
+    assert json.loads(ws.read(FILES["claude"])) == json.loads(current)
+    ws.write(FILES["claude"], json.dumps({"hooks": hooks}))
+    ws.cli("uninstall", "--yes")
+    assert not (ws.root / FILES["claude"]).exists()
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from house_lsp.agents.outside.dialect import dialect_of
 from tests.agents.payloads import landed, legs, reasons
 
 NOT_A_PERSONS = [
@@ -106,7 +107,7 @@ def test_a_stop_exercises_what_changed_and_the_next_prompt_hears_once_that_it_th
     ws.write("house.toml", '[[capability]]\nname = "tax"\npaths = ["*.py"]\nrun = ["sh", "-c", "echo boom; false"]\n')
     agent = hooks()
     agent.carry_out(agent.write("new.py", ""), "new.py", "")
-    assert "capability tax failed" in agent.send("Stop").shown
+    assert "the check tax failed" in agent.send("Stop").shown
     assert ('"error": "boom"' in agent.prompt("and now?").told, agent.step()) == (True, {})
 
 
@@ -136,6 +137,29 @@ def test_a_file_that_a_running_command_made_is_the_sessions_own(hooks, ws):
     agent.before(agent.call("Bash", command="./generate; sleep 100"))
     ws.write("made.txt", "x")
     assert agent.before(agent.edit("made.txt", "x", "y")).decision == "allow"
+
+
+@pytest.mark.parametrize(
+    ("agent", "event_name", "tool", "given", "returned"),
+    [
+        ("claude", "PostToolUse", "Bash", {"run_in_background": True}, {}),
+        ("claude", "PostToolUse", "Bash", {}, {"tool_response": {"backgroundTaskId": "b1"}}),
+        ("cursor", "postToolUse", "Shell", {}, {"tool_output": '{"shell_id":0,"pid":7}'}),
+        ("gemini", "AfterTool", "run_shell_command", {"is_background": True}, {}),
+        ("copilot", "PostToolUse", "Bash", {"mode": "async"}, {}),
+        ("vscode", "PostToolUse", "run_in_terminal", {"isBackground": True}, {}),
+    ],
+)
+def test_the_event_after_a_command_says_whether_it_goes_on_in_the_background(agent, event_name, tool, given, returned):
+    read_event = dialect_of(agent).read_event
+    ended = {
+        "hook_event_name": event_name,
+        "tool_name": tool,
+        "tool_input": {"command": "make"},
+        "workspace_roots": ["/"],
+    }
+    assert not read_event(ended).in_background
+    assert read_event(ended | {"tool_input": {"command": "make"} | given} | returned).in_background
 
 
 FORBIDDEN = [

@@ -7,16 +7,22 @@ import time
 from contextlib import suppress
 
 from house_lsp import limits
-from house_lsp.agents.outside.dialect import Origin, home_folder, table_at
+from house_lsp.agents.outside.dialect import (
+    ConversationOrigin,
+    object_at,
+)
+from house_lsp.agents.outside.dialects.common import (
+    home_folder,
+)
 
 _WRITE_SECONDS = 3
-_MARKS = (b'"requestSessionId"', b'"forkedFrom"', b'"planContent"')
+_ORIGIN_KEYS = (b'"requestSessionId"', b'"forkedFrom"', b'"planContent"')
 
 
-def origin(transcript: str, conversation: str, *, wait: bool) -> Origin:
-    """A transcript is written a little after its first message."""
+def origin(transcript: str, conversation: str, *, wait: bool) -> ConversationOrigin:
+    """Where a conversation came from. A transcript is written a little late, so this can `wait` for it."""
     deadline = time.monotonic() + _WRITE_SECONDS
-    while not (found := _origin(transcript, conversation)).parent and wait and time.monotonic() < deadline:
+    while not (found := _read_origin(transcript, conversation)).parent and wait and time.monotonic() < deadline:
         time.sleep(0.05)
     return found
 
@@ -39,7 +45,7 @@ def command_body(prompt: str, cwd: str) -> str:
 
 
 def was_declined(transcript: str, call: str) -> bool:
-    """No hook tells a no in the dialog from a command that was interrupted."""
+    """Whether the person said no to a call in the dialog. No hook tells that from an interrupted command."""
     if call and os.path.isfile(transcript):
         with suppress(OSError), open(transcript, "rb") as file:
             file.seek(max(0, os.fstat(file.fileno()).st_size - 4 * limits.MIB))
@@ -49,16 +55,16 @@ def was_declined(transcript: str, call: str) -> bool:
     return False
 
 
-def _origin(transcript: str, conversation: str) -> Origin:
-    """A fork's transcript repeats its parent's, and those of its parent's parents before that."""
-    found = Origin()
+def _read_origin(transcript: str, conversation: str) -> ConversationOrigin:
+    """The last origin in a transcript, since a fork's repeats those of all its ancestors."""
+    found = ConversationOrigin()
     with suppress(OSError, ValueError), open(transcript, "rb") as file:
-        for entry in (json.loads(line) for line in file if any(mark in line for mark in _MARKS)):
-            parent = table_at(entry, "forkedFrom").get("sessionId") or entry.get("requestSessionId")
+        for entry in (json.loads(line) for line in file if any(key in line for key in _ORIGIN_KEYS)):
+            parent = object_at(entry, "forkedFrom").get("sessionId") or entry.get("requestSessionId")
             if parent and parent != conversation:
-                found = Origin(parent)
+                found = ConversationOrigin(parent)
             elif "planContent" in entry and not found.parent:
-                planner = re.findall(r"([\w-]+)\.jsonl", str(table_at(entry, "message").get("content")))
+                planner = re.findall(r"([\w-]+)\.jsonl", str(object_at(entry, "message").get("content")))
                 plan = f"{entry['planContent']}\n\n{entry.get('planFeedback') or ''}".strip()
-                found = Origin(next(reversed(planner), ""), plan)
+                found = ConversationOrigin(next(reversed(planner), ""), plan)
     return found

@@ -8,21 +8,39 @@ from contextlib import suppress
 from house_lsp import __version__, limits
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
-    WAITING,
-    Commands,
-    Event,
-    Json,
-    Origin,
-    Reply,
-    command_of,
-    group,
-    home_folder,
-    spell_as_claude,
-    table_at,
+    ConversationOrigin,
+    HookCommands,
+    JsonObject,
+    object_at,
     text_at,
 )
+from house_lsp.agents.outside.dialects.common import (
+    WAITING_MESSAGE,
+    call_id_of,
+    command_of,
+    home_folder,
+    hook_group,
+    reply_as_claude,
+    usual_source,
+)
+from house_lsp.agents.outside.events import (
+    AfterTool,
+    ApplyPatch,
+    BeforeTool,
+    Compacted,
+    Event,
+    EventSource,
+    HookReply,
+    ModelStep,
+    PromptSubmitted,
+    ToolAction,
+    TurnAnswered,
+    TurnHalted,
+)
 
-NAME, SETTINGS, BLOCKING = "codex", ".codex/hooks.json", "PreToolUse"
+NAME = "codex"
+SETTINGS = ".codex/hooks.json"
+BEFORE_TOOL = "PreToolUse"
 IN_WORKTREE = "folder"
 PASSES_ON_ERRORS = True
 TRACES = ("codex", "~/.codex")
@@ -34,78 +52,76 @@ _LIST_SECONDS = 20
 _PLAN_APPROVED = "Implement the plan."
 
 
-def read(payload: Json) -> Event | None:
+def read_event(payload: JsonObject) -> Event | None:
     match name := payload["hook_event_name"]:
         case "UserPromptSubmit":
             if (text := text_at(payload, "prompt")) == _PLAN_APPROVED:
                 text = f"{text}\n\n{_latest_plan(str(payload.get('transcript_path')))}".rstrip()
-            return Event("prompt", payload, text=text, hears=True, settles=True)
+            return PromptSubmitted(text, reaches_model=True)
         # A review runs nothing, and a remote file is in no house here.
-        case "PreToolUse" | "PostToolUse" if not (payload.get("review_only") or payload.get("tool_target_is_remote")):
-            tool = text_at(payload, "tool_name")
-            return Event(
-                "before" if name == BLOCKING else "after",
-                payload,
-                call=str(payload.get("tool_use_id") or tool),
-                text=command_of(payload),
-                patch=text_at(payload.get("tool_input"), "command") if tool == "apply_patch" else None,
-                hears=name != BLOCKING,
-            )
-        # A command may outlive its step, so a step settles nothing.
+        case "PreToolUse" | "PostToolUse" if payload.get("review_only") or payload.get("tool_target_is_remote"):
+            return None
+        case "PreToolUse":
+            return BeforeTool(call_id_of(payload), _action(payload))
+        case "PostToolUse":
+            return AfterTool(call_id_of(payload), _action(payload), reaches_model=True)
+        # A command may outlive its step, so a step ends no call.
         case "PreModelRequest" if payload.get("kind") == "sampling" and payload.get("attempt_number", 1) == 1:
-            return Event("step", payload)
+            return ModelStep()
         case "PostCompact":
-            return Event("compacted", payload)
+            return Compacted()
         case "Stop":
-            return Event("stop", payload, text=str(payload.get("last_assistant_message") or ""))
+            return TurnAnswered(str(payload.get("last_assistant_message") or ""))
         case "Interrupt" | "SubagentStop" | "SessionEnd":
-            return Event("halt", payload, alone=name == "SessionEnd")
+            return TurnHalted(subagents_ended=name == "SessionEnd")
     return None
 
 
-def spell(name: str, reply: Reply) -> list[Json]:
+def read_source(payload: JsonObject) -> EventSource:
+    return usual_source(payload)
+
+
+def format_reply(event_name: str, reply: HookReply) -> list[JsonObject]:
     if reply.decision == "block":
-        return [{"decision": "block", "reason": reply.told}]
-    answer = spell_as_claude(name, Reply(shown=reply.shown) if reply.decision == "allow" else reply)
+        return [{"decision": "block", "reason": reply.to_model}]
+    answer = reply_as_claude(event_name, HookReply(to_person=reply.to_person) if reply.decision == "allow" else reply)
     return [answer] if answer else []
 
 
-def has_dialog(payload: Json) -> bool:
+def has_dialog(payload: JsonObject) -> bool:
     return False
 
 
-def say_waiting(payload: Json, line: str) -> None:
+def say_waiting(payload: JsonObject, line: str) -> None:
     from house_lsp.platform.processes import agent_process
 
     if (process := agent_process("codex")) and not {"exec", "e"}.isdisjoint(process.words[:6]):
         process.tell(line)
 
 
-def origin(event: Event) -> Origin:
+def origin(source: EventSource, event: Event) -> ConversationOrigin:
     """The first line of a fork's transcript names its parent."""
-    with suppress(OSError, ValueError), open(event.transcript, "rb") as file:
-        return Origin(table_at(json.loads(file.readline(limits.PAYLOAD_BYTES)), "payload").get("forked_from_id") or "")
-    return Origin()
+    with suppress(OSError, ValueError), open(source.transcript, "rb") as file:
+        return ConversationOrigin(
+            object_at(json.loads(file.readline(limits.PAYLOAD_BYTES)), "payload").get("forked_from_id") or ""
+        )
+    return ConversationOrigin()
 
 
-def settings(commands: Commands) -> Json:
+def settings(commands: HookCommands) -> JsonObject:
     gate = {"command": commands.blocking, "timeout": HOOK_SECONDS, "onFailure": "block"}
     note = {"command": commands.warning, "timeout": HOOK_SECONDS}
-    hooks = (
-        {
-            BLOCKING: [
-                group(gate | {"statusMessage": WAITING}, "^apply_patch$"),
-                group(gate, f"^({_OBSERVED})$"),
-            ],
-            "PostToolUse": [group(note, f"^(apply_patch|{_OBSERVED})$")],
-        }
-        | {
-            name: [group(note)]
-            for name in ("UserPromptSubmit", "PreModelRequest", "PostCompact", "SubagentStop", "Stop")
-        }
-        # Codex gives these two no longer than this, and warns about a higher limit.
-        | {name: [group(note | {"timeout": 3})] for name in ("Interrupt", "SessionEnd")}
-    )
+    hooks = {
+        BEFORE_TOOL: [
+            hook_group(gate | {"statusMessage": WAITING_MESSAGE}, "^apply_patch$"),
+            hook_group(gate, f"^({_OBSERVED})$"),
+        ],
+        "PostToolUse": [hook_group(note, f"^(apply_patch|{_OBSERVED})$")],
+    }
+    for name in ("UserPromptSubmit", "PreModelRequest", "PostCompact", "SubagentStop", "Stop"):
+        hooks[name] = [hook_group(note)]
+    for name in ("Interrupt", "SessionEnd"):  # Codex gives these no longer, and warns about a higher limit
+        hooks[name] = [hook_group(note | {"timeout": 3})]
     return {"hooks": hooks}
 
 
@@ -132,8 +148,14 @@ def problem(root: str, paths: Sequence[str]) -> str:
     return ""
 
 
-def _listed_hooks(program: str, root: str) -> list[Json] | None:
-    """Trust hangs on a hash whose recipe is Codex's own, so Codex is asked."""
+def _action(payload: JsonObject) -> ToolAction:
+    if text_at(payload, "tool_name") == "apply_patch":
+        return ApplyPatch(text_at(payload.get("tool_input"), "command"))
+    return command_of(payload)
+
+
+def _listed_hooks(program: str, root: str) -> list[JsonObject] | None:
+    """The hooks that Codex loads in `root`. It is asked, because trust hangs on a hash that only it can compute."""
     import subprocess
     import threading
 
@@ -161,7 +183,7 @@ def _listed_hooks(program: str, root: str) -> list[Json] | None:
 
 
 def _latest_plan(transcript: str) -> str:
-    """No payload carries the plan that the person was shown, but the end of the transcript does."""
+    """The plan that the person was last shown. No payload carries it, but the end of the transcript does."""
     if not os.path.isfile(transcript):
         return ""
     with open(transcript, "rb") as file:
@@ -169,7 +191,7 @@ def _latest_plan(transcript: str) -> str:
         lines = file.read().split(b"\n")
     for line in reversed(lines):
         if line.startswith(b'{"timestamp"') and line.endswith(b"}") and b'"Plan"' in line:
-            item = table_at(table_at(json.loads(line), "payload"), "item")
+            item = object_at(object_at(json.loads(line), "payload"), "item")
             if item.get("type") == "Plan":
                 return text_at(item, "text")
     return ""

@@ -9,24 +9,40 @@ from contextlib import suppress
 
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
-    Commands,
-    Event,
-    Json,
-    Origin,
-    Reply,
-    Write,
+    ConversationOrigin,
+    HookCommands,
+    JsonObject,
+    object_at,
+    text_at,
+)
+from house_lsp.agents.outside.dialects.common import (
     all_but,
     command_of,
     home_folder,
-    plain_patch,
-    replaced,
-    spell_as_claude,
-    table_at,
-    text_at,
+    lenient_patch,
+    replace_exactly,
+    reply_as_claude,
+    usual_source,
+)
+from house_lsp.agents.outside.events import (
+    AfterTool,
+    BeforeTool,
+    Compacted,
+    Event,
+    EventSource,
+    FileWrite,
+    HookReply,
+    PromptSubmitted,
+    ToolAction,
+    TurnAnswered,
+    TurnHalted,
+    WriteFiles,
 )
 from house_lsp.platform import slashed
 
-NAME, SETTINGS, BLOCKING = "copilot", ".github/hooks/house.json", "PreToolUse"
+NAME = "copilot"
+SETTINGS = ".github/hooks/house.json"
+BEFORE_TOOL = "PreToolUse"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = False
 TRACES = ("copilot", "~/.copilot/config.json")
@@ -34,7 +50,7 @@ NEXT = "Start `copilot` here, and trust the folder. `house doctor` says whether 
 CAVEAT = ""
 
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
-_HARMLESS = (
+_READ_ONLY = (
     *("Read", "Grep", "Glob", "rg", "WebFetch", "WebSearch", "TodoWrite", "AskUserQuestion", "Agent", "skill", "sql"),
     *("session_store_sql", "read_agent", "list_agents", "write_agent", "list_bash", "report_intent", "task_complete"),
     "fetch_copilot_cli_documentation",
@@ -43,34 +59,37 @@ _UNATTENDED = ("-p", "--prompt", "--acp", "--autopilot")
 _LAG_SECONDS = 2
 
 
-def read(payload: Json) -> Event | None:
-    parent = str(payload.get("parent_agent_id") or "")
+def read_event(payload: JsonObject) -> Event | None:
+    is_subagent = bool(payload.get("parent_agent_id"))
     match name := payload["hook_event_name"]:
         case "UserPromptSubmit":
-            return Event("prompt", payload, text=text_at(payload, "prompt"), hears=True, settles=True, parent=parent)
-        case "PreToolUse" | "PostToolUse" | "PostToolUseFailure" if text_at(payload, "tool_name") not in _HARMLESS:
-            return _tool(payload, name, parent)
-        case "PreCompact" if not parent:
-            return Event("compacted", payload)
-        case "Stop" if not parent:
-            steps, said = _turn(str(payload.get("transcript_path")))
-            return Event("stop", payload, text=said, steps=steps)
+            return PromptSubmitted(text_at(payload, "prompt"), reaches_model=True)
+        case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
+            return _tool_event(payload, name)
+        case "PreCompact" if not is_subagent:
+            return Compacted()
+        case "Stop" if not is_subagent:
+            return _answer_in(str(payload.get("transcript_path")))
         case "Stop" | "SessionEnd":
-            return Event("halt", payload, reason="failed" if payload.get("reason") == "error" else "interrupted")
+            return TurnHalted("failed" if payload.get("reason") == "error" else "interrupted")
     return None
 
 
-def spell(name: str, reply: Reply) -> list[Json]:
+def read_source(payload: JsonObject) -> EventSource:
+    return usual_source(payload)._replace(parent=str(payload.get("parent_agent_id") or ""))
+
+
+def format_reply(event_name: str, reply: HookReply) -> list[JsonObject]:
     """The terminal shows lines of progress, which come before the answer."""
-    progress = [{"type": "progress", "message": line} for line in reply.shown.splitlines()]
+    progress = [{"type": "progress", "message": line} for line in reply.to_person.splitlines()]
     if reply.decision == "block":
-        return [*progress, {"decision": "block", "reason": reply.told}]
+        return [*progress, {"decision": "block", "reason": reply.to_model}]
     if reply.decision:
-        return [*progress, {"permissionDecision": reply.decision, "permissionDecisionReason": reply.told}]
-    return [*progress, {"additionalContext": reply.told}] if reply.told else progress
+        return [*progress, {"permissionDecision": reply.decision, "permissionDecisionReason": reply.to_model}]
+    return [*progress, {"additionalContext": reply.to_model}] if reply.to_model else progress
 
 
-def has_dialog(payload: Json) -> bool:
+def has_dialog(payload: JsonObject) -> bool:
     """With nobody to ask, `ask` is a denial that leaves no question."""
     from house_lsp.platform.processes import agent_process
 
@@ -79,25 +98,25 @@ def has_dialog(payload: Json) -> bool:
     return not any(word.partition("=")[0] in _UNATTENDED for word in process.words)
 
 
-def say_waiting(payload: Json, line: str) -> None:
-    print(json.dumps(spell(BLOCKING, Reply(shown=line))[0]), flush=True)
+def say_waiting(payload: JsonObject, line: str) -> None:
+    print(json.dumps(format_reply(BEFORE_TOOL, HookReply(to_person=line))[0]), flush=True)
 
 
-def origin(event: Event) -> Origin:
+def origin(source: EventSource, event: Event) -> ConversationOrigin:
     """A subagent has a conversation of its own."""
-    return Origin(event.parent)
+    return ConversationOrigin(source.parent)
 
 
-def settings(commands: Commands) -> Json:
+def settings(commands: HookCommands) -> JsonObject:
     """VS Code reads this file too, and the two have different words for the time limit."""
     import shlex
 
     note = {"type": "command", "command": commands.warning, "timeoutSec": HOOK_SECONDS, "timeout": HOOK_SECONDS}
-    after = note | {"matcher": all_but(*_HARMLESS)}
+    after = note | {"matcher": all_but(*_READ_ONLY)}
     # If `house` gives no answer, a denial says why where an exit status wouldn't.
-    denial = shlex.quote(json.dumps(spell_as_claude(BLOCKING, Reply("deny", commands.blocked))))
+    denial = shlex.quote(json.dumps(reply_as_claude(BEFORE_TOOL, HookReply("deny", commands.no_answer))))
     gate = after | {"command": commands.blocking, "bash": f"{commands.blocking} || echo {denial}"}
-    tools = {BLOCKING: [gate], "PostToolUse": [after], "PostToolUseFailure": [after]}
+    tools = {BEFORE_TOOL: [gate], "PostToolUse": [after], "PostToolUseFailure": [after]}
     turns = {name: [note] for name in ("UserPromptSubmit", "PreCompact", "Stop", "SessionEnd")}
     return {"version": 1, "hooks": tools | turns}
 
@@ -107,19 +126,19 @@ def user_settings() -> str:
 
 
 def problem(root: str, paths: Sequence[str]) -> str:
-    from house_lsp.agents.outside.setup.settings import read
+    from house_lsp.agents.outside.setup.settings import read_json
     from house_lsp.workspace.git.dot_git import enclosing_repository
     from house_lsp.workspace.paths import holder
 
     layers = (f"{root}/.github/copilot/settings.local.json", f"{root}/.github/copilot/settings.json")
     for path in (*paths, *layers, f"{_home()}/settings.json"):
-        if read(path).get("disableAllHooks"):
+        if read_json(path).get("disableAllHooks"):
             return f"its hooks are off: {path} sets disableAllHooks. Remove that line."
     if user_settings() in paths:
         return ""
     if (top := enclosing_repository(root)) and top != root:
         return f"it reads a project's hooks only at the top of the repository, {top}. Run `house init --global`."
-    trusted = read(f"{_home()}/config.json").get("trustedFolders") or ()
+    trusted = read_json(f"{_home()}/config.json").get("trustedFolders") or ()
     if not holder((slashed.realpath(str(folder)) for folder in trusted), root):
         return "its hooks are skipped, because the folder is untrusted. Start `copilot` here and trust the folder."
     return ""
@@ -129,33 +148,33 @@ def _home() -> str:
     return home_folder("COPILOT_HOME", "~/.copilot")
 
 
-def _tool(payload: Json, name: str, parent: str) -> Event | None:
-    tool, given = payload["tool_name"], table_at(payload, "tool_input")
-    patch, writes = None, []
-    if tool in ("Write", "Edit"):
-        # `apply_patch` goes by the name Edit, and is given bare text.
-        text = given.get("input", given.get("patch")) if given else payload.get("tool_input")
-        if isinstance(text, str):
-            patch = plain_patch(text)
-        elif given.get("command") == "view":
-            return None
-        else:
-            writes = [_write(given)]
-    result = str(table_at(payload, "tool_result").get("text_result_for_llm"))
-    return Event(
-        "before" if name == BLOCKING else "after",
-        payload,
-        call=_call(payload),
-        text=command_of(payload),
-        writes=writes,
-        patch=patch,
-        failed=name == "PostToolUseFailure" or bool(re.search(r"with exit code [1-9]\d*>\s*$", result[-100:])),
-        hears=name != BLOCKING,
-        parent=parent,
-    )
+def _tool_event(payload: JsonObject, event_name: str) -> Event | None:
+    if not (action := _action(payload)):
+        return None
+    if event_name == BEFORE_TOOL:
+        return BeforeTool(_call_id(payload), action)
+    # A command's exit status is only in the text that the model gets.
+    result = str(object_at(payload, "tool_result").get("text_result_for_llm"))
+    failed = event_name == "PostToolUseFailure" or bool(re.search(r"with exit code [1-9]\d*>\s*$", result[-100:]))
+    given = object_at(payload, "tool_input")
+    in_background = not failed and (given.get("mode") == "async" or bool(given.get("detach")))
+    return AfterTool(_call_id(payload), action, failed=failed, in_background=in_background, reaches_model=True)
 
 
-def _call(payload: Json) -> str:
+def _action(payload: JsonObject) -> ToolAction | None:
+    tool, given = text_at(payload, "tool_name"), object_at(payload, "tool_input")
+    if tool in _READ_ONLY:
+        return None
+    if tool not in ("Write", "Edit"):
+        return command_of(payload)
+    # `apply_patch` goes by the name Edit, and may be given bare text.
+    patch = given.get("input", given.get("patch")) if given else payload.get("tool_input")
+    if isinstance(patch, str):
+        return lenient_patch(patch)
+    return None if given.get("command") == "view" else WriteFiles([_write(given)])
+
+
+def _call_id(payload: JsonObject) -> str:
     """Calls have no ids, so one is known by all that it was given."""
     import hashlib
 
@@ -163,30 +182,35 @@ def _call(payload: Json) -> str:
     return hashlib.sha256(json.dumps(known, sort_keys=True).encode()).hexdigest()
 
 
-def _write(given: Json) -> Write:
+def _write(given: JsonObject) -> FileWrite:
     path = os.path.expanduser(text_at(given, "path"))
     if "file_text" in given:
-        return Write(path, lambda _: given["file_text"], whole=True)
-    return Write(path, lambda text: replaced(text, given["old_str"], given.get("new_str", "")), may_create=False)
+        return FileWrite(path, lambda _: given["file_text"], whole=True)
+    return FileWrite(
+        path, lambda text: replace_exactly(text, given["old_str"], given.get("new_str", "")), may_create=False
+    )
 
 
-def _turn(transcript: str) -> tuple[int, str]:
-    """No hook tells of a step or of the last message, but the transcript does, since the latest prompt."""
-    steps, said = 0, ""
+def _answer_in(transcript: str) -> TurnAnswered:
+    """The last message and the steps since the latest prompt. No hook tells of them, but the transcript does."""
+    steps, answer = 0, ""
     with suppress(OSError, ValueError):
         for line in _lines_to_the_stop(transcript):
             if line.startswith(b'{"type":"assistant.turn_start"'):
                 steps += 1
             elif line.startswith((b'{"type":"user.message"', b'{"type":"assistant.message"')):
-                if "agentId" in (entry := json.loads(line)):
+                entry = json.loads(line)
+                if entry.get("agentId"):  # a subagent's
                     continue
-                is_prompt = entry["type"] == "user.message"
-                steps, said = (0, "") if is_prompt else (steps, str(table_at(entry, "data").get("content") or ""))
-    return steps, said
+                if entry["type"] == "user.message":
+                    steps, answer = 0, ""
+                else:
+                    answer = str(object_at(entry, "data").get("content") or "")
+    return TurnAnswered(answer, uncounted_steps=steps)
 
 
 def _lines_to_the_stop(transcript: str) -> Iterator[bytes]:
-    """It is written in the background, so it is followed until it tells of the hook that is running now."""
+    """A transcript's lines, up to the one about the hook that is running now. They are written in the background."""
     deadline, at_stop = time.monotonic() + _LAG_SECONDS, False
     with open(transcript, "rb") as file:
         while True:

@@ -1,26 +1,46 @@
 """Cursor's hooks, from its docs. It doesn't enforce `ask`, so a question is held or denied."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
-    Commands,
-    Event,
-    Json,
-    Origin,
-    Reply,
-    Write,
-    all_but,
-    command_of,
-    replaced,
-    table_at,
+    ConversationOrigin,
+    HookCommands,
+    JsonObject,
+    object_at,
     text_at,
+)
+from house_lsp.agents.outside.dialects.common import (
+    all_but,
+    call_id_of,
+    command_of,
+    replace_exactly,
+)
+from house_lsp.agents.outside.events import (
+    AfterTool,
+    BeforeTool,
+    Compacted,
+    Event,
+    EventSource,
+    FileWrite,
+    HookReply,
+    MessageEnded,
+    PromptSubmitted,
+    ToolAction,
+    TurnAnswered,
+    TurnHalted,
+    WriteFiles,
 )
 from house_lsp.platform import shells
 
-NAME, SETTINGS, BLOCKING = "cursor", ".cursor/hooks.json", "preToolUse"
+NAME = "cursor"
+SETTINGS = ".cursor/hooks.json"
+BEFORE_TOOL = "preToolUse"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = False
 TRACES = ("cursor", "cursor-agent", "~/.cursor")
@@ -28,66 +48,75 @@ NEXT = "Open this folder in Cursor, and trust it. Its settings list the hooks th
 CAVEAT = "These hooks follow Cursor's docs, and haven't been tested with Cursor itself."
 
 # These write no file of the workspace. A tool that isn't listed is observed.
-_HARMLESS = ("Read", "Grep", "Glob", "List", "ReadLints", "SemanticSearch", "WebFetch", "WebSearch", "Task")
+_READ_ONLY = ("Read", "Grep", "Glob", "List", "ReadLints", "SemanticSearch", "WebFetch", "WebSearch", "Task")
 
 
-def read(payload: Json) -> Event | None:
-    # `cwd` may be empty, and a root on Windows has a slash before its drive.
-    folder = payload.get("cwd") or next(iter(payload.get("workspace_roots") or ()), None)
-    if folder is None:
+def read_event(payload: JsonObject) -> Event | None:
+    if not payload.get("cwd") and not payload.get("workspace_roots"):
         return None  # a window with no folder
-    common = payload | {"session_id": payload.get("conversation_id"), "cwd": re.sub(r"^/(?=\w:)", "", folder)}
     match name := payload["hook_event_name"]:
         case "beforeSubmitPrompt":
-            return Event("prompt", common, text=text_at(payload, "prompt"), settles=True)
-        case "preToolUse" | "postToolUse" | "postToolUseFailure" if text_at(payload, "tool_name") not in _HARMLESS:
-            return _tool(common, name)
+            return PromptSubmitted(text_at(payload, "prompt"))
+        case "preToolUse" | "postToolUse" | "postToolUseFailure" if text_at(payload, "tool_name") not in _READ_ONLY:
+            return _tool_event(payload, name)
         case "afterAgentResponse":
-            return Event("said", common, text=text_at(payload, "text"))
+            return MessageEnded(text_at(payload, "text"))
         case "preCompact":
-            return Event("compacted", common)
+            return Compacted()
         case "stop" if payload.get("status") == "completed":
-            return Event("stop", common)
+            return TurnAnswered()
         case "stop" | "sessionEnd":
-            return Event("halt", common, reason="failed" if payload.get("status") == "error" else "interrupted")
+            return TurnHalted("failed" if payload.get("status") == "error" else "interrupted")
     return None
 
 
-def spell(name: str, reply: Reply) -> list[Json]:
+def read_source(payload: JsonObject) -> EventSource:
+    # `cwd` may be empty, and a root on Windows has a slash before its drive.
+    folder = payload.get("cwd") or payload["workspace_roots"][0]
+    return EventSource(text_at(payload, "conversation_id"), re.sub(r"^/(?=\w:)", "", folder))
+
+
+def format_reply(event_name: str, reply: HookReply) -> list[JsonObject]:
     """Only a denial can show words to the person."""
     match reply.decision:
         case "deny":
-            return [{"permission": "deny", "agent_message": reply.told, "user_message": reply.shown or reply.told}]
+            return [
+                {
+                    "permission": "deny",
+                    "agent_message": reply.to_model,
+                    "user_message": reply.to_person or reply.to_model,
+                }
+            ]
         case "allow":
             return [{"permission": "allow"}]
         case "block":
-            return [{"followup_message": reply.told}]
-    if name == "beforeSubmitPrompt":
+            return [{"followup_message": reply.to_model}]
+    if event_name == "beforeSubmitPrompt":
         return [{"continue": True}]
-    return [{"additional_context": reply.told} if reply.told else {}]
+    return [{"additional_context": reply.to_model} if reply.to_model else {}]
 
 
-def has_dialog(payload: Json) -> bool:
+def has_dialog(payload: JsonObject) -> bool:
     return False
 
 
-def say_waiting(payload: Json, line: str) -> None:
+def say_waiting(payload: JsonObject, line: str) -> None:
     """Its docs give a running hook no way to."""
 
 
-def origin(event: Event) -> Origin:
-    return Origin()
+def origin(source: EventSource, event: Event) -> ConversationOrigin:
+    return ConversationOrigin()
 
 
-def settings(commands: Commands) -> Json:
+def settings(commands: HookCommands) -> JsonObject:
     if shells.HOOKS_USE_POWERSHELL:  # where Cursor may put the line after a `|`
         call = shells.powershell_call(commands.words)
         commands = commands._replace(blocking=call, warning=call)
     note = {"command": commands.warning, "timeout": HOOK_SECONDS}
-    after = note | {"matcher": all_but(*_HARMLESS)}
+    after = note | {"matcher": all_but(*_READ_ONLY)}
     gate = after | {"command": commands.blocking, "failClosed": True}
     turns = {name: [note] for name in ("beforeSubmitPrompt", "afterAgentResponse", "preCompact", "stop", "sessionEnd")}
-    return {"version": 1, "hooks": {BLOCKING: [gate], "postToolUse": [after], "postToolUseFailure": [after]} | turns}
+    return {"version": 1, "hooks": {BEFORE_TOOL: [gate], "postToolUse": [after], "postToolUseFailure": [after]} | turns}
 
 
 def user_settings() -> str:
@@ -99,26 +128,37 @@ def problem(root: str, paths: Sequence[str]) -> str:
     return ""
 
 
-def _tool(payload: Json, name: str) -> Event:
-    tool, given = payload["tool_name"], table_at(payload, "tool_input")
-    writes = []
-    if tool in ("Write", "StrReplace", "Delete"):
-        path = text_at(given, "path" if "path" in given else "file_path")
-        # Cursor sends small edits as whole bodies too, so none is taken for a rewrite.
-        writes = [Write(path, None if tool == "Delete" else lambda text: _body(given, text))]
-    exited_badly = tool == "Shell" and re.search(r'(?<!\\)"exitCode":\s*[1-9]', str(payload.get("tool_output")))
-    return Event(
-        "before" if name == BLOCKING else "after",
-        payload,
-        call=str(payload.get("tool_use_id") or tool),
-        text=command_of(payload),
-        writes=writes,
-        failed=name == "postToolUseFailure" or bool(exited_badly),
-        hears=name != BLOCKING,
+def _tool_event(payload: JsonObject, event_name: str) -> Event:
+    if event_name == BEFORE_TOOL:
+        return BeforeTool(call_id_of(payload), _action(payload))
+    output = _shell_output(payload)
+    return AfterTool(
+        call_id_of(payload),
+        _action(payload),
+        failed=event_name == "postToolUseFailure" or bool(output.get("exitCode")),
+        in_background=output.get("shell_id") is not None,
+        reaches_model=True,
     )
 
 
-def _body(given: Json, text: str | None) -> str:
+def _action(payload: JsonObject) -> ToolAction:
+    tool, given = payload["tool_name"], object_at(payload, "tool_input")
+    if tool not in ("Write", "StrReplace", "Delete"):
+        return command_of(payload)
+    path = text_at(given, "path" if "path" in given else "file_path")
+    # Cursor sends small edits as whole bodies too, so none is taken for a rewrite.
+    return WriteFiles([FileWrite(path, None if tool == "Delete" else partial(_body, given))])
+
+
+def _shell_output(payload: JsonObject) -> JsonObject:
+    """What a command returned, which comes as JSON inside a string."""
+    with suppress(ValueError):
+        if payload["tool_name"] == "Shell" and isinstance(output := json.loads(str(payload.get("tool_output"))), dict):
+            return output
+    return {}
+
+
+def _body(given: JsonObject, text: str | None) -> str:
     if "old_string" in given:
-        return replaced(text, given["old_string"], given["new_string"], every=bool(given.get("replace_all")))
+        return replace_exactly(text, given["old_string"], given["new_string"], every=bool(given.get("replace_all")))
     return str(given["content"])

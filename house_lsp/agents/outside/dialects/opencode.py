@@ -6,75 +6,102 @@ import re
 from collections.abc import Sequence
 
 from house_lsp.agents.outside.dialect import (
-    Commands,
-    Event,
-    Json,
-    Origin,
-    Reply,
-    Write,
-    command_of,
-    home_folder,
-    plain_patch,
-    replaced,
-    table_at,
+    ConversationOrigin,
+    HookCommands,
+    JsonObject,
+    object_at,
     text_at,
 )
+from house_lsp.agents.outside.dialects.common import (
+    call_id_of,
+    command_of,
+    home_folder,
+    lenient_patch,
+    replace_exactly,
+    usual_source,
+)
+from house_lsp.agents.outside.events import (
+    AfterTool,
+    BeforeTool,
+    Compacted,
+    Event,
+    EventSource,
+    FileWrite,
+    HookReply,
+    MessageEnded,
+    ModelStep,
+    PromptSubmitted,
+    ToolAction,
+    TurnAnswered,
+    TurnHalted,
+    WriteFiles,
+)
 
-NAME, SETTINGS, BLOCKING = "opencode", ".opencode/plugins/house.js", "before"
+NAME = "opencode"
+SETTINGS = ".opencode/plugins/house.js"
+BEFORE_TOOL = "before"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = True
 TRACES = ("opencode", "~/.opencode/bin", "~/.local/share/opencode")
-NEXT, CAVEAT = "Start `opencode` in this folder, or restart it.", ""
+NEXT = "Start `opencode` in this folder, or restart it."
+CAVEAT = ""
 
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own events.
-_HARMLESS = (
+_READ_ONLY = (
     *("read", "glob", "grep", "list", "lsp", "webfetch", "websearch", "codesearch", "todowrite", "todoread"),
     *("skill", "task", "question", "plan_enter", "plan_exit", "invalid"),
 )
 _LOAD_SECONDS = 60
 
 
-def read(payload: Json) -> Event | None:
-    match name := payload["hook_event_name"]:
+def read_event(payload: JsonObject) -> Event | None:
+    match payload["hook_event_name"]:
         case "prompt":
-            return Event("prompt", payload, text=_typed(payload), hears=True, settles=True)
-        case "before" | "after":
-            return _tool(payload, name)
+            return PromptSubmitted(_prompt_as_typed(payload), reaches_model=True)
+        case "before":
+            return BeforeTool(_call_id(payload), _action(payload))
+        case "after":
+            return AfterTool(_call_id(payload), _action(payload), failed=bool(payload.get("exit")), reaches_model=True)
         # A call that fails has no event of its own.
         case "step":
-            return Event("step", payload, settles=True)
+            return ModelStep(ends_earlier_calls=True)
         case "said":
-            return Event("said", payload, text=text_at(payload, "text"), may_go_on=True)
+            return MessageEnded(text_at(payload, "text"), can_continue=True)
         case "compacted":
-            return Event("compacted", payload)
+            return Compacted()
         case "idle" if not payload.get("error") and not payload.get("agent_id"):
-            return Event("stop", payload)
+            return TurnAnswered()
         case "idle":
-            return Event("halt", payload, reason="interrupted" if "Abort" in str(payload.get("error")) else "failed")
+            return TurnHalted("interrupted" if "Abort" in str(payload.get("error")) else "failed")
     return None
 
 
-def spell(name: str, reply: Reply) -> list[Json]:
-    return [{key: value for key in ("decision", "told", "shown") if (value := getattr(reply, key))}]
+def read_source(payload: JsonObject) -> EventSource:
+    return usual_source(payload)._replace(process=payload.get("pid", 0))
 
 
-def has_dialog(payload: Json) -> bool:
+def format_reply(event_name: str, reply: HookReply) -> list[JsonObject]:
+    answer = {"decision": reply.decision, "told": reply.to_model, "shown": reply.to_person}
+    return [{key: value for key, value in answer.items() if value}]
+
+
+def has_dialog(payload: JsonObject) -> bool:
     return False
 
 
-def say_waiting(payload: Json, line: str) -> None:
+def say_waiting(payload: JsonObject, line: str) -> None:
     print(json.dumps({"shown": line}), flush=True)
 
 
-def origin(event: Event) -> Origin:
+def origin(source: EventSource, event: Event) -> ConversationOrigin:
     """opencode doesn't record what a fork came from."""
-    return Origin()
+    return ConversationOrigin()
 
 
-def settings(commands: Commands) -> str:
+def settings(commands: HookCommands) -> str:
     with open(os.path.join(os.path.dirname(__file__), "opencode.js"), encoding="utf-8") as file:
         plugin = file.read()
-    given = {"COMMAND": commands.words, "BLOCKED": commands.blocked, "HARMLESS": _HARMLESS}
+    given = {"COMMAND": commands.words, "BLOCKED": commands.no_answer, "HARMLESS": _READ_ONLY}
     for name, value in given.items():
         plugin = plugin.replace(f"const {name} = null;", f"const {name} = {json.dumps(value)};", 1)
     return plugin
@@ -103,35 +130,31 @@ def problem(root: str, paths: Sequence[str]) -> str:
     return f"opencode doesn't load the house's plugin, so its edits pass unseen. {mend}"
 
 
-def _typed(payload: Json) -> str:
+def _prompt_as_typed(payload: JsonObject) -> str:
     """`opencode run` puts quotes around an argument that has a space."""
     text = text_at(payload, "prompt")
     quoted = payload.get("headless") and re.fullmatch(r'"((?:\\"|[^"])*+)"', text)
     return quoted[1].replace('\\"', '"') if quoted else text
 
 
-def _tool(payload: Json, name: str) -> Event:
-    tool, given = text_at(payload, "tool_name"), table_at(payload, "tool_input")
-    return Event(
-        "before" if name == BLOCKING else "after",
-        payload,
-        call=f"{payload.get('agent_id', '')} {payload.get('tool_use_id') or tool}",
-        text=command_of(payload),
-        writes=[_write(tool, given)] if tool in ("write", "edit") else [],
-        patch=plain_patch(text_at(given, "patchText")) if tool == "apply_patch" else None,
-        failed=bool(payload.get("exit")),
-        hears=name != BLOCKING,
-        process=payload.get("pid", 0),
-    )
+def _call_id(payload: JsonObject) -> str:
+    return f"{payload.get('agent_id', '')} {call_id_of(payload)}"
 
 
-def _write(tool: str, given: Json) -> Write:
+def _action(payload: JsonObject) -> ToolAction:
+    tool, given = text_at(payload, "tool_name"), object_at(payload, "tool_input")
+    if tool == "apply_patch":
+        return lenient_patch(text_at(given, "patchText"))
+    return WriteFiles([_write(tool, given)]) if tool in ("write", "edit") else command_of(payload)
+
+
+def _write(tool: str, given: JsonObject) -> FileWrite:
     path = text_at(given, "filePath" if "filePath" in given else "path")
     if tool == "write":
-        return Write(path, lambda text: _with_mark_of(text or "", given["content"]), whole=True)
+        return FileWrite(path, lambda text: _with_byte_order_mark_of(text or "", given["content"]), whole=True)
     every = bool(given.get("replaceAll"))
-    return Write(path, lambda text: replaced(text, given["oldString"], given["newString"], every=every))
+    return FileWrite(path, lambda text: replace_exactly(text, given["oldString"], given["newString"], every=every))
 
 
-def _with_mark_of(text: str, body: str) -> str:
+def _with_byte_order_mark_of(text: str, body: str) -> str:
     return "\ufeff" + body.removeprefix("\ufeff") if text.startswith("\ufeff") else body

@@ -6,22 +6,38 @@ from functools import partial
 
 from house_lsp.agents.outside.dialect import (
     HOOK_SECONDS,
-    Commands,
-    Event,
-    Json,
-    Origin,
-    Reply,
-    Write,
-    command_of,
-    plain_patch,
-    replaced,
-    spell_as_claude,
-    table_at,
+    ConversationOrigin,
+    HookCommands,
+    JsonObject,
+    object_at,
     text_at,
+)
+from house_lsp.agents.outside.dialects.common import (
+    call_id_of,
+    command_of,
+    lenient_patch,
+    replace_exactly,
+    reply_as_claude,
+    usual_source,
+)
+from house_lsp.agents.outside.events import (
+    AfterTool,
+    BeforeTool,
+    Compacted,
+    Event,
+    EventSource,
+    FileWrite,
+    HookReply,
+    PromptSubmitted,
+    ToolAction,
+    TurnAnswered,
+    WriteFiles,
 )
 from house_lsp.errors import CallError
 
-NAME, SETTINGS, BLOCKING = "vscode", ".github/hooks/house-vscode.json", "PreToolUse"
+NAME = "vscode"
+SETTINGS = ".github/hooks/house-vscode.json"
+BEFORE_TOOL = "PreToolUse"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = True
 TRACES = ("code", "code-insiders")
@@ -29,59 +45,58 @@ NEXT = "Open this folder in VS Code, and trust it. The Output view lists the hoo
 CAVEAT = "These hooks follow VS Code's docs, and haven't been tested with VS Code's agent itself."
 
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
-_HARMLESS = (
+_READ_ONLY = (
     *("read_file", "list_dir", "file_search", "grep_search", "semantic_search", "search_workspace_symbols"),
     *("list_code_usages", "get_errors", "get_changed_files", "view_image", "fetch_webpage", "github_repo"),
     *("manage_todo_list", "runSubagent", "terminal_selection", "terminal_last_command", "test_search"),
 )
 
 
-def read(payload: Json) -> Event | None:
-    common = {"session_id": payload.get("sessionId"), "cwd": os.getcwd()} | payload
-    match name := payload["hook_event_name"]:
+def read_event(payload: JsonObject) -> Event | None:
+    match payload["hook_event_name"]:
         case "UserPromptSubmit":
-            return Event("prompt", common, text=text_at(payload, "prompt"), settles=True)
-        case "PreToolUse" | "PostToolUse" if (tool := text_at(payload, "tool_name")) not in _HARMLESS:
-            given = table_at(payload, "tool_input")
-            return Event(
-                "before" if name == BLOCKING else "after",
-                common,
-                call=str(payload.get("tool_use_id") or tool),
-                text=command_of(payload),
-                writes=_writes(tool, given),
-                patch=plain_patch(text_at(given, "input")) if tool == "apply_patch" else None,
-                hears=name != BLOCKING,
-            )
+            return PromptSubmitted(text_at(payload, "prompt"))
+        case "PreToolUse" | "PostToolUse" if text_at(payload, "tool_name") in _READ_ONLY:
+            return None
+        case "PreToolUse":
+            return BeforeTool(call_id_of(payload), _action(payload))
+        case "PostToolUse":
+            in_background = bool(object_at(payload, "tool_input").get("isBackground"))
+            return AfterTool(call_id_of(payload), _action(payload), in_background=in_background, reaches_model=True)
         case "PreCompact":
-            return Event("compacted", common)
+            return Compacted()
         case "Stop":
-            return Event("stop", common, alone=True)
+            return TurnAnswered(subagents_ended=True)
     return None
 
 
-def spell(name: str, reply: Reply) -> list[Json]:
+def read_source(payload: JsonObject) -> EventSource:
+    return usual_source({"session_id": payload.get("sessionId"), "cwd": os.getcwd()} | payload)
+
+
+def format_reply(event_name: str, reply: HookReply) -> list[JsonObject]:
     if reply.decision == "block":
-        return [{"hookSpecificOutput": {"hookEventName": name, "decision": "block", "reason": reply.told}}]
-    return [spell_as_claude(name, reply)]
+        return [{"hookSpecificOutput": {"hookEventName": event_name, "decision": "block", "reason": reply.to_model}}]
+    return [reply_as_claude(event_name, reply)]
 
 
-def has_dialog(payload: Json) -> bool:
+def has_dialog(payload: JsonObject) -> bool:
     return True
 
 
-def say_waiting(payload: Json, line: str) -> None:
+def say_waiting(payload: JsonObject, line: str) -> None:
     """Its docs give a running hook no way to."""
 
 
-def origin(event: Event) -> Origin:
-    return Origin()
+def origin(source: EventSource, event: Event) -> ConversationOrigin:
+    return ConversationOrigin()
 
 
-def settings(commands: Commands) -> Json:
+def settings(commands: HookCommands) -> JsonObject:
     """Copilot CLI reads this file too, and the two have different words for the time limit."""
     note = {"type": "command", "command": commands.warning, "timeout": HOOK_SECONDS, "timeoutSec": HOOK_SECONDS}
     others = {name: [note] for name in ("PostToolUse", "UserPromptSubmit", "PreCompact", "Stop")}
-    return {"version": 1, "hooks": {BLOCKING: [note | {"command": commands.blocking}]} | others}
+    return {"version": 1, "hooks": {BEFORE_TOOL: [note | {"command": commands.blocking}]} | others}
 
 
 def user_settings() -> str:
@@ -89,39 +104,47 @@ def user_settings() -> str:
 
 
 def problem(root: str, paths: Sequence[str]) -> str:
-    from house_lsp.agents.outside.setup.settings import read
+    from house_lsp.agents.outside.setup.settings import read_json
     from house_lsp.errors import UsageError
 
     try:
-        chosen = read(path := f"{root}/.vscode/settings.json")
+        chosen = read_json(path := f"{root}/.vscode/settings.json")
     except UsageError:  # VS Code allows more than JSON does, such as a last comma
         return ""
     if chosen.get("chat.useHooks") is False:
         return f"its hooks are off: {path} sets chat.useHooks to false. Remove that line."
-    if user_settings() not in paths and table_at(chosen, "chat.hookFilesLocations").get(".github/hooks") is False:
+    if user_settings() not in paths and object_at(chosen, "chat.hookFilesLocations").get(".github/hooks") is False:
         return f"its hooks are off: {path} turns off .github/hooks in chat.hookFilesLocations. Remove that line."
     return ""
 
 
-def _writes(tool: str, given: Json) -> list[Write]:
+def _action(payload: JsonObject) -> ToolAction:
+    tool, given = payload["tool_name"], object_at(payload, "tool_input")
+    if tool == "apply_patch":
+        return lenient_patch(text_at(given, "input"))
+    writes = _writes(tool, given)
+    return WriteFiles(writes) if writes else command_of(payload)
+
+
+def _writes(tool: str, given: JsonObject) -> list[FileWrite]:
     match tool:
         case "create_file":
-            return [Write(text_at(given, "filePath"), lambda _: given["content"], whole=True)]
+            return [FileWrite(text_at(given, "filePath"), lambda _: given["content"], whole=True)]
         case "replace_string_in_file" | "multi_replace_string_in_file":
-            by_path: dict[str, list[Json]] = {}
+            by_path: dict[str, list[JsonObject]] = {}
             for edit in given.get("replacements") or [given]:
                 by_path.setdefault(os.path.normpath(text_at(edit, "filePath")), []).append(edit)
-            return [Write(path, partial(_edited, edits)) for path, edits in by_path.items()]
+            return [FileWrite(path, partial(_edited, edits)) for path, edits in by_path.items()]
         case "insert_edit_into_file" | "edit_notebook_file":
-            return [Write(text_at(given, "filePath"), _unknown)]
+            return [FileWrite(text_at(given, "filePath"), _unknown)]
         case "editFiles":
-            return [Write(str(path), _unknown) for path in dict.fromkeys(given.get("files") or ())]
+            return [FileWrite(str(path), _unknown) for path in dict.fromkeys(given.get("files") or ())]
     return []
 
 
-def _edited(edits: list[Json], text: str | None) -> str:
+def _edited(edits: list[JsonObject], text: str | None) -> str:
     for edit in edits:
-        text = replaced(text, edit["oldString"], edit["newString"])
+        text = replace_exactly(text, edit["oldString"], edit["newString"])
     return text or ""
 
 

@@ -10,7 +10,8 @@ import time
 from collections import Counter
 from contextlib import suppress
 
-from house_lsp.agents.outside.dialect import Event, Json
+from house_lsp.agents.outside.events import AfterTool, BeforeTool
+from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.platform import files
 from house_lsp.workspace.paths import state_home
 
@@ -18,29 +19,40 @@ _RECENT_BYTES = 64 * 1024
 _KEEP_SECONDS = 24 * 3600
 
 
-def is_first(hook: str, agent: str, event: Event, payload: Json) -> bool:
-    """Events may be alike, so each hook counts them, and takes one if it has seen more of them than any other hook."""
-    path = os.path.join(_folder(), _digest(agent, event.conversation).decode())
+def is_first(hook: str, incoming: Incoming) -> bool:
+    """Whether this hook is the one that handles the event.
+
+    Two events may be alike. So each hook counts them, and takes one if it has seen more of them than any other hook.
+    """
+    path = os.path.join(_folder(), _digest(incoming.agent, incoming.source.conversation).decode())
     if not os.path.exists(path):
         os.makedirs(state_home(), mode=0o700, exist_ok=True)
         os.makedirs(_folder(), mode=0o700, exist_ok=True)
         _forget(before=time.time() - _KEEP_SECONDS)
-    # With the id of the turn in it, a hook that came later is never behind for longer than a turn.
-    ids = [payload[name] for name in sorted(payload) if name.endswith(("_id", "timestamp")) and name != "session_id"]
-    # Only what the payload says: a transcript may grow between two hooks.
-    key = _digest(event.kind, event.call, payload.get("prompt"), ids)
+    key = _event_key(incoming)
+    own_line = b"%s %s\n" % (key, hook.encode())
     with files.appending(path) as file:
-        file.write(line := b"%s %s\n" % (key, hook.encode()))
+        file.write(own_line)
         end = file.tell()
         start = file.seek(max(0, end - _RECENT_BYTES))
-        seen = Counter(one for one in file.read(end - start).splitlines(keepends=True) if one.startswith(key))
-    return seen.pop(line) > max(seen.values(), default=0)
+        recent = file.read(end - start).splitlines(keepends=True)
+    times_seen = Counter(line for line in recent if line.startswith(key))
+    return times_seen.pop(own_line) > max(times_seen.values(), default=0)
 
 
 def forget_all() -> None:
     with suppress(OSError):
         _forget(before=float("inf"))
         os.rmdir(_folder())
+
+
+def _event_key(incoming: Incoming) -> bytes:
+    """What tells an event from others. It comes from the payload alone, as a transcript may grow between two hooks."""
+    payload, event = incoming.payload, incoming.event
+    # With the id of the turn among these, a hook that came later is never behind for longer than a turn.
+    ids = [payload[name] for name in sorted(payload) if name.endswith(("_id", "timestamp")) and name != "session_id"]
+    call_id = event.call_id if isinstance(event, BeforeTool | AfterTool) else ""
+    return _digest(type(event).__name__, call_id, payload.get("prompt"), ids)
 
 
 def _folder() -> str:

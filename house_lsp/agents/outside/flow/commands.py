@@ -3,8 +3,8 @@
 import os
 import re
 
-from house_lsp.agents.outside.dialect import Reply
-from house_lsp.agents.outside.flow.hook_call import Visit
+from house_lsp.agents.outside.events import HookReply
+from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.gate import outside_calls
 from house_lsp.platform import slashed
 from house_lsp.platform.processes import ancestor_named
@@ -12,19 +12,19 @@ from house_lsp.rules.shell.own_commands import forbidden
 from house_lsp.workspace.paths import state_home
 
 
-def before_command(visit: Visit) -> Reply:
-    house, command = visit.house, visit.event.text
+def before_command(call: HookCall, command: str) -> HookReply:
     if verb := forbidden(command):
-        return visit.deny(f"Only the person may run `house {verb}`. Tell them what you need.", "tool_refused")
+        return call.deny(f"Only the person may run `house {verb}`. Tell them what you need.", "tool_refused")
     if _names_state(command):
-        return visit.deny("The house's state is closed to agents. `house log` shows the record.", "tool_refused")
-    mode = visit.mode(house.policy_or_none())
-    process = visit.event.process or ancestor_named(visit.agent)
-    visit.shown += outside_calls.begin_command(house, visit.call, command, mode, process)
-    return Reply()
+        return call.deny("The house's state is closed to agents. `house log` shows the record.", "tool_refused")
+    mode = call.mode(call.house.policy_or_none())
+    process = call.source.process or ancestor_named(call.agent)
+    call.to_person += outside_calls.begin_command(call.house, call.tool_call, command, mode, process)
+    return HookReply()
 
 
 def _names_state(command: str) -> bool:
+    """Whether a command spells out the folder of the house's state, or a variable that leads there."""
     state, home = state_home(), slashed.realpath(os.path.expanduser("~"))
     names = {state, slashed.of(os.environ.get("HOUSE_STATE_DIR") or state), *_spellings("HOUSE_STATE_DIR")}
     names |= {f"{start}/house-lsp" for start in _spellings("XDG_STATE_HOME", "LOCALAPPDATA")}
@@ -35,5 +35,5 @@ def _names_state(command: str) -> bool:
 
 
 def _spellings(*variables: str) -> list[str]:
-    """As a POSIX shell, PowerShell and cmd write them."""
+    """These variables as a POSIX shell, PowerShell and cmd write them."""
     return [spelling for name in variables for spelling in (f"${name}", f"$env:{name}", f"%{name}%")]

@@ -1,60 +1,43 @@
-"""Which houses, and which session, an agent's own conversation belongs to."""
+"""Which houses, and which session, an agent's own conversation belongs to.
+
+A hook must find the house before it can open a ledger. So each conversation has a pointer: a small file in the state
+folder that lists its workspaces.
+"""
 
 import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from house_lsp.agents.outside.dialect import Dialect, Event, Json
+from house_lsp.agents.outside.events import Forked, PromptSubmitted, TurnHalted
 from house_lsp.agents.outside.flow import claims
+from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import conversations
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions.conversations import Conversation
 from house_lsp.ledger.mark_kinds import HeldPrompt
-from house_lsp.platform import files, slashed
-from house_lsp.workspace.git.dot_git import has_dot_git
-from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home
+from house_lsp.platform import files
+from house_lsp.workspace.paths import state_home
 
 
 def roots_of(agent: str, conversation: str) -> list[str]:
-    """The workspace of its latest prompt, which has all its requests, and then those that it has worked in since."""
-    return _roots_in(_pointer(agent, conversation))
-
-
-def every_root() -> set[str]:
-    return {root for pointer in _pointers() for root in _roots_in(pointer)}
+    """A conversation's workspaces: that of its latest prompt, which has all its requests, and those visited since."""
+    try:
+        with open(_pointer(agent, conversation), "rb") as file:
+            return list(dict.fromkeys(os.fsdecode(file.read()).split("\0")))
+    except FileNotFoundError:
+        return []
 
 
 def forget_all() -> None:
+    """Delete all that the hooks keep outside the workspaces' own records."""
     claims.forget_all()
     for pointer in _pointers():
         os.unlink(pointer)
     with suppress(OSError):
         os.rmdir(_folder())
-
-
-def is_in_project(agent: str, event: Event) -> bool:
-    """A home folder that git keeps is no project, unless it has a house.toml."""
-    if roots_of(agent, event.conversation) or config_folder(root := find_root(event.cwd)):
-        return True
-    return has_dot_git(root) and root != slashed.realpath(os.path.expanduser("~"))
-
-
-def places(event: Event, roots: Sequence[str]) -> list[str]:
-    """The workspaces that an event is about. A conversation leaves its first only for another worktree."""
-    home = next(filter(os.path.isdir, roots), None) or find_root(event.cwd)
-    if len(trees := in_every_worktree(home)) == 1:
-        return [home]
-    here = holder(trees, os.path.realpath(event.cwd)) or home
-    if path := _first_path(event):
-        return [holder(trees, os.path.realpath(os.path.join(event.cwd, path))) or here]
-    if event.kind != "before" or re.search(r"\bworktree +(?:remove|move)\b", event.text):
-        return [here]
-    words = set(re.findall(r"""[^\s;&|()<>='"`]+""", event.text))
-    reached = (holder(trees, os.path.normpath(os.path.join(event.cwd, os.path.expanduser(word)))) for word in words)
-    return [here, *sorted({root for root in reached if root and root != here})]
 
 
 def session_of(house: House, agent: str, conversation: str) -> str:
@@ -75,50 +58,61 @@ def is_driven(agent: str, conversation: str, roots: Sequence[str]) -> bool:
 
 
 def bind(house: House, agent: str, conversation: str, session: str) -> None:
+    """Let a session go on in a conversation that `house run` is about to start."""
     set_roots(agent, conversation, [house.root])
     conversations.bind(house, Conversation(agent, conversation), session)
 
 
-def follow(house: House, agent: str, event: Event, roots: Sequence[str], parent: str = "") -> None:
-    """Let the session of a conversation, or that of its parent, go on in this house. `roots` are that one's."""
-    from house_lsp.gate.sessions.worktrees import carry
+def follow(house: House, incoming: Incoming, roots: Sequence[str], parent: str = "") -> None:
+    """Let the session of a conversation, or that of its `parent`, go on in this house. `roots` are that one's."""
+    from house_lsp.gate.sessions.worktrees import carry  # most conversations stay in one workspace
 
-    if not (session := conversations.bring_over(house, roots[0], Conversation(agent, parent or event.conversation))):
+    agent, conversation = incoming.agent, incoming.source.conversation
+    if not (session := conversations.bring_over(house, roots[0], Conversation(agent, parent or conversation))):
         return
     if roots[0] != house.root:
-        carry(house, session, agent, roots[0], at_work=event.kind not in ("prompt", "halt"))
-    conversations.bind(house, Conversation(agent, event.conversation), session)
-    if parent or not os.path.isdir(roots[0]):
-        set_roots(agent, event.conversation, [house.root, *([] if parent else roots[1:])])
+        at_work = not isinstance(incoming.event, PromptSubmitted | TurnHalted)
+        carry(house, session, agent, roots[0], at_work=at_work)
+    conversations.bind(house, Conversation(agent, conversation), session)
+    if parent:
+        set_roots(agent, conversation, [house.root])
+    elif not os.path.isdir(roots[0]):
+        set_roots(agent, conversation, [house.root, *roots[1:]])
     elif house.root not in roots:
-        # Subagents may arrive in several worktrees at once.
-        with open(_pointer(agent, event.conversation), "ab") as file:
+        # Subagents may arrive in several worktrees at once, so this appends.
+        with open(_pointer(agent, conversation), "ab") as file:
             file.write(b"\0" + os.fsencode(house.root))
 
 
-def arrive(house: House, dialect: Dialect, payload: Json, event: Event) -> list[Event]:
-    """At a conversation's first events, join its parent's session. Returns those that can be handled now, in order.
+def arrive(house: House, incoming: Incoming) -> list[Incoming]:
+    """Give a new conversation its session, which may be its parent's. Returns the events to handle now, in order.
 
-    A host may say that it has forked before it says from what. The prompts in between are held until it has.
+    An agent may say that it has forked before it says from what. The prompts in between are held until it has.
     """
-    conversation = conversations.Conversation(dialect.NAME, event.conversation)
+    agent, source, event = incoming.agent, incoming.source, incoming.event
+    conversation = Conversation(agent, source.conversation)
     held = conversations.held_prompts(house, conversation)
-    if event.kind == "halt" and not held:
+    if isinstance(event, TurnHalted) and not held:
         return []  # the agent was opened and closed again
-    origin = dialect.origin(event)
-    if not origin.parent and (event.kind == "forked" or (event.kind == "prompt" and held is not None)):
-        prompts = [HeldPrompt(event.text, event.expansion)] if event.kind == "prompt" else []
-        conversations.hold_prompts(house, conversation, [*(held or ()), *prompts])
+    origin = incoming.dialect.origin(source, event)
+    if not origin.parent and isinstance(event, Forked):
+        conversations.hold_prompts(house, conversation, held or [])
         return []
-    earlier = [Event("prompt", payload, text=text, expansion=body, actor="") for text, body in held or ()]
-    earlier += [Event("prompt", payload, text=origin.request, actor="")] if origin.request else []
+    if not origin.parent and isinstance(event, PromptSubmitted) and held is not None:
+        conversations.hold_prompts(house, conversation, [*held, HeldPrompt(event.text, event.expansion)])
+        return []
+    prompts = [PromptSubmitted(prompt.text, prompt.expansion) for prompt in held or ()]
+    if origin.request:
+        prompts.append(PromptSubmitted(origin.request))
+    from_person = incoming._replace(source=source._replace(subagent=""))
+    due = [*(from_person._replace(event=prompt) for prompt in prompts), incoming]
 
     def join() -> None:
-        if origin.parent and (roots := roots_of(dialect.NAME, origin.parent)):
-            follow(house, dialect.NAME, (earlier or [event])[0], roots, origin.parent)
-        session_of(house, dialect.NAME, event.conversation)
+        if origin.parent and (roots := roots_of(agent, origin.parent)):
+            follow(house, due[0], roots, origin.parent)
+        session_of(house, agent, source.conversation)
 
-    return [*earlier, event] if conversations.adopt(house, conversation, join) else [event]
+    return due if conversations.adopt(house, conversation, join) else [incoming]
 
 
 def set_roots(agent: str, conversation: str, roots: Sequence[str]) -> None:
@@ -127,21 +121,6 @@ def set_roots(agent: str, conversation: str, roots: Sequence[str]) -> None:
     with open(draft := f"{pointer}.{os.getpid()}", "wb") as file:
         file.write(os.fsencode("\0".join(roots)))
     files.replace(draft, pointer)
-
-
-def _first_path(event: Event) -> str:
-    if event.writes:
-        return event.writes[0].path.replace("\0", "")
-    found = re.search(r"(?m)^\s*\*\*\* \w+ File: ([^\0\r\n]+)", event.patch) if event.patch else None
-    return found[1] if found else ""
-
-
-def _roots_in(pointer: str) -> list[str]:
-    try:
-        with open(pointer, "rb") as file:
-            return list(dict.fromkeys(os.fsdecode(file.read()).split("\0")))
-    except FileNotFoundError:
-        return []
 
 
 def _pointer(agent: str, conversation: str) -> str:

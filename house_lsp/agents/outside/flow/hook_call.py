@@ -1,9 +1,10 @@
-"""One hook call inside its house."""
+"""One hook call inside one house: what the handlers of all events share."""
 
 from functools import cache, cached_property, partial
 
-from house_lsp.agents.outside.dialect import Dialect, Event, Json, Reply
+from house_lsp.agents.outside.events import AfterTool, BeforeTool, HookReply
 from house_lsp.agents.outside.flow import conversations
+from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.gate import modes, outside_calls
 from house_lsp.gate.house import House
 from house_lsp.gate.live.editors import editor_in_use
@@ -16,52 +17,61 @@ from house_lsp.rules.runs.caps import HOUSE_VOICE
 from house_lsp.rules.states import LegReason, Mode
 
 
-class Visit:
-    def __init__(self, house: House, dialect: Dialect, payload: Json, event: Event, for_run: bool) -> None:
-        self.house, self.agent, self.event, self.for_run = house, dialect.NAME, event, for_run
+class HookCall:
+    """An event's house and session, and the lines that its handler has gathered for the agent's terminal."""
+
+    def __init__(self, house: House, incoming: Incoming) -> None:
+        dialect, payload, source, event, for_run = incoming
+        self.house = house
+        self.agent = incoming.agent
+        self.source = source
+        self.for_run = for_run
         self.has_dialog = cache(lambda: dialect.has_dialog(payload))
         self.say_waiting = partial(dialect.say_waiting, payload)
-        self.session = conversations.session_of(house, self.agent, event.conversation)
-        self.call = OutsideCall(self.session, event.actor, event.process, event.conversation, event.call)
+        self.session = conversations.session_of(house, self.agent, source.conversation)
+        call_id = event.call_id if isinstance(event, BeforeTool | AfterTool) else ""
+        self.tool_call = OutsideCall(self.session, source.subagent, source.process, source.conversation, call_id)
         self.state = queries.session(house, self.session)
-        # A person may carry on by hand a conversation that `house run` began.
+        # Whether a `house run` drives the session now. A person may carry on by hand one that a run began.
         self.driven = self.state.driven and sessions.is_live(house, self.state)
-        self.shown: list[str] = []
+        self.to_person: list[str] = []
 
     @cached_property
-    def waits(self) -> bool:
+    def waits_for_answers(self) -> bool:
         """Whether a question would be answered from an editor, or from the terminal of a run."""
         return self.state.wait if self.driven else editor_in_use(self.house)
 
     def mode(self, policy: Policy | None) -> Mode:
-        """`house run` may have been given one. Under trust by task, review takes the place of a denial."""
+        """The mode in which this call is judged.
+
+        Under trust by task, an edit that nobody could be asked about is left for the review instead of being denied.
+        """
         mode = self.state.mode if self.driven or self.for_run else modes.mode_of(self.house, policy or Policy())
-        if mode == "auto" and policy and policy.trust == "task" and not self.waits:
-            return "review" if self.driven or not self.has_dialog() else mode
-        return mode
+        if mode != "auto" or not policy or policy.trust != "task":
+            return mode
+        can_ask = self.waits_for_answers or (not self.driven and self.has_dialog())
+        return "auto" if can_ask else "review"
 
     def report(self, lines: list[str]) -> None:
         """Show lines in the terminal now, and tell them to the model with the next reply that can carry them."""
-        self.shown += lines
+        self.to_person += lines
         untold.add(self.house, self.session, lines)
 
-    def deny(self, text: str, ending: LegReason | None = None) -> Reply:
-        """Turn a call down. Under `house run`, `ending` is the reason for which that ends the leg."""
+    def deny(self, text: str, ending: LegReason | None = None) -> HookReply:
+        """Turn a tool's call down. Under `house run`, `ending` is the reason for which that ends the leg."""
         if self.driven and ending:
             capped.cut_short(self.house, self.session, ending, text)
-        return Reply("deny", f"{HOUSE_VOICE} {text}", halt=self.driven and bool(ending))
+        return HookReply("deny", f"{HOUSE_VOICE} {text}", halt=self.driven and bool(ending))
 
-    def be_in_leg(self) -> None:
+    def ensure_in_leg(self) -> None:
+        """Start a leg if the agent is at work without one, as it is when another hook has turned down its stop."""
         if not self.driven and (self.state.driven or not self.state.in_leg):
             counted.go_back_to_work(self.house, self.session, self.mode(self.house.policy_or_none()))
 
-    def finish(self) -> None:
-        """A tool has returned."""
-        self.report(outside_calls.finish_call(self.house, self.call, failed=self.event.failed))
-
-    def settle(self, *, everyone: bool = False) -> None:
-        own, others = outside_calls.close_unreported_calls(
-            self.house, self.call, self.event.was_declined, everyone=everyone
+    def close_unreported_calls(self, *, of_subagents_too: bool = False) -> None:
+        """Close the sender's tool calls that no hook saw end."""
+        own_lines, others_lines = outside_calls.close_unreported_calls(
+            self.house, self.tool_call, self.source.was_declined, everyone=of_subagents_too
         )
-        self.report(own)
-        self.shown += others
+        self.report(own_lines)
+        self.to_person += others_lines

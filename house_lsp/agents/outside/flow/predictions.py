@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from house_lsp.agents.outside.dialect import Event, Write
+from house_lsp.agents.outside.events import ApplyPatch, FileWrite, WriteFiles
 from house_lsp.errors import CallError
 from house_lsp.gate.draft import Draft, DraftFile
 from house_lsp.gate.house import House
@@ -15,13 +15,13 @@ from house_lsp.rules.states import Operation
 from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home
 
 
-def predict(house: House, event: Event) -> Draft:
-    """Paths in no house are left out, and so are files that the call wouldn't change."""
-    if event.writes:
-        paths = ((os.path.join(event.cwd, write.path), write) for write in event.writes)
-        items = [_written(house, path, write) for path, write in paths if not _in_no_house(house, path)]
+def predict(house: House, cwd: str, edit: WriteFiles | ApplyPatch) -> Draft:
+    """What an edit would do. Paths in no house are left out, and so are files that it wouldn't change."""
+    if isinstance(edit, WriteFiles):
+        paths = ((os.path.join(cwd, write.path), write) for write in edit.writes)
+        items = [_predict_write(house, path, write) for path, write in paths if not _is_left_to_agent(house, path)]
     else:
-        items = _patched(house, event.cwd, event.patch or "")
+        items = _predict_patch(house, cwd, edit.patch)
     if len({item.change.path for item in items}) < len(items):
         raise CallError("The call speaks of one file twice. Give each file one section, under one path.")
     items = [item for item in items if item.target.outside or item.change.before != item.change.after]
@@ -29,7 +29,8 @@ def predict(house: House, event: Event) -> Draft:
     return Draft(operations.pop() if len(operations) == 1 else "edit", items)
 
 
-def _in_no_house(house: House, path: str) -> bool:
+def _is_left_to_agent(house: House, path: str) -> bool:
+    """Whether a path lies outside the workspace, and is none of those that the gate refuses."""
     target = house.locate(path)
     if not target.outside or slashed.below(state_home(), target.path) is not None:
         return False
@@ -38,7 +39,7 @@ def _in_no_house(house: House, path: str) -> bool:
     return not (through_link or in_worktree or config_folder(find_root(os.path.dirname(target.path))))
 
 
-def _written(house: House, path: str, write: Write) -> DraftFile:
+def _predict_write(house: House, path: str, write: FileWrite) -> DraftFile:
     if not write.body:
         return drafts.delete(house, path).items[0]
     exists = os.path.exists(path)
@@ -52,27 +53,29 @@ def _written(house: House, path: str, write: Write) -> DraftFile:
         return drafts.by_path(house, operation, path)
 
 
-def _patched(house: House, cwd: str, text: str) -> list[DraftFile]:
-    from house_lsp.rules.edits import codex_patch
+def _predict_patch(house: House, cwd: str, text: str) -> list[DraftFile]:
+    from house_lsp.rules.edits import codex_patch  # most agents send no patches
 
     items: list[DraftFile] = []
     for section in codex_patch.parse(text):
         path, to = (os.path.normpath(os.path.join(cwd, name)) for name in (section.path, section.to or section.path))
-        if _in_no_house(house, path) and _in_no_house(house, to):
+        if _is_left_to_agent(house, path) and _is_left_to_agent(house, to):
             continue
         if section.action == "delete":
             items += drafts.delete(house, path).items
             continue
         is_whole = section.action == "add"
-        item = _written(
-            house, path, Write(path, partial(codex_patch.applied, section), whole=is_whole, may_create=is_whole)
-        )
-        items += [item] if to == path else _moved(house, item, path, to)
+        write = FileWrite(path, partial(codex_patch.applied, section), whole=is_whole, may_create=is_whole)
+        item = _predict_write(house, path, write)
+        if to == path:
+            items.append(item)
+        else:
+            items += _predict_move(house, item, path, to)
     return items
 
 
-def _moved(house: House, edited: DraftFile, path: str, to: str) -> list[DraftFile]:
-    """Codex writes the edited text at the destination, and then removes the source."""
+def _predict_move(house: House, edited: DraftFile, path: str, to: str) -> list[DraftFile]:
+    """Both ends of a move. Codex writes the edited text at the destination, and then removes the source."""
     source, arriving = house.locate(path, follow=False), drafts.by_path(house, "move", to)
     if source.outside or arriving.target.outside or not edited.change.after:
         return [edited, arriving]

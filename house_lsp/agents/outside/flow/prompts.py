@@ -1,4 +1,4 @@
-"""Which part of a prompt a person wrote. Hosts send their own messages, and the model's, by the same event."""
+"""Which part of a prompt a person wrote. A host, the agent's program, sends its own messages by the same event."""
 
 import re
 
@@ -25,8 +25,11 @@ _ATTACHED_FILES = "\n--- Content from referenced files ---"
 
 
 def persons_words(prompt: str) -> str:
+    """The prompt without what the agent's program added to it. Empty if no person wrote it."""
     words = prompt.partition(_ATTACHED_FILES)[0]
     if "<" in words:
-        words = "" if re.search(_RELAYED, words) else re.sub(_CONTEXT, "", words)
+        if re.search(_RELAYED, words):
+            return ""
+        words = re.sub(_CONTEXT, "", words)
     is_hosts = words.strip() in _HOST_PROMPTS or words.lstrip().startswith(_HOST_OPENINGS)
     return "" if is_hosts or is_house_voice(words) else words

@@ -1,122 +1,143 @@
-"""Prompts, steps and stops. In the agent's own terminal they are counted; under `house run` they are capped."""
+"""Prompts, steps and stops. In the agent's own terminal they are counted, and under `house run` they are capped.
 
-from house_lsp.agents.outside.dialect import Reply
-from house_lsp.agents.outside.flow.hook_call import Visit
+Steps are frequent, so what only a prompt or a stop needs is imported there.
+"""
+
+from house_lsp.agents.outside.events import (
+    Event,
+    HookReply,
+    MessageEnded,
+    ModelStep,
+    PlanApproved,
+    PromptComposed,
+    PromptSubmitted,
+    TurnAnswered,
+    TurnHalted,
+)
+from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import conversations
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions.news import has_urgent_news
+from house_lsp.ledger.records import Observed
 from house_lsp.legs import capped, counted, ending, untold
 
 
-def prompt(visit: Visit) -> Reply:
+def on_prompt(call: HookCall, prompt: PromptSubmitted) -> HookReply:
+    """Record the person's words as a request, which opens an invocation. Any other prompt only keeps a leg open."""
     from house_lsp.agents.outside.flow.prompts import persons_words
     from house_lsp.gate.commands import observe
 
-    house, session, event = visit.house, visit.session, visit.event
-    visit.settle()
-    words = "" if event.actor else persons_words(event.text)
-    if visit.driven:
+    house, session = call.house, call.session
+    call.close_unreported_calls()
+    words = "" if call.source.subagent else persons_words(prompt.text)
+    if call.driven:
         capped.saw_prompt(house, session)  # `house run` has recorded what it said
-    elif words and not conversations.was_scheduled(house, session, event.text):
-        mode = visit.mode(house.policy_or_none())
-        counted.prompt(house, session, mode, "\n\n".join(filter(None, (words, event.expansion))))
+    elif words and not conversations.was_scheduled(house, session, prompt.text):
+        request = f"{words}\n\n{prompt.expansion}" if prompt.expansion else words
+        counted.record_prompt(house, session, call.mode(house.policy_or_none()), request)
     else:
-        visit.be_in_leg()
+        call.ensure_in_leg()
     observe.refresh(house)
-    return Reply()
+    return HookReply()
 
 
-def plan(visit: Visit) -> Reply:
-    """A plan that the person approved is a request."""
-    if not visit.event.actor:
-        sessions.request(visit.house, visit.session, visit.event.text)
-    return Reply()
+def on_plan_approved(call: HookCall, approved: PlanApproved) -> HookReply:
+    """Record the plan as a request."""
+    if not call.source.subagent:
+        sessions.request(call.house, call.session, approved.plan)
+    return HookReply()
 
 
-def scheduled(visit: Visit) -> Reply:
-    conversations.schedule(visit.house, visit.session, visit.event.text)
-    return Reply()
+def on_prompt_composed(call: HookCall, composed: PromptComposed) -> HookReply:
+    conversations.schedule(call.house, call.session, composed.text)
+    return HookReply()
 
 
-def step(visit: Visit) -> Reply:
-    house, session, event = visit.house, visit.session, visit.event
-    if event.settles:
-        visit.settle()
-    if event.summary and counted.is_new_summary(house, session, event.summary):
-        compacted(visit)
-    # A subagent of Claude Code may stop after its parent has.
-    if not event.actor:
-        visit.be_in_leg()
-    counted.step(house, session)
-    is_capped = visit.driven and event.results
-    if is_capped and (reason := capped.after_step(house, session, event.results, by_subagent=bool(event.actor))):
-        return Reply(told=f"The house ended this leg: {reason}.", halt=True)
-    return Reply()
+def on_step(call: HookCall, step: ModelStep) -> HookReply:
+    """Count the step. Under `house run`, halt the agent if it has reached its cap or keeps repeating itself."""
+    house, session, by_subagent = call.house, call.session, bool(call.source.subagent)
+    if step.ends_earlier_calls:
+        call.close_unreported_calls()
+    if step.summary and counted.is_new_summary(house, session, step.summary):
+        on_compacted(call)
+    if not by_subagent:  # a subagent of Claude Code may stop after its parent has
+        call.ensure_in_leg()
+    counted.record_step(house, session)
+    is_capped = call.driven and step.results
+    if is_capped and (reason := capped.after_step(house, session, step.results, by_subagent=by_subagent)):
+        return HookReply(to_model=f"The house ended this leg: {reason}.", halt=True)
+    return HookReply()
 
 
-def said(visit: Visit) -> Reply:
-    """The agent has ended a message, which may be its last."""
-    house, session, event = visit.house, visit.session, visit.event
-    if event.actor:
-        return Reply()
-    sessions.note_last_message(house, session, event.text)
-    return (
-        Reply("block", untold.take(house, session)) if event.may_go_on and has_urgent_news(house, session) else Reply()
-    )
+def on_message_ended(call: HookCall, message: MessageEnded) -> HookReply:
+    """Note what a go-ahead would agree to, and keep the agent going if it must hear something first."""
+    if call.source.subagent:
+        return HookReply()
+    sessions.note_last_message(call.house, call.session, message.text)
+    if message.can_continue and has_urgent_news(call.house, call.session):
+        return HookReply("block", untold.take(call.house, call.session))
+    return HookReply()
 
 
-def compacted(visit: Visit) -> Reply:
-    if visit.state.in_leg and not visit.driven and not visit.event.actor:
-        counted.compacted(visit.house, visit.session)
-    return Reply()
+def on_compacted(call: HookCall) -> HookReply:
+    if call.state.in_leg and not call.driven and not call.source.subagent:
+        counted.record_compaction(call.house, call.session)
+    return HookReply()
 
 
-def stop(visit: Visit) -> Reply:
+def on_answered(call: HookCall, answered: TurnAnswered) -> HookReply:
+    """End the leg and say what waits for the person, unless the agent must hear something first."""
+    house, session = call.house, call.session
+    call.close_unreported_calls(of_subagents_too=answered.subagents_ended)
+    call.ensure_in_leg()
+    for _ in range(answered.uncounted_steps):
+        counted.record_step(house, session)
+    if not call.source.subagent and has_urgent_news(house, session):
+        return HookReply("block", untold.take(house, session))
+    if not call.driven:
+        counted.record_answer(house, session, answered.answer)
+        _say_what_waits(call)
+    return HookReply()
+
+
+def on_halted(call: HookCall, halted: TurnHalted) -> HookReply:
+    call.close_unreported_calls(of_subagents_too=halted.subagents_ended)
+    if not call.driven and not call.source.subagent:
+        counted.end_leg(call.house, call.session, halted.reason)
+    return HookReply()
+
+
+def on_event_elsewhere(call: HookCall, event: Event) -> HookReply:
+    """Follow the turn in a workspace where the agent has worked, when the event is about another."""
+    match event:
+        case TurnAnswered() if call.state.in_leg:
+            return on_answered(call, event)
+        case TurnHalted():
+            return on_halted(call, event)
+        case ModelStep(ends_earlier_calls=True):
+            call.close_unreported_calls()
+        case PromptSubmitted():
+            call.close_unreported_calls()
+            if not call.source.subagent:
+                counted.end_leg(call.house, call.session, "interrupted")
+    return HookReply()
+
+
+def _say_what_waits(call: HookCall) -> None:
+    """Tell the person of open questions, failed checks and changes to review."""
     from house_lsp.gate.review import tally
     from house_lsp.gate.sessions import verdicts
 
-    house, session = visit.house, visit.session
-    visit.settle(everyone=visit.event.alone)
-    visit.be_in_leg()
-    for _ in range(visit.event.steps):
-        counted.step(house, session)
-    if not visit.event.actor and has_urgent_news(house, session):
-        return Reply("block", untold.take(house, session))
-    if visit.driven:
-        return Reply()
-    counted.answered(house, session, visit.event.text)
+    house, session, lines = call.house, call.session, call.to_person
     for question in queries.open_questions(house, session):
-        yes, no = ("keeps", "reverts") if question.kind == "observed" else ("lands", "drops")
+        yes, no = ("keeps", "reverts") if isinstance(question.topic, Observed) else ("applies", "drops")
         how = f"`house approve {question.id}` {yes} it, and `house deny {question.id}` {no} it."
-        if not any(question.id in line for line in visit.shown):
-            visit.shown.append(f"{question.message.rstrip('.')}. {how}")
-    visit.shown += [
-        f"capability {name} failed. {verdicts.where_output_is(session)}" for name in ending.failures(house, session)
-    ]
+        if not any(question.id in line for line in lines):
+            lines.append(f"{question.message.rstrip('.')}. {how}")
+    for name in ending.failures(house, session):
+        lines.append(f"the check {name} failed. {verdicts.where_output_is(session)}")
     if command := verdicts.failing_tests(house, session):
-        visit.shown.append(f"the agent's last test run failed: {command}")
-    visit.shown += filter(None, [tally.summary(house)])
-    return Reply()
-
-
-def halt(visit: Visit) -> Reply:
-    """The turn ended with no answer."""
-    visit.settle(everyone=visit.event.alone)
-    if not visit.driven and not visit.event.actor:
-        counted.end_leg(visit.house, visit.session, visit.event.reason)
-    return Reply()
-
-
-def elsewhere(visit: Visit) -> Reply:
-    """The turn has moved on, in another worktree."""
-    event = visit.event
-    if event.kind == "stop" and visit.state.in_leg:
-        return stop(visit)
-    if event.kind == "halt":
-        return halt(visit)
-    if event.settles:
-        visit.settle()
-    if event.kind == "prompt" and not event.actor:
-        counted.end_leg(visit.house, visit.session, "interrupted")
-    return Reply()
+        lines.append(f"the agent's last test run failed: {command}")
+    if summary := tally.summary(house):
+        lines.append(summary)

@@ -5,8 +5,9 @@ import sys
 import time
 from contextlib import nullcontext
 
-from house_lsp.agents.outside.dialect import HOOK_SECONDS, Reply
-from house_lsp.agents.outside.flow.hook_call import Visit
+from house_lsp.agents.outside.dialect import HOOK_SECONDS
+from house_lsp.agents.outside.events import ApplyPatch, HookReply, WriteFiles
+from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.agents.outside.flow.predictions import predict
 from house_lsp.errors import CallError, HouseError
 from house_lsp.gate import outside_calls
@@ -21,67 +22,70 @@ from house_lsp.rules.text import clip, listed, one_line
 _HOLD_SECONDS = HOOK_SECONDS - 60
 
 
-def before_write(visit: Visit) -> Reply:
-    house = visit.house
-    visit.report(outside_calls.judge_running_commands(house, visit.session))
+def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode: bool) -> HookReply:
+    house = call.house
+    call.report(outside_calls.judge_running_commands(house, call.session))
     try:
-        draft = predict(house, visit.event)
+        draft = predict(house, call.source.cwd, edit)
     except CallError as error:
-        return visit.deny(str(error))
+        return call.deny(str(error))
     if not draft.items:
-        return Reply()
+        return HookReply()
     policy = house.policy_or_none()
-    mode = visit.mode(policy)
+    mode = call.mode(policy)
     problem = failed_check(house, draft, policy)
+    may_skip_prompt = not in_plan_mode  # there, an allow would let the agent edit
     note = f"A check failed: {clip(problem, 500)}" if problem else ""
-    with questions.holding(house) if visit.waits else nullcontext() as hook:
+    with questions.holding(house) if call.waits_for_answers else nullcontext() as waiting_hook:
         outcome = outside_calls.offer_write(
-            house, visit.call, draft, policy, mode, note, lambda: hook or _dialog(visit)
+            house, call.tool_call, draft, policy, mode, note, lambda: waiting_hook or _dialog_as_holder(call)
         )
         if outcome.state == "refused":
-            return visit.deny(f"Refused: {outcome.message}. Work inside {house.root}.", "tool_refused")
+            return call.deny(f"Refused: {outcome.message}. Work inside {house.root}.", "tool_refused")
         if problem:
-            untold.add(house, visit.session, [f"A check failed on your change, which it doesn't stop: {problem}"])
+            untold.add(house, call.session, [f"A check failed on your change, which it doesn't stop: {problem}"])
         if not outcome.question:
-            return _go(visit, outcome.message) if policy and policy.skip_prompt else Reply()
+            return _let_write(outcome.message, skip_prompt=may_skip_prompt and bool(policy and policy.skip_prompt))
         question = queries.question(house, outcome.question)
-        if hook:
-            return _hold(visit, question)
-    if not _dialog(visit):
-        return _leave_open(visit, question)
-    from house_lsp.gate.questions.phrasing import for_dialog
+        if waiting_hook:
+            return _wait_for_answer(call, question, skip_prompt=may_skip_prompt)
+    if not _dialog_as_holder(call):
+        return _deny_for_now(call, question)
+    from house_lsp.gate.questions.phrasing import for_dialog  # most edits raise no question
 
-    return Reply("ask", f"house: {for_dialog(house, question, note)}")
+    return HookReply("ask", f"house: {for_dialog(house, question, note)}")
 
 
-def _dialog(visit: Visit) -> str | None:
+def _dialog_as_holder(call: HookCall) -> str | None:
     """The agent's own dialog as a question's holder, if a person would see it."""
-    return questions.DIALOG if not visit.driven and visit.has_dialog() else None
+    return questions.DIALOG if not call.driven and call.has_dialog() else None
 
 
-def _go(visit: Visit, why: str) -> Reply:
-    """In plan mode, an allow would let the agent edit."""
-    return Reply() if visit.event.planning else Reply("allow", f"house: {why}")
+def _let_write(why: str, *, skip_prompt: bool) -> HookReply:
+    """Let the edit go ahead. Without `skip_prompt`, the agent's own rules still decide whether it asks."""
+    return HookReply("allow", f"house: {why}") if skip_prompt else HookReply()
 
 
-def _hold(visit: Visit, question: Question) -> Reply:
-    house = visit.house
-    if not visit.driven:
+def _wait_for_answer(call: HookCall, question: Question, *, skip_prompt: bool) -> HookReply:
+    house = call.house
+    if not call.driven:
         how = f"Answer in your editor, or with `house approve {question.id}` or `house deny {question.id}`"
-        visit.say_waiting(one_line(f"house: {question.message.rstrip('.')}. It waits for you. {how} in {house.root}."))
-    questions.wait_for(house, question.id, _hold_seconds(), _pause)
-    question, outcome, may_write = outside_calls.end_hold(house, visit.call, question.id)
+        call.say_waiting(one_line(f"house: {question.message.rstrip('.')}. It waits for you. {how} in {house.root}."))
+    questions.wait_for(house, question.id, _hold_seconds(), _sleep_while_heard)
+    question, outcome, may_write = outside_calls.end_hold(house, call.tool_call, question.id)
     if may_write:
-        return _go(visit, f"you approved {listed(question.paths)}")
-    return visit.deny(outcome) if question.ending else _leave_open(visit, question)
+        return _let_write(f"you approved {listed(question.paths)}", skip_prompt=skip_prompt)
+    return call.deny(outcome) if question.ending else _deny_for_now(call, question)
 
 
-def _leave_open(visit: Visit, question: Question) -> Reply:
+def _deny_for_now(call: HookCall, question: Question) -> HookReply:
+    """Deny the edit and leave its question open, so that a later yes applies it."""
     how = f"`house approve {question.id}` or `house deny {question.id}`, or in the editor"
-    visit.shown.append(f"{question.message.rstrip('.')}. Answer with {how}.")
-    return visit.deny(
-        f"Not written yet: {question.message.rstrip('.')}. The change is kept as question {question.id}, and lands if "
-        f"the person approves it, with {how}. Don't make it another way: tell the person, and go on with other work.",
+    call.to_person.append(f"{question.message.rstrip('.')}. Answer with {how}.")
+    return call.deny(
+        f"Not written yet: {question.message.rstrip('.')}. The change is kept as question {question.id}, and is "
+        f"applied if the person approves it, with {how}. Don't make it another way: tell the person, "
+        "and go on with other work.",
         "confirmation_required",
     )
 
@@ -93,8 +97,8 @@ def _hold_seconds() -> float:
     return min(int(chosen), _HOLD_SECONDS)
 
 
-def _pause(seconds: float) -> None:
-    """An agent that is killed leaves its hook running, with nobody to read the answer."""
+def _sleep_while_heard(seconds: float) -> None:
+    """Pass the time, unless the agent was killed. That leaves its hook running, with nobody to read the answer."""
     time.sleep(seconds)
     if streams.has_lost_its_reader(sys.stdout.fileno()):
         raise HouseError("the agent stopped waiting, so its question is withdrawn.")

@@ -31,13 +31,13 @@ def gated(root: str) -> list[str]:
 
 def absent(root: str) -> list[str]:
     """The agents that aren't worth a line. With none on this machine, the first stands for them all."""
-    names = [one.NAME for one in dialects() if not is_on_machine(one) and not is_gated(root, one)]
+    names = [dialect.NAME for dialect in dialects() if not is_on_machine(dialect) and not is_gated(root, dialect)]
     return names if len(names) < len(AGENTS) else names[1:]
 
 
 def is_gated(root: str, dialect: Dialect) -> bool:
     with suppress(HouseError, OSError):
-        return bool(_files(root, dialect))
+        return bool(_hook_files(root, dialect))
     return False
 
 
@@ -49,34 +49,34 @@ def is_on_machine(dialect: Dialect) -> bool:
 
 def _finding(root: str, dialect: Dialect) -> tuple[bool, str]:
     agent = AGENTS[dialect.NAME]
-    if not (files := _files(root, dialect)):
+    if not (files := _hook_files(root, dialect)):
         init = f"`house init --agent {dialect.NAME}`"
-        if lent := [AGENTS[name].title for name in agent.borrows if is_gated(root, dialect_of(name))]:
-            return True, f"it has no hooks of its own, but may run those for {listed(lent)}. {init} makes sure of it."
+        if borrowed := [AGENTS[name].title for name in agent.borrows if is_gated(root, dialect_of(name))]:
+            return (
+                True,
+                f"it has no hooks of its own, but may run those for {listed(borrowed)}. {init} makes sure of it.",
+            )
         return True, f"its hooks are missing, so {agent.title} isn't behind the gate here. {init} adds them."
-    well = [
-        f"{agent.title} is behind the gate, by the hooks in {listed([file.shown for file in files])}.",
-        dialect.CAVEAT,
-    ]
     for file in files:
         init = f"Run `house init {'--global ' if file.for_user else ''}--agent {dialect.NAME}`."
         if not shutil.which(program := file.program()[0]):
             return False, f"its hooks run {program}, which is missing, so every edit is blocked. {init}"
-        if file.is_current():
-            continue
-        if not file.is_of_first_release():
-            return False, f"some hooks in {file.shown} are missing or changed, so edits may pass unseen. {init}"
-        well += ["They are an earlier release's, which may miss a forked conversation or another agent's call.", init]
-    problem = dialect.problem(root, [file.path for file in files])
-    return not problem, problem or " ".join(filter(None, well))
+        if not file.is_current():
+            return (
+                False,
+                f"some hooks in {file.shown} are outdated, missing or changed, so edits may pass unseen. {init}",
+            )
+    if problem := dialect.problem(root, [file.path for file in files]):
+        return False, problem
+    where = listed([file.shown for file in files])
+    return True, f"{agent.title} is behind the gate, by the hooks in {where}. {dialect.CAVEAT}".rstrip()
 
 
-def _files(root: str, dialect: Dialect) -> list[HookFile]:
-    """Those that hold the hooks which the agent runs in `root`."""
+def _hook_files(root: str, dialect: Dialect) -> list[HookFile]:
+    """The files that hold the hooks which the agent runs in `root`."""
     project = HookFile.of(dialect, root)
     if not project.program():
         project = HookFile.of(dialect, worktrees.hooks_root(root, main_root(root) or root, dialect))
     # In the home folder the two may be one.
-    return [
-        file for file in {one.path: one for one in (project, HookFile.of(dialect, None))}.values() if file.program()
-    ]
+    by_path = {file.path: file for file in (project, HookFile.of(dialect, None))}
+    return [file for file in by_path.values() if file.program()]

@@ -11,7 +11,7 @@ from house_lsp.workspace.paths import in_every_worktree
 
 
 def hook_files(root: str | None, unreadable: Callable[[Exception], object]) -> list[HookFile]:
-    """Those of a workspace, in each of its worktrees, or with no `root` the user's.
+    """The files with the house's hooks in a workspace and its worktrees, or with no `root` in the user's settings.
 
     The error of a file that can't be understood goes to `unreadable`, and the search goes on.
     """
@@ -19,7 +19,8 @@ def hook_files(root: str | None, unreadable: Callable[[Exception], object]) -> l
     for folder in in_every_worktree(root) if root else [None]:
         for file in (HookFile.of(dialect, folder) for dialect in dialects()):
             try:
-                found += [file] if file.program() else []
+                if file.program():
+                    found.append(file)
             except (UsageError, OSError) as error:
                 unreadable(error)
     return found
@@ -31,7 +32,7 @@ def may_have_hooks(root: str) -> bool:
 
 
 def remove_hooks(file: HookFile) -> bool:
-    """Returns whether there were any. What carried them to other worktrees goes too, and nothing else."""
+    """Take the hooks out, with what carried them to other worktrees. Returns whether there were any."""
     removed = file.remove()
     if not file.for_user:
         worktrees.tidy(file.path.removesuffix(file.dialect.SETTINGS)[:-1], file.dialect)

@@ -9,7 +9,10 @@ _BETWEEN = re.compile(r"[\s,:]*")
 
 
 def loads(text: str) -> dict[str, Any]:
-    if not isinstance(document := json.loads((_blanked(text).strip() and _blanked(text)) or "{}"), dict):
+    """The object in a JSON text that may have comments, or be empty."""
+    plain = _blanked(text)
+    document = json.loads(plain) if plain.strip() else {}
+    if not isinstance(document, dict):
         raise ValueError("it doesn't hold an object")
     return document
 
@@ -52,11 +55,13 @@ def _blanked(text: str) -> str:
 
 
 def _span(plain: str, name: str) -> tuple[int, int] | None:
+    """Where a member of the outermost object starts and ends. Of two with one name, the last counts."""
     decoder, end, span = json.JSONDecoder(), plain.index("{") + 1, None
     while plain[start := _skip(plain, end)] != "}":
         key, end = decoder.raw_decode(plain, start)
         _, end = decoder.raw_decode(plain, _skip(plain, end))
-        span = (start, end) if key == name else span
+        if key == name:
+            span = start, end
     return span
 
 

@@ -1,0 +1,143 @@
+"""Taking an event to each house that it concerns, and there to its handler.
+
+A handler's module is imported only for its own events, since imports are most of a cold hook's time.
+"""
+
+import os
+from typing import assert_never
+
+from house_lsp.agents.outside.events import (
+    AfterTool,
+    BeforeTool,
+    Compacted,
+    Event,
+    Forked,
+    HookReply,
+    MessageEnded,
+    ModelStep,
+    PlanApproved,
+    PromptComposed,
+    PromptSubmitted,
+    RunCommand,
+    TurnAnswered,
+    TurnHalted,
+)
+from house_lsp.agents.outside.flow import conversations, workspaces
+from house_lsp.agents.outside.flow.hook_call import HookCall
+from house_lsp.agents.outside.flow.incoming import Incoming
+from house_lsp.gate import outside_calls
+from house_lsp.gate.house import House
+from house_lsp.legs import untold
+from house_lsp.rules.text import one_line, visible
+
+
+def handle(incoming: Incoming) -> HookReply:
+    """Handle an event in the workspaces that it is about, and then in the others where the turn has been."""
+    agent, conversation, event = incoming.agent, incoming.source.conversation, incoming.event
+    visited = conversations.roots_of(agent, conversation)
+    if incoming.for_run and not conversations.is_driven(agent, conversation, visited):
+        ended = "The `house run` that started this agent has ended."
+        return HookReply("deny" if isinstance(event, BeforeTool) else "", ended, halt=True)
+    concerned = workspaces.concerned_by(incoming, visited)
+    others = []
+    if not isinstance(event, BeforeTool):
+        others = [root for root in visited if root not in concerned and os.path.isdir(root)]
+    replies = []
+    for root in (*concerned, *others):
+        reply = _handle_in(root, incoming, is_concerned=root in concerned)
+        where = f"In {root}: " if len({*visited, *concerned}) > 1 else ""
+        lines = [f"house: {one_line(where + line)}" for line in reply.to_person.split("\n") if line]
+        replies.append(reply._replace(to_person="\n".join(lines)))
+        if reply.decision == "deny":
+            break
+    # A request is recorded in the first workspace, from which the others fetch it. A prompt also ends their turn.
+    if visited and visited != concerned:
+        if isinstance(event, PromptSubmitted):
+            conversations.set_roots(agent, conversation, concerned)
+        elif isinstance(event, PlanApproved):
+            conversations.set_roots(agent, conversation, [*concerned, *others])
+    return _combine(replies)
+
+
+def _combine(replies: list[HookReply]) -> HookReply:
+    return HookReply(
+        decision=next((reply.decision for reply in replies if reply.decision), ""),
+        to_model="\n".join(visible(reply.to_model) for reply in replies if reply.to_model),
+        to_person="\n".join(reply.to_person for reply in replies if reply.to_person),
+        halt=any(reply.halt for reply in replies),
+    )
+
+
+def _handle_in(root: str, incoming: Incoming, *, is_concerned: bool) -> HookReply:
+    with House(root) as house:
+        due = [incoming]
+        if not (visited := conversations.roots_of(incoming.agent, incoming.source.conversation)):
+            due = conversations.arrive(house, incoming)
+        elif is_concerned and root != visited[0]:
+            conversations.follow(house, incoming, visited)
+        reply, lines = HookReply(), list[str]()
+        for arrived in due:
+            call = HookCall(house, arrived)
+            reply = _run_handler(call, arrived.event, is_concerned=is_concerned)
+            # What a subagent hears is lost to its parent.
+            if _reaches_model(arrived.event) and not call.source.subagent and not reply.halt:
+                reply = reply._replace(to_model=untold.take(house, call.session))
+            lines += map(one_line, call.to_person)
+        return reply._replace(to_person="\n".join(lines))
+
+
+def _reaches_model(event: Event) -> bool:
+    return isinstance(event, PromptSubmitted | AfterTool | ModelStep) and event.reaches_model
+
+
+def _run_handler(call: HookCall, event: Event, *, is_concerned: bool) -> HookReply:
+    if isinstance(event, BeforeTool):
+        return _before_tool(call, event)
+    if isinstance(event, AfterTool):
+        return _after_tool(call, event)
+    from house_lsp.agents.outside.flow import turns
+
+    if not is_concerned:
+        return turns.on_event_elsewhere(call, event)
+    match event:
+        case PromptSubmitted():
+            return turns.on_prompt(call, event)
+        case PlanApproved():
+            return turns.on_plan_approved(call, event)
+        case PromptComposed():
+            return turns.on_prompt_composed(call, event)
+        case ModelStep():
+            return turns.on_step(call, event)
+        case MessageEnded():
+            return turns.on_message_ended(call, event)
+        case Compacted():
+            return turns.on_compacted(call)
+        case TurnAnswered():
+            return turns.on_answered(call, event)
+        case TurnHalted():
+            return turns.on_halted(call, event)
+        case Forked():
+            return HookReply()  # its arrival was all that it had to tell
+        case _:
+            assert_never(event)
+
+
+def _before_tool(call: HookCall, event: BeforeTool) -> HookReply:
+    if not call.source.subagent:
+        call.ensure_in_leg()
+    if isinstance(event.action, RunCommand):
+        from house_lsp.agents.outside.flow.commands import before_command
+
+        return before_command(call, event.action.command)
+    from house_lsp.agents.outside.flow.writes import before_write
+
+    return before_write(call, event.action, in_plan_mode=event.in_plan_mode)
+
+
+def _after_tool(call: HookCall, event: AfterTool) -> HookReply:
+    call.report(outside_calls.finish_call(call.house, call.tool_call, failed=event.failed))
+    if isinstance(event.action, RunCommand):
+        from house_lsp.gate.sessions.verdicts import note_command
+
+        note_command(call.house, call.session, event.action.command, failed=event.failed)
+    return HookReply()

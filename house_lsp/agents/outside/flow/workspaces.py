@@ -1,0 +1,77 @@
+"""Which workspaces an event is about."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import assert_never
+
+from house_lsp.agents.outside.events import (
+    AfterTool,
+    ApplyPatch,
+    BeforeTool,
+    EventSource,
+    RunCommand,
+    ToolAction,
+    TurnHalted,
+    WriteFiles,
+)
+from house_lsp.agents.outside.flow import conversations
+from house_lsp.agents.outside.flow.incoming import Incoming
+from house_lsp.platform import slashed
+from house_lsp.workspace.git.dot_git import has_dot_git
+from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree
+
+
+def is_in_project(agent: str, source: EventSource) -> bool:
+    """Whether a conversation is one that the user's own hooks gate."""
+    return bool(conversations.roots_of(agent, source.conversation)) or _is_project(find_root(source.cwd))
+
+
+def concerned_by(incoming: Incoming, visited: Sequence[str]) -> list[str]:
+    """The workspaces that an event is about. `visited` are those where its conversation has worked.
+
+    A conversation leaves its first workspace only for another worktree of the same repository.
+    """
+    source, event = incoming.source, incoming.event
+    is_tool = isinstance(event, BeforeTool | AfterTool)
+    # A run's steps are counted where it began.
+    if visited and (isinstance(event, TurnHalted) or (incoming.for_run and not is_tool)):
+        return [root for root in visited[:1] if os.path.isdir(root)]
+    home = next(filter(os.path.isdir, visited), None) or find_root(source.cwd)
+    worktrees = in_every_worktree(home)
+    if len(worktrees) == 1:
+        return [home]
+    here = holder(worktrees, os.path.realpath(source.cwd)) or home
+    if isinstance(event, BeforeTool | AfterTool) and (paths := _edited_paths(event.action)):
+        return [holder(worktrees, os.path.realpath(os.path.join(source.cwd, paths[0]))) or here]
+    if isinstance(event, BeforeTool) and isinstance(event.action, RunCommand):
+        return [here, *sorted(_worktrees_named(event.action.command, source.cwd, worktrees) - {here})]
+    return [here]
+
+
+def _is_project(root: str) -> bool:
+    """Whether a folder has a house.toml, or is a repository other than the home folder."""
+    if config_folder(root):
+        return True
+    return has_dot_git(root) and root != slashed.realpath(os.path.expanduser("~"))
+
+
+def _edited_paths(action: ToolAction) -> list[str]:
+    match action:
+        case WriteFiles(writes):
+            return [write.path.replace("\0", "") for write in writes]
+        case ApplyPatch(patch):
+            return re.findall(r"(?m)^\s*\*\*\* \w+ File: ([^\0\r\n]+)", patch)
+        case RunCommand():
+            return []
+        case _:
+            assert_never(action)
+
+
+def _worktrees_named(command: str, cwd: str, worktrees: Sequence[str]) -> set[str]:
+    """The worktrees whose paths a command spells out. Removing or moving one is no change to its files."""
+    if re.search(r"\bworktree +(?:remove|move)\b", command):
+        return set()
+    words = set(re.findall(r"""[^\s;&|()<>='"`]+""", command))
+    paths = (os.path.normpath(os.path.join(cwd, os.path.expanduser(word))) for word in words)
+    return {root for path in paths if (root := holder(worktrees, path))}
