@@ -10,11 +10,11 @@ def main() -> None:
         case ["hook", agent, *flags] if not agent.startswith("-") and flags in ([], ["--run"]):
             sys.exit(_hook(agent, for_run=bool(flags)))
     gc.disable()  # imports make no garbage, and looking for it would take a fifth of a command's time
-    from house_lsp.cli.app import run
+    from house_lsp.cli import app
 
     gc.freeze()
     gc.enable()
-    run(sys.argv[1:])
+    app.main(sys.argv[1:])
 
 
 def _hook(agent: str, *, for_run: bool) -> int:

@@ -15,6 +15,7 @@ from house_lsp.rules.text import listed
 
 
 def from_file(house: House, question: Question, given: str) -> dict[str, bytes]:
+    """The bytes of the file `given`, by the one path that the question is about."""
     path, *others = _proposed(house, question)
     if others:
         raise UsageError(f"this change writes {listed([path, *others])}, and --with is for one file. Use --edit.")
@@ -22,6 +23,7 @@ def from_file(house: House, question: Question, given: str) -> dict[str, bytes]:
 
 
 def from_editor(house: House, question: Question) -> dict[str, bytes]:
+    """Let the person edit copies of what the agent proposes, and return those by their paths."""
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or shells.usual_editor()
     with tempfile.TemporaryDirectory(prefix="house-edit-") as folder:
         copies = {}
@@ -38,13 +40,13 @@ def from_editor(house: House, question: Question) -> dict[str, bytes]:
         return {path: _read(copy) for path, copy in copies.items()}
 
 
-def rescue(house: House, bodies: dict[str, bytes]) -> str:
-    """Words that say where the person's typing is, now that it can't land."""
+def store_for_rescue(house: House, bodies: dict[str, bytes]) -> str:
+    """Store what the person typed, now that it can't be applied, and return a sentence that says where it is."""
     return f"Your text is kept in {listed([queries.store_rescued_text(house, data) for data in bodies.values()])}."
 
 
 def _proposed(house: House, question: Question) -> dict[str, bytes]:
-    if question.ending:
+    if not question.is_open:
         raise HouseError(f"{question.id} is no longer open. `house pending` lists the open questions.")
     if not (bodies := proposed_bodies(house, question)):
         raise UsageError(f"{question.id} isn't a held change that writes text, so there is nothing to edit.")

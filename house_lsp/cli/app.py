@@ -3,30 +3,33 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated, NoReturn
 
 import typer
+from typer._completion_classes import completion_init
+from typer._completion_shared import Shells, get_completion_script
 
 from house_lsp import __version__
-from house_lsp.cli import cleanup, demo, grants, init, questions, record, review, upkeep, walk
-from house_lsp.cli import run as running
-from house_lsp.cli.context import emit, err, styled
-from house_lsp.errors import ConflictError, HouseError, describe
+from house_lsp.cli import asking, cleanup, demo, doctor, grants, init, questions, reports, review, run, walk
+from house_lsp.cli.context import emit, print_error
+from house_lsp.cli.usage import Command, CommandList
+from house_lsp.errors import ConflictError, HouseError, UsageError, describe
 from house_lsp.platform import streams
-from house_lsp.rules.text import one_line
 
 app = typer.Typer(
-    help="A gatekeeper for coding agents: what you named and what the agent made lands, and the rest is asked about.",
-    epilog="New here? Try `house demo`.",
+    cls=CommandList,
+    help="A gatekeeper for coding agents. It asks you about the changes that matter, and lets you review the rest.",
+    epilog="New here? Try `house demo`. `house help COMMAND` says more about a command.",
     add_completion=False,
     pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-    context_settings={"help_option_names": ["-h", "--help"]},
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 
 
 @app.callback(invoke_without_command=True)
-def _top(
+def _without_a_command(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
     if version:
@@ -36,51 +39,100 @@ def _top(
         print(context.get_help())
 
 
-def lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> None:
+def print_help(
+    command: Annotated[str | None, typer.Argument(metavar="[COMMAND]", help="Such as `undo`.")] = None,
+) -> None:
+    """List the commands, or show one command's options."""
+    app([command, "--help"] if command else ["--help"], prog_name="house", standalone_mode=False)
+
+
+def print_completion(
+    shell: Annotated[str, typer.Argument(metavar="SHELL", help="bash, zsh, fish or powershell.")],
+) -> None:
+    """Print a script that lets your shell complete these commands.
+
+    For bash, put this in ~/.bashrc: eval "$(house completion bash)"
+    """
+    if shell not in list(Shells):
+        raise UsageError(f"there is no completion for {shell}. Give bash, zsh, fish or powershell.")
+    print(get_completion_script(prog_name="house", complete_var="_HOUSE_COMPLETE", shell=shell))
+
+
+def serve_lsp(stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True) -> None:
     """Start the language server, on standard input and output."""
     gc.disable()  # as in `__main__.py`: imports make no garbage
-    from house_lsp.server.main import serve
+    from house_lsp.server.main import serve  # no other command needs pygls
 
     gc.freeze()
     gc.enable()
     serve()
 
 
-def hook(agent: Annotated[str, typer.Argument(metavar="AGENT")]) -> None:
-    """Answer one hook call of an outside agent. `house init --agent` sets this up."""
-    from house_lsp.agents.outside.hook import main
+def answer_hook(agent: Annotated[str, typer.Argument(metavar="AGENT", help="Such as `claude`.")]) -> None:
+    """Answer one hook call of an agent. `house init --agent` sets this up."""
+    from house_lsp.agents.outside import hook  # `__main__.py` takes a well-formed call there itself
 
-    raise typer.Exit(main(agent))
-
-
-for panel, commands in {
-    "Setting up": (demo.demo, init.init, upkeep.doctor, cleanup.gc, cleanup.uninstall),
-    "Agents": (running.run, running.stop),
-    "Questions": (
-        questions.pending,
-        questions.show,
-        questions.approve,
-        questions.deny,
-        questions.answer,
-        grants.grants,
-        grants.revoke,
-    ),
-    "Review": (review.diff, walk.review, review.keep, review.undo, review.redo, review.comment, review.mode),
-    "The record": (record.status, record.log, record.why, record.stats),
-    "For editors and agents": (lsp, hook),
-}.items():
-    for command in commands:
-        app.command(rich_help_panel=panel)(command)
+    raise typer.Exit(hook.main(agent))
 
 
-def run(arguments: list[str]) -> NoReturn:
+# By their headings in `house help`.
+_COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "Setting up": {
+        "demo": demo.demo,
+        "init": init.init,
+        "doctor": doctor.doctor,
+        "completion": print_completion,
+        "gc": cleanup.collect_garbage,
+        "uninstall": cleanup.uninstall,
+        "help": print_help,
+    },
+    "Agents": {"run": run.run, "stop": run.stop},
+    "Questions": {
+        "pending": questions.list_pending,
+        "show": questions.show,
+        "approve": questions.approve,
+        "deny": questions.deny,
+        "answer": questions.reply,
+    },
+    "Review": {
+        "diff": review.diff,
+        "review": walk.review,
+        "keep": review.keep_changes,
+        "undo": review.undo_changes,
+        "redo": review.redo,
+        "comment": review.comment,
+    },
+    "How often you are asked": {
+        "mode": asking.mode,
+        "pause": asking.pause,
+        "resume": asking.resume,
+        "grants": grants.list_grants,
+        "revoke": grants.revoke,
+    },
+    "The record": {
+        "status": reports.status,
+        "log": reports.log,
+        "why": reports.explain_file,
+        "stats": reports.print_stats,
+    },
+    "For editors and agents": {"lsp": serve_lsp, "hook": answer_hook},
+}
+for _heading, _commands in _COMMANDS.items():
+    for _name, _function in _commands.items():
+        app.command(_name, cls=Command, rich_help_panel=_heading)(_function)
+
+
+def main(arguments: list[str]) -> NoReturn:
+    """Run one command, and exit with its status."""
     streams.write_any_text()
+    completion_init()
+    arguments = _command_first(arguments)
     try:
-        sys.exit(app(_command_first(arguments), prog_name="house", standalone_mode=False) or 0)
+        sys.exit(app(arguments, prog_name="house", standalone_mode=False) or 0)
     except (KeyboardInterrupt, typer.Abort):
         _fail(arguments, "interrupted.", 130)
     except typer.TyperException as error:
-        _fail(arguments, f"{error.format_message()} See `house --help`.", 2)
+        _fail(arguments, f"{error.format_message()} See `{_help_command(arguments)}`.", 2)
     except BrokenPipeError:  # as after `house diff | head`
         os._exit(0)
     except ConflictError as error:
@@ -92,15 +144,21 @@ def run(arguments: list[str]) -> NoReturn:
 
 
 def _command_first(arguments: list[str]) -> list[str]:
-    """`--root` and `--json` may stand before the command too."""
+    """Move `--root` and `--json` behind the command, since they may stand before it too."""
     count = 0
     while count < len(arguments) and arguments[count].startswith(("--root", "--json")):
         count += 2 if arguments[count] == "--root" else 1
     return [*arguments[count : count + 1], *arguments[:count], *arguments[count + 1 :]]
 
 
-def _fail(arguments: list[str], said: str, status: int, **more: object) -> NoReturn:
+def _help_command(arguments: list[str]) -> str:
+    name = arguments[0] if arguments else ""
+    is_known = name != "help" and any(name in commands for commands in _COMMANDS.values())
+    return f"house help {name}" if is_known else "house help"
+
+
+def _fail(arguments: list[str], message: str, status: int, /, **more_json: object) -> NoReturn:
     if "--json" in arguments:
-        emit({"error": said, **more})
-    err.print(styled(("house: ", "red"), one_line(said)), soft_wrap=True)
+        emit({"error": message, **more_json})
+    print_error(message)
     sys.exit(status)

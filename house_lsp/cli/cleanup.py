@@ -9,10 +9,11 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from house_lsp.cli.context import Json, Root, confirmed, emit, err, open_house, out, say, styled, workspace
+from house_lsp.agents.outside.flow import conversations
+from house_lsp.agents.outside.setup import installs
+from house_lsp.cli.context import Json, Root, confirmed, emit, err, open_house, out, print_error, say, styled, workspace
 from house_lsp.errors import HouseError, UsageError, describe
-from house_lsp.gate.upkeep import all_workspaces
-from house_lsp.gate.upkeep import gc as upkeep
+from house_lsp.gate.upkeep import all_workspaces, gc
 from house_lsp.gate.upkeep.all_workspaces import StoredWorkspace
 from house_lsp.platform import streams
 from house_lsp.rules.config.agents import AGENTS
@@ -26,11 +27,11 @@ _LAST_STEPS = (
 
 
 class _Failures(list[str]):
-    """One file that can't be changed doesn't stop the rest."""
+    """The messages of the steps that failed. One file that can't be changed doesn't stop the rest."""
 
     def note(self, error: Exception) -> None:
-        if (said := describe(error)) not in self:
-            self.append(said)
+        if (message := describe(error)) not in self:
+            self.append(message)
 
     def attempt(self, step: Callable[[], object]) -> bool:
         try:
@@ -40,34 +41,38 @@ class _Failures(list[str]):
             return False
         return True
 
-    def end(self) -> None:
-        for said in self:
-            err.print(styled(("house: ", "red"), one_line(said)), soft_wrap=True)
+    def report_and_exit(self) -> None:
+        for message in self:
+            print_error(message)
         raise typer.Exit(1 if self else 0)
 
 
-def gc(
+def collect_garbage(
     days: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Keep what undoing this many days needs.")
-    ] = upkeep.KEEP_DAYS,
+        int,
+        typer.Option(min=0, metavar="N", help=f"Keep what is needed to undo the last N days, and not {gc.KEEP_DAYS}."),
+    ] = gc.KEEP_DAYS,
     root: Root = None,
     as_json: Json = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Drop the records of workspaces that are gone, unasked.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Drop the records of workspaces that are gone without asking.")
+    ] = False,
 ) -> None:
-    """Drop old file contents, and offer to drop the records of workspaces that are gone."""
-
+    """Drop old copies of files, and offer to drop the records of workspaces that are gone."""
     with open_house(root) as house:
-        collected = upkeep.collect_garbage(house, days)
-    gone, failures = {one: one.size() for one in all_workspaces.workspaces() if one.is_gone}, _Failures()
+        collected = gc.collect_garbage(house, days)
+    gone = {record: record.size() for record in all_workspaces.workspaces() if record.is_gone}
+    failures = _Failures()
     if not as_json:
-        say(f"Dropped {counted(collected.dropped, 'content')} ({_mb(collected.bytes)}), and kept {collected.kept}.")
-        yes = bool(gone) and _offer(gone, yes)
-    dropped = [one for one in gone if yes and failures.attempt(partial(all_workspaces.drop, one))]
+        count = counted(collected.dropped, "stored file")
+        say(f"Dropped {count} ({_megabytes(collected.bytes)}), and kept {collected.kept}.")
+        yes = bool(gone) and _offer_to_drop(gone, yes)
+    dropped = [record for record in gone if yes and failures.attempt(partial(all_workspaces.drop, record))]
     if as_json:
         emit(collected._asdict() | ({"gone": _states_as_json(gone, dropped)} if gone else {}))
     elif dropped:
-        say(f"Dropped {counted(len(dropped), 'record')} ({_mb(sum(gone[one] for one in dropped))}).")
-    failures.end()
+        say(f"Dropped {counted(len(dropped), 'record')} ({_megabytes(sum(gone[record] for record in dropped))}).")
+    failures.report_and_exit()
 
 
 def uninstall(
@@ -76,34 +81,36 @@ def uninstall(
     root: Root = None,
     as_json: Json = False,
 ) -> None:
-    """Take the house's hooks out of all your projects and user settings. Run it before you remove the program."""
-    from house_lsp.agents.outside.flow import conversations
-    from house_lsp.agents.outside.setup import installs
+    """Take the house's hooks out of all your projects and user settings.
 
-    console, failures, here = err if as_json else out, _Failures(), workspace(root)
+    Run it before you remove the program.
+    """
+    console = err if as_json else out
+    failures = _Failures()
     records = all_workspaces.workspaces()
-    places = [here, *(one.root for one in records if one.root and os.path.isdir(one.root)), None]
+    # None stands for the user's own settings.
+    places = [workspace(root), *(record.root for record in records if record.root and os.path.isdir(record.root)), None]
     files = {file.path: file for place in places for file in installs.hook_files(place, failures.note)}
-    states = {one: one.size() for one in records} if state else {}
+    states = {record: record.size() for record in records} if state else {}
     if files:
         console.print("The house's hooks will be removed from these files. All else in them stays.")
-        _list(console, [f"{path} ({AGENTS[file.dialect.NAME].title})" for path, file in files.items()])
+        _print_indented(console, [f"{path} ({AGENTS[file.dialect.NAME].title})" for path, file in files.items()])
     if states:
         console.print("These records and their copies of files will be deleted. Nothing in them can be undone then.")
-        _list(console, [_record_in_words(one, size) for one, size in states.items()])
+        _print_indented(console, [_record_in_words(record, size) for record, size in states.items()])
     if (files or states) and not yes:
         _ask_to_go_on(console)
 
     removed = [path for path, file in files.items() if failures.attempt(partial(installs.remove_hooks, file))]
     all_workspaces.stop_residents(records)
     # A record is how the house finds a workspace again, so it stays for as long as hooks may be left there.
-    clear = [one for one in states if not one.root or not installs.may_have_hooks(one.root)]
-    dropped = [one for one in clear if failures.attempt(partial(all_workspaces.drop, one))]
+    unhooked = [record for record in states if not record.root or not installs.may_have_hooks(record.root)]
+    dropped = [record for record in unhooked if failures.attempt(partial(all_workspaces.drop, record))]
     if state and not failures:
         conversations.forget_all()
         with suppress(OSError):
             os.rmdir(state_home())
-    unknown = sum(one.root is None for one in records)
+    unknown = sum(record.root is None for record in records)
     if as_json:
         hooks = [{"agent": file.dialect.NAME, "path": path, "removed": path in removed} for path, file in files.items()]
         emit({"hooks": hooks, "states": _states_as_json(states, dropped), "unknown": unknown, "problems": failures})
@@ -111,12 +118,12 @@ def uninstall(
         say(f"Removed the hooks from {counted(len(removed), 'file')}." if files else "There are no hooks to remove.")
         _say_what_is_left(len(dropped), 0 if state else len(records), unknown)
         say("Mend what follows, and run this again." if failures else _LAST_STEPS)
-    failures.end()
+    failures.report_and_exit()
 
 
-def _offer(gone: dict[StoredWorkspace, int], yes: bool) -> bool:
+def _offer_to_drop(gone: dict[StoredWorkspace, int], yes: bool) -> bool:
     say("These workspaces are gone, or on a disk that isn't connected. Their records hold copies of their files.")
-    _list(out, [_record_in_words(one, size) for one, size in gone.items()])
+    _print_indented(out, [_record_in_words(record, size) for record, size in gone.items()])
     if not yes and not streams.is_terminal_input():
         say("To drop these records: ", ("house gc --yes", "bold"))
         return False
@@ -138,26 +145,26 @@ def _say_what_is_left(dropped: int, kept: int, unknown: int) -> None:
         say(f"The records stay in {one_line(state_home())}. `house uninstall --state` deletes them.")
     if unknown:
         say(
-            f"An earlier version didn't note the folder of {counted(unknown, 'workspace')}. If you set up hooks in a "
-            "project that wasn't listed, run `house init --remove` there."
+            f"The folder of {counted(unknown, 'workspace')} isn't known. If you set up hooks in a project that wasn't "
+            "listed, run `house init --remove` there."
         )
 
 
-def _record_in_words(one: StoredWorkspace, size: int) -> str:
-    waiting = (
-        f", with {counted(count, 'changed file')} that you haven't reviewed" if (count := one.unreviewed()) else ""
-    )
-    return f"{one.root or f'an unknown workspace, in {one.state}'} ({_mb(size)}){waiting}"
+def _record_in_words(record: StoredWorkspace, size: int) -> str:
+    where = record.root or f"an unknown workspace, in {record.state}"
+    if count := record.unreviewed():
+        return f"{where} ({_megabytes(size)}), with {counted(count, 'changed file')} that you haven't reviewed"
+    return f"{where} ({_megabytes(size)})"
 
 
 def _states_as_json(sizes: dict[StoredWorkspace, int], dropped: list[StoredWorkspace]) -> list[dict[str, object]]:
-    return [one._asdict() | {"bytes": size, "dropped": one in dropped} for one, size in sizes.items()]
+    return [record._asdict() | {"bytes": size, "dropped": record in dropped} for record, size in sizes.items()]
 
 
-def _list(console: Console, lines: list[str]) -> None:
+def _print_indented(console: Console, lines: list[str]) -> None:
     for line in lines:
         console.print(styled(f"  {one_line(line)}"), soft_wrap=True)
 
 
-def _mb(size: int) -> str:
+def _megabytes(size: int) -> str:
     return f"{size / 1e6:,.1f} MB"

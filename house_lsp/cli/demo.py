@@ -64,8 +64,8 @@ run = ['{python}', "-B", "-c", "from shop.cart import checkout; assert checkout(
 }
 
 
-class _Paced(Script):
-    """Slow enough for a person to follow."""
+class _PacedScript(Script):
+    """A stand-in for the model that is slow enough for a person to follow."""
 
     pause = 0.0
 
@@ -89,8 +89,9 @@ def demo(
         with house:
             result = _play(console, house, wait)
     finally:
-        for folder in () if wait else (house.root, house.state):
-            shutil.rmtree(folder, ignore_errors=True)
+        if not wait:
+            shutil.rmtree(house.root, ignore_errors=True)
+            shutil.rmtree(house.state, ignore_errors=True)
     if wait:
         console.print(
             styled("\nThe workspace stays, for `house review`, `house why` and `house log`: ", (house.root, "bold"))
@@ -106,48 +107,48 @@ def demo(
 def _play(console: Console, house: House, wait: bool) -> Result:
     from house_lsp.agents.builtin.agent import BuiltInAgent  # or every command would import pydantic
 
-    console.print("A stand-in plays the model. The gate, the ledger and the files are real.\n")
+    console.print("A stand-in plays the model. The gate, the record and the files are real.\n")
     if wait:
         console.print(
             styled("Open ", (house.root, "bold"), " in an editor with the house plugin, and look at shop/tax.py.\n")
         )
     console.print(row(console, "you", _REQUEST))
     with as_file(files("house_lsp.cli") / "demo.json") as path:
-        model = _Paced(str(path))
+        model = _PacedScript(str(path))
     model.pause = 0.35 if console.is_terminal else 0
     invocation = Invocation(
         house, BuiltInAgent(house, model, None, Shell(house, False, print)), Start(_REQUEST, wait=True)
     )
     if not wait:
-        threading.Thread(target=_say_yes, args=(house.root, 5 * model.pause), daemon=True).start()
+        threading.Thread(target=_approve_first_question, args=(house.root, 5 * model.pause), daemon=True).start()
     with following(console, house, lambda: invocation.session, wait):
         result = invocation.run()
     if result.end.answer:
         console.print(row(console, "agent", result.end.answer))
     print_ending(console, house, result)
-    _review(console, house, 5 * model.pause, acts=not wait)
+    _show_review(console, house, 5 * model.pause, keeps_and_undoes=not wait)
     return result
 
 
-def _review(console: Console, house: House, pause: float, acts: bool) -> None:
-    """The agent also reworded a message that nobody asked it to touch. That hunk goes, and the feature stays."""
+def _show_review(console: Console, house: House, pause: float, keeps_and_undoes: bool) -> None:
+    """Show the diff. The agent also reworded a message that nobody asked it to touch, and that hunk is undone."""
 
-    def typed(command: str) -> None:
+    def show_typed(command: str) -> None:
         time.sleep(pause)
         console.print(styled("\n$ ", (f"house {command}", "bold")))
 
-    typed("diff")
+    show_typed("diff")
     files = unreviewed.files(house)
     console.print(Text("\n").join(line for file in files for line in diffing.file_lines(file)), soft_wrap=True)
-    if acts:
+    if keeps_and_undoes:
         *_, wanted, unwanted = next(file.hunks for file in files if file.path == "shop/cart.py")
-        typed(f"undo --hunk {unwanted.id}")
+        show_typed(f"undo --hunk {unwanted.id}")
         console.print(row(console, "undone", undo.undo_selection(house, Selection(hunks=[unwanted.id]), _BY).message))
-        typed(f"keep --hunk {wanted.id}")
+        show_typed(f"keep --hunk {wanted.id}")
         console.print(row(console, "kept", keep.keep(house, Selection(hunks=[wanted.id]), _BY).message))
 
 
-def _say_yes(root: str, pause: float) -> None:
+def _approve_first_question(root: str, pause: float) -> None:
     with House(root) as house:
         while not (waiting := queries.open_questions(house)):
             time.sleep(0.02)

@@ -19,28 +19,36 @@ from house_lsp.rules.text import counted, one_line
 
 _STYLES = {"+": "green", "-": "red", " ": ""}
 _MOST_MARKED_CHARACTERS = 2000
+_NOT_FOUND = 127  # a shell's status when there is no such program
 
 
 def file_lines(file: ChangedFile, only: ChangedHunk | None = None) -> Iterator[Text]:
+    """A file's heading, its flags and its hunks, or `only` one of them."""
     yield heading(file)
-    yield from (styled((f"! It {one_line(flag.words)}", "yellow"), (f" ({flag.name})", "dim")) for flag in file.flags)
+    for flag in file.flags:
+        yield styled((f"! It {one_line(flag.words)}", "yellow"), (f" ({flag.name})", "dim"))
     shown = sections(file, only)
-    ids = {hunk.id for section in shown for hunk in section.hunks}
-    yield from (_about("@@", [hunk]) for hunk in ([only] if only else file.hunks) if hunk.id not in ids)
+    with_lines = {hunk.id for section in shown for hunk in section.hunks}
+    for hunk in [only] if only else file.hunks:
+        if hunk.id not in with_lines:
+            yield _hunk_heading("@@", [hunk])
     for section in shown:
-        yield _about(section.heading, section.hunks)
-        yield from _body(section)
+        yield _hunk_heading(section.heading, section.hunks)
+        yield from _section_lines(section)
 
 
 def heading(file: ChangedFile) -> Text:
-    return styled((one_line(file.path), "bold"), "  ", *_size(file), (f"  {_what(file)}", "dim"))
+    return styled((one_line(file.path), "bold"), "  ", *_size(file), (f"  {_remarks(file)}", "dim"))
 
 
 def stat_lines(files: Sequence[ChangedFile]) -> Iterator[Text]:
+    """One line for each file, for `house diff --stat`."""
     width = min(60, max(len(one_line(file.path)) for file in files))
     for file in files:
         flags = "".join(f"  {flag.name}" for flag in file.flags)
-        yield styled(f"{one_line(file.path):{width}}  ", *_size(file), (f"  {_what(file)}", "dim"), (flags, "yellow"))
+        yield styled(
+            f"{one_line(file.path):{width}}  ", *_size(file), (f"  {_remarks(file)}", "dim"), (flags, "yellow")
+        )
 
 
 def total(files: Sequence[ChangedFile]) -> str:
@@ -50,7 +58,7 @@ def total(files: Sequence[ChangedFile]) -> str:
 
 
 def page(console: Console, lines: Sequence[Text]) -> None:
-    """Through the person's pager, if the lines are more than a screen holds."""
+    """Print lines, through the person's pager if they are more than a screen holds."""
     with console.capture() as captured:
         console.print(Text("\n").join(lines), soft_wrap=True)
     pager = os.environ.get("PAGER", shells.usual_pager())
@@ -58,7 +66,7 @@ def page(console: Console, lines: Sequence[Text]) -> None:
         environment = {"LESS": "FRX"} | dict(os.environ)
         with suppress(KeyboardInterrupt):
             data = captured.get().encode(console.encoding, "backslashreplace")
-            if subprocess.run(pager, shell=True, input=data, env=environment).returncode == 127:
+            if subprocess.run(pager, shell=True, input=data, env=environment).returncode == _NOT_FOUND:
                 console.file.write(captured.get())
     else:
         console.file.write(captured.get())
@@ -69,28 +77,33 @@ def _size(file: ChangedFile) -> list[tuple[str, str]]:
     return [(f"+{added}", "green"), (f" −{removed}", "red")]
 
 
-def _what(file: ChangedFile) -> str:
+def _remarks(file: ChangedFile) -> str:
     status = {"added": "new file", "deleted": "deleted"}.get(file.status, "")
     return one_line(", ".join(filter(None, (status, file.note, "not named" if file.is_unnamed else ""))))
 
 
-def _about(heading: str, hunks: Sequence[ChangedHunk]) -> Text:
+def _hunk_heading(heading: str, hunks: Sequence[ChangedHunk]) -> Text:
     whose = ", ".join(dict.fromkeys(f"prompt {hunk.prompt} of {hunk.session}" for hunk in hunks))
     return styled((f"{heading} ", "cyan"), (" ".join(hunk.id for hunk in hunks), "bold"), (f"  {whose}", "dim"))
 
 
-def _body(section: DiffSection) -> Iterator[Text]:
+def _section_lines(section: DiffSection) -> Iterator[Text]:
+    """A section's lines in colour. Removed lines are held back, to be compared with those that replace them."""
     removed: list[Text] = []
     for sign, run in groupby(section.lines, key=lambda line: line[0]):
         lines = list(run)
         texts = [Text(one_line(line.rstrip("\r\n")), _STYLES[sign]) for line in lines]
-        for old, new in zip(removed, texts, strict=False) if sign == "+" else ():
-            _mark_words(old, new)
+        if sign == "+":
+            for old, new in zip(removed, texts, strict=False):
+                _mark_words(old, new)
         if sign != " " and not lines[-1].endswith(("\n", "\r")):
             texts[-1].append("  (no newline at the end)", "dim")
         yield from removed
-        removed = texts if sign == "-" else []
-        yield from () if sign == "-" else texts
+        if sign == "-":
+            removed = texts
+        else:
+            removed = []
+            yield from texts
     yield from removed
 
 
@@ -103,6 +116,6 @@ def _mark_words(old: Text, new: Text) -> None:
     if 2 * sum(len("".join(hunk.removed)) for hunk in changed) > len(old):
         return
     for old_at, removed, new_at, added in changed:
-        for line, before, some in ((old, words[0][:old_at], removed), (new, words[1][:new_at], added)):
+        for line, before, differing in ((old, words[0][:old_at], removed), (new, words[1][:new_at], added)):
             start = 1 + len("".join(before))
-            line.stylize("reverse", start, start + len("".join(some)))
+            line.stylize("reverse", start, start + len("".join(differing)))

@@ -7,7 +7,7 @@ import typer
 from house_lsp.cli.context import BY, Json, Root, emit, given_path, open_house, out, say
 from house_lsp.cli.printing import table, when
 from house_lsp.errors import UsageError
-from house_lsp.gate.trust import grants as granting
+from house_lsp.gate.trust import grants
 from house_lsp.rules.text import counted, listed, one_line
 
 _COVERS = {
@@ -18,18 +18,18 @@ _COVERS = {
 }
 
 
-def grants(root: Root = None, as_json: Json = False) -> None:
-    """List every yes and every memory that lets an agent edit unasked."""
+def list_grants(root: Root = None, as_json: Json = False) -> None:
+    """List what your earlier answers still let agents edit without a question."""
     with open_house(root) as house:
-        found = granting.grants(house)
+        in_force = grants.grants(house)
     if as_json:
-        emit([grant._asdict() for grant in found])
-    elif found:
-        rows = [(when(grant.at), grant.session, _COVERS[grant.scope], grant.path) for grant in found]
+        emit([grant._asdict() for grant in in_force])
+    elif in_force:
+        rows = [(when(grant.at), grant.session, _COVERS[grant.scope], grant.path) for grant in in_force]
         table(out, ("since", "session", "covers", "path"), rows)
         say(("End one with ", "dim"), "house revoke PATH")
     else:
-        say("No yes and no memory is in force.")
+        say("No earlier answer lets an agent edit without a question.")
 
 
 def revoke(
@@ -38,14 +38,18 @@ def revoke(
     root: Root = None,
     as_json: Json = False,
 ) -> None:
-    """End the grants for a file, so that you are asked about it again."""
+    """End what your earlier answers allow for a file."""
     if bool(path) == everything:
         raise UsageError("give a path or --all, and not both. `house grants` lists the paths.")
     with open_house(root) as house:
-        ended = granting.revoke(house, given_path(house, path) if path else None, BY)
+        ended = grants.revoke(house, given_path(house, path) if path else None, BY)
     paths = sorted({grant.path for grant in ended})
-    message = f"Ended {counted(len(ended), 'grant')}{f': {listed(paths)}' if paths else ''}."
-    message = f"No earlier yes covers {path} any more." if path and not ended else message
+    if ended:
+        message = f"Ended {counted(len(ended), 'grant')}: {listed(paths)}."
+    elif path:
+        message = f"No earlier yes covers {path} any more."
+    else:
+        message = "There was no grant to end."
     if as_json:
         emit({"paths": paths, "message": message})
     else:

@@ -13,7 +13,6 @@ from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.platform import streams
 from house_lsp.rules.config.agents import AGENTS
-from house_lsp.rules.config.parse import with_trust
 from house_lsp.rules.config.policy import CONFIG, TRUSTS, Policy
 from house_lsp.rules.states import Trust
 from house_lsp.rules.text import listed, one_line
@@ -22,24 +21,24 @@ from house_lsp.workspace.paths import config_folder, main_root
 _TEMPLATE = """\
 # The gate of house-lsp. Every key is optional.
 
-# [agent]
-# mode = "auto"               # "ask" asks about every change; "review" lets edits through, to look at afterwards
+[agent]
+mode = "auto"                 # "ask" asks about every change; "review" lets edits through, to look at afterwards
 # continuations = 1           # how often `house run` goes on by itself after a pause
 # invocationSteps = 60        # the steps in all that going on may reach
 
-# [gate]
-# trust = "file"              # "task" asks far less, and leaves the rest for `house diff`
-# allow = ["docs/**"]         # gitignore patterns: changes here land unasked, but deletions don't
+[gate]
+trust = "file"                # "task" asks far less, and leaves the rest for `house diff`
+# allow = ["docs/**"]         # gitignore patterns: edits here go through without a question
 # protect = ["migrations/**"] # always asked about, like this file, .git/ and .env
-# skipPrompt = true           # false: an outside agent still shows its own prompt for what the gate allows
-# overwrite = "ask"           # "allow" lets a whole body land on an existing file unasked
+# skipPrompt = true           # false: your agent still shows its own prompt for what the gate allows
+# overwrite = "ask"           # "allow" lets an agent replace a whole file without a question
 
 # A check runs on a change before anyone is asked about it.
 # [[check]]
 # paths = ["*.py"]
 # run = ["ruff", "check", "{file}"]
 
-# A capability runs once when an agent answers, if the session changed its paths.
+# This check runs once when an agent answers, if the session changed its paths.
 # [[capability]]
 # name = "billing"
 # paths = ["billing/**"]
@@ -74,52 +73,71 @@ def init(
         bool, typer.Option("--global", help="Gate all your projects, by the agents' user settings.")
     ] = False,
 ) -> None:
-    """Write a commented house.toml, and put an outside agent behind the gate."""
+    """Put an agent behind the gate, and write a commented house.toml."""
     chosen = [dialect_of(name) for name in dict.fromkeys(agent or (AGENTS if remove else ()))]
     if trust is not None and (trust not in TRUSTS or remove):
         raise UsageError("--trust is file or task, and doesn't go with --remove.")
-    asks = streams.is_terminal_input() and not as_json
+    may_ask = streams.is_terminal_input() and not as_json
     if for_user:
         if root or trust or only_worktrees:
             raise UsageError("--global touches no project, so it goes with none of --root, --trust and --worktrees.")
-        _init_user(chosen or _found(asks), remove, as_json)
-        return
-    here = workspace(root)
-    main = main_root(here) or here
-    if only_worktrees:
+        _init_for_user(chosen or _agents_on_machine(may_ask), remove, as_json)
+    elif only_worktrees:
         if agent or remove or trust:
             raise UsageError("--worktrees goes with none of --agent, --remove and --trust.")
-        _extend(main, as_json)
-        return
+        _extend_to_worktrees(_main_checkout(workspace(root)), as_json)
+    elif remove:
+        _remove_from_project(_main_checkout(workspace(root)), chosen, as_json)
+    else:
+        _init_project(workspace(root), chosen, trust, may_ask, as_json)
+
+
+def _main_checkout(root: str) -> str:
+    """Where a project's hooks belong, even if the person is in one of its worktrees."""
+    return main_root(root) or root
+
+
+def _init_project(here: str, chosen: list[Dialect], trust: Trust | None, may_ask: bool, as_json: bool) -> None:
+    main = _main_checkout(here)
     with House(config_folder(here) or main) as house:
-        if not remove:
-            house.policy()
-        if asks and not chosen:
-            chosen = _offer([one for one in dialects() if health.is_on_machine(one) and not health.is_gated(main, one)])
-        files = _readable(chosen, main, remove)
-        written = not remove and _configure(house, trust, asks)
-        policy = None if remove else house.policy()
-        done = _change(files, remove)
+        house.policy()  # a broken house.toml stops this before anything is written
+        if may_ask and not chosen:
+            on_machine = filter(health.is_on_machine, dialects())
+            chosen = _offer([dialect for dialect in on_machine if not health.is_gated(main, dialect)])
+        files = _checked_hook_files(chosen, main, remove=False)
+        written = _write_config(house, trust, may_ask)
+        policy = house.policy()
+    done = _add_or_remove_hooks(files, remove=False)
     worktrees.extend(main, chosen)
     if as_json:
-        emit({"root": main, "configWritten": written, "hooks": _as_json(done, remove)})
-    elif policy is None:
-        _say_removed(done)
-        if left := [AGENTS[one.NAME].title for one in chosen if health.is_gated(main, one)]:
-            say(f"The hooks for all your projects still gate {listed(left)}. `house init --global --remove` ends that.")
+        emit({"root": main, "configWritten": written, "hooks": _as_json(done, remove=False)})
+        return
+    say("Wrote " if written else "Kept ", (one_line(os.path.join(house.root, CONFIG)), "bold"), ".")
+    _say_added(done)
+    if chosen and (finding := worktrees.finding(main)):
+        say(finding[1])
+    _say_what_goes_through(policy)
+    if chosen:
+        say("\n", "\n".join(dialect.NEXT for dialect in chosen))
+    elif gated := health.gated(main):
+        say(f"\nBehind the gate: {listed(gated)}. To put another agent behind the gate: {_NAME_ONE}")
     else:
-        say("Wrote " if written else "Kept ", (one_line(os.path.join(house.root, CONFIG)), "bold"), ".")
-        _say_added(done)
-        if chosen and (found := worktrees.finding(main)):
-            say(found[1])
-        _say_what_lands(policy)
-        gated = f"Behind the gate: {listed(titles)}. " if (titles := health.gated(main)) else ""
-        others = f"{gated}To put {'another' if gated else 'your'} agent behind the gate: {_NAME_ONE}"
-        say("\n", "\n".join(dialect.NEXT for dialect in chosen) or others)
+        say(f"\nTo put your agent behind the gate: {_NAME_ONE}")
 
 
-def _init_user(chosen: list[Dialect], remove: bool, as_json: bool) -> None:
-    done = _change(_readable(chosen, None, remove), remove)
+def _remove_from_project(main: str, chosen: list[Dialect], as_json: bool) -> None:
+    done = _add_or_remove_hooks(_checked_hook_files(chosen, main, remove=True), remove=True)
+    worktrees.extend(main, chosen)
+    if as_json:
+        emit({"root": main, "configWritten": False, "hooks": _as_json(done, remove=True)})
+        return
+    _say_removed(done)
+    if left := [AGENTS[dialect.NAME].title for dialect in chosen if health.is_gated(main, dialect)]:
+        say(f"The hooks for all your projects still gate {listed(left)}. `house init --global --remove` ends that.")
+
+
+def _init_for_user(chosen: list[Dialect], remove: bool, as_json: bool) -> None:
+    done = _add_or_remove_hooks(_checked_hook_files(chosen, None, remove), remove)
     if as_json:
         emit({"root": None, "configWritten": False, "hooks": _as_json(done, remove)})
     elif remove:
@@ -129,22 +147,24 @@ def _init_user(chosen: list[Dialect], remove: bool, as_json: bool) -> None:
     else:
         _say_added(done)
         say("They gate each git repository of yours, and each folder with a house.toml, which `house init` writes.")
-        _say_what_lands(Policy())
+        _say_what_goes_through(Policy())
         say("\nIn a project:\n", "\n".join(dialect.NEXT for dialect in chosen))
 
 
-def _found(asks: bool) -> list[Dialect]:
+def _agents_on_machine(may_ask: bool) -> list[Dialect]:
     if not (found := list(filter(health.is_on_machine, dialects()))):
         raise UsageError(f"no agent was found on this machine. Name one with --agent: {', '.join(AGENTS)}.")
-    return _offer(found) if asks else found
+    return _offer(found) if may_ask else found
 
 
 def _offer(found: list[Dialect]) -> list[Dialect]:
-    return [one for one in found if confirmed(f"Found {AGENTS[one.NAME].title}. Put it behind the gate?", usual=True)]
+    """Those of the agents that the person wants behind the gate."""
+    question = "Found {}. Put it behind the gate?"
+    return [dialect for dialect in found if confirmed(question.format(AGENTS[dialect.NAME].title), usual=True)]
 
 
-def _readable(chosen: list[Dialect], root: str | None, remove: bool) -> list[HookFile]:
-    """Nothing is written until every file is known to be readable."""
+def _checked_hook_files(chosen: list[Dialect], root: str | None, remove: bool) -> list[HookFile]:
+    """The agents' settings files. Each is checked here, so that none is written unless all can be."""
     files = [HookFile.of(dialect, root) for dialect in chosen]
     for file in files:
         if remove:
@@ -154,7 +174,8 @@ def _readable(chosen: list[Dialect], root: str | None, remove: bool) -> list[Hoo
     return files
 
 
-def _change(files: list[HookFile], remove: bool) -> dict[HookFile, bool]:
+def _add_or_remove_hooks(files: list[HookFile], remove: bool) -> dict[HookFile, bool]:
+    """Returns whether each file was changed."""
     return {file: file.remove() if remove else file.install(settings.own_program()) for file in files}
 
 
@@ -177,16 +198,17 @@ def _say_removed(done: dict[HookFile, bool]) -> None:
     say("\n".join(removed) or "There were no hooks of the house to remove.")
 
 
-def _extend(main: str, as_json: bool) -> None:
+def _extend_to_worktrees(main: str, as_json: bool) -> None:
     worktrees.extend(main, [dialect for dialect in dialects() if HookFile.of(dialect, main).program()])
-    _, said = worktrees.finding(main) or ("", "There are no hooks to extend. Run `house init --agent NAME` first.")
     if as_json:
         emit({"root": main, "configWritten": False, "hooks": []})
+    elif finding := worktrees.finding(main):
+        say(finding[1])
     else:
-        say(said)
+        say("There are no hooks to extend. Run `house init --agent NAME` first.")
 
 
-def _configure(house: House, trust: Trust | None, asks: bool) -> bool:
+def _write_config(house: House, trust: Trust | None, may_ask: bool) -> bool:
     """Write house.toml if it is missing or its trust is to change, and say whether that was so."""
     path = os.path.realpath(house.disk.absolute(CONFIG))
     if os.path.lexists(house.disk.absolute(CONFIG)):
@@ -196,33 +218,37 @@ def _configure(house: House, trust: Trust | None, asks: bool) -> bool:
             data = file.read()
     else:
         data = _TEMPLATE.encode()
-        if asks and trust is None:
+        if may_ask and trust is None:
             err.print(_RECOMMENDATION)
             trust = "task" if confirmed("Trust agents by task? This is recommended.", usual=True) else "file"
-    settings.write(path, with_trust(data, trust) if trust else data)
+    if trust:
+        from house_lsp.rules.config.edit import with_setting  # no other command needs tomlkit
+
+        data = with_setting(data, "gate", "trust", trust)
+    settings.write(path, data)
     return True
 
 
-def _say_what_lands(policy: Policy) -> None:
+def _say_what_goes_through(policy: Policy) -> None:
     if policy.mode == "ask":
-        say('\nNothing lands unasked, because house.toml sets agent.mode = "ask".')
+        say('\nYou are asked about every change, because house.toml sets agent.mode = "ask".')
         return
     if policy.mode == "review":
-        say('\nEdits land unasked and wait in `house diff`, because house.toml sets agent.mode = "review".')
+        say('\nEdits go through and wait in `house diff`, because house.toml sets agent.mode = "review".')
         return
-    say("\n", ("These now land unasked:", "bold"))
+    say("\n", ("These now go through without a question:", "bold"))
     for line in (
         "new files, and the session's later edits to them",
         "changes to files that your prompt names, or that you said yes to in the session",
         *(_BY_TASK if policy.trust == "task" else ()),
         *([f"changes to {one_line(listed(list(policy.allow)))}"] if policy.allow else ()),
-        *(["a whole new body for any file"] if policy.overwrite == "allow" else ()),
+        *(["a whole new text for any file"] if policy.overwrite == "allow" else ()),
     ):
         say(f"  - {line}")
     say("Every other edit is asked about.")
     if policy.trust == "task":
         say("So is a change that removes or skips a test, empties a file or adds a secret.")
     say("What a shell command changes is shown afterwards, to keep or revert.")
-    say("`house diff` shows all that landed unasked.")
+    say("`house diff` shows all that went through.")
     if not policy.skip_prompt:
         say("The agent still shows its own prompt, because house.toml sets gate.skipPrompt = false.")

@@ -12,14 +12,13 @@ from rich.text import Text
 
 from house_lsp.cli import prompt
 from house_lsp.cli.context import styled
-from house_lsp.cli.printing import how_to_answer, print_question, row
-from house_lsp.cli.record import progress
+from house_lsp.cli.printing import how_to_answer, print_question, progress, row
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import activity
 from house_lsp.ledger.mark_kinds import Activity
-from house_lsp.ledger.records import Question
+from house_lsp.ledger.records import Observed, Question
 from house_lsp.legs import feed
 from house_lsp.platform import streams
 from house_lsp.rules.text import clip, one_line
@@ -32,13 +31,13 @@ _THINKING_LINES = 3
 @contextmanager
 def following(console: Console, house: House, session: Callable[[], str], wait: bool) -> Iterator[None]:
     """Print the session's events from now on. If the run waits, answers may be typed on a terminal."""
-    over, after = threading.Event(), feed.position(house)
+    has_ended, after = threading.Event(), feed.position(house)
 
     def follow() -> None:
-        with suppress(HouseError, OSError), House(house.root) as own:  # the run reports its own failures
-            view = _View(console, own, after, wait)
+        with suppress(HouseError, OSError), House(house.root) as own_house:  # the run reports its own failures
+            view = _RunView(console, own_house, after, wait)
             try:
-                while not over.wait(_POLL_SECONDS):
+                while not has_ended.wait(_POLL_SECONDS):
                     view.update(session())
                 view.update(session(), last=True)
             finally:
@@ -49,14 +48,16 @@ def following(console: Console, house: House, session: Callable[[], str], wait: 
     try:
         yield
     finally:
-        over.set()
+        has_ended.set()
         thread.join()
 
 
-class _View:
+class _RunView:
+    """What the terminal shows of a run: its events, the question that it waits on, and a spinner below them."""
+
     def __init__(self, console: Console, house: House, after: int, wait: bool) -> None:
         self._console, self._house, self._feed, self._wait = console, house, feed.Feed(house, after), wait
-        self._typing = wait and streams.is_terminal_input()
+        self._takes_typing = wait and streams.is_terminal_input()
         self._keyboard = streams.Keyboard()
         self._asking: Question | None = None
         self._activity: Activity | None = None
@@ -67,6 +68,7 @@ class _View:
         )
 
     def update(self, session: str, last: bool = False) -> None:
+        """Print what is new. `session` is empty until the run has started one."""
         if not session:
             return
         earlier, self._activity = self._activity, activity.of(self._house, session)
@@ -84,22 +86,22 @@ class _View:
         if self._activity and self._activity != earlier and self._activity.phase == "waiting":
             self._row("waiting", self._activity.text)
         if self._asking and not last:
-            self._take_typed(self._asking)
+            self._take_typed_answer(self._asking)
         elif not last and self._console.is_terminal:
-            self._draw(session)
+            self._draw_spinner(session)
 
-    def _draw(self, session: str) -> None:
+    def _draw_spinner(self, session: str) -> None:
         now = queries.session(self._house, session)
         drawn = progress(now.legs, now.steps, now.steps_cap), self._activity
         if drawn != self._drawn:
             self._drawn = drawn
-            doing, above = self._doing()
+            doing, above = self._describe_activity()
             self._dots.update(text=styled((drawn[0], "cyan"), (f" · {doing}" if doing else "", "dim")))
             self.spinner.update(Group(*above, self._dots))
         if now.legs:
             self.spinner.start()
 
-    def _doing(self) -> tuple[str, list[RenderableType]]:
+    def _describe_activity(self) -> tuple[str, list[RenderableType]]:
         """A word for beside the spinner, and the end of the model's text for above it."""
         if not self._activity:
             return "", []
@@ -109,24 +111,27 @@ class _View:
         if phase == "waiting" or not text.strip():
             return phase, []
         console, thinking = self._console, phase == "thinking"
-        most, width = _THINKING_LINES if thinking else max(console.height - 3, 1), max(console.width - 12, 10)
+        most = _THINKING_LINES if thinking else max(console.height - 3, 1)
+        width = max(console.width - 12, 10)
         lines = styled((text.strip()[-most * width :], "dim" if thinking else "")).wrap(console, width, overflow="fold")
         return phase, [row(console, "" if thinking else "agent", Text("\n").join(list(lines)[-most:]))]
 
     def _ask(self, question: Question) -> None:
         self.spinner.stop()
         print_question(self._console, self._house, question, _MOST_DIFF_LINES)
-        if self._wait and question.kind != "observed" and question.is_open:
+        if self._wait and not isinstance(question.topic, Observed) and question.is_open:
             self._asking = question
-            if self._typing:
+            if self._takes_typing:
                 self._keyboard.discard()  # nothing typed earlier may answer this
-            self._console.print(prompt.choices(self._house, question) if self._typing else how_to_answer(question))
+                self._console.print(prompt.in_one_line(prompt.line_keys(self._house, question)))
+            else:
+                self._console.print(how_to_answer(question))
 
-    def _take_typed(self, question: Question) -> None:
-        if self._typing and (typed := self._keyboard.line()) is not None:
-            self._typing = bool(typed)
+    def _take_typed_answer(self, question: Question) -> None:
+        if self._takes_typing and (typed := self._keyboard.line()) is not None:
+            self._takes_typing = bool(typed)  # it is empty once the input has ended
             try:
-                prompt.take(self._house, question, typed)
+                prompt.answer_with_line(self._house, question, typed)
             except HouseError as error:
                 self._row("error", str(error))
 

@@ -11,39 +11,35 @@ from house_lsp.cli.context import styled
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.gate.trials.diffs import diffs, shown_lines
-from house_lsp.ledger.records import Question
+from house_lsp.ledger.records import Asked, Observed, Question
 from house_lsp.rules.change import Change
 from house_lsp.rules.text import one_line
 
-_LINES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim", " ": ""}
-_LABELS = {
-    "green": (
-        "allow",
-        "landed",
-        "applied",
-        "kept",
-        "passed",
-        "done",
-        "running",
-        "verified",
-        "ok",
-        "approved",
-        "answered",
-    ),
-    "yellow": ("ask", "held", "observed", "asked", "waiting", "paused", "rejected", "stale", "unverified", "note"),
-    "red": ("refuse", "refused", "denied", "failed", "crashed", "error", "problem"),
-    "magenta": ("house", "undone", "reverted"),
-    "bold": ("you", "result"),
+LEGS_AND_STEPS = "A step is one call to the model. A leg is the steps that the agent takes without a pause."
+
+_COLOUR_OF_SIGN = {"+": "green", "-": "red", "@": "cyan", "\\": "dim", " ": ""}
+_LABELS_BY_COLOUR = {
+    "green": "allow applied kept passed done running verified ok approved answered resumed",
+    "yellow": "ask held observed asked waiting paused rejected stale unverified note",
+    "red": "refuse refused denied failed crashed error problem",
+    "magenta": "house undone reverted",
+    "bold": "you result",
 }
+_COLOUR_OF_LABEL = {label: name for name, labels in _LABELS_BY_COLOUR.items() for label in labels.split()}
 
 
 def colour(label: str) -> str:
-    return next((style for style, labels in _LABELS.items() if label in labels), "dim")
+    return _COLOUR_OF_LABEL.get(_for_people(label), "dim")
+
+
+def _for_people(label: str) -> str:
+    """A label may be a state as JSON has it."""
+    return "applied" if label == "landed" else label
 
 
 def row(console: Console, label: str, text: str | Text, before: str = "") -> RenderableType:
     """A label, and text that wraps under itself."""
-    head = styled((before, "dim"), (f"{label:>9} ", colour(label)))
+    head = styled((before, "dim"), (f"{_for_people(label):>9} ", colour(label)))
     body = styled(text) if isinstance(text, str) else text
     if not console.is_terminal:
         return head + " " + body
@@ -55,7 +51,7 @@ def row(console: Console, label: str, text: str | Text, before: str = "") -> Ren
 
 
 def table(console: Console, headings: Sequence[str], rows: Sequence[Sequence[str | Text]]) -> None:
-    """Only the last column wraps."""
+    """Print rows under their headings. Only the last column wraps."""
     grid = Table(box=None, pad_edge=False, header_style="dim")
     for heading in headings:
         grid.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
@@ -69,14 +65,15 @@ def table(console: Console, headings: Sequence[str], rows: Sequence[Sequence[str
 
 
 def print_changes(console: Console, house: House, changes: Sequence[Change], most: int | None = None) -> None:
+    """Print the diff of a held or an observed change, or its first `most` lines."""
     lines = []
     for change, diff in zip(changes, diffs(house, changes), strict=True):
-        note = f"{change.status}{f', {diff.note}' if diff.note else ''}"
-        lineless = "".join(
-            f" (hunk {hunk.id})" for hunk in diff.hunks if not hunk.lines.added and not hunk.lines.removed
-        )
-        lines.append(styled((one_line(change.path), "bold"), (f"  {one_line(note)}{lineless}", "dim")))
-        lines += [Text(sign + text, _LINES[sign]) for sign, text in shown_lines(diff)]
+        note = f"{change.status}, {diff.note}" if diff.note else change.status
+        for hunk in diff.hunks:
+            if not hunk.lines.added and not hunk.lines.removed:  # so it gets no heading of its own
+                note += f" (hunk {hunk.id})"
+        lines.append(styled((one_line(change.path), "bold"), (f"  {one_line(note)}", "dim")))
+        lines += [Text(sign + text, _COLOUR_OF_SIGN[sign]) for sign, text in shown_lines(diff)]
     if most and len(lines) > most:
         lines[most:] = [Text(f"… {len(lines) - most} more lines: `house show` has them all", "dim")]
     console.print(Text("\n").join(lines), soft_wrap=True)
@@ -93,12 +90,18 @@ def print_question(console: Console, house: House, question: Question, most: int
 
 def how_to_answer(question: Question) -> Text:
     id = question.id
-    if question.kind == "asked":
+    if isinstance(question.topic, Asked):
         return styled(("Reply with ", "dim"), f"house answer {id} TEXT")
-    yes, no = ("Keep", "revert") if question.kind == "observed" else ("Approve", "deny")
+    yes, no = ("Keep", "revert") if isinstance(question.topic, Observed) else ("Approve", "deny")
     return styled((f"{yes} with ", "dim"), f"house approve {id}", (f", or {no} with ", "dim"), f"house deny {id}")
 
 
+def progress(legs: int, steps: int, cap: int | None) -> str:
+    """How far a session has come. LEGS_AND_STEPS explains it."""
+    return f"leg {legs} · step {steps} of {cap}" if cap else f"leg {legs} · step {steps}"
+
+
 def when(at: str) -> str:
+    """A fact's time by the local clock, with its date unless that is today."""
     local = datetime.fromisoformat(at).astimezone()
     return f"{local:%H:%M:%S}" if local.date() == datetime.now().date() else f"{local:%Y-%m-%d %H:%M}"

@@ -1,20 +1,23 @@
 """The commands that list, show and answer questions."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 import typer
+from rich.text import Text
 
 from house_lsp.cli import amending
 from house_lsp.cli.context import BY, Json, Root, confirmed, emit, err, given_path, open_house, out, say, styled
 from house_lsp.cli.printing import colour, how_to_answer, print_changes, print_question, row, table
 from house_lsp.cli.review import print_diff
 from house_lsp.errors import HouseError, UsageError
+from house_lsp.gate import modes
 from house_lsp.gate.house import House
-from house_lsp.gate.questions import answer as answers
+from house_lsp.gate.questions import answer
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.reports import queries
-from house_lsp.gate.reports.timeline import line
+from house_lsp.gate.reports import queries, timeline
+from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.trials.diffs import as_text, diffs
 from house_lsp.ledger.records import Closed, Question
@@ -29,26 +32,30 @@ Paths = Annotated[
 ]
 
 
-def pending(root: Root = None, as_json: Json = False) -> None:
+def list_pending(root: Root = None, as_json: Json = False) -> None:
     """List the open questions."""
     with open_house(root) as house:
         waiting = questions.pending(house)
-    if as_json:
-        emit([questions.as_json(question) for question in waiting])
-    elif waiting:
-        rows = [(styled((q.id, "bold")), styled((q.kind, colour(q.kind))), q.session, q.message) for q in waiting]
-        table(out, ("id", "kind", "session", "why"), rows)
-        say(("Walk through them with ", "dim"), "house review")
-    else:
-        say("Nothing waits for you.")
+        if as_json:
+            emit([questions.as_json(question) for question in waiting])
+            return
+        if waiting:
+            table(out, ("id", "kind", "session", "why"), [_question_row(question) for question in waiting])
+            say(("Walk through them with ", "dim"), "house review")
+        else:
+            say("No question is open.")
+        if files := len(unreviewed.files(house)):
+            say((f"{counted(files, 'changed file')} to review: ", "yellow"), "house diff")
+        if modes.is_paused(house):
+            say((modes.PAUSE_REMINDER, "yellow"))
 
 
 def show(
-    id: Annotated[str, typer.Argument(metavar="ID", help="A question, a trial or a session.")],
+    id: Annotated[str, typer.Argument(metavar="ID", help="A question, a change or a session.")],
     root: Root = None,
     as_json: Json = False,
 ) -> None:
-    """Show a question, a trial or a session, with its diff."""
+    """Show a question, a change or a session, with its diff."""
     with open_house(root) as house:
         if queries.kind_of(house, id) == "session":
             print_diff(house, Selection(session=id, reviewed=True), as_json)
@@ -56,11 +63,11 @@ def show(
         questions.close_outdated(house)
         question = None if queries.kind_of(house, id) == "trial" else queries.question(house, id)
         if as_json:
-            emit(_document(house, question, question.trial if question else id))
+            emit(_as_json(house, question, question.trial if question else id))
         elif question:
             print_question(out, house, question)
             ending = queries.ending_of(house, question)
-            out.print(row(out, *line(house, ending)) if ending else how_to_answer(question))
+            out.print(row(out, *timeline.line(house, ending)) if ending else how_to_answer(question))
         else:
             trial = queries.trial(house, id)
             out.print(row(out, trial.state, f"{id}  {trial.operation}, in session {trial.session}"))
@@ -71,37 +78,44 @@ def approve(
     id: OptionalId = None,
     scope: Annotated[
         str | None,
-        typer.Option(metavar="once|file|folder|prompt", help="What the yes covers. Else what the question says."),
+        typer.Option(metavar="once|file|folder|prompt", help="What the yes covers, if not what the question says."),
     ] = None,
     hunk: Annotated[
-        list[int] | None, typer.Option(metavar="N", help="Land only this hunk. Repeat it for more.")
+        list[int] | None, typer.Option(metavar="N", help="Apply only this hunk. Repeat it for more.")
     ] = None,
     root: Root = None,
     as_json: Json = False,
     edit: Annotated[bool, typer.Option("--edit", help="Change it in your editor first.")] = False,
-    version: Annotated[str | None, typer.Option("--with", metavar="FILE", help="Land this text in its place.")] = None,
+    version: Annotated[
+        str | None, typer.Option("--with", metavar="FILE", help="Apply this file's text in its place.")
+    ] = None,
     path: Paths = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Every question but a deletion or a protected file.")
     ] = False,
 ) -> None:
-    """Land a held change now, or keep an observed one."""
+    """Say yes: apply the change, or keep what a command changed."""
     if sum(map(bool, (hunk, edit, version, path, everything))) > 1:
         raise UsageError("give one of --hunk, --edit, --with, --path and --all, and no more.")
-    _require_one(id, everything)
+    _require_id_or_all(id, everything)
     with open_house(root) as house:
         if id is None:
-            answers.check_scope(scope)
-            _answer_all(house, True, lambda one: answers.approve(house, one, BY, scope, unseen=True), as_json)
+            answer.check_scope(scope)
+            _answer_all(house, partial(answer.approve, house, by=BY, scope=scope, unseen=True), as_json, yes=True)
             return
-        bodies = amending.from_file(house, queries.question(house, id), version) if version else {}
-        bodies = amending.from_editor(house, queries.question(house, id)) if edit else bodies
-        paths = [given_path(house, one) for one in path or ()]
+        bodies: dict[str, bytes] = {}
+        if version:
+            bodies = amending.from_file(house, queries.question(house, id), version)
+        elif edit:
+            bodies = amending.from_editor(house, queries.question(house, id))
+        paths = [given_path(house, typed) for typed in path or ()]
         try:
-            answered = answers.approve(house, id, BY, scope, hunk or (), bodies, paths)
+            answered = answer.approve(house, id, BY, scope, hunk or (), bodies, paths)
         except HouseError as error:
-            raise HouseError(f"{error} {amending.rescue(house, bodies)}") if edit else error from None
-        _report(house, answered, as_json)
+            if edit:
+                raise HouseError(f"{error} {amending.store_for_rescue(house, bodies)}") from None
+            raise
+        _print_answer(house, answered, as_json)
 
 
 def deny(
@@ -113,33 +127,42 @@ def deny(
     everything: Annotated[bool, typer.Option("--all", help="Every open question.")] = False,
     whole: Annotated[bool, typer.Option("--whole", help="Also revert what the command changed unasked.")] = False,
 ) -> None:
-    """Say no to a held change, or revert an observed one."""
-    _require_one(id, everything)
+    """Say no: drop the change, or revert what a command changed."""
+    _require_id_or_all(id, everything)
     if path and everything:
         raise UsageError("--path picks files of one question, so give its id in place of --all.")
     with open_house(root) as house:
         if id is None:
-            _answer_all(house, False, lambda one: answers.deny(house, one, BY, reason, whole=whole), as_json)
+            _answer_all(house, partial(answer.deny, house, by=BY, reason=reason, whole=whole), as_json, yes=False)
         else:
-            paths = [given_path(house, one) for one in path or ()]
-            _report(house, answers.deny(house, id, BY, reason, paths, whole), as_json)
+            paths = [given_path(house, typed) for typed in path or ()]
+            _print_answer(house, answer.deny(house, id, BY, reason, paths, whole), as_json)
 
 
-def answer(
-    id: Id, text: Annotated[str, typer.Argument(metavar="TEXT")], root: Root = None, as_json: Json = False
+def reply(
+    id: Id,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="Your answer.")],
+    root: Root = None,
+    as_json: Json = False,
 ) -> None:
     """Answer the agent's own question."""
     with open_house(root) as house:
-        _report(house, answers.reply(house, id, BY, text), as_json)
+        _print_answer(house, answer.reply(house, id, BY, text), as_json)
 
 
-def _require_one(id: str | None, everything: bool) -> None:
+def _question_row(question: Question) -> list[str | Text]:
+    kind = styled((question.kind, colour(question.kind)))
+    return [styled((question.id, "bold")), kind, question.session, question.message]
+
+
+def _require_id_or_all(id: str | None, everything: bool) -> None:
     if (id is not None) == everything:
         raise UsageError("give a question's id or --all, and not both. `house pending` lists the questions.")
 
 
-def _answer_all(house: House, yes: bool, give: Callable[[str], answers.AnswerResult], as_json: bool) -> None:
-    together, apart = answers.split_for_answering_all(house, yes=yes)
+def _answer_all(house: House, give: Callable[[str], answer.AnswerResult], as_json: bool, *, yes: bool) -> None:
+    """`give` one answer to every question that may be answered unseen, and list the others."""
+    together, apart = answer.split_for_answering_all(house, yes=yes)
     console, given, failed = err if as_json else out, [], False
     if together and streams.is_terminal_input():
         for question in together:
@@ -159,13 +182,13 @@ def _answer_all(house: House, yes: bool, give: Callable[[str], answers.AnswerRes
             row(console, "waiting", f"{question.id} needs an answer of its own: {one_line(question.message)}")
         )
     if not together and not apart:
-        console.print("Nothing waits for you.")
+        console.print("No question is open.")
     if as_json:
         emit([answered._asdict() for answered in given])
     raise typer.Exit(int(failed))
 
 
-def _report(house: House, answered: answers.AnswerResult, as_json: bool) -> None:
+def _print_answer(house: House, answered: answer.AnswerResult, as_json: bool) -> None:
     if as_json:
         emit(answered._asdict())
         return
@@ -177,7 +200,8 @@ def _report(house: House, answered: answers.AnswerResult, as_json: bool) -> None
         say(("Resume the agent with ", "dim"), f"house run --session {session.id}")
 
 
-def _document(house: House, question: Question | None, id: str | None) -> dict[str, Any]:
+def _as_json(house: House, question: Question | None, id: str | None) -> dict[str, Any]:
+    """The document of `house show`, for a question or for the trial `id` alone."""
     trial = queries.trial(house, id) if id else None
     files = diffs(house, trial.changes) if trial else []
     document = {"id": id, "session": trial.session, "state": trial.state} if trial else {}

@@ -1,4 +1,4 @@
-"""The mode in which a workspace's changes are judged."""
+"""The mode in which a workspace's changes are judged, and whether the person has paused the asking."""
 
 import os
 
@@ -11,6 +11,7 @@ from house_lsp.rules.states import Mode
 from house_lsp.workspace.paths import main_root
 
 VARIABLE = "HOUSE_MODE"
+PAUSE_REMINDER = "The house is paused, so it asks about no change. `house resume` ends that."
 
 
 def mode_of(house: House, policy: Policy | None = None) -> Mode:
@@ -31,6 +32,22 @@ def set_mode(house: House, mode: str | None) -> None:
     """Store a mode for the workspace. With None, house.toml decides again."""
     with transaction(house) as tx:
         tx.append(None, facts.MODE_SET, facts.ModeSet(mode=None if mode is None else require_mode(mode)))
+
+
+def is_paused(house: House) -> bool:
+    """Whether `house pause` is in force. A worktree that was never paused or resumed follows the main checkout."""
+    if latest := [*house.ledger.newest(facts.PAUSED, 1), *house.ledger.newest(facts.RESUMED, 1)]:
+        return facts.PAUSED.is_type_of(max(latest, key=lambda fact: fact.seq))
+    if root := main_root(house.root):
+        with House(root) as main:
+            return is_paused(main)
+    return False
+
+
+def set_paused(house: House, paused: bool, by: str) -> None:
+    if paused != is_paused(house):
+        with transaction(house) as tx:
+            tx.append(None, facts.PAUSED if paused else facts.RESUMED, facts.ByPerson(by=by))
 
 
 def require_mode(mode: str, what: str = "it to") -> Mode:

@@ -128,6 +128,12 @@ class Kept(TypedDict):
     parts: list[ChangePart]
 
 
+class KeepUndone(TypedDict):
+    by: str
+    keep: int  # the `seq` of the keep that is taken back
+    parts: list[ChangePart]  # as that keep has them
+
+
 class Undone(TypedDict):
     """An undo, or the redo of the undo with the `seq` in `undo`. `report` is what it wrote."""
 
@@ -345,6 +351,7 @@ COMMENTED = FactType[Commented]("session.commented")
 COMMITTED = FactType[Committed]("session.committed")
 REVOKED = FactType[Revoked]("house.revoked")
 KEPT = FactType[Kept]("house.kept")
+KEEP_UNDONE = FactType[KeepUndone]("house.keep_undone")
 UNDONE = FactType[Undone]("house.undone")
 REDONE = FactType[Undone]("house.redone")
 FILE_CHANGED = FactType[FileChanged]("house.file_changed")
@@ -352,6 +359,8 @@ CONVERSATION_JOINED = FactType[ConversationJoined]("session.conversation_joined"
 PROMPT_SCHEDULED = FactType[PromptScheduled]("session.prompt_scheduled")
 APPROVAL_USED = FactType[ApprovalUsed]("session.approval_used")
 MODE_SET = FactType[ModeSet]("house.mode_set")
+PAUSED = FactType[ByPerson]("house.paused")
+RESUMED = FactType[ByPerson]("house.resumed")
 
 # What the house must remember, and nobody needs to read. `house log` leaves these out.
 BOOKKEEPING: tuple[FactType[Any], ...] = CONVERSATION_JOINED, PROMPT_SCHEDULED, APPROVAL_USED, MODE_SET

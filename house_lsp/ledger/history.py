@@ -9,6 +9,11 @@ from house_lsp.ledger.database import Database, key, unkey
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import Reason
 
+# The keeps that nobody had taken back by the fact whose `seq` is the first parameter.
+STANDING_KEEPS = f"""facts WHERE type = '{facts.KEPT.name}' AND seq <= ?1 AND seq NOT IN (
+    SELECT json_extract(data, '$.keep') FROM facts WHERE type = '{facts.KEEP_UNDONE.name}' AND seq <= ?1)"""
+_NOW = 2**63 - 1  # later than any `seq`
+
 EntryKind = Literal[
     "landed",  # an agent's change
     "asked",  # a command's change that is on disk while its question is open
@@ -132,6 +137,13 @@ class History:
 
     def undo_stands(self, seq: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM undos WHERE seq = ?", seq))
+
+    def standing_keeps(self) -> list[tuple[int, str]]:
+        """The `seq` of each keep that hasn't been taken back, with whom it is `by`. The latest comes first."""
+        return self._db.rows(f"SELECT seq, json_extract(data, '$.by') FROM {STANDING_KEEPS} ORDER BY seq DESC", _NOW)
+
+    def keep_stands(self, seq: int) -> bool:
+        return bool(self._db.value(f"SELECT 1 FROM {STANDING_KEEPS} AND seq = ?2", _NOW, seq))
 
     def is_agents_commit(self, commit: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM commits WHERE id = ?", commit))

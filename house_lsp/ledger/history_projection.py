@@ -7,7 +7,7 @@ from typing import Any
 from house_lsp.ledger import facts
 from house_lsp.ledger.database import Database, key
 from house_lsp.ledger.facts import Fact
-from house_lsp.ledger.history import EntryKind
+from house_lsp.ledger.history import STANDING_KEEPS, EntryKind
 
 _INSERT = "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE, '[]', ?, ?)"
 
@@ -52,6 +52,18 @@ def keep(db: Database, parts: Iterable[facts.ChangePart]) -> None:
             db.rows("UPDATE history SET kept = ? WHERE trial = ? AND path = ?", json.dumps(kept + labels), *which)
         else:
             db.rows("UPDATE history SET unreviewed = FALSE, kept = '[]' WHERE trial = ? AND path = ?", *which)
+
+
+def undo_keep(db: Database, fact: Fact[facts.KeepUndone]) -> None:
+    """Put the keep's entries back as they landed, and then apply every other keep of them again."""
+    entries = {(part["trial"], part["path"]) for part in fact.data["parts"]}
+    as_landed = "SELECT coalesce(json_extract(data, '$.unreviewed'), FALSE) FROM facts WHERE seq = history.seq"
+    for trial, path in entries:
+        db.rows(
+            f"UPDATE history SET kept = '[]', unreviewed = ({as_landed}) WHERE trial = ? AND path = ?", trial, key(path)
+        )
+    for (data,) in db.rows(f"SELECT data FROM {STANDING_KEEPS} ORDER BY seq", fact.seq):
+        keep(db, [part for part in json.loads(data)["parts"] if (part["trial"], part["path"]) in entries])
 
 
 def enter_undo_or_redo(db: Database, fact: Fact[facts.Undone]) -> None:

@@ -35,6 +35,8 @@ def project(db: Database, fact: Fact[Any]) -> None:
             history_projection.remove_asked(db, data["trial"])
         case facts.KEPT.name:
             history_projection.keep(db, data["parts"])
+        case facts.KEEP_UNDONE.name:
+            history_projection.undo_keep(db, fact)
         case facts.UNDONE.name | facts.REDONE.name:
             _note_digests(db, data["report"])
             history_projection.enter_undo_or_redo(db, fact)

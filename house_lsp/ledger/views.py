@@ -88,7 +88,7 @@ class Views:
         return self._questions("closed_seq IS NULL AND session = coalesce(?, session) ORDER BY seq", session)
 
     def footprint(self, fact: Fact[Any]) -> Footprint:
-        if facts.KEPT.is_type_of(fact):
+        if facts.KEPT.is_type_of(fact) or facts.KEEP_UNDONE.is_type_of(fact):
             return Footprint(reviewed=[part["path"] for part in fact.data["parts"]])
         if facts.UNDONE.is_type_of(fact) or facts.REDONE.is_type_of(fact):
             reviewed = [part["path"] for part in fact.data["parts"]]

@@ -13,7 +13,7 @@ Outcome = Literal["allow", "ask", "refuse"]
 Reason = Literal[
     # to allow
     "agreed", "approved", "background", "brought", "companion", "creates", "deferred", "ignored", "moves", "named",
-    "policy", "remembered", "repair",
+    "paused", "policy", "remembered", "repair",
     # to ask
     "asked", "config", "excluded", "flagged", "mode_ask", "protected", "target_not_named", "unconfined", "unsaved",
     # to refuse

@@ -25,7 +25,7 @@ def finding(ws, name):
 
 
 def test_the_commented_house_toml_changes_nothing_and_every_example_in_it_is_valid(ws):
-    assert "These now land unasked" in ws.cli("init").stdout
+    assert "These now go through" in ws.cli("init").stdout
     assert parse(ws.read("house.toml").encode()) == parse(b"")
     assert parse(re.sub(r"(?m)^# (?=\[|\w+ = )", "", ws.read("house.toml")).encode()).allow == ["docs/**"]
 

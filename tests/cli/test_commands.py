@@ -47,7 +47,7 @@ def test_review_walks_through_the_questions(ws, held):
         "folder",
         "too risky",
     ]
-    assert "2 still open" in done.stderr
+    assert "2 questions still open" in done.stderr
 
 
 def test_why_says_where_a_file_came_from_and_what_the_gate_would_say(ws, held):
@@ -126,7 +126,12 @@ def test_stats_count_reasons_and_offer_a_line_that_really_quiets_the_files(ws, h
         (["run", "x", "--script", "absent.json"], "can't read the script"),
         (["run", "x", "--script", "src/old.py"], "isn't valid JSON"),
         (["run", "x", "--agent", "other"], "can't drive other"),
-        (["status", "--root", "absent"], "isn't a folder"),
+        (["status", "--root", "absent"], "--root was given 2 times"),
+        (["approve", "{id}", "--scope", "once", "--scope=folder"], "--scope was given 2 times"),
+        (["run", "x", "--script", "{script}", "--wait", "--no-wait"], "--wait or --no-wait was given 2 times"),
+        (["keep", "--undo", "--all"], "give nothing else"),
+        (["why", "src/old.py:2"], "src/old.py has 1 line"),
+        (["why", "absent.py:1"], "no text file"),
         (["frobnicate"], "No such command"),
     ],
     ids=lambda value: " ".join(value).encode(errors="replace").decode() if isinstance(value, list) else "",

@@ -113,14 +113,6 @@ def test_uninstall_ends_the_resident_process(other, house, monkeypatch, flags):
         resident_process.stop(other.house.state)
 
 
-def test_a_workspace_that_only_the_first_release_opened_is_found_by_its_conversations(other, house):
-    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "one", "cwd": str(other.root), "prompt": "go"}
-    subprocess.run([HOUSE, "hook", "codex"], input=json.dumps(prompt), text=True, check=True)
-    os.unlink(Path(other.house.state, "workspace"))
-    assert house("uninstall", "--yes").returncode == 0
-    assert not (other.root / ".codex/hooks.json").exists()
-
-
 def test_uninstall_says_so_when_it_can_t_tell_where_a_workspace_is(other, house):
     os.unlink(Path(other.house.state, "workspace"))
     assert "`house init --remove`" in house("uninstall", "--yes").stdout

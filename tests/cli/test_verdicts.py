@@ -14,7 +14,7 @@ def run(ws, *steps):
 
 
 def verdicts(ws):
-    return [line.partition(" verdict ")[2].strip() for line in ws.cli("log").stdout.splitlines() if " verdict " in line]
+    return [line.partition(" result ")[2].strip() for line in ws.cli("log").stdout.splitlines() if " result " in line]
 
 
 @pytest.mark.parametrize(

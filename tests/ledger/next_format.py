@@ -1,6 +1,7 @@
 """Write the fixture of the present format: `python -m tests.ledger.next_format`. A released one is never written again.
 
-It opens the fixture before it, and adds a fact of each type that is new.
+It opens the fixture before it, and adds a fact of each type that is new. For a new type, add a line to `add_facts`.
+Two versions of the fixture can't be merged: take either, and run this again.
 """
 
 import json
@@ -26,7 +27,10 @@ def add_facts(ws):
     question = ask_to_run(ws.house, agent.id, "true")
     ws.approve(question)
     ws.forge(agent.id, facts.APPROVAL_USED, {"question": question})
-    assert ws.cli("mode", "review").returncode == 0
+    ws.cli("mode", "review").check_returncode()
+    agent.make("kept-by-mistake.txt", "kept\n")
+    for command in ("keep kept-by-mistake.txt", "keep --undo", "undo --path kept-by-mistake.txt", "pause", "resume"):
+        ws.cli(*command.split()).check_returncode()
 
 
 def main():

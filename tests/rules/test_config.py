@@ -1,7 +1,8 @@
 import pytest
 
 from house_lsp.errors import ConfigError
-from house_lsp.rules.config.parse import _at_least, _one_of, parse, with_trust
+from house_lsp.rules.config.edit import with_setting
+from house_lsp.rules.config.parse import _at_least, _one_of, parse
 from house_lsp.rules.config.policy import Policy, Probe, is_git_internal, is_secret, matches
 
 WHOLE = """\
@@ -189,21 +190,16 @@ def test_a_line_that_is_no_pattern_matches_nothing_and_spoils_no_other(line):
         b'\xef\xbb\xbf[gate] # mine\r\nallow = ["a"]\r\n',
         b"[gate]\ntrust = 'file' # why\n",
         b'gate.allow = ["a"]\n[agent]\n',
+        b'# mine\ngate = {allow = ["a"]}\n',
         '[gate]\nallow = ["é"]\n'.encode("utf-16"),
     ],
 )
 def test_setting_the_trust_keeps_all_else_in_the_file(text):
-    changed = with_trust(text, "task")
+    changed = with_setting(text, "gate", "trust", "task")
     assert parse(changed) == parse(text)._replace(trust="task")
     assert (b"#" in changed, b"\r\n" in changed) == (b"#" in text, b"\r\n" in text)
 
 
 def test_setting_the_trust_keeps_the_line_ends_and_a_comment_that_is_not_utf_8():
-    assert with_trust(b"[gate]\r\n# r\xe8gles\r\n", "task") == b'[gate]\r\ntrust = "task"\r\n# r\xe8gles\r\n'
-
-
-def test_the_trust_is_not_set_in_a_table_on_one_line():
-    with pytest.raises(ConfigError) as caught:
-        with_trust(b'# mine\ngate = {allow = ["a"]}\n', "task")
-    assert caught.value.problem == 'its gate table is written on one line. Add trust = "task" to it yourself.'
-    assert caught.value.line == 2
+    changed = with_setting(b"[gate]\r\n# r\xe8gles\r\n", "gate", "trust", "task")
+    assert changed == b'[gate]\r\n# r\xe8gles\r\ntrust = "task"\r\n'

@@ -246,3 +246,11 @@ def test_a_yes_for_a_prompt_and_a_fence_last_until_the_next_request(said, expect
 def test_the_decision_on_a_banned_file_quotes_the_ban():
     decision = decide(Situation(EDIT, OLD, standing("f", [BANNED])))
     assert decision == Decision("ask", "excluded", "is excluded, because you said so", "ban", quotation="you said so")
+
+
+def test_a_pause_lets_through_only_what_would_be_asked_about():
+    paused = Decision("allow", "paused", "isn't asked about while the house is paused")
+    assert decide(Situation(GRAVE, OLD, protected=True, paused=True)) == paused
+    assert decide(Situation(WHOLE, NEW, paused=True), "ask") == paused
+    assert decide(Situation(WHOLE, NEW, paused=True)).reason == "creates"
+    assert decide(Situation(WHOLE, NEW, outside=True, paused=True)).outcome == "refuse"

@@ -13,6 +13,8 @@ from house_lsp.rules.shell.own_commands import forbidden
         ("ls && house not-yet-invented", "not-yet-invented"),
         ("cd x; sudo house not-yet-invented", "not-yet-invented"),
         ("house mode --reset", "mode"),
+        ("timeout 5 house pause", "pause"),
+        ("house help undo", ""),
         ("house uninstall --yes", "uninstall"),
         ("house.exe keep", "keep"),
         ("echo house; C:\\bin\\House.EXE keep", "keep"),

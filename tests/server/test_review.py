@@ -278,3 +278,23 @@ def test_past_the_limit_files_are_counted_and_an_open_one_is_still_read(ws, monk
     assert not unreviewed.refresh(["a", "unknown"])
     assert unreviewed.refresh(["e"])
     assert ([file.whole.path for file in unreviewed.files], unreviewed.unread) == (["a", "b", "e"], 2)
+
+
+def test_the_last_keep_can_be_taken_back(ws, reviewer):
+    edited(ws)
+    reviewer.latest("status", lambda status: status["unreviewed"] == 1)
+    reviewer.execute("house.keep", all=True)
+    reviewer.latest("status", lambda status: status["unreviewed"] == 0)
+    assert reviewer.execute("house.undoKeep")["paths"] == ["tax.txt"]
+    reviewer.latest("status", lambda status: status["unreviewed"] == 1)
+    assert "no keep to take back" in reviewer.execute("house.undoKeep")["message"]
+
+
+def test_the_status_shows_a_pause_from_anywhere(ws, reviewer):
+    ws.cli("pause")
+    status = reviewer.latest("status", lambda status: status["paused"])
+    assert (status["text"], status["tone"]) == ("house: not asking", "warning")
+    reviewer.execute("house.resume")
+    assert reviewer.latest("status", lambda status: not status["houses"][0]["paused"])["text"] == "house"
+    reviewer.execute("house.pause")
+    assert ws.json("status")["paused"]

@@ -132,6 +132,11 @@ def undoable(house: House, most: int) -> tuple[list[Trial], int]:
     return house.views.landed(most), house.views.count_landed()
 
 
+def last_undo(house: House) -> int | None:
+    """The `seq` of the undo that a redo would take back."""
+    return house.history.last_undo()
+
+
 def review_state(house: House, trial: str) -> ReviewState | None:
     entries = house.history.of_trial(trial)
     return ReviewState(entries[0].prompt, any(entry.unreviewed for entry in entries)) if entries else None

@@ -52,7 +52,8 @@ class NewFacts(NamedTuple):
 
     @property
     def has_kept(self) -> bool:
-        return any(map(facts.KEPT.is_type_of, self.facts))
+        """Whether something was kept, or a keep was taken back."""
+        return any(fact.type in (facts.KEPT.name, facts.KEEP_UNDONE.name) for fact in self.facts)
 
     @property
     def asked_about(self) -> list[str]:

@@ -97,6 +97,13 @@ def _words(house: House, fact: facts.Fact[Any]) -> tuple[str, str]:
             return "revoked", f"{data['below'].strip('/') or 'every grant'}, from {data['by']}"
         case facts.KEPT.name:
             return "kept", f"{listed(sorted({part['path'] for part in data['parts']}))}, by {data['by']}"
+        case facts.KEEP_UNDONE.name:
+            paths = listed(sorted({part["path"] for part in data["parts"]}))
+            return "review", f"the keep of {paths} was taken back, from {data['by']}"
+        case facts.PAUSED.name:
+            return "paused", f"the house asks about no change, from {data['by']}"
+        case facts.RESUMED.name:
+            return "resumed", f"the house asks again, from {data['by']}"
         case facts.UNDONE.name | facts.REDONE.name:
             return fact.type.removeprefix("house."), f"{listed(list(data['report']))}, from {data['by']}"
         case facts.REVIEWED.name:

@@ -12,7 +12,7 @@ from house_lsp.rules.text import counted
 from house_lsp.workspace.disk import stamp_of
 from house_lsp.workspace.git.repository import Repository
 
-_REVIEWS: tuple[facts.FactType[Any], ...] = facts.KEPT, facts.UNDONE, facts.REDONE
+_REVIEWS: tuple[facts.FactType[Any], ...] = facts.KEPT, facts.KEEP_UNDONE, facts.UNDONE, facts.REDONE
 
 
 def summary(house: House) -> str:

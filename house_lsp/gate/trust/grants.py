@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trust.instructions import Instructions
 from house_lsp.gate.trust.memory import BranchMemory
@@ -28,8 +29,8 @@ class Grant(NamedTuple):
 
 def grants(house: House) -> list[Grant]:
     """The grants that are in force, the latest first."""
-    sessions = {fact.session for fact in house.ledger.after(0, facts.QUESTION_ANSWERED, facts.REVIEWED) if fact.session}
-    in_force = [grant for session in sessions for grant in _yeses_of(house, session)]
+    answered = {fact.session for fact in house.ledger.after(0, facts.QUESTION_ANSWERED, facts.REVIEWED) if fact.session}
+    in_force = [grant for session in answered for grant in _yeses_of(house, session)]
     if (policy := house.policy_or_none()) and policy.trust == "task":
         memory = BranchMemory(house)
         remembered = filter(None, map(memory.of, memory.paths()))
@@ -58,17 +59,26 @@ def _is_wider_than(grant: Grant, path: str) -> bool:
     return grant.scope == "prompt" or (grant.scope == "folder" and path.startswith(grant.path))
 
 
+def _has_ended(house: House, id: str) -> bool:
+    """Whether the agent has stopped until the next prompt, which ends a yes for this one."""
+    session = house.views.session(id)
+    return bool(session.reason) and sessions.state_of(house, session) not in ("running", "waiting", "paused")
+
+
 def _yeses_of(house: House, session: str) -> Iterator[Grant]:
     instructions = Instructions(house, session)
     by_path: dict[str, Grant] = {}
     for path in house.history.paths_of_session(session):
         if landings := instructions.covered_by_prompt_yes(path):
             by_path[path] = Grant(path, "file", session, landings[-1].at)
+    has_ended = _has_ended(house, session)
     for yes, at in instructions.lasting_yeses():
         if yes.scope == "folder":
             grant = Grant(f"{folder_of(yes.path)}/", "folder", session, at)
+        elif yes.scope == "prompt" and not has_ended:
+            grant = Grant(yes.path, "prompt", session, at)
         else:
-            grant = Grant(yes.path, "prompt" if yes.scope == "prompt" else "file", session, at)
+            grant = Grant(yes.path, "file", session, at)
         by_path[grant.path] = grant
     for path, grant in by_path.items():
         if grant.scope != "file" or instructions.standing(path, None, house.history.standing(path, session)).approved:

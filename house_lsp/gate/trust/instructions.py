@@ -201,7 +201,8 @@ def _decode(house: House, fact: Fact[Any]) -> _Words | _YesOrNo | _Comment:
         return _Comment(fact.data["path"], fact.data["text"])
     if facts.REVIEWED.is_type_of(fact):
         is_keep = fact.data["did"] == "kept"
-        holds = is_keep or house.history.undo_stands(fact.data["within"])
+        stands = house.history.keep_stands if is_keep else house.history.undo_stands
+        holds = stands(fact.data["within"])
         return _YesOrNo(is_keep, "file", dict.fromkeys(fact.data["deferred"] if holds else (), False))
     match answer := decode_answer(fact.data):
         case Replied():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
+from house_lsp.gate import modes
 from house_lsp.gate.draft import Draft, DraftFile, JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.gate.live.editors import unsaved_paths
@@ -43,6 +44,7 @@ class _Evidence:
         self._trusts_by_task = bool(policy and policy.trust == "task")
         self._items = {item.change.path: item for item in draft.items}
         self._unsaved = unsaved_paths(house)
+        self._is_paused = modes.is_paused(house)
         self._instructions = Instructions(house, session, agreeing=self._trusts_by_task)
         self._deleted_in_doubt = set(_deleted_and_asked_about(house, session))
         changes = [item.change for item in draft.items if not item.target.outside]
@@ -64,6 +66,7 @@ class _Evidence:
             self._instructions.standing(path, change.before, chain, spelled),
             protected=policy.protects(path) or policy.protects(spelled) or self._is_config(path),
             unsaved=path in self._unsaved,
+            paused=self._is_paused,
             readable=self._policy is not None,
             repairs=bool(self._draft.repairs and self._draft.repairs.unasked),
             policy_allows=matches(policy.allow, path),

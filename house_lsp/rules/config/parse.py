@@ -4,13 +4,11 @@ import json
 import re
 import tomllib
 from collections.abc import Callable
-from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from house_lsp.errors import ConfigError
 from house_lsp.rules.config.policy import MODES, TRUSTS, Policy, Probe, are_patterns
-from house_lsp.rules.states import Trust
 
 
 class _ValueRule(NamedTuple):
@@ -77,25 +75,6 @@ def parse(data: bytes) -> Policy:
             _check_table(text, name, value)
             fields |= {_FIELD_OF_KEY.get(key, key): item for key, item in value.items()}
     return Policy(**fields)
-
-
-def with_trust(data: bytes, trust: Trust) -> bytes:
-    """A valid house.toml with gate.trust set, and all else as it was."""
-    encoding = json.detect_encoding(data)
-    text, wanted = data.decode(encoding, "surrogateescape"), parse(data)._replace(trust=trust)
-    end, line = "\r\n" if "\r\n" in text else "\n", f'trust = "{trust}"'
-    attempts = (
-        re.sub(r"""(?m)^([^#\n]*\btrust["']?[ \t]*=[ \t]*)["']\w+["']""", rf'\1"{trust}"', text),
-        re.sub(r'(?m)^# (\[gate\]\r?\n)# trust = "file"', rf"\1{line}  ", text),
-        re.sub(r"(?m)^[ \t]*\[[ \t]*gate[ \t]*\][^\r\n]*", rf"\g<0>{end}{line}", text),
-        f"{text}{end}[gate]{end}{line}{end}",
-        f"gate.{line}{end}{text}",
-    )
-    for attempt in (attempt.encode(encoding, "surrogateescape") for attempt in attempts):
-        with suppress(ConfigError):
-            if parse(attempt) == wanted:
-                return attempt
-    raise ConfigError(f"its gate table is written on one line. Add {line} to it yourself.", _line_of(text, "gate"))
 
 
 def _read_probes(text: str, name: str, tables: Any) -> list[Probe]:

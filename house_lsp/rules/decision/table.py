@@ -51,9 +51,19 @@ class Situation(NamedTuple):
     flagged: str = ""
     # None unless gate.trust is "task".
     task: TaskEvidence | None = None
+    # Since `house pause`.
+    paused: bool = False
 
 
 def decide(file: Situation, mode: Mode = "auto") -> Decision:
+    """The table's answer. While the house is paused, what would be asked about goes through."""
+    decision = _by_table(file, mode)
+    if file.paused and decision.outcome == ASK:
+        return Decision(ALLOW, "paused", "isn't asked about while the house is paused")
+    return decision
+
+
+def _by_table(file: Situation, mode: Mode) -> Decision:
     """Go down the table: what must ask, what was permitted, trust by task, and then what settings let through."""
     decision = _guards(file, mode) or _permissions(file) or _by_task(file) or _leftovers(file, mode)
     if decision is None:

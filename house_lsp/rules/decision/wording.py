@@ -32,6 +32,7 @@ MEANINGS = {
     "ignored": "git ignores it, and its earlier bytes are kept",
     "background": "it also changes between commands, so something else is writing it",
     "deferred": "your prompt didn't mention it, so it was left for your review",
+    "paused": "the house was paused",
     "target_not_named": "your prompt didn't mention it",
     "mode_ask": "the mode was ask",
 }

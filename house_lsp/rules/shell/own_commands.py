@@ -5,9 +5,10 @@ This stops a model that helps itself. It is no defence against one that hides wh
 
 import re
 
-_READING = ("diff", "show", "status", "log", "why", "pending", "stats", "grants", "doctor", "mode")
+_READING = ("diff", "show", "status", "log", "why", "pending", "stats", "grants", "doctor", "mode", "help")
 # Where `house` may be only a word, as in `grep house README.md`, these are known for what they are.
-_KNOWN = "approve deny answer review undo redo keep comment revoke init uninstall gc hook run stop lsp demo mode doctor"
+_KNOWN = """approve deny answer review undo redo keep comment revoke init uninstall gc hook run stop lsp demo mode
+    doctor pause resume"""
 _SHELL_WORD = r"""(?:[^\s;&|()<>`'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*+")++|[;&|()<>`\n]"""
 _STARTS = ";&|(`\n"
 _BEFORE_A_COMMAND = r"\w+=.*|-m|--|[{!]|env|sudo|exec|command|time|nohup|nice|xargs|then|else|do|if|while|run|uvx"

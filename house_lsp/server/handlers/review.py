@@ -11,6 +11,7 @@ from house_lsp.gate.review import comments, unreviewed
 from house_lsp.gate.review import keep as keeping
 from house_lsp.gate.review import undo as undoing
 from house_lsp.gate.review.selection import Selection, place_of
+from house_lsp.gate.review.undo_keep import undo_keep
 from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.gate.trust import grants
 from house_lsp.rules.text import decode, listed, one_line
@@ -32,6 +33,11 @@ async def keep(call: Call, given: takes.Chosen) -> Json:
     selection = _required(call, given, "house.keep")
     kept = await call.run(lambda served: keeping.keep(served.house, selection, call.by))
     return call.done(kept.message, outcome="kept", paths=list(map(one_line, kept.paths)))
+
+
+async def take_back_keep(call: Call, _given: takes.Arguments) -> Json:
+    waiting = await call.run(lambda served: undo_keep(served.house, call.by))
+    return call.done(waiting.message, outcome="keepUndone", paths=list(map(one_line, waiting.paths)))
 
 
 async def undo(call: Call, given: takes.Undo) -> Json:
@@ -102,6 +108,16 @@ async def set_mode(call: Call, given: takes.Mode) -> Json:
 
     await call.run(store)
     return call.done(f"The mode is now {given.mode}.", mode=given.mode)
+
+
+async def pause(call: Call, _given: takes.Arguments) -> Json:
+    await call.run(lambda served: modes.set_paused(served.house, True, call.by))
+    return call.done("The house is paused. It asks about no change, and goes on recording them.", paused=True)
+
+
+async def resume(call: Call, _given: takes.Arguments) -> Json:
+    await call.run(lambda served: modes.set_paused(served.house, False, call.by))
+    return call.done("The house asks about changes again.", paused=False)
 
 
 async def revoke(call: Call, given: takes.Revoke) -> Json:

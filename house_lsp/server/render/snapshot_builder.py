@@ -166,4 +166,10 @@ class SnapshotBuilder:
             }
             for mode, detail in _MODES.items()
         ]
-        return {"root": root, "name": one_line(os.path.basename(self._house.root)), "mode": current, "modes": choices}
+        return {
+            "root": root,
+            "name": one_line(os.path.basename(self._house.root)),
+            "mode": current,
+            "modes": choices,
+            "paused": modes.is_paused(self._house),
+        }

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from house_lsp.gate.modes import PAUSE_REMINDER
 from house_lsp.rules.text import clip, counted
 from house_lsp.server.protocol.actions import titled
 from house_lsp.server.protocol.snapshot import Json, Snapshot, Tone
@@ -22,17 +23,20 @@ def status(snapshots: Sequence[Snapshot], waiting_first: bool) -> Json:
     live = [session for session in sessions if session["live"]]
     broken = next((finding for snapshot in snapshots for finding in snapshot.config), None)
     unreviewed = sum(snapshot.review.files for snapshot in snapshots)
+    paused = any(snapshot.house["paused"] for snapshot in snapshots if snapshot.house)
 
     parts = [f"house.toml line {broken.span.first + 1} is broken"] if broken else []
+    parts += ["not asking"] if paused else []  # "paused" is said of a run
     parts += map(_halted, halted[:1])
     # The counts of several runs would take turns.
     parts += [counts(live[0])] if len(live) == 1 and not halted else [f"{len(live)} running"] if live else []
     parts += [f"{kinds[kind]} {kind}" for kind in ("held", "observed", "asked") if kinds[kind]]
     parts += [f"{unreviewed:,} to review"] if unreviewed else []
     words = " · ".join(filter(None, parts))
-    tone: Tone = "error" if broken else "warning" if kinds or halted else "busy" if live else "plain"
+    tone: Tone = "error" if broken else "warning" if kinds or halted or paused else "busy" if live else "plain"
 
     tooltip = [f"house.toml, line {broken.span.first + 1}: {broken.message}"] if broken else []
+    tooltip += [PAUSE_REMINDER] if paused else []
     tooltip += [clip(question["message"], 200) for question in questions]
     tooltip += [f"{clip(session['label'], 80)} ({session['text']})" for session in (*halted, *live)]
     if (more := len(tooltip) - _MOST_TOOLTIP_LINES) > 0:
@@ -42,6 +46,7 @@ def status(snapshots: Sequence[Snapshot], waiting_first: bool) -> Json:
     return {
         "questions": kinds.total(),
         "unreviewed": unreviewed,
+        "paused": paused,
         "text": f"house: {words}" if words else "house",
         "attention": bool(kinds or halted or broken),
         "tone": tone,

@@ -15,6 +15,7 @@ from house_lsp.agents.outside.events import (
     TurnHalted,
 )
 from house_lsp.agents.outside.flow.hook_call import HookCall
+from house_lsp.gate import modes
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import conversations
 from house_lsp.gate.sessions import lifecycle as sessions
@@ -141,3 +142,5 @@ def _say_what_waits(call: HookCall) -> None:
         lines.append(f"the agent's last test run failed: {command}")
     if summary := tally.summary(house):
         lines.append(summary)
+    if modes.is_paused(house):
+        lines.append(modes.PAUSE_REMINDER)

@@ -14,7 +14,7 @@ from house_lsp.gate import outside_calls
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
 from house_lsp.gate.trials.checks import failed_check
-from house_lsp.ledger.records import Question
+from house_lsp.ledger.records import Question, Trial
 from house_lsp.legs import untold
 from house_lsp.platform import streams
 from house_lsp.rules.text import clip, listed, one_line
@@ -44,6 +44,8 @@ def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode:
             return call.deny(f"Refused: {outcome.message}. Work inside {house.root}.", "tool_refused")
         if problem:
             untold.add(house, call.session, [f"A check failed on your change, which it doesn't stop: {problem}"])
+        if outcome.trial and _passes_by_pause(queries.trial(house, outcome.trial)):
+            return HookReply()  # the house hasn't vouched for it, so the agent's own rules decide
         if not outcome.question:
             return _let_write(outcome.message, skip_prompt=may_skip_prompt and bool(policy and policy.skip_prompt))
         question = queries.question(house, outcome.question)
@@ -54,6 +56,10 @@ def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode:
     from house_lsp.gate.questions.phrasing import for_dialog  # most edits raise no question
 
     return HookReply("ask", f"house: {for_dialog(house, question, note)}")
+
+
+def _passes_by_pause(trial: Trial) -> bool:
+    return any(decision["reason"] == "paused" for decision in trial.decisions)
 
 
 def _dialog_as_holder(call: HookCall) -> str | None:

@@ -1,4 +1,4 @@
-"""`house doctor`."""
+"""`house doctor`: whatever could keep the house from working here, each with its mend."""
 
 import shutil
 from collections.abc import Callable, Iterator
@@ -7,9 +7,12 @@ from typing import Annotated, NamedTuple
 
 import typer
 
+from house_lsp.agents.outside.dialect import dialect_of
+from house_lsp.agents.outside.setup import health, worktrees
 from house_lsp.cli.context import Json, Root, emit, out, styled, workspace
 from house_lsp.cli.printing import row
 from house_lsp.errors import HouseError, describe
+from house_lsp.gate import modes
 from house_lsp.gate.house import House
 from house_lsp.gate.upkeep import gc
 from house_lsp.rules.config.policy import CONFIG
@@ -22,6 +25,8 @@ from house_lsp.workspace.watch.client import changed_since
 
 
 class Finding(NamedTuple):
+    """How one part of the set-up stands."""
+
     name: str
     state: Health
     message: str
@@ -29,52 +34,62 @@ class Finding(NamedTuple):
 
 def doctor(
     rebuild: Annotated[
-        bool, typer.Option("--rebuild", help="First derive the ledger's views from its facts again.")
+        bool, typer.Option("--rebuild", help="First work out the record's tables again from its facts.")
     ] = False,
     root: Root = None,
     as_json: Json = False,
 ) -> None:
-    """Check the ledger, the contents, house.toml, the sandbox, the watcher and the agents' hooks."""
-    from house_lsp.agents.outside.setup import health, worktrees
-
+    """Check the record, house.toml and the agents' hooks, and say what to mend."""
     folder = workspace(root)
-    found = list(_of_house(folder, rebuild, health.gated(folder)))
-    found += [Finding(name, "ok" if fine else "problem", said) for name, fine, said in health.findings(folder)]
-    with suppress(HouseError, OSError):  # settings that can't be read have their finding
-        found += [Finding("worktrees", *said)] if (said := worktrees.finding(main_root(folder) or folder)) else []
-    healthy = all(finding.state != "problem" for finding in found)
+    findings = [*_of_house(folder, rebuild), *_of_agents(folder)]
+    healthy = all(finding.state != "problem" for finding in findings)
     if as_json:
-        emit({"ok": healthy, "root": folder, "findings": [finding._asdict() for finding in found]})
+        emit({"ok": healthy, "root": folder, "findings": [finding._asdict() for finding in findings]})
     else:
         absent = health.absent(folder)
-        for name, state, message in (one for one in found if one.name not in absent or one.state != "ok"):
-            out.print(row(out, state, styled((f"{name}: ", "bold"), one_line(message))))
+        for name, state, message in findings:
+            if name not in absent or state == "problem":
+                out.print(row(out, state, styled((f"{name}: ", "bold"), one_line(message))))
     raise typer.Exit(0 if healthy else 1)
 
 
-def _of_house(root: str, rebuild: bool, gated: list[str]) -> Iterator[Finding]:
+def _of_house(root: str, rebuild: bool) -> Iterator[Finding]:
     try:
         house = House(root)
         gc.check_ledger(house)
         if rebuild:
             gc.rebuild_views(house)
-    except (HouseError, OSError) as error:
+    except Exception as error:  # whatever keeps the house from opening blocks every hook too
         yield Finding("ledger", "problem", describe(error))
         return
     with house:
         yield Finding("ledger", "ok", gc.describe_ledger(house))
-        yield _tried("contents", lambda: f"the {gc.check_contents(house)} that undo needs are whole")
+        yield _tried("contents", lambda: f"the {gc.check_contents(house)} stored files that an undo may need are whole")
         yield _tried("config", lambda: _config(house))
-        yield _sandbox(house, gated)
+        if modes.is_paused(house):
+            yield Finding("pause", "note", modes.PAUSE_REMINDER)
+        yield _sandbox(house, health.gated(root))
         yield _watcher(house)
         if not shutil.which("git"):
             yield Finding("git", "note", "not on PATH, so the house copies every file before a command. Install git.")
 
 
+def _of_agents(root: str) -> Iterator[Finding]:
+    for name, is_well, message in health.findings(root):
+        if not is_well:
+            yield Finding(name, "problem", message)
+        else:
+            yield Finding(name, "ok" if health.is_gated(root, dialect_of(name)) else "note", message)
+    with suppress(HouseError, OSError):  # settings that can't be read have their finding
+        if finding := worktrees.finding(main_root(root) or root):
+            yield Finding("worktrees", *finding)
+
+
 def _tried(name: str, check: Callable[[], str]) -> Finding:
+    """`check` returns what is so, or raises."""
     try:
         return Finding(name, "ok", check())
-    except (HouseError, OSError) as error:
+    except Exception as error:
         return Finding(name, "problem", describe(error))
 
 
@@ -82,9 +97,9 @@ def _config(house: House) -> str:
     house.policy()
     if not (folder := config_folder(house.root)):
         return f"no {CONFIG}, so the defaults hold"
-    return (
-        f"{CONFIG} is valid" if folder == house.root else f"the main checkout's {folder}/{CONFIG} holds, and is valid"
-    )
+    if folder != house.root:
+        return f"the main checkout's {folder}/{CONFIG} holds, and is valid"
+    return f"{CONFIG} is valid"
 
 
 def _sandbox(house: House, gated: list[str]) -> Finding:
@@ -105,7 +120,7 @@ def _watcher(house: House) -> Finding:
         return Finding("watcher", "ok", "a background process tells hooks what changed")
     if is_resident:
         mend = "If it is on a local disk, raise fs.inotify.max_user_watches."
-        return Finding("watcher", "note", f"the workspace can't be watched, so hooks sweep it. {mend}")
+        return Finding("watcher", "note", f"the workspace can't be watched, so hooks look at every file. {mend}")
     if resident_process.is_wanted():
         return Finding("watcher", "ok", "the next prompt starts a background process that tells hooks what changed")
-    return Finding("watcher", "ok", "hooks sweep the workspace around each command")
+    return Finding("watcher", "ok", "hooks look at every file before and after each command")
