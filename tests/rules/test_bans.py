@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from house_lsp.rules.requests.naming import Request, Subject, banning_words
+from house_lsp.rules.requests.outline import list_items, outline_of
 from tests.rules.test_naming import BROADLY, EXCLUDED, ITSELF, NONE, TAX, check, nothing_remembered  # noqa: F401
 
 LABELLED = Path(__file__).with_name("labelled")
@@ -73,6 +74,8 @@ def test_only_a_plain_ban_holds_for_a_symbol_and_only_if_the_request_has_no_othe
         (f"don't touch {'a.py, ' * 20}tax.py or b.py", "don't touch … tax.py"),
         ("Arregla el carrito sin tocar tax.py", "sin tocar tax.py"),
         ("Fix tax.py", ""),
+        ("Fix a.py", ""),
+        (f"tax.py, {'a.py, ' * 20}b.py are off limits", f"tax.py, {'a.py, ' * 18}a.p…"),
     ],
 )
 def test_a_ban_is_quoted_in_the_requests_own_words(request_, words):
@@ -82,3 +85,53 @@ def test_a_ban_is_quoted_in_the_requests_own_words(request_, words):
 def test_a_quotation_is_short():
     path = f"{'a' * 200}.py"
     assert quoted(f"don't touch {path}", path) == f"don't touch … {'a' * 120}"
+    longest = f"don't touch {'b' * 95}.py or tax.py"
+    assert quoted(f"Add refunds. {longest}") == longest
+    assert quoted(f"Add refunds. {longest.replace('b.py', 'bb.py')}") == "don't touch … tax.py"
+
+
+@pytest.mark.parametrize(
+    ("request_", "expected"),
+    [
+        ("Why not? Don't touch tax.py", EXCLUDED),
+        ("don't touch a.py don't edit b.py. Don't edit tax.py", EXCLUDED),
+        ("Read a.py (do not edit)\n- tax.py has the bug", ITSELF),
+        ("Fix a.py, and don't touch these: \n- tax.py", EXCLUDED),
+        ("Fix the loop in tax.py. Files to change:\n\nFiles to change:\n- a.py\n\nSkip tax.py", BROADLY),
+        ("Fix tax.py. No toques tax.py", EXCLUDED),
+        ("Fix tax.py. Formatea todo excepto tax.py", BROADLY),
+        ("No toques:\n- a.py\n\nNo edites:\n- tax.py", EXCLUDED),
+        ("Fix src/pay/. Use `other` instead of `main`", BROADLY),
+    ],
+)
+def test_each_sentence_and_each_list_is_read_by_itself(request_, expected):
+    assert check(request_) is expected
+
+
+@pytest.mark.parametrize(
+    ("text", "outline"),
+    [
+        ("fix skip.py, then src/", "fix §§§§§§§, then §§§§"),
+        ('"fix a.py." see §2', '"fix §§§§.  see ?2'),
+        ("a ```py\nb.c\n``` d", f"a {' ' * 13} d"),
+        ("a.py or\nb.py\n- c", "§§§§ or §§§§\n- c"),
+    ],
+)
+def test_an_outline_marks_paths_blanks_code_and_joins_wrapped_lines(text, outline):
+    assert outline_of(text) == outline
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("these:\n- a\n  1. b\n\n- c\n1. d", ["a", "b", "c"]),
+        ("these:\n9. a\n10. b\nthe end", ["a", "b"]),
+        ("these:\n- a\n- others:\n- b", ["a"]),
+        ("- these:\n- a", []),
+        ("x\n- these:\n - a\n- b", ["a"]),
+        ("x\n - these:\n - a", []),
+        ("\n- these:\n- a", []),
+    ],
+)
+def test_a_list_ends_at_another_kind_of_line_and_lies_deeper_than_a_heading_with_a_bullet(text, items):
+    assert [text[item.start : item.stop] for item in list_items(text, text.index(":") + 1)] == items

@@ -108,3 +108,22 @@ def test_a_plan_may_order_a_file_cut_down(plan):
 )
 def test_a_plan_for_a_part_or_for_another_file_orders_no_such_thing(plan):
     assert is_asked(GUIDE_SHRINKS, plan)
+
+
+def test_the_words_of_a_request_may_be_all_those_of_the_codes_name_and_file_but_not_its_folder_or_extension():
+    code = Edit("app/shop/report.v2.py", CODE, LESS_CODE)
+    assert not is_asked(TEST_GOES, "remove the run export report", code)
+    assert is_asked(TEST_GOES, "remove the shop", code)
+    assert is_asked(TEST_GOES, "remove the report v2", code)
+
+
+def test_a_test_has_moved_whatever_else_the_prompt_edited_but_not_within_its_own_file():
+    skipped = f"@pytest.mark.skip\n{TOTAL_TEST}"
+    moved = Edit("tests/test_export.py", skipped, skipped + EXPORT_TEST)
+    assert not is_asked(TEST_GOES, "tidy up", Edit("notes.md", "", "a"), moved, Edit("tests/test_b.py", None, ""))
+    assert is_asked(TEST_GOES, "tidy up", Edit(TEST_GOES.path, None, EXPORT_TEST))
+
+
+def test_it_means_the_tests_of_the_file_that_was_spoken_of_and_ends_no_sentence():
+    assert is_asked(TEST_GOES, "test_cart.py's tests are old. Delete them")
+    assert not is_asked(TEST_GOES, "The cache is stale, delete it and remove the old tests")

@@ -206,6 +206,10 @@ def test_a_silenced_check_is_shown_but_asks_nothing(path, line, name):
     assert raised(path, line, f"{line} b") == raised(path, line, "") == raised("a.md", "", line) == []
 
 
+def test_every_spelling_of_a_silencer_is_counted():
+    assert names("a.py", "a  # ruff: noqa\n", "b  # noqa\nc  # ruff: noqa\n") == ["check_silenced"]
+
+
 @pytest.mark.parametrize("line", ['a = "# noqa"', "a = '# noqa'", 'f("# noqa")', "f('# noqa')", "noqa = 1"])
 def test_a_silencer_in_a_string_silences_nothing(line):
     assert raised("a.py", "", line) == []

@@ -151,6 +151,7 @@ def test_naming_a_link_names_its_target():
     assert check("fix rates.py.", links={"rates.py": TAX}) is ITSELF
     assert check("fix my-rates.py", links={"rates.py": TAX}) is NONE
     assert check("fix rates.py and l.py", links={"rates.py": TAX, "l.py": "a.py"}) is ITSELF
+    assert plain("fix l.py", "/shop", {"l.py": "a.py"}) == "fix ./a.py"
     assert check("fix lib/", links={"lib/": "src/pay/"}) is BROADLY
     assert candidates("see `a/b.py:3:4`, [x](c.md#L2) or @X\\e.") == {"see", "a/b.py", "x", "c.md", "or", "X/e"}
     assert candidates("see https://example.invalid/?file=tax.py") == {"see"}

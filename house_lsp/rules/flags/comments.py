@@ -94,11 +94,9 @@ def check_silenced(diff: EditDiff) -> Iterator[Flag]:
 
 def _count_marks(marks: tuple[str, ...], text: str) -> int:
     """How often the marks stand in the text. One that opens a string is only spoken of, and doesn't count."""
-    count = 0
-    for mark in marks:
-        if mark in text:
-            count += text.count(mark) - sum(text.count(opening + mark) for opening in _STRING_OPENINGS)
-    return count
+    present = [mark for mark in marks if mark in text]
+    in_strings = [opening + mark for mark in present for opening in _STRING_OPENINGS]
+    return sum(map(text.count, present)) - sum(map(text.count, in_strings))
 
 
 def _is_comment(line: str, stand_ins: set[str]) -> bool:

@@ -71,7 +71,9 @@ def _quotation(text: str, ban: Ban, place: int) -> str:
     else:
         name = text[place : place + _LONGEST_QUOTATION].split()[0]
         words = text[ban.words.start : ban.words.stop]
-        parts = [words, name] if ban.words.start <= place else [name, words]
+        parts = [name, words] if place < ban.words.start else [words, name]
+        if place in ban.words:
+            parts = [words]
     return " … ".join(
         clip(" ".join(part.replace("`", "").split()).strip(_PUNCTUATION), _LONGEST_QUOTATION) for part in parts
     )
