@@ -11,7 +11,7 @@ from house_lsp.agents.outside.setup.settings import HookFile
 from house_lsp.cli.context import Json, Root, confirmed, emit, err, say, workspace
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
-from house_lsp.platform import streams
+from house_lsp.platform import shells, streams
 from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.config.policy import CONFIG, TRUSTS, Policy
 from house_lsp.rules.states import Trust
@@ -176,7 +176,7 @@ def _checked_hook_files(chosen: list[Dialect], root: str | None, remove: bool) -
 
 def _add_or_remove_hooks(files: list[HookFile], remove: bool) -> dict[HookFile, bool]:
     """Returns whether each file was changed."""
-    return {file: file.remove() if remove else file.install(settings.own_program()) for file in files}
+    return {file: file.remove() if remove else file.install(shells.own_program()) for file in files}
 
 
 def _as_json(done: dict[HookFile, bool], remove: bool) -> list[dict[str, object]]:

@@ -254,6 +254,7 @@ class ToolReturned(TypedDict):
     call: str
     tool: str
     text: str
+    failed: NotRequired[bool]  # the call was malformed or rejected, and changed nothing
 
 
 class PlanItem(TypedDict):

@@ -28,6 +28,7 @@ def saw_prompt(house: House, session: str) -> None:
 
 
 def cut_short(house: House, session: str, reason: LegReason, detail: str) -> None:
+    """Note that a hook has ended the leg in the middle of a step."""
     _update(house, session, ending=(reason, detail), uncounted=True)
 
 
@@ -35,12 +36,16 @@ def after_step(house: House, session: str, results: Sequence[object], *, by_suba
     """Why the leg must end now, if it must. An agent's own cap leaves out the steps of its subagents."""
     with transaction(house):
         so_far = progress(house, session)
-        earlier, latest = set(so_far.results), {short_digest(json.dumps(result, sort_keys=True)) for result in results}
-        repeats, ending = so_far.repeats + 1 if latest <= earlier else 0, so_far.ending
+        earlier = set(so_far.results)
+        latest = {short_digest(json.dumps(result, sort_keys=True)) for result in results}
+        repeats = so_far.repeats + 1 if latest <= earlier else 0
         # The step that started a subagent is counted once the subagent is over.
         taken = house.views.session(session).leg_steps + by_subagent
-        if not ending and (repeats >= STALL_STEPS or taken >= so_far.steps):
-            ending = "progress_stalled" if repeats >= STALL_STEPS else "steps_exhausted", ""
+        ending = so_far.ending
+        if not ending and repeats >= STALL_STEPS:
+            ending = "progress_stalled", ""
+        elif not ending and taken >= so_far.steps:
+            ending = "steps_exhausted", ""
         _update(house, session, results=sorted(earlier | latest), repeats=repeats, uncounted=by_subagent, ending=ending)
     return ending[0] if ending else None
 

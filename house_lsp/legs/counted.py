@@ -11,14 +11,14 @@ from house_lsp.rules.states import LegReason, Mode
 
 
 def record_prompt(house: House, session: str, mode: Mode, words: str) -> None:
-    """A person's words begin an invocation."""
+    """Begin an invocation with a person's words."""
     with transaction(house) as tx:
         _invoke(tx, session, mode)
         sessions.request(house, session, words)
 
 
 def go_back_to_work(house: House, session: str, mode: Mode) -> None:
-    """An agent may do so with no prompt, when another hook turns down its stop."""
+    """Start a leg that no prompt has begun, as when another hook turns down the agent's stop."""
     with transaction(house) as tx:
         now = house.views.session(session)
         if now.driven or not now.legs:
@@ -33,8 +33,9 @@ def record_step(house: House, session: str) -> None:
 
 
 def is_new_summary(house: House, session: str, summary: str) -> bool:
-    """Some agents show that they have compacted a conversation only by what they send the model."""
-    if is_new := short_digest(summary) != house.marks.get(SUMMARY_DIGEST, session):
+    """Note a conversation's summary, and say whether it is new. Some agents give no other sign of a compaction."""
+    is_new = short_digest(summary) != house.marks.get(SUMMARY_DIGEST, session)
+    if is_new:
         with transaction(house) as tx:
             tx.set_mark(SUMMARY_DIGEST, session, short_digest(summary))
     return is_new
@@ -53,8 +54,8 @@ def end_leg(house: House, session: str, reason: LegReason) -> None:
 
 
 def record_answer(house: House, session: str, text: str) -> None:
-    """The agent has given its final answer."""
-    from house_lsp.legs import ending
+    """End the leg with the agent's final answer, and run the checks."""
+    from house_lsp.legs import ending  # most hook calls are no stop
 
     questions.close_outdated(house)
     end_leg(house, session, "final_answer")

@@ -1,41 +1,26 @@
 """What stands half done in a session, and the verdict at its end."""
 
-import json
-import re
-
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
-from house_lsp.rules.config.policy import matches
+from house_lsp.rules.config.policy import Policy, matches
 from house_lsp.rules.runs import verdict as closure
 
 _EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"  # the SHA-256 of no bytes
 
 
 def half_done(house: House, session: str) -> str:
-    """The message that ends a model call, or nothing. It is computed afresh, and never stored."""
+    """The message about unwritten scaffolds and failing capabilities that ends each request, or nothing."""
     return closure.half_done(scaffolds(house, session), _error_lines(house, session))
 
 
 def close(house: House, session: str) -> closure.Verdict:
-    """At an end, and only there: exercise what changed, then record the verdict."""
+    """Run the capabilities that cover what changed, and record the verdict. A pause is no end, and has none."""
     from house_lsp.gate.sessions.verdicts import failing_tests  # most hook calls are no stop
 
     policy, landings = house.policy_or_none(), house.history.standing_of_session(session)
-    last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, facts.CAPABILITY_EXERCISED)}
-    for capability in policy.capabilities if policy else ():
-        since = last_run.get(capability.name, 0)
-        landed = {fact.data["trial"] for fact in house.ledger.of(session, facts.TRIAL_LANDED, since)}
-        if any(entry.trial in landed and matches(capability.paths, entry.change.path) for entry in landings):
-            from house_lsp.gate.trials.probes import exercise  # most hook calls start no process
-
-            finished = exercise(house, capability.run)
-            output = finished.output if finished.status is not None and finished.output.strip() else str(finished)
-            exercised = facts.CapabilityExercised(
-                capability=capability.name, outcome="ran" if finished.status == 0 else "threw", output=output
-            )
-            with transaction(house) as tx:
-                tx.append(session, facts.CAPABILITY_EXERCISED, exercised)
+    if policy:
+        _exercise_capabilities(house, session, policy, {(entry.trial, entry.change.path) for entry in landings})
     verdict = closure.verdict(
         bool(landings),
         scaffolds(house, session),
@@ -46,7 +31,6 @@ def close(house: House, session: str) -> closure.Verdict:
     closed = facts.ClosureDerived(verified=verdict.verified, reasons=verdict.reasons)
     if policy:
         closed["configured"] = bool(policy.capabilities)
-    _note_own_commands(house, session)
     if command := failing_tests(house, session):
         closed["failed_tests"] = command
     with transaction(house) as tx:
@@ -55,6 +39,7 @@ def close(house: House, session: str) -> closure.Verdict:
 
 
 def plan(house: House, session: str) -> list[facts.PlanItem]:
+    """The agent's latest plan."""
     latest = house.ledger.latest(session, facts.PLANNED)
     return latest.data["items"] if latest else []
 
@@ -77,15 +62,22 @@ def failures(house: House, session: str) -> dict[str, str]:
     return {name: data["output"] for name, data in latest.items() if data["outcome"] == "threw"}
 
 
-def _note_own_commands(house: House, session: str) -> None:
-    """The built-in agent's commands, and how they ended, are in its transcript."""
-    from house_lsp.gate.sessions.verdicts import note_command
+def _exercise_capabilities(house: House, session: str, policy: Policy, standing: set[tuple[str, str]]) -> None:
+    """Run each capability whose files have changed since it last ran. `standing` pairs trials with their paths."""
+    last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, facts.CAPABILITY_EXERCISED)}
+    for capability in policy.capabilities:
+        since = last_run.get(capability.name, 0)
+        landed = {fact.data["trial"] for fact in house.ledger.of(session, facts.TRIAL_LANDED, since)}
+        if any(trial in landed and matches(capability.paths, path) for trial, path in standing):
+            from house_lsp.gate.trials.probes import exercise  # most hook calls start no process
 
-    last, commands = house.ledger.latest(session, facts.CLOSURE_DERIVED), dict[str, str]()
-    for fact in house.ledger.of_types(session, facts.STEP_TAKEN, facts.TOOL_RETURNED, after=last.seq if last else 0):
-        commands |= {call["id"]: call["arguments"] for call in fact.data.get("calls", ()) if call["name"] == "run"}
-        if fact.data.get("call") in commands and (ended := re.match(r"exit (-?\d+)", fact.data["text"])):
-            note_command(house, session, json.loads(commands[fact.data["call"]])["command"], failed=ended[1] != "0")
+            finished = exercise(house, capability.run)
+            output = finished.output if finished.status is not None and finished.output.strip() else str(finished)
+            exercised = facts.CapabilityExercised(
+                capability=capability.name, outcome="ran" if finished.status == 0 else "threw", output=output
+            )
+            with transaction(house) as tx:
+                tx.append(session, facts.CAPABILITY_EXERCISED, exercised)
 
 
 def _error_lines(house: House, session: str) -> dict[str, str]:

@@ -11,7 +11,10 @@ _NOTICE = f"Every item of your plan is done. Answer the person within {EPILOGUE_
 
 
 def ran_out(house: House, session: str) -> bool:
-    """Call after each step. It opens the epilogue when that is due, and its count carries across legs."""
+    """Whether the agent has used up the steps that it has left once its plan is done.
+
+    This is asked after each step. The first time that the plan is done, it tells the agent. The count runs across legs.
+    """
     ledger = house.ledger
     # A plan that was made for an earlier request says nothing about this one.
     asked = ledger.latest(session, facts.REQUESTED)

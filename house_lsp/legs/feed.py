@@ -22,11 +22,15 @@ _SHOWN = (
 
 
 class Row(NamedTuple):
+    """One line for the terminal."""
+
     label: str
     text: str
 
 
 class Settled(NamedTuple):
+    """A question has been answered or closed."""
+
     question: str
 
 
@@ -36,6 +40,8 @@ def position(house: House) -> int:
 
 
 class Feed:
+    """Reads a session's new facts as lines to show and questions to put."""
+
     def __init__(self, house: House, position: int) -> None:
         self._house, self._seq = house, position
 
@@ -53,13 +59,15 @@ class Feed:
         house, data = self._house, fact.data
         if fact.type == facts.STEP_TAKEN.name:
             yield from _step_rows(data)
-        elif fact.type == facts.TOOL_RETURNED.name and data["text"].startswith(("Error: ", "Rejected")):
+        elif fact.type == facts.TOOL_RETURNED.name and data.get("failed"):
             yield Row("error", clip(data["text"].removeprefix("Error: ").partition("\n")[0], 200))
         elif fact.type == facts.TOOL_RETURNED.name and data["tool"] == "run":
             yield Row("", data["text"].partition("\n")[0])
         elif fact.type == facts.TRIAL_LANDED.name:
             trial = house.views.trial(data["trial"])
-            reasons = {each["path"]: each["why"] for each in trial.decisions if each["outcome"] == "allow"}
+            reasons = {
+                decision["path"]: decision["why"] for decision in trial.decisions if decision["outcome"] == "allow"
+            }
             files = [f"{path} {reasons.get(path, 'with your yes')}" for path in trial.paths]
             yield Row("applied", listed(files, 3))
         elif fact.type in (kind.name for kind in _SHOWN) or data.get("about") in ("echo", "epilogue", "cut", "news"):
@@ -75,6 +83,7 @@ def _step_rows(step: facts.StepTaken) -> Iterator[Row]:
 
 
 def _subject(arguments: str) -> str:
+    """What a call is about: its pattern, paths or command."""
     with suppress(ValueError, AttributeError, RecursionError):
         given = json.loads(arguments)
         return " → ".join(str(given[name]) for name in ("pattern", "path", "to", "command") if given.get(name))

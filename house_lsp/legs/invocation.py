@@ -32,6 +32,8 @@ _ECHO = (
 
 
 class Start(NamedTuple):
+    """What the person gave `house run`. With a `session`, it resumes that one."""
+
     request: str | None = None
     session: str | None = None
     mode: Mode | None = None
@@ -40,6 +42,8 @@ class Start(NamedTuple):
 
 
 class Result(NamedTuple):
+    """How an invocation ended, with the questions that it left open and each leg's tokens."""
+
     session: str
     end: LegEnd
     questions: list[str]
@@ -62,7 +66,7 @@ class Result(NamedTuple):
 
 
 class Invocation:
-    """Making one checks the options and records nothing."""
+    """Runs an agent leg after leg. Making one checks the options and records nothing."""
 
     def __init__(self, house: House, agent: Agent, start: Start) -> None:
         policy = house.policy()
@@ -83,11 +87,11 @@ class Invocation:
 
     def run(self) -> Result:
         self.session = self.session or sessions.start(self._house, self._agent.name)
-        with self._alone():
-            following: tuple[int, tuple[str, ...]] | None = self._cap.ceiling, self._open()
+        with self._holding_session():
+            following: tuple[int, tuple[str, ...]] | None = self._cap.ceiling, self._record_start()
             while following:
-                end = self._leg(*following)
-                following = self._after(end)
+                end = self._run_leg(*following)
+                following = self._next_leg(end)
             sessions.note_last_message(self._house, self.session, end.answer or "")
             verdict = ending.close(self._house, self.session) if end.reason in caps.ENDS else None
             still_open = [question.id for question in self._house.views.open_questions(self.session)]
@@ -95,7 +99,7 @@ class Invocation:
         return Result(self.session, end, still_open, verdict, self._went_on(), self._echo_resumed, used)
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _holding_session(self) -> Iterator[None]:
         lock = self._house.presences.claim(sessions.lock_name(self.session))
         if lock is None:
             raise HouseError(f"session {self.session} is already running. Wait for it, or `house stop {self.session}`.")
@@ -104,14 +108,15 @@ class Invocation:
         finally:
             lock.release()
 
-    def _open(self) -> tuple[str, ...]:
+    def _record_start(self) -> tuple[str, ...]:
+        """Record the invocation, and return what its first leg opens with."""
         house, session, request = self._house, self.session, self._start.request
         unreported = observe.end_all(house, session)
         questions.close_outdated(house)
         with transaction(house) as tx:
             before = house.views.session(session)
             if before.in_leg:
-                self._terminate(LegEnd("failed", before.leg_steps, detail="its process died"))
+                self._record_leg_end(LegEnd("failed", before.leg_steps, detail="its process died"))
             invoked = facts.Invoked(mode=self._mode, steps_cap=self._cap.shown, wait=self._start.wait, driven=True)
             invoked["launch"] = dict(self._agent.launch)
             tx.append(session, facts.INVOKED, invoked)
@@ -124,7 +129,7 @@ class Invocation:
                 sessions.request(house, session, request)
         return (*opening, request) if request else tuple(opening)
 
-    def _leg(self, steps: int, opening: tuple[str, ...]) -> LegEnd:
+    def _run_leg(self, steps: int, opening: tuple[str, ...]) -> LegEnd:
         try:
             with transaction(self._house) as tx:
                 tx.append(self.session, facts.LEG_STARTED, facts.LegStarted(steps=steps))
@@ -140,10 +145,10 @@ class Invocation:
             again = LegEnd("failed", end.steps, detail="the agent echoed the house twice instead of answering.")
             end = again if self._echo_resumed else LegEnd("echoed", end.steps)
         self._steps += end.steps
-        self._terminate(end)
+        self._record_leg_end(end)
         return end
 
-    def _terminate(self, end: LegEnd) -> None:
+    def _record_leg_end(self, end: LegEnd) -> None:
         data: facts.RunTerminated = {"reason": end.reason, "steps": end.steps}
         if end.detail:
             data["detail"] = end.detail
@@ -154,7 +159,7 @@ class Invocation:
         with transaction(self._house) as tx:
             tx.append(self.session, facts.RUN_TERMINATED, data)
 
-    def _after(self, end: LegEnd) -> tuple[int, tuple[str, ...]] | None:
+    def _next_leg(self, end: LegEnd) -> tuple[int, tuple[str, ...]] | None:
         """The allowance and the opening of the leg that follows, if one does."""
         house, cap = self._house, self._cap
         if house.views.session(self.session).stopping:
@@ -181,6 +186,7 @@ class Invocation:
             return steps, (sessions.notice(house, self.session, text, "continued"),)
 
     def _went_on(self) -> dict[str, Any] | None:
+        """The `wentOn` of the JSON result, if the house started a further leg."""
         if not (last := self._continued):
             return None
         return {

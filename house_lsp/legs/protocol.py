@@ -8,7 +8,10 @@ from house_lsp.rules.states import LegReason, Mode
 
 
 class Leg(NamedTuple):
-    """`opening` holds what was just said to the session, a notice before a request, already in the ledger."""
+    """What an agent is given to run a leg.
+
+    `opening` is what was just said to the session, a notice before a request. It is already in the ledger.
+    """
 
     session: str
     steps: int
@@ -18,9 +21,10 @@ class Leg(NamedTuple):
 
 
 class LegEnd(NamedTuple):
-    """`steps` counts a step that found no room. `detail` is for the person, and `tokens` for the next leg.
+    """How a leg ended.
 
-    `usage` is what the leg used beyond what its steps record, as for a reply that the window cut short.
+    `steps` includes a step that found no room in the window. `detail` is for the person, and `tokens` tells the next
+    leg how far to fold. `usage` is what no step records, as for a reply that the window cut short.
     """
 
     reason: LegReason

@@ -9,8 +9,8 @@ from house_lsp.gate.house import House
 from house_lsp.platform import signals
 
 
-def heed(house: House, session: str) -> None:
-    """Call before acting: `interruptible` sees a Stop only at its next look."""
+def raise_if_stopped(house: House, session: str) -> None:
+    """Check for a Stop just before acting, since `interruptible` sees one only at its next look."""
     if house.views.session(session).stopping:
         raise KeyboardInterrupt
 

@@ -9,30 +9,37 @@ from house_lsp.ledger import facts
 from house_lsp.rules.runs.caps import is_house_voice
 
 
-class Request(NamedTuple):
+class RecordedRequest(NamedTuple):
+    """The person's words."""
+
     text: str
 
 
-class Notice(NamedTuple):
+class RecordedNotice(NamedTuple):
+    """The house's words."""
+
     text: str
 
 
-class Step(NamedTuple):
-    """Each call has an `id`, a `name` and `arguments`."""
+class RecordedStep(NamedTuple):
+    """The model's turn. Each call has an `id`, a `name` and `arguments`."""
 
     text: str
     calls: Sequence[dict[str, str]]
     carried: facts.Carried | None = None
 
 
-class Result(NamedTuple):
+class RecordedResult(NamedTuple):
+    """What a tool gave back. One that `failed` was malformed or rejected, and changed nothing."""
+
     call: str
     tool: str
     text: str
+    failed: bool = False
 
 
 class WindowPauses(NamedTuple):
-    """`tokens` is the estimated size of the last request before the latest one."""
+    """Whether the last leg ended for a full window, and the size of the last request before the latest such end."""
 
     just_now: bool
     tokens: int | None
@@ -46,26 +53,31 @@ class Launch(NamedTuple):
 
 
 class Transcript:
+    """One session's conversation in the ledger."""
+
     def __init__(self, house: House, session: str) -> None:
         self._house, self._ledger, self._session = house, house.ledger, session
         self._seq = 0
 
-    def unread(self) -> Iterator[Request | Notice | Step | Result]:
+    def unread(self) -> Iterator[RecordedRequest | RecordedNotice | RecordedStep | RecordedResult]:
+        """What has been recorded since the last call."""
         kinds = facts.REQUESTED, facts.NOTICED, facts.STEP_TAKEN, facts.TOOL_RETURNED
         for fact in self._ledger.of_types(self._session, *kinds, after=self._seq):
             self._seq, data = fact.seq, fact.data
             match fact.type:
                 case facts.REQUESTED.name:
-                    yield Request(data["text"])
+                    yield RecordedRequest(data["text"])
                 case facts.NOTICED.name:
-                    yield Notice(data["text"])
+                    yield RecordedNotice(data["text"])
                 case facts.TOOL_RETURNED.name:
-                    yield Result(data["call"], data["tool"], data["text"])
-                case _ if "text" in data or "calls" in data:
-                    yield Step(data.get("text", ""), data.get("calls", ()), data.get("carried"))
+                    yield RecordedResult(data["call"], data["tool"], data["text"], data.get("failed", False))
+                case facts.STEP_TAKEN.name:
+                    step = RecordedStep(data.get("text", ""), data.get("calls", ()), data.get("carried"))
+                    if step.text or step.calls:  # an empty reply is counted, and never sent back
+                        yield step
 
-    def add_step(self, step: Step, usage: facts.Usage | None) -> None:
-        """Words in the house's voice aren't kept."""
+    def add_step(self, step: RecordedStep, usage: facts.Usage | None) -> None:
+        """Record the model's turn, without any words that it spoke in the house's voice."""
         data = facts.StepTaken()
         if step.text and not is_house_voice(step.text):
             data["text"] = step.text
@@ -78,8 +90,10 @@ class Transcript:
         with transaction(self._house) as tx:
             tx.append(self._session, facts.STEP_TAKEN, data)
 
-    def add_result(self, result: Result) -> None:
+    def add_result(self, result: RecordedResult) -> None:
         data = facts.ToolReturned(call=result.call, tool=result.tool, text=result.text)
+        if result.failed:
+            data["failed"] = True
         with transaction(self._house) as tx:
             tx.append(self._session, facts.TOOL_RETURNED, data)
 
@@ -90,7 +104,7 @@ class Transcript:
 
 
 def set_plan(house: House, session: str, items: Sequence[tuple[str, bool]]) -> None:
-    """Each item is its text, and whether it is done."""
+    """Record the agent's plan. Each item is its text, and whether it is done."""
     with transaction(house) as tx:
         tx.append(
             session, facts.PLANNED, facts.Planned(items=[facts.PlanItem(text=text, done=done) for text, done in items])

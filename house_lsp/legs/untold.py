@@ -17,14 +17,16 @@ def add(house: House, session: str, lines: Sequence[str]) -> None:
 
 
 def take(house: House, session: str) -> str:
-    """The agent stores it in the conversation, so nothing is said twice."""
-    from house_lsp.legs import ending
+    """All that the model should hear now. The agent keeps it in the conversation, so nothing is said twice."""
+    from house_lsp.legs import ending  # the hook before a tool only adds
 
     half_done = ending.half_done(house, session)
     with transaction(house) as tx:
         notes = house.marks.get(UNTOLD_NOTES, session) or UntoldNotes()
         lines = [*notes.lines, *take_news(house, session)]
-        messages = [sessions.notice(house, session, "\n".join(dict.fromkeys(lines)), "news")] if lines else []
+        messages = []
+        if lines:
+            messages.append(sessions.notice(house, session, "\n".join(dict.fromkeys(lines)), "news"))
         if half_done != notes.half_done:
             messages.append(half_done)
         if notes.lines or half_done != notes.half_done:

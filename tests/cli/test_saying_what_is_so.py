@@ -53,7 +53,8 @@ def test_why_says_who_wrote_a_line(ws):
         (agent.id, 3, True),
     ]
     assert (
-        f"tax.py:4 was written by House agent, in prompt 3 of session {agent.id}" in ws.cli("why", "tax.py:4:2").stdout
+        f"tax.py:4 was written by Built-in agent, in prompt 3 of session {agent.id}"
+        in ws.cli("why", "tax.py:4:2").stdout
     )
     ws.write("odd:1", "")
     assert ws.json("why", "odd:1")["exists"]

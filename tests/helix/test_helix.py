@@ -132,7 +132,7 @@ def test_an_agents_changes_are_walked_commented_on_undone_redone_and_kept(ws, he
     helix.act("Go to the next unreviewed hunk")
     helix.shows("Change 2 of 3", " 9:1")
     helix.press("Space", "k")
-    helix.shows("Unreviewed. House agent, prompt 1: fix tax.py", '-    return f"{amount} EUR"')
+    helix.shows("Unreviewed. Built-in agent, prompt 1: fix tax.py", '-    return f"{amount} EUR"')
     helix.press("Escape")
     helix.hides("Unreviewed.")
     helix.act("Comment to the agent…")

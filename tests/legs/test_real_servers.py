@@ -11,7 +11,7 @@ from house_lsp.agents.builtin.conversation import step_messages
 from house_lsp.agents.builtin.endpoint import Endpoint
 from house_lsp.agents.builtin.model import WindowFullError
 from house_lsp.errors import HouseError
-from house_lsp.legs.transcript import Step
+from house_lsp.legs.transcript import RecordedStep
 from tests.support.workspace import CHECKOUT, call, until
 
 pytestmark = pytest.mark.agent
@@ -91,10 +91,10 @@ def test_llama_cpp_streams_counts_and_overflows_and_the_run_goes_on(ws, serve):
     shown = [ASKING[0]]
     for path in ("README", "LICENSE", "notes"):
         read = {"id": path, "name": "read", "arguments": f'{{"path": "{path}"}}'}
-        shown += [{"role": "user", "content": f"Read {path}"}, *step_messages(Step("", [read]))]
+        shown += [{"role": "user", "content": f"Read {path}"}, *step_messages(RecordedStep("", [read]))]
         shown[-1]["content"] = "ok"
     reply = model.complete([*shown, {"role": "user", "content": "Read Makefile"}], tools.definitions())
-    assert type(tools.parse(reply.calls[0])) is tools.Read
+    assert type(tools.parse(reply.calls[0])) is tools.ReadTool
 
 
 def test_ollama_is_kept_from_cutting_and_its_silent_cut_is_seen_where_it_cannot_be(ws, serve, tmp_path, private_home):

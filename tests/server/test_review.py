@@ -47,7 +47,7 @@ def test_hunks_follow_typing_and_are_kept_undone_and_redone_one_by_one(ws, revie
         ("delete", ["line 10"]),
         ("add", []),
     ]
-    assert change["label"] == "House agent, prompt 1: tidy tax.txt"
+    assert change["label"] == "Built-in agent, prompt 1: tidy tax.txt"
     assert reviewer.text(file["baseUri"]) == OLD
     assert (reviewer.published, reviewer.heard["view"][-1]["landings"]) == ({}, [])
     assert reviewer.lenses("tax.txt") == []
@@ -91,7 +91,7 @@ def test_files_are_listed_under_their_prompts_and_a_prompt_is_undone_alone(ws, r
     review = reviewer.latest("review", lambda review: review["files"] == 3)
     second, first = review["prompts"]
     assert (second["title"], first["title"]) == ("again in tax.txt", "tidy tax.txt")
-    assert second["detail"] == "House agent · prompt 2 · 2 files · +3 −2"
+    assert second["detail"] == "Built-in agent · prompt 2 · 2 files · +3 −2"
     assert [(file["path"], file["detail"]) for file in first["files"]][1:] == [("notes.md", "new file, 2 lines")]
     assert reviewer.text(second["files"][0]["baseUri"]) == NEW
     reviewer.act(second["actions"], "showReview")
@@ -147,7 +147,7 @@ def test_a_comment_goes_to_the_line_on_disk_and_says_when_it_was_delivered(ws, r
     ]
     assert "> 4: three" in "\n".join(news.take_news(ws.house, session.id))
     review = reviewer.latest("review", lambda review: review["comments"][0]["delivered"])
-    assert review["comments"][0]["state"] == "Delivered to House agent"
+    assert review["comments"][0]["state"] == "Delivered to Built-in agent"
 
 
 def test_hundreds_of_files_are_all_listed_quietly_and_walked_in_order(ws, reviewer):
@@ -225,7 +225,7 @@ def test_grants_are_revoked_the_mode_is_switched_and_a_broken_house_toml_leads_t
 
     grants = {grant["path"]: grant for grant in reviewer.request("house/grants")["grants"]}
 
-    assert grants["a.txt"]["detail"].startswith("Any file, until your next prompt · House agent")
+    assert grants["a.txt"]["detail"].startswith("Any file, until your next prompt · Built-in agent")
     reviewer.act(grants["a.txt"]["actions"], "revoke")
     assert session.edit("c.txt", "a", "b").state == "held"
     editor.open("b.txt")

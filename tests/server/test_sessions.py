@@ -234,7 +234,7 @@ def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and_all_i
         status = reviewer.latest("status", lambda status: any(one["verified"] for one in status["sessions"]))
         paused, done = status["sessions"]
         assert status["text"] == "house: paused · leg 1 · 1/1 · 1 to review"
-        assert (paused["label"], paused["tone"]) == ("House agent: look around", "warning")
+        assert (paused["label"], paused["tone"]) == ("Built-in agent: look around", "warning")
         assert (done["tone"], "none are configured" in done["text"]) == ("plain", True)
 
         clicks = [reviewer.begin("house.continue", id=paused["id"], steps=7) for _ in range(2)]

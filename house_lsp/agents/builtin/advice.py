@@ -4,15 +4,16 @@ import difflib
 from collections.abc import Callable, Sequence
 from typing import assert_never
 
-from house_lsp.agents.builtin.providers import UNKNOWN, Target, named_in, shown
+from house_lsp.agents.builtin.providers import UNKNOWN, ModelLocation, named_in, without_password
 from house_lsp.agents.builtin.refusals import DECLINED, NO_REPLY, TIMED_OUT, UNREACHABLE, Cause, RefusalError
 from house_lsp.rules.text import clip, listed
 
 _SHORTEST_KEY = 12  # local servers are given words such as "none" and "lm-studio"
 
 
-def explain(refusal: RefusalError, target: Target, models: Callable[[], Sequence[str]]) -> str:
-    provider, address = target.provider, shown(target.address)
+def explain(refusal: RefusalError, target: ModelLocation, models: Callable[[], Sequence[str]]) -> str:
+    """The line for a refusal. `models` lists the server's, and is called only if the model's name was wrong."""
+    provider, address = target.provider, without_password(target.address)
     who = address if provider is UNKNOWN else f"{provider.title} at {address}"
     said = refusal.message.replace(target.key, "[key]") if len(target.key) >= _SHORTEST_KEY else refusal.message
     said = clip(" ".join(said.split()), 300).rstrip(".")
@@ -27,7 +28,7 @@ def explain(refusal: RefusalError, target: Target, models: Callable[[], Sequence
     return f"{who} {what}{f': {said}' if said else ''}. {_mend(refusal, target, models)}"
 
 
-def _mend(refusal: RefusalError, target: Target, models: Callable[[], Sequence[str]]) -> str:
+def _mend(refusal: RefusalError, target: ModelLocation, models: Callable[[], Sequence[str]]) -> str:
     match cause := refusal.cause:
         case Cause.KEY:
             return f"{'Check' if target.key else 'Set'} {target.key_variable}."
@@ -52,7 +53,7 @@ def _mend(refusal: RefusalError, target: Target, models: Callable[[], Sequence[s
     assert_never(cause)
 
 
-def _other_model(target: Target, models: Sequence[str]) -> str:
+def _other_model(target: ModelLocation, models: Sequence[str]) -> str:
     if (prefix := named_in(target.model)) and (prefix, target.provider.name) != ("mistral", "ollama"):
         return f"With an address, a model's name is sent as typed. If you meant the provider, give --provider {prefix}."
     near = difflib.get_close_matches(target.model, models, 3, 0.3) or list(models)

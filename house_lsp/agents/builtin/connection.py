@@ -10,13 +10,13 @@ from typing import Any
 import httpx2
 
 from house_lsp import __version__, limits
-from house_lsp.agents.builtin.providers import Target
+from house_lsp.agents.builtin.providers import ModelLocation
 from house_lsp.agents.builtin.refusals import NO_REPLY, TIMED_OUT, UNREACHABLE, RefusalError
 from house_lsp.errors import UsageError
 from house_lsp.platform.signals import interruptibly
 
 _CONNECT_SECONDS = 10
-_LOOK_SECONDS = 5
+_GET_SECONDS = 5
 _BEARER = "Authorization"
 _ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
@@ -24,9 +24,12 @@ END = {"type": "[DONE]"}
 
 
 class Connection:
-    """A path is under the address. One that starts with `/` is under the server's root, where `/v1` is."""
+    """A client for one server.
 
-    def __init__(self, target: Target, patience: float) -> None:
+    A path lies under the server's address. One that starts with `/` lies under its root, beside `/v1`.
+    """
+
+    def __init__(self, target: ModelLocation, patience: float) -> None:
         anthropic = target.provider.wire == "messages"
         headers = {"User-Agent": f"house-lsp/{__version__}"}
         if anthropic:
@@ -39,30 +42,30 @@ class Connection:
         except httpx2.InvalidURL as error:
             raise UsageError(f"--base-url isn't a web address ({error}). Mend it.") from None
         self._client = httpx2.Client(headers=headers, timeout=httpx2.Timeout(patience, connect=_CONNECT_SECONDS))
-        self._silent = False
+        self._timed_out = False
 
-    def look(self, path: str, key_header: str | None = None) -> Any:
+    def get_json(self, path: str, key_header: str | None = None) -> Any:
         """What the server says there, or {}. Its faults are left for the call to the model to report."""
-        if self._silent:
+        if self._timed_out:
             return {}
         try:
-            response = self._client.get(self._url(path), timeout=_LOOK_SECONDS, **self._keyed(key_header, {}))
+            response = self._client.get(self._url(path), timeout=_GET_SECONDS, **self._options_with_key(key_header, {}))
             return response.raise_for_status().json()
         except (ValueError, httpx2.HTTPError) as error:
-            self._silent = isinstance(error, httpx2.TimeoutException)
+            self._timed_out = isinstance(error, httpx2.TimeoutException)
             return {}
 
     @contextmanager
     def post(self, path: str, body: object, headers: Mapping[str, str] | None = None) -> Iterator[Iterator[Any]]:
-        """Leaving closes the connection, which tells the server to stop writing."""
+        """Send a request, and give the reply's documents. Leaving closes the connection, which stops the server."""
         # A file name that isn't UTF-8 can't go on the wire as it is.
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
-        options = self._keyed(None, {"Content-Type": "application/json", **(headers or {})})
+        options = self._options_with_key(None, {"Content-Type": "application/json", **(headers or {})})
         try:
             request = self._client.build_request("POST", self._url(path), content=content, headers=options["headers"])
             send = partial(self._client.send, request, stream=True, follow_redirects=options["follow_redirects"])
             with closing(interruptibly(send)) as response:
-                self._silent = False
+                self._timed_out = False
                 if not response.is_success:
                     interruptibly(response.read)
                     raise RefusalError(response.status_code, response.text, response.headers)
@@ -74,7 +77,7 @@ class Connection:
         except httpx2.HTTPError as error:
             raise RefusalError(NO_REPLY, str(error)) from None
 
-    def _keyed(self, key_header: str | None, headers: dict[str, str]) -> dict[str, Any]:
+    def _options_with_key(self, key_header: str | None, headers: dict[str, str]) -> dict[str, Any]:
         name = key_header or self._key_header
         if self._key:
             headers[name] = f"Bearer {self._key}" if name == _BEARER else self._key
@@ -87,6 +90,7 @@ class Connection:
 
 
 def _documents(response: httpx2.Response) -> Iterator[Any]:
+    """The JSON documents of a reply, as they arrive."""
     kind, size = response.headers.get("Content-Type", ""), 0
     texts: Iterator[str]
     if "text/event-stream" in kind:

@@ -6,22 +6,24 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from house_lsp.agents.builtin.connection import Connection
-from house_lsp.agents.builtin.providers import PROVIDERS, UNKNOWN, Provider, Target
+from house_lsp.agents.builtin.providers import PROVIDERS, UNKNOWN, ModelLocation, Provider
 from house_lsp.agents.builtin.refusals import RefusalError
 
 # In a listing of models, in the order of vLLM, OpenRouter, DeepSeek, Mistral, Anthropic and Gemini.
 _WINDOW_FIELDS = "max_model_len context_length context_window max_context_length max_input_tokens inputTokenLimit"
 
 
-class Limits(NamedTuple):
+class ModelLimits(NamedTuple):
+    """The most tokens in a model's window, and in one reply."""
+
     window: int | None = None
     reply: int | None = None
 
 
 class Discovery:
-    """Nothing here fails: a server that doesn't tell is one whose window is unknown."""
+    """Asks a server about itself. Nothing here fails: if it doesn't tell, its window is unknown."""
 
-    def __init__(self, connection: Connection, target: Target, wanted: int | None) -> None:
+    def __init__(self, connection: Connection, target: ModelLocation, wanted: int | None) -> None:
         self._connection, self._target, self._wanted = connection, target, wanted
 
     @cached_property
@@ -32,7 +34,9 @@ class Discovery:
         for owner, name in (("llamacpp", "llamacpp"), ("vllm", "vllm"), ("organization_owner", "lmstudio")):
             if owner in owners:
                 return PROVIDERS[name]
-        return PROVIDERS["ollama"] if isinstance(_field(self._connection.look("/api/ps"), "models"), list) else UNKNOWN
+        return (
+            PROVIDERS["ollama"] if isinstance(_field(self._connection.get_json("/api/ps"), "models"), list) else UNKNOWN
+        )
 
     @property
     def loads(self) -> bool:
@@ -45,30 +49,30 @@ class Discovery:
         return [entry["id"] for entry in self._listing if isinstance(entry.get("id"), str)]
 
     @cached_property
-    def limits(self) -> Limits:
-        look, model = self._connection.look, self._target.model
+    def limits(self) -> ModelLimits:
+        get_json, model = self._connection.get_json, self._target.model
         match self.provider.name:
             case "openai":
-                return Limits()
+                return ModelLimits()
             case "anthropic":
-                entry = look(f"/v1/models/{quote(model)}")
-                return Limits(_window(entry), _count(entry, "max_tokens"))
+                entry = get_json(f"/v1/models/{quote(model)}")
+                return ModelLimits(_window(entry), _count(entry, "max_tokens"))
             case "gemini":
-                entry = look(f"../models/{quote(model.removeprefix('models/'))}", key_header="x-goog-api-key")
-                return Limits(_window(entry))
+                entry = get_json(f"../models/{quote(model.removeprefix('models/'))}", key_header="x-goog-api-key")
+                return ModelLimits(_window(entry))
             case "ollama":
-                return Limits(self._loaded_by_ollama())
+                return ModelLimits(self._loaded_by_ollama())
             case "lmstudio":
-                return Limits(self._loaded_by_lm_studio())
+                return ModelLimits(self._loaded_by_lm_studio())
             case "llamacpp":
-                settings = _field(look("/props"), "default_generation_settings")
-                return Limits(_count(settings, "n_ctx") or _count(self._entry().get("meta"), "n_ctx"))
-        return Limits(_window(self._entry()))
+                settings = _field(get_json("/props"), "default_generation_settings")
+                return ModelLimits(_count(settings, "n_ctx") or _count(self._entry().get("meta"), "n_ctx"))
+        return ModelLimits(_window(self._entry()))
 
     @cached_property
     def _listing(self) -> list[dict[str, Any]]:
         rooted = self._target.provider.wire in ("messages", "ollama")
-        return _entries(self._connection.look("/v1/models" if rooted else "models"), "data")
+        return _entries(self._connection.get_json("/v1/models" if rooted else "models"), "data")
 
     def _entry(self) -> dict[str, Any]:
         model = self._target.model
@@ -81,7 +85,7 @@ class Discovery:
         options = {"num_ctx": self._wanted} if self._wanted else {}
         self._load("/api/chat", {"model": model, "messages": [], "options": options})
         names = model.lower(), f"{model.lower()}:latest"
-        running = _entries(self._connection.look("/api/ps"), "models")
+        running = _entries(self._connection.get_json("/api/ps"), "models")
         return next((_window(entry) for entry in running if str(entry.get("name")).lower() in names), None)
 
     def _loaded_by_lm_studio(self) -> int | None:
@@ -94,10 +98,10 @@ class Discovery:
         return _window(instances[0].get("config")) if instances else None
 
     def _in_lm_studio(self) -> dict[str, Any]:
-        for entry in _entries(self._connection.look("/api/v1/models"), "models"):
+        for entry in _entries(self._connection.get_json("/api/v1/models"), "models"):
             if self._target.model in (
                 entry.get("key"),
-                *(each.get("id") for each in _entries(entry, "loaded_instances")),
+                *(instance.get("id") for instance in _entries(entry, "loaded_instances")),
             ):
                 return entry
         return {}

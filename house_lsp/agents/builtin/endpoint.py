@@ -17,7 +17,7 @@ from house_lsp.agents.builtin.wires.chat import Chat
 from house_lsp.agents.builtin.wires.messages import Messages
 from house_lsp.agents.builtin.wires.ollama import Ollama
 from house_lsp.agents.builtin.wires.responses import Responses
-from house_lsp.agents.builtin.wires.wire import Draft, Wire
+from house_lsp.agents.builtin.wires.wire import ReplyDraft, Wire
 from house_lsp.errors import HouseError
 from house_lsp.gate.sessions.activity import Show
 from house_lsp.ledger.facts import Carried
@@ -34,7 +34,10 @@ _STALE = r"""(?:invalid|corrupted)\W+(?:thought\ )?signature | signature\ is\ no
 
 
 class Endpoint:
-    """Making one checks the options and connects to nothing. `window` is the one that the person gave."""
+    """A model on a server. `window` is the size that the person gave.
+
+    Making one checks the options and connects to nothing.
+    """
 
     def __init__(
         self, model: str, base_url: str | None, provider: str | None = None, window: int | None = None
@@ -43,9 +46,9 @@ class Endpoint:
         provider = provider or (None if base_url else providers.named_in(model))
         self._launch = {"model": model, "base_url": base_url} | ({"provider": provider} if provider else {})
         self._target, self._wanted = providers.locate(model, base_url, provider), window
-        providers.shown(self._target.address)
-        self._patience = time_limit("HOUSE_MODEL_TIMEOUT", 600)
-        self._connection = Connection(self._target, self._patience)
+        providers.without_password(self._target.address)
+        self._timeout = time_limit("HOUSE_MODEL_TIMEOUT", 600)
+        self._connection = Connection(self._target, self._timeout)
         self._server = Discovery(self._connection, self._target, window)
         self._cuts = CutWatch()
         self._stale: list[Carried] = []
@@ -71,7 +74,7 @@ class Endpoint:
         return self.stream(messages, tools, lambda _: None)
 
     def stream(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> Reply:
-        draft = self._persist(messages, tools, show)
+        draft = self._call_with_retries(messages, tools, show)
         usage, window = draft.usage, self._window
         tokens = usage["input"] + usage["output"] if usage else None
         if usage and not self._server.provider.hosted and self._cuts.was_cut(messages, usage["input"]):
@@ -80,7 +83,7 @@ class Endpoint:
         had_room = bool(window and tokens and tokens < window * 0.9)
         if draft.ending == "window" or (draft.ending == "length" and not had_room and not draft.calls):
             raise WindowFullError(usage)
-        carried = Carried(model=self._signer, data=draft.carried) if draft.carried else None
+        carried = Carried(model=self._carried_by, data=draft.carried) if draft.carried else None
         return Reply(draft.text, draft.calls, tokens, usage, carried, cut=draft.ending != "whole")
 
     @property
@@ -93,11 +96,12 @@ class Endpoint:
         return _WIRES[provider.wire](self._target.model, provider.quirks, self._wanted, self._server.limits.reply)
 
     @property
-    def _signer(self) -> str:
+    def _carried_by(self) -> str:
+        """The name under which this model's reasoning is stored."""
         return f"{self._wire.name}:{self._target.model}"
 
-    def _persist(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> Draft:
-        deadline = time.monotonic() + self._patience
+    def _call_with_retries(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> ReplyDraft:
+        deadline = time.monotonic() + self._timeout
         waits = {
             Cause.FAULT: iter(_FAULT_WAITS),
             Cause.BUSY: (min(2**n, 60) for n in itertools.islice(itertools.count(1), _MOST_BUSY_TRIES)),
@@ -118,16 +122,19 @@ class Endpoint:
                     raise HouseError(advice.explain(refusal, target, self._server.models)) from None
                 self._wait(wait, refusal, show)
 
-    def _call(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> Draft:
-        wire, draft = self._wire, Draft(show)
+    def _call(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> ReplyDraft:
+        wire, draft = self._wire, ReplyDraft(show)
         sent = [{**message, "carried": self._carried(message)} for message in messages]
         with self._connection.post(wire.path, wire.request(sent, tools), wire.headers) as documents:
             wire.read(documents, draft, sent)
         return draft
 
     def _carried(self, message: Message) -> dict[str, Any]:
+        """What this model left with a turn and may be sent back, such as its signed reasoning."""
         carried = message.get("carried")
-        return carried["data"] if carried and carried["model"] == self._signer and carried not in self._stale else {}
+        return (
+            carried["data"] if carried and carried["model"] == self._carried_by and carried not in self._stale else {}
+        )
 
     def _adapt(self, refusal: RefusalError, messages: Sequence[Message]) -> bool:
         """Whether the refusal taught something new, so that the request is worth sending again."""
@@ -136,7 +143,9 @@ class Endpoint:
         if self._wire.name == "chat" and refusal.status in (400, 404) and refusal.says("v1/responses"):
             self._wire = Responses(self._target.model)
             return True
-        stale = [message["carried"] for message in messages if self._carried(message)] if refusal.says(_STALE) else []
+        if not refusal.says(_STALE):
+            return False
+        stale = [message["carried"] for message in messages if self._carried(message)]
         self._stale += stale
         return bool(stale)
 

@@ -70,7 +70,9 @@ def _matches(house: House, files: Iterable[str], wanted: re.Pattern[str]) -> Ite
         except (CallError, OSError):
             continue
         yield from (
-            f"{file}:{n}: {clip(line.rstrip(), 300)}\n" for n, line in enumerate(lines, 1) if wanted.search(line)
+            f"{file}:{number}: {clip(line.rstrip(), 300)}\n"
+            for number, line in enumerate(lines, 1)
+            if wanted.search(line)
         )
 
 

@@ -11,8 +11,8 @@ from house_lsp.ledger.facts import Carried, Usage
 Message = dict[str, Any]
 
 
-class Call(NamedTuple):
-    """`arguments` is the JSON as the model wrote it, which may be malformed."""
+class ToolCall(NamedTuple):
+    """A tool that the model wants run. `arguments` is the JSON as the model wrote it, which may be malformed."""
 
     id: str
     name: str
@@ -20,13 +20,14 @@ class Call(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """`tokens` is the provider's count of the request and the reply together, if it gives one.
+    """What the model answered to one request.
 
-    A reply is `cut` if it reached a limit on its length before the model had finished.
+    `tokens` is the provider's count of the request and the reply together, if it gives one. A reply is `cut` if it
+    reached a limit on its length before the model had finished.
     """
 
     text: str
-    calls: Sequence[Call] = ()
+    calls: Sequence[ToolCall] = ()
     tokens: int | None = None
     usage: Usage | None = None
     carried: Carried | None = None
@@ -41,20 +42,23 @@ class WindowFullError(Exception):
 
 
 class Model(Protocol):
+    """Anything that answers a conversation."""
+
     @property
-    def launch(self) -> Mapping[str, Any]: ...
+    def launch(self) -> Mapping[str, Any]:
+        """The options of `house run` that choose this model again."""
 
     def complete(self, messages: Sequence[Message], tools: Sequence[Message]) -> Reply: ...
 
 
 @runtime_checkable
-class Served(Model, Protocol):
+class ServedModel(Model, Protocol):
     """A model on a server, which streams its reply and may tell its window."""
 
     def tells_window(self) -> bool:
-        """Quick, since a run's cap depends on it."""
+        """Whether the server will say how large the window is. This is quick, as a run's cap depends on it."""
 
     def window(self, show: Show) -> int | None:
-        """This may have to wait for the model to be loaded."""
+        """The window in tokens, which may mean waiting for the model to be loaded."""
 
     def stream(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> Reply: ...

@@ -27,7 +27,11 @@ class Quirk(Enum):
 
 
 class Provider(NamedTuple):
-    """`keys` are the variables that may hold its key. A `hosted` one needs a key, and never cuts in silence."""
+    """A maker of a model server.
+
+    `keys` are the variables that may hold its key. A `hosted` one needs a key, and never drops part of
+    a conversation without saying so.
+    """
 
     name: str
     title: str
@@ -85,7 +89,7 @@ UNKNOWN = Provider("", "The server", "", ("OPENAI_API_KEY",), hosted=False)
 _FAMILIES = {"claude-": "anthropic", "gemini-": "gemini"}
 
 
-class Target(NamedTuple):
+class ModelLocation(NamedTuple):
     """Where a model is. `key_variable` is the one that holds `key`, or that should."""
 
     provider: Provider
@@ -101,14 +105,17 @@ def named_in(model: str) -> str | None:
     return prefix if rest and prefix in PROVIDERS else None
 
 
-def locate(model: str, base_url: str | None, name: str | None) -> Target:
-    """`name` is the provider that the person named, if they did."""
+def locate(model: str, base_url: str | None, name: str | None) -> ModelLocation:
+    """Find a model's provider, address and key. `name` is the provider that the person named, if they did."""
     if name and name not in PROVIDERS:
         raise UsageError(f"there is no provider {name}. Use one of {', '.join(PROVIDERS)}, or give --base-url alone.")
     if base_url and not name:
-        host = urlsplit(shown(base_url)).hostname
-        provider = next((p for p in PROVIDERS.values() if p.hosted and urlsplit(p.address).hostname == host), UNKNOWN)
-        return Target(provider, model, base_url, *_key((*provider.keys, *UNKNOWN.keys)))
+        host = urlsplit(without_password(base_url)).hostname
+        provider = next(
+            (known for known in PROVIDERS.values() if known.hosted and urlsplit(known.address).hostname == host),
+            UNKNOWN,
+        )
+        return ModelLocation(provider, model, base_url, *_key((*provider.keys, *UNKNOWN.keys)))
     family = next((owner for start, owner in _FAMILIES.items() if model.startswith(start)), None)
     meant = name or family
     provider = PROVIDERS[meant or "openai"]
@@ -121,12 +128,12 @@ def locate(model: str, base_url: str | None, name: str | None) -> Target:
             else "there is no endpoint. Set OPENAI_API_KEY, give --base-url for a local server, or name the provider, "
             f"as in --model ollama:{model}."
         )
-    return Target(
+    return ModelLocation(
         provider, model.removeprefix(f"{provider.name}:") if named_in(model) else model, address, key, variable
     )
 
 
-def shown(address: str, source: str = "--base-url") -> str:
+def without_password(address: str, source: str = "--base-url") -> str:
     """The address without any password in it."""
     try:
         parts = urlsplit(address)
@@ -142,7 +149,7 @@ def _address_of(provider: Provider) -> str:
     if provider.name == "ollama" and "://" not in address:  # Ollama's own programs take HOST, HOST:PORT and :PORT
         host = f"127.0.0.1{address}" if address.startswith(":") else address
         address = f"http://{host}" if re.search(r":\d+$", host) else f"http://{host}:11434"
-    shown(address, provider.address_variable)
+    without_password(address, provider.address_variable)
     return address
 
 

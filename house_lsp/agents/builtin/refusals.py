@@ -14,6 +14,8 @@ UNREACHABLE, TIMED_OUT, NO_REPLY, DECLINED = -1, -2, -3, -4
 
 
 class Cause(Enum):
+    """Why a provider refused, which decides whether the house waits, tries again or gives up."""
+
     WINDOW = auto()
     BUSY = auto()  # a rate limit, or an overloaded server
     CREDIT = auto()
@@ -58,6 +60,8 @@ _MOST_READ = 20_000
 
 
 class RefusalError(Exception):
+    """A request that brought no reply, with the status and the body that came instead."""
+
     def __init__(self, status: int, body: str, headers: Mapping[str, str] | None = None) -> None:
         self.status, self.body, self._headers = status, body[:_MOST_READ], headers or {}
 

@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from house_lsp import limits
-from house_lsp.agents.builtin.model import Call, Message, Reply
+from house_lsp.agents.builtin.model import Message, Reply, ToolCall
 from house_lsp.errors import HouseError, UsageError
 
 _SHAPE = 'a string (the answer) or a list of {"tool": NAME, "args": {…}}'
 
 
 class Script:
+    """Answers each request with the file's next step. A resumed session skips those that it has `played`."""
+
     def __init__(self, path: str, played: int = 0) -> None:
         self._path = os.path.abspath(path)
         self._steps = _load(path)
@@ -29,7 +31,7 @@ class Script:
         self._next += 1
         if isinstance(step, str):
             return Reply(step)
-        return Reply("", [Call("", call["tool"], json.dumps(call.get("args", {}))) for call in step])
+        return Reply("", [ToolCall("", call["tool"], json.dumps(call.get("args", {}))) for call in step])
 
 
 def _load(path: str) -> list[Any]:

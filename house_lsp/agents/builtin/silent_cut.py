@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from house_lsp.agents.builtin.conversation import estimate
+from house_lsp.agents.builtin.conversation import estimate_tokens
 from house_lsp.agents.builtin.model import Message
 
 _WORD = re.compile(r"\w{3,}")
@@ -13,8 +13,11 @@ _LEAST_KEPT = 1000
 
 
 class CutWatch:
-    """No tokenizer spends less than a token on a word. So as a conversation grows, its count minus its words never
-    falls, and is never negative, unless the server has left something out."""
+    """Compares part request's count of tokens with its words.
+
+    No tokenizer spends less than a token on a word. So as a conversation grows, its count minus its words never falls,
+    and is never negative, unless the server has left something out.
+    """
 
     def __init__(self) -> None:
         self._earlier: Sequence[Message] = ()
@@ -30,7 +33,7 @@ class CutWatch:
         # What was counted now and may not be next time: a passing message, and reasoning, which templates drop.
         fleeting = [message if message.get("passing") else message.get("carried") for message in messages]
         self._earlier = lasting
-        self._surplus = max(self._surplus, surplus - 2 * estimate([each for each in fleeting if each]))
+        self._surplus = max(self._surplus, surplus - 2 * estimate_tokens([part for part in fleeting if part]))
         return False
 
 

@@ -4,15 +4,17 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from house_lsp.agents.builtin.model import Call, Message
+from house_lsp.agents.builtin.model import Message, ToolCall
 from house_lsp.errors import CallError
 
 
-class Arguments(BaseModel):
+class ToolArguments(BaseModel):
+    """The arguments of one call. A tool's docstring is the description that the model reads."""
+
     model_config = ConfigDict(extra="forbid")
 
 
-class Read(Arguments):
+class ReadTool(ToolArguments):
     """Read a text file, or its lines from `start` to `end`, counted from 1."""
 
     path: str
@@ -20,20 +22,20 @@ class Read(Arguments):
     end: int | None = None
 
 
-class List(Arguments):
+class ListTool(ToolArguments):
     """List the files under a folder, without ignored ones."""
 
     path: str = "."
 
 
-class Search(Arguments):
+class SearchTool(ToolArguments):
     """Find the lines that match a Python regular expression, under `path`."""
 
     pattern: str
     path: str = "."
 
 
-class Make(Arguments):
+class MakeTool(ToolArguments):
     """Create a file. With no `content` it is an empty scaffold, to write later. An existing file needs `force`."""
 
     path: str
@@ -41,25 +43,25 @@ class Make(Arguments):
     force: bool = False
 
 
-class Implement(Arguments):
+class ImplementTool(ToolArguments):
     """Write the whole body of a new or an existing file."""
 
     path: str
     content: str
 
 
-class EditPair(Arguments):
+class EditPair(ToolArguments):
     find: str
     replace: str
 
 
-class EditSource(Arguments):
+class EditSource(ToolArguments):
     session: str
     seq: int
     sha256: str
 
 
-class Edit(Arguments):
+class EditTool(ToolArguments):
     """Replace text in a file. Pairs apply in order, and each `find` must match exactly once. With the `source` \
 of a rejection, they apply to the rejected text."""
 
@@ -68,67 +70,84 @@ of a rejection, they apply to the rejected text."""
     source: EditSource | None = None
 
 
-class Move(Arguments):
+class MoveTool(ToolArguments):
     """Move or rename one file."""
 
     path: str
     to: str
 
 
-class Delete(Arguments):
+class DeleteTool(ToolArguments):
     """Delete one file."""
 
     path: str
 
 
-class Run(Arguments):
+class RunTool(ToolArguments):
     """Run a shell command in the workspace, with no input and a time limit. In the sandbox there is no network, \
 and .git is read-only."""
 
     command: str = Field(pattern=r"^[^\x00]+$")
 
 
-class PlanItem(Arguments):
+class PlanToolItem(ToolArguments):
     text: str
     done: bool = False
 
 
-class Plan(Arguments):
+class PlanTool(ToolArguments):
     """Set your whole plan. Send it again as items get done."""
 
-    items: list[PlanItem]
+    items: list[PlanToolItem]
 
 
-class Ask(Arguments):
+class AskTool(ToolArguments):
     """Ask the person a question, and wait for the answer."""
 
     question: str = Field(min_length=1)
 
 
 _TOOLS = {
-    tool.__name__.lower(): tool for tool in (Read, List, Search, Make, Implement, Edit, Move, Delete, Run, Plan, Ask)
+    tool.__name__.removesuffix("Tool").lower(): tool
+    for tool in (
+        ReadTool,
+        ListTool,
+        SearchTool,
+        MakeTool,
+        ImplementTool,
+        EditTool,
+        MoveTool,
+        DeleteTool,
+        RunTool,
+        PlanTool,
+        AskTool,
+    )
 }
 
 
 def definitions() -> list[Message]:
+    """The tools in the form of Chat Completions."""
     return [
         {"type": "function", "function": {"name": name, "description": tool.__doc__, "parameters": _parameters(tool)}}
         for name, tool in _TOOLS.items()
     ]
 
 
-def parse(call: Call) -> Arguments:
+def parse(call: ToolCall) -> ToolArguments:
+    """A call's arguments. Raises CallError, in words for the model, if they don't fit its tool."""
     if call.name not in _TOOLS:
         raise CallError(f"There is no tool {call.name}. The tools are {', '.join(_TOOLS)}.")
     try:
         return _TOOLS[call.name].model_validate_json(call.arguments.encode(errors="replace"))
     except ValidationError as error:
-        problems = [f"{'.'.join(map(str, e['loc'])) or 'arguments'}: {e['msg']}" for e in error.errors()[:5]]
+        problems = [
+            f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors()[:5]
+        ]
         takes = ", ".join(_TOOLS[call.name].model_fields)
         raise CallError(f"{'; '.join(problems)}. `{call.name}` takes a JSON object with {takes}.") from None
 
 
-def _parameters(tool: type[Arguments]) -> Message:
+def _parameters(tool: type[ToolArguments]) -> Message:
     """A schema with no references or unions, which small local models handle poorly, and no wasted tokens."""
     schema = tool.model_json_schema()
 

@@ -24,7 +24,9 @@ _MOST_PROPOSED = 100_000
 
 def agent_title(agent: str) -> str:
     """An agent's name, for people."""
-    return "House agent" if agent == BUILT_IN else AGENTS[agent].title if agent in AGENTS else agent
+    if agent == BUILT_IN:
+        return "Built-in agent"
+    return AGENTS[agent].title if agent in AGENTS else agent
 
 
 def start(house: House, agent: str) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from house_lsp.agents.builtin.connection import END
-from house_lsp.agents.builtin.model import Call, Message
+from house_lsp.agents.builtin.model import Message, ToolCall
 from house_lsp.agents.builtin.providers import Quirk
 from house_lsp.agents.builtin.refusals import DECLINED, RefusalError
-from house_lsp.agents.builtin.wires.wire import Draft, Ending, Wire, with_portable_ids
+from house_lsp.agents.builtin.wires.wire import ReplyDraft, ReplyEnding, Wire, with_portable_ids
 
 # Google's word for a call that Gemini didn't make.
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
@@ -30,10 +30,10 @@ class Chat(Wire):
 
     def request(self, messages: Sequence[Message], tools: Sequence[Message]) -> Message:
         quirks = self._quirks
-        sent = [
-            self._message(each) for each in (with_portable_ids(messages) if Quirk.SHORT_IDS in quirks else messages)
-        ]
-        body = {"model": self._model, "messages": _in_turn(sent) if Quirk.STRICT_ORDER in quirks else sent}
+        if Quirk.SHORT_IDS in quirks:
+            messages = list(with_portable_ids(messages))
+        sent = [self._message(message) for message in messages]
+        body = {"model": self._model, "messages": _alternating(sent) if Quirk.STRICT_ORDER in quirks else sent}
         more: Message = {"tools": tools, "stream": Quirk.NO_STREAM not in quirks}
         if not quirks & {Quirk.NO_STREAM, Quirk.NO_STREAM_OPTIONS}:
             more["stream_options"] = {"include_usage": True}
@@ -59,7 +59,7 @@ class Chat(Wire):
             ]
         return sent
 
-    def _take(self, event: Message, draft: Draft) -> None:
+    def _take(self, event: Message, draft: ReplyDraft) -> None:
         if event is END:
             draft.ending = draft.ending or draft.parts["ending"]
             return
@@ -79,10 +79,12 @@ class Chat(Wire):
             if reason := choice.get("finish_reason"):
                 draft.ending = _ending(reason)
 
-    def _finish(self, draft: Draft, sent: Sequence[Message]) -> None:
+    def _finish(self, draft: ReplyDraft, sent: Sequence[Message]) -> None:
         parts = draft.parts
         calls, fields = parts.get("calls", []), parts.get("fields", {})
-        draft.calls = [Call(call["id"], call["name"] or "unnamed", "".join(call["pieces"]) or "{}") for call in calls]
+        draft.calls = [
+            ToolCall(call["id"], call["name"] or "unnamed", "".join(call["pieces"]) or "{}") for call in calls
+        ]
         # OpenRouter's `reasoning` only repeats its details.
         if "reasoning_in" in parts and "reasoning_details" not in fields:
             fields[parts["reasoning_in"]] = draft.reasoning
@@ -94,7 +96,7 @@ class Chat(Wire):
             draft.carried["calls"] = extras
 
 
-def _take_delta(delta: Message, draft: Draft) -> None:
+def _take_delta(delta: Message, draft: ReplyDraft) -> None:
     parts = draft.parts
     for name in ("reasoning_content", "reasoning"):
         if delta.get(name) and isinstance(delta[name], str) and parts.setdefault("reasoning_in", name) == name:
@@ -107,8 +109,8 @@ def _take_delta(delta: Message, draft: Draft) -> None:
     chunks: list[Message] = [{"text": content}] if isinstance(content, str) else content
     for chunk in chunks:
         if chunk.get("type") == "thinking":  # Mistral's
-            parts["thinking"] = parts.get("thinking", {}) | _given(chunk)
-            draft.add("thinking", "".join(each.get("text", "") for each in chunk["thinking"]))
+            parts["thinking"] = parts.get("thinking", {}) | _non_empty(chunk)
+            draft.add("thinking", "".join(piece.get("text", "") for piece in chunk["thinking"]))
         else:
             draft.add("writing", chunk.get("text"))
     for position, piece in enumerate(delta.get("tool_calls") or ()):
@@ -116,20 +118,21 @@ def _take_delta(delta: Message, draft: Draft) -> None:
 
 
 def _join_detail(details: list[Message], piece: Message) -> None:
-    """Text and summaries come in pieces, and a signature ends a text. Encrypted ones come whole."""
+    """Add a piece of reasoning. Text and summaries come in pieces, and a signature ends a text."""
     field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(piece.get("type", ""))
     last = details[-1] if details else {}
     same = all(last.get(name) == piece.get(name) for name in ("type", "index")) and not last.get("signature")
     if field and same:
-        details[-1] = last | _given(piece) | {field: (last.get(field) or "") + (piece.get(field) or "")}
+        details[-1] = last | _non_empty(piece) | {field: (last.get(field) or "") + (piece.get(field) or "")}
     else:
         details.append(piece)
 
 
 def _join_call(calls: list[Message], piece: Message, beside: bool) -> Message:
-    """Gemini gives all calls one index, or none, and some servers repeat a call's name and id in every piece.
+    """Add a piece to the call that it belongs to, and return that call.
 
-    So a new call is one with a new index, or a named one that has a new id or stands `beside` another in its event.
+    Gemini gives all calls one index, or none, and some servers repeat a call's name and id in every piece. So a new
+    call is one with a new index, or a named one that has a new id or stands `beside` another in its event.
     """
     function, index, id = piece.get("function") or {}, piece.get("index"), str(piece.get("id") or "")
     call = next((call for call in reversed(calls) if index in (None, call["index"])), None)
@@ -149,11 +152,11 @@ def _starts_anew(call: Message, id: str) -> bool:
     return bool(call["pieces"]) and call["pieces"][-1].rstrip().endswith("}")
 
 
-def _given(fields: Message) -> Message:
+def _non_empty(fields: Message) -> Message:
     return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
-def _ending(reason: Any) -> Ending:
+def _ending(reason: Any) -> ReplyEnding:
     if re.search("error|abort|malformed|insufficient_system_resource", reason, re.IGNORECASE):
         raise RefusalError(500, f"the reply ended as {reason}")
     if re.search("filter|safety|recitation|prohibited|blocklist", reason, re.IGNORECASE):
@@ -161,12 +164,15 @@ def _ending(reason: Any) -> Ending:
     return "window" if reason == "model_length" else "length" if reason in ("length", "max_tokens") else "whole"
 
 
-def _in_turn(messages: Sequence[Message]) -> list[Message]:
+def _alternating(messages: Sequence[Message]) -> list[Message]:
+    """The messages in the strict order that some servers want: the person speaks only after the model."""
     ordered: list[Message] = []
     for message in messages:
         after = ordered[-1]["role"] if ordered and message["role"] == "user" else None
         if after == "user":
             ordered[-1] = {"role": "user", "content": f"{ordered[-1]['content']}\n\n{message['content']}"}
         else:
-            ordered += [_BRIDGE, message] if after == "tool" else [message]
+            if after == "tool":
+                ordered.append(_BRIDGE)
+            ordered.append(message)
     return ordered

@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
-from house_lsp.agents.builtin.model import Call, Message
+from house_lsp.agents.builtin.model import Message, ToolCall
 from house_lsp.agents.builtin.providers import Quirk
 from house_lsp.agents.builtin.refusals import DECLINED, RefusalError
-from house_lsp.agents.builtin.wires.wire import Draft, Ending, Wire, laid_out, with_portable_ids
+from house_lsp.agents.builtin.wires.wire import ReplyDraft, ReplyEnding, Wire, laid_out, with_portable_ids
 
 # A request must limit its reply. Every model allows the first, which serves if the model's own limit isn't told.
 _USUAL_REPLY_TOKENS, _MOST_REPLY_TOKENS = 8192, 32_000
-_ENDINGS: dict[str, Ending] = {"max_tokens": "limit", "model_context_window_exceeded": "window"}
+_ENDINGS: dict[str, ReplyEnding] = {"max_tokens": "limit", "model_context_window_exceeded": "window"}
 _DELTAS = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
 
@@ -32,7 +32,7 @@ class Messages(Wire):
     def request(self, messages: Sequence[Message], tools: Sequence[Message]) -> Message:
         system, *rest = with_portable_ids(messages)
         turns: list[Message] = []
-        for role, block in (each for message in rest for each in _blocks(message)):
+        for role, block in (pair for message in rest for pair in _blocks(message)):
             if not turns or turns[-1]["role"] != role:
                 turns.append({"role": role, "content": []})
             turns[-1]["content"].append(block)
@@ -41,8 +41,12 @@ class Messages(Wire):
             "system": system["content"],
             "messages": turns,
             "tools": [
-                {"name": each["name"], "description": each["description"], "input_schema": each["parameters"]}
-                for each in (tool["function"] for tool in tools)
+                {
+                    "name": function["name"],
+                    "description": function["description"],
+                    "input_schema": function["parameters"],
+                }
+                for function in (tool["function"] for tool in tools)
             ],
             "max_tokens": min(self._most_reply or _USUAL_REPLY_TOKENS, _MOST_REPLY_TOKENS),
             "stream": True,
@@ -53,7 +57,7 @@ class Messages(Wire):
             body["thinking"] = {"type": "adaptive", "block_binding": {"prefix_mismatch_behavior": "drop_block"}}
         return body
 
-    def _take(self, event: Message, draft: Draft) -> None:
+    def _take(self, event: Message, draft: ReplyDraft) -> None:
         match event["type"]:
             case "message_start":
                 draft.parts = {"blocks": {}, "usage": event["message"].get("usage") or {}}
@@ -75,7 +79,7 @@ class Messages(Wire):
                 draft.parts["usage"] |= {name: count for name, count in (event.get("usage") or {}).items() if count}
                 draft.ending = _ENDINGS.get(reason, "whole")
 
-    def _finish(self, draft: Draft, sent: Sequence[Message]) -> None:
+    def _finish(self, draft: ReplyDraft, sent: Sequence[Message]) -> None:
         layout = []
         for start, pieces in draft.parts["blocks"].values():
             block = start | {field: start.get(field, "") + "".join(more) for field, more in pieces.items()}
@@ -83,7 +87,7 @@ class Messages(Wire):
                 layout.append({"block": {}, "text": len(block["text"])})
             elif block["type"] == "tool_use":
                 arguments = block.get("partial_json") or json.dumps(block["input"])
-                draft.calls.append(Call(block["id"], block["name"], arguments))
+                draft.calls.append(ToolCall(block["id"], block["name"], arguments))
                 layout.append({"block": {}, "call": True})
             elif block.get("signature") or block["type"] == "redacted_thinking":
                 layout.append({"block": block})

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 
 from house_lsp.agents.builtin.connection import END
-from house_lsp.agents.builtin.model import Call, Message
-from house_lsp.agents.builtin.wires.wire import Draft, Wire
+from house_lsp.agents.builtin.model import Message, ToolCall
+from house_lsp.agents.builtin.wires.wire import ReplyDraft, Wire
 
 
 class Ollama(Wire):
@@ -30,7 +30,7 @@ class Ollama(Wire):
         body = {"model": self._model, "messages": turns, "tools": tools, "options": options}
         return body | {"stream": True, "truncate": False, "shift": False}
 
-    def _take(self, event: Message, draft: Draft) -> None:
+    def _take(self, event: Message, draft: ReplyDraft) -> None:
         if event is END:
             return
         message = event["message"]
@@ -39,12 +39,12 @@ class Ollama(Wire):
         for call in message.get("tool_calls") or ():
             function = call["function"]
             arguments = json.dumps(function.get("arguments") or {}, ensure_ascii=False)
-            draft.calls.append(Call(call.get("id") or "", function["name"], arguments))
+            draft.calls.append(ToolCall(call.get("id") or "", function["name"], arguments))
             draft.calling(function["name"])
         if event["done"]:
             draft.count(event.get("prompt_eval_count"), 0, event.get("eval_count"))
             draft.ending = "length" if event.get("done_reason") == "length" else "whole"
 
-    def _finish(self, draft: Draft, sent: Sequence[Message]) -> None:
+    def _finish(self, draft: ReplyDraft, sent: Sequence[Message]) -> None:
         if reasoning := draft.reasoning:
             draft.carried["thinking"] = reasoning

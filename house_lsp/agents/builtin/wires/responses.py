@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
-from house_lsp.agents.builtin.model import Call, Message
+from house_lsp.agents.builtin.model import Message, ToolCall
 from house_lsp.agents.builtin.providers import Quirk
 from house_lsp.agents.builtin.refusals import DECLINED, RefusalError
-from house_lsp.agents.builtin.wires.wire import Draft, Wire, laid_out, with_portable_ids
+from house_lsp.agents.builtin.wires.wire import ReplyDraft, Wire, laid_out, with_portable_ids
 
 
 class Responses(Wire):
@@ -30,7 +30,7 @@ class Responses(Wire):
             "stream": Quirk.NO_STREAM not in self._quirks,
         }
 
-    def _take(self, event: Message, draft: Draft) -> None:
+    def _take(self, event: Message, draft: ReplyDraft) -> None:
         match event.get("type") or event["object"]:
             case "response.output_text.delta" | "response.refusal.delta":
                 draft.add("writing", event["delta"])
@@ -47,7 +47,7 @@ class Responses(Wire):
             case "error":
                 raise RefusalError.in_stream(event)
 
-    def _finish(self, draft: Draft, sent: Sequence[Message]) -> None:
+    def _finish(self, draft: ReplyDraft, sent: Sequence[Message]) -> None:
         items = list(draft.parts.values())
         while items and items[-1]["type"] == "reasoning":  # it is refused without the item that it led to
             items.pop()
@@ -58,7 +58,7 @@ class Responses(Wire):
                 texts.append("".join(part.get("text") or part.get("refusal") or "" for part in item["content"]))
                 layout.append({"block": block, "text": len(texts[-1])})
             elif item["type"] == "function_call":
-                draft.calls.append(Call(item["call_id"], item["name"], item["arguments"] or "{}"))
+                draft.calls.append(ToolCall(item["call_id"], item["name"], item["arguments"] or "{}"))
                 layout.append({"block": block, "call": True})
             elif item["type"] == "reasoning":
                 layout.append(
@@ -71,7 +71,7 @@ class Responses(Wire):
             draft.carried["layout"] = layout
 
 
-def _take_end(response: Message, draft: Draft) -> None:
+def _take_end(response: Message, draft: ReplyDraft) -> None:
     if response.get("error"):
         raise RefusalError.in_stream(response["error"])
     if (reason := (response.get("incomplete_details") or {}).get("reason")) == "content_filter":

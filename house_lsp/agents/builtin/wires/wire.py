@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from house_lsp.agents.builtin.connection import END
-from house_lsp.agents.builtin.model import Call, Message
+from house_lsp.agents.builtin.model import Message, ToolCall
 from house_lsp.agents.builtin.providers import Quirk, WireName
 from house_lsp.agents.builtin.refusals import NO_REPLY, RefusalError
 from house_lsp.gate.sessions.activity import Show, tail
@@ -15,21 +15,21 @@ from house_lsp.ledger.facts import Usage
 from house_lsp.ledger.mark_kinds import Activity, Phase
 
 # `limit` is a limit on the reply's length, and `length` is either that or the window.
-Ending = Literal["whole", "limit", "window", "length"]
+ReplyEnding = Literal["whole", "limit", "window", "length"]
 
 
-class Draft:
+class ReplyDraft:
     """A reply as it arrives. `ending` is None until the server has said that it is over.
 
     `parts` is for the wire, which leaves what the model needs back in `carried`.
     """
 
     def __init__(self, show: Show) -> None:
-        self.calls: list[Call] = []
+        self.calls: list[ToolCall] = []
         self.parts: dict[Any, Any] = {}
         self.carried: dict[str, Any] = {}
         self.usage: Usage | None = None
-        self.ending: Ending | None = None
+        self.ending: ReplyEnding | None = None
         self._show = show
         self._pieces: dict[Phase, list[str]] = {"writing": [], "thinking": []}
         self._tails: dict[Phase, str] = {"writing": "", "thinking": ""}
@@ -57,7 +57,10 @@ class Draft:
 
 
 class Wire(ABC):
-    """In the messages that a wire is given, `carried` is what it left in that turn's draft, or {}."""
+    """One protocol: it makes a request of a conversation, and a reply of the server's events.
+
+    In the messages that it is given, `carried` is what it left in that turn's draft, or {}.
+    """
 
     name: ClassVar[WireName]
     path: ClassVar[str]
@@ -74,15 +77,17 @@ class Wire(ABC):
         return {}
 
     def learn(self, refusal: RefusalError) -> bool:
+        """Take up the quirks that a refusal reveals. Returns whether any was new."""
         new = {quirk for quirk, words in self.lessons.items() if refusal.says(words)} - self._quirks
         self._quirks |= new
         return bool(new)
 
-    def read(self, events: Iterable[Any], draft: Draft, sent: Sequence[Message]) -> None:
+    def read(self, events: Iterable[Any], draft: ReplyDraft, sent: Sequence[Message]) -> None:
         latest = None
         try:
             for event in events:
-                latest = latest if event is END else event
+                if event is not END:
+                    latest = event
                 if event.get("error"):
                     raise RefusalError.in_stream(event["error"])
                 self._take(event, draft)
@@ -96,15 +101,19 @@ class Wire(ABC):
     def request(self, messages: Sequence[Message], tools: Sequence[Message]) -> Message: ...
 
     @abstractmethod
-    def _take(self, event: Message, draft: Draft) -> None: ...
+    def _take(self, event: Message, draft: ReplyDraft) -> None:
+        """Add one event of the stream to the draft."""
 
     @abstractmethod
-    def _finish(self, draft: Draft, sent: Sequence[Message]) -> None: ...
+    def _finish(self, draft: ReplyDraft, sent: Sequence[Message]) -> None:
+        """Complete the draft, once the stream has ended."""
 
 
 def with_portable_ids(messages: Sequence[Message]) -> Iterator[Message]:
-    """Give calls ids that every provider takes: nine letters or digits, and none twice. A turn that the model
-    needs back keeps its own."""
+    """Give calls ids that every provider takes: nine letters or digits, and none twice.
+
+    A turn that the model needs back unchanged keeps its own.
+    """
     ids: dict[str, str] = {}
     for position, message in enumerate(messages):
         if calls := message.get("tool_calls"):

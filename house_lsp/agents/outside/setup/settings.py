@@ -12,7 +12,6 @@ from house_lsp.agents.outside.dialect import FOR_USER, Dialect, HookCommands, Js
 from house_lsp.agents.outside.setup import json_member
 from house_lsp.errors import UsageError
 from house_lsp.platform import files, shells
-from house_lsp.platform.shells import own_program as own_program
 from house_lsp.rules.text import decode, encode
 
 HooksByEvent = dict[str, list[JsonObject]]
