@@ -27,7 +27,7 @@ def test_an_editor_shows_the_answer_as_it_comes_a_rate_limit_and_each_legs_token
 
     def leg_says(words):
         def says(status):
-            return any(words in leg["text"] for session in status["sessions"] for leg in session["legList"])
+            return any(words in leg["text"] for session in status["sessions"] for leg in session["allLegs"])
 
         (session,) = plugin.latest("status", says)["sessions"]
         return session, plugin.request("house/document", uri=session["uri"])["text"]

@@ -28,12 +28,6 @@ def plugin(start):
 
 
 @pytest.fixture
-def reviewer(start):
-    """A plugin that draws the review."""
-    return start(plugin=True, protocol=2)
-
-
-@pytest.fixture
 def held(ws):
     """A question about src/tax.txt, with a hunk on line 1 and another on lines 8 and 9."""
     old = "".join(f"line {number}\n" for number in range(12))

@@ -7,10 +7,16 @@ from lsprotocol import types as lsp
 
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.transaction import transaction
+from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
 from house_lsp.server.protocol.uris import file_path
 from tests.support.workspace import until
 
 TAX = "src/tax.txt"
+
+
+def set_holder(ws, question, holder):
+    with transaction(ws.house) as tx:
+        tx.set_mark(QUESTION_HOLDER, question, holder)
 
 
 def spans(diagnostics):
@@ -140,7 +146,7 @@ def test_a_question_goes_away_when_a_person_changes_its_file_or_answers_elsewher
 
 def test_a_question_goes_away_when_its_hook_dies(ws, start, held):
     hook = ws.house.presences.announce("hook")
-    questions.set_holder(ws.house, held.question, hook.name)
+    set_holder(ws, held.question, hook.name)
     editor = start()
     editor.diagnostics(TAX, "held")
 
@@ -153,7 +159,7 @@ def test_a_question_goes_away_when_its_hook_dies(ws, start, held):
 def test_a_question_in_the_agents_own_dialog_offers_only_its_diff(ws, editor, held):
     editor.diagnostics(TAX, "held")
 
-    questions.set_holder(ws.house, held.question, questions.DIALOG)
+    set_holder(ws, held.question, questions.DIALOG)
 
     until(lambda: "agent's own terminal" in editor.shown(TAX)[0].message)
     assert list(editor.actions(TAX, 1)) == ["Show diff"]

@@ -18,7 +18,8 @@ def test_the_latest_unasked_change_is_a_hint_with_its_reason_and_an_undo(ws, edi
 
     assert editor.shown("notes.md") == [hint]
     assert (hint.code, hint.severity, hint.range.start.line) == ("allowed", lsp.DiagnosticSeverity.Hint, 1)
-    assert ws.house.views.trial(edit.trial).decisions[0]["why"] in hint.message
+    why = ws.house.views.trial(edit.trial).decisions[0]["why"]
+    assert hint.message == f"Applied without asking: notes.md {why}"
     assert list(editor.actions("notes.md", 1)) == ["Undo", "Show diff"]
     assert "-b\n+two" in editor.hover("notes.md", 1)
     assert editor.pick("notes.md", "Undo", 1)["outcome"] == "undone"
@@ -54,16 +55,19 @@ def test_a_save_of_the_same_bytes_by_rename_is_no_change(ws, editor):
     assert {fact.data["path"] for fact in ws.facts("house.file_changed")} == {"other.md"}
 
 
-def test_a_plugin_gets_landings_to_undo_and_is_told_to_reload(ws, plugin):
+def test_a_plugin_gets_no_hint_but_can_undo_from_the_diff_and_is_told_to_reload(ws, plugin):
     plugin.latest("status")
     made = ws.session().make("notes.md", "a\n")
 
-    (landing,) = plugin.latest("view", lambda view: view["landings"])["landings"]
+    (change,) = plugin.request("house/history")["changes"]
 
-    assert (landing["id"], landing["files"][0]["path"]) == (made.trial, "notes.md")
-    plugin.act(landing["actions"], "showDiff")
-    assert [action["name"] for action in plugin.heard["showDiff"][0]["actions"]] == ["undo"]
-    plugin.act(landing["actions"], "undo")
+    assert (change["id"], change["label"]) == (made.trial, "notes.md")
+    assert plugin.shown("notes.md") == []
+    plugin.act(change["actions"], "showDiff")
+    diff = plugin.latest("showDiff")
+    assert diff["title"] == "notes.md (applied)"
+    assert [action["name"] for action in diff["actions"]] == ["undo"]
+    plugin.act(diff["actions"], "undo")
     assert plugin.heard["landed"] == [{"uris": [plugin.uri("notes.md")]}] * 2
 
 

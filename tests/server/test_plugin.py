@@ -26,6 +26,7 @@ def test_the_view_has_a_questions_files_hunks_and_actions(ws, plugin, held):
         "approve",
         "approveOnce",
         "approveFolder",
+        "approvePrompt",
         "deny",
         "denyWithReason",
         "showDiff",
@@ -38,7 +39,13 @@ def test_the_view_has_a_questions_files_hunks_and_actions(ws, plugin, held):
 
     assert ws.read(TAX).startswith("line 0\none\n")
     assert plugin.heard["landed"] == [{"uris": [plugin.uri(TAX)]}]
-    assert plugin.heard["notice"][-1] == {"kind": "done", "message": f"Applied hunk 1 of {TAX}.", "actions": []}
+    assert plugin.heard["notice"][-1] == {
+        "kind": "done",
+        "message": f"Applied hunk 1 of {TAX}. The rest was turned down, and the agent is told.",
+        "actions": [],
+        "tone": "plain",
+        "id": None,
+    }
     assert (plugin.heard["status"][-1]["text"], plugin.heard["status"][-1]["attention"]) == ("house", False)
     assert plugin.messages() == []
 
@@ -138,6 +145,19 @@ def test_a_plain_client_is_sent_nothing_of_the_plugin_protocol(editor, held):
 
     assert not any(editor.heard.values())
     assert f"house: Applied the change to {TAX}." in editor.messages()
+
+
+@pytest.mark.parametrize("protocol", [None, 1])
+def test_an_outdated_plugin_is_told_once_to_update_and_its_questions_can_still_be_answered(ws, start, held, protocol):
+    outdated = start(plugin=True, protocol=protocol)
+    outdated.diagnostics(TAX, "held")
+
+    outdated.pick(TAX, "Approve", 1)
+
+    (message,) = outdated.errors()
+    assert "Update the plugin, and restart the editor." in message
+    assert "eight" in ws.read(TAX)
+    assert not any(outdated.heard.values())
 
 
 def test_a_request_with_no_params_is_answered_and_a_document_that_was_never_given_is_refused(plugin, held):

@@ -33,13 +33,13 @@ def places(hunks):
     return [(hunk["line"], hunk["count"]) for hunk in hunks]
 
 
-def test_hunks_follow_typing_and_are_kept_undone_and_redone_one_by_one(ws, reviewer):
-    assert reviewer.capabilities.experimental == {"house": {"protocol": 2}}
+def test_hunks_follow_typing_and_are_kept_undone_and_redone_one_by_one(ws, plugin):
+    assert plugin.capabilities.experimental == {"house": {"protocol": 2}}
     edited(ws)
-    reviewer.latest("status", lambda status: status["text"] == "house: 1 to review")
-    reviewer.open("tax.txt")
+    plugin.latest("status", lambda status: status["text"] == "house: 1 to review")
+    plugin.open("tax.txt")
 
-    file = reviewer.latest("hunks")
+    file = plugin.latest("hunks")
     change, deletion, addition = file["hunks"]
     assert places(file["hunks"]) == [(3, 1), (10, 0), (15, 2)]
     assert [(hunk["kind"], hunk["removed"]) for hunk in file["hunks"]] == [
@@ -48,125 +48,126 @@ def test_hunks_follow_typing_and_are_kept_undone_and_redone_one_by_one(ws, revie
         ("add", []),
     ]
     assert change["label"] == "Built-in agent, prompt 1: tidy tax.txt"
-    assert reviewer.text(file["baseUri"]) == OLD
-    assert (reviewer.published, reviewer.heard["view"][-1]["landings"]) == ({}, [])
-    assert reviewer.lenses("tax.txt") == []
+    assert plugin.text(file["baseUri"]) == OLD
+    assert plugin.published == {}
+    assert plugin.heard["view"][-1] == {"questions": []}
+    assert plugin.lenses("tax.txt") == []
 
-    sent = {name: len(reviewer.heard[name]) for name in ("review", "hunks", "view", "status")}
+    sent = {name: len(plugin.heard[name]) for name in ("review", "hunks", "view", "status")}
     typed = "mine\n" + NEW.replace("and more", "my own\nand more")
-    reviewer.type("tax.txt", typed)
-    assert places(reviewer.latest("hunksMoved")["places"]) == [(4, 1), (11, 0), (16, 3)]
-    assert reviewer.latest("documentChanged") == {"uri": file["baseUri"]}
-    assert reviewer.text(file["baseUri"]) == "mine\n" + OLD.replace("line 15\n", "line 15\nmy own\n")
-    assert {name: len(reviewer.heard[name]) for name in sent} == sent
-    assert "-line 3\n+three" in reviewer.hover("tax.txt", 4)
-    assert "Keep these 3 hunks" in reviewer.actions("tax.txt", 0, 20)
+    plugin.type("tax.txt", typed)
+    assert places(plugin.latest("hunksMoved")["places"]) == [(4, 1), (11, 0), (16, 3)]
+    assert plugin.latest("documentChanged") == {"uri": file["baseUri"]}
+    assert plugin.text(file["baseUri"]) == "mine\n" + OLD.replace("line 15\n", "line 15\nmy own\n")
+    assert {name: len(plugin.heard[name]) for name in sent} == sent
+    assert "-line 3\n+three" in plugin.hover("tax.txt", 4)
+    assert "Keep these 3 hunks" in plugin.actions("tax.txt", 0, 20)
 
-    assert reviewer.act(deletion["actions"], "keepHunk")["outcome"] == "kept"
-    assert places(reviewer.heard["hunks"][-1]["hunks"]) == [(4, 1), (16, 3)]
-    assert reviewer.act(change["actions"], "undoHunk")["outcome"] == "cancelled"
-    assert (ws.read("tax.txt"), reviewer.prompts[-1]["uris"]) == (NEW, [reviewer.uri("tax.txt")])
+    assert plugin.act(deletion["actions"], "keepHunk")["outcome"] == "kept"
+    assert places(plugin.heard["hunks"][-1]["hunks"]) == [(4, 1), (16, 3)]
+    assert plugin.act(change["actions"], "undoHunk")["outcome"] == "cancelled"
+    assert (ws.read("tax.txt"), plugin.prompts[-1]["uris"]) == (NEW, [plugin.uri("tax.txt")])
 
-    reviewer.on_save = lambda: reviewer.write("tax.txt", typed) or True
-    assert reviewer.act(change["actions"], "undoHunk")["outcome"] == "undone"
+    plugin.on_save = lambda: plugin.write("tax.txt", typed) or True
+    assert plugin.act(change["actions"], "undoHunk")["outcome"] == "undone"
     assert ws.read("tax.txt") == typed.replace("three", "line 3")
-    assert reviewer.heard["landed"][-1] == {"uris": [reviewer.uri("tax.txt")]}
-    assert reviewer.act(reviewer.heard["review"][-1]["actions"], "redo")["outcome"] == "redone"
+    assert plugin.heard["landed"][-1] == {"uris": [plugin.uri("tax.txt")]}
+    assert plugin.act(plugin.heard["review"][-1]["actions"], "redo")["outcome"] == "redone"
     assert ws.read("tax.txt") == typed
 
-    reviewer.act(file["actions"], "keepFile")
-    assert (reviewer.heard["hunks"][-1]["hunks"], reviewer.heard["review"][-1]["text"]) == ([], "Nothing to review")
-    assert reviewer.text(file["baseUri"]) == typed
-    assert "isn't there any more" in reviewer.act(addition["actions"], "undoHunk")["message"]
+    plugin.act(file["actions"], "keepFile")
+    assert (plugin.heard["hunks"][-1]["hunks"], plugin.heard["review"][-1]["text"]) == ([], "Nothing to review")
+    assert plugin.text(file["baseUri"]) == typed
+    assert "isn't there any more" in plugin.act(addition["actions"], "undoHunk")["message"]
     for command in ("house.keep", "house.undo"):
-        assert "needs the key" in reviewer.execute(command)["message"]
+        assert "needs the key" in plugin.execute(command)["message"]
 
 
-def test_files_are_listed_under_their_prompts_and_a_prompt_is_undone_alone(ws, reviewer):
+def test_files_are_listed_under_their_prompts_and_a_prompt_is_undone_alone(ws, plugin):
     session = edited(ws)
     session.make("notes.md", "a\nb\n")
     prompted(ws, "again in tax.txt", session).implement("tax.txt", NEW.replace("three", "3").replace("line 0", "zero"))
     session.make(odd := os.fsdecode(b"caf\xe9.txt"), "x\n")
 
-    review = reviewer.latest("review", lambda review: review["files"] == 3)
+    review = plugin.latest("review", lambda review: review["files"] == 3)
     second, first = review["prompts"]
     assert (second["title"], first["title"]) == ("again in tax.txt", "tidy tax.txt")
     assert second["detail"] == "Built-in agent · prompt 2 · 2 files · +3 −2"
     assert [(file["path"], file["detail"]) for file in first["files"]][1:] == [("notes.md", "new file, 2 lines")]
-    assert reviewer.text(second["files"][0]["baseUri"]) == NEW
-    reviewer.act(second["actions"], "showReview")
-    assert [file["path"] for file in reviewer.heard["showReview"][0]["files"]] == ["tax.txt", "caf\\xe9.txt"]
+    assert plugin.text(second["files"][0]["baseUri"]) == NEW
+    plugin.act(second["actions"], "showReview")
+    assert [file["path"] for file in plugin.heard["showReview"][0]["files"]] == ["tax.txt", "caf\\xe9.txt"]
 
-    reviewer.act(second["files"][1]["actions"], "keepFile")
+    plugin.act(second["files"][1]["actions"], "keepFile")
     (take_back,) = [action for action in second["actions"] if action["name"] == "undoPrompt"]
     assert "in 2 files (tax.txt, caf\\xe9.txt)? That deletes caf\\xe9.txt." in take_back["confirm"]
-    reviewer.act([take_back], "undoPrompt")
+    plugin.act([take_back], "undoPrompt")
     assert (ws.read("tax.txt"), ws.read(odd)) == (NEW, "x\n")
 
     ws.write("tax.txt", NEW.replace("three", "mine"))
-    result = reviewer.execute("house.undo", session=session.id, prompt=1)
+    result = plugin.execute("house.undo", session=session.id, prompt=1)
     assert (result["ok"], result["conflicts"], ws.read("notes.md")) == (False, ["tax.txt"], "a\nb\n")
-    reviewer.act(reviewer.heard["notice"][-1]["actions"], "undoOthers")
+    plugin.act(plugin.heard["notice"][-1]["actions"], "undoOthers")
     assert not (ws.root / "notes.md").exists()
 
     ws.commit()
-    reviewer.latest("review", lambda review: not review["files"])
+    plugin.latest("review", lambda review: not review["files"])
 
 
-def test_what_was_approved_or_kept_can_be_undone_from_the_history(ws, reviewer, held):
-    approved = reviewer.act(reviewer.question()["files"][0]["hunks"][0]["actions"], "approveHunk")
+def test_what_was_approved_or_kept_can_be_undone_from_the_history(ws, plugin, held):
+    approved = plugin.act(plugin.question()["files"][0]["hunks"][0]["actions"], "approveHunk")
     assert ("The rest was turned down" in approved["message"], "line 8\n" in ws.read("src/tax.txt")) == (True, True)
     edited(ws)
-    reviewer.execute("house.keep", all=True)
+    plugin.execute("house.keep", all=True)
 
-    history = reviewer.request("house/history")
+    history = plugin.request("house/history")
 
     assert ([one["label"] for one in history["changes"]], history["more"]) == (["tax.txt", "src/tax.txt"], 0)
     for change in history["changes"]:
-        assert reviewer.act(change["actions"], "undo")["ok"]
+        assert plugin.act(change["actions"], "undo")["ok"]
     assert (ws.read("tax.txt"), "line 1\n" in ws.read("src/tax.txt")) == (OLD, True)
-    assert reviewer.request("house/history")["changes"] == []
+    assert plugin.request("house/history")["changes"] == []
 
 
-def test_a_comment_goes_to_the_line_on_disk_and_says_when_it_was_delivered(ws, reviewer):
+def test_a_comment_goes_to_the_line_on_disk_and_says_when_it_was_delivered(ws, plugin):
     session = edited(ws)
-    reviewer.open("tax.txt")
-    reviewer.type("tax.txt", "mine\nmine\n" + NEW)
-    file = reviewer.latest("hunks")
-    reviewer.typed = "why two lines?"
+    plugin.open("tax.txt")
+    plugin.type("tax.txt", "mine\nmine\n" + NEW)
+    file = plugin.latest("hunks")
+    plugin.typed = "why two lines?"
 
-    reviewer.execute("house.comment", uri=reviewer.uri("tax.txt"), line=5, text="spell it out")
-    reviewer.act(file["hunks"][2]["actions"], "comment")
-    reviewer.execute("house.comment", uri=file["baseUri"], line=20, text="and line 18?")
+    plugin.execute("house.comment", uri=plugin.uri("tax.txt"), line=5, text="spell it out")
+    plugin.act(file["hunks"][2]["actions"], "comment")
+    plugin.execute("house.comment", uri=file["baseUri"], line=20, text="and line 18?")
 
-    comments = reviewer.heard["review"][-1]["comments"]
+    comments = plugin.heard["review"][-1]["comments"]
     assert [(one["line"], one["text"], one["delivered"]) for one in comments] == [
         (3, "spell it out", False),
         (15, "why two lines?", False),
         (19, "and line 18?", False),
     ]
     assert "> 4: three" in "\n".join(news.take_news(ws.house, session.id))
-    review = reviewer.latest("review", lambda review: review["comments"][0]["delivered"])
+    review = plugin.latest("review", lambda review: review["comments"][0]["delivered"])
     assert review["comments"][0]["state"] == "Delivered to Built-in agent"
 
 
-def test_hundreds_of_files_are_all_listed_quietly_and_walked_in_order(ws, reviewer):
+def test_hundreds_of_files_are_all_listed_quietly_and_walked_in_order(ws, plugin):
     ws.write("house.toml", '[gate]\nallow = ["many/**"]\n')
     for number in range(300):
         ws.write(f"many/{number:03}.txt", "a\nb\nc\n")
     ws.write("many/logo.png", b"\x89PNG\0old")
     ws.run_in_place("sed -i 's/[ac]/x/' many/*.txt && printf '\\211PNG\\0newer' > many/logo.png")
 
-    review = reviewer.latest("review", lambda review: review["files"] == 301)
+    review = plugin.latest("review", lambda review: review["files"] == 301)
     assert (review["text"], review["cut"]) == ("301 files to review (+600 −600)", "")
     logo = review["prompts"][0]["files"][-1]
     assert logo["detail"] == "picture, 8 bytes → 10 bytes"
-    assert base64.b64decode(reviewer.request("house/bytes", uri=logo["baseUri"])["base64"]) == b"\x89PNG\0old"
-    assert (reviewer.published, reviewer.heard["hunks"]) == ({}, [])
-    assert len(reviewer.request("house/hunks")["files"]) == 301
+    assert base64.b64decode(plugin.request("house/bytes", uri=logo["baseUri"])["base64"]) == b"\x89PNG\0old"
+    assert (plugin.published, plugin.heard["hunks"]) == ({}, [])
+    assert len(plugin.request("house/hunks")["files"]) == 301
 
     def step(path=None, **given):
-        stop = reviewer.request("house/next", uri=path and reviewer.uri(path), **given)
+        stop = plugin.request("house/next", uri=path and plugin.uri(path), **given)
         return stop["uri"].rpartition("/")[2], stop["line"], stop["text"]
 
     assert step() == step("many/logo.png", line=0) == ("000.txt", 0, "Change 1 of 601")
@@ -174,8 +175,8 @@ def test_hundreds_of_files_are_all_listed_quietly_and_walked_in_order(ws, review
     assert step("many/000.txt", line=99) == ("001.txt", 0, "Change 3 of 601")
     assert step("many/001.txt", line=0, backwards=True) == ("000.txt", 2, "Change 2 of 601")
 
-    assert len(reviewer.act(review["actions"], "undoAll")["paths"]) == 301
-    assert (ws.read("many/299.txt"), reviewer.request("house/next")) == ("a\nb\nc\n", None)
+    assert len(plugin.act(review["actions"], "undoAll")["paths"]) == 301
+    assert (ws.read("many/299.txt"), plugin.request("house/next")) == ("a\nb\nc\n", None)
 
 
 def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
@@ -215,38 +216,38 @@ def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
     assert not any(editor.heard.values())
 
 
-def test_grants_are_revoked_the_mode_is_switched_and_a_broken_house_toml_leads_to_its_line(ws, reviewer, editor):
+def test_grants_are_revoked_the_mode_is_switched_and_a_broken_house_toml_leads_to_its_line(ws, plugin, editor):
     session = prompted(ws, "do the work")
     for name in ("a.txt", "b.txt", "c.txt"):
         ws.write(name, "a\n")
     session.edit("a.txt", "a", "b")
-    reviewer.act(reviewer.question()["actions"], "approvePrompt")
+    plugin.act(plugin.question()["actions"], "approvePrompt")
     assert session.edit("b.txt", "a", "b").state == "landed"
 
-    grants = {grant["path"]: grant for grant in reviewer.request("house/grants")["grants"]}
+    grants = {grant["path"]: grant for grant in plugin.request("house/grants")["grants"]}
 
     assert grants["a.txt"]["detail"].startswith("Any file, until your next prompt · Built-in agent")
-    reviewer.act(grants["a.txt"]["actions"], "revoke")
+    plugin.act(grants["a.txt"]["actions"], "revoke")
     assert session.edit("c.txt", "a", "b").state == "held"
     editor.open("b.txt")
     assert editor.pick("b.txt", "Revoke the yes to b.txt")["ok"]
-    assert reviewer.request("house/grants") == {"grants": [], "actions": []}
-    assert "either the key path or the key all" in reviewer.execute("house.revoke")["message"]
+    assert plugin.request("house/grants") == {"grants": [], "actions": []}
+    assert "either the key path or the key all" in plugin.execute("house.revoke")["message"]
 
-    (house,) = reviewer.latest("status")["houses"]
+    (house,) = plugin.latest("status")["houses"]
     assert (house["mode"], [one["mode"] for one in house["modes"]]) == ("auto", ["auto", "review", "ask"])
 
-    reviewer.act([house["modes"][1]["action"]], "mode")
+    plugin.act([house["modes"][1]["action"]], "mode")
 
-    assert (reviewer.heard["status"][-1]["houses"][0]["mode"], ws.json("mode")) == ("review", {"mode": "review"})
-    assert "there is no mode loud" in reviewer.execute("house.mode", mode="loud")["message"]
+    assert (plugin.heard["status"][-1]["houses"][0]["mode"], ws.json("mode")) == ("review", {"mode": "review"})
+    assert "there is no mode loud" in plugin.execute("house.mode", mode="loud")["message"]
     ws.write("house.toml", "[agent]\n\ncontinuatoins = 2\n")
-    status = reviewer.latest("status", lambda status: status["problem"])
+    status = plugin.latest("status", lambda status: status["problem"])
     assert (status["text"], status["tone"]) == ("house: house.toml line 3 is broken · 1 held · 1 to review", "error")
-    assert (status["problem"]["uri"], status["problem"]["range"]["start"]["line"]) == (reviewer.uri("house.toml"), 2)
+    assert (status["problem"]["uri"], status["problem"]["range"]["start"]["line"]) == (plugin.uri("house.toml"), 2)
 
 
-def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_comes_first(ws, reviewer):
+def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_comes_first(ws, plugin):
     tests = "def test_one():\n    assert 1\n\n\ndef test_two():\n    assert 2\n"
     for name in ("test_held.py", "test_named.py", "a.py"):
         ws.write(name, tests)
@@ -255,16 +256,16 @@ def test_a_flag_shows_in_the_question_and_in_the_review_where_its_file_comes_fir
     for name in ("test_named.py", "test_held.py"):
         session.edit(name, "\n\ndef test_two():\n    assert 2\n", "")
 
-    question = reviewer.question()
+    question = plugin.question()
 
     flag = question["flags"][0]
     assert (flag["name"], "test_two" in flag["words"]) == ("test_removed", True)
-    assert reviewer.shown("test_held.py")[0].message.count(flag["words"]) == 1
-    first, second = reviewer.heard["review"][-1]["prompts"][0]["files"]
+    assert plugin.shown("test_held.py")[0].message.count(flag["words"]) == 1
+    first, second = plugin.heard["review"][-1]["prompts"][0]["files"]
     assert (first["path"], flag["words"] in first["detail"], second["flags"]) == ("test_named.py", True, [])
-    reviewer.open("test_named.py")
-    reviewer.latest("hunks")
-    assert flag["words"] in reviewer.hover("test_named.py", 1)
+    plugin.open("test_named.py")
+    plugin.latest("hunks")
+    assert flag["words"] in plugin.hover("test_named.py", 1)
 
 
 def test_past_the_limit_files_are_counted_and_an_open_one_is_still_read(ws, monkeypatch):
@@ -280,21 +281,21 @@ def test_past_the_limit_files_are_counted_and_an_open_one_is_still_read(ws, monk
     assert ([file.whole.path for file in unreviewed.files], unreviewed.unread) == (["a", "b", "e"], 2)
 
 
-def test_the_last_keep_can_be_taken_back(ws, reviewer):
+def test_the_last_keep_can_be_taken_back(ws, plugin):
     edited(ws)
-    reviewer.latest("status", lambda status: status["unreviewed"] == 1)
-    reviewer.execute("house.keep", all=True)
-    reviewer.latest("status", lambda status: status["unreviewed"] == 0)
-    assert reviewer.execute("house.undoKeep")["paths"] == ["tax.txt"]
-    reviewer.latest("status", lambda status: status["unreviewed"] == 1)
-    assert "no keep to take back" in reviewer.execute("house.undoKeep")["message"]
+    plugin.latest("status", lambda status: status["unreviewed"] == 1)
+    plugin.execute("house.keep", all=True)
+    plugin.latest("status", lambda status: status["unreviewed"] == 0)
+    assert plugin.execute("house.undoKeep")["paths"] == ["tax.txt"]
+    plugin.latest("status", lambda status: status["unreviewed"] == 1)
+    assert "no keep to take back" in plugin.execute("house.undoKeep")["message"]
 
 
-def test_the_status_shows_a_pause_from_anywhere(ws, reviewer):
+def test_the_status_shows_a_pause_from_anywhere(ws, plugin):
     ws.cli("pause")
-    status = reviewer.latest("status", lambda status: status["paused"])
+    status = plugin.latest("status", lambda status: status["paused"])
     assert (status["text"], status["tone"]) == ("house: not asking", "warning")
-    reviewer.execute("house.resume")
-    assert reviewer.latest("status", lambda status: not status["houses"][0]["paused"])["text"] == "house"
-    reviewer.execute("house.pause")
+    plugin.execute("house.resume")
+    assert plugin.latest("status", lambda status: not status["houses"][0]["paused"])["text"] == "house"
+    plugin.execute("house.pause")
     assert ws.json("status")["paused"]

@@ -18,13 +18,13 @@ def asked(plugin, outcome):
     return next(one for one in view["questions"] if one["id"] == outcome.question)
 
 
-def test_every_cut_says_what_it_leaves_out_and_the_grave_change_comes_first(ws, reviewer, plugin):
+def test_every_cut_says_what_it_leaves_out_and_the_grave_change_comes_first(ws, plugin):
     for number in range(230):
         ws.write(f"many/{number}.txt", "a\n")
     ws.write("zz.txt", "gone\n" * 250)
     ws.run_in_place("sed -i s/a/b/ many/* && rm zz.txt")
 
-    question = reviewer.question()
+    question = plugin.question()
 
     first = question["files"][0]
     assert (first["path"], first["grave"], first["detail"][:18]) == ("zz.txt", True, "deleted, 250 lines")
@@ -34,92 +34,91 @@ def test_every_cut_says_what_it_leaves_out_and_the_grave_change_comes_first(ws, 
         "A command deleted zz.txt, and 230 more files",
         "sed -i s/a/b/ many/* && rm zz.txt",
     )
-    released = plugin.question()
-    assert released["files"][0]["hunks"][0]["removed"][-1] == "… and 51 more lines"
-    assert ("31 more files" in released["message"], "rm zz.txt" in released["message"]) == (True, True)
+    assert "rm zz.txt" in question["message"]
+    assert question["cut"] in plugin.shown(first["uri"], "observed")[0].message
 
     ws.write("long.txt", old := "".join(f"{number}\nsame {number}\n" for number in range(130)))
     new = "".join(f"{number}!\nsame {number}\n" for number in range(130)).replace("0!", "x" * 1500, 1)
-    (file,) = asked(reviewer, ws.session().implement("long.txt", new))["files"]
+    (file,) = asked(plugin, ws.session().implement("long.txt", new))["files"]
     assert file["cut"] == "Not shown: 30 more hunks (+30 −30). The diff has it all."
     assert file["hunks"][0]["cut"] == "Not shown: 501 characters of long lines. The diff has it all."
-    assert file["cut"] in reviewer.diagnostics("long.txt", "held")[0].message
+    assert file["cut"] in plugin.diagnostics("long.txt", "held")[0].message
     assert ws.read("long.txt") == old
 
 
-def test_a_deletion_a_move_a_mode_a_picture_and_whitespace_are_each_called_what_they_are(ws, reviewer):
+def test_a_deletion_a_move_a_mode_a_picture_and_whitespace_are_each_called_what_they_are(ws, plugin):
     session = ws.session(mode="ask")
     for name in ("gone.py", "old.py", "run.sh", "indent.py"):
         ws.write(name, "if x:\n\ty\n")
     ws.write("logo.png", b"\x89PNG\0old")
-    reviewer.settle()  # a question from before the server opened the house gets no notice
+    plugin.settle()  # a question from before the server opened the house gets no notice
 
-    deletion = asked(reviewer, session.delete("gone.py"))
+    deletion = asked(plugin, session.delete("gone.py"))
     assert (deletion["title"], deletion["grave"]) == ("Delete gone.py", True)
-    assert "deleted, 2 lines" in reviewer.shown("gone.py")[0].message
-    assert reviewer.latest("notice", lambda notice: notice["kind"] == "question")["id"] == deletion["id"]
+    assert "deleted, 2 lines" in plugin.shown("gone.py")[0].message
+    assert plugin.latest("notice", lambda notice: notice["kind"] == "question")["id"] == deletion["id"]
 
-    move = asked(reviewer, session.move("old.py", "new.py"))
+    move = asked(plugin, session.move("old.py", "new.py"))
     assert move["title"] == "Move old.py to new.py"
     assert sorted(file["detail"] for file in move["files"]) == ["moved from old.py", "moves to new.py"]
 
-    (hunk,) = asked(reviewer, session.edit("indent.py", "\ty", "  y"))["files"][0]["hunks"]
+    (hunk,) = asked(plugin, session.edit("indent.py", "\ty", "  y"))["files"][0]["hunks"]
     assert (hunk["removed"], hunk["added"], hunk["note"]) == (["→y"], ["··y"], "Only whitespace changes")
-    assert "-→y\n+··y" in reviewer.hover("indent.py", 1)
+    assert "-→y\n+··y" in plugin.hover("indent.py", 1)
 
     before, script = ws.house.disk.keep("logo.png"), ws.house.disk.keep("run.sh")
     changes = [
         drafts.Change("logo.png", before, before._replace(digest=ws.house.contents.put(b"\x89PNG\0newer"))),
         drafts.Change("run.sh", script, script._replace(mode=0o100755)),
     ]
-    logo, script = asked(reviewer, session.propose(drafts.of_command("make", changes)))["files"]
+    logo, script = asked(plugin, session.propose(drafts.of_command("make", changes)))["files"]
     assert (logo["detail"], logo["editable"]) == ("picture, 8 bytes → 10 bytes", False)
-    assert base64.b64decode(reviewer.request("house/bytes", uri=logo["afterUri"])["base64"]) == b"\x89PNG\0newer"
-    assert "10 bytes" in reviewer.text(logo["afterUri"])
+    assert base64.b64decode(plugin.request("house/bytes", uri=logo["afterUri"])["base64"]) == b"\x89PNG\0newer"
+    assert "10 bytes" in plugin.text(logo["afterUri"])
     assert script["detail"].startswith("made executable")
 
 
-def test_a_commands_change_is_answered_file_by_file_and_drawn_against_the_right_text(ws, reviewer):
+def test_a_commands_change_is_answered_file_by_file_and_drawn_against_the_right_text(ws, plugin):
     for name in ("a.txt", "b.txt", "gone.txt"):
         ws.write(name, "one\ntwo\nthree\n")
-    reviewer.open("a.txt")
-    reviewer.type("a.txt", typed := "mine\none\ntwo\nthree\n")
-    reviewer.settle()
+    plugin.open("a.txt")
+    plugin.type("a.txt", typed := "mine\none\ntwo\nthree\n")
+    plugin.settle()
     ws.run_in_place("sed -i '1i x\\ny\\nz' a.txt && sed -i s/three/3/ a.txt b.txt && rm gone.txt")
 
     def files():
-        return {file["path"]: file for file in reviewer.heard["view"][-1]["questions"][0]["files"]}
+        return {file["path"]: file for file in plugin.heard["view"][-1]["questions"][0]["files"]}
 
-    reviewer.question()
+    plugin.question()
     first = files()["a.txt"]
     assert (first["uri"], first["holds"]) == (first["afterUri"], "added")
     assert "Your unsaved text of a.txt doesn't have this change" in first["warning"]
-    assert [one.range.start.line for one in reviewer.shown("a.txt")] == [0, 3]
+    assert [one.range.start.line for one in plugin.shown("a.txt")] == [0, 3]
 
-    reviewer.write("a.txt", typed)
-    reviewer.latest("view", lambda _: "written over" in files()["a.txt"]["warning"])
-    kept = reviewer.act(files()["a.txt"]["actions"], "keepFile")
-    assert ("Kept" in kept["message"], "a.txt was written over" in kept["message"]) == (False, True)
-    reviewer.act(files()["gone.txt"]["actions"], "revertFile")
+    plugin.write("a.txt", typed)
+    plugin.latest("view", lambda _: "written over" in files()["a.txt"]["warning"])
+    kept = plugin.act(files()["a.txt"]["actions"], "keepFile")
+    assert kept["message"] == "The question is closed. a.txt was written over since, and no longer has this change."
+    plugin.act(files()["gone.txt"]["actions"], "revertFile")
 
     assert (ws.read("gone.txt"), ws.read("a.txt"), ws.read("b.txt")) == ("one\ntwo\nthree\n", typed, "one\ntwo\n3\n")
     assert list(files()) == ["b.txt"]
-    assert [notice["kind"] for notice in reviewer.heard["notice"]].count("question") == 1
+    assert [notice["kind"] for notice in plugin.heard["notice"]].count("question") == 1
 
 
-def test_every_approve_lands_what_the_person_typed_in_the_diff(ws, reviewer):
+def test_every_approve_lands_what_the_person_typed_in_the_diff(ws, plugin):
     ws.write("win.txt", b"\xef\xbb\xbfcaf\xe9\r\nrate 1\r\nend")
     outcome = ws.session().edit("win.txt", "rate 1", "rate 2")
-    (file,) = reviewer.question()["files"]
-    text = reviewer.text(file["afterUri"])
+    (file,) = plugin.question()["files"]
+    text = plugin.text(file["afterUri"])
 
-    reviewer.notify(
+    plugin.notify(
         "house/amend", uri=file["afterUri"], text=text.replace("\r", "").replace("rate 2", "rate 3\nnote") + "\n"
     )
 
-    reviewer.latest("view", lambda view: view["questions"][0]["amended"])
-    assert reviewer.text(file["afterUri"]) == text
-    assert reviewer.pick("win.txt", "Approve with your edits", 1)["outcome"] == "landed"
+    plugin.latest("view", lambda view: view["questions"][0]["amended"])
+    assert plugin.text(file["afterUri"]) == text
+    assert plugin.pick("win.txt", "Approve with your edits", 1)["outcome"] == "landed"
     assert (ws.root / "win.txt").read_bytes() == b"\xef\xbb\xbfcaf\xe9\r\nrate 3\r\nnote\r\nend"
     assert "+rate 3" in ws.house.views.question(outcome.question).ending.amendment
 

@@ -59,7 +59,8 @@ def test_a_continuation_is_shown_as_it_happens_and_can_be_stopped(ws, editor, pl
         status = plugin.latest("status", lambda status: status["text"] == "house: leg 2 · 14/60")
         (session,) = status["sessions"]
         assert (session["state"], session["legs"], session["continued"]) == ("running", 2, True)
-        assert [leg["text"] for leg in session["legList"]] == [
+        assert status["tooltip"][-1].startswith("A step is one call to the model, and a leg is")
+        assert [leg["text"] for leg in session["allLegs"]] == [
             "leg 1 · 12 steps · it ran out of steps",
             "leg 2 · 2 steps · running",
         ]
@@ -69,7 +70,7 @@ def test_a_continuation_is_shown_as_it_happens_and_can_be_stopped(ws, editor, pl
 
         editor.diagnostics("file13.txt", "continued")
         (reports,) = editor.progress.values()
-        until(lambda: reports and reports[-1].message == "leg 2 · 14/60")
+        until(lambda: reports and reports[-1].message == "leg 2 · 14/60 steps")
         assert f"house: {notice['message']}" in editor.messages()
         assert list(editor.actions("file13.txt"))[:3] == ["Stop", "Show the log", "Dismiss"]
         assert not editor.execute("house.continue", id=session["id"])["ok"]
@@ -144,7 +145,7 @@ def test_a_command_with_no_sandbox_is_held_on_the_file_last_touched(ws, editor):
     assert editor.pick("made.txt", "Approve")["outcome"] == "approved"
 
 
-def test_a_failed_capability_is_an_error_with_its_output(ws, editor):
+def test_a_failed_check_is_an_error_with_its_output(ws, editor):
     command = [sys.executable, "-c", "print('first line'); raise SystemExit('rate is wrong')"]
     run_line = "[" + ", ".join(f'"{word}"' for word in command) + "]"
     ws.write("house.toml", f'[[capability]]\nname = "billing"\npaths = ["*.txt"]\nrun = {run_line}\n')
@@ -153,7 +154,7 @@ def test_a_failed_capability_is_an_error_with_its_output(ws, editor):
     (found,) = editor.diagnostics("bill.txt", "threw")
 
     assert found.severity == SEVERITY.Error
-    assert found.message.startswith("The capability billing failed: ")
+    assert found.message.startswith("The check billing failed: ")
     shown = editor.pick("bill.txt", "Show the output")
     assert {"first line", "rate is wrong"} <= set(Path(file_path(shown["uri"])).read_text().splitlines())
 
@@ -198,26 +199,26 @@ def test_a_run_outlives_the_editor_and_imports_nothing_from_the_workspace(ws, ed
     assert end.data["reason"] == "final_answer"
 
 
-def test_no_request_answer_or_end_of_a_run_is_lost_to_a_missing_model_or_a_killed_server(ws, reviewer, start):
-    result = reviewer.execute("house.run", request="add a discount", model="")
+def test_no_request_answer_or_end_of_a_run_is_lost_to_a_missing_model_or_a_killed_server(ws, plugin, start):
+    result = plugin.execute("house.run", request="add a discount", model="")
 
     assert (result["outcome"], result["request"], "--model" in result["message"]) == (
         "noModel",
         "add a discount",
         False,
     )
-    assert (reviewer.errors(), ws.facts()) == ([], [])
+    assert (plugin.errors(), ws.facts()) == ([], [])
 
-    reviewer.execute("house.run", request="add a discount", script="missing.json")
-    failed = reviewer.latest("notice", lambda notice: notice["tone"] == "error")
+    plugin.execute("house.run", request="add a discount", script="missing.json")
+    failed = plugin.latest("notice", lambda notice: notice["tone"] == "error")
     assert failed["actions"][0]["arguments"][0]["request"] == "add a discount"
 
-    reviewer.execute("house.run", request="work", script=str(ws.script(call("ask", question="Which?"), "Done.")))
-    reviewer.act(reviewer.question()["actions"], "answer")
-    (prompt,) = reviewer.prompts
-    reviewer.kill()
+    plugin.execute("house.run", request="work", script=str(ws.script(call("ask", question="Which?"), "Done.")))
+    plugin.act(plugin.question()["actions"], "answer")
+    (prompt,) = plugin.prompts
+    plugin.kill()
 
-    after = start(plugin=True, protocol=2)
+    after = start(plugin=True)
     after.execute(prompt["action"]["command"], **prompt["action"]["arguments"][0], **{prompt["key"]: "seven"})
 
     ended = after.latest("notice", lambda notice: notice["kind"] == "ended")
@@ -225,39 +226,39 @@ def test_no_request_answer_or_end_of_a_run_is_lost_to_a_missing_model_or_a_kille
     until(lambda: not list(Path(ws.house.state, "runs").iterdir()))
 
 
-def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and_all_its_legs(ws, reviewer):
+def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and_all_its_legs(ws, plugin):
     released = threading.Event()
     with StandIn([call("list", path="."), held_until(released, "All done.")]) as model:
         run(ws, "look around", "--steps", "1", *model.options)
         run(ws, "make it", "--script", ws.script(call("make", path="made.txt", content="x\n"), "Done.", "Yes."))
 
-        status = reviewer.latest("status", lambda status: any(one["verified"] for one in status["sessions"]))
+        status = plugin.latest("status", lambda status: any(one["verified"] for one in status["sessions"]))
         paused, done = status["sessions"]
         assert status["text"] == "house: paused · leg 1 · 1/1 · 1 to review"
         assert (paused["label"], paused["tone"]) == ("Built-in agent: look around", "warning")
         assert (done["tone"], "none are configured" in done["text"]) == ("plain", True)
 
-        clicks = [reviewer.begin("house.continue", id=paused["id"], steps=7) for _ in range(2)]
+        clicks = [plugin.begin("house.continue", id=paused["id"], steps=7) for _ in range(2)]
         assert [(one["ok"], one.get("outcome")) for one in (click.result(60) for click in clicks)] == [
             (True, None),
             (True, "already"),
         ]
-        status = reviewer.latest("status", lambda status: status["sessions"][0]["activity"] == "thinking")
-        assert reviewer.text(paused["uri"]).endswith(" thinking\n")
+        status = plugin.latest("status", lambda status: status["sessions"][0]["activity"] == "thinking")
+        assert plugin.text(paused["uri"]).endswith(" thinking\n")
         released.set()
-        ended = reviewer.latest("notice", lambda notice: notice["kind"] == "ended")
+        ended = plugin.latest("notice", lambda notice: notice["kind"] == "ended")
 
     assert (ended["tone"], "Not verified: nothing landed" in ended["message"]) == ("warning", True)
-    status = reviewer.latest("status", lambda status: all(one["state"] == "done" for one in status["sessions"]))
+    status = plugin.latest("status", lambda status: all(one["state"] == "done" for one in status["sessions"]))
     session = next(one for one in status["sessions"] if one["id"] == paused["id"])
     assert (session["stepsCap"], session["tone"], "not verified" in session["text"]) == (7, "warning", True)
     assert [leg["text"][:25] for leg in session["allLegs"]] == [
         "prompt 1 · leg 1 · 1 step",
         "prompt 2 · leg 1 · 1 step",
     ]
-    assert (len(ws.facts("session.invoked")), reviewer.errors()) == (3, [])
+    assert (len(ws.facts("session.invoked")), plugin.errors()) == (3, [])
 
     ws.write("house.toml", '[[capability]]\nname = "lint"\npaths = ["*"]\nrun = ["true"]\n')
-    reviewer.execute("house.continue", id=done["id"], request="check it")
-    ended = reviewer.latest("notice", lambda notice: notice["kind"] == "ended")
+    plugin.execute("house.continue", id=done["id"], request="check it")
+    ended = plugin.latest("notice", lambda notice: notice["kind"] == "ended")
     assert (ended["tone"], "Verified by lint" in ended["message"]) == ("good", True)

@@ -116,27 +116,27 @@ def test_an_editor_is_in_use_from_its_start_and_at_each_sign_of_the_person(ws, s
     assert not editor_in_use(ws.house)
 
 
-def test_a_save_has_a_change_judged_again_and_both_the_person_and_a_waiting_hook_are_told(ws, reviewer, children):
+def test_a_save_has_a_change_judged_again_and_both_the_person_and_a_waiting_hook_are_told(ws, plugin, children):
     old = "".join(f"line {number}\n" for number in range(12))
     session = ws.session("fix named.txt and clash.txt")
 
     def saved(path, typed):
         ws.write(path, old)
-        reviewer.open(path)
-        reviewer.type(path, typed)
-        reviewer.settle()
+        plugin.open(path)
+        plugin.type(path, typed)
+        plugin.settle()
         outcome = session.edit(path, "line 9", "nine")
         assert session.reasons(outcome) == ["unsaved"]
-        reviewer.write(path, typed)
+        plugin.write(path, typed)
         (notice,) = until(
-            lambda: [one for one in reviewer.heard["notice"] if one["kind"] == "judged" and path in one["message"]]
+            lambda: [one for one in plugin.heard["notice"] if one["kind"] == "judged" and path in one["message"]]
         )
         return notice["message"], questions.wait_for(ws.house, outcome.question, 0)
 
     message, question = saved("named.txt", "mine\n" + old)
     assert (ws.read("named.txt"), "was written" in message) == ("mine\n" + old.replace("line 9", "nine"), True)
     assert "was then written" in news.outcome_of(question)
-    assert [file["path"] for file in reviewer.heard["review"][-1]["prompts"][0]["files"]] == ["named.txt"]
+    assert [file["path"] for file in plugin.heard["review"][-1]["prompts"][0]["files"]] == ["named.txt"]
 
     message, _ = saved("clash.txt", old.replace("line 9", "mine"))
     assert ("mine" in ws.read("clash.txt"), "was dropped" in message, ws.pending()) == (True, True, [])
@@ -147,23 +147,23 @@ def test_a_save_has_a_change_judged_again_and_both_the_person_and_a_waiting_hook
         "target_not_named",
         [question],
     )
-    reviewer.execute("house.approve", id=question.id)
+    plugin.execute("house.approve", id=question.id)
     assert ws.read("other.txt") == "mine\n" + old.replace("line 9", "nine")
 
     ws.write("tax.txt", old)
-    reviewer.open("tax.txt")
-    reviewer.type("tax.txt", "mine\n" + old)
-    reviewer.settle()
+    plugin.open("tax.txt")
+    plugin.type("tax.txt", "mine\n" + old)
+    plugin.settle()
     claude = Hooks(ws, children, "claude", "conversation")
     hook = claude.hold(claude.write("tax.txt", old.replace("line 9", "nine")))
-    first = reviewer.question()
+    first = plugin.question()
 
-    reviewer.write("tax.txt", "mine\n" + old)
+    plugin.write("tax.txt", "mine\n" + old)
 
-    view = reviewer.latest("view", lambda view: first["id"] not in [one["id"] for one in view["questions"]])
+    view = plugin.latest("view", lambda view: first["id"] not in [one["id"] for one in view["questions"]])
     (question,) = view["questions"]
     assert (first["reason"], question["reason"], hook.poll()) == ("unsaved", "target_not_named", None)
-    reviewer.act(question["actions"], "approve")
+    plugin.act(question["actions"], "approve")
     answer = Answer(hook.stdout.read())
     assert (answer.decision, ws.read("tax.txt")) == ("deny", "mine\n" + old.replace("line 9", "nine"))
     assert "was applied" in answer.told

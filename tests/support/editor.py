@@ -43,7 +43,7 @@ class Editor:
             "capabilities": {} if bare else CAPABLE | {"general": {"positionEncodings": [encoding]}},
             "clientInfo": {"name": name},
             "workspaceFolders": [folder(path) for path in self.folders],
-            "options": {"plugin": True, **options} if plugin else None,
+            "options": {"plugin": True, "protocol": 2, **options} if plugin else None,
         }
 
     def _receive(self, method, params):

@@ -1,4 +1,5 @@
-// The parts of the plugin protocol that this extension reads. docs/lsp.md describes them.
+// The parts of the plugin protocol that this extension reads. docs/lsp.md describes them, and
+// tests/server/test_protocol_types.py checks them against the server's own types.
 
 import type { Range } from "vscode-languageclient";
 
@@ -32,9 +33,16 @@ export const ACTION_NAMES = [
 export type ActionName =
   | (typeof ACTION_NAMES)[number]
   | `${"keep" | "undo"}${"Hunk" | "File" | "Prompt" | "All"}`
+  | "amend"
   | "comment"
+  | "mode"
+  | "next"
   | "redo"
-  | "showReview";
+  | "retry"
+  | "revoke"
+  | "revokeAll"
+  | "showReview"
+  | "undoOthers";
 
 export interface Call {
   command: string;

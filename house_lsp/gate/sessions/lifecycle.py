@@ -115,8 +115,13 @@ def state_of(house: House, session: Session) -> SessionState:
     return "interrupted" if session.reason == "interrupted" else "failed"
 
 
+def recent_sessions(house: House, most: int) -> list[Session]:
+    """The sessions that were active last, the latest first."""
+    return house.views.sessions(most)
+
+
 def status(house: House, most: int = -1) -> dict[str, Any]:
-    """The document of `house status --json` and of the `house/status` notification."""
+    """The document of `house status --json`."""
     sessions = [
         {
             "id": session.id,

@@ -7,12 +7,13 @@ from operator import ne
 
 from house_lsp.rules.diff.hunks import Hunk, differences
 from house_lsp.rules.text import encode
-from house_lsp.server.protocol.snapshot import Place, Span
+from house_lsp.server.protocol.messages import HunkPlace
+from house_lsp.server.protocol.snapshot import LineSpan
 
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
-class Layout:
+class LineMap:
     """One side of a diff, and the editor's text of it, which may have been edited or may lag."""
 
     def __init__(self, text: str, encoding: str) -> None:
@@ -21,7 +22,7 @@ class Layout:
         self._edits: list[Hunk] = []
         self._buffer: str | None = None
 
-    def follow(self, buffer: str | None) -> "Layout":
+    def follow(self, buffer: str | None) -> "LineMap":
         """Take the editor's text. Only what changed since the last call is compared, so a keystroke costs little."""
         if buffer is not self._buffer:
             lines = self._base if buffer is None else bare_lines(buffer)
@@ -38,18 +39,18 @@ class Layout:
     def last_line(self) -> int:
         return max(0, len(self._lines) - 1)
 
-    def place(self, start: int, size: int) -> Place:
+    def place(self, start: int, size: int) -> HunkPlace:
         first = self._moved(start)
-        return Place(first, max(0, self._moved_end(start + size) - first) if size else 0)
+        return HunkPlace(first, max(0, self._moved_end(start + size) - first) if size else 0)
 
-    def span(self, start: int, size: int) -> Span:
+    def span(self, start: int, size: int) -> LineSpan:
         """Of some lines, or with none, of the line above the place where they would be."""
-        line, size = self.place(start, size)
+        place = self.place(start, size)
         lines = self._lines or [""]
-        first = min(line if size else max(0, line - 1), self.last_line)
-        last = min(first + max(0, size - 1), self.last_line)
+        first = min(place.line if place.count else max(0, place.line - 1), self.last_line)
+        last = min(first + max(0, place.count - 1), self.last_line)
         codec, width = _UNITS[self._encoding]
-        return Span(first, last, len(lines[last].encode(codec, "replace")) // width)
+        return LineSpan(first, last, len(lines[last].encode(codec, "replace")) // width)
 
     def line_in_file(self, line: int) -> int:
         """The line of the side that a line of the editor's stands for."""
@@ -66,11 +67,16 @@ class Layout:
         typed = {line for edit in self._edits for line in range(edit.new_start, _new_end(edit))}
         lines, at = [], 0
         for hunk in hunks:
-            line, size = self.place(hunk.new_start, len(hunk.added))
-            lines += [*self._lines[at:line], *bare_lines(as_shown("".join(hunk.removed)))]
-            lines += [self._lines[number] for number in range(max(at, line), line + size) if number in typed]
-            at = max(at, line + size)
-        return "\n".join([*lines, *self._lines[at:], *([""] if (self._buffer or "\n").endswith("\n") else [])])
+            place = self.place(hunk.new_start, len(hunk.added))
+            end = place.line + place.count
+            lines += self._lines[at : place.line]
+            lines += bare_lines(as_shown("".join(hunk.removed)))
+            lines += [self._lines[number] for number in range(max(at, place.line), end) if number in typed]
+            at = max(at, end)
+        lines += self._lines[at:]
+        if not self._buffer or self._buffer.endswith("\n"):
+            lines.append("")
+        return "\n".join(lines)
 
     def _edits_to(self, lines: list[str]) -> list[Hunk]:
         old, edits = self._lines, self._edits

@@ -17,7 +17,7 @@ class Buffer(NamedTuple):
     saved: str | None = None
 
 
-class Open(NamedTuple):
+class OpenBuffers(NamedTuple):
     """The editor at one moment, by URI. `modified` is a plugin's own list, if it has sent one."""
 
     buffers: Mapping[str, Buffer] = {}
@@ -30,14 +30,14 @@ class Buffers:
     def __init__(self, house: House, versions: Callable[[str], Iterable[str]]) -> None:
         self._house, self._versions = house, versions
         self._addresses = Addresses(house.root)
-        self._open = Open()
+        self._open = OpenBuffers()
         self._paths: dict[str, str] = {}
         self._clean: dict[str, str] = {}  # each buffer's latest text that wasn't the person's own
         self._edited: set[str] = set()
         self._told: set[str] = set()
         self._uris: dict[str, list[str]] = {}
 
-    def update(self, now: Open) -> set[str]:
+    def update(self, now: OpenBuffers) -> set[str]:
         """Take the editor's state, and return the paths whose buffers differ."""
         if now.modified != self._open.modified:
             self._told = set(filter(None, map(self._addresses.path, now.modified or ())))
@@ -60,7 +60,7 @@ class Buffers:
             self._uris.setdefault(path, []).append(uri)
         return differing
 
-    def look_again(self, paths: set[str]) -> None:
+    def compare_with_disk(self, paths: set[str]) -> None:
         """These files changed on disk, perhaps by a save that the editor didn't report."""
         for uri in [uri for uri in self._edited if self._paths[uri] in paths]:
             self._judge(uri)

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -12,70 +13,76 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from house_lsp.rules.text import clip, one_line, visible
-from house_lsp.server.protocol.snapshot import Notice
+from house_lsp.server.protocol.messages import PROTOCOL_VERSION, NoticeMessage
 from house_lsp.server.protocol.uris import file_path, file_uri
+from house_lsp.server.protocol.wire import PluginMessage, to_json
 
-PROTOCOL = 2
 _MOST_MESSAGE = 1000
 
 
-class Client:
+class EditorClient:
+    """The editor at the other end. It is a `plugin` if it speaks today's plugin protocol, or a later one.
+
+    An outdated plugin is served like a client with none, so that no question goes unseen.
+    """
+
     def __init__(self, server: LanguageServer, params: lsp.InitializeParams) -> None:
         self.server = server
-        options = params.initialization_options
-        self.plugin = isinstance(options, dict) and options.get("plugin") is True
-        version = options.get("protocol") if isinstance(options, dict) else None
-        self.reviews = self.plugin and isinstance(version, int) and version >= PROTOCOL
+        options = params.initialization_options if isinstance(params.initialization_options, dict) else {}
+        has_plugin, version = options.get("plugin") is True, options.get("protocol")
+        self.plugin = has_plugin and isinstance(version, int) and version >= PROTOCOL_VERSION
+        self.has_outdated_plugin = has_plugin and not self.plugin
         self.name = one_line(params.client_info.name) if params.client_info else "an editor"
         self._capabilities = params.capabilities
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._folders: set[str] = set()
+        self._temporary_folders: set[str] = set()
 
     def capability(self, name: str) -> Any:
+        """What the client declared under a dotted name, such as "window.work_done_progress", or None."""
         found: Any = self._capabilities
         for part in name.split("."):
             found = getattr(found, part, None)
         return found
 
-    def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+    def start_task(self, work: Coroutine[Any, Any, Any]) -> None:
         task = asyncio.create_task(work)
         self._tasks.add(task)  # the loop holds it only weakly
         task.add_done_callback(self._tasks.discard)
-        return task
 
     async def request(self, method: str, params: object = None) -> Any:
         """The client's reply, or None if it refuses."""
         with suppress(JsonRpcException):
             return await self.server.protocol.send_request_async(method, params)
 
+    async def ask_plugin(self, request: PluginMessage) -> object:
+        return await self.request(request.METHOD, to_json(request))
+
+    def tell_plugin(self, notification: PluginMessage) -> None:
+        self.server.protocol.notify(notification.METHOD, to_json(notification))
+
     def error(self, message: str) -> None:
-        self._say(lsp.MessageType.Error, message)
+        self._show_message(lsp.MessageType.Error, message)
 
     def warning(self, message: str) -> None:
-        self._say(lsp.MessageType.Warning, message)
+        self._show_message(lsp.MessageType.Warning, message)
 
-    def notice(self, notice: Notice) -> None:
-        said = notice._asdict() | {"message": _inert(notice.message)}
-        if self.reviews:
-            self.notify("house/notice", said)
+    def notice(self, notice: NoticeMessage) -> None:
+        if self.plugin:
+            self.tell_plugin(replace(notice, message=_inert(notice.message)))
         elif notice.tone == "error":
             self.error(notice.message)
-        elif self.plugin:
-            self.notify("house/notice", {key: said[key] for key in ("kind", "message", "actions")})
         elif notice.tone == "warning" and notice.kind != "question":
             self.warning(notice.message)
         else:
-            self._say(lsp.MessageType.Info, notice.message)
+            self._show_message(lsp.MessageType.Info, notice.message)
 
-    def notify(self, method: str, params: object) -> None:
-        self.server.protocol.notify(method, params)
+    def show_document(self, uri: str, line: int | None = None) -> None:
+        self.start_task(self._show_document(uri, line))
 
-    def show(self, uri: str, line: int | None = None) -> None:
-        self.start(self._show(uri, line))
-
-    def write(self, state: str, name: str, text: str) -> str:
+    def write_temporary(self, state_folder: str, name: str, text: str) -> str:
         """Put text in a real file for a plain client to open, and return its URI. It lasts as long as the server."""
-        self._folders.add(folder := os.path.join(state, f"shown-{os.getpid()}"))
+        folder = os.path.join(state_folder, f"shown-{os.getpid()}")
+        self._temporary_folders.add(folder)
         path = os.path.join(folder, name)
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "w", encoding="utf-8", newline="") as file:
@@ -83,22 +90,31 @@ class Client:
         return file_uri(path)
 
     def close(self) -> None:
-        for folder in self._folders:
+        for folder in self._temporary_folders:
             shutil.rmtree(folder, ignore_errors=True)
 
-    async def _show(self, uri: str, line: int | None) -> None:
+    async def _show_document(self, uri: str, line: int | None) -> None:
+        """If the client can't show it, say where it is."""
+        params = lsp.ShowDocumentParams(uri=uri, take_focus=True)
+        location = file_path(uri) or uri
+        if line is not None:
+            position = lsp.Position(line=line, character=0)
+            params.selection = lsp.Range(start=position, end=position)
+            location += f":{line + 1}"
         # Helix answers the request without declaring that it can.
-        able = self.plugin or self.name == "helix" or self.capability("window.show_document.support")
-        at = None if line is None else lsp.Position(line=line, character=0)
-        params = lsp.ShowDocumentParams(uri=uri, take_focus=True, selection=lsp.Range(start=at, end=at) if at else None)
-        reply = await self.request(lsp.WINDOW_SHOW_DOCUMENT, params) if able else None
+        can_show = self.plugin or self.name == "helix" or self.capability("window.show_document.support")
+        reply = await self.request(lsp.WINDOW_SHOW_DOCUMENT, params) if can_show else None
         if not (reply and reply.success):
-            self._say(lsp.MessageType.Info, f"Open {file_path(uri) or uri}{'' if line is None else f':{line + 1}'}")
+            self._show_message(lsp.MessageType.Info, f"Open {location}")
 
-    def _say(self, type: lsp.MessageType, message: str) -> None:
+    def _show_message(self, type: lsp.MessageType, message: str) -> None:
         self.server.window_show_message(lsp.ShowMessageParams(type=type, message=f"house: {_inert(message)}"))
 
 
+def without_links(text: str) -> str:
+    """Break Markdown's links. VS Code turns `[words](command:…)` in a notification into one that runs the command."""
+    return text.replace("](", "] (")
+
+
 def _inert(message: str) -> str:
-    """VS Code turns `[words](command:…)` in a notification into a link that runs the command."""
-    return clip(visible(message), _MOST_MESSAGE).replace("](", "] (")
+    return without_links(clip(visible(message), _MOST_MESSAGE))

@@ -1,58 +1,72 @@
 """Unreviewed hunks as code actions and hover. They are made on request, so a keystroke doesn't pay for them."""
 
-from house_lsp.server.protocol.actions import Action, action, titled
-from house_lsp.server.protocol.snapshot import Json, Snapshot
+from typing import Literal, NamedTuple
+
+from house_lsp.server.protocol.actions import Action, action, named
+from house_lsp.server.protocol.arguments import NextArguments, SelectionArguments
+from house_lsp.server.protocol.messages import ReviewHunkEntry
+from house_lsp.server.protocol.snapshot import HouseSnapshot
 from house_lsp.server.protocol.uris import identity
 
 
-def on_hunks(snapshot: Snapshot, uri: str, first: int, last: int) -> list[Action]:
-    """For the hunks on some lines: theirs, their file's and their prompt's."""
-    if not (hunks := _hunks_at(snapshot, uri, first, last)):
+class HoverBlock(NamedTuple):
+    language: Literal["text", "diff"]
+    text: str
+
+
+def on_hunks(snapshot: HouseSnapshot, uri: str, first: int, last: int) -> list[Action]:
+    """The actions for the hunks on some lines: their own, their file's, and their prompt's if they share one."""
+    if not (hunks := _hunks_on(snapshot, uri, first, last)):
         return []
-    keep, undo, comment = hunks[0]["actions"]
-    if len(hunks) > 1:
-        chosen = {"hunks": [hunk["id"] for hunk in hunks], "root": keep["arguments"][0]["root"]}
-        keep = titled(action("keepHunk", **chosen), f"Keep these {len(hunks)} hunks")
-        undo = titled(action("undoHunk", **chosen), f"Undo these {len(hunks)} hunks")
-    show, *of_file = snapshot.hunks[identity(uri)].json["actions"]
-    prompts = [one for one in snapshot.review.prompts if {one["id"]} == {hunk["prompt"] for hunk in hunks}]
-    of_prompt = [offer for prompt in prompts for offer in prompt["actions"][1:]]
-    return [keep, undo, comment, *of_file, *of_prompt, titled(show, "Show this file's changes")]
-
-
-def without_a_plugin(snapshot: Snapshot, uri: str, first: int, last: int) -> list[Action]:
-    """What a plugin has commands for. The first line of a file stands for the workspace."""
-    review, offers = snapshot.review, []
-    on_hunk = bool(_hunks_at(snapshot, uri, first, last))
-    if review.files:
-        offers.append(action("next", uri=uri, line=first))
-    for offer in review.actions:
-        if offer["name"] == "showReview":
-            offers.append(titled(offer, "Show all unreviewed changes"))
-        elif offer["name"] == "redo" or on_hunk or first == 0:
-            offers.append(offer)
-    if first == 0 and snapshot.house:
-        offers += [mode["action"] for mode in snapshot.house["modes"] if not mode["current"]]
-    return offers
-
-
-def hover(snapshot: Snapshot, uri: str, line: int) -> list[tuple[str, str]]:
-    """Pairs of a language and a text."""
-    parts = []
-    for hunk in _hunks_at(snapshot, uri, line, line):
-        flags = [f"This file's change {flag['words']}." for flag in snapshot.hunks[identity(uri)].json["flags"]]
-        lines = [*(f"-{line}" for line in hunk["removed"]), *(f"+{line}" for line in hunk["added"]), hunk["cut"]]
-        parts += [
-            ("text", "\n".join([f"Unreviewed. {hunk['label']}", *flags])),
-            ("diff", "\n".join(lines).rstrip("\n")),
+    file = snapshot.hunks[identity(uri)].file
+    if len(hunks) == 1:
+        actions = named(hunks[0].actions, "keepHunk", "undoHunk")
+    else:
+        selection = SelectionArguments(hunks=[hunk.id for hunk in hunks], root=file.root)
+        actions = [
+            action("keepHunk", selection, f"Keep these {len(hunks)} hunks"),
+            action("undoHunk", selection, f"Undo these {len(hunks)} hunks"),
         ]
-    return parts
+    actions += named(hunks[0].actions, "comment")
+    actions += named(file.actions, "keepFile", "undoFile")
+    for prompt in snapshot.review.prompts:
+        if all(hunk.prompt == prompt.id for hunk in hunks):
+            actions += named(prompt.actions, "keepPrompt", "undoPrompt")
+    actions += [show.titled("Show this file's changes") for show in named(file.actions, "showReview")]
+    return actions
 
 
-def _hunks_at(snapshot: Snapshot, uri: str, first: int, last: int) -> list[Json]:
+def in_place_of_plugin_commands(snapshot: HouseSnapshot, uri: str, first: int, last: int) -> list[Action]:
+    """The actions for what a plugin has commands for. The first line of a file stands for the workspace."""
+    review = snapshot.review
+    actions = []
+    if review.files:
+        actions.append(action("next", NextArguments(uri=uri, line=first)))
+    actions += [show.titled("Show all unreviewed changes") for show in named(review.actions, "showReview")]
+    if first == 0 or _hunks_on(snapshot, uri, first, last):
+        actions += named(review.actions, "keepAll", "undoAll")
+    actions += named(review.actions, "redo")
+    if first == 0 and snapshot.house:
+        actions += [mode.action for mode in snapshot.house.modes if not mode.current]
+    return actions
+
+
+def hover(snapshot: HouseSnapshot, uri: str, line: int) -> list[HoverBlock]:
+    """For each hunk on a line: whose it is, and its diff."""
+    blocks = []
+    for hunk in _hunks_on(snapshot, uri, line, line):
+        flags = [f"This file's change {flag.words}." for flag in snapshot.hunks[identity(uri)].file.flags]
+        diff = [*(f"-{text}" for text in hunk.removed), *(f"+{text}" for text in hunk.added), hunk.cut]
+        blocks.append(HoverBlock("text", "\n".join([f"Unreviewed. {hunk.label}", *flags])))
+        blocks.append(HoverBlock("diff", "\n".join(diff).rstrip("\n")))
+    return blocks
+
+
+def _hunks_on(snapshot: HouseSnapshot, uri: str, first: int, last: int) -> list[ReviewHunkEntry]:
     if not (placed := snapshot.hunks.get(identity(uri))):
         return []
-    touched = [pair for pair in zip(placed.json["hunks"], placed.places, strict=True) if pair[1].touches(first, last)]
+    touched = [(hunk, place) for hunk, place in placed.pairs() if place.touches(first, last)]
     # On one line, a hunk that has the line comes before a gap beside it.
-    on_lines = [hunk for hunk, place in touched if place.size] if first == last else []
-    return on_lines or [hunk for hunk, _ in touched]
+    if first == last and (with_lines := [hunk for hunk, place in touched if place.count]):
+        return with_lines
+    return [hunk for hunk, _ in touched]

@@ -8,39 +8,49 @@ from contextlib import suppress
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from house_lsp.server.editor.client import Client
-from house_lsp.server.protocol.snapshot import Json
-from house_lsp.server.render.session import counts
+from house_lsp.server.editor.client import EditorClient
+from house_lsp.server.protocol.messages import SessionEntry
+from house_lsp.server.render.session import leg_and_steps
 
 
-class Progress:
-    def __init__(self, client: Client) -> None:
+class ProgressBars:
+    """A bar for each session that an agent is at work in."""
+
+    def __init__(self, client: EditorClient) -> None:
         self._client = client
-        self._bars: dict[str, asyncio.Queue[Json]] = {}
+        self._updates: dict[str, asyncio.Queue[SessionEntry | None]] = {}  # by session. None: it is no longer listed
 
-    def show(self, sessions: Sequence[Json]) -> None:
-        by_id = {session["id"]: session for session in sessions}
-        for id, session in by_id.items():
-            if session["live"] and session["legs"] and id not in self._bars:
-                self._bars[id] = asyncio.Queue()
-                self._client.start(self._draw(self._bars[id]))
-        for id, updates in list(self._bars.items()):
-            updates.put_nowait(session := by_id.get(id, {"live": False, "text": ""}))
-            if not session["live"]:
-                del self._bars[id]
+    def show(self, sessions: Sequence[SessionEntry]) -> None:
+        by_id = {session.id: session for session in sessions}
+        for id, updates in list(self._updates.items()):
+            latest = by_id.get(id)
+            updates.put_nowait(latest)
+            if not latest or not latest.live:
+                del self._updates[id]
+        for session in sessions:
+            if session.live and session.legs and session.id not in self._updates:
+                self._updates[session.id] = asyncio.Queue()
+                self._client.start_task(self._draw(session, self._updates[session.id]))
 
-    async def _draw(self, updates: asyncio.Queue[Json]) -> None:
+    async def _draw(self, first: SessionEntry, updates: asyncio.Queue[SessionEntry | None]) -> None:
         bars, token = self._client.server.work_done_progress, f"house-{os.urandom(4).hex()}"
         with suppress(JsonRpcException):
             await bars.create_async(token)
-            message = counts(session := await updates.get())
-            bars.begin(token, lsp.WorkDoneProgressBegin(title="house", message=message, percentage=_share(session)))
-            while (session := await updates.get())["live"]:
-                if message != (message := counts(session)):
-                    bars.report(token, lsp.WorkDoneProgressReport(message=message, percentage=_share(session)))
-            bars.end(token, lsp.WorkDoneProgressEnd(message=session["text"]))
+            shown = _counts(first)
+            bars.begin(token, lsp.WorkDoneProgressBegin(title="house", message=shown, percentage=_percentage(first)))
+            while (session := await updates.get()) and session.live:
+                if _counts(session) != shown:
+                    shown = _counts(session)
+                    bars.report(token, lsp.WorkDoneProgressReport(message=shown, percentage=_percentage(session)))
+            bars.end(token, lsp.WorkDoneProgressEnd(message=session.text if session else ""))
         bars.tokens.pop(token, None)
 
 
-def _share(session: Json) -> int | None:
-    return min(100, 100 * session["steps"] // session["stepsCap"]) if session["stepsCap"] else None
+def _counts(session: SessionEntry) -> str:
+    """Such as "leg 2 · 47/60 steps". A bar has no tooltip to say what is counted."""
+    counts = leg_and_steps(session)
+    return f"{counts} steps" if counts and session.steps_cap else counts
+
+
+def _percentage(session: SessionEntry) -> int | None:
+    return min(100, 100 * session.steps // session.steps_cap) if session.steps_cap else None

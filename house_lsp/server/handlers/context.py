@@ -1,81 +1,94 @@
 """One run of a command, and its ways of telling the person how it went."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from house_lsp.errors import describe
 from house_lsp.gate.live.editors import UnsavedError
 from house_lsp.rules.text import listed, one_line
 from house_lsp.server.editor import text_input
-from house_lsp.server.editor.client import Client
+from house_lsp.server.editor.client import EditorClient
 from house_lsp.server.editor.workspace import EditorWorkspace
 from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.houses.thread import HouseThread
-from house_lsp.server.protocol.snapshot import Json, Notice
+from house_lsp.server.protocol.messages import InputRequest, NoticeMessage, SaveRequest
+from house_lsp.server.protocol.results import CANCELLED, CommandReply
+from house_lsp.server.protocol.uris import Addresses
 from house_lsp.workspace.paths import state_folder
 
-Result = TypeVar("Result")
+JobResult = TypeVar("JobResult")
 
 
-class DeclinedError(Exception):
-    """The person said no to a prompt."""
+class SaveDeclinedError(Exception):
+    """The person chose not to save the buffers that were in a command's way."""
 
 
-class Call(NamedTuple):
+class CommandContext(NamedTuple):
+    """What a command's handler works with: the editor, and the house that the command is about."""
+
     workspace: EditorWorkspace
     thread: HouseThread
 
     @property
-    def client(self) -> Client:
+    def client(self) -> EditorClient:
         return self.workspace.client
 
     @property
+    def addresses(self) -> Addresses:
+        return self.thread.traits.addresses
+
+    @property
     def by(self) -> str:
+        """Who the ledger says has acted."""
         return self.client.name
 
-    def paths(self, given: list[str]) -> list[str]:
-        return list(map(self.thread.traits.addresses.from_argument, given))
+    def paths(self, arguments: list[str]) -> list[str]:
+        """The house's paths for those of a command's argument, which may be URIs."""
+        return list(map(self.addresses.from_argument, arguments))
 
-    async def run(self, job: Callable[[ServedHouse], Result]) -> Result:
+    async def run(self, job: Callable[[ServedHouse], JobResult]) -> JobResult:
+        """Run a job on the house's thread."""
         return await self.thread.call(job)
 
-    async def write(self, verb: str, job: Callable[[ServedHouse], Result]) -> Result:
+    async def run_offering_to_save(self, verb: str, job: Callable[[ServedHouse], JobResult]) -> JobResult:
         """Run a job that writes files. If unsaved text is in its way, a plugin offers to save that first."""
         try:
             return await self.run(job)
         except UnsavedError as error:
-            if not self.client.reviews:
+            if not self.client.plugin:
                 raise
             paths = error.paths
-        addresses = self.thread.traits.addresses
-        uris = await self.run(
-            lambda served: [uri for path in paths for uri in dict(served.buffers.of(path)) or [addresses.file(path)]]
-        )
-        message = one_line(
-            f"There is unsaved text in {listed(paths, 3)}. Save it, and then {verb}? Your edits are kept."
-        )
-        if await self.client.request("house/save", {"uris": uris, "message": message}) is not True:
-            raise DeclinedError
+        uris = await self.run(lambda served: served.uris_of(paths))
+        message = f"There is unsaved text in {listed(paths, 3)}. Save it, and then {verb}? Your edits are kept."
+        if await self.client.ask_plugin(SaveRequest(uris, one_line(message))) is not True:
+            raise SaveDeclinedError
         return await self.run(job)
 
-    async def ask(self, prompt: text_input.Prompt, then: Callable[[str], Awaitable[Json]]) -> Json:
-        state = state_folder(self.thread.traits.addresses.root)
-        return await text_input.ask(self.client, state, prompt, lambda words: reported(self.client, then(words)))
+    async def ask_for_words(self, request: InputRequest, use_words: text_input.WordsHandler) -> CommandReply:
+        folder = state_folder(self.addresses.root)
+        return await text_input.ask_for_words(
+            self.client, folder, request, lambda words: reporting_failure(self.client, use_words(words))
+        )
 
-    def done(self, message: str, **more: object) -> Json:
-        self.client.notice(Notice("done", message := one_line(message)))
-        return {"ok": True, "message": message, **more}
+    def announce(self, reply: CommandReply) -> CommandReply:
+        """Tell the person of a success, and return it as the command's result."""
+        reply = replace(reply, message=one_line(reply.message))
+        self.client.notice(NoticeMessage("done", reply.message))
+        return reply
 
-    def shown(self, uri: str, line: int | None = None) -> Json:
-        self.client.show(uri, line)
-        return {"ok": True, "message": "Shown.", "uri": uri}
+    def show(self, uri: str) -> CommandReply:
+        self.client.show_document(uri)
+        return CommandReply(message="Shown.", uri=uri)
 
 
-async def reported(client: Client, work: Awaitable[Json]) -> Json:
+async def reporting_failure(client: EditorClient, work: Awaitable[CommandReply]) -> CommandReply:
+    """Await a command. If it fails, tell the person why, and return that as its result."""
     try:
         return await work
-    except DeclinedError:
-        return text_input.CANCELLED
+    except SaveDeclinedError:
+        return CANCELLED
     except Exception as error:
-        client.error(message := one_line(describe(error)))
-        return {"ok": False, "message": message}
+        message = one_line(describe(error))
+        client.error(message)
+        return CommandReply(ok=False, message=message)

@@ -7,90 +7,116 @@ from typing import Any
 from house_lsp.errors import UsageError
 from house_lsp.server.editor.workspace import EditorWorkspace
 from house_lsp.server.houses import grants, undoable
-from house_lsp.server.protocol import arguments as takes
-from house_lsp.server.protocol.snapshot import Json
-from house_lsp.server.protocol.uris import Document, identity
-from house_lsp.server.render import status
+from house_lsp.server.protocol.arguments import (
+    AmendArguments,
+    Arguments,
+    NextArguments,
+    PageArguments,
+    UriArguments,
+    UriListArguments,
+)
+from house_lsp.server.protocol.messages import (
+    BytesReply,
+    DocumentReply,
+    GrantsReply,
+    HistoryReply,
+    HunksReply,
+    NextHunkReply,
+    ReviewMessage,
+    StatusMessage,
+    ViewMessage,
+)
+from house_lsp.server.protocol.uris import HouseDocument, identity
+from house_lsp.server.protocol.wire import WireObject
+from house_lsp.server.render.status import review_message, status_message, view_message
+
+_HISTORY_PAGE = 100
+_LARGEST_SQL_LIMIT = 1 << 62
 
 
-async def _status(workspace: EditorWorkspace, _: takes.Arguments) -> Json:
+async def _status(workspace: EditorWorkspace, _: Arguments) -> StatusMessage:
     await workspace.catch_up()
-    return status.status(workspace.snapshots, workspace.client.reviews)
+    return status_message(workspace.snapshots)
 
 
-async def _view(workspace: EditorWorkspace, _: takes.Arguments) -> Json:
+async def _view(workspace: EditorWorkspace, _: Arguments) -> ViewMessage:
     await workspace.catch_up()
-    return status.view(workspace.snapshots)
+    return view_message(workspace.snapshots)
 
 
-async def _review(workspace: EditorWorkspace, _: takes.Arguments) -> Json:
-    await workspace.from_each(bool)
-    return status.review(workspace.snapshots)
+async def _review(workspace: EditorWorkspace, _: Arguments) -> ReviewMessage:
+    await workspace.catch_up(wait_for_busy=True)
+    return review_message(workspace.snapshots)
 
 
-async def _hunks(workspace: EditorWorkspace, given: takes.Uris) -> Json:
-    wanted = None if given.uris is None else set(map(identity, given.uris))
-    found = await workspace.from_each(lambda served: served.review.hunks_of(wanted))
-    return {"files": [placed.as_json() for some in found for placed in some]}
+async def _hunks(workspace: EditorWorkspace, arguments: UriListArguments) -> HunksReply:
+    wanted = None if arguments.uris is None else set(map(identity, arguments.uris))
+    by_house = await workspace.run_in_each(lambda served: served.review.hunks_of(wanted))
+    return HunksReply([placed.as_message() for files in by_house for placed in files])
 
 
-async def _next(workspace: EditorWorkspace, given: takes.Next) -> Json | None:
-    return await workspace.next_hunk(given.uri, given.line, given.backwards)
+async def _next(workspace: EditorWorkspace, arguments: NextArguments) -> NextHunkReply | None:
+    return await workspace.next_hunk(arguments.uri, arguments.line, arguments.backwards)
 
 
-async def _history(workspace: EditorWorkspace, given: takes.Page) -> Json:
-    skip = given.skip or 0
-    found = await workspace.from_each(lambda served: undoable.latest(served, min(skip + undoable.PAGE, 1 << 62)))
-    changes = sorted((one for some, _ in found for one in some), key=lambda one: one["at"], reverse=True)
-    more = sum(count for _, count in found) - skip - undoable.PAGE
-    return {"changes": changes[skip : skip + undoable.PAGE], "more": max(0, more)}
+async def _history(workspace: EditorWorkspace, arguments: PageArguments) -> HistoryReply:
+    start = arguments.skip or 0
+    end = min(start + _HISTORY_PAGE, _LARGEST_SQL_LIMIT)
+    by_house = await workspace.run_in_each(lambda served: undoable.latest_changes(served, end))
+    changes = [change for history in by_house for change in history.changes]
+    changes.sort(key=lambda change: change.at, reverse=True)
+    total = len(changes) + sum(history.more for history in by_house)
+    return HistoryReply(changes[start:end], more=max(0, total - end))
 
 
-async def _grants(workspace: EditorWorkspace, _: takes.Arguments) -> Json:
-    found = await workspace.from_each(grants.listing)
-    return {key: [one for listing in found for one in listing[key]] for key in ("grants", "actions")}
+async def _grants(workspace: EditorWorkspace, _: Arguments) -> GrantsReply:
+    by_house = await workspace.run_in_each(grants.list_grants)
+    return GrantsReply(
+        grants=[grant for listing in by_house for grant in listing.grants],
+        actions=[action for listing in by_house for action in listing.actions],
+    )
 
 
-async def _document(workspace: EditorWorkspace, given: takes.Uri) -> Json:
-    document = Document.at(given.uri)
+async def _document(workspace: EditorWorkspace, arguments: UriArguments) -> DocumentReply:
+    document = HouseDocument.at(arguments.uri)
     if document.kind in ("session", "base"):
-        workspace.feed.fetched(given.uri)  # before the read, so that no change falls between the two
-    return {"text": await workspace.named(document.house).call(lambda served: served.documents.text(document))}
+        workspace.feed.fetched(arguments.uri)  # before the read, so that no change falls between the two
+    return DocumentReply(await workspace.thread_of(document).call(lambda served: served.documents.text(document)))
 
 
-async def _bytes(workspace: EditorWorkspace, given: takes.Uri) -> Json:
-    document = Document.at(given.uri)
-    data = await workspace.named(document.house).call(lambda served: served.documents.data(document))
-    return {"base64": base64.b64encode(data).decode()}
+async def _bytes(workspace: EditorWorkspace, arguments: UriArguments) -> BytesReply:
+    document = HouseDocument.at(arguments.uri)
+    data = await workspace.thread_of(document).call(lambda served: served.documents.data(document))
+    return BytesReply(base64.b64encode(data).decode())
 
 
-def _unsaved(workspace: EditorWorkspace, given: takes.Uris) -> None:
-    if given.uris is None:
+def _unsaved(workspace: EditorWorkspace, arguments: UriListArguments) -> None:
+    if arguments.uris is None:
         raise UsageError("house/unsaved needs the key uris, a list of strings.")
-    workspace.modified(given.uris)
+    workspace.note_modified(arguments.uris)
 
 
-def _amend(workspace: EditorWorkspace, given: takes.Amend) -> None:
-    workspace.amend(given.uri, given.text)
+def _amend(workspace: EditorWorkspace, arguments: AmendArguments) -> None:
+    workspace.amend(arguments.uri, arguments.text)
 
 
-def _used(workspace: EditorWorkspace, _: takes.Arguments) -> None:
-    workspace.used()
+def _used(workspace: EditorWorkspace, _: Arguments) -> None:
+    workspace.note_use()
 
 
-REQUESTS: dict[str, tuple[Callable[[EditorWorkspace, Any], Awaitable[Json | None]], type[takes.Arguments]]] = {
-    "house/status": (_status, takes.Arguments),
-    "house/view": (_view, takes.Arguments),
-    "house/review": (_review, takes.Arguments),
-    "house/hunks": (_hunks, takes.Uris),
-    "house/next": (_next, takes.Next),
-    "house/history": (_history, takes.Page),
-    "house/grants": (_grants, takes.Arguments),
-    "house/document": (_document, takes.Uri),
-    "house/bytes": (_bytes, takes.Uri),
+REQUESTS: dict[str, tuple[Callable[[EditorWorkspace, Any], Awaitable[WireObject | None]], type[Arguments]]] = {
+    "house/status": (_status, Arguments),
+    "house/view": (_view, Arguments),
+    "house/review": (_review, Arguments),
+    "house/hunks": (_hunks, UriListArguments),
+    "house/next": (_next, NextArguments),
+    "house/history": (_history, PageArguments),
+    "house/grants": (_grants, Arguments),
+    "house/document": (_document, UriArguments),
+    "house/bytes": (_bytes, UriArguments),
 }
-NOTIFICATIONS: dict[str, tuple[Callable[[EditorWorkspace, Any], None], type[takes.Arguments]]] = {
-    "house/unsaved": (_unsaved, takes.Uris),
-    "house/amend": (_amend, takes.Amend),
-    "house/used": (_used, takes.Arguments),
+NOTIFICATIONS: dict[str, tuple[Callable[[EditorWorkspace, Any], None], type[Arguments]]] = {
+    "house/unsaved": (_unsaved, UriListArguments),
+    "house/amend": (_amend, AmendArguments),
+    "house/used": (_used, Arguments),
 }

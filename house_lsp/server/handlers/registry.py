@@ -4,46 +4,44 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from house_lsp.server.editor.workspace import EditorWorkspace
-from house_lsp.server.handlers import questions, review, runs, show
-from house_lsp.server.handlers.context import Call, reported
-from house_lsp.server.protocol import arguments as takes
-from house_lsp.server.protocol.snapshot import Json
+from house_lsp.server.handlers import questions, review, runs, show, trust
+from house_lsp.server.handlers.context import CommandContext, reporting_failure
+from house_lsp.server.protocol import arguments
+from house_lsp.server.protocol.results import CommandReply
 
-COMMANDS: dict[str, tuple[Callable[[Call, Any], Awaitable[Json]], type[takes.Arguments]]] = {
-    "house.approve": (questions.approve, takes.Approve),
-    "house.deny": (questions.deny, takes.Deny),
-    "house.amend": (questions.amend, takes.AboutFile),
-    "house.answer": (questions.reply, takes.Answer),
-    "house.keep": (review.keep, takes.Chosen),
-    "house.undoKeep": (review.take_back_keep, takes.Arguments),
-    "house.undo": (review.undo, takes.Undo),
-    "house.redo": (review.redo, takes.Redo),
-    "house.comment": (review.comment, takes.Comment),
-    "house.next": (review.go_to_next, takes.Next),
-    "house.mode": (review.set_mode, takes.Mode),
-    "house.pause": (review.pause, takes.Arguments),
-    "house.resume": (review.resume, takes.Arguments),
-    "house.revoke": (review.revoke, takes.Revoke),
-    "house.run": (runs.run, takes.Run),
-    "house.continue": (runs.resume, takes.Continue),
-    "house.stop": (runs.stop, takes.About),
-    "house.dismiss": (runs.dismiss, takes.About),
-    "house.showDiff": (show.diff, takes.AboutFile),
-    "house.showReview": (show.review, takes.Chosen),
-    "house.showLog": (show.log, takes.About),
-    "house.showOutput": (show.output, takes.AboutOutput),
+COMMANDS: dict[str, tuple[Callable[[CommandContext, Any], Awaitable[CommandReply]], type[arguments.Arguments]]] = {
+    "house.approve": (questions.approve, arguments.ApproveArguments),
+    "house.deny": (questions.deny, arguments.DenyArguments),
+    "house.amend": (questions.amend, arguments.FileArguments),
+    "house.answer": (questions.reply, arguments.AnswerArguments),
+    "house.keep": (review.keep_changes, arguments.SelectionArguments),
+    "house.undoKeep": (review.take_back_keep, arguments.Arguments),
+    "house.undo": (review.undo_changes, arguments.UndoArguments),
+    "house.redo": (review.redo_changes, arguments.RedoArguments),
+    "house.comment": (review.comment, arguments.CommentArguments),
+    "house.next": (review.go_to_next, arguments.NextArguments),
+    "house.mode": (trust.set_mode, arguments.ModeArguments),
+    "house.pause": (trust.pause, arguments.Arguments),
+    "house.resume": (trust.resume, arguments.Arguments),
+    "house.revoke": (trust.revoke, arguments.RevokeArguments),
+    "house.run": (runs.run, arguments.RunArguments),
+    "house.continue": (runs.resume, arguments.ContinueArguments),
+    "house.stop": (runs.stop, arguments.IdArguments),
+    "house.dismiss": (runs.dismiss, arguments.IdArguments),
+    "house.showDiff": (show.diff, arguments.FileArguments),
+    "house.showReview": (show.review, arguments.SelectionArguments),
+    "house.showLog": (show.log, arguments.IdArguments),
+    "house.showOutput": (show.output, arguments.OutputArguments),
 }
 
 
-async def execute(workspace: EditorWorkspace, command: str, arguments: Sequence[object]) -> Json:
+async def execute(workspace: EditorWorkspace, command: str, received: Sequence[object]) -> CommandReply:
     handler, model = COMMANDS[command]
 
-    async def work() -> Json:
-        given = takes.checked(command, model, arguments)
-        id = getattr(given, "id", None) or getattr(given, "session", None)
-        return await handler(
-            Call(workspace, await workspace.holding(given.root, id, getattr(given, "uri", None))), given
-        )
+    async def parse_and_run() -> CommandReply:
+        parsed = arguments.parse_arguments(command, model, received)
+        thread = await workspace.find_thread(parsed.root, parsed.id_in_house, parsed.uri_in_house)
+        return await handler(CommandContext(workspace, thread), parsed)
 
-    workspace.used()
-    return await reported(workspace.client, work())
+    workspace.note_use()
+    return await reporting_failure(workspace.client, parse_and_run())

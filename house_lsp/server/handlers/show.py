@@ -1,4 +1,9 @@
-"""The commands that show a diff, the review, a timeline or an output."""
+"""The commands that show a diff, the review, a timeline or an output.
+
+A plugin is sent what it needs to draw them. Any other client is shown a file in the house's state folder.
+"""
+
+from collections.abc import Sequence
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.reports import queries
@@ -8,114 +13,147 @@ from house_lsp.gate.review.selection import Selection, paths_of, wanted_by
 from house_lsp.gate.trials.diffs import as_text
 from house_lsp.ledger.records import Trial
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
-from house_lsp.server.handlers.context import Call
+from house_lsp.server.editor.client import EditorClient
+from house_lsp.server.handlers.context import CommandContext
 from house_lsp.server.handlers.review import selection_of
 from house_lsp.server.houses.served_house import ServedHouse
-from house_lsp.server.protocol import arguments as takes
-from house_lsp.server.protocol.actions import action, titled
-from house_lsp.server.protocol.snapshot import Json
-from house_lsp.server.protocol.uris import Document
-from house_lsp.server.render.question import ShownTrial
+from house_lsp.server.protocol.actions import action
+from house_lsp.server.protocol.arguments import (
+    FileArguments,
+    IdArguments,
+    OutputArguments,
+    SelectionArguments,
+    UndoArguments,
+)
+from house_lsp.server.protocol.messages import FileEntry, ShowDiffMessage, ShowReviewMessage
+from house_lsp.server.protocol.results import CommandReply
+from house_lsp.server.protocol.uris import HouseDocument
 from house_lsp.server.render.review_file import prompt_key
-from house_lsp.server.render.review_list import confirmed
+from house_lsp.server.render.review_list import confirm_if_several_files
+from house_lsp.server.render.trial import ShownTrial
 
-_NOTHING = "nothing of that waits for your review."
-
-
-async def diff(call: Call, given: takes.AboutFile) -> Json:
-    if not call.client.plugin:
-        return call.shown(await call.run(lambda served: _diff_file(call, served, given.id, given.path)))
-    shown = await call.run(lambda served: _sides(served, given.id, given.path))
-    call.client.notify("house/showDiff", shown)
-    return {"ok": True, "message": "Shown.", "uri": shown["files"][0]["afterUri"]}
+_NOTHING_TO_REVIEW = "nothing of that waits for your review."
 
 
-async def review(call: Call, given: takes.Chosen) -> Json:
-    selection = selection_of(call, given)
-    if not call.client.reviews:
-        return call.shown(await call.run(lambda served: _review_file(call, served, selection)))
-    shown = await call.run(lambda served: _review_sides(served, selection))
-    call.client.notify("house/showReview", shown)
-    return {"ok": True, "message": "Shown.", "uri": shown["files"][0]["uri"]}
+async def diff(context: CommandContext, arguments: FileArguments) -> CommandReply:
+    if not context.client.plugin:
+        return context.show(await context.run(lambda served: _write_diff_file(context.client, served, arguments)))
+    message = await context.run(lambda served: _diff_message(served, arguments))
+    context.client.tell_plugin(message)
+    return CommandReply(message="Shown.", uri=message.files[0].after_uri)
 
 
-async def log(call: Call, given: takes.About) -> Json:
-    return await _document(call, "session", given.id)
+async def review(context: CommandContext, arguments: SelectionArguments) -> CommandReply:
+    selection = selection_of(context, arguments)
+    if not context.client.plugin:
+        return context.show(await context.run(lambda served: _write_review_file(context.client, served, selection)))
+    message = await context.run(lambda served: _review_message(served, selection))
+    context.client.tell_plugin(message)
+    return CommandReply(message="Shown.", uri=message.files[0].uri)
 
 
-async def output(call: Call, given: takes.AboutOutput) -> Json:
-    return await _document(call, "output", given.id, given.capability)
+async def log(context: CommandContext, arguments: IdArguments) -> CommandReply:
+    return await _show_document(context, "session", arguments.id)
 
 
-async def _document(call: Call, kind: str, id: str, name: str = "") -> Json:
+async def output(context: CommandContext, arguments: OutputArguments) -> CommandReply:
+    return await _show_document(context, "output", arguments.id, arguments.capability)
+
+
+async def _show_document(context: CommandContext, kind: str, id: str, name: str = "") -> CommandReply:
     def prepare(served: ServedHouse) -> str:
-        text = served.documents.text(Document("", kind, id, name))
-        if call.client.plugin:
+        text = served.documents.text(HouseDocument("", kind, id, name))  # for a plugin too: it refuses a wrong id
+        if context.client.plugin:
             return served.traits.addresses.document(kind, id, name)
-        return call.client.write(served.house.state, f"{kind}-{id}-{queries.fact_count(served.house)}.log", text)
+        file_name = f"{kind}-{id}-{queries.fact_count(served.house)}.log"
+        return context.client.write_temporary(served.house.state, file_name, text)
 
-    return call.shown(await call.run(prepare))
+    return context.show(await context.run(prepare))
 
 
-def _trial(served: ServedHouse, id: str) -> Trial:
-    if trial := id if queries.kind_of(served.house, id) == "trial" else queries.question(served.house, id).trial:
+def _trial_of(served: ServedHouse, id: str) -> Trial:
+    """The trial with this id, or the one that the question with this id is about."""
+    if queries.kind_of(served.house, id) == "trial":
+        return queries.trial(served.house, id)
+    if trial := queries.question(served.house, id).trial:
         return queries.trial(served.house, trial)
     raise UsageError(f"{id} is about no file, so it has no diff.")
 
 
-def _diff_file(call: Call, served: ServedHouse, id: str, path: str | None) -> str:
-    shown = ShownTrial(served.house, served.traits, _trial(served, id))
-    files = sorted(shown.files, key=lambda file: one_line(file.path) != path)
-    lines = [f"# The command: {one_line(command)}"] if (command := shown.trial.command) else []
-    lines += [f"# {shown.cut} `house show {id}` has them all."] if shown.cut else []
-    lines += [f"# {file.summary['path']}: {file.summary['detail']}" for file in files]
-    text = "\n".join([*lines, as_text([file.diff for file in files]), ""])
-    return call.client.write(served.house.state, f"{id}.diff", text)
+def _write_diff_file(client: EditorClient, served: ServedHouse, arguments: FileArguments) -> str:
+    shown = ShownTrial(served.house, served.traits, _trial_of(served, arguments.id))
+    files = sorted(shown.files, key=lambda file: file.shown_path != arguments.path)
+    heading = []
+    if shown.trial.command:
+        heading.append(f"# The command: {one_line(shown.trial.command)}")
+    if shown.cut:
+        heading.append(f"# {shown.cut} `house show {arguments.id}` has them all.")
+    heading += [f"# {file.shown_path}: {file.detail}" for file in files]
+    text = "\n".join([*heading, as_text([file.diff for file in files]), ""])
+    return client.write_temporary(served.house.state, f"{arguments.id}.diff", text)
 
 
-def _sides(served: ServedHouse, id: str, path: str | None) -> Json:
-    trial = _trial(served, id)
-    if question := next((item.json for item in served.snapshot.questions if item.json["id"] == id), None):
-        files, actions = question["files"], [one for one in question["actions"] if one["name"] != "showDiff"]
-        said = {key: question[key] for key in ("cut", "command", "message")}
+def _diff_message(served: ServedHouse, arguments: FileArguments) -> ShowDiffMessage:
+    id, trial = arguments.id, _trial_of(served, arguments.id)
+    if question := served.snapshot.question(id):
+        files = _wanted_file_first(question.files, arguments)
+        title = _diff_title(files, question.kind)
+        answers = [offer for offer in question.actions if offer.name != "showDiff"]
+        return ShowDiffMessage(id, title, question.message, question.command, question.cut, files, answers)
+    shown = ShownTrial(served.house, served.traits, trial)
+    files = _wanted_file_first(shown.files_without_question(served.buffers), arguments)
+    if trial.state == "landed":
+        title, actions = _diff_title(files, "applied"), [action("undo", UndoArguments(id=trial.id))]
     else:
-        shown = ShownTrial(served.house, served.traits, trial)
-        files, actions = (
-            shown.unasked_files(served.buffers),
-            [action("undo", trial.id)] if trial.state == "landed" else [],
-        )
-        said = {"cut": shown.cut, "command": visible(trial.command) or None, "message": ""}
+        title, actions = _diff_title(files, trial.state), []
+    return ShowDiffMessage(id, title, "", visible(trial.command) or None, shown.cut, files, actions)
+
+
+def _wanted_file_first(files: Sequence[FileEntry], arguments: FileArguments) -> list[FileEntry]:
     if not files:
-        raise UsageError(f"{id} changed no file, so it has no diff.")
-    files = sorted(files, key=lambda file: file["path"] != path)
-    title = f"{listed([file['path'] for file in files], 1)} ({question['kind'] if question else trial.state})"
-    return {"id": id, "title": title, "files": files, "actions": actions, **said}
+        raise UsageError(f"{arguments.id} changed no file, so it has no diff.")
+    return sorted(files, key=lambda file: file.path != arguments.path)
 
 
-def _review_file(call: Call, served: ServedHouse, selection: Selection) -> str:
+def _diff_title(files: Sequence[FileEntry], state: str) -> str:
+    return f"{listed([file.path for file in files], 1)} ({state})"
+
+
+def _write_review_file(client: EditorClient, served: ServedHouse, selection: Selection) -> str:
     house = served.house
     if not (files := unreviewed.files(house, selection)):
-        raise HouseError(_NOTHING)
+        raise HouseError(_NOTHING_TO_REVIEW)
     flags = [one_line(f"# {file.path} {flag.words}") for file in files for flag in file.flags]
     text = "\n".join([*flags, visible(git_patch.patch(house, files))])
-    return call.client.write(house.state, f"review-{hash(text) & 0xFFFFFF:06x}.diff", text)
+    return client.write_temporary(house.state, f"review-{hash(text) & 0xFFFFFF:06x}.diff", text)
 
 
-def _review_sides(served: ServedHouse, selection: Selection) -> Json:
-    """Its actions name the files that it lists, so that one which changes later isn't kept unseen."""
+def _review_message(served: ServedHouse, selection: Selection) -> ShowReviewMessage:
+    """A part of the review. Its actions name the files that it lists, so one that changes later isn't kept unseen."""
     wanted, addresses = wanted_by(served.house, selection), served.traits.addresses
-    paths = set(paths_of(served.house, selection, wanted))
+    wanted_paths = set(paths_of(served.house, selection, wanted))
     prompt = PromptId(wanted.session, wanted.prompt) if wanted.session and wanted.prompt else None
-    files = [file for file in served.review.files if file.path in paths and (not prompt or prompt in file.rows)]
-    if not files:
-        raise HouseError(_NOTHING)
-    rows = [file.rows[prompt] if prompt else file.row for file in files]
-    which: Json = {"paths": [addresses.argument(file.path) for file in files], "root": addresses.file()}
-    title = rows[0]["path"] if len(rows) == 1 else f"{counted(len(rows), 'file')} to review"
+    files = [file for file in served.review.files if file.path in wanted_paths]
     if prompt:
-        which |= {"session": prompt.session, "prompt": prompt.number}
-        title = f"{title}: {clip(served.review.title(prompt), 60) or f'prompt {prompt.number}'}"
-    keep = titled(action("keepPrompt" if prompt else "keepAll", **which), "Keep these changes")
-    undo = titled(action("undoPrompt" if prompt else "undoAll", **which, unreviewed=True), "Undo these changes")
-    actions = [keep, confirmed(undo, "the unreviewed changes", rows)]
-    return {"title": title, "prompt": prompt_key(prompt) if prompt else None, "files": rows, "actions": actions}
+        files = [file for file in files if prompt in file.entries_by_prompt]
+    if not files:
+        raise HouseError(_NOTHING_TO_REVIEW)
+    entries = [file.entries_by_prompt[prompt] if prompt else file.entry for file in files]
+    title = entries[0].path if len(entries) == 1 else f"{counted(len(entries), 'file')} to review"
+    paths, root = [addresses.argument(file.path) for file in files], addresses.file()
+    if prompt:
+        prompt_title = clip(served.review.title_of(prompt), 60) or f"prompt {prompt.number}"
+        title = f"{title}: {prompt_title}"
+        session, number = prompt
+        keep = action("keepPrompt", SelectionArguments(paths=paths, session=session, prompt=number, root=root))
+        undo = action(
+            "undoPrompt", UndoArguments(paths=paths, session=session, prompt=number, root=root, unreviewed=True)
+        )
+    else:
+        keep = action("keepAll", SelectionArguments(paths=paths, all=True, root=root))
+        undo = action("undoAll", UndoArguments(paths=paths, all=True, root=root, unreviewed=True))
+    actions = [
+        keep.titled("Keep these changes"),
+        confirm_if_several_files(undo.titled("Undo these changes"), "the unreviewed changes", entries),
+    ]
+    return ShowReviewMessage(title, prompt_key(prompt) if prompt else None, entries, actions)

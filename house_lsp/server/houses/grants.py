@@ -5,10 +5,12 @@ from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.gate.trust import grants
 from house_lsp.rules.text import clip, counted, one_line
 from house_lsp.server.houses.served_house import ServedHouse
-from house_lsp.server.protocol.actions import Action, action, titled
-from house_lsp.server.protocol.snapshot import Json
+from house_lsp.server.protocol.actions import Action, action
+from house_lsp.server.protocol.arguments import RevokeArguments
+from house_lsp.server.protocol.messages import GrantEntry, GrantsReply
+from house_lsp.server.protocol.uris import Addresses
 
-_COVERS: dict[grants.GrantScope, str] = {
+_SCOPE_IN_WORDS: dict[grants.GrantScope, str] = {
     "file": "This file, for the session",
     "folder": "This folder, for the session",
     "prompt": "Any file, until your next prompt",
@@ -16,32 +18,45 @@ _COVERS: dict[grants.GrantScope, str] = {
 }
 
 
-def listing(served: ServedHouse) -> Json:
-    rows, root = [_row(served, grant) for grant in grants.grants(served.house)], served.traits.addresses.file()
-    confirm = f"Revoke {counted(len(rows), 'grant')}? Agents are asked again before they change those files."
-    return {"grants": rows, "actions": [action("revokeAll", root=root) | {"confirm": confirm}] if rows else []}
+def list_grants(served: ServedHouse) -> GrantsReply:
+    entries = [_entry(served, grant) for grant in grants.grants(served.house)]
+    if not entries:
+        return GrantsReply([], [])
+    question = f"Revoke {counted(len(entries), 'grant')}? Agents are asked again before they change those files."
+    return GrantsReply(entries, [_revoke_all(served.traits.addresses).confirmed_by(question)])
 
 
-def offers_in(served: ServedHouse, uri: str) -> list[Action]:
-    """As code actions in a file."""
-    addresses, found = served.traits.addresses, grants.grants(served.house)
-    path, root = addresses.path(uri) or "", addresses.file()
-    covering = {one.path for one in found if path == one.path or (one.scope == "folder" and path.startswith(one.path))}
-    offers = [
-        titled(action("revoke", path=addresses.argument(one), root=root), f"Revoke the yes to {one_line(one)}")
-        for one in sorted(covering)
-    ]
-    return [*offers, titled(action("revokeAll", root=root), "Revoke every yes")] if found else []
+def revocations_in(served: ServedHouse, uri: str) -> list[Action]:
+    """The code actions that end the grants which cover a file, and one that ends them all."""
+    if not (all_grants := grants.grants(served.house)):
+        return []
+    addresses = served.traits.addresses
+    file = addresses.path(uri) or ""
+    covering = {grant.path for grant in all_grants if _covers(grant, file)}
+    actions = [_revoke(addresses, path).titled(f"Revoke the yes to {one_line(path)}") for path in sorted(covering)]
+    return [*actions, _revoke_all(addresses).titled("Revoke every yes")]
 
 
-def _row(served: ServedHouse, grant: grants.Grant) -> Json:
+def _covers(grant: grants.Grant, path: str) -> bool:
+    return path == grant.path or (grant.scope == "folder" and path.startswith(grant.path))
+
+
+def _revoke(addresses: Addresses, path: str) -> Action:
+    return action("revoke", RevokeArguments(path=addresses.argument(path), root=addresses.file()))
+
+
+def _revoke_all(addresses: Addresses) -> Action:
+    return action("revokeAll", RevokeArguments(all=True, root=addresses.file()))
+
+
+def _entry(served: ServedHouse, grant: grants.Grant) -> GrantEntry:
     session, addresses = queries.session(served.house, grant.session), served.traits.addresses
     whose = f"{agent_title(session.agent)}: {clip(session.title, 60) or session.id}"
-    return {
-        "root": addresses.file(),
-        "path": one_line(grant.path),
-        "scope": grant.scope,
-        "label": one_line(grant.path),
-        "detail": one_line(f"{_COVERS[grant.scope]} · {whose}"),
-        "actions": [action("revoke", path=addresses.argument(grant.path), root=addresses.file())],
-    }
+    return GrantEntry(
+        root=addresses.file(),
+        path=one_line(grant.path),
+        scope=grant.scope,
+        label=one_line(grant.path),
+        detail=one_line(f"{_SCOPE_IN_WORDS[grant.scope]} · {whose}"),
+        actions=[_revoke(addresses, grant.path)],
+    )

@@ -12,12 +12,12 @@ from queue import Empty, SimpleQueue
 from typing import Any, Protocol, TypeVar
 
 from house_lsp.errors import HouseError, describe
-from house_lsp.server.buffers.unsaved import Open
+from house_lsp.server.buffers.unsaved import OpenBuffers
 from house_lsp.server.houses.served_house import ServedHouse
-from house_lsp.server.protocol.snapshot import News, Snapshot
-from house_lsp.server.protocol.traits import Traits
+from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot
+from house_lsp.server.protocol.traits import ClientTraits
 
-Result = TypeVar("Result")
+JobResult = TypeVar("JobResult")
 _Job = tuple[Callable[[ServedHouse], Any], Future[Any]]
 
 # An agent at work records facts in quick succession. Between such spells, each look costs an idle machine.
@@ -26,8 +26,8 @@ _RETRY_SECONDS = 2
 _CLOSE_SECONDS = 5
 
 
-class Listener(Protocol):
-    def redraw(self, news: News) -> None: ...
+class HouseListener(Protocol):
+    def redraw(self, news: HouseNews) -> None: ...
     def error(self, message: str) -> None: ...
     def warning(self, message: str) -> None: ...
 
@@ -35,9 +35,9 @@ class Listener(Protocol):
 class HouseThread:
     """Made and used on the event loop, where `listener` is called too. A house that fails is tried again."""
 
-    def __init__(self, traits: Traits, listener: Listener, now: Open) -> None:
+    def __init__(self, traits: ClientTraits, listener: HouseListener, now: OpenBuffers) -> None:
         self.traits = traits
-        self.snapshot = Snapshot()
+        self.snapshot = HouseSnapshot()
         self._listener, self._open = listener, now
         self._loop = asyncio.get_running_loop()
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
@@ -47,17 +47,17 @@ class HouseThread:
         self._thread = threading.Thread(target=self._run, name="house", daemon=True)
         self._thread.start()
 
-    def take(self, now: Open) -> None:
+    def set_open(self, now: OpenBuffers) -> None:
         self._open = now
         self._jobs.put(None)
 
-    def submit(self, job: Callable[[ServedHouse], Result]) -> Future[Result]:
+    def submit(self, job: Callable[[ServedHouse], JobResult]) -> Future[JobResult]:
         """The job sees the editor as it is now. What it changes is drawn before its result arrives."""
-        future: Future[Result] = Future()
+        future: Future[JobResult] = Future()
         self._jobs.put((job, future))
         return future
 
-    async def call(self, job: Callable[[ServedHouse], Result]) -> Result:
+    async def call(self, job: Callable[[ServedHouse], JobResult]) -> JobResult:
         return await asyncio.wrap_future(self.submit(job))
 
     def close(self) -> None:
@@ -81,29 +81,29 @@ class HouseThread:
                 job[1].set_exception(HouseError("its folder was closed. Open it and try again."))
 
     def _work(self, served: ServedHouse) -> None:
-        self._look(served)
+        self._catch_up(served)
         self._problem = ""
         while not self._closing:
             busy = time.monotonic() - self._drawn < _SPELL_SECONDS
             work, future = self._next(_BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS) or (None, None)
             if not work or not future:
-                self._look(served)
+                self._catch_up(served)
                 continue
             try:
-                self._look(served)
+                self._catch_up(served)
                 result = work(served)
             except Exception as error:
                 future.set_exception(error)
                 continue
             try:
-                self._look(served)
+                self._catch_up(served)
             finally:
                 future.set_result(result)
 
     def _refuse(self, problem: str) -> None:
         if problem != self._problem:
             self._problem = problem
-            self._post(self._draw, Snapshot(), News())
+            self._post(self._draw, HouseSnapshot(), HouseNews())
             self._post(self._listener.error, problem)
         deadline = time.monotonic() + _RETRY_SECONDS
         while not self._closing and (left := deadline - time.monotonic()) > 0:
@@ -117,8 +117,8 @@ class HouseThread:
             return None
         return job if job and job[1].set_running_or_notify_cancel() else None
 
-    def _look(self, served: ServedHouse) -> None:
-        if (news := served.look(self._open)) is not None:
+    def _catch_up(self, served: ServedHouse) -> None:
+        if (news := served.catch_up(self._open)) is not None:
             self._drawn = time.monotonic()
             self._post(self._draw, served.snapshot, news)
 
@@ -126,7 +126,7 @@ class HouseThread:
         with suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(callback, *arguments)
 
-    def _draw(self, snapshot: Snapshot, news: News) -> None:
+    def _draw(self, snapshot: HouseSnapshot, news: HouseNews) -> None:
         if not self._closing:
             self.snapshot = snapshot
             self._listener.redraw(news)

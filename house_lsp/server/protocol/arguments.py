@@ -1,4 +1,7 @@
-"""The one object that a command or a plugin's message takes."""
+"""What an editor sends: the one object that each command, and each of a plugin's messages, takes.
+
+An action carries one of these too, so the server can only offer what it would accept.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypeVar
@@ -15,143 +18,180 @@ def _without_nul(text: str) -> str:
     return text
 
 
-_Text = Annotated[str, AfterValidator(_without_nul)]
+_NulFreeString = Annotated[str, AfterValidator(_without_nul)]
 # Each description finishes the sentence "… must be".
-Text = Annotated[_Text, Field(description="a string")]
-MaybeText = Annotated[_Text | None, Field(description="a string")]
-Texts = Annotated[list[_Text], Field(min_length=1, description="a list of strings")]
-Switch = Annotated[bool, Field(description="true or false")]
-Number = Annotated[int | None, Field(ge=0, description="a whole number")]
+_String = Annotated[_NulFreeString, Field(description="a string")]
+_OptionalString = Annotated[_NulFreeString | None, Field(description="a string")]
+_Strings = Annotated[list[_NulFreeString], Field(min_length=1, description="a list of strings")]
+_Boolean = Annotated[bool, Field(description="true or false")]
+_OptionalCount = Annotated[int | None, Field(ge=0, description="a whole number")]
 
 
 class Arguments(BaseModel):
+    """What every command takes. `root` is a workspace folder's URI, and picks that folder's house."""
+
     # A misspelt `hunks` or `scope` would otherwise approve more than was meant.
-    model_config = ConfigDict(strict=True, extra="forbid", alias_generator=to_camel, defer_build=True)
+    model_config = ConfigDict(
+        strict=True, extra="forbid", frozen=True, alias_generator=to_camel, populate_by_name=True, defer_build=True
+    )
 
-    root: MaybeText = None
+    root: _OptionalString = None
+
+    @property
+    def id_in_house(self) -> str | None:
+        """An id by which the house can be found when there is no `root`."""
+        return None
+
+    @property
+    def uri_in_house(self) -> str | None:
+        """A document by which the house can be found when there is no `root`."""
+        return None
 
 
-class About(Arguments):
-    id: Text
+class IdArguments(Arguments):
+    id: _String
+
+    @property
+    def id_in_house(self) -> str | None:
+        return self.id
 
 
-class Approve(About):
-    scope: MaybeText = None
+class ApproveArguments(IdArguments):
+    scope: _OptionalString = None
     hunks: Annotated[list[int], Field(min_length=1, description="a list of hunk numbers")] = []
-    paths: Texts = []
+    paths: _Strings = []
 
 
-class Deny(About):
-    reason: MaybeText = None
-    prompt: Switch = False
-    paths: Texts = []
+class DenyArguments(IdArguments):
+    reason: _OptionalString = None
+    prompt: _Boolean = False
+    paths: _Strings = []
 
 
-class AboutFile(About):
-    path: MaybeText = None
+class FileArguments(IdArguments):
+    path: _OptionalString = None
 
 
-class AboutOutput(About):
-    capability: Text
+class OutputArguments(IdArguments):
+    capability: _String
 
 
-class RunOptions(Arguments):
-    mode: MaybeText = None
-    steps: Number = None
-    agent: MaybeText = None
-    model: MaybeText = None
-    base_url: MaybeText = None
-    window: Number = None
-    script: MaybeText = None
-    unconfined: Switch = False
+class RunOptionArguments(Arguments):
+    """The flags of `house run`."""
+
+    mode: _OptionalString = None
+    steps: _OptionalCount = None
+    agent: _OptionalString = None
+    model: _OptionalString = None
+    base_url: _OptionalString = None
+    window: _OptionalCount = None
+    script: _OptionalString = None
+    unconfined: _Boolean = False
 
 
-class Run(RunOptions):
-    request: MaybeText = None
+class RunArguments(RunOptionArguments):
+    request: _OptionalString = None
 
 
-class Continue(Run, About):
+class ContinueArguments(RunArguments, IdArguments):
     pass
 
 
-class Answer(RunOptions, About):
-    text: MaybeText = None
+class AnswerArguments(RunOptionArguments, IdArguments):
+    text: _OptionalString = None
 
 
-class Chosen(Arguments):
-    hunks: Texts = []
-    paths: Texts = []
+class SelectionArguments(Arguments):
+    """A part of the review. Each key that is given narrows it."""
+
+    hunks: _Strings = []
+    paths: _Strings = []
     prompt: Annotated[int | Literal["last"] | None, Field(description='a number or "last"')] = None
-    session: MaybeText = None
-    all: Switch = False
+    session: _OptionalString = None
+    all: _Boolean = False
+
+    @property
+    def id_in_house(self) -> str | None:
+        return self.session
 
 
-class Undo(Chosen):
-    id: MaybeText = None
-    unreviewed: Switch = False
-    skip_conflicts: Switch = False
+class UndoArguments(SelectionArguments):
+    id: _OptionalString = None
+    unreviewed: _Boolean = False
+    skip_conflicts: _Boolean = False
+
+    @property
+    def id_in_house(self) -> str | None:
+        return self.id or self.session
 
 
-class Redo(Arguments):
-    skip_conflicts: Switch = False
+class RedoArguments(Arguments):
+    skip_conflicts: _Boolean = False
 
 
-class Comment(Arguments):
-    uri: MaybeText = None
-    path: MaybeText = None
-    line: Number = None
-    hunk: MaybeText = None
-    text: MaybeText = None
+class _OptionalUriArguments(Arguments):
+    uri: _OptionalString = None
+
+    @property
+    def uri_in_house(self) -> str | None:
+        return self.uri
 
 
-class Mode(Arguments):
-    mode: Text
+class CommentArguments(_OptionalUriArguments):
+    path: _OptionalString = None
+    line: _OptionalCount = None
+    hunk: _OptionalString = None
+    text: _OptionalString = None
 
 
-class Revoke(Arguments):
-    path: MaybeText = None
-    all: Switch = False
-
-
-class Next(Arguments):
-    uri: MaybeText = None
+class NextArguments(_OptionalUriArguments):
     line: Annotated[int | None, Field(description="a whole number")] = None
-    backwards: Switch = False
+    backwards: _Boolean = False
 
 
-class Uri(Arguments):
-    uri: Text
+class ModeArguments(Arguments):
+    mode: _String
 
 
-class Uris(Arguments):
+class RevokeArguments(Arguments):
+    path: _OptionalString = None
+    all: _Boolean = False
+
+
+class UriArguments(Arguments):
+    uri: _String
+
+
+class UriListArguments(Arguments):
     uris: Annotated[list[str] | None, Field(description="a list of strings")] = None
 
 
-class Amend(Uri):
+class AmendArguments(UriArguments):
     text: Annotated[str | None, Field(description="a string")] = None
 
 
-class Page(Arguments):
-    skip: Number = None
+class PageArguments(Arguments):
+    skip: _OptionalCount = None
 
 
-Given = TypeVar("Given", bound=Arguments)
+SomeArguments = TypeVar("SomeArguments", bound=Arguments)
 
 
-def checked(name: str, model: type[Given], arguments: Sequence[object]) -> Given:
-    """A key whose value is null counts as left out."""
-    given = arguments[0] if arguments else {}
-    words = {field.alias: field.description for field in model.model_fields.values()}
-    keys = ", ".join(map(str, [*list(words)[1:], "root"]))
-    if len(arguments) > 1 or not isinstance(given, dict):
+def parse_arguments(name: str, model: type[SomeArguments], received: Sequence[object]) -> SomeArguments:
+    """Check what the command or method `name` was sent. A key whose value is null counts as left out."""
+    sent = received[0] if received else {}
+    expected = {str(field.alias): field.description for field in model.model_fields.values()}
+    keys = ", ".join(sorted(expected, key=lambda key: key == "root"))
+    if len(received) > 1 or not isinstance(sent, dict):
         raise UsageError(f"{name} takes one object, with the keys {keys}.")
+    values = {key: value for key, value in sent.items() if value is not None}
+    if unknown := [key for key in values if key not in expected]:
+        raise UsageError(f"{name} has no key {unknown[0]}. It takes {keys}.")
     try:
-        return model.model_validate({key: value for key, value in given.items() if value is not None})
+        return model.model_validate(values)
     except ValidationError as invalid:
         error = invalid.errors()[0]
-    key = str(error["loc"][0]) if error["loc"] else ""
+    key = str(error["loc"][0])
     if error["type"] == "missing":
         raise UsageError(f"{name} needs the key {key}.")
-    raise UsageError(
-        f"{name}'s {key} must be {words[key]}." if key in words else f"{name} has no key {key}. It takes {keys}."
-    )
+    raise UsageError(f"{name}'s {key} must be {expected[key]}.")

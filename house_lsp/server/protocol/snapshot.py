@@ -1,48 +1,45 @@
 """What a house's thread hands to the event loop. Nothing in it changes afterwards."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from dataclasses import replace
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from house_lsp.server.protocol.actions import Action
+from house_lsp.server.protocol.messages import (
+    CommentEntry,
+    FileHunksMessage,
+    HouseEntry,
+    HunkPlace,
+    NoticeMessage,
+    PromptEntry,
+    QuestionEntry,
+    ReviewHunkEntry,
+    SessionEntry,
+    TextPosition,
+    TextRange,
+)
 
-Json = dict[str, Any]
-Code = Literal["held", "observed", "allowed", "continued", "paused", "threw", "config"]
-Tone = Literal["plain", "busy", "good", "warning", "error"]
+DiagnosticCode = Literal["held", "observed", "allowed", "continued", "paused", "threw", "config"]
+SomeEntry = TypeVar("SomeEntry")
 
 
-class Span(NamedTuple):
+class LineSpan(NamedTuple):
     """Whole lines. `width` is that of the last, in the client's position encoding."""
 
     first: int = 0
     last: int = 0
     width: int = 0
 
-    def as_json(self) -> Json:
-        return {"start": {"line": self.first, "character": 0}, "end": {"line": self.last, "character": self.width}}
-
-
-class Place(NamedTuple):
-    """The `size` lines from `line` on, or with none, the gap above `line`."""
-
-    line: int
-    size: int
-
-    def as_json(self) -> Json:
-        return {"line": self.line, "count": self.size}
-
-    def touches(self, first: int, last: int) -> bool:
-        """A gap is reached from the lines on both sides of it."""
-        if not self.size:
-            return first <= self.line and self.line - 1 <= last
-        return first < self.line + self.size and self.line <= last
+    def as_range(self) -> TextRange:
+        return TextRange(TextPosition(self.first, 0), TextPosition(self.last, self.width))
 
 
 class Finding(NamedTuple):
     """A diagnostic with its actions and its hover. A `quiet` one has those, and isn't published."""
 
     uri: str
-    span: Span
-    code: Code
+    span: LineSpan
+    code: DiagnosticCode
     message: str
     id: str = ""
     actions: Sequence[Action] = ()
@@ -50,66 +47,71 @@ class Finding(NamedTuple):
     quiet: bool = False
 
 
-class Item(NamedTuple):
-    """A question, a landing, a session or one of their files: what a plugin is sent, and what any client is shown."""
+class Rendered(NamedTuple, Generic[SomeEntry]):
+    """A question, a session or a file in both forms: the entry that a plugin is sent, and what any client is shown."""
 
-    json: Json
+    entry: SomeEntry
     findings: Sequence[Finding]
 
 
 class PlacedHunks(NamedTuple):
-    """A file's unreviewed hunks, and where each is in one document. Typing changes only `places`."""
+    """A file's unreviewed hunks, and where each is in the document `uri`. Typing changes only `places`."""
 
     uri: str
-    json: Json
-    places: tuple[Place, ...]
+    file: FileHunksMessage
+    places: tuple[HunkPlace, ...]
 
-    def as_json(self) -> Json:
-        hunks = [hunk | place.as_json() for hunk, place in zip(self.json["hunks"], self.places, strict=True)]
-        return self.json | {"uri": self.uri, "hunks": hunks}
+    def pairs(self) -> list[tuple[ReviewHunkEntry, HunkPlace]]:
+        return list(zip(self.file.hunks, self.places, strict=True))
+
+    def as_message(self) -> FileHunksMessage:
+        hunks = [replace(hunk, line=place.line, count=place.count) for hunk, place in self.pairs()]
+        return replace(self.file, uri=self.uri, hunks=hunks)
 
 
 class ReviewSummary(NamedTuple):
-    """What is unreviewed in one house, with no lines."""
+    """What is unreviewed in one house, with no lines. `unlisted` counts the files that the list has no room for."""
 
     files: int = 0
     hunks: int = 0
     added: int = 0
     removed: int = 0
     unlisted: int = 0
-    prompts: Sequence[Json] = ()
-    comments: Sequence[Json] = ()
+    prompts: Sequence[PromptEntry] = ()
+    comments: Sequence[CommentEntry] = ()
     actions: Sequence[Action] = ()
 
 
-class Snapshot(NamedTuple):
-    """`house` has its name and its mode. `hunks` are those of the open documents, by `identity`."""
+class HouseSnapshot(NamedTuple):
+    """All that the editor shows of one house at one moment."""
 
-    questions: Sequence[Item] = ()
-    landings: Sequence[Item] = ()
-    sessions: Sequence[Item] = ()
-    config: Sequence[Finding] = ()
-    house: Json | None = None
+    questions: Sequence[Rendered[QuestionEntry]] = ()
+    sessions: Sequence[Rendered[SessionEntry]] = ()
+    unasked_hints: Sequence[Finding] = ()  # only for a client with no plugin
+    config_problems: Sequence[Finding] = ()
+    house: HouseEntry | None = None  # None until the house is open
     review: ReviewSummary = ReviewSummary()
-    hunks: Mapping[str, PlacedHunks] = {}
+    hunks: Mapping[str, PlacedHunks] = {}  # of the open documents, by `identity`
 
     @property
     def findings(self) -> list[Finding]:
-        items = (*self.questions, *self.sessions, *self.landings)
-        return [*(finding for item in items for finding in item.findings), *self.config]
+        return [
+            *(finding for question in self.questions for finding in question.findings),
+            *(finding for session in self.sessions for finding in session.findings),
+            *self.unasked_hints,
+            *self.config_problems,
+        ]
+
+    def question(self, id: str) -> QuestionEntry | None:
+        return next((question.entry for question in self.questions if question.entry.id == id), None)
+
+    def session(self, id: str) -> SessionEntry | None:
+        return next((session.entry for session in self.sessions if session.entry.id == id), None)
 
 
-class Notice(NamedTuple):
-    kind: Literal["continued", "question", "judged", "conflict", "ended", "done"]
-    message: str
-    actions: Sequence[Action] = ()
-    tone: Tone = "plain"
-    id: str | None = None
-
-
-class News(NamedTuple):
+class HouseNews(NamedTuple):
     """What happened since the last snapshot: notices, and the URIs of the files and the documents that changed."""
 
-    notices: Sequence[Notice] = ()
-    landed: Sequence[str] = ()
-    documents: Sequence[str] = ()
+    notices: Sequence[NoticeMessage] = ()
+    written_files: Sequence[str] = ()
+    changed_documents: Sequence[str] = ()

@@ -5,10 +5,9 @@ from typing import NamedTuple
 from house_lsp.server.protocol.uris import Addresses
 
 
-class Traits(NamedTuple):
-    """How one house is shown to this client. A plugin that `reviews` draws the review, in place of unasked landings."""
+class ClientTraits(NamedTuple):
+    """How one house is shown to this client: how it spells URIs, how it counts columns, and whether it is a plugin."""
 
     addresses: Addresses
     encoding: str
     plugin: bool
-    reviews: bool

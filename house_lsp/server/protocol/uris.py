@@ -27,7 +27,7 @@ def identity(uri: str) -> str:
     return _DRIVE.sub(lambda found: found[0].lower(), unquote(uri, errors="surrogateescape"))
 
 
-class Document(NamedTuple):
+class HouseDocument(NamedTuple):
     """The parts of a `house:` URI. `kind` is session, output, before, after, base or gone."""
 
     house: str
@@ -36,7 +36,7 @@ class Document(NamedTuple):
     name: str
 
     @classmethod
-    def at(cls, uri: str) -> "Document":
+    def at(cls, uri: str) -> "HouseDocument":
         return cls(*[*identity(uri).removeprefix("house://").split("/", 3), "", "", ""][:4])
 
 

@@ -11,22 +11,22 @@ from house_lsp.gate.reports import queries, timeline
 from house_lsp.gate.sessions import activity
 from house_lsp.rules.text import encode, is_binary, one_line, visible
 from house_lsp.server.buffers.unsaved import Buffers
-from house_lsp.server.protocol.uris import Addresses, Document
+from house_lsp.server.protocol.uris import Addresses, HouseDocument
 from house_lsp.server.render.details import bytes_in_words
-from house_lsp.server.render.review_list import Review
+from house_lsp.server.render.review_list import ReviewList
 
 _MOST_LOG_LINES = 5000
 _LABELS = {"thinking": "thinking", "writing": "agent", "calling": "calling", "waiting": "waiting"}
 
 
 class Documents:
-    def __init__(self, house: House, review: Review, buffers: Buffers) -> None:
+    def __init__(self, house: House, review: ReviewList, buffers: Buffers) -> None:
         self._house, self._review, self._buffers = house, review, buffers
         # The timeline read last, which an editor fetches again at every step of a run.
         self._log: tuple[str, int, deque[str]] = "", 0, deque()
         self._bases: dict[str, set[str]] = {}  # the base documents that were fetched, by path
 
-    def text(self, document: Document) -> str:
+    def text(self, document: HouseDocument) -> str:
         if document.kind == "session":
             return self._timeline(document.id)
         if document.kind == "output":
@@ -43,14 +43,14 @@ class Documents:
             else "(bytes that the house doesn't hold)\n"
         )
 
-    def data(self, document: Document) -> bytes:
+    def data(self, document: HouseDocument) -> bytes:
         if isinstance(data := self._content(document), bytes):
             return data
         raise UsageError(
             f"the house can't show {document.name}: it is over {limits.size(limits.TEXT_BYTES)}, or not kept."
         )
 
-    def bases_of(self, paths: Iterable[str]) -> list[str]:
+    def fetched_bases_of(self, paths: Iterable[str]) -> list[str]:
         return [uri for path in paths for uri in self._bases.get(path, ())]
 
     def _timeline(self, id: str) -> str:
@@ -71,7 +71,7 @@ class Documents:
         first, *rest = visible(doing.text).split("\n")
         return [f"{'':10}{_LABELS[doing.phase]:<9} {first}".rstrip(), *(f"{'':20}{line}" for line in rest)]
 
-    def _content(self, document: Document) -> bytes | int | None:
+    def _content(self, document: HouseDocument) -> bytes | int | None:
         """The bytes, else their size, if that is known."""
         if document.kind == "gone":
             return b""
@@ -81,7 +81,7 @@ class Documents:
             raise UsageError("there is no such house: document. Use a URI that the server gave.")
         changes = {one_line(change.path): change for change in queries.trial(self._house, document.id).changes}
         if not (change := changes.get(document.name)):
-            raise UsageError(f"trial {document.id} has no file {document.name}. `house log` shows its files.")
+            raise UsageError(f"the change {document.id} has no file {document.name}. `house log` shows its files.")
         source = changes.get(one_line(change.moved_from or ""), change)
         version = change.after if document.kind == "after" else change.before or source.before
         return self._stored(version.digest) if version else b""
@@ -90,9 +90,9 @@ class Documents:
         data = queries.content(self._house, digest)
         return queries.content_size(self._house, digest) if data is None else data
 
-    def _base(self, document: Document) -> bytes | int | None:
+    def _base(self, document: HouseDocument) -> bytes | int | None:
         path = self._path_of(document)
-        if (file := self._review.at(path)) and (part := file.part(document.id)):
+        if (file := self._review.file_at(path)) and (part := file.part(document.id)):
             return self._stored(part.old.digest) if part.old and part.old.digest else encode(part.before)
         if not (status := self._house.disk.status(path)) or self._house.disk.is_folder(path):
             return b""
@@ -100,18 +100,18 @@ class Documents:
             b"".join(self._house.disk.chunks(path, status)) if status.st_size <= limits.TEXT_BYTES else status.st_size
         )
 
-    def _typed_base(self, document: Document) -> str | None:
+    def _typed_base(self, document: HouseDocument) -> str | None:
         """With the person's unsaved text in it, or that would pass for the agent's."""
         path = self._path_of(document)
         if path not in self._buffers.unsaved or not (buffers := self._buffers.of(path)):
             return None
-        if not (file := self._review.at(path)) or not (part := file.part(document.id)):
+        if not (file := self._review.file_at(path)) or not (part := file.part(document.id)):
             return buffers[0][1]
         if not part.new or part.new.digest or (part.old and part.old.digest):
             return None
-        return file.layout(*buffers[0]).without(hunk.lines for hunk in part.hunks)
+        return file.line_map(*buffers[0]).without(hunk.lines for hunk in part.hunks)
 
-    def _path_of(self, document: Document) -> str:
+    def _path_of(self, document: HouseDocument) -> str:
         """A base document outlives its file's review, and is then the file itself."""
         path = next((file.path for file in self._review.files if one_line(file.path) == document.name), None)
         if path is None:

@@ -1,221 +1,227 @@
-"""Questions and unasked landings, as the editor shows them."""
+"""An open question, as the editor shows it."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import assert_never
 
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions.lifecycle import agent_title
-from house_lsp.gate.trials.diffs import diffs
-from house_lsp.ledger.records import Question, Trial
-from house_lsp.rules.change import Change
-from house_lsp.rules.decision.outcome import ASK
+from house_lsp.ledger.records import Asked, HeldCommand, HeldEdit, Observed, Question, Topic
+from house_lsp.rules.states import Scope
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
 from house_lsp.server.buffers.amending import as_edited
 from house_lsp.server.buffers.line_map import as_shown, bare_lines
 from house_lsp.server.buffers.unsaved import Buffers
-from house_lsp.server.protocol.actions import Action, Name, action, in_order, titled
-from house_lsp.server.protocol.snapshot import Code, Finding, Item, Json, Span
-from house_lsp.server.protocol.traits import Traits
-from house_lsp.server.render.trial_file import ShownFile, Subject
+from house_lsp.server.protocol.actions import Action, action, in_order
+from house_lsp.server.protocol.arguments import (
+    AnswerArguments,
+    ApproveArguments,
+    DenyArguments,
+    FileArguments,
+    IdArguments,
+)
+from house_lsp.server.protocol.messages import FileEntry, QuestionEntry
+from house_lsp.server.protocol.snapshot import DiagnosticCode, Finding, LineSpan, Rendered
+from house_lsp.server.protocol.traits import ClientTraits
+from house_lsp.server.render.trial import MOST_FILES, ShownTrial
+from house_lsp.server.render.trial_file import FileContext, ShownFile
 from house_lsp.workspace.git.dot_git import unfinished_merge
 
-_MOST_FILES = 200
 _MOST_MESSAGE = 2000
 _MOST_COMMAND = 200
+_WANTS_TO = {"added": "Create", "modified": "Edit", "deleted": "Delete", "moved": "Move"}
+_HAS_DONE = {"added": "created", "modified": "changed", "deleted": "deleted", "moved": "moved"}
 
 
-class ShownTrial:
-    """A trial's files, the gravest first. Of a huge one, only some: `left_out` has the rest."""
+def heading_of(topic: Topic) -> str:
+    """What a question's diagnostic and its notice begin with."""
+    match topic:
+        case HeldEdit() | HeldCommand():
+            return "Held"
+        case Observed():
+            return "Observed"
+        case Asked():
+            return "The agent asks"
+        case _:
+            assert_never(topic)
 
-    def __init__(self, house: House, traits: Traits, trial: Trial, only: Sequence[str] | None = None) -> None:
-        self.trial = trial
-        changes = [change for change in trial.changes if only is None or change.path in only]
-        decisions = {decision["path"]: decision for decision in trial.decisions}
 
-        def gravity(change: Change) -> tuple[bool, ...]:
-            if not (decision := decisions.get(change.path)):
-                return (True,)
-            flagged, asked = decision.get("flags"), decision["outcome"] == ASK
-            return not decision["grave"], decision["reason"] != "protected", not flagged, not asked
-
-        ranked = sorted(changes, key=gravity)
-        self.left_out = ranked[_MOST_FILES:]
-        # Hunks are numbered in the trial's own order.
-        shown = ranked[:_MOST_FILES] if self.left_out else changes
-        files = (ShownFile(house, traits, trial, *pair) for pair in zip(shown, diffs(house, shown), strict=True))
-        self.files = sorted(files, key=lambda file: gravity(file.change))
-
-    @cached_property
-    def cut(self) -> str:
-        if not self.left_out:
-            return ""
-        kinds = Counter(change.status for change in self.left_out)
-        which = ", ".join(f"{kinds[kind]:,} {kind}" for kind in ("deleted", "modified", "added") if kinds[kind])
-        return f"Not listed: {counted(len(self.left_out), 'more file')} ({which}). An answer covers them too."
-
-    def landing(self, traits: Traits, buffers: Buffers) -> Item:
-        trial = self.trial
-        reasons = {file["path"]: one_line(f"{file['path']} {file['why']}") for file in trial.decisions}
-        undo = [action("undo", trial.id)]
-        items = [
-            file.item(Subject(trial.id, "allowed", f"Landed unasked: {reasons.get(file.path, '')}", undo), buffers)
-            for file in self.files
-        ]
-        json = {
-            "id": trial.id,
-            "session": trial.session,
-            "root": traits.addresses.file(),
-            "message": listed([reasons[file.path] for file in self.files if file.path in reasons], 3),
-            "files": [item.json | {"hunks": []} for item in items],
-            "actions": [*undo, action("showDiff", trial.id)],
-        }
-        return Item(json, [finding for item in items for finding in item.findings])
-
-    def unasked_files(self, buffers: Buffers) -> list[Json]:
-        """For a trial that nothing is shown for, such as an earlier landing."""
-        subject = Subject(self.trial.id, "allowed" if self.trial.state == "landed" else "held", "")
-        return [file.item(subject, buffers).json for file in self.files]
+def merge_prevents_revert(house: House, question: Question) -> bool:
+    """Whether an unfinished merge or rebase is in the way of reverting what the question is about."""
+    return isinstance(question.topic, Observed) and bool(unfinished_merge(house.root, question.paths[:MOST_FILES]))
 
 
 class ShownQuestion:
-    """It lasts while the question is open. `amended` has the person's texts of its files, by path."""
+    """Renders one question for as long as it is open. `amended` has the person's own texts of its files, by path.
 
-    def __init__(self, house: House, traits: Traits, question: Question) -> None:
-        self._house, self._traits, self.question = house, traits, question
-        self.shown = ShownTrial(house, traits, queries.trial(house, question.trial)) if question.trial else None
+    A question that is `in_dialog` waits in the agent's own terminal, so the editor offers no answers to it.
+    """
+
+    def __init__(self, house: House, traits: ClientTraits, question: Question) -> None:
+        self._house = house
+        self._traits = traits
+        self.question = question
         self.amended: dict[str, str] = {}
-        self._agent = agent_title(queries.session(house, question.session).agent)
-        self._command = question.command or (self.shown and self.shown.trial.command)
-        summaries = [file.summary for file in self.shown.files] if self.shown else []
-        self._flags = [flag for summary in summaries for flag in summary["flags"]]
-        self._grave = any(summary["grave"] for summary in summaries)
+        self._trial = ShownTrial(house, traits, queries.trial(house, question.trial)) if question.trial else None
+        self._files = self._trial.files if self._trial else []
+        self._left_out = self._trial.left_out if self._trial else []
+        self._cut = self._trial.cut if self._trial else ""
+        self._command = self._trial.trial.command if self._trial else question.command
+        self._agent_name = agent_title(queries.session(house, question.session).agent)
+        self._flags = [flag for file in self._files for flag in file.flags]
 
-    def editable(self) -> list[ShownFile]:
-        return (
-            [file for file in self.shown.files if file.is_editable]
-            if self.shown and self.question.kind == "held"
-            else []
-        )
+    def editable_files(self) -> list[ShownFile]:
+        if not isinstance(self.question.topic, HeldEdit):
+            return []
+        return [file for file in self._files if file.is_editable]
 
-    def amend(self, name: str, text: str | None) -> None:
-        """`name` is the file's, as in its documents' URIs."""
-        for file in (file for file in self.editable() if one_line(file.path) == name):
+    def amend(self, shown_path: str, text: str | None) -> None:
+        """Take the person's version of a file. None, or the agent's own text, drops it."""
+        for file in self.editable_files():
+            if file.shown_path != shown_path:
+                continue
             if text is None or bare_lines(text) == bare_lines(as_shown(file.diff.after)):
                 self.amended.pop(file.path, None)
             else:
                 self.amended[file.path] = text
 
-    def bodies(self) -> dict[str, bytes]:
-        amended = (file for file in self.editable() if file.path in self.amended)
-        return {file.path: as_edited(file.diff.after, self.amended[file.path]) for file in amended}
+    def amended_bytes(self) -> dict[str, bytes]:
+        """What an approval writes in place of the agent's version, by path."""
+        files = [file for file in self.editable_files() if file.path in self.amended]
+        return {file.path: as_edited(file.diff.after, self.amended[file.path]) for file in files}
 
-    def of_files(self, buffers: Buffers, disk_changes: Mapping[str, int], in_dialog: bool, merging: bool) -> Item:
-        assert self.shown
-        question, files, held = self.question, self.shown.files, self.question.kind == "held"
-        actions, wider = ([], []) if in_dialog else (self._actions(merging), self._wider)
-        picks = held and actions and not self.shown.left_out and not self.amended
-        hunks = sum(len(file.diff.hunks) for file in files) if picks else 0
+    def render_on_files(
+        self, buffers: Buffers, disk_changes: Mapping[str, int], in_dialog: bool, merging: bool
+    ) -> Rendered[QuestionEntry]:
+        """A held edit, or what a command has changed: shown on the lines of its files."""
+        question, topic = self.question, self.question.topic
+        assert isinstance(topic, HeldEdit | Observed)
+        answers = [] if in_dialog else self._answers(merging)
+        other_scopes = [] if in_dialog else self._approvals_of_other_scope
+        can_pick_hunks = isinstance(topic, HeldEdit) and not (in_dialog or self._left_out or self.amended)
         message = self._message(in_dialog)
-        heading = " ".join(filter(None, (f"{question.kind.capitalize()}: {message}", self.shown.cut)))
-        by_file = not held and len(question.paths) > 1
-        subject = Subject(question.id, "held" if held else "observed", heading, actions, hunks, by_file, wider)
-        items = [file.item(subject, buffers, disk_changes.get(file.path, 0)) for file in files]
-        offered = [*actions, *(wider if self._traits.reviews else ()), action("showDiff", question.id)]
-        return self._item(items, offered, message if self._traits.reviews else f"{message} {self.shown.cut}".rstrip())
+        context = FileContext(
+            id=question.id,
+            topic=topic,
+            message=" ".join(filter(None, (f"{heading_of(topic)}: {message}", self._cut))),
+            actions=answers,
+            pickable_hunks=sum(len(file.diff.hunks) for file in self._files) if can_pick_hunks else 0,
+            answerable_by_file=isinstance(topic, Observed) and len(question.paths) > 1,
+            actions_when_open=other_scopes,
+        )
+        files = [file.render(context, buffers, disk_changes.get(file.path, 0)) for file in self._files]
+        findings = [finding for file in files for finding in file.findings]
+        actions = [*answers, *other_scopes, action("showDiff", FileArguments(id=question.id))]
+        return Rendered(self._entry(message, findings[0], [file.entry for file in files], actions), findings)
 
-    def on_session(self, place: str, in_dialog: bool) -> Item:
-        """The agent's own question, or a command that would run with no sandbox."""
+    def render_on_session(self, uri: str, in_dialog: bool) -> Rendered[QuestionEntry]:
+        """The agent's own question, or a command that would run with no sandbox: shown where its session is."""
         question, message = self.question, self._message(in_dialog)
-        code: Code = "paused" if question.kind == "asked" else "held"
-        heading = "The agent asks" if question.kind == "asked" else "Held"
-        actions = [*(() if in_dialog else self._actions(False)), action("showLog", question.session)]
-        finding = Finding(place, Span(), code, f"{heading}: {message}", question.id, actions)
-        return self._item([Item({}, [finding])], actions, message)
+        code: DiagnosticCode = "paused" if isinstance(question.topic, Asked) else "held"
+        answers = [] if in_dialog else self._answers(merging=False)
+        actions = [*answers, action("showLog", IdArguments(id=question.session))]
+        finding = Finding(uri, LineSpan(), code, f"{heading_of(question.topic)}: {message}", question.id, actions)
+        return Rendered(self._entry(message, finding, [], actions), [finding])
 
-    def _item(self, files: Sequence[Item], actions: Sequence[Action], message: str) -> Item:
-        question, first = self.question, files[0]
-        hunks = first.json.get("hunks")
-        json = {
-            "id": question.id,
-            "session": question.session,
-            "root": self._traits.addresses.file(),
-            "kind": question.kind,
-            "reason": question.reason,
-            "title": self._title,
-            "message": message,
-            "agentName": self._agent,
-            "command": visible(self._command) if self._command else None,
-            "flags": self._flags,
-            "grave": self._grave,
-            "amended": bool(self.amended),
-            "uri": first.findings[0].uri,
-            "range": hunks[0]["range"] if hunks else Span().as_json(),
-            "files": [file.json for file in files if file.json],
-            "moreFiles": len(self.shown.left_out) if self.shown else 0,
-            "cut": self.shown.cut if self.shown else "",
-            "actions": in_order(actions),
-        }
-        return Item(json, [finding for file in files for finding in file.findings])
+    def _entry(
+        self, message: str, first: Finding, files: Sequence[FileEntry], actions: Sequence[Action]
+    ) -> QuestionEntry:
+        return QuestionEntry(
+            id=self.question.id,
+            session=self.question.session,
+            root=self._traits.addresses.file(),
+            agent_name=self._agent_name,
+            kind=self.question.kind,
+            reason=self.question.reason,
+            message=message,
+            title=self._title,
+            command=visible(self._command) if self._command else None,
+            flags=self._flags,
+            grave=any(file.is_grave for file in self._files),
+            amended=bool(self.amended),
+            uri=first.uri,
+            range=first.span.as_range(),
+            files=files,
+            more_files=len(self._left_out),
+            cut=self._cut,
+            actions=in_order(actions),
+        )
 
     @cached_property
     def _title(self) -> str:
-        question = self.question
-        if not self.shown:
-            return one_line(clip(f"Run {question.command}" if question.command else question.message, 80))
-        changes = [*(file.change for file in self.shown.files), *self.shown.left_out]
-        moves = {change.moved_from: change.path for change in changes if change.moved_from}
-        first, *others = [
-            change for change in changes if not change.moved_from or change.moved_from not in question.paths
-        ]
-        kind = "moved" if first.path in moves else first.status
-        wanted = {"added": "Create", "modified": "Edit", "deleted": "Delete", "moved": "Move"}
-        done = {"added": "created", "modified": "changed", "deleted": "deleted", "moved": "moved"}
-        verb = wanted[kind] if question.kind == "held" else f"A command {done[kind]}"
-        where = f" to {moves[first.path]}" if kind == "moved" else ""
-        more = f", and {counted(len(others), 'more file')}" if others else ""
-        return one_line(f"{verb} {first.path}{where}{more}")
+        match self.question.topic:
+            case Asked():
+                return one_line(clip(self.question.message, 80))
+            case HeldCommand(command):
+                return one_line(clip(f"Run {command}", 80))
+            case HeldEdit():
+                return self._title_of_changes(_WANTS_TO)
+            case Observed():
+                return f"A command {self._title_of_changes(_HAS_DONE)}"
+            case _:
+                assert_never(self.question.topic)
+
+    def _title_of_changes(self, verbs: Mapping[str, str]) -> str:
+        """Such as "Move a.py to b.py, and 2 more files". The two ends of a move count as one file."""
+        changes = [*(file.change for file in self._files), *self._left_out]
+        destinations = {change.moved_from: change.path for change in changes if change.moved_from}
+        first, *others = [change for change in changes if change.moved_from not in self.question.paths]
+        if first.path in destinations:
+            title = f"{verbs['moved']} {first.path} to {destinations[first.path]}"
+        else:
+            title = f"{verbs[first.status]} {first.path}"
+        if others:
+            title += f", and {counted(len(others), 'more file')}"
+        return one_line(title)
 
     def _message(self, in_dialog: bool) -> str:
-        return f"{self._words.rstrip('.')}. Answer it in the agent's own terminal." if in_dialog else self._words
+        if in_dialog:
+            return f"{self._full_message.rstrip('.')}. Answer it in the agent's own terminal."
+        return self._full_message
 
     @cached_property
-    def _words(self) -> str:
+    def _full_message(self) -> str:
+        """The gate's message, with any flag or command that it doesn't mention."""
         message = clip(self.question.message, _MOST_MESSAGE)
-        for path in self.question.paths[:_MOST_FILES]:
+        for path in self.question.paths[:MOST_FILES]:
             message = message.replace(path, one_line(path))
-        if unsaid := [words for flag in self._flags if (words := flag["words"]) not in message]:
-            message = f"{message.rstrip('.')}. It {listed(unsaid, 3)}."
+        if unmentioned := [flag.words for flag in self._flags if flag.words not in message]:
+            message = f"{message.rstrip('.')}. It {listed(unmentioned, 3)}."
         if self._command and " ".join(self._command.split())[:40] not in " ".join(message.split()):
             message = f"{message.rstrip('.')}. The command: {one_line(clip(self._command, _MOST_COMMAND))}"
         return visible(message)
 
     @cached_property
-    def _scopes(self) -> Sequence[str]:
-        return answer.scopes_for(self._house, self.question) if self.question.kind == "held" else ()
+    def _scopes(self) -> Sequence[Scope]:
+        if isinstance(self.question.topic, HeldEdit | HeldCommand):
+            return answer.scopes_for(self._house, self.question)
+        return ()
 
     @cached_property
-    def _wider(self) -> list[Action]:
-        """Whichever of the scopes `file` and `prompt` a plain Approve doesn't have."""
+    def _approvals_of_other_scope(self) -> list[Action]:
+        """An approval with whichever of the scopes `file` and `prompt` the plain Approve doesn't have."""
         if "prompt" not in self._scopes:
             return []
-        covers_prompt = answer.default_scope(self._house, self.question) == "prompt"
-        return [action("approveFile" if covers_prompt else "approvePrompt", self.question.id)]
+        if answer.default_scope(self._house, self.question) == "prompt":
+            return [action("approveFile", ApproveArguments(id=self.question.id, scope="file"))]
+        return [action("approvePrompt", ApproveArguments(id=self.question.id, scope="prompt"))]
 
-    def _actions(self, merging: bool) -> list[Action]:
-        id, names = self.question.id, list[Name]()
-        if self.question.kind == "asked":
-            return [action("answer", id), action("deny", id)]
-        if self.question.kind == "observed":
-            return [action("keep", id), *(() if merging else [action("revert", id)])]
-        names += ["approveOnce"] if "file" in self._scopes else []
-        names += ["approveFolder"] if "folder" in self._scopes else []
-        approve = titled(action("approve", id), "Approve with your edits") if self.amended else action("approve", id)
-        return [approve, *(action(name, id) for name in names), action("deny", id), action("denyWithReason", id)]
-
-
-def is_merging(house: House, question: Question) -> bool:
-    """Whether a merge or a rebase is in the way of a revert."""
-    return question.kind == "observed" and bool(unfinished_merge(house.root, question.paths[:_MOST_FILES]))
+    def _answers(self, merging: bool) -> list[Action]:
+        id = self.question.id
+        yes, no = ApproveArguments(id=id), DenyArguments(id=id)
+        match self.question.topic:
+            case Asked():
+                return [action("answer", AnswerArguments(id=id)), action("deny", no)]
+            case Observed():
+                return [action("keep", yes)] if merging else [action("keep", yes), action("revert", no)]
+            case HeldEdit() | HeldCommand():
+                approvals = [action("approve", yes, "Approve with your edits" if self.amended else None)]
+                if "file" in self._scopes:
+                    approvals.append(action("approveOnce", ApproveArguments(id=id, scope="once")))
+                if "folder" in self._scopes:
+                    approvals.append(action("approveFolder", ApproveArguments(id=id, scope="folder")))
+                return [*approvals, action("deny", no), action("denyWithReason", DenyArguments(id=id, prompt=True))]
+            case _:
+                assert_never(self.question.topic)

@@ -7,131 +7,153 @@ from house_lsp.gate.house import House
 from house_lsp.gate.review.cache import PromptId, WaitingFile
 from house_lsp.rules.change import Version
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk, FileBody
+from house_lsp.rules.diff.hunks import Hunk
 from house_lsp.rules.text import encode, one_line
-from house_lsp.server.buffers.line_map import Layout
-from house_lsp.server.protocol.actions import Action, action
-from house_lsp.server.protocol.snapshot import Json, Place, PlacedHunks
-from house_lsp.server.protocol.traits import Traits
+from house_lsp.server.buffers.line_map import LineMap
+from house_lsp.server.protocol.actions import action
+from house_lsp.server.protocol.arguments import CommentArguments, SelectionArguments, UndoArguments
+from house_lsp.server.protocol.messages import (
+    FileHunksMessage,
+    FlagEntry,
+    HunkPlace,
+    ReviewFileEntry,
+    ReviewHunkEntry,
+    ReviewHunkKind,
+)
+from house_lsp.server.protocol.snapshot import PlacedHunks
+from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.render import details
 
 _MOST_HUNKS = 2000
-WHOLE = "all"  # in a document's URI, in place of a prompt
+_ALL_PROMPTS = "all"  # in a document's URI, in place of a prompt's key
 
 
 def prompt_key(prompt: PromptId) -> str:
     return f"{prompt.session}-{prompt.number}"
 
 
-class ReviewedFile:
-    """It lasts until the file or its history changes. `label` says whose a prompt is and what it asked."""
+class UnreviewedFile:
+    """Renders one file of the review, until the file or its history changes.
 
-    def __init__(self, house: House, traits: Traits, waiting: WaitingFile, label: Callable[[PromptId], str]) -> None:
-        self._house, self._traits, self.waiting, self._label = house, traits, waiting, label
-        self.whole, self.path = waiting.whole, waiting.whole.path
-        addresses = traits.addresses
-        self._root = addresses.file()
-        self.file_uri = addresses.file(self.path)
-        self.uri = (
-            self.file_uri if self.whole.new or not traits.plugin else addresses.document("gone", WHOLE, self.path)
-        )
-        self._layouts: dict[str, Layout] = {}
-        self._placed: dict[str, tuple[str | None, PlacedHunks]] = {}
+    `label_of` says whose a prompt is and what it asked.
+    """
+
+    def __init__(
+        self, house: House, traits: ClientTraits, waiting: WaitingFile, label_of: Callable[[PromptId], str]
+    ) -> None:
+        self._house = house
+        self._traits = traits
+        self._label_of = label_of
+        self._root = traits.addresses.file()
+        self.waiting = waiting
+        self.whole = waiting.whole
+        self.path = waiting.whole.path
+        self.file_uri = self.uri = traits.addresses.file(self.path)
+        if traits.plugin and not self.whole.new:
+            self.uri = traits.addresses.document("gone", _ALL_PROMPTS, self.path)
+        self._line_maps: dict[str, LineMap] = {}
+        self._placed: dict[str, tuple[str | None, PlacedHunks]] = {}  # by URI, with the text they were placed in
 
     @cached_property
-    def row(self) -> Json:
-        return self._row(self.whole, None)
+    def entry(self) -> ReviewFileEntry:
+        """All of its unreviewed changes."""
+        return self._entry(self.whole, None)
 
     @cached_property
-    def rows(self) -> dict[PromptId, Json]:
-        """What each prompt did of it."""
+    def entries_by_prompt(self) -> dict[PromptId, ReviewFileEntry]:
+        """What each prompt did to it."""
         if len(self.waiting.at) == 1:
-            return dict.fromkeys(self.waiting.parts, self.row)
-        return {prompt: self._row(part, prompt) for prompt, part in self.waiting.parts.items()}
+            return dict.fromkeys(self.waiting.parts, self.entry)
+        return {prompt: self._entry(part, prompt) for prompt, part in self.waiting.parts.items()}
 
     def part(self, key: str) -> ChangedFile | None:
-        parts = (part for prompt, part in self.waiting.parts.items() if prompt_key(prompt) == key)
-        return self.whole if key == WHOLE else next(parts, None)
+        """The changes that a base document's URI stands for: one prompt's, or all."""
+        if key == _ALL_PROMPTS:
+            return self.whole
+        return next((part for prompt, part in self.waiting.parts.items() if prompt_key(prompt) == key), None)
 
-    def layout(self, uri: str, buffer: str | None) -> Layout:
-        if uri not in self._layouts:
-            self._layouts[uri] = Layout(self.whole.after, self._traits.encoding)
-        return self._layouts[uri].follow(buffer)
+    def line_map(self, uri: str, buffer: str | None) -> LineMap:
+        if uri not in self._line_maps:
+            self._line_maps[uri] = LineMap(self.whole.after, self._traits.encoding)
+        return self._line_maps[uri].follow(buffer)
 
-    def placed(self, uri: str, buffer: str | None = None) -> PlacedHunks:
+    def placed_in(self, uri: str, buffer: str | None = None) -> PlacedHunks:
+        """Its hunks, where they lie in a buffer's text, or with none, on disk."""
         if uri not in self._placed or self._placed[uri][0] is not buffer:
-            self._placed[uri] = buffer, self._place(uri, buffer)
+            place = HunkPlace if buffer is None else self.line_map(uri, buffer).place
+            hunks = self.whole.hunks[:_MOST_HUNKS]
+            places = tuple(place(hunk.lines.new_start, len(hunk.lines.added)) for hunk in hunks)
+            self._placed[uri] = buffer, PlacedHunks(uri, self._unplaced_hunks, places)
         return self._placed[uri][1]
 
-    def _place(self, uri: str, buffer: str | None) -> PlacedHunks:
-        place = self.layout(uri, buffer).place if buffer is not None else Place
-        shown = self.whole.hunks[:_MOST_HUNKS]
-        return PlacedHunks(
-            uri, self._hunks, tuple(place(hunk.lines.new_start, len(hunk.lines.added)) for hunk in shown)
-        )
-
     @cached_property
-    def _hunks(self) -> Json:
-        return {key: self.row[key] for key in ("path", "status", "detail", "flags", "baseUri", "actions")} | {
-            "root": self._root,
-            "hunks": [self._hunk(hunk) for hunk in self.whole.hunks[:_MOST_HUNKS]],
-            "cut": details.hunks_cut([hunk.lines for hunk in self.whole.hunks[_MOST_HUNKS:]]),
-        }
-
-    def _hunk(self, hunk: ChangedHunk) -> Json:
-        lines, prompt = details.hunk_lines(hunk.lines), PromptId(hunk.session, hunk.prompt)
-        removed, added = hunk.lines.removed, hunk.lines.added
-        kind = "change" if removed and added else "add" if added else "delete" if removed else "file"
-        note = self.row["detail"] if kind == "file" else lines["note"].lower()
-        path = self._traits.addresses.argument(self.path)
-        return {
-            "id": hunk.id,
-            "kind": kind,
-            "removed": lines["removed"],
-            "added": lines["added"],
-            "cut": lines["cut"],
-            "note": lines["note"],
-            "label": self._label(prompt) + (f" ({note})" if note else ""),
-            "prompt": prompt_key(prompt),
-            "actions": [
-                action("keepHunk", hunks=[hunk.id], root=self._root),
-                action("undoHunk", hunks=[hunk.id], root=self._root),
-                action("comment", path=path, hunk=hunk.id, root=self._root),
-            ],
-        }
-
-    def _row(self, part: ChangedFile, prompt: PromptId | None) -> Json:
-        added, removed = part.counts
-        old, new = part.old, part.new
-        binary = None
-        if any(side and side.digest and not Version("", side.mode).is_link for side in (old, new)):
-            binary = details.binary(self.path, self._size(old), self._size(new))
-        sides = details.Sides(
-            old.mode if old else None, new.mode if new else None, added, removed, binary, part.moved_from
+    def _unplaced_hunks(self) -> FileHunksMessage:
+        return FileHunksMessage(
+            uri=self.uri,
+            root=self._root,
+            path=self.entry.path,
+            status=self.entry.status,
+            detail=self.entry.detail,
+            flags=self.entry.flags,
+            base_uri=self.entry.base_uri,
+            hunks=[self._hunk(hunk) for hunk in self.whole.hunks[:_MOST_HUNKS]],
+            cut=details.hunks_cut([hunk.lines for hunk in self.whole.hunks[_MOST_HUNKS:]]),
+            actions=self.entry.actions,
         )
-        flags = [{"name": flag.name, "words": one_line(flag.words)} for flag in part.flags]
-        shown: Json = {"paths": [self._traits.addresses.argument(self.path)], "root": self._root}
-        shown |= {"session": prompt.session, "prompt": prompt.number} if prompt else {}
-        actions: list[Action] = [
-            action("showReview", **shown),
-            action("keepFile", **shown),
-            action("undoFile", **shown, **({"unreviewed": True} if prompt else {})),
-        ]
-        return {
-            "path": one_line(self.path),
-            "status": part.status,
-            "note": one_line(part.note),
-            "fileUri": self.file_uri,
-            "uri": self.uri,
-            "baseUri": self._traits.addresses.document("base", prompt_key(prompt) if prompt else WHOLE, self.path),
-            "line": part.hunks[0].lines.new_start,
-            "hunks": len(part.hunks),
-            "added": added,
-            "removed": removed,
-            "detail": details.detail(sides, flags),
-            "flags": flags,
-            "binary": binary,
-            "actions": actions,
-        }
+
+    def _hunk(self, hunk: ChangedHunk) -> ReviewHunkEntry:
+        lines, kind = details.hunk_lines(hunk.lines), _kind_of(hunk.lines)
+        prompt = PromptId(hunk.session, hunk.prompt)
+        label = self._label_of(prompt)
+        if aside := self.entry.detail if kind == "file" else lines.note.lower():
+            label += f" ({aside})"
+        this_hunk = SelectionArguments(hunks=[hunk.id], root=self._root)
+        comment = CommentArguments(path=self._traits.addresses.argument(self.path), hunk=hunk.id, root=self._root)
+        return ReviewHunkEntry(
+            id=hunk.id,
+            kind=kind,
+            removed=lines.removed,
+            added=lines.added,
+            note=lines.note,
+            cut=lines.cut,
+            label=label,
+            prompt=prompt_key(prompt),
+            actions=[action("keepHunk", this_hunk), action("undoHunk", this_hunk), action("comment", comment)],
+        )
+
+    def _entry(self, part: ChangedFile, prompt: PromptId | None) -> ReviewFileEntry:
+        addresses = self._traits.addresses
+        added, removed = part.counts
+        binary = details.binary_sizes(self.path, self._size(part.old), self._size(part.new)) if part.is_opaque else None
+        outline = details.ChangeOutline(
+            old_mode=part.old.mode if part.old else None,
+            new_mode=part.new.mode if part.new else None,
+            added=added,
+            removed=removed,
+            binary=binary,
+            moved_from=part.moved_from,
+        )
+        flags = [FlagEntry(flag.name, one_line(flag.words)) for flag in part.flags]
+        paths = [addresses.argument(self.path)]
+        session, number = prompt or (None, None)
+        selection = SelectionArguments(paths=paths, session=session, prompt=number, root=self._root)
+        undo = UndoArguments(paths=paths, session=session, prompt=number, root=self._root, unreviewed=bool(prompt))
+        return ReviewFileEntry(
+            path=one_line(self.path),
+            status=part.status,
+            note=one_line(part.note),
+            detail=details.change_in_words(outline, flags),
+            file_uri=self.file_uri,
+            uri=self.uri,
+            base_uri=addresses.document("base", prompt_key(prompt) if prompt else _ALL_PROMPTS, self.path),
+            line=part.hunks[0].lines.new_start,
+            hunks=len(part.hunks),
+            added=added,
+            removed=removed,
+            flags=flags,
+            binary=binary,
+            actions=[action("showReview", selection), action("keepFile", selection), action("undoFile", undo)],
+        )
 
     def _size(self, body: FileBody | None) -> int | None:
         if body is None:
@@ -139,3 +161,9 @@ class ReviewedFile:
         if not body.digest:
             return len(encode("".join(body.lines)))
         return details.size_of(self._house, self.path, Version(body.digest, body.mode))
+
+
+def _kind_of(hunk: Hunk) -> ReviewHunkKind:
+    if hunk.added:
+        return "change" if hunk.removed else "add"
+    return "delete" if hunk.removed else "file"

@@ -1,9 +1,10 @@
 """A session as the editor shows it: its legs, its diagnostics and what a person can do about it."""
 
+from typing import NamedTuple
+
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries, timeline
-from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.gate.sessions import usage, verdicts
+from house_lsp.gate.sessions import lifecycle, usage, verdicts
 from house_lsp.ledger.facts import Usage
 from house_lsp.ledger.mark_kinds import Activity
 from house_lsp.ledger.records import Session
@@ -11,103 +12,156 @@ from house_lsp.legs.ending import failures
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.rules.runs.caps import ENDS
 from house_lsp.rules.runs.verdict import last_error_line
-from house_lsp.rules.states import LegReason, SessionState
+from house_lsp.rules.states import SessionState
 from house_lsp.rules.text import clip, counted, one_line
-from house_lsp.server.protocol.actions import Action, action
-from house_lsp.server.protocol.snapshot import Code, Finding, Item, Json, Span, Tone
-from house_lsp.server.protocol.traits import Traits
+from house_lsp.server.protocol.actions import Action, action, named
+from house_lsp.server.protocol.arguments import AnswerArguments, IdArguments, OutputArguments
+from house_lsp.server.protocol.messages import LegEntry, SessionEntry, TokenCounts, Tone
+from house_lsp.server.protocol.snapshot import DiagnosticCode, Finding, LineSpan, Rendered
+from house_lsp.server.protocol.traits import ClientTraits
 
-_HALTED = ("paused", "waiting", "failed", "crashed")
-_TONES: dict[str, Tone] = {
+LEGS_AND_STEPS_HINT = "A step is one call to the model, and a leg is a stretch of steps without a pause."
+
+_HALTED_STATES = ("paused", "waiting", "failed", "crashed")
+_STATE_TONES: dict[SessionState, Tone] = {
     "running": "busy",
     "waiting": "warning",
     "paused": "warning",
     "failed": "error",
     "crashed": "error",
 }
-_VERDICT_TONES: dict[str, Tone] = {"verified": "good", "unchecked": "plain", "unverified": "warning"}
+_CHECK_TONES: dict[str, Tone] = {"verified": "good", "unchecked": "plain", "unverified": "warning"}
 _MOST_LEGS = 50
 
 
-def session_place(house: House, traits: Traits, session: str) -> str:
-    """The URI that a session's diagnostics are shown on."""
+class SessionNow(NamedTuple):
+    """A session's record, with what else is true of it at this moment."""
+
+    session: Session
+    state: SessionState
+    is_live: bool  # an agent is at work in it
+    has_open_question: bool
+    activity: Activity | None
+
+
+class _LegRow(NamedTuple):
+    """A leg before it is put in words. `ending` says why it ended, or what it is doing."""
+
+    prompt: int
+    number: int
+    steps: int
+    ending: str
+    tokens: Usage | None
+    tone: Tone
+
+
+def session_uri(house: House, traits: ClientTraits, session: str) -> str:
+    """The document that a session's diagnostics are shown on."""
     if traits.plugin:
         return traits.addresses.document("session", session)
     return traits.addresses.file(queries.last_written(house, session) or CONFIG)
 
 
-def session_item(house: House, traits: Traits, status: Json, live: bool, asking: bool, doing: Activity | None) -> Item:
-    """`status` is its entry in `house status`. `asking` is whether it has an open question."""
-    session = queries.session(house, status["id"])
-    id, state = session.id, status["state"]
-    log, dismiss = action("showLog", id), action("dismiss", id)
-    steering: list[Action] = []
-    if session.driven and live:
-        steering = [action("stop", id)]
-    elif session.driven:
-        steering = [*(() if state == "done" else [action("continue", id)]), action("answer", id)]
-
-    said: list[tuple[Code, str, list[Action]]] = []
-    if state in _HALTED and not live and not asking:
-        said.append(("paused", _halt(session, state), [*steering, log]))
-    for name, output in failures(house, id).items():
-        message = f"The capability {name} failed: {last_error_line(output)}"
-        said.append(("threw", message, [action("showOutput", id, capability=one_line(name))]))
-    if session.continued and (continued := queries.continuation(house, id)):
-        said.append(("continued", timeline.continuation(continued), [*(steering if live else ()), log]))
-    said = [] if session.dismissed else said
-
-    place = session_place(house, traits, id) if said else ""
-    findings = [Finding(place, Span(), code, one_line(text), id, [*actions, dismiss]) for code, text, actions in said]
-    outputs = [actions[0] for code, _, actions in said if code == "threw"]
-    tone, checked = verdict(house, session) if state == "done" else (_TONES.get(state, "plain"), "")
-    # A call that has shown nothing yet is no news for its leg.
-    unended = _activity(doing) if doing and doing.text else "running" if live else "its process died"
-    earlier, latest = _legs(house, session, unended, tone)
-    name, title = sessions.agent_title(session.agent), one_line(session.title)
-    json = status | {
-        "title": title,
-        "agentName": name,
-        "label": f"{name}: {title or id}",
-        "root": traits.addresses.file(),
-        "live": live,
-        "text": " · ".join(filter(None, (state, checked, counts(status)))),
-        "tone": tone,
-        "activity": _activity(doing),
-        "attention": asking or any(code != "continued" for code, _, _ in said),
-        "uri": traits.addresses.document("session", id),
-        "legList": latest,
-        "allLegs": _all_legs(earlier, latest),
-        "actions": [*steering, *outputs, log, *([dismiss] if said else [])],
-    }
-    return Item(json, findings)
+def render_session(house: House, traits: ClientTraits, now: SessionNow) -> Rendered[SessionEntry]:
+    session = now.session
+    findings = [] if session.dismissed else _findings(house, traits, now)
+    if now.state == "done":
+        tone, checked = check_result(house, session)
+    else:
+        tone, checked = _STATE_TONES.get(now.state, "plain"), ""
+    actions = _steering_actions(now)
+    for finding in findings:
+        actions += named(finding.actions, "showOutput")
+    actions.append(action("showLog", IdArguments(id=session.id)))
+    if findings:
+        actions.append(action("dismiss", IdArguments(id=session.id)))
+    agent_name, title = lifecycle.agent_title(session.agent), one_line(session.title)
+    entry = SessionEntry(
+        id=session.id,
+        root=traits.addresses.file(),
+        agent=session.agent,
+        agent_name=agent_name,
+        title=title,
+        label=f"{agent_name}: {title or session.id}",
+        state=now.state,
+        legs=session.legs,
+        steps=session.steps,
+        steps_cap=session.steps_cap,
+        continued=session.continued,
+        reason=session.reason or None,
+        verified=session.verified,
+        at=session.at,
+        text=" · ".join(filter(None, (now.state, checked, leg_and_steps(session)))),
+        tone=tone,
+        activity=_activity_in_words(now.activity) if now.activity else "",
+        live=now.is_live,
+        attention=now.has_open_question or any(finding.code != "continued" for finding in findings),
+        uri=traits.addresses.document("session", session.id),
+        all_legs=_leg_entries(_legs(house, now, tone)),
+        actions=actions,
+    )
+    return Rendered(entry, findings)
 
 
-def verdict(house: House, session: Session) -> tuple[Tone, str]:
-    """What was checked at the end of its latest invocation. It is good only if something ran and passed."""
+def check_result(house: House, session: Session) -> tuple[Tone, str]:
+    """What was checked at the end of its latest invocation. The tone is good only if something ran and passed."""
     if session.verified is None or not (checked := verdicts.latest(house, session.id)):
         return "plain", ""
-    return _VERDICT_TONES[checked.state], one_line(clip(checked.text, 300))
+    return _CHECK_TONES[checked.state], one_line(clip(checked.text, 300))
 
 
-def counts(status: Json) -> str:
-    """Such as "leg 2 · 47/60"."""
-    steps = f"{status['steps']}/{status['stepsCap']}" if status["stepsCap"] else counted(status["steps"], "step")
-    return f"leg {status['legs']} · {steps}" if status["legs"] else ""
-
-
-def _activity(doing: Activity | None) -> str:
-    if doing is None:
+def leg_and_steps(session: Session | SessionEntry) -> str:
+    """Such as "leg 2 · 47/60", or nothing before the first leg."""
+    if not session.legs:
         return ""
-    if doing.phase == "writing":
-        words = " ".join(doing.text[-200:].split())
-        return one_line(f"writing: {'…' if len(words) > 60 else ''}{words[-60:]}")
-    return one_line(
-        clip({"thinking": "thinking", "calling": f"calling {doing.text}"}.get(doing.phase, doing.text), 300)
-    )
+    steps = f"{session.steps}/{session.steps_cap}" if session.steps_cap else counted(session.steps, "step")
+    return f"leg {session.legs} · {steps}"
 
 
-def _halt(session: Session, state: SessionState) -> str:
+def _steering_actions(now: SessionNow) -> list[Action]:
+    """Stop, or Continue and Answer. A session in its agent's own terminal is steered there."""
+    id = now.session.id
+    if not now.session.driven:
+        return []
+    if now.is_live:
+        return [action("stop", IdArguments(id=id))]
+    answer = action("answer", AnswerArguments(id=id))
+    return [answer] if now.state == "done" else [action("continue", IdArguments(id=id)), answer]
+
+
+def _findings(house: House, traits: ClientTraits, now: SessionNow) -> list[Finding]:
+    id = now.session.id
+    steering, show_log = _steering_actions(now), action("showLog", IdArguments(id=id))
+    findings = []
+
+    def add(code: DiagnosticCode, message: str, *actions: Action) -> None:
+        offered = [*actions, action("dismiss", IdArguments(id=id))]
+        findings.append(Finding(session_uri(house, traits, id), LineSpan(), code, one_line(message), id, offered))
+
+    if now.state in _HALTED_STATES and not now.is_live and not now.has_open_question:
+        add("paused", _why_halted(now.session, now.state), *steering, show_log)
+    for name, output in failures(house, id).items():
+        show_output = action("showOutput", OutputArguments(id=id, capability=one_line(name)))
+        add("threw", f"The check {name} failed: {last_error_line(output)}", show_output)
+    if now.session.continued and (continued := queries.continuation(house, id)):
+        add("continued", timeline.continuation(continued), *named(steering, "stop"), show_log)
+    return findings
+
+
+def _activity_in_words(activity: Activity) -> str:
+    match activity.phase:
+        case "thinking":
+            return "thinking"
+        case "writing":
+            words = " ".join(activity.text[-200:].split())
+            return one_line(f"writing: {'…' if len(words) > 60 else ''}{words[-60:]}")
+        case "calling":
+            return one_line(clip(f"calling {activity.text}", 300))
+        case "waiting":
+            return one_line(clip(activity.text, 300))
+
+
+def _why_halted(session: Session, state: SessionState) -> str:
     after = f"after {counted(session.steps, 'step')}"
     if state == "crashed":
         return f"The run's process died {after}."
@@ -118,41 +172,44 @@ def _halt(session: Session, state: SessionState) -> str:
     return f"The run paused {after}: {timeline.REASONS[session.reason]}."
 
 
-def _legs(house: House, session: Session, unended: str, tone: Tone) -> tuple[list[list[Json]], list[Json]]:
-    """Those of each earlier invocation, and those of the latest."""
-    prompts = [
-        [
-            _leg(number, leg.steps, leg.reason, "", leg.usage, "error" if leg.reason == "failed" else "plain")
-            for number, leg in enumerate(legs, 1)
-        ]
-        for legs in queries.ended_legs(house, session.id)
-    ]
-    *earlier, latest = prompts or [[]]
+def _legs(house: House, now: SessionNow, session_tone: Tone) -> list[_LegRow]:
+    """The legs of all invocations. The last has the session's own tone, if it is under way or ended the run."""
+    session = now.session
+    invocations = queries.ended_legs(house, session.id) or [[]]
+    rows = []
+    for prompt, legs in enumerate(invocations, 1):
+        for number, leg in enumerate(legs, 1):
+            tone: Tone = "error" if leg.reason == "failed" else "plain"
+            rows.append(_LegRow(prompt, number, leg.steps, timeline.REASONS[leg.reason], leg.usage, tone))
+    latest = invocations[-1]
     if session.in_leg:
-        latest.append(_leg(len(latest) + 1, session.leg_steps, None, unended, usage.of_steps(house, session.id), tone))
-    elif latest and latest[-1]["reason"] in ENDS:
-        latest[-1]["tone"] = tone
-    return earlier, latest
+        tokens = usage.of_steps(house, session.id)
+        rows.append(_LegRow(len(invocations), len(latest) + 1, session.leg_steps, _doing(now), tokens, session_tone))
+    elif latest and latest[-1].reason in ENDS:
+        rows[-1] = rows[-1]._replace(tone=session_tone)
+    return rows
 
 
-def _leg(number: int, steps: int, reason: LegReason | None, unended: str, tokens: Usage | None, tone: Tone) -> Json:
-    parts = [f"leg {number}", counted(steps, "step"), timeline.REASONS[reason] if reason else unended]
-    text = " · ".join([*parts, *([usage.in_words(tokens)] if tokens else [])])
-    return {"number": number, "steps": steps, "reason": reason, "text": text, "tokens": tokens, "tone": tone}
+def _doing(now: SessionNow) -> str:
+    """What a leg that hasn't ended is doing. A call to the model that has shown nothing yet is no news."""
+    if now.activity and now.activity.text:
+        return _activity_in_words(now.activity)
+    return "running" if now.is_live else "its process died"
 
 
-def _all_legs(earlier: list[list[Json]], latest: list[Json]) -> list[Json]:
-    rows = [
-        {
-            "key": f"{prompt}.{leg['number']}",
-            "text": f"prompt {prompt} · {leg['text']}" if earlier else leg["text"],
-            "tone": leg["tone"],
-            "tokens": leg["tokens"],
-        }
-        for prompt, legs in enumerate([*earlier, latest], 1)
-        for leg in legs
-    ]
-    if len(rows) <= _MOST_LEGS:
-        return rows
-    text = f"{counted(len(rows) - _MOST_LEGS, 'earlier leg')}, which the log has"
-    return [{"key": "earlier", "text": text, "tone": "plain", "tokens": None}, *rows[-_MOST_LEGS:]]
+def _leg_entries(rows: list[_LegRow]) -> list[LegEntry]:
+    has_several_prompts = any(row.prompt > 1 for row in rows)
+    entries = []
+    if len(rows) > _MOST_LEGS:
+        text = f"{counted(len(rows) - _MOST_LEGS, 'earlier leg')}, which the log has"
+        entries.append(LegEntry("earlier", text, "plain", None))
+    for row in rows[-_MOST_LEGS:]:
+        parts = [f"leg {row.number}", counted(row.steps, "step"), row.ending]
+        if has_several_prompts:
+            parts.insert(0, f"prompt {row.prompt}")
+        tokens = None
+        if row.tokens:
+            parts.append(usage.in_words(row.tokens))
+            tokens = TokenCounts(row.tokens["input"], row.tokens["cached"], row.tokens["output"])
+        entries.append(LegEntry(f"{row.prompt}.{row.number}", " · ".join(parts), row.tone, tokens))
+    return entries

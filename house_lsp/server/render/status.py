@@ -1,100 +1,163 @@
-"""The documents of `house/status`, `house/view` and `house/review`, over every house of the workspace."""
+"""The messages `house/status`, `house/view` and `house/review`, each over every house of the workspace."""
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from house_lsp.gate.modes import PAUSE_REMINDER
 from house_lsp.rules.text import clip, counted
-from house_lsp.server.protocol.actions import titled
-from house_lsp.server.protocol.snapshot import Json, Snapshot, Tone
+from house_lsp.server.protocol.actions import Action
+from house_lsp.server.protocol.messages import (
+    ProblemEntry,
+    QuestionEntry,
+    ReviewMessage,
+    SessionEntry,
+    StatusMessage,
+    Tone,
+    ViewMessage,
+)
+from house_lsp.server.protocol.snapshot import HouseSnapshot, Rendered
 from house_lsp.server.render.details import line_counts
-from house_lsp.server.render.session import counts
+from house_lsp.server.render.session import LEGS_AND_STEPS_HINT, leg_and_steps
 
 _MOST_TOOLTIP_LINES = 8
 
 
-def status(snapshots: Sequence[Snapshot], waiting_first: bool) -> Json:
-    sessions = sorted(
-        (item.json for one in snapshots for item in one.sessions), key=lambda one: one["at"], reverse=True
+class _StatusParts(NamedTuple):
+    """What the status item speaks of. Each halted session comes with a few words on why it halted."""
+
+    problem: ProblemEntry | None
+    halted: Sequence[tuple[SessionEntry, str]]
+    live: Sequence[SessionEntry]
+    questions: Sequence[QuestionEntry]
+    unreviewed: int
+    is_paused: bool
+
+
+def status_message(snapshots: Sequence[HouseSnapshot]) -> StatusMessage:
+    rendered = [session for snapshot in snapshots for session in snapshot.sessions]
+    rendered.sort(key=lambda session: session.entry.at, reverse=True)
+    sessions = [session.entry for session in rendered]
+    broken = next((finding for snapshot in snapshots for finding in snapshot.config_problems), None)
+    parts = _StatusParts(
+        problem=ProblemEntry(broken.message, broken.uri, broken.span.as_range()) if broken else None,
+        halted=[(session.entry, words) for session in rendered if (words := _halt_in_words(session))],
+        live=[session for session in sessions if session.live],
+        questions=view_message(snapshots).questions,
+        unreviewed=sum(snapshot.review.files for snapshot in snapshots),
+        is_paused=any(snapshot.house.paused for snapshot in snapshots if snapshot.house),
     )
-    questions = [item.json for snapshot in snapshots for item in snapshot.questions]
-    kinds = Counter(question["kind"] for question in questions)
-    halted = [session for session in sessions if session["attention"] and not session["live"] and _halted(session)]
-    live = [session for session in sessions if session["live"]]
-    broken = next((finding for snapshot in snapshots for finding in snapshot.config), None)
-    unreviewed = sum(snapshot.review.files for snapshot in snapshots)
-    paused = any(snapshot.house["paused"] for snapshot in snapshots if snapshot.house)
-
-    parts = [f"house.toml line {broken.span.first + 1} is broken"] if broken else []
-    parts += ["not asking"] if paused else []  # "paused" is said of a run
-    parts += map(_halted, halted[:1])
-    # The counts of several runs would take turns.
-    parts += [counts(live[0])] if len(live) == 1 and not halted else [f"{len(live)} running"] if live else []
-    parts += [f"{kinds[kind]} {kind}" for kind in ("held", "observed", "asked") if kinds[kind]]
-    parts += [f"{unreviewed:,} to review"] if unreviewed else []
-    words = " · ".join(filter(None, parts))
-    tone: Tone = "error" if broken else "warning" if kinds or halted or paused else "busy" if live else "plain"
-
-    tooltip = [f"house.toml, line {broken.span.first + 1}: {broken.message}"] if broken else []
-    tooltip += [PAUSE_REMINDER] if paused else []
-    tooltip += [clip(question["message"], 200) for question in questions]
-    tooltip += [f"{clip(session['label'], 80)} ({session['text']})" for session in (*halted, *live)]
-    if (more := len(tooltip) - _MOST_TOOLTIP_LINES) > 0:
-        tooltip[_MOST_TOOLTIP_LINES:] = [f"and {more} more"]
-    if waiting_first:
-        sessions.sort(key=lambda one: (not one["attention"], not one["live"], one["id"] if one["live"] else ""))
-    return {
-        "questions": kinds.total(),
-        "unreviewed": unreviewed,
-        "paused": paused,
-        "text": f"house: {words}" if words else "house",
-        "attention": bool(kinds or halted or broken),
-        "tone": tone,
-        "tooltip": [*tooltip, *([f"{counted(unreviewed, 'file')} to review"] if unreviewed else [])]
-        or ["Nothing waits for you"],
-        "problem": broken and {"message": broken.message, "uri": broken.uri, "range": broken.span.as_json()},
-        "houses": [snapshot.house for snapshot in snapshots if snapshot.house],
-        "sessions": sessions,
-    }
+    return StatusMessage(
+        questions=len(parts.questions),
+        unreviewed=parts.unreviewed,
+        paused=parts.is_paused,
+        text=_text(parts),
+        attention=bool(parts.questions or parts.halted or parts.problem),
+        tone=_tone(parts),
+        tooltip=_tooltip(parts),
+        problem=parts.problem,
+        houses=[snapshot.house for snapshot in snapshots if snapshot.house],
+        sessions=sorted(sessions, key=_waiting_then_running),
+    )
 
 
-def view(snapshots: Sequence[Snapshot]) -> Json:
-    return {
-        "questions": [item.json for snapshot in snapshots for item in snapshot.questions],
-        "landings": [item.json for snapshot in snapshots for item in snapshot.landings],
-    }
+def view_message(snapshots: Sequence[HouseSnapshot]) -> ViewMessage:
+    return ViewMessage([question.entry for snapshot in snapshots for question in snapshot.questions])
 
 
-def review(snapshots: Sequence[Snapshot]) -> Json:
+def review_message(snapshots: Sequence[HouseSnapshot]) -> ReviewMessage:
     reviews = [snapshot.review for snapshot in snapshots]
-    totals = ("files", "hunks", "added", "removed", "unlisted")
-    files, hunks, added, removed, unlisted = (sum(getattr(review, name) for review in reviews) for name in totals)
-    acting = [snapshot for snapshot in snapshots if snapshot.review.actions and snapshot.house]
-    return {
-        "files": files,
-        "hunks": hunks,
-        "added": added,
-        "removed": removed,
-        "text": f"{counted(files, 'file')} to review ({line_counts(added, removed)})" if files else "Nothing to review",
-        "cut": f"Not listed: {counted(unlisted, 'more file')}. They follow as you keep or undo these."
-        if unlisted
-        else "",
-        "prompts": sorted(
-            (one for review in reviews for one in review.prompts), key=lambda one: one["at"], reverse=True
-        ),
-        "comments": [comment for review in reviews for comment in review.comments],
-        "actions": [
-            titled(action, f"{action['title']} in {snapshot.house['name']}") if len(acting) > 1 else action
-            for snapshot in acting
-            if snapshot.house
-            for action in snapshot.review.actions
-        ],
-    }
+    files = sum(review.files for review in reviews)
+    added = sum(review.added for review in reviews)
+    removed = sum(review.removed for review in reviews)
+    cut = ""
+    if unlisted := sum(review.unlisted for review in reviews):
+        cut = f"Not listed: {counted(unlisted, 'more file')}. They follow as you keep or undo these."
+    prompts = [prompt for review in reviews for prompt in review.prompts]
+    return ReviewMessage(
+        files=files,
+        hunks=sum(review.hunks for review in reviews),
+        added=added,
+        removed=removed,
+        text=f"{counted(files, 'file')} to review ({line_counts(added, removed)})" if files else "Nothing to review",
+        prompts=sorted(prompts, key=lambda prompt: prompt.at, reverse=True),
+        cut=cut,
+        comments=[comment for review in reviews for comment in review.comments],
+        actions=_review_actions(snapshots),
+    )
 
 
-def _halted(session: Json) -> str:
-    if session["state"] in ("paused", "failed", "crashed"):
-        return str(session["text"])
-    if any(action["name"] == "showOutput" for action in session["actions"]):
-        return "a capability failed"
-    return str(session["text"]) if session["state"] == "waiting" else ""
+def _review_actions(snapshots: Sequence[HouseSnapshot]) -> list[Action]:
+    """Each house's actions. If several houses have some, each title says whose it is."""
+    by_house = [
+        (snapshot.house.name, snapshot.review.actions)
+        for snapshot in snapshots
+        if snapshot.house and snapshot.review.actions
+    ]
+    if len(by_house) == 1:
+        return [offer for _, offers in by_house for offer in offers]
+    return [offer.titled(f"{offer.title} in {name}") for name, offers in by_house for offer in offers]
+
+
+def _waiting_then_running(session: SessionEntry) -> tuple[bool, bool, str]:
+    """A sort key. Running sessions go by id, so that they don't swap places at every step."""
+    return not session.attention, not session.live, session.id if session.live else ""
+
+
+def _halt_in_words(rendered: Rendered[SessionEntry]) -> str:
+    """Why a session that no agent works in needs the person, or nothing if it doesn't."""
+    session = rendered.entry
+    if session.live or not session.attention:
+        return ""
+    if session.state in ("paused", "failed", "crashed"):
+        return session.text
+    if any(finding.code == "threw" for finding in rendered.findings):
+        return "a check failed"
+    return session.text if session.state == "waiting" else ""
+
+
+def _text(parts: _StatusParts) -> str:
+    words = []
+    if parts.problem:
+        words.append(f"house.toml line {parts.problem.range.start.line + 1} is broken")
+    if parts.is_paused:
+        words.append("not asking")  # "paused" is said of a run
+    if parts.halted:
+        _, why = parts.halted[0]
+        words.append(why)
+    if len(parts.live) == 1 and not parts.halted:
+        words.append(leg_and_steps(parts.live[0]))
+    elif parts.live:  # the counts of several runs would take turns
+        words.append(f"{len(parts.live)} running")
+    counts = Counter(question.kind for question in parts.questions)
+    words += [f"{counts[kind]} {kind}" for kind in ("held", "observed", "asked") if counts[kind]]
+    if parts.unreviewed:
+        words.append(f"{parts.unreviewed:,} to review")
+    text = " · ".join(filter(None, words))
+    return f"house: {text}" if text else "house"
+
+
+def _tone(parts: _StatusParts) -> Tone:
+    if parts.problem:
+        return "error"
+    if parts.questions or parts.halted or parts.is_paused:
+        return "warning"
+    return "busy" if parts.live else "plain"
+
+
+def _tooltip(parts: _StatusParts) -> list[str]:
+    sessions = [*(session for session, _ in parts.halted), *parts.live]
+    lines = []
+    if parts.problem:
+        lines.append(f"house.toml, line {parts.problem.range.start.line + 1}: {parts.problem.message}")
+    if parts.is_paused:
+        lines.append(PAUSE_REMINDER)
+    lines += [clip(question.message, 200) for question in parts.questions]
+    lines += [f"{clip(session.label, 80)} ({session.text})" for session in sessions]
+    if (more := len(lines) - _MOST_TOOLTIP_LINES) > 0:
+        lines[_MOST_TOOLTIP_LINES:] = [f"and {more} more"]
+    if parts.unreviewed:
+        lines.append(f"{counted(parts.unreviewed, 'file')} to review")
+    if any(session.legs for session in sessions):
+        lines.append(LEGS_AND_STEPS_HINT)
+    return lines or ["Nothing waits for you"]
