@@ -48,9 +48,9 @@ def helix(ws, require, tmp_path):
     require(HX.exists() and shutil.which("tmux"), "tmux, and Helix from `make tools`")
     ws.write("tax.py", TAX)
     ws.commit()
-    install, settings = (CHECKOUT / "docs/helix.md").read_text().split("```")[1::2]
-    subprocess.run(install.removeprefix("sh"), shell=True, cwd=CHECKOUT, check=True)
-    (Path.home() / ".config/helix/config.toml").write_text('theme = "test"\n' + settings.removeprefix("toml"))
+    examples = dict(re.findall(r"```(\w+)\n(.*?)```", (CHECKOUT / "docs/helix.md").read_text(), re.DOTALL))
+    subprocess.run(examples["sh"], shell=True, cwd=CHECKOUT, check=True)
+    (Path.home() / ".config/helix/config.toml").write_text('theme = "test"\n' + examples["toml"])
     (themes := Path.home() / ".config/helix/themes").mkdir()
     (themes / "test.toml").write_text('inherits = "default"\n"ui.menu.selected" = { bg = "#010203" }\n')
     # With no ruff on PATH, the house is the only server that starts.
@@ -115,7 +115,7 @@ def test_a_paused_run_is_found_in_the_list_and_continued(ws, helix):
 
 def test_the_leg_and_step_counts_show_while_a_run_works(ws, helix):
     def answer_once_it_shows(_):
-        helix.shows("leg 1 · 1/60")
+        helix.shows("leg 1 · 1/60 steps")
         return "Done."
 
     with StandIn([call("list", path="."), answer_once_it_shows]) as model:

@@ -20,14 +20,19 @@ def set_holder(ws, question, holder):
 
 
 def spans(diagnostics):
-    return [(one.range.start.line, one.range.end.line, one.range.end.character) for one in diagnostics]
+    return [
+        (diagnostic.range.start.line, diagnostic.range.end.line, diagnostic.range.end.character)
+        for diagnostic in diagnostics
+    ]
 
 
 def test_a_held_change_is_a_warning_on_each_hunks_lines_with_every_action(editor, held):
     found = editor.diagnostics(TAX, "held")
 
     assert spans(found) == [(1, 1, 6), (8, 9, 6)]
-    assert {(one.source, one.severity) for one in found} == {("house", lsp.DiagnosticSeverity.Warning)}
+    assert {(diagnostic.source, diagnostic.severity) for diagnostic in found} == {
+        ("house", lsp.DiagnosticSeverity.Warning)
+    }
     assert "src/tax.txt" in found[0].message
     assert "Your prompt didn't mention it" in found[0].message
     actions = editor.actions(TAX, 9)

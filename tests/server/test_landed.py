@@ -14,7 +14,7 @@ def test_the_latest_unasked_change_is_a_hint_with_its_reason_and_an_undo(ws, edi
     session.make("notes.md", "a\nb\nc\n")
     edit = session.edit("notes.md", "b", "two")
 
-    (hint,) = until(lambda: [one for one in editor.shown("notes.md") if one.data["id"] == edit.trial])
+    (hint,) = until(lambda: [hint for hint in editor.shown("notes.md") if hint.data["id"] == edit.trial])
 
     assert editor.shown("notes.md") == [hint]
     assert (hint.code, hint.severity, hint.range.start.line) == ("allowed", lsp.DiagnosticSeverity.Hint, 1)

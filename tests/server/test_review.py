@@ -122,7 +122,7 @@ def test_what_was_approved_or_kept_can_be_undone_from_the_history(ws, plugin, he
 
     history = plugin.request("house/history")
 
-    assert ([one["label"] for one in history["changes"]], history["more"]) == (["tax.txt", "src/tax.txt"], 0)
+    assert ([change["label"] for change in history["changes"]], history["more"]) == (["tax.txt", "src/tax.txt"], 0)
     for change in history["changes"]:
         assert plugin.act(change["actions"], "undo")["ok"]
     assert (ws.read("tax.txt"), "line 1\n" in ws.read("src/tax.txt")) == (OLD, True)
@@ -141,7 +141,7 @@ def test_a_comment_goes_to_the_line_on_disk_and_says_when_it_was_delivered(ws, p
     plugin.execute("house.comment", uri=file["baseUri"], line=20, text="and line 18?")
 
     comments = plugin.heard["review"][-1]["comments"]
-    assert [(one["line"], one["text"], one["delivered"]) for one in comments] == [
+    assert [(comment["line"], comment["text"], comment["delivered"]) for comment in comments] == [
         (3, "spell it out", False),
         (15, "why two lines?", False),
         (19, "and line 18?", False),
@@ -235,7 +235,7 @@ def test_grants_are_revoked_the_mode_is_switched_and_a_broken_house_toml_leads_t
     assert "either the key path or the key all" in plugin.execute("house.revoke")["message"]
 
     (house,) = plugin.latest("status")["houses"]
-    assert (house["mode"], [one["mode"] for one in house["modes"]]) == ("auto", ["auto", "review", "ask"])
+    assert (house["mode"], [choice["mode"] for choice in house["modes"]]) == ("auto", ["auto", "review", "ask"])
 
     plugin.act([house["modes"][1]["action"]], "mode")
 

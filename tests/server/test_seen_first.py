@@ -14,8 +14,8 @@ TAX = "src/tax.txt"
 
 
 def asked(plugin, outcome):
-    view = plugin.latest("view", lambda view: outcome.question in [one["id"] for one in view["questions"]])
-    return next(one for one in view["questions"] if one["id"] == outcome.question)
+    view = plugin.latest("view", lambda view: outcome.question in [question["id"] for question in view["questions"]])
+    return next(question for question in view["questions"] if question["id"] == outcome.question)
 
 
 def test_every_cut_says_what_it_leaves_out_and_the_grave_change_comes_first(ws, plugin):
@@ -93,7 +93,7 @@ def test_a_commands_change_is_answered_file_by_file_and_drawn_against_the_right_
     first = files()["a.txt"]
     assert (first["uri"], first["holds"]) == (first["afterUri"], "added")
     assert "Your unsaved text of a.txt doesn't have this change" in first["warning"]
-    assert [one.range.start.line for one in plugin.shown("a.txt")] == [0, 3]
+    assert [diagnostic.range.start.line for diagnostic in plugin.shown("a.txt")] == [0, 3]
 
     plugin.write("a.txt", typed)
     plugin.latest("view", lambda _: "written over" in files()["a.txt"]["warning"])

@@ -232,14 +232,14 @@ def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and_all_i
         run(ws, "look around", "--steps", "1", *model.options)
         run(ws, "make it", "--script", ws.script(call("make", path="made.txt", content="x\n"), "Done.", "Yes."))
 
-        status = plugin.latest("status", lambda status: any(one["verified"] for one in status["sessions"]))
+        status = plugin.latest("status", lambda status: any(session["verified"] for session in status["sessions"]))
         paused, done = status["sessions"]
         assert status["text"] == "house: paused · leg 1 · 1/1 · 1 to review"
         assert (paused["label"], paused["tone"]) == ("Built-in agent: look around", "warning")
         assert (done["tone"], "none are configured" in done["text"]) == ("plain", True)
 
         clicks = [plugin.begin("house.continue", id=paused["id"], steps=7) for _ in range(2)]
-        assert [(one["ok"], one.get("outcome")) for one in (click.result(60) for click in clicks)] == [
+        assert [(reply["ok"], reply.get("outcome")) for reply in (click.result(60) for click in clicks)] == [
             (True, None),
             (True, "already"),
         ]
@@ -249,8 +249,8 @@ def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and_all_i
         ended = plugin.latest("notice", lambda notice: notice["kind"] == "ended")
 
     assert (ended["tone"], "Not verified: nothing landed" in ended["message"]) == ("warning", True)
-    status = plugin.latest("status", lambda status: all(one["state"] == "done" for one in status["sessions"]))
-    session = next(one for one in status["sessions"] if one["id"] == paused["id"])
+    status = plugin.latest("status", lambda status: all(session["state"] == "done" for session in status["sessions"]))
+    session = next(session for session in status["sessions"] if session["id"] == paused["id"])
     assert (session["stepsCap"], session["tone"], "not verified" in session["text"]) == (7, "warning", True)
     assert [leg["text"][:25] for leg in session["allLegs"]] == [
         "prompt 1 · leg 1 · 1 step",

@@ -129,7 +129,9 @@ def test_a_save_has_a_change_judged_again_and_both_the_person_and_a_waiting_hook
         assert session.reasons(outcome) == ["unsaved"]
         plugin.write(path, typed)
         (notice,) = until(
-            lambda: [one for one in plugin.heard["notice"] if one["kind"] == "judged" and path in one["message"]]
+            lambda: [
+                notice for notice in plugin.heard["notice"] if notice["kind"] == "judged" and path in notice["message"]
+            ]
         )
         return notice["message"], questions.wait_for(ws.house, outcome.question, 0)
 
@@ -160,7 +162,7 @@ def test_a_save_has_a_change_judged_again_and_both_the_person_and_a_waiting_hook
 
     plugin.write("tax.txt", "mine\n" + old)
 
-    view = plugin.latest("view", lambda view: first["id"] not in [one["id"] for one in view["questions"]])
+    view = plugin.latest("view", lambda view: first["id"] not in [question["id"] for question in view["questions"]])
     (question,) = view["questions"]
     assert (first["reason"], question["reason"], hook.poll()) == ("unsaved", "target_not_named", None)
     plugin.act(question["actions"], "approve")

@@ -18,10 +18,11 @@ class Refused(AssertionError):
 
 
 class Client:
-    """`heard` is called from another thread with the parameters of each `publishDiagnostics`.
+    """Starts a server, initializes it, and speaks JSON-RPC to it.
 
-    `notified` queues the methods of the other messages. Or `receive(method, params)` takes them all, and returns a
-    request's reply. With `options` it is a plugin, and `more` is for `initialize`.
+    `heard` is called from another thread with the parameters of each `publishDiagnostics`, and `notified` queues the
+    methods of the other messages. Or `receive(method, params)` takes them all, and returns a request's reply.
+    `options` are a plugin's `initializationOptions`, and `more` joins the parameters of `initialize`.
     """
 
     def __init__(
@@ -45,7 +46,7 @@ class Client:
         self.tell("initialized", {})
 
     def send(self, method, params=None):
-        """A request, whose reply is a future."""
+        """Send a request, and return a future of its reply."""
         id = next(self._ids)
         self._replies[id] = reply = Future()
         self._write(id=id, method=method, **({} if params is None else {"params": params}))

@@ -17,7 +17,7 @@ NOTIFICATIONS = ("status", "view", "notice", "landed", "showDiff", "documentChan
 NOTIFICATIONS += ("review", "hunks", "hunksMoved", "showReview")
 PROGRESS = {"begin": lsp.WorkDoneProgressBegin, "report": lsp.WorkDoneProgressReport, "end": lsp.WorkDoneProgressEnd}
 SETTLING = "settling"
-typed = get_converter().structure
+structure = get_converter().structure
 
 
 def names(actions):
@@ -25,20 +25,25 @@ def names(actions):
 
 
 class Editor:
-    """Methods take a path below the first folder, or a URI. `options` are a plugin's."""
+    """A scripted editor, with or without a plugin. It keeps all that the server tells it.
 
-    def __init__(self, *folders, start=subprocess.Popen, command=(f"{HOUSE}-lsp",), **how):
+    Its methods take a path below the first folder, or a URI. Unknown keywords join a plugin's `initializationOptions`.
+    """
+
+    def __init__(self, *folders, start=subprocess.Popen, command=(f"{HOUSE}-lsp",), **options):
         self.folders = folders
         self.heard = {name: [] for name in NOTIFICATIONS}
         self.published, self.progress, self.shown_documents, self._messages = {}, {}, [], []
         self.prompts, self.typed, self.lens_refreshes = [], None, 0
         self.on_save = lambda: False
         # Not started in a folder, so that the server can find it only by what it is told.
-        self.client = Client(folders[0].parent, start, command=command, receive=self._receive, **self._greeting(**how))
+        self.client = Client(
+            folders[0].parent, start, command=command, receive=self._receive, **self._initialize_params(**options)
+        )
         self.process = self.client.server
-        self.capabilities = typed(self.client.initialized, lsp.InitializeResult).capabilities
+        self.capabilities = structure(self.client.initialized, lsp.InitializeResult).capabilities
 
-    def _greeting(self, plugin=False, name="test editor", encoding="utf-16", bare=False, **options):
+    def _initialize_params(self, plugin=False, name="test editor", encoding="utf-16", bare=False, **options):
         return {
             "capabilities": {} if bare else CAPABLE | {"general": {"positionEncodings": [encoding]}},
             "clientInfo": {"name": name},
@@ -49,16 +54,16 @@ class Editor:
     def _receive(self, method, params):
         match method:
             case lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS:
-                self.published[params["uri"]] = typed(params, lsp.PublishDiagnosticsParams).diagnostics
+                self.published[params["uri"]] = structure(params, lsp.PublishDiagnosticsParams).diagnostics
             case lsp.WINDOW_SHOW_MESSAGE if SETTLING not in params["message"]:
-                self._messages.append(typed(params, lsp.ShowMessageParams))
+                self._messages.append(structure(params, lsp.ShowMessageParams))
             case lsp.WINDOW_SHOW_DOCUMENT:
-                self.shown_documents.append(typed(params, lsp.ShowDocumentParams))
+                self.shown_documents.append(structure(params, lsp.ShowDocumentParams))
                 return {"success": True}
             case lsp.WINDOW_WORK_DONE_PROGRESS_CREATE:
                 self.progress[params["token"]] = []
             case lsp.PROGRESS:
-                self.progress[params["token"]].append(typed(params["value"], PROGRESS[params["value"]["kind"]]))
+                self.progress[params["token"]].append(structure(params["value"], PROGRESS[params["value"]["kind"]]))
             case lsp.WORKSPACE_CODE_LENS_REFRESH:
                 self.lens_refreshes += 1
             case "house/input" | "house/save":
@@ -76,7 +81,10 @@ class Editor:
         self.process.wait()
 
     def until(self, condition):
-        """The server sends all that follows from a change in one go, so a hover is answered after all of it."""
+        """Wait for a condition, and then for the rest of what the server was sending when it came true.
+
+        The server sends all that follows from a change in one go, so a hover is answered after all of it.
+        """
         found = until(condition)
         self.hover("file:///nowhere", 0)
         return found
@@ -85,7 +93,9 @@ class Editor:
         return path if path.startswith(("file:", "house:")) else (self.folders[0] / path).as_uri()
 
     def shown(self, path, code=None):
-        return [one for one in self.published.get(self.uri(path), ()) if code in (None, one.code)]
+        """The diagnostics that a document has now, or those with one code."""
+        published = self.published.get(self.uri(path), ())
+        return [diagnostic for diagnostic in published if code in (None, diagnostic.code)]
 
     def diagnostics(self, path, code):
         return self.until(lambda: self.shown(path, code))
@@ -94,7 +104,7 @@ class Editor:
         self.until(lambda: not self.shown(path, code))
 
     def messages(self, type=None):
-        return [one.message for one in self._messages if type in (None, one.type)]
+        return [shown.message for shown in self._messages if type in (None, shown.type)]
 
     def errors(self):
         return self.messages(lsp.MessageType.Error)
@@ -110,12 +120,12 @@ class Editor:
         return self.request("house/document", uri=uri)["text"]
 
     def type(self, path, text):
-        """As a plugin reports typing."""
+        """Type in a buffer, and report it as a plugin does."""
         self.change(path, text)
         self.notify("house/unsaved", uris=[self.uri(path)])
 
     def write(self, path, text):
-        """As a plugin reports a save."""
+        """Save a buffer with this text, and report it as a plugin does."""
         (self.folders[0] / path).write_text(text)
         self.change(path, text)
         self.save(path)
@@ -148,16 +158,16 @@ class Editor:
         """The code actions on some lines, as commands by title."""
         lines = {"start": _position(first), "end": _position(first if last is None else last)}
         found = self.request("textDocument/codeAction", **self._about(path), range=lines, context={"diagnostics": []})
-        self.offered = [typed(one, lsp.CodeAction if "kind" in one else lsp.Command) for one in found]
-        return {one.title: one.command if isinstance(one, lsp.CodeAction) else one for one in self.offered}
+        self.offered = [structure(offer, lsp.CodeAction if "kind" in offer else lsp.Command) for offer in found]
+        return {offer.title: _command_of(offer) for offer in self.offered}
 
     def lenses(self, path):
-        lenses = typed(self.request("textDocument/codeLens", **self._about(path)), list[lsp.CodeLens])
+        lenses = structure(self.request("textDocument/codeLens", **self._about(path)), list[lsp.CodeLens])
         return [(lens.range.start.line, lens.command.title) for lens in lenses]
 
     def hover(self, path, line):
         hover = self.request("textDocument/hover", **self._about(path), position=_position(line))
-        return hover and typed(hover, lsp.Hover).contents.value
+        return hover and structure(hover, lsp.Hover).contents.value
 
     def pick(self, path, title, line=0):
         """Run a code action exactly as it is given."""
@@ -173,7 +183,7 @@ class Editor:
         return self.begin(command, **argument).result(PATIENCE)
 
     def begin(self, command, **argument):
-        """A command whose result is a future."""
+        """Start a command, and return a future of its result."""
         return self.client.send("workspace/executeCommand", {"command": command, "arguments": [argument]})
 
     def execute_raw(self, command, arguments):
@@ -182,6 +192,10 @@ class Editor:
 
     def _about(self, path, **more):
         return {"textDocument": {"uri": self.uri(path), **more}}
+
+
+def _command_of(offer):
+    return offer.command if isinstance(offer, lsp.CodeAction) else offer
 
 
 def _position(line):

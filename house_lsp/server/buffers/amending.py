@@ -11,7 +11,10 @@ _BOM = "\ufeff"
 
 
 def as_edited(original: str, text: str) -> bytes:
-    """Lines that the person left alone keep their bytes, and the others take the file's line end."""
+    """The bytes to write for `text`, which the person made of `original`.
+
+    Lines that they left alone keep their bytes, and the others take the file's usual line end.
+    """
     lines = split_lines(original.removeprefix(_BOM))
     end = "\r\n" if 2 * original.count("\r\n") > original.count("\n") else "\n"
     typed = bare_lines(text)
@@ -24,11 +27,13 @@ def as_edited(original: str, text: str) -> bytes:
     edited = "".join(line if line.endswith(("\n", "\r")) else line + end for line in lines)
     if original and not original.endswith(("\n", "\r")):
         edited = edited.removesuffix("\n").removesuffix("\r")
-    return encode((_BOM if original.startswith(_BOM) else "") + edited)
+    if original.startswith(_BOM):
+        edited = _BOM + edited
+    return encode(edited)
 
 
 def _with_lost_bytes(old: str, new: str) -> str:
-    """An editor shows bytes that aren't UTF-8 as U+FFFD. Where the person left those standing, the bytes come back."""
+    """Put back the bytes that aren't UTF-8, wherever the person left standing the U+FFFD that an editor shows."""
     if "\ufffd" not in new:
         return new
     pieces, characters = re.findall("(?s)[\udc80-\udcff]+|.", old), list(new)

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.reports import queries
@@ -19,7 +18,7 @@ from house_lsp.server.editor.plugin_feed import PluginFeed
 from house_lsp.server.editor.progress import ProgressBars
 from house_lsp.server.houses import grants
 from house_lsp.server.houses.served_house import ServedHouse
-from house_lsp.server.houses.thread import HouseThread
+from house_lsp.server.houses.thread import HouseThread, JobResult
 from house_lsp.server.protocol.actions import Action
 from house_lsp.server.protocol.messages import FilesWrittenMessage, NextHunkReply
 from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot
@@ -27,8 +26,6 @@ from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.protocol.uris import Addresses, HouseDocument, file_path, identity
 from house_lsp.server.render.status import view_message
 from house_lsp.workspace.paths import find_root
-
-JobResult = TypeVar("JobResult")
 
 _USE_SECONDS = 2
 _CATCH_UP_SECONDS = 0.05

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from house_lsp.errors import describe
 from house_lsp.gate.live.editors import UnsavedError
@@ -11,13 +11,11 @@ from house_lsp.server.editor import text_input
 from house_lsp.server.editor.client import EditorClient
 from house_lsp.server.editor.workspace import EditorWorkspace
 from house_lsp.server.houses.served_house import ServedHouse
-from house_lsp.server.houses.thread import HouseThread
+from house_lsp.server.houses.thread import HouseThread, JobResult
 from house_lsp.server.protocol.messages import InputRequest, NoticeMessage, SaveRequest
 from house_lsp.server.protocol.results import CANCELLED, CommandReply
 from house_lsp.server.protocol.uris import Addresses
 from house_lsp.workspace.paths import state_folder
-
-JobResult = TypeVar("JobResult")
 
 
 class SaveDeclinedError(Exception):

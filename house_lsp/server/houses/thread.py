@@ -8,8 +8,9 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
+from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from house_lsp.errors import HouseError, describe
 from house_lsp.server.buffers.unsaved import OpenBuffers
@@ -18,43 +19,53 @@ from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot
 from house_lsp.server.protocol.traits import ClientTraits
 
 JobResult = TypeVar("JobResult")
-_Job = tuple[Callable[[ServedHouse], Any], Future[Any]]
 
-# An agent at work records facts in quick succession. Between such spells, each look costs an idle machine.
+# An agent at work records facts in quick succession. Between such spells, each poll costs an idle machine.
 _BUSY_POLL_SECONDS, _IDLE_POLL_SECONDS, _SPELL_SECONDS = 0.015, 0.06, 1
 _RETRY_SECONDS = 2
 _CLOSE_SECONDS = 5
 
 
+class _QueuedJob(NamedTuple):
+    work: Callable[[ServedHouse], Any]
+    result: Future[Any]
+
+
 class HouseListener(Protocol):
+    """Whoever shows a house to the person. It is called on the event loop."""
+
     def redraw(self, news: HouseNews) -> None: ...
     def error(self, message: str) -> None: ...
     def warning(self, message: str) -> None: ...
 
 
 class HouseThread:
-    """Made and used on the event loop, where `listener` is called too. A house that fails is tried again."""
+    """Runs a house's jobs one at a time, and keeps its `snapshot` fresh in between.
 
-    def __init__(self, traits: ClientTraits, listener: HouseListener, now: OpenBuffers) -> None:
+    It is made and used on the event loop. A house that fails is reported once, and opened again every few seconds.
+    """
+
+    def __init__(self, traits: ClientTraits, listener: HouseListener, open_buffers: OpenBuffers) -> None:
         self.traits = traits
         self.snapshot = HouseSnapshot()
-        self._listener, self._open = listener, now
+        self._listener = listener
+        self._open = open_buffers
         self._loop = asyncio.get_running_loop()
-        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._jobs: SimpleQueue[_QueuedJob | None] = SimpleQueue()  # None only wakes the thread
         self._closing = self._warned = False
         self._problem = ""
-        self._drawn = 0.0
+        self._drawn_at = 0.0
         self._thread = threading.Thread(target=self._run, name="house", daemon=True)
         self._thread.start()
 
-    def set_open(self, now: OpenBuffers) -> None:
-        self._open = now
+    def set_open(self, open_buffers: OpenBuffers) -> None:
+        self._open = open_buffers
         self._jobs.put(None)
 
     def submit(self, job: Callable[[ServedHouse], JobResult]) -> Future[JobResult]:
-        """The job sees the editor as it is now. What it changes is drawn before its result arrives."""
+        """Queue a job. It sees the editor as it is now, and what it changes is drawn before its result arrives."""
         future: Future[JobResult] = Future()
-        self._jobs.put((job, future))
+        self._jobs.put(_QueuedJob(job, future))
         return future
 
     async def call(self, job: Callable[[ServedHouse], JobResult]) -> JobResult:
@@ -65,64 +76,68 @@ class HouseThread:
         self._jobs.put(None)
 
     def join(self) -> None:
-        """Let a landing that is under way finish."""
+        """Wait for the thread to end, so that a write which is under way can finish."""
         self._thread.join(_CLOSE_SECONDS)
 
     def _run(self) -> None:
         while not self._closing:
             try:
                 with ExitStack() as stack:
-                    self._work(ServedHouse(stack, self.traits, lambda error: self._post(self._unwatched, error)))
+                    on_unwatched = partial(self._call_on_loop, self._warn_unwatched)
+                    self._serve(ServedHouse(stack, self.traits, on_unwatched))
             except Exception as error:
                 logging.debug("the house at %s failed", self.traits.addresses.root, exc_info=True)
-                self._refuse(f"{self.traits.addresses.root}: {describe(error)}")
+                self._refuse_jobs(f"{self.traits.addresses.root}: {describe(error)}")
         while not self._jobs.empty():
-            if job := self._next(0):
-                job[1].set_exception(HouseError("its folder was closed. Open it and try again."))
+            if job := self._next_job(0):
+                job.result.set_exception(HouseError("its folder was closed. Open it and try again."))
 
-    def _work(self, served: ServedHouse) -> None:
+    def _serve(self, served: ServedHouse) -> None:
         self._catch_up(served)
         self._problem = ""
         while not self._closing:
-            busy = time.monotonic() - self._drawn < _SPELL_SECONDS
-            work, future = self._next(_BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS) or (None, None)
-            if not work or not future:
+            is_busy = time.monotonic() - self._drawn_at < _SPELL_SECONDS
+            if job := self._next_job(_BUSY_POLL_SECONDS if is_busy else _IDLE_POLL_SECONDS):
+                self._run_job(job, served)
+            else:
                 self._catch_up(served)
-                continue
-            try:
-                self._catch_up(served)
-                result = work(served)
-            except Exception as error:
-                future.set_exception(error)
-                continue
-            try:
-                self._catch_up(served)
-            finally:
-                future.set_result(result)
 
-    def _refuse(self, problem: str) -> None:
+    def _run_job(self, job: _QueuedJob, served: ServedHouse) -> None:
+        try:
+            self._catch_up(served)
+            result = job.work(served)
+        except Exception as error:
+            job.result.set_exception(error)
+            return
+        try:
+            self._catch_up(served)
+        finally:
+            job.result.set_result(result)
+
+    def _refuse_jobs(self, problem: str) -> None:
+        """Report a problem if it is new, and fail every job with it until it is time to try again."""
         if problem != self._problem:
             self._problem = problem
-            self._post(self._draw, HouseSnapshot(), HouseNews())
-            self._post(self._listener.error, problem)
+            self._call_on_loop(self._draw, HouseSnapshot(), HouseNews())
+            self._call_on_loop(self._listener.error, problem)
         deadline = time.monotonic() + _RETRY_SECONDS
         while not self._closing and (left := deadline - time.monotonic()) > 0:
-            if job := self._next(left):
-                job[1].set_exception(HouseError(problem))
+            if job := self._next_job(left):
+                job.result.set_exception(HouseError(problem))
 
-    def _next(self, seconds: float) -> _Job | None:
+    def _next_job(self, seconds: float) -> _QueuedJob | None:
         try:
             job = self._jobs.get(timeout=seconds)
         except Empty:
             return None
-        return job if job and job[1].set_running_or_notify_cancel() else None
+        return job if job and job.result.set_running_or_notify_cancel() else None
 
     def _catch_up(self, served: ServedHouse) -> None:
         if (news := served.catch_up(self._open)) is not None:
-            self._drawn = time.monotonic()
-            self._post(self._draw, served.snapshot, news)
+            self._drawn_at = time.monotonic()
+            self._call_on_loop(self._draw, served.snapshot, news)
 
-    def _post(self, callback: Callable[..., None], *arguments: object) -> None:
+    def _call_on_loop(self, callback: Callable[..., None], *arguments: object) -> None:
         with suppress(RuntimeError):  # the loop has closed
             self._loop.call_soon_threadsafe(callback, *arguments)
 
@@ -131,7 +146,7 @@ class HouseThread:
             self.snapshot = snapshot
             self._listener.redraw(news)
 
-    def _unwatched(self, error: OSError) -> None:
+    def _warn_unwatched(self, error: OSError) -> None:
         if not self._warned:
             self._warned = True
             cause = "out of watches" if error.errno in (errno.ENOSPC, errno.EMFILE, None) else error.strerror

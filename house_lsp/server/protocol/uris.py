@@ -17,13 +17,14 @@ def file_uri(absolute: str) -> str:
 
 
 def file_path(uri: str) -> str | None:
+    """The absolute path of a `file:` URI, or None for any other."""
     _, host, escaped, *_ = urlsplit(uri)
     path = slashed.of_uri(identity(host), identity(escaped))
     return path if uri.startswith("file:") and "\0" not in path else None
 
 
 def identity(uri: str) -> str:
-    """Editors differ in which characters they escape, and in the case of a drive's letter."""
+    """A URI in the form to compare it in. Editors differ in what they escape, and in the case of a drive letter."""
     return _DRIVE.sub(lambda found: found[0].lower(), unquote(uri, errors="surrogateescape"))
 
 
@@ -37,20 +38,29 @@ class HouseDocument(NamedTuple):
 
     @classmethod
     def at(cls, uri: str) -> "HouseDocument":
-        return cls(*[*identity(uri).removeprefix("house://").split("/", 3), "", "", ""][:4])
+        """Split a URI. A part that it lacks is empty."""
+        house, _, rest = identity(uri).removeprefix("house://").partition("/")
+        kind, _, rest = rest.partition("/")
+        id, _, name = rest.partition("/")
+        return cls(house, kind, id, name)
 
 
 class Addresses(NamedTuple):
-    """`folders` pairs each workspace folder's real path with the one given, which may lead through a link."""
+    """Turns one house's paths into URIs, and back.
+
+    `folders` pairs each workspace folder's real path with the one that the editor gave, which may lead through a link.
+    """
 
     root: str
     folders: tuple[tuple[str, str], ...] = ()
 
     @property
     def house(self) -> str:
+        """The house's name in `house:` URIs."""
         return os.path.basename(state_folder(self.root))
 
     def file(self, path: str = "") -> str:
+        """The `file:` URI of a path, or with none, of the house's root."""
         absolute = slashed.join(self.root, path).rstrip("/") or "/"
         for real, given in self.folders:
             if (below := slashed.below(real, absolute)) is not None:
@@ -68,8 +78,11 @@ class Addresses(NamedTuple):
         return path if plain else file_uri(os.path.join(self.root, path))
 
     def from_argument(self, given: str) -> str:
+        """The path that a command's argument stands for."""
         absolute = file_path(given)
         return given if absolute is None else slashed.below(self.root, absolute) or absolute
 
     def document(self, kind: str, id: str, name: str = "") -> str:
-        return f"house://{self.house}/{kind}/{id}" + (f"/{quote(one_line(name))}" if name else "")
+        """The URI of a `house:` document."""
+        uri = f"house://{self.house}/{kind}/{id}"
+        return f"{uri}/{quote(one_line(name))}" if name else uri
