@@ -56,7 +56,7 @@ def test_a_continuation_is_shown_as_it_happens_and_can_be_stopped(ws, editor, pl
     with StandIn([*making(14), held_until(released, call("list", path="."))]) as model:
         plugin.execute("house.run", request="-make files", model="stand-in", baseUrl=model.url)
 
-        status = plugin.latest("status", lambda status: status["text"] == "house: leg 2 · 14/60")
+        status = plugin.latest("status", lambda status: status["text"] == "house: leg 2 · 14/60 · 14 to review")
         (session,) = status["sessions"]
         assert (session["state"], session["legs"], session["continued"]) == ("running", 2, True)
         assert status["tooltip"][-1].startswith("A step is one call to the model, and a leg is")
