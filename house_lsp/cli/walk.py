@@ -217,8 +217,14 @@ class _Walk:
     def _read(self, keys: Sequence[Key]) -> str:
         """Offer these keys and those that move, and return what is typed. Help, back and quit are handled here."""
         offered = [*keys, *_MOVING_KEYS]
+        position = Text(self._position(), "cyan")
+        choices = position + prompt.in_one_line(offered)
+        if len(choices) > self._console.width:
+            choices = (
+                position + prompt.in_one_line(keys) + "\n" + " " * len(position) + prompt.in_one_line(_MOVING_KEYS)
+            )
         while True:
-            self._console.print(Text(self._position(), "cyan") + prompt.in_one_line(offered))
+            self._console.print(choices)
             typed = self._keyboard.read()
             if typed == "q":
                 raise _QuitError
