@@ -76,7 +76,10 @@ class Database:
             return LedgerError(f"can't use {self.path} ({error}). Check its disk's space and permissions.")
         if _is_one_of(error, "SQLITE_BUSY"):
             return LedgerError(f"another process has held {self.path} for a minute. End it and try again.")
-        return damaged(self.path, str(error))
+        return self._damaged(str(error))
+
+    def _damaged(self, how: str) -> LedgerError:
+        return damaged(self.path, how)
 
 
 def damaged(path: str, how: str) -> LedgerError:

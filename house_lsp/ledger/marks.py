@@ -4,12 +4,23 @@ Unlike a fact, a mark may be rewritten or lost. One that can't be read counts as
 """
 
 import json
-from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar, get_origin
 
 from house_lsp.ledger.database import Database, key, unkey
 
 Record = TypeVar("Record")
+
+# What JSON may have given for a value that is declared so. Other declarations aren't checked.
+_ACCEPTED: dict[object, type | tuple[type, ...]] = {
+    str: str,
+    bool: bool,
+    int: int,
+    float: (int, float),
+    list: list,
+    dict: dict,
+    Sequence: (list, tuple),
+}
 
 
 class MarkKind(Generic[Record]):
@@ -40,9 +51,30 @@ class Marks:
         records = {unkey(name): _decoded(kind, stored) for name, stored in rows}
         return {name: record for name, record in records.items() if record is not None}
 
+    def unreadable(self, kind: MarkKind[Record]) -> list[str]:
+        """The names under which something is stored that counts as absent."""
+        rows = self._db.rows("SELECT key, data FROM marks WHERE kind = ?", kind.name)
+        return [unkey(name) for name, stored in rows if _decoded(kind, stored) is None]
+
 
 def _decoded(kind: MarkKind[Record], stored: str) -> Record | None:
     try:
-        return kind.decode(json.loads(stored))
+        data = json.loads(stored)
+        record = kind.decode(data)
     except (ValueError, TypeError, LookupError, AttributeError):
         return None
+    # A kind's `decode` may be a plain type, which would make something of anything.
+    return record if _is_as_declared(data, kind.decode) and _has_declared_fields(record) else None
+
+
+def _has_declared_fields(record: object) -> bool:
+    """Whether a record's own fields have their types, or those of each record in a list or a table of them."""
+    if isinstance(record, tuple) and hasattr(record, "_fields"):
+        return all(map(_is_as_declared, record, type(record).__annotations__.values()))
+    if isinstance(record, dict):
+        return all(map(_has_declared_fields, record.values()))
+    return not isinstance(record, list | tuple) or all(map(_has_declared_fields, record))
+
+
+def _is_as_declared(value: object, declared: object) -> bool:
+    return isinstance(value, _ACCEPTED.get(get_origin(declared) or declared, object))

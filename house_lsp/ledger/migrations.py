@@ -31,6 +31,9 @@ _TO_FORMAT_3 = [
     """REPLACE INTO marks SELECT 'untold', key, json_array(
         json(coalesce(json_extract(data, '$.untold'), '[]')), coalesce(json_extract(data, '$."half-done"'), ''))
         FROM marks WHERE kind = 'hook-notes' AND json_valid(data)""",
+    # Format 1 kept the digest of a compacted conversation's summary among those notes.
+    """INSERT OR IGNORE INTO marks SELECT 'summary', key, json_quote(json_extract(data, '$.summary'))
+        FROM marks WHERE kind = 'hook-notes' AND json_valid(data) AND json_type(data, '$.summary') = 'text'""",
     """DELETE FROM marks WHERE (kind = 'journal' AND length(key) = 0) OR kind IN (
         'conversation', 'latest-conversation', 'scheduled', 'approval-used', 'mode', 'hook-notes', 'policy',
         'saved')""",

@@ -8,6 +8,9 @@ from contextlib import closing
 import pytest
 
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions.conversations import short_digest
+from house_lsp.gate.upkeep.gc import MARK_KINDS
+from house_lsp.legs.counted import is_new_summary
 from tests.ledger import releases
 from tests.support.workspace import call
 
@@ -45,6 +48,13 @@ def stored_format(ws):
         return db.execute("PRAGMA user_version").fetchone()[0]
 
 
+def marks_that_are_lost(ws):
+    """Those of a kind that this release doesn't know, or that it can't read."""
+    with House(str(ws.root)) as house:
+        stored = {kind for (kind,) in house.ledger.db.rows("SELECT kind FROM marks")}
+        return sorted(stored - {kind.name for kind in MARK_KINDS if not house.marks.unreadable(kind)})
+
+
 def edit_cart(ws, agent, name):
     after = ws.read("cart.py").replace(f"{name} = 1", f"{name} = 2")
     assert agent.carry_out(agent.edit("cart.py", f"{name} = 1", f"{name} = 2"), "cart.py", after).decision == "allow"
@@ -80,6 +90,7 @@ def test_a_conversation_goes_on_with_its_review_its_questions_and_its_open_comma
     assert stored_format(ws) == format
 
     assert ws.json("log") == log
+    assert marks_that_are_lost(ws) == []
     assert [question["id"] for question in ws.json("pending")] == [held["id"], observed["id"]]
     assert ws.json("mode") == {"mode": "auto" if version == "0.1" else "ask"}
     # Version 0.1 had no review, so what it applied counts as reviewed.
@@ -145,6 +156,14 @@ def test_an_edit_that_was_under_way_is_recorded_when_it_returns(ws, release, ver
 
     releases.unattended_claude(ws, "one").after(edit)
     assert waiting_lines(ws) == {"tax.py": [["new = 1\n"]]}
+    assert marks_that_are_lost(ws) == []
+
+
+def test_a_summary_that_the_first_release_has_seen_is_not_taken_for_a_new_one(ws, release):
+    release("0.1").claude("one").prompt("Tidy up")
+    with closing(sqlite3.connect(ws.house.ledger.db.path, isolation_level=None)) as db:
+        ((session,),) = db.execute("SELECT id FROM sessions")
+        notes = json.dumps({"summary": short_digest("So far")})  # as its hooks write it for Gemini CLI
+        db.execute("REPLACE INTO marks VALUES ('hook-notes', ?, ?)", (session.encode(), notes))
     with House(str(ws.root)) as house:
-        kinds = {kind for (kind,) in house.ledger.db.rows("SELECT kind FROM marks")}
-    assert kinds & {"call", "in-flight", "conversation", "latest-conversation", "policy"} == set()
+        assert not is_new_summary(house, session, "So far")

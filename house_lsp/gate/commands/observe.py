@@ -14,6 +14,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Literal
 
+from house_lsp.errors import HouseError
 from house_lsp.gate import after_reply
 from house_lsp.gate.house import House
 from house_lsp.gate.live import sightings
@@ -30,7 +31,9 @@ from house_lsp.ledger.mark_kinds import (
 )
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.states import Mode
+from house_lsp.rules.text import clip, listed
 from house_lsp.workspace.index.look import Index, Look
+from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decoding
 from house_lsp.workspace.watch import resident_process
 
 # An unreported command may have run, in whole or in part. A declined one never did.
@@ -41,8 +44,7 @@ _WEIGHING_SECONDS = 600
 def begin(house: House, session: str, call: str, command: str, mode: Mode, process: int = 0) -> None:
     """A command is about to run. What has changed until now is not its doing."""
     close_abandoned(house, but=session)
-    with _locked_index(house) as index:
-        _catch_up(house, index, _answerable_command(house, session), between_commands=True)
+    _look(house, session, between_commands=True)
     with _locked_index(house), transaction(house) as tx:
         running = RunningCommand(session, command, mode, house.ledger.last_seq(), time.time(), process)
         tx.set_mark(RUNNING_COMMANDS, f"{session} {call}", running)
@@ -70,8 +72,7 @@ def judge_so_far(house: House, session: str) -> list[str]:
     """Judge what the session's running commands have changed so far, so that an edit is judged after it."""
     if not _commands_of(house, session):
         return []
-    with _locked_index(house) as index:
-        _catch_up(house, index, _answerable_command(house, session))
+    _look(house, session)
     with _locked_index(house), transaction(house) as tx:
         return [line for name in _commands_of(house, session) for line in _judge(tx, name, "reported")]
 
@@ -80,8 +81,7 @@ def refresh(house: House) -> None:
     """Catch up with the whole workspace. A sweep, now or after the reply, makes up for what a watcher missed."""
     is_swept = False
     if after_reply.can_wait() and resident_process.is_running(house.state):  # its word is enough for the first edits
-        with _locked_index(house) as index:
-            is_swept = not _catch_up(house, index, _answerable_command(house)).hinted
+        is_swept = not _look(house).hinted
     if not is_swept:
         after_reply.add(partial(_sweep, house.root, house.state))
     close_abandoned(house)
@@ -107,8 +107,22 @@ def _commands_of(house: House, session: str) -> list[str]:
 
 def _sweep(root: str, state: str) -> None:
     if os.path.isdir(state):
-        with House(root) as house, _locked_index(house) as index:
-            _catch_up(house, index, _answerable_command(house), sweep=True)
+        with House(root) as house:
+            _look(house, sweep=True)
+
+
+def _look(house: House, session: str = "", *, sweep: bool = False, between_commands: bool = False) -> Look:
+    """Catch up under the index's lock. If the index can't be read and no command depends on it, build it afresh."""
+
+    def attempt() -> Look:
+        with _locked_index(house) as index:
+            command = _answerable_command(house, session)
+            return _catch_up(house, index, command, sweep=sweep, between_commands=between_commands)
+
+    try:
+        return attempt()
+    except UnreadableIndexError:
+        return attempt()
 
 
 def _close(house: House, names: list[str], ending: CommandEnding) -> list[str]:
@@ -146,22 +160,33 @@ def _answerable_command(
 
 @contextmanager
 def _locked_index(house: House) -> Iterator[Index]:
-    """Hold the index's lock.
+    """Hold the index's lock. An index that turns out to be unreadable is dropped.
 
     A kill can come between the ledger's commit and the index's, and then the next scan finds the same changes. So a
     scan only notes what it found, which can be done twice. What can't be done twice takes the lock again, afterwards.
     """
-    index = Index(house.disk, house.state)
-    with closing(index.folders.db), index.folders.db.transaction():
-        yield index
+    try:
+        index = Index(house.disk, house.state)
+        with closing(index.folders.db), index.folders.db.transaction():
+            yield index
+    except UnreadableIndexError as error:
+        Folders.drop(house.state)
+        if commands := [f"`{clip(running.command, 60)}`" for running in running_commands(house).values()]:
+            raise HouseError(
+                f"the house's index of the workspace couldn't be read ({error}), so what {listed(commands)} has "
+                "changed so far isn't recorded. Look at `git status`. The index is built afresh, and work can go on."
+            ) from error
+        raise
 
 
 def _catch_up(
     house: House, index: Index, command: str | None, *, sweep: bool = False, between_commands: bool = False
 ) -> Look:
     """Bring the index up to date, and attribute what has changed to the running command of this name, if any."""
-    since_seq, now_seq = index.folders.note("seq") or 0, house.ledger.last_seq()
-    scan = index.look(house.policy_or_none() or Policy(), sweep=sweep)
+    policy = house.policy_or_none() or Policy()
+    with decoding():
+        since_seq, now_seq = int(index.folders.note("seq") or 0), house.ledger.last_seq()
+        scan = index.look(policy, sweep=sweep)
     index.folders.set_note("seq", now_seq)
     editor_saves = sightings.take_saves(house)
     if command is not None:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache, cached_property
 from typing import Any, NamedTuple, assert_never
 
@@ -18,7 +18,7 @@ from house_lsp.rules.requests.fences import is_fence
 from house_lsp.rules.requests.naming import Mention, Request, Subject, banning_words, mention
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import fold
-from house_lsp.workspace.index.store import Folders
+from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decoding
 
 
 class _Words(NamedTuple):
@@ -184,10 +184,11 @@ class Instructions:
     def _find_files_ending(self, *endings: str) -> list[str]:
         """The files whose folded path has one of the endings, from the index if it is no older than the request."""
         if self._last_request and Folders.exist(self._house.state):
-            folders = Folders(self._house.state)
-            with closing(folders.db):
-                if (folders.note("at") or "") >= self._last_request.at:
-                    return [path for ending in endings for path in folders.files_ending(ending)]
+            with suppress(UnreadableIndexError), decoding():  # the next look at the workspace replaces it
+                folders = Folders(self._house.state)
+                with closing(folders.db):
+                    if (folders.note("at") or "") >= self._last_request.at:
+                        return [path for ending in endings for path in folders.files_ending(ending)]
         from house_lsp.workspace.ignore import walk  # the index usually answers, and a cold hook is spared this
 
         return list(walk(self._house.root, wanted=lambda path: fold(path).endswith(endings)))

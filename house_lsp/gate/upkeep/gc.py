@@ -13,17 +13,19 @@ from house_lsp.gate.live import in_flight
 from house_lsp.gate.review import hunks, keep
 from house_lsp.gate.review.replay import finder_for, replays
 from house_lsp.gate.transaction import transaction
-from house_lsp.ledger import facts
+from house_lsp.ledger import facts, mark_kinds
 from house_lsp.ledger.contents import MissingContentError
 from house_lsp.ledger.database import damaged
 from house_lsp.ledger.history import WAITING
+from house_lsp.ledger.marks import MarkKind
 from house_lsp.ledger.schema import FORMAT
 from house_lsp.ledger.store import timestamp
 from house_lsp.rules.text import counted
-from house_lsp.workspace.index.store import Folders
+from house_lsp.workspace.index.store import Folders, UnreadableIndexError
 from house_lsp.workspace.sandbox.overlay import remove_tree
 
 KEEP_DAYS = 30
+MARK_KINDS = [kind for kind in vars(mark_kinds).values() if isinstance(kind, MarkKind)]
 _DAY = 86_400
 # Contents are stored before the fact that names them, so a young one may be about to be named.
 _GRACE_SECONDS = 3600
@@ -39,17 +41,13 @@ def collect_garbage(house: House, days: int = KEEP_DAYS) -> CollectedGarbage:
     """Drop every content that no open question, no trial of the last days and no indexed file needs."""
     old = time.time() - _GRACE_SECONDS
     needed = _needed_by_trials(house, days) | _needed_by_review(house, days)
+    drop_index_if_unreadable(house)
+    needed |= _needed_by_commands(house)
     if Folders.exist(house.state):
         folders = Folders(house.state)
         # Under the index's lock, no command's earlier bytes are on their way from the index to a trial.
         with closing(folders.db), folders.db.transaction():
-            needed |= {*folders.all_kept(), *_needed_by_trials(house, days)}
-            needed |= {
-                side.digest
-                for change in in_flight.unjudged_changes(house)
-                for side in (change.before, change.after)
-                if side
-            }
+            needed |= {*folders.all_kept(), *_needed_by_trials(house, days), *_needed_by_commands(house)}
     contents, sizes = house.contents, []
     pieces = {digest: contents.pieces(digest) for digest in contents.digests()}
     # Lists go first, and one that stays needs its pieces.
@@ -102,6 +100,34 @@ def check_contents(house: House) -> int:
             f"refuse. Restore {house.contents.folder} from a backup if you have one."
         )
     return len(needed)
+
+
+def drop_unreadable_marks(house: House) -> int:
+    """Delete the marks that count as absent anyway, and return how many there were."""
+    with transaction(house) as tx:
+        unreadable = [(kind, name) for kind in MARK_KINDS for name in house.marks.unreadable(kind)]
+        for kind, name in unreadable:
+            tx.clear_mark(kind, name)
+    return len(unreadable)
+
+
+def drop_index_if_unreadable(house: House) -> bool:
+    """Returns whether it was dropped."""
+    if not Folders.exist(house.state):
+        return False
+    try:
+        folders = Folders(house.state)
+        with closing(folders.db):
+            folders.check()
+    except UnreadableIndexError:
+        Folders.drop(house.state)
+        return True
+    return False
+
+
+def _needed_by_commands(house: House) -> set[str]:
+    changes = in_flight.unjudged_changes(house)
+    return {side.digest for change in changes for side in (change.before, change.after) if side}
 
 
 def _needed_by_trials(house: House, days: int) -> set[str]:

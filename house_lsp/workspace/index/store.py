@@ -4,8 +4,10 @@ import json
 import marshal
 import os
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+from house_lsp.errors import LedgerError
 from house_lsp.ledger.database import Database, key, unkey
 from house_lsp.platform import slashed
 from house_lsp.rules.text import fold
@@ -45,15 +47,50 @@ def contents_of(row: FolderRow) -> tuple[dict[str, Stamp], dict[str, str]]:
     return marshal.loads(row.stamps), marshal.loads(row.kept)
 
 
+class UnreadableIndexError(LedgerError):
+    """The index is damaged, or holds something of a shape that this release doesn't know. The mend is to drop it."""
+
+
+class _IndexDatabase(Database):
+    def _damaged(self, how: str) -> LedgerError:
+        return UnreadableIndexError(how)
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Around code that uses what the index holds: take the errors of a wrong shape for a sign of damage."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, EOFError) as error:
+        raise UnreadableIndexError(f"{type(error).__name__}: {error}") from error
+
+
 class Folders:
     """The index's database. A folder has its files' stamps, where their bytes are, and its ignore rules."""
 
     def __init__(self, state: str) -> None:
-        self.db = Database(slashed.join(state, _FILE), _SCHEMA)
+        self.db = _IndexDatabase(slashed.join(state, _FILE), _SCHEMA)
 
     @staticmethod
     def exist(state: str) -> bool:
         return os.path.exists(slashed.join(state, _FILE))
+
+    @staticmethod
+    def drop(state: str) -> None:
+        """Delete the index. The next look builds it afresh, and finds no changes."""
+        for ending in ("-wal", "-shm", ""):
+            with suppress(FileNotFoundError):
+                os.unlink(slashed.join(state, _FILE + ending))
+
+    def check(self) -> None:
+        """Read all of it. Raises UnreadableIndexError."""
+        if (found := self.db.value("PRAGMA quick_check(1)")) != "ok":
+            raise UnreadableIndexError(str(found))
+        with decoding():
+            for _, stamps in self.all_stamps():
+                unpacked(stamps)
+            for _ in self.all_kept():
+                continue
 
     def stamps(self, folder: str) -> dict[str, Stamp] | None:
         data = self.db.value("SELECT stamps FROM folders WHERE path = ?", key(folder))
@@ -103,7 +140,8 @@ class Folders:
 
     def note(self, name: str) -> Any:
         """Something that the last scan noted for the next, or None."""
-        return json.loads(self.db.value("SELECT data FROM notes WHERE name = ?", name) or "null")
+        with decoding():
+            return json.loads(self.db.value("SELECT data FROM notes WHERE name = ?", name) or "null")
 
     def set_note(self, name: str, data: object) -> None:
         self.db.rows("REPLACE INTO notes VALUES (?, ?)", name, json.dumps(data))
