@@ -14,12 +14,18 @@ class UsageError(HouseError):
 
 
 class ConfigError(UsageError):
-    """A mistake in house.toml. `line` counts from 1."""
+    """A mistake in a house.toml. `line` counts from 1. `user_file` is its path if it is the user's own, else empty."""
 
-    def __init__(self, problem: str, line: int) -> None:
-        super().__init__(f"house.toml:{line}: {problem}")
+    def __init__(self, problem: str, line: int, user_file: str = "") -> None:
+        super().__init__(f"{user_file or 'house.toml'}:{line}: {problem}")
         self.problem = problem
         self.line = line
+        self.user_file = user_file
+
+    @property
+    def place(self) -> str:
+        """Words such as "line 3", for a sentence that has spoken of house.toml."""
+        return f"line {self.line} of {self.user_file}" if self.user_file else f"line {self.line}"
 
 
 class LedgerError(HouseError):

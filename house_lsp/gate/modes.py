@@ -19,19 +19,31 @@ def mode_of(house: House, policy: Policy | None = None) -> Mode:
 
     A caller that has read the policy may pass it.
     """
+    if override := overriding_mode(house):
+        return override[0]
+    return (policy or house.policy_or_none() or Policy()).mode
+
+
+def overriding_mode(house: House) -> tuple[Mode, str] | None:
+    """The mode that goes before any house.toml's, if there is one, with what set it."""
     if chosen := os.environ.get(VARIABLE):
-        return require_mode(chosen, f"{VARIABLE} to")
+        return require_mode(chosen, f"{VARIABLE} to"), VARIABLE
     stored = _stored_mode(house)
     if not stored and (root := main_root(house.root)):
         with House(root) as main:
             stored = _stored_mode(main)
-    return stored or (policy or house.policy_or_none() or Policy()).mode
+    return (stored, "`house mode`") if stored else None
 
 
 def set_mode(house: House, mode: str | None) -> None:
     """Store a mode for the workspace. With None, house.toml decides again."""
     with transaction(house) as tx:
         tx.append(None, facts.MODE_SET, facts.ModeSet(mode=None if mode is None else require_mode(mode)))
+
+
+def forget_stored_mode(house: House) -> None:
+    if _stored_mode(house):
+        set_mode(house, None)
 
 
 def is_paused(house: House) -> bool:

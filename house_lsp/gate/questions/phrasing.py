@@ -78,5 +78,5 @@ def _mistake_in_config(house: House, asked: Sequence[JudgedFile]) -> list[str]:
         if any(file.decision.reason == "config" for file in asked):
             house.policy()
     except ConfigError as error:
-        return [f"On line {error.line}: {error.problem.rstrip('.')}"]
+        return [f"On {error.place}: {error.problem.rstrip('.')}"]
     return []

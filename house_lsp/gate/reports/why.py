@@ -28,7 +28,7 @@ def why(house: House, given: str, session: str | None) -> dict[str, Any]:
     try:
         policy, mistake = house.policy(), ""
     except ConfigError as error:
-        policy, mistake = None, f"line {error.line}: {error.problem.rstrip('.')}"
+        policy, mistake = None, f"{error.place}: {error.problem.rstrip('.')}"
     # A run may have been given a mode of its own. An outside agent follows the workspace's from call to call.
     mode = latest[0].mode if latest and latest[0].driven else modes.mode_of(house, policy)
     draft = Draft(operation, [drafts.by_path(house, operation, given, keep=False)])
