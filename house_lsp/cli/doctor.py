@@ -17,7 +17,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.upkeep import gc
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.rules.states import Health
-from house_lsp.rules.text import one_line
+from house_lsp.rules.text import counted, one_line
 from house_lsp.workspace.paths import config_folder, main_root
 from house_lsp.workspace.sandbox import overlay
 from house_lsp.workspace.watch import resident_process
@@ -65,6 +65,7 @@ def _of_house(root: str, rebuild: bool) -> Iterator[Finding]:
     with house:
         yield Finding("ledger", "ok", gc.describe_ledger(house))
         yield _tried("contents", lambda: f"the {gc.check_contents(house)} stored files that an undo may need are whole")
+        yield from _of_caches(house)
         yield _tried("config", lambda: _config(house))
         if modes.is_paused(house):
             yield Finding("pause", "note", modes.PAUSE_REMINDER)
@@ -72,6 +73,18 @@ def _of_house(root: str, rebuild: bool) -> Iterator[Finding]:
         yield _watcher(house)
         if not shutil.which("git"):
             yield Finding("git", "note", "not on PATH, so the house copies every file before a command. Install git.")
+
+
+def _of_caches(house: House) -> Iterator[Finding]:
+    """What hooks read beside the facts. It gets a line only if some of it had to go."""
+    try:
+        if count := gc.drop_unreadable_marks(house):
+            yield Finding("marks", "note", f"dropped {counted(count, 'note')} between processes that couldn't be read")
+        if gc.drop_index_if_unreadable(house):
+            lost = "What a command that runs now has changed so far isn't recorded"
+            yield Finding("index", "note", f"the workspace's index couldn't be read, and is built afresh. {lost}")
+    except (HouseError, OSError) as error:
+        yield Finding("index", "problem", describe(error))
 
 
 def _of_agents(root: str) -> Iterator[Finding]:
