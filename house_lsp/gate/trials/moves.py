@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from house_lsp import limits
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Change, Version, same_bytes
+from house_lsp.rules.paths.irreplaceable import database_of
 
 # Comparing every pair by its lines is for a handful of files. A larger move is found by digest and name.
 _MOST_PAIRS = 400
@@ -45,11 +46,16 @@ def _alike(house: House, one: Version, other: Version) -> bool:
 
 
 def tied_to(picked: list[Change]) -> Callable[[Change], bool]:
-    """What must be kept or reverted with these: the other end of a move, and a file that is in a folder's way."""
+    """What must be kept or reverted with these.
+
+    That is the other end of a move, a file that is in a folder's way, and a database together with its journal.
+    """
     names = {name for change in picked for name in (change.path, change.moved_from) if name}
+    names |= set(filter(None, map(database_of, names)))
     in_the_way = names | folders_around(list(names))
     return lambda change: (
-        change.path in in_the_way or change.moved_from in names or bool(names & folders_around([change.path]))
+        change.path in in_the_way
+        or not names.isdisjoint({change.moved_from, database_of(change.path), *folders_around([change.path])})
     )
 
 

@@ -18,6 +18,7 @@ from house_lsp.rules.config.policy import CONFIG, Policy, matches
 from house_lsp.rules.decision.birth import Birth, birth
 from house_lsp.rules.decision.table import Situation, decide
 from house_lsp.rules.paths import companions
+from house_lsp.rules.paths.irreplaceable import database_of
 from house_lsp.rules.states import Mode
 from house_lsp.rules.text import fold
 
@@ -27,7 +28,7 @@ def judge(house: House, session: str, draft: Draft, policy: Policy | None, mode:
     evidence = _Evidence(house, session, draft, policy)
     judged = []
     for item in draft.items:
-        situation = evidence.situation(item)
+        situation = evidence.situation(evidence.leader_of(item))
         flags = [
             facts.RaisedFlag(name=flag.name, words=flag.words) for flag in evidence.flags.get(item.change.path, ())
         ]
@@ -50,6 +51,10 @@ class _Evidence:
         changes = [item.change for item in draft.items if not item.target.outside]
         self.flags = flagging.flags_of(house, changes)
         self._prompts_edits = cache(lambda: flagging.prompts_edits(house, self._instructions, changes))
+
+    def leader_of(self, item: DraftFile) -> DraftFile:
+        """The file whose decision this one shares: for a database's journal the database, and otherwise itself."""
+        return self._items.get(database_of(item.change.path) or "", item)
 
     def situation(self, item: DraftFile) -> Situation:
         change, spelled = item.change, item.target.spelled

@@ -1,6 +1,7 @@
 """Which ignored files no build would make again, going by their names."""
 
 _DATABASES = "db db3 sqlite sqlite3 duckdb mdb accdb realm"
+_JOURNAL_ENDINGS = ("-wal", "-journal", ".wal")  # SQLite's two, and DuckDB's
 _NOTES = "md markdown txt org rst adoc doc docx odt xlsx ods ipynb"
 _KEYS = "pem key p12 pfx jks keystore kdbx tfstate tfvars envrc"
 _IRREPLACEABLE_ENDINGS = frozenset(f"{_DATABASES} {_NOTES} {_KEYS}".split())
@@ -20,12 +21,18 @@ FOLDER_MARKERS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "conda-meta", 
 
 def is_irreplaceable(name: str) -> bool:
     """Whether a file's name is that of a database, a note, a key, or one person's own settings."""
-    stem, dot, ending = name.lower().rpartition(".")
+    stem, dot, ending = (database_of(name) or name).lower().rpartition(".")
     if ending in _PERSONAL_WORDS or (dot and ending in _IRREPLACEABLE_ENDINGS):
         return True
     return ending in _SETTINGS_ENDINGS and not _PERSONAL_WORDS.isdisjoint(
         stem.replace("_", ".").replace("-", ".").split(".")
     )
+
+
+def database_of(path: str) -> str | None:
+    """The database whose journal this file is. A journal holds the latest writes, so the two belong together."""
+    database = next((path.removesuffix(ending) for ending in _JOURNAL_ENDINGS if path.endswith(ending)), "")
+    return database if "." in database and database.lower().rpartition(".")[2] in _DATABASES.split() else None
 
 
 def is_built(folder: str) -> bool:
