@@ -96,7 +96,7 @@ def walk(root: str, start: str = "", wanted: Callable[[str], bool] = bool) -> It
     for absolute, folders, names in os.walk(os.path.join(root, start)):
         inside = slashed.join(slashed.of(absolute)[len(root) :].strip("/"), "")
         folders[:] = sorted(
-            name for name in folders if name != ".git" and not ignore.matches(inside + name, folder=True)
+            name for name in folders if name not in (".git", ".jj") and not ignore.matches(inside + name, folder=True)
         )
         yield from (
             inside + name for name in sorted(names) if wanted(inside + name) and not ignore.matches(inside + name)

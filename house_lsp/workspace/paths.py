@@ -8,7 +8,7 @@ from typing import NamedTuple
 from house_lsp.errors import CallError, UsageError
 from house_lsp.platform import files, names, slashed
 from house_lsp.rules.config.policy import CONFIG
-from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git, main_worktree, worktrees
+from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git, has_dot_jj, main_worktree, worktrees
 
 
 class Target(NamedTuple):
@@ -23,9 +23,9 @@ class Target(NamedTuple):
 
 
 def find_root(start: str) -> str:
-    """The nearest folder upward with house.toml or .git, else the start. The main checkout's house.toml counts."""
+    """The nearest folder upward with house.toml, .git or .jj, else the start. A main checkout's house.toml counts."""
     folder = start = names.real(start)
-    while not (has_dot_git(folder) or config_folder(folder)):
+    while not (has_dot_git(folder) or has_dot_jj(folder) or config_folder(folder)):
         folder, last = os.path.dirname(folder), folder
         if folder == last:
             return start

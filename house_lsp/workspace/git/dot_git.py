@@ -39,20 +39,25 @@ def has_dot_git(folder: str) -> bool:
         return True
 
 
+def has_dot_jj(folder: str) -> bool:
+    """Whether a folder is the top of a Jujutsu workspace, which need have no `.git`."""
+    return os.path.exists(slashed.join(folder, ".jj/repo"))
+
+
 def git_folder(top: str) -> str:
     """A work tree's own git folder. A submodule or a linked worktree has a `.git` file, which points at it."""
     dot_git = slashed.join(top, ".git")
-    return slashed.join(top, _first_line(dot_git).removeprefix("gitdir: ")) if os.path.isfile(dot_git) else dot_git
+    return slashed.join(top, first_line(dot_git).removeprefix("gitdir: ")) if os.path.isfile(dot_git) else dot_git
 
 
 def shared_git_folder(top: str) -> str:
     """The folder with the objects and the refs, which linked worktrees share."""
-    return slashed.join(git_folder(top), _first_line(slashed.join(git_folder(top), "commondir")))
+    return slashed.join(git_folder(top), first_line(slashed.join(git_folder(top), "commondir")))
 
 
 def main_worktree(top: str) -> str | None:
     """The main checkout, if this is a linked worktree of a repository that has one."""
-    if not _first_line(slashed.join(git_folder(top), "commondir")):
+    if not first_line(slashed.join(git_folder(top), "commondir")):
         return None
     main, name = os.path.split(slashed.realpath(shared_git_folder(top)))
     return main if name == ".git" else None
@@ -64,7 +69,7 @@ def worktrees(top: str) -> list[str]:
     records = slashed.join(shared, "worktrees")
     found = [os.path.dirname(shared)] if os.path.basename(shared) == ".git" else []
     for name in sorted(os.listdir(records)) if os.path.isdir(records) else ():
-        if os.path.isfile(dot_git := slashed.join(records, name, _first_line(slashed.join(records, name, "gitdir")))):
+        if os.path.isfile(dot_git := slashed.join(records, name, first_line(slashed.join(records, name, "gitdir")))):
             found.append(slashed.realpath(os.path.dirname(dot_git)))
     return list(dict.fromkeys([*found, top]))
 
@@ -78,7 +83,7 @@ def worktrees_inside(root: str) -> set[str]:
 def branch_of(folder: str) -> str:
     """The branch that is checked out around a folder, or nothing."""
     top = enclosing_repository(folder)
-    head = _first_line(slashed.join(git_folder(top), "HEAD")) if top else ""
+    head = first_line(slashed.join(git_folder(top), "HEAD")) if top else ""
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
 
@@ -94,7 +99,7 @@ def head_of(folder: str) -> str:
 def fingerprint(top: str) -> list[int]:
     """Numbers that change whenever HEAD, a merge or the stash may have moved."""
     own, shared = git_folder(top), shared_git_folder(top)
-    branch = _first_line(slashed.join(own, "HEAD")).removeprefix("ref: ")
+    branch = first_line(slashed.join(own, "HEAD")).removeprefix("ref: ")
     paths = [slashed.join(own, name) for name in _MOVING]
     paths += [slashed.join(shared, name) for name in (branch, *_SHARED_MOVING)]
     numbers = []
@@ -116,7 +121,8 @@ def unfinished_merge(root: str, paths: Iterable[str]) -> str | None:
     return None
 
 
-def _first_line(path: str) -> str:
+def first_line(path: str) -> str:
+    """Nothing, if the path is no file that can be read."""
     if os.path.isfile(path):
         with suppress(OSError), open(path, encoding="utf-8", errors="surrogateescape") as file:
             return file.readline(4096).rstrip("\r\n")

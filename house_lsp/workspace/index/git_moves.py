@@ -169,7 +169,7 @@ class _GitMoves:
             return None
         stashed = None if self._git.filtered([path]) else self._checked_out(path, entry)
         if stashed is None:
-            return Version(IN_GIT + entry.split()[1], _mode(entry, change.before))
+            return Version(IN_GIT + entry.split()[1], mode_of_entry(entry, change.before))
         applied = _merge_cleanly(self._checked_out(path, base), self._exact_bytes(change.before), stashed)
         return self._version(stashed if applied is None else applied, entry, change.before)
 
@@ -186,7 +186,7 @@ class _GitMoves:
         return self._git.ask("cat-file", "--filters", f"--path={path}", entry.split()[1])
 
     def _version(self, data: bytes, entry: str, like: Version | None) -> Version:
-        return Version(self._disk.contents.put(data), _mode(entry, like))
+        return Version(self._disk.contents.put(data), mode_of_entry(entry, like))
 
     def _moves_of_head(self) -> list[_HeadMove]:
         """How HEAD went from the one position to the other, the earliest move first."""
@@ -268,7 +268,8 @@ def _has_mode(entry: str, version: Version) -> bool:
     return entry.startswith(git_mode(version)) or not files.HAS_EXECUTABLE_BIT
 
 
-def _mode(entry: str, like: Version | None) -> int:
+def mode_of_entry(entry: str, like: Version | None) -> int:
+    """The mode of a file that is checked out from an entry: that of `like`, as far as the entry allows."""
     if like and _has_mode(entry, like):
         return like.mode
     plain = new_file_mode()

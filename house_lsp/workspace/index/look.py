@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from house_lsp.ledger.store import timestamp
@@ -10,17 +11,19 @@ from house_lsp.rules.change import Change, squash
 from house_lsp.rules.config.policy import Policy
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint, has_dot_git, shared_git_folder
+from house_lsp.workspace.git.jj import Jj, JjOperation, enclosing_jj
 from house_lsp.workspace.git.repository import Repository, tracked_among
 from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
 from house_lsp.workspace.index.backups import IN_GIT, Backups, fetch_from_git, with_line_ends_restored
 from house_lsp.workspace.index.git_moves import Position, changes_beyond_git, position_of
+from house_lsp.workspace.index.jj_moves import changes_beyond_jj, moves_among
 from house_lsp.workspace.index.scan import Scan
 from house_lsp.workspace.index.store import Folders
 from house_lsp.workspace.watch import resident_process
 from house_lsp.workspace.watch.client import changed_since
 
 # It goes up when the house comes to look at other files than before, so that an earlier index is swept afresh.
-_COVERAGE = 2
+_COVERAGE = 3
 
 
 class Look(NamedTuple):
@@ -34,6 +37,8 @@ class Look(NamedTuple):
     ignored: list[str]  # the paths among the changes that git ignores
     sizes: dict[str, int]  # what the changed files that git had vouched for measured
     hinted: bool  # whether it went by the watcher's word
+    jj: Jj | None = None
+    jj_operations: Sequence[JjOperation] = ()  # those between the two scans
 
     def shares_stashes(self) -> bool:
         """Whether a repository has linked worktrees, which all see the same stashes."""
@@ -54,7 +59,10 @@ class Look(NamedTuple):
         """The commits that were made between the two scans."""
         earlier = {top: position.moves for top, position in self.before.items()}
         moved = [(top, count) for top, now in self.after.items() if (count := now.moves - earlier.get(top, 0)) > 0]
-        return [commit.id for top, count in moved for commit in Repository(top).commits_among(count)]
+        commits = [commit for top, count in moved for commit in Repository(top).commits_among(count)]
+        if self.jj:
+            commits += self.jj.commits_among(self.jj_operations)
+        return [commit.id for commit in commits]
 
 
 class Index:
@@ -87,7 +95,9 @@ class Index:
             scan.sweep()
         elif earlier and hints:
             scan.around(hints)
-        before = {top: Position(*position) for top, position in (folders.note("positions") or {}).items()}
+        has_moved = earlier and earlier.get("root") not in (None, self._disk.root)
+        positions = {} if has_moved else folders.note("positions") or {}
+        before = {top: Position(*position) for top, position in positions.items()}
         tops = {*before, *(self._disk.absolute(folder).rstrip("/") for folder in scan.repositories)}
         rescan = self._rescan_where_rules_changed(policy, scan.changes, tops, git_backups)
         tops |= {self._disk.absolute(folder).rstrip("/") for folder in rescan.repositories}
@@ -99,10 +109,28 @@ class Index:
         changes = squash(scan.changes + rescan.changes)
         hinted = bool(earlier) and not sweep and hints is not None
         sizes = rescan.sizes | scan.sizes
-        return Look(changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored), sizes, hinted)
+        look = Look(changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored), sizes, hinted)
+        if jj := enclosing_jj(self._disk.root):
+            return look._replace(jj=jj, jj_operations=self._new_operations(jj))
+        return look
 
     def edits(self, look: Look) -> list[Change]:
-        """The changes that didn't follow git, by SHA-256, with their bytes in the house's contents."""
+        """The changes that didn't follow git or jj, by SHA-256, with their bytes in the house's contents."""
+        if not look.jj or not (moves := moves_among(look.jj, look.jj_operations)):
+            return self._beyond_git(look)
+        # Where jj shares its folder with git, it moves git's HEAD too, which then explains nothing.
+        unmoved = {top: position for top, position in look.after.items() if top == look.jj.top}
+        changes = self._beyond_git(look._replace(before=look.before | unmoved))
+        return changes_beyond_jj(self._disk, look.jj, moves, changes)
+
+    def _new_operations(self, jj: Jj) -> list[JjOperation]:
+        earlier, latest = self.folders.note("jj"), jj.latest_operation()
+        if earlier == latest:
+            return []
+        self.folders.set_note("jj", latest)
+        return jj.operations_since(earlier) if earlier else []
+
+    def _beyond_git(self, look: Look) -> list[Change]:
         positions = look.before | look.after
         tops = sorted(positions, key=len, reverse=True)
         owned: dict[str | None, list[Change]] = {top: [] for top in tops if look.drops_a_stash()}
@@ -144,6 +172,7 @@ class Index:
             "protect": list(policy.protect),
             "excludes": excludes,
             "view": _COVERAGE,
+            "root": root,
         }
         suspects = {os.path.dirname(change.path) for change in changes if change.path.endswith(IGNORE_FILE)}
         suspects |= {folder for top in tops if (folder := slashed.below(root, top)) is not None}

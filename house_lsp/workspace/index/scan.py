@@ -14,6 +14,7 @@ from house_lsp.rules.change import Change, Version
 from house_lsp.rules.config.policy import Policy, is_git_internal
 from house_lsp.rules.paths.irreplaceable import is_irreplaceable
 from house_lsp.workspace.disk import Disk, is_file, stamp_of
+from house_lsp.workspace.git import jj
 from house_lsp.workspace.git.dot_git import worktrees_inside
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
 from house_lsp.workspace.index.backups import IN_GIT, Backups
@@ -293,7 +294,7 @@ class Scan:
                     self.removed_folders.append(inner)
 
     def _is_left_out(self, path: str, *, folder: bool) -> bool:
-        if path in self._other_houses:
+        if path in self._other_houses or (folder and os.path.basename(path) == jj.FOLDER):
             return True
         if "/.git/" in f"/{path}":
             return is_git_internal(f"{path}/_" if folder else path)

@@ -18,7 +18,7 @@ from house_lsp.agents.outside.events import (
 from house_lsp.agents.outside.flow import conversations
 from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.platform import slashed
-from house_lsp.workspace.git.dot_git import has_dot_git
+from house_lsp.workspace.git.dot_git import has_dot_git, has_dot_jj
 from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree
 
 
@@ -53,7 +53,7 @@ def _is_project(root: str) -> bool:
     """Whether a folder has a house.toml, or is a repository other than the home folder."""
     if config_folder(root):
         return True
-    return has_dot_git(root) and root != slashed.realpath(os.path.expanduser("~"))
+    return (has_dot_git(root) or has_dot_jj(root)) and root != slashed.realpath(os.path.expanduser("~"))
 
 
 def _edited_paths(action: ToolAction) -> list[str]:
