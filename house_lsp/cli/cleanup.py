@@ -123,6 +123,7 @@ def uninstall(
 
 def _offer_to_drop(gone: dict[StoredWorkspace, int], yes: bool) -> bool:
     say("These workspaces are gone, or on a disk that isn't connected. Their records hold copies of their files.")
+    say("If you have moved one, run `house status` in its new place first, and its record will follow it.")
     _print_indented(out, [_record_in_words(record, size) for record, size in gone.items()])
     if not yes and not streams.is_terminal_input():
         say("To drop these records: ", ("house gc --yes", "bold"))

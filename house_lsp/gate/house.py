@@ -19,7 +19,8 @@ from house_lsp.rules.config.policy import CONFIG, Policy
 from house_lsp.rules.text import decode, is_binary
 from house_lsp.workspace import landing
 from house_lsp.workspace.disk import Disk
-from house_lsp.workspace.paths import Target, locate, main_root, real_root, state_folder
+from house_lsp.workspace.identity import prepare_state_folder
+from house_lsp.workspace.paths import Target, locate, main_root, real_root
 
 ROOT_NOTE = "workspace"  # the file in a state folder that says whose it is, since the folder's name doesn't
 
@@ -32,8 +33,7 @@ class House:
 
     def __init__(self, root: str) -> None:
         self.root = real_root(root)
-        self.state = state_folder(self.root)
-        os.makedirs(self.state, mode=0o700, exist_ok=True)
+        self.state = prepare_state_folder(self.root)
         self.ledger = Ledger(self.state)
         self._note_root()
         self.views = Views(self.ledger)
@@ -105,9 +105,11 @@ class House:
         note, root = os.path.join(self.state, ROOT_NOTE), os.fsencode(self.root)
         # A full disk mustn't keep a person from reading the record. The next opening tries again.
         with suppress(OSError):
-            if not os.path.exists(note) or os.path.getsize(note) != len(root):
-                with open(note, "wb") as file:
-                    file.write(root)
+            with suppress(FileNotFoundError), open(note, "rb") as noted:
+                if noted.read() == root:
+                    return
+            with open(note, "wb") as file:
+                file.write(root)
 
     def _parse_policy(self, data: bytes | None) -> Policy:
         if data is None:

@@ -11,6 +11,7 @@ from house_lsp.gate.house import ROOT_NOTE, House
 from house_lsp.gate.review import unreviewed
 from house_lsp.ledger.presence import Presences
 from house_lsp.platform import slashed
+from house_lsp.workspace.identity import SET_ASIDE, STATE_NAME, is_record_of
 from house_lsp.workspace.paths import state_folder, state_home
 from house_lsp.workspace.sandbox.overlay import remove_tree
 from house_lsp.workspace.watch import resident_process
@@ -26,12 +27,12 @@ class StoredWorkspace(NamedTuple):
 
     @property
     def is_gone(self) -> bool:
-        """A folder that merely can't be looked into is still there."""
+        """Whether its folder has left `root`. One that merely can't be looked into is still there."""
         try:
             os.stat(self.root or self.state)
+            return self.state.endswith(SET_ASIDE) or bool(self.root and not is_record_of(self.state, self.root))
         except OSError as error:
             return isinstance(error, FileNotFoundError | NotADirectoryError)
-        return False
 
     def size(self) -> int:
         total = 0
@@ -44,7 +45,7 @@ class StoredWorkspace(NamedTuple):
     def unreviewed(self) -> int:
         """How many changed files wait for a look, as far as that can be read."""
         with suppress(HouseError, OSError):
-            if self.root and os.path.isdir(self.root):
+            if self.root and not self.is_gone:
                 with House(self.root) as house:
                     return len(unreviewed.files(house))
         return 0
@@ -77,7 +78,7 @@ def drop(workspace: StoredWorkspace) -> None:
 def _names() -> list[str]:
     """HOUSE_STATE_DIR may be a folder that holds other things too."""
     names = os.listdir(state_home()) if os.path.isdir(state_home()) else []
-    ours = (name for name in names if re.fullmatch(rf"[0-9a-f]{{16}}(?:{re.escape(_DROPPED)})?", name))
+    ours = (name for name in names if re.fullmatch(rf"{STATE_NAME}(?:{re.escape(_DROPPED)})?", name))
     return [name for name in ours if name.endswith(_DROPPED) or _has_ledger(name)]
 
 
@@ -89,5 +90,5 @@ def _noted_root(state: str) -> str | None:
     """The folder is named by the root's digest, which proves the note whole."""
     with suppress(OSError), open(os.path.join(state, ROOT_NOTE), "rb") as file:
         root = os.fsdecode(file.read())
-        return root if state_folder(root) == state else None
+        return root if state_folder(root) == state or state.endswith(SET_ASIDE) else None
     return None

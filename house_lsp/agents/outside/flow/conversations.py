@@ -18,8 +18,9 @@ from house_lsp.gate.sessions import conversations
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions.conversations import Conversation
 from house_lsp.ledger.mark_kinds import HeldPrompt
-from house_lsp.platform import files
-from house_lsp.workspace.paths import state_home
+from house_lsp.platform import files, names
+from house_lsp.workspace.identity import former_roots
+from house_lsp.workspace.paths import find_root, holder, state_home
 
 
 def roots_of(agent: str, conversation: str) -> list[str]:
@@ -29,6 +30,22 @@ def roots_of(agent: str, conversation: str) -> list[str]:
             return list(dict.fromkeys(os.fsdecode(file.read()).split("\0")))
     except FileNotFoundError:
         return []
+
+
+def present_roots(incoming: Incoming) -> list[str]:
+    """`roots_of` the event's conversation. If that has been resumed in a workspace that was moved, it points there."""
+    agent, source = incoming.agent, incoming.source
+    roots = roots_of(agent, source.conversation)
+    if not roots or holder(roots, names.real(source.cwd)):
+        return roots
+    if roots[0] not in former_roots(here := find_root(source.cwd)):
+        return roots
+    with House(here) as house:
+        # The conversation may be one of a new project, which has taken the old place.
+        if not conversations.session_of(house, Conversation(agent, source.conversation)):
+            return roots
+    set_roots(agent, source.conversation, [here])
+    return [here]
 
 
 def forget_all() -> None:
@@ -128,8 +145,8 @@ def _pointer(agent: str, conversation: str) -> str:
 
 
 def _pointers() -> list[str]:
-    names = os.listdir(_folder()) if os.path.isdir(_folder()) else []
-    return [os.path.join(_folder(), name) for name in names if re.fullmatch(r"[0-9a-f]{32}(?:\.\d+)?", name)]
+    listed = os.listdir(_folder()) if os.path.isdir(_folder()) else []
+    return [os.path.join(_folder(), name) for name in listed if re.fullmatch(r"[0-9a-f]{32}(?:\.\d+)?", name)]
 
 
 def _folder() -> str:
