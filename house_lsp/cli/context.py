@@ -10,6 +10,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from house_lsp.gate import outside_calls
 from house_lsp.gate.house import House
 from house_lsp.platform import names, slashed
 from house_lsp.rules.text import one_line, visible
@@ -40,7 +41,10 @@ def workspace(root: str | None) -> str:
 
 
 def open_house(root: str | None) -> House:
-    return House(workspace(root))
+    """The workspace's house, which has caught up with late saves and with commands that run in the background."""
+    house = House(workspace(root))
+    outside_calls.catch_up(house)
+    return house
 
 
 def given_path(house: House, path: str) -> str:

@@ -2,6 +2,8 @@
 
 The hook before an edit judges it, and notes what to expect. The hook after it reads the disk and lands what is there.
 A command is observed between its two hooks. A call whose second hook never comes is closed at a later event.
+Some work outlasts its call: a command in the background, or an edit that an editor saves later. Each hook catches up
+with those.
 
 Most functions here import what they need, because a cold hook needs only one of judging, answering and observing.
 """
@@ -12,14 +14,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from house_lsp.gate.draft import Draft
 from house_lsp.gate.house import House
+from house_lsp.gate.live.in_flight import running_commands
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.sessions import news
 from house_lsp.gate.sessions.conversations import short_digest
 from house_lsp.gate.transaction import Transaction, transaction
-from house_lsp.ledger.mark_kinds import EXPECTED_WRITES, OUTSIDE_CALLS, QUESTION_HOLDER, OutsideCall
+from house_lsp.ledger.mark_kinds import EXPECTED_WRITES, LATE_SAVES, OUTSIDE_CALLS, QUESTION_HOLDER, OutsideCall
 from house_lsp.ledger.records import Approved, Closed, HeldEdit, Question, Trial
 from house_lsp.platform.processes import has_died
-from house_lsp.rules.change import Change
+from house_lsp.rules.change import Change, is_being_written
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.states import Mode
 
@@ -73,37 +76,46 @@ def end_hold(house: House, call: OutsideCall, id: str) -> HoldResult:
 
 
 def begin_command(house: House, call: OutsideCall, command: str, mode: Mode, process: int) -> list[str]:
-    """Observe the disk until the call ends. Returns what other agents' abandoned commands turned out to have done."""
+    """Observe the disk until the call ends. Returns what abandoned and background commands turned out to have done."""
     from house_lsp.gate.commands import observe
 
+    _land_late_saves(house)
     with transaction(house) as tx:
         tx.set_mark(OUTSIDE_CALLS, _name_of(call), call)
-    lines = observe.close_abandoned(house, but=call.session)
-    observe.begin(house, call.session, _name_of(call), command, mode, process)
-    return lines
+    return observe.begin(house, call.session, _name_of(call), command, mode, process)
 
 
-def judge_running_commands(house: House, session: str) -> list[str]:
-    """Judge what the session's running commands have done so far, so that an edit isn't taken for theirs."""
-    if not any(call.session == session and not call.trial for call in house.marks.all(OUTSIDE_CALLS).values()):
+def catch_up(house: House, session: str = "") -> list[str]:
+    """Account for late saves, and for what background commands and the session's running ones have done so far.
+
+    While there is none of these, it only reads two marks.
+    """
+    _land_late_saves(house)
+    if not any(command.session == session or command.in_background for command in running_commands(house).values()):
         return []
     from house_lsp.gate.commands import observe
 
     return observe.judge_so_far(house, session)
 
 
-def finish_call(house: House, returned: OutsideCall, *, failed: bool) -> list[str]:
-    """A tool has returned: land its edit, or judge what its command did. The lines say the latter."""
+def finish_call(
+    house: House, returned: OutsideCall, *, failed: bool, in_background: bool = False, saves_late: bool = False
+) -> list[str]:
+    """A tool has returned: land its edit, or judge what its command did. The lines say the latter.
+
+    A command may go on `in_background`. An agent that `saves_late` may have made its edit only in an editor's buffer.
+    """
+    _land_late_saves(house)
     name = _name_of(returned)
     if not (call := house.marks.get(OUTSIDE_CALLS, name)):
         return []
     if not call.trial:
-        return _end_command(house, name, call, None)
+        return _end_command(house, name, call, None, in_background)
     with transaction(house) as tx:
         if failed:
             _withdraw(tx, name, call)
         elif house.marks.get(OUTSIDE_CALLS, name):  # another hook may have come first
-            _land_what_is_on_disk(tx, name, call, house.views.trial(call.trial))
+            _land_what_is_on_disk(tx, name, call, house.views.trial(call.trial), saves_late)
     return []
 
 
@@ -114,6 +126,7 @@ def close_unreported_calls(
 
     Returns lines about the caller's commands, and lines about those that other agents abandoned.
     """
+    _land_late_saves(house)
     calls, own_lines = house.marks.all(OUTSIDE_CALLS), []
     for name, call in calls.items():
         is_callers = call.session == caller.session and call.conversation in ("", caller.conversation)
@@ -123,10 +136,14 @@ def close_unreported_calls(
         elif is_over or (call.question and has_died(call.process)):  # nobody can answer a killed agent's dialog
             with transaction(house) as tx:
                 _withdraw(tx, name, call)
-    if all(call.trial or call.session == caller.session for call in calls.values()):
+    running = running_commands(house).values()
+    if all(command.session == caller.session and not command.in_background for command in running):
         return own_lines, []
     from house_lsp.gate.commands import observe
 
+    if everyone:
+        own_lines += observe.end_background(house, caller.session)
+    own_lines += observe.judge_so_far(house)
     return own_lines, observe.close_abandoned(house, but=caller.session)
 
 
@@ -145,6 +162,13 @@ def _name_of(call: OutsideCall) -> str:
     return short_digest(f"{call.session} {call.id}")
 
 
+def _land_late_saves(house: House) -> None:
+    if house.marks.all(LATE_SAVES):
+        from house_lsp.gate.trials.late_saves import land_arrived
+
+        land_arrived(house)
+
+
 def _expect_write(tx: Transaction, call: OutsideCall, trial: str, question: str | None = None) -> None:
     """From now on, watchers and observed commands leave this trial's bytes to the hook after the call."""
     house, name = tx.house, _name_of(call)
@@ -155,14 +179,16 @@ def _expect_write(tx: Transaction, call: OutsideCall, trial: str, question: str 
     tx.set_mark(OUTSIDE_CALLS, name, call._replace(trial=trial, question=question, folders=folders))
 
 
-def _end_command(house: House, name: str, call: OutsideCall, was_declined: Callable[[str], bool] | None) -> list[str]:
+def _end_command(
+    house: House, name: str, call: OutsideCall, was_declined: Callable[[str], bool] | None, in_background: bool = False
+) -> list[str]:
     """`was_declined` is given when the agent never reported the end."""
     from house_lsp.gate.commands import observe
 
     ending: observe.CommandEnding = "reported"
     if was_declined:
         ending = "declined" if was_declined(call.id) else "unreported"
-    lines = observe.end(house, call.session, name, ending)
+    lines = observe.end(house, call.session, name, ending, in_background=in_background)
     with transaction(house) as tx:
         tx.clear_mark(OUTSIDE_CALLS, name)
     return lines
@@ -180,19 +206,24 @@ def _withdraw(tx: Transaction, name: str, call: OutsideCall) -> None:
         tx.drop(trial, "withdrawn")
 
 
-def _land_what_is_on_disk(tx: Transaction, name: str, call: OutsideCall, trial: Trial) -> None:
+def _land_what_is_on_disk(tx: Transaction, name: str, call: OutsideCall, trial: Trial, saves_late: bool) -> None:
     house = tx.house
     written = _as_written(house, trial)
-    if not written or trial.state != "open":
+    if not (written or saves_late) or trial.state != "open":
         _withdraw(tx, name, call)
         return
     tx.clear_mark(OUTSIDE_CALLS, name)
-    tx.clear_mark(EXPECTED_WRITES, trial.id)
     if call.question and (question := house.views.question(call.question)).is_open:
         from house_lsp.gate.questions.answer import approve_in_dialog
 
         approve_in_dialog(tx, question, trial, by=house.views.session(call.session).agent)
         news.tell_outcome(house, question)
+    if saves_late and written != trial.changes:
+        from house_lsp.gate.trials.late_saves import wait_for_save
+
+        wait_for_save(tx, trial, call.folders)
+        return
+    tx.clear_mark(EXPECTED_WRITES, trial.id)
     tx.note_landed(trial if written == trial.changes else tx.supersede(trial, written), call.folders)
 
 
@@ -206,7 +237,9 @@ def _as_written(house: House, trial: Trial) -> list[Change]:
         after = house.disk.version(change.path)
         if after == before:
             continue
-        if after != change.after:
+        if is_being_written(after, change.after):  # by a formatter, which the agent runs beside this hook
+            after = change.after
+        elif after != change.after:
             after = house.disk.keep(change.path)
         written.append(change._replace(before=before, after=after))
     return written

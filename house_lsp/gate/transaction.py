@@ -100,7 +100,7 @@ class Transaction:
         landed = facts.TrialLanded(
             trial=trial.id,
             made_folders=list(made_folders),
-            unreviewed=(unasked or self._was_approved_unseen(trial)) and not trial.unsure,
+            unreviewed=unasked or bool(trial.unsure and not trial.is_observed) or self._was_approved_unseen(trial),
             branch=branch_of(self.house.root),
             head=head_of(self.house.root),
         )

@@ -59,7 +59,8 @@ class OutsideCall(NamedTuple):
 class RunningCommand(NamedTuple):
     """A command that runs in the workspace itself, since the fact `seq` and the time `at`.
 
-    `process` is its agent's, or 0 where that isn't known.
+    `process` is its agent's, or 0 where that isn't known. It is `in_background` once its call has returned without
+    it. Then `left_running` are its own processes, if they were found, and `written` the files that it surely wrote.
     """
 
     session: str
@@ -68,12 +69,30 @@ class RunningCommand(NamedTuple):
     seq: int
     at: float
     process: int = 0
+    in_background: bool = False
+    left_running: Sequence[int] = ()
+    written: Sequence[str] = ()
+
+
+class LateSave(NamedTuple):
+    """An edit whose call returned at the time `at`, before its bytes reached the disk. `seq` is its first trial's."""
+
+    at: float
+    seq: int
+    made_folders: Sequence[str]
+
+
+class FoundChange(NamedTuple):
+    """A change that happened while a command ran, and why it is `unsure` that the command made it, if it is."""
+
+    change: Change
+    unsure: str = ""
 
 
 class CommandChanges(NamedTuple):
     """What has changed so far while a command runs, in order. With `overlapped`, another command ran too."""
 
-    changes: Sequence[Change] = ()
+    changes: Sequence[FoundChange] = ()
     made_folders: Sequence[str] = ()
     removed_folders: Sequence[str] = ()
     ignored: Sequence[str] = ()
@@ -91,21 +110,27 @@ class FileChurn(NamedTuple):
     """When a file last changed during a command, and when between two.
 
     It is `in_background` once the second has followed the first, and `told` once the person has heard so.
+    `was_rewritten` says that its last change between commands did more than append to it.
     """
 
     during: float = 0
     between: float = 0
     in_background: bool = False
     told: bool = False
+    was_rewritten: bool = False
 
 
 def _command_changes(fields: list[Any]) -> CommandChanges:
-    changes = [Change(path, old and Version(*old), new and Version(*new)) for path, old, new, *_ in fields[0]]
+    changes = [
+        FoundChange(Change(path, old and Version(*old), new and Version(*new)), unsure)
+        for (path, old, new, *_), unsure in fields[0]
+    ]
     return CommandChanges(changes, *fields[1:])
 
 
 OUTSIDE_CALLS = MarkKind("call", lambda fields: OutsideCall(**fields), OutsideCall._asdict)
 EXPECTED_WRITES = MarkKind("in-flight", bool)  # by the trial that an outside agent is about to write
+LATE_SAVES = MarkKind("late-save", lambda fields: LateSave(*fields))  # by trial
 RUNNING_COMMANDS = MarkKind("observation", lambda fields: RunningCommand(*fields))
 COMMAND_CHANGES = MarkKind("observation-found", _command_changes)  # under the names of RUNNING_COMMANDS
 SIGHTINGS = MarkKind("sightings", lambda seen: [Sighting(Version(*version), saved) for version, saved in seen])

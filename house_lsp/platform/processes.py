@@ -5,11 +5,16 @@ it isn't asked what every command's hook needs: whether a process has died, and 
 """
 
 import os
+import re
 import sys
 from contextlib import suppress
 from typing import NamedTuple
 
+from house_lsp.platform import slashed
+
 _MOST_ANCESTORS = 8
+_START_TIME_ERROR = 1  # seconds. Linux counts from a boot time that it rounds down
+_HOUSES_OWN = r"\bhouse_lsp\.resident\b|\bhouse\S* hook\b"
 _ENDINGS = ("", ".js", ".exe")
 _acting_for = 0
 
@@ -140,6 +145,21 @@ def with_variable(name: str, value: str) -> list[int]:
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             if psutil.Process(pid).environ().get(name) == value:
+                found.append(pid)
+    return found
+
+
+def started_in(folder: str, since: float) -> list[int]:
+    """The living processes that work in or below a folder and were started since a time, but for the house's own."""
+    import psutil
+
+    found = []
+    for pid in set(psutil.pids()) - {os.getpid()}:
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if process.create_time() < since - _START_TIME_ERROR or slashed.below(folder, process.cwd()) is None:
+                continue
+            if not re.search(_HOUSES_OWN, " ".join(process.cmdline())):
                 found.append(pid)
     return found
 

@@ -1,5 +1,6 @@
 """What a trial does to a file, and what each operation declares about itself."""
 
+import hashlib
 import stat
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from house_lsp.rules.states import ChangeStatus, Operation
 _UNREAD = "unread:"
 UNREAD = _UNREAD
 _IN_GIT = "git:"
+_EMPTY_DIGEST = hashlib.sha256().hexdigest()
 
 
 class Version(NamedTuple):
@@ -101,6 +103,13 @@ def same_bytes(one: Version | None, other: Version | None) -> bool:
     if one is None or other is None:
         return one is other
     return one.is_hashed and one.digest == other.digest and one.is_link == other.is_link
+
+
+def is_being_written(now: Version | None, meant: Version | None) -> bool:
+    """Whether a file that was meant to hold something is empty, as it is for an instant while a program rewrites it."""
+    if not now or not meant or not meant.is_hashed:
+        return False
+    return now.digest == _EMPTY_DIGEST and meant.digest != _EMPTY_DIGEST
 
 
 def squash(changes: list[Change]) -> list[Change]:

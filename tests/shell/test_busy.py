@@ -11,10 +11,10 @@ from house_lsp import limits
 from house_lsp.gate.commands import observe
 from house_lsp.gate.live.editors import Editor
 from house_lsp.gate.questions import answer
-from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undo import redo, undo_selection, undo_trial
 from house_lsp.gate.upkeep import gc
+from tests.shell.history import waiting
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
@@ -41,8 +41,8 @@ def append(ws, path, text="more\n"):
         file.write(text)
 
 
-def reviewed(ws):
-    return sorted(file.path for file in unreviewed.files(ws.house))
+def agents_own(ws):
+    return sorted({path for path, kind in waiting(ws) if kind == "landed"})
 
 
 def test_what_changed_beside_a_command_that_never_reported_back_is_not_the_agents(ws, agent):
@@ -57,7 +57,7 @@ def test_what_changed_beside_a_command_that_never_reported_back_is_not_the_agent
     assert "isn't known who changed named.txt, notes.md" in told
     assert (question.paths, "isn't known who" in question.message) == (["a.txt"], True)
     ws.approve(question.id)
-    assert reviewed(ws) == ["own.txt"]
+    assert waiting(ws) == [("named.txt", "unsure"), ("notes.md", "unsure"), ("own.txt", "landed")]
     assert undo_selection(ws.house, Selection(session=agent.id), "test").paths == ["own.txt"]
     assert [agent.implement(path, "the agent's").state for path in ("notes.md", "a.txt")] == ["held", "held"]
     undo_trial(ws.house, told.partition("house undo ")[2].partition("`")[0], "test")
@@ -83,6 +83,7 @@ def test_a_log_that_a_server_appends_to_is_asked_about_once_at_most(ws, agent, c
 
 
 def test_a_background_file_can_be_had_back_and_is_asked_about_when_a_command_names_or_deletes_it(ws, agent):
+    ws.sh("git rm -q --cached server.log")
     for text in ("one", "two"):
         ws.write("server.log", f"before {text}")
         with running(ws, agent, "pytest") as told:
@@ -96,6 +97,39 @@ def test_a_background_file_can_be_had_back_and_is_asked_about_when_a_command_nam
         with running(ws, agent, label):
             ws.sh(command)
         ws.deny(ws.pending()[0].id)
+
+
+def become_background(ws, agent, path, edit_between):
+    with running(ws, agent, "./generate"):
+        append(ws, path)
+    ws.approve(ws.pending()[0].id, "once")
+    ws.sh(edit_between)
+
+
+@pytest.mark.parametrize(
+    ("between", "during"), [("sed -i 1d a.txt", "echo more >> a.txt"), ("echo more >> a.txt", "sed -i 1d a.txt")]
+)
+def test_a_tracked_file_is_background_only_while_it_is_merely_appended_to(ws, agent, between, during):
+    become_background(ws, agent, "a.txt", between)
+    with running(ws, agent, "./generate"):
+        ws.sh(during)
+    assert [question.paths for question in ws.pending()] == [["a.txt"]]
+
+
+def test_what_is_appended_to_a_background_file_that_is_no_log_is_in_the_review(ws, agent):
+    become_background(ws, agent, "a.txt", "echo more >> a.txt")
+    with running(ws, agent, "./generate"):
+        append(ws, "a.txt")
+    assert ws.pending() == []
+    assert waiting(ws) == [("a.txt", "unsure")]
+
+
+def test_a_ban_holds_for_a_background_file(ws, agent):
+    become_background(ws, agent, "server.log", "echo more >> server.log")
+    agent.say("don't touch server.log")
+    with running(ws, agent, "./generate"):
+        append(ws, "server.log")
+    assert [question.reason for question in ws.pending()] == ["excluded"]
 
 
 def test_a_file_that_the_person_edits_between_prompts_is_no_background(ws, agent):
@@ -224,7 +258,7 @@ def test_what_others_write_is_never_the_agents_own_lost_to_an_undo_or_asked_abou
     assert len(asked) == len({(change.path, change.after) for change in asked})
     assert [change.path for change in asked].count("server.log") <= 1
     assert all(trial.unsure for trial in trials)
-    assert reviewed(ws) == own
+    assert agents_own(ws) == own
     whole = ws.tree()
     undo_selection(ws.house, Selection(session=agent.id), "test")
     assert {path: ws.read(path) for path in crowd.theirs} == crowd.theirs

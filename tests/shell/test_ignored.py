@@ -1,5 +1,10 @@
 """Ignored files that no build makes again, whether the command is held or observed."""
 
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
 import pytest
 
 from house_lsp.gate.review.selection import Selection
@@ -56,3 +61,50 @@ def test_the_house_ignores_what_git_ignores(ws):
             ws.write(folder + name, "")
     ws.commit()
     assert sorted(walk(str(ws.root))) == sorted(ws.sh("git ls-files").split())
+
+
+def write_unchecked_row(ws):
+    """Leave dev.db as a killed server does, with its table and its row only in the write-ahead log."""
+    (ws.root / "dev.db").unlink()
+    ws.sh("echo '*.db-*' >> .gitignore")
+    statements = "PRAGMA journal_mode = WAL; CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept')"
+    code = f"import os, sqlite3; (db := sqlite3.connect('dev.db')).executescript({statements!r}); os._exit(0)"
+    subprocess.run([sys.executable, "-c", code], cwd=ws.root, check=True)
+
+
+def rows(ws):
+    with closing(sqlite3.connect(ws.root / "dev.db")) as db:
+        return db.execute("SELECT text FROM notes").fetchall()
+
+
+@pytest.mark.parametrize("command", ["watch"], indirect=True)
+def test_a_database_is_restored_together_with_its_write_ahead_log(ws, command):
+    write_unchecked_row(ws)
+    command(ws.session(), "rm dev.db*")
+    (question,) = ws.pending()
+    assert sorted(question.paths) == ["dev.db", "dev.db-wal"]
+
+    assert ws.cli("deny", question.id, "--path", "dev.db").returncode == 0
+
+    assert (ws.pending(), rows(ws)) == ([], [("kept",)])
+
+
+@pytest.mark.parametrize("command", ["watch"], indirect=True)
+def test_a_log_that_a_later_command_deletes_joins_the_question_about_its_database(ws, command):
+    write_unchecked_row(ws)
+    agent = ws.session()
+    command(agent, "rm dev.db")
+    command(agent, "rm dev.db-wal dev.db-shm")
+    (question,) = ws.pending()
+
+    ws.deny(question.id)
+
+    assert rows(ws) == [("kept",)]
+
+
+def test_a_log_that_sqlite_folds_into_its_database_raises_no_question(ws, command):
+    write_unchecked_row(ws)
+    command(ws.session(), f"""{sys.executable} -c "import sqlite3; sqlite3.connect('dev.db').execute('VACUUM')" """)
+
+    assert not (ws.root / "dev.db-wal").exists()
+    assert (ws.pending(), rows(ws)) == ([], [("kept",)])

@@ -6,9 +6,12 @@ import pytest
 
 from house_lsp.errors import HouseError, StaleError
 from house_lsp.gate.commands import observe
+from house_lsp.gate.live import sightings
 from house_lsp.gate.live.editors import Editor
-from house_lsp.gate.review.undo import undo_trial
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undo import undo_selection, undo_trial
 from house_lsp.workspace.index import scan
+from tests.shell.history import waiting
 from tests.support.workspace import call
 
 
@@ -75,17 +78,42 @@ def test_two_commands_on_one_file_make_one_question_whose_revert_goes_all_the_wa
     assert ws.read("a.txt") == "a\n"
 
 
-@pytest.mark.parametrize("same_session", [True, False])
-def test_overlapping_observations_make_one_question(ws, agent, same_session):
-    other = agent if same_session else ws.session()
+def test_one_sessions_overlapping_commands_make_one_question(ws, agent):
     begin(ws, agent, "one")
     ws.write("a.txt", "x")
-    begin(ws, other, "two")
+    begin(ws, agent, "two")
     ws.write("b.txt", "x")
     observe.end(ws.house, agent.id, "one")
     ws.write("c.txt", "x")
-    observe.end(ws.house, other.id, "two")
+    observe.end(ws.house, agent.id, "two")
     assert asked(ws) == [["a.txt", "b.txt", "c.txt"]]
+
+
+def test_while_two_sessions_run_commands_a_file_goes_to_the_one_that_spells_it_or_to_neither(ws, agent):
+    other = ws.session()
+    begin(ws, agent, "./generate first.txt")
+    begin(ws, other, "cd docs && ./generate ./second.txt")
+    for path in ("first.txt", "docs/second.txt", "unspelled.txt"):
+        ws.write(path, "made\n")
+    observe.end(ws.house, agent.id, "./generate first.txt")
+    observe.end(ws.house, other.id, "cd docs && ./generate ./second.txt")
+
+    assert undo_selection(ws.house, Selection(session=agent.id), "test").paths == ["first.txt"]
+    assert undo_selection(ws.house, Selection(session=other.id), "test").paths == ["docs/second.txt"]
+    assert waiting(ws) == [("unspelled.txt", "unsure")]
+
+
+def test_a_commands_change_is_still_seen_when_the_watcher_reports_the_persons_save_before_the_editor(ws, agent):
+    begin(ws, agent, "long")
+    for text in ("a\nby the command\n", "mine\na\nby the command\n"):
+        ws.write("a.txt", text)
+        sightings.note_written(ws.house, ["a.txt"])
+    Editor(ws.house).note_save("a.txt")
+    observe.end(ws.house, agent.id, "long")
+
+    assert asked(ws) == [["a.txt"]]
+    ws.deny(ws.pending()[0].id)
+    assert ws.read("a.txt") == "mine\na\n"
 
 
 def test_other_trials_landings_and_undos_are_left_out(ws, agent):

@@ -95,12 +95,17 @@ class BeforeTool(NamedTuple):
 
 
 class AfterTool(NamedTuple):
-    """A tool has returned. With `in_background`, its command is still running and may write later."""
+    """A tool has returned.
+
+    With `in_background`, its command is still running and may write later. With `saves_late`, its edit may so far be
+    only in an editor's buffer.
+    """
 
     call_id: str
     action: ToolAction
     failed: bool = False
     in_background: bool = False
+    saves_late: bool = False
     reaches_model: bool = False
 
 

@@ -7,12 +7,15 @@ from collections.abc import Iterable
 
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import Transaction
-from house_lsp.ledger.mark_kinds import CHURN, FileChurn
+from house_lsp.ledger.mark_kinds import CHURN, FileChurn, RunningCommand
 from house_lsp.rules.change import Change
 from house_lsp.rules.shell.read_only import only_reads
+from house_lsp.workspace.git.dot_git import enclosing_repository
+from house_lsp.workspace.git.repository import tracked_among
 
 _REMEMBERED_SECONDS = 3600
 _MOST_FILES = 200
+_LOG_ENDINGS = (".log", ".out", ".err", ".jsonl", ".ndjson")
 
 
 class BackgroundWriters:
@@ -23,12 +26,15 @@ class BackgroundWriters:
         files = tx.house.marks.get(CHURN) or {}
         self._files = {path: churn for path, churn in files.items() if _last_change(churn) > self._since}
 
-    def explains(self, change: Change, command: str) -> bool:
-        """Whether the change is surely not the command's."""
-        churn = self._churn(change.path)
-        if only_reads(command):
-            return bool(churn.during) and _is_in_place(change)
-        return churn.in_background and self._changed_between_commands(change, command)
+    def explained(self, changes: Iterable[Change], command: RunningCommand) -> list[Change]:
+        """The changes that are put down to something else. A source file must only ever have been appended to."""
+        likely = [change for change in changes if self._keeps_changing(change, command)]
+        house = self._tx.house
+        rewritten = [
+            change.path for change in likely if self._churn(change.path).was_rewritten or loses_bytes(house, change)
+        ]
+        sources = _source_files(house, rewritten)
+        return [change for change in likely if change.path not in sources]
 
     def may_explain(self, change: Change, command: str) -> bool:
         """Whether the file changed between commands before it did during any, and has only grown."""
@@ -38,7 +44,8 @@ class BackgroundWriters:
         noted = {}
         for change in filter(_is_in_place, changes):
             churn = self._churn(change.path)
-            noted[change.path] = churn._replace(between=time.time(), in_background=bool(churn.during))
+            was_rewritten = bool(churn.during) and not _only_grew(self._tx.house, change)
+            noted[change.path] = FileChurn(churn.during, time.time(), bool(churn.during), churn.told, was_rewritten)
         self._save(noted)
 
     def note_during_command(self, changes: Iterable[Change]) -> None:
@@ -53,6 +60,14 @@ class BackgroundWriters:
 
     def _churn(self, path: str) -> FileChurn:
         return self._files.get(path, FileChurn())
+
+    def _keeps_changing(self, change: Change, command: RunningCommand) -> bool:
+        churn = self._churn(change.path)
+        if command.in_background and is_log(change.path):
+            return _is_in_place(change)
+        if only_reads(command.command):
+            return bool(churn.during) and _is_in_place(change)
+        return churn.in_background and self._changed_between_commands(change, command.command)
 
     def _changed_between_commands(self, change: Change, command: str) -> bool:
         """A command that spells the file's name is taken to have written it all the same."""
@@ -79,6 +94,23 @@ def loses_bytes(house: House, change: Change) -> bool:
             if left <= 0:
                 break
     return start.hexdigest() != change.before.digest
+
+
+def is_log(path: str) -> bool:
+    """Whether a file's name is a log's, so that what is appended to it isn't worth a look."""
+    return path.lower().endswith(_LOG_ENDINGS)
+
+
+def _only_grew(house: House, change: Change) -> bool:
+    """Earlier bytes that only git has can't be compared, so they count as lost."""
+    return bool(change.before and house.contents.has(change.before.digest)) and not loses_bytes(house, change)
+
+
+def _source_files(house: House, paths: list[str]) -> set[str]:
+    """Those that git tracks. With no git to say, all but the logs."""
+    if enclosing_repository(house.root):
+        return tracked_among(house.root, paths)
+    return {path for path in paths if not is_log(path)}
 
 
 def _last_change(churn: FileChurn) -> float:

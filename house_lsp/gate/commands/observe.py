@@ -1,6 +1,7 @@
 """Commands that run in the workspace itself: the house compares before and after, and never reverts by itself.
 
 What changes while a command runs is attributed to it, and judged once it is known how the command ended.
+A command that goes on in the background stays under observation, and is judged at each later hook.
 
 The functions here take the index's lock and then the house's, so none of them takes a `Transaction` or runs in one.
 Those that return lines return what the agent and the terminal should be told. The modules that judge and clean up are
@@ -9,7 +10,7 @@ imported on demand, because most commands change nothing and a cold hook is spar
 
 import os
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import partial
 from typing import Literal
@@ -18,18 +19,14 @@ from house_lsp.errors import HouseError
 from house_lsp.gate import after_reply
 from house_lsp.gate.house import House
 from house_lsp.gate.live import sightings
-from house_lsp.gate.live.in_flight import is_abandoned, running_commands
-from house_lsp.gate.live.sightings import EditorSaves
+from house_lsp.gate.live.in_flight import foreground_commands, is_abandoned, may_commit, running_commands
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.ledger import facts
-from house_lsp.ledger.mark_kinds import (
-    COMMAND_CHANGES,
-    CONTENTS_WEIGHED_AT,
-    RUNNING_COMMANDS,
-    CommandChanges,
-    RunningCommand,
-)
+from house_lsp.ledger.mark_kinds import COMMAND_CHANGES, CONTENTS_WEIGHED_AT, RUNNING_COMMANDS, RunningCommand
+from house_lsp.platform import processes
 from house_lsp.rules.config.policy import Policy
+from house_lsp.rules.shell.command_words import may_detach
+from house_lsp.rules.shell.read_only import only_reads
 from house_lsp.rules.states import Mode
 from house_lsp.rules.text import clip, listed
 from house_lsp.workspace.index.look import Index, Look
@@ -41,19 +38,35 @@ CommandEnding = Literal["reported", "unreported", "declined"]
 _WEIGHING_SECONDS = 600
 
 
-def begin(house: House, session: str, call: str, command: str, mode: Mode, process: int = 0) -> None:
+def begin(house: House, session: str, call: str, command: str, mode: Mode, process: int = 0) -> list[str]:
     """A command is about to run. What has changed until now is not its doing."""
-    close_abandoned(house, but=session)
+    lines = close_abandoned(house, but=session)
     _look(house, session, between_commands=True)
     with _locked_index(house), transaction(house) as tx:
+        lines += _judge_background(tx)
         running = RunningCommand(session, command, mode, house.ledger.last_seq(), time.time(), process)
         tx.set_mark(RUNNING_COMMANDS, f"{session} {call}", running)
     collect_garbage_if_due(house)
+    return lines
 
 
-def end(house: House, session: str, call: str, ending: CommandEnding = "reported") -> list[str]:
-    """The command has succeeded or failed, or the session has moved on without a word of it."""
-    return _close(house, [name for name in running_commands(house) if name == f"{session} {call}"], ending)
+def end(
+    house: House, session: str, call: str, ending: CommandEnding = "reported", *, in_background: bool = False
+) -> list[str]:
+    """The command's call has returned, or the session has moved on without a word of it.
+
+    With `in_background`, the agent says that the command goes on.
+    """
+    name = f"{session} {call}"
+    if not (command := running_commands(house).get(name)):
+        return []
+    going_on = _going_on(house, command, in_background) if ending == "reported" else None
+    if going_on is None:
+        return _close(house, [name], ending)
+    lines = judge_so_far(house, session)
+    with _locked_index(house), transaction(house) as tx:
+        tx.set_mark(RUNNING_COMMANDS, name, going_on)
+    return lines
 
 
 def end_all(house: House, session: str) -> list[str]:
@@ -68,13 +81,26 @@ def close_abandoned(house: House, but: str = "") -> list[str]:
     return _close(house, lost, "unreported")
 
 
-def judge_so_far(house: House, session: str) -> list[str]:
-    """Judge what the session's running commands have changed so far, so that an edit is judged after it."""
-    if not _commands_of(house, session):
+def judge_so_far(house: House, session: str = "") -> list[str]:
+    """Judge what has been changed so far by the session's running commands, and by all those in the background."""
+    running = running_commands(house).values()
+    if not any(command.session == session or command.in_background for command in running):
         return []
-    _look(house, session)
+    finished = _finished_in_background(house)
+    _look(house, session, between_commands=True)
     with _locked_index(house), transaction(house) as tx:
-        return [line for name in _commands_of(house, session) for line in _judge(tx, name, "reported")]
+        lines = [line for name in _commands_of(house, session) for line in _judge(tx, name, "reported")]
+        lines += _judge_background(tx)
+        for name in finished:
+            tx.clear_mark(RUNNING_COMMANDS, name)
+    return lines
+
+
+def end_background(house: House, session: str) -> list[str]:
+    """The agent says that nothing of the session runs any more. That settles the commands with no known process."""
+    running = running_commands(house).items()
+    own = ((name, command) for name, command in running if command.session == session and command.in_background)
+    return _close(house, [name for name, command in own if not command.left_running], "reported")
 
 
 def refresh(house: House) -> None:
@@ -105,6 +131,24 @@ def _commands_of(house: House, session: str) -> list[str]:
     return [name for name, command in running_commands(house).items() if command.session == session]
 
 
+def _going_on(house: House, command: RunningCommand, agent_says_so: bool) -> RunningCommand | None:
+    """The command as it goes on after its call, or None if it has ended or can write nothing."""
+    if not (agent_says_so or may_detach(command.command)) or only_reads(command.command):
+        return None
+    left_running = [pid for pid in processes.started_in(house.root, command.at) if pid != command.process]
+    return command._replace(in_background=True, left_running=left_running) if left_running or agent_says_so else None
+
+
+def _finished_in_background(house: House) -> list[str]:
+    """The background commands that one more scan settles. Ask before that scan, since they may write as they end."""
+    return [
+        name
+        for name, command in running_commands(house).items()
+        if command.in_background
+        and (is_abandoned(command) or (command.left_running and all(map(processes.has_died, command.left_running))))
+    ]
+
+
 def _sweep(root: str, state: str) -> None:
     if os.path.isdir(state):
         with House(root) as house:
@@ -116,8 +160,7 @@ def _look(house: House, session: str = "", *, sweep: bool = False, between_comma
 
     def attempt() -> Look:
         with _locked_index(house) as index:
-            command = _answerable_command(house, session)
-            return _catch_up(house, index, command, sweep=sweep, between_commands=between_commands)
+            return _catch_up(house, index, _suspects(house, session), sweep=sweep, between_commands=between_commands)
 
     try:
         return attempt()
@@ -133,29 +176,29 @@ def _close(house: House, names: list[str], ending: CommandEnding) -> list[str]:
         if not (names := [name for name in names if name in running_commands(house)]):
             return []
         never_ran = names if ending == "declined" else []
-        _catch_up(house, index, _answerable_command(house, ending=names, never_ran=never_ran))
+        _catch_up(house, index, _suspects(house, ending=names, never_ran=never_ran))
     with _locked_index(house), transaction(house) as tx:
         names = [name for name in names if name in running_commands(house)]
         lines = [line for name in names for line in _judge(tx, name, ending)]
         for name in names:
             tx.clear_mark(RUNNING_COMMANDS, name)
-    return lines
+        return lines + _judge_background(tx)
 
 
-def _answerable_command(
+def _suspects(
     house: House, session: str = "", ending: Collection[str] = (), never_ran: Collection[str] = ()
-) -> str | None:
-    """The running command that answers for changes now: one that may write, then the caller's own, then the latest."""
+) -> dict[str, RunningCommand]:
+    """The running commands that may be writing, the likeliest first. One that only reads counts if no other runs."""
     running = {name: command for name, command in running_commands(house).items() if name not in never_ran}
     if len(running) < 2:
-        return next(iter(running), None)
-    from house_lsp.rules.shell.read_only import only_reads
+        return running
+    writers = {name: command for name, command in running.items() if not only_reads(command.command)} or running
 
-    def claim(name: str) -> tuple[bool, bool, float]:
+    def likelihood(name: str) -> tuple[bool, bool, float]:
         command = running[name]
-        return not only_reads(command.command), name in ending or command.session == session, command.at
+        return not command.in_background, name in ending or command.session == session, command.at
 
-    return max(running, key=claim)
+    return {name: running[name] for name in sorted(writers, key=likelihood, reverse=True)}
 
 
 @contextmanager
@@ -180,19 +223,27 @@ def _locked_index(house: House) -> Iterator[Index]:
 
 
 def _catch_up(
-    house: House, index: Index, command: str | None, *, sweep: bool = False, between_commands: bool = False
+    house: House,
+    index: Index,
+    suspects: Mapping[str, RunningCommand],
+    *,
+    sweep: bool = False,
+    between_commands: bool = False,
 ) -> Look:
-    """Bring the index up to date, and attribute what has changed to the running command of this name, if any."""
+    """Bring the index up to date, and attribute what has changed to the `suspects`, if there are any."""
     policy = house.policy_or_none() or Policy()
     with decoding():
         since_seq, now_seq = int(index.folders.note("seq") or 0), house.ledger.last_seq()
         scan = index.look(policy, sweep=sweep)
     index.folders.set_note("seq", now_seq)
     editor_saves = sightings.take_saves(house)
-    if command is not None:
-        _note_commits(house, running_commands(house)[command].session, scan.commits())
-        _attribute_changes_to_command(house, command, index, scan, since_seq, editor_saves)
-    elif between_commands and scan.changes:
+    if committer := next(filter(may_commit, suspects.values()), None):
+        _note_commits(house, committer.session, scan.commits())
+    if suspects and (scan.changes or scan.drops_a_stash()):
+        from house_lsp.gate.commands.attribution import attribute_changes
+
+        attribute_changes(house, suspects, index, scan, since_seq, editor_saves)
+    if between_commands and scan.changes and not foreground_commands(house):
         from house_lsp.gate.commands.authorship import note_unexplained_changes
 
         note_unexplained_changes(house, scan.changes, since_seq, editor_saves)
@@ -208,31 +259,9 @@ def _note_commits(house: House, session: str, commits: list[str]) -> None:
             tx.append(session, facts.COMMITTED, facts.Committed(commits=commits))
 
 
-def _attribute_changes_to_command(
-    house: House, name: str, index: Index, scan: Look, since_seq: int, editor_saves: EditorSaves
-) -> None:
-    running = running_commands(house)
-    if scan.drops_a_stash() and "stash" not in running[name].command and scan.shares_stashes():
-        scan = scan.blind_to_stashes()
-    if not scan.changes and not scan.drops_a_stash():
-        return
-    from house_lsp.gate.commands.authorship import without_others_changes
-
-    edits = index.edits(scan)
-    with transaction(house) as tx:
-        earlier = house.marks.get(COMMAND_CHANGES, name) or CommandChanges()
-        # A scan is made again if what came after it failed.
-        last_noted = {change.path: change for change in earlier.changes}
-        own = without_others_changes(house, edits, since_seq, editor_saves)
-        if changes := [change for change in own if change != last_noted.get(change.path)]:
-            so_far = CommandChanges(
-                [*earlier.changes, *changes],
-                [*earlier.made_folders, *scan.made_folders],
-                [*earlier.removed_folders, *scan.removed_folders],
-                [*earlier.ignored, *scan.ignored],
-                earlier.overlapped or len(running) > 1,
-            )
-            tx.set_mark(COMMAND_CHANGES, name, so_far)
+def _judge_background(tx: Transaction) -> list[str]:
+    running = running_commands(tx.house).items()
+    return [line for name, command in running if command.in_background for line in _judge(tx, name, "reported")]
 
 
 def _judge(tx: Transaction, name: str, ending: CommandEnding) -> list[str]:

@@ -4,21 +4,23 @@ from collections.abc import Sequence
 
 from house_lsp.errors import ConfigError
 from house_lsp.gate.commands import ignored_files
-from house_lsp.gate.commands.background_writers import BackgroundWriters, loses_bytes
+from house_lsp.gate.commands.background_writers import BackgroundWriters, is_log, loses_bytes
 from house_lsp.gate.draft import Draft, JudgedFile, judged_files
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.transaction import Transaction
 from house_lsp.gate.trials import drafts
 from house_lsp.gate.trials.moves import folders_around, tied_to, with_moves
+from house_lsp.gate.trust.instructions import Instructions
 from house_lsp.gate.trust.judge import judge
 from house_lsp.ledger import facts
-from house_lsp.ledger.mark_kinds import CommandChanges, RunningCommand
+from house_lsp.ledger.mark_kinds import CommandChanges, FoundChange, RunningCommand
 from house_lsp.ledger.records import Closed, Observed, Question, Trial
 from house_lsp.rules.change import Change, squash
 from house_lsp.rules.config.policy import CONFIG, Policy
 from house_lsp.rules.decision.outcome import ALLOW, Decision
 from house_lsp.rules.paths.companions import is_companion, is_generated
+from house_lsp.rules.paths.irreplaceable import database_of
 from house_lsp.rules.shell.read_only import only_reads
 from house_lsp.rules.text import listed
 
@@ -31,18 +33,18 @@ def judge_command_changes(
 ) -> list[str]:
     """Record what the table allows as landed, and ask about the rest. Returns lines for the agent and the terminal."""
     draft = drafts.of_command(command.command, ())._replace(
-        made_folders=found.made_folders, removed_folders=found.removed_folders, unsure=_why_unsure(command, reported)
+        made_folders=found.made_folders, removed_folders=found.removed_folders
     )
+    # Between turns the likelier writer is the person, who needn't be asked about each edit of their own.
+    if command.in_background and command.mode == "auto" and not tx.house.views.session(command.session).in_leg:
+        command = command._replace(mode="review")
     lines = []
-    for changes in _rounds(found.changes):
-        background = BackgroundWriters(tx)
-        changes, said = _without_background(tx, command.session, draft, changes, background)
-        lines += said
-        changes, unjudged = ignored_files.set_aside(tx, changes, set(found.ignored), sure=not draft.unsure)
-        doubted = [change for change in changes if not draft.unsure and background.may_explain(change, draft.command)]
-        lines += _land_or_ask(tx, command, draft, [change for change in changes if change not in doubted], unjudged)
-        if doubted:
-            lines += _land_or_ask(tx, command, _in_background(draft, len(doubted)), doubted, [])
+    for one_round in _rounds(found.changes):
+        by_doubt: dict[str, list[Change]] = {}
+        for change, unsure in one_round:
+            by_doubt.setdefault(_why_unsure(command, reported) or unsure, []).append(change)
+        for unsure, changes in sorted(by_doubt.items()):
+            lines += _judge_round(tx, command, draft._replace(unsure=unsure), changes, set(found.ignored))
     return lines
 
 
@@ -53,40 +55,68 @@ def land_unasked(tx: Transaction, session: str, draft: Draft, files: Sequence[Ju
     return trial
 
 
+def _judge_round(
+    tx: Transaction, command: RunningCommand, draft: Draft, changes: list[Change], ignored: set[str]
+) -> list[str]:
+    background = BackgroundWriters(tx)
+    changes, lines = _without_background(tx, command, draft, changes, background)
+    changes, unjudged = ignored_files.set_aside(tx, changes, ignored, sure=not draft.unsure)
+    doubted = [change for change in changes if not draft.unsure and background.may_explain(change, draft.command)]
+    lines += _land_or_ask(tx, command, draft, [change for change in changes if change not in doubted], unjudged)
+    if doubted:
+        lines += _land_or_ask(tx, command, _in_background(draft, len(doubted)), doubted, [])
+    return lines
+
+
 def _why_unsure(command: RunningCommand, reported: bool) -> str:
     if only_reads(command.command):
         return "the command only reads"
-    return "" if reported else "the command never reported back"
+    return "" if reported or command.in_background else "the command never reported back"
 
 
-def _rounds(changes: Sequence[Change]) -> list[list[Change]]:
-    """A file's changes are one, unless someone else wrote between them. Each round has a file once."""
-    by_path: dict[str, list[Change]] = {}
-    for change in changes:
+def _rounds(changes: Sequence[FoundChange]) -> list[list[FoundChange]]:
+    """A file's changes are one, unless someone else wrote between them, or may have. Each round has a file once."""
+    by_path: dict[str, list[FoundChange]] = {}
+    for change, unsure in changes:
         earlier = by_path.setdefault(change.path, [])
-        if earlier and earlier[-1].after == change.before:
-            earlier += squash([earlier.pop(), change])
+        if earlier and earlier[-1].change.after == change.before and earlier[-1].unsure == unsure:
+            earlier += [FoundChange(whole, unsure) for whole in squash([earlier.pop().change, change])]
         else:
-            earlier.append(change)
+            earlier.append(FoundChange(change, unsure))
     files = [by_path[path] for path in sorted(by_path)]
     return [[file[number] for file in files if number < len(file)] for number in range(max(map(len, files)))]
 
 
 def _without_background(
-    tx: Transaction, session: str, draft: Draft, changes: list[Change], background: BackgroundWriters
+    tx: Transaction, command: RunningCommand, draft: Draft, changes: list[Change], background: BackgroundWriters
 ) -> tuple[list[Change], list[str]]:
-    """The changes that may be the command's. Of the others, those that lose bytes are recorded, and told of once."""
-    policy = tx.house.policy_or_none() or Policy()
-    explained = (change.path for change in changes if background.explains(change, draft.command))
-    others = {path for path in explained if not policy.protects(path)}
+    """The changes that may be the command's. The others are recorded and told of once, unless a log only grew."""
+    house, session = tx.house, command.session
+    others = _needing_no_question(house, session, background.explained(changes, command))
     background.note_during_command(changes)
     lines = []
-    if lost := [change for change in changes if change.path in others and loses_bytes(tx.house, change)]:
-        files = [JudgedFile(change, _BACKGROUND, grave=False) for change in lost]
-        trial = land_unasked(tx, session, _in_background(draft, len(lost)), files)
-        if background.is_news(lost):
+    if to_record := [change for change in others if not is_log(change.path) or loses_bytes(house, change)]:
+        files = [JudgedFile(change, _BACKGROUND, grave=False) for change in to_record]
+        trial = land_unasked(tx, session, _in_background(draft, len(to_record)), files)
+        if background.is_news(to_record):
             lines.append(_unsure_line(trial))
-    return [change for change in changes if change.path not in others], lines
+    explained = {change.path for change in others}
+    return [change for change in changes if change.path not in explained], lines
+
+
+def _needing_no_question(house: House, session: str, changes: list[Change]) -> list[Change]:
+    """Leave out the changes that are asked about whoever made them: to protected files, and to excluded ones."""
+    if not changes:
+        return []
+    policy, instructions = house.policy_or_none() or Policy(), Instructions(house, session)
+
+    def is_excluded(change: Change) -> bool:
+        chain = house.history.standing(change.path, session)
+        excluded = instructions.standing(change.path, change.before, chain).excluded
+        # After one no, or a limit to other files, a server's log would be asked about at every command.
+        return excluded == "ban" if is_log(change.path) else bool(excluded)
+
+    return [change for change in changes if not policy.protects(change.path) and not is_excluded(change)]
 
 
 def _in_background(draft: Draft, count: int) -> Draft:
@@ -113,10 +143,8 @@ def _land_or_ask(
 def _judged(house: House, command: RunningCommand, draft: Draft, changes: list[Change]) -> list[JudgedFile]:
     if not changes:
         return []
-    # The review shows only what is the agent's, so nothing else can be left for it.
-    mode = "auto" if draft.unsure and command.mode == "review" else command.mode
     with_files = drafts.of_command(draft.command, with_moves(house, changes))
-    return judge(house, command.session, with_files, _policy_before(house, changes), mode)
+    return judge(house, command.session, with_files, _policy_before(house, changes), command.mode)
 
 
 def _ask(tx: Transaction, command: RunningCommand, draft: Draft, asked: list[JudgedFile]) -> list[str]:
@@ -167,8 +195,8 @@ def _record(tx: Transaction, session: str, draft: Draft, files: Sequence[JudgedF
 
 def _unsure_line(trial: Trial) -> str:
     return (
-        f"It isn't known who changed {listed(trial.paths)}, since {trial.unsure}. The change stays, and doesn't "
-        f"count as the agent's. The person can take it back with `house undo {trial.id}`."
+        f"It isn't known who changed {listed(trial.paths)}, since {trial.unsure}. The change stays, and is marked "
+        f"unsure in the review. The person can take it back with `house undo {trial.id}`."
     )
 
 
@@ -189,14 +217,17 @@ def _questions_to_merge(
 ) -> list[tuple[Question, Trial]]:
     """Open questions of commands that overlapped this one, or whose change this one carries on. The latest first."""
     starts = {file.change.path: file.change.before for file in asked}
+    databases = set(map(database_of, starts))
     to_merge = []
     for question in reversed(house.views.open_questions()):
         if not isinstance(question.topic, Observed):
             continue
         trial = house.views.trial(question.topic.trial)
-        overlapped = question.seq > command.seq and bool(trial.unsure) == bool(unsure)
+        is_own = question.session == command.session
+        same_writer = bool(trial.unsure) == bool(unsure) and (is_own or bool(unsure))
+        overlapped = question.seq > command.seq and same_writer
         joins = [change.after == starts[change.path] for change in trial.changes if change.path in starts]
-        is_carried_on = joins and question.session == command.session
+        is_carried_on = (joins or not databases.isdisjoint(trial.paths)) and is_own
         if all(joins) and (overlapped or is_carried_on):
             to_merge.append((question, trial))
             starts |= {change.path: change.before for change in trial.changes}

@@ -16,18 +16,31 @@ def running_commands(house: House) -> dict[str, RunningCommand]:
     return house.marks.all(RUNNING_COMMANDS)
 
 
+def foreground_commands(house: House) -> dict[str, RunningCommand]:
+    """The running commands whose calls have yet to return."""
+    return {name: command for name, command in running_commands(house).items() if not command.in_background}
+
+
 def is_abandoned(command: RunningCommand) -> bool:
-    return time.time() - command.at > _ABANDONED_SECONDS or has_died(command.process)
+    """Whether a command has lost its agent. While both are known to live, it may run for any length of time."""
+    is_seen_alive = command.process and command.left_running
+    return has_died(command.process) or (not is_seen_alive and time.time() - command.at > _ABANDONED_SECONDS)
+
+
+def may_commit(command: RunningCommand) -> bool:
+    """Whether a commit made now may be this command's. A server in the background mustn't claim the person's."""
+    return not command.in_background or "commit" in command.command
 
 
 def earliest_start(house: House) -> float | None:
-    """When the oldest command that may still be running began."""
-    return min((command.at for command in running_commands(house).values() if not is_abandoned(command)), default=None)
+    """When the oldest command began that may still be running, and may commit."""
+    running = running_commands(house).values()
+    return min((command.at for command in running if may_commit(command) and not is_abandoned(command)), default=None)
 
 
 def unjudged_changes(house: House) -> list[Change]:
     """The changes that wait for their commands to end."""
-    return [change for found in house.marks.all(COMMAND_CHANGES).values() for change in found.changes]
+    return [found.change for so_far in house.marks.all(COMMAND_CHANGES).values() for found in so_far.changes]
 
 
 def is_expected(house: House, path: str, digest: str | None) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from house_lsp.gate.house import House
 from house_lsp.gate.live.in_flight import running_commands
 from house_lsp.gate.transaction import transaction
-from house_lsp.ledger.mark_kinds import SIGHTINGS, Sighting
+from house_lsp.ledger.mark_kinds import CHURN, SIGHTINGS, Sighting
 
 EditorSaves = Mapping[str, Sequence[Sighting]]  # by path
 
@@ -21,8 +21,11 @@ def note_written(house: House, paths: Iterable[str]) -> None:
 
 
 def note_save(house: House, path: str) -> None:
-    """A save is the person's, even if an agent's command is running."""
-    if running_commands(house):
+    """A save is the person's, even if an agent's command is running.
+
+    Between commands it matters only for a file that might otherwise pass for one that a server keeps writing.
+    """
+    if running_commands(house) or path in (house.marks.get(CHURN) or {}):
         _note(house, path, saved=True)
 
 
@@ -44,6 +47,6 @@ def _note(house: House, path: str, *, saved: bool) -> None:
         seen = house.marks.get(SIGHTINGS, path) or []
         if seen and seen[-1].version == version:  # the watcher and the editor both tell of a save, in either order
             saved |= seen.pop().saved
-        elif seen and not saved and not seen[-1].saved:
-            seen.pop()
+        elif not saved and len(seen) > 1 and not seen[-1].saved and not seen[-2].saved:
+            del seen[-2]  # this version may yet turn out to be a save, so the one before it is still needed
         tx.set_mark(SIGHTINGS, path, [*seen, Sighting(version, saved)])

@@ -42,6 +42,12 @@ def still_applies(house: House, changes: Sequence[Change], removed_folders: Sequ
     return not house.disk.stale_path(carried, removed_folders)
 
 
+def carried_onto(house: House, change: Change, version: Version | None) -> Version | None:
+    """A stored version of a file with the change in it too, if all sides are text and they don't overlap."""
+    merged = version and _merged_with(house, change, house.contents.small(version.digest), version.mode)
+    return Version(house.contents.put(merged.data), merged.mode) if merged else None
+
+
 def _adds_something(house: House, change: Change, now: Version) -> bool:
     merged = now != change.before and _merged(house, change, now)
     return bool(merged) and merged != (house.disk.text_bytes(change.path), now.mode)
@@ -49,15 +55,19 @@ def _adds_something(house: House, change: Change, now: Version) -> bool:
 
 def _merged(house: House, change: Change, now: Version) -> _MergedFile | None:
     """The file as it is now with the change in it too, if all sides are text and they don't overlap."""
+    with suppress(CallError):  # the file is no text any more
+        return _merged_with(house, change, house.disk.text_bytes(change.path), now.mode)
+    return None
+
+
+def _merged_with(house: House, change: Change, ours: bytes | None, mode: int) -> _MergedFile | None:
     from house_lsp.rules.diff.merge import merged  # most hooks merge nothing, and a cold one is spared difflib
 
     before, after = change.before, change.after
     if not before or not after or change.moved_from or before.is_link or after.is_link:
         return None
     base, theirs = house.contents.small(before.digest), house.contents.small(after.digest)
-    with suppress(CallError):  # the file is no text any more
-        ours = house.disk.text_bytes(change.path)
-        texts = [decode(data) for data in (base, ours, theirs) if data is not None and not is_binary(data)]
-        if len(texts) == 3 and (both := merged(*texts)) is not None:
-            return _MergedFile(encode(both), now.mode if after.mode == before.mode else after.mode)
+    texts = [decode(data) for data in (base, ours, theirs) if data is not None and not is_binary(data)]
+    if len(texts) == 3 and (both := merged(*texts)) is not None:
+        return _MergedFile(encode(both), mode if after.mode == before.mode else after.mode)
     return None

@@ -62,7 +62,9 @@ def read_event(payload: JsonObject) -> Event | None:
             return BeforeTool(call_id_of(payload), _action(payload))
         case "PostToolUse":
             in_background = bool(object_at(payload, "tool_input").get("isBackground"))
-            return AfterTool(call_id_of(payload), _action(payload), in_background=in_background, reaches_model=True)
+            return AfterTool(
+                call_id_of(payload), _action(payload), in_background=in_background, saves_late=True, reaches_model=True
+            )
         case "PreCompact":
             return Compacted()
         case "Stop":

@@ -34,7 +34,7 @@ from house_lsp.rules.text import one_line, visible
 def handle(incoming: Incoming) -> HookReply:
     """Handle an event in the workspaces that it is about, and then in the others where the turn has been."""
     agent, conversation, event = incoming.agent, incoming.source.conversation, incoming.event
-    visited = conversations.roots_of(agent, conversation)
+    visited = conversations.present_roots(incoming)
     if incoming.for_run and not conversations.is_driven(agent, conversation, visited):
         ended = "The `house run` that started this agent has ended."
         return HookReply("deny" if isinstance(event, BeforeTool) else "", ended, halt=True)
@@ -135,7 +135,10 @@ def _before_tool(call: HookCall, event: BeforeTool) -> HookReply:
 
 
 def _after_tool(call: HookCall, event: AfterTool) -> HookReply:
-    call.report(outside_calls.finish_call(call.house, call.tool_call, failed=event.failed))
+    lines = outside_calls.finish_call(
+        call.house, call.tool_call, failed=event.failed, in_background=event.in_background, saves_late=event.saves_late
+    )
+    call.report(lines)
     if isinstance(event.action, RunCommand):
         from house_lsp.gate.sessions.verdicts import note_command
 

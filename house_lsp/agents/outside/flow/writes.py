@@ -24,7 +24,7 @@ _HOLD_SECONDS = HOOK_SECONDS - 60
 
 def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode: bool) -> HookReply:
     house = call.house
-    call.report(outside_calls.judge_running_commands(house, call.session))
+    call.report(outside_calls.catch_up(house, call.session))
     try:
         draft = predict(house, call.source.cwd, edit)
     except CallError as error:

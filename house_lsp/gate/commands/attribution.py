@@ -1,0 +1,71 @@
+"""Giving each change that a scan found to one of the running commands, and saying where that is a guess."""
+
+from collections.abc import Mapping
+
+from house_lsp.gate.commands.authorship import without_others_changes
+from house_lsp.gate.house import House
+from house_lsp.gate.live.in_flight import running_commands
+from house_lsp.gate.live.sightings import EditorSaves
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger.mark_kinds import COMMAND_CHANGES, RUNNING_COMMANDS, CommandChanges, FoundChange, RunningCommand
+from house_lsp.rules.shell.command_words import plainly_writes, spells
+from house_lsp.workspace.index.look import Index, Look
+
+_OVERLAPPED = "two sessions were running commands at the time"
+_IN_BACKGROUND = "the command was running in the background, where others may have written too"
+
+
+def attribute_changes(
+    house: House, suspects: Mapping[str, RunningCommand], index: Index, scan: Look, since_seq: int, saves: EditorSaves
+) -> None:
+    """Add what a scan found to what the `suspects` have changed so far. The likeliest of them comes first."""
+    spells_stash = any("stash" in command.command for command in suspects.values())
+    if scan.drops_a_stash() and not spells_stash and scan.shares_stashes():
+        scan = scan.blind_to_stashes()
+    edits = index.edits(scan)
+    with transaction(house) as tx:
+        earlier = {name: house.marks.get(COMMAND_CHANGES, name) or CommandChanges() for name in suspects}
+        last_noted = {found.change.path: (name, found.change) for name in suspects for found in earlier[name].changes}
+        shares: dict[str, list[FoundChange]] = {}
+        for change in without_others_changes(house, edits, since_seq, saves):
+            holder, noted = last_noted.get(change.path, (None, None))
+            if change != noted:  # a scan is made again if what came after it failed
+                name, unsure = _writer_of(house, change.path, suspects, holder)
+                shares.setdefault(name, []).append(FoundChange(change, unsure))
+        for name, share in shares.items():
+            so_far = CommandChanges(
+                [*earlier[name].changes, *share],
+                [*earlier[name].made_folders, *scan.made_folders],
+                [*earlier[name].removed_folders, *scan.removed_folders],
+                [*earlier[name].ignored, *scan.ignored],
+                earlier[name].overlapped or len(running_commands(house)) > 1,
+            )
+            tx.set_mark(COMMAND_CHANGES, name, so_far)
+            if (command := suspects[name]).in_background:
+                written = [*command.written, *(found.change.path for found in share if not found.unsure)]
+                tx.set_mark(RUNNING_COMMANDS, name, command._replace(written=written))
+
+
+def _writer_of(house: House, path: str, suspects: Mapping[str, RunningCommand], holder: str | None) -> tuple[str, str]:
+    """The command that answers for a change to a file, and why that is unsure, if it is.
+
+    `holder` has earlier changes to the file. A guess goes to it, so that they are all recorded in order.
+    """
+    claimants = [name for name, command in suspects.items() if _claims(house, command, path)]
+    candidates = claimants or list(suspects)
+    if len({suspects[name].session for name in candidates}) > 1:
+        return holder or candidates[0], _OVERLAPPED
+    is_guess = not claimants and suspects[candidates[0]].in_background
+    return candidates[0], _IN_BACKGROUND if is_guess else ""
+
+
+def _claims(house: House, command: RunningCommand, path: str) -> bool:
+    """Whether a command's words account for a change to a file.
+
+    One in the background may run for hours while the person edits the same file. So its words account for one change
+    only, and only while the agent is at work.
+    """
+    if not command.in_background:
+        return spells(command.command, path)
+    is_first_write = path not in command.written and plainly_writes(command.command, path)
+    return is_first_write and house.views.session(command.session).in_leg
