@@ -48,6 +48,14 @@ class ConflictError(StaleError):
         self.conflicts = conflicts
 
 
+class WouldNotParseError(ConflictError):
+    """An undo would leave a file that no longer parses. It wouldn't if the `partners`, other hunks, went too."""
+
+    def __init__(self, message: str, conflicts: list[str], partners: list[str]) -> None:
+        super().__init__(message, conflicts)
+        self.partners = partners
+
+
 def describe(error: BaseException) -> str:
     """Any failure as one line, for the edges where a traceback would help nobody."""
     if isinstance(error, HouseError):

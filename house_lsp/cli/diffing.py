@@ -15,11 +15,35 @@ from house_lsp.platform import shells
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.rules.diff.hunks import differences
 from house_lsp.rules.diff.unified import DiffSection, sections
-from house_lsp.rules.text import counted, one_line
+from house_lsp.rules.text import counted, listed, one_line
 
 _STYLES = {"+": "green", "-": "red", " ": ""}
 _MOST_MARKED_CHARACTERS = 2000
 _NOT_FOUND = 127  # a shell's status when there is no such program
+
+
+def review_lines(files: Sequence[ChangedFile]) -> Iterator[Text]:
+    """Every file's hunks, and last of all one entry for those that only format."""
+    for file in files:
+        if not any(hunk.formatting for hunk in file.hunks):
+            yield from (*file_lines(file), Text())
+        elif others := [hunk for hunk in file.hunks if not hunk.formatting]:
+            yield from file_lines(file, others[0])
+            for section in (section for hunk in others[1:] for section in sections(file, hunk)):
+                yield from (_hunk_heading(section.heading, section.hunks), *_section_lines(section))
+            yield Text()
+    if entry := formatting_entry(files):
+        yield entry
+        yield from (styled(("Keep it all with ", "dim"), "house keep --formatting"), Text())
+
+
+def formatting_entry(files: Sequence[ChangedFile]) -> Text | None:
+    """The hunks that only format, in one line."""
+    counts = {file.path: count for file in files if (count := sum(hunk.formatting for hunk in file.hunks))}
+    if not counts:
+        return None
+    what = f"  {counted(sum(counts.values()), 'hunk')} in {one_line(listed(list(counts)))}. The code means what it did."
+    return styled(("Formatting only", "bold"), what)
 
 
 def file_lines(file: ChangedFile, only: ChangedHunk | None = None) -> Iterator[Text]:
@@ -79,12 +103,20 @@ def _size(file: ChangedFile) -> list[tuple[str, str]]:
 
 def _remarks(file: ChangedFile) -> str:
     status = {"added": "new file", "deleted": "deleted"}.get(file.status, "")
+    if all(hunk.formatting for hunk in file.hunks):
+        status = "formatting only"
     return one_line(", ".join(filter(None, (status, file.note, "not named" if file.is_unnamed else ""))))
 
 
 def _hunk_heading(heading: str, hunks: Sequence[ChangedHunk]) -> Text:
     whose = ", ".join(dict.fromkeys(f"prompt {hunk.prompt} of {hunk.session}" for hunk in hunks))
-    return styled((f"{heading} ", "cyan"), (" ".join(hunk.id for hunk in hunks), "bold"), (f"  {whose}", "dim"))
+    remarks = ""
+    if any(hunk.unsure for hunk in hunks):
+        remarks += "  It isn't known who wrote this."
+    if any(hunk.edited for hunk in hunks):
+        remarks += "  You have edited this since. These are the agent's own words."
+    ids = " ".join(hunk.id for hunk in hunks)
+    return styled((f"{heading} ", "cyan"), (ids, "bold"), (f"  {whose}", "dim"), (remarks, "yellow"))
 
 
 def _section_lines(section: DiffSection) -> Iterator[Text]:

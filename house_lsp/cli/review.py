@@ -37,8 +37,12 @@ from house_lsp.rules.text import counted, encode, one_line
 Paths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files or folders.")]
 Hunks = Annotated[list[str] | None, typer.Option(metavar="ID", help="A hunk, from `house diff`. Repeat it for more.")]
 Prompt = Annotated[
-    str | None,
-    typer.Option("--prompt", metavar="N|last", help="One prompt of --session, or of the session that wrote last."),
+    list[str] | None,
+    typer.Option(
+        "--prompt",
+        metavar="N|last",
+        help="A prompt of --session, or of the session that wrote last. Repeat it for more.",
+    ),
 ]
 Session = Annotated[str | None, typer.Option(metavar="ID", help="One session, from `house status`.")]
 SkipConflicts = Annotated[
@@ -68,12 +72,13 @@ def keep_changes(
     prompt: Prompt = None,
     session: Session = None,
     everything: Annotated[bool, typer.Option("--all", help="Keep all that waits.")] = False,
+    formatting: Annotated[bool, typer.Option("--formatting", help="Keep what only formats the code.")] = False,
     take_back: Annotated[bool, typer.Option("--undo", help="Take back your last keep.")] = False,
     root: Root = None,
     as_json: Json = False,
 ) -> None:
     """Mark changes as reviewed. The files stay as they are."""
-    is_selected = paths or hunk or prompt or session or everything
+    is_selected = formatting or paths or hunk or prompt or session or everything
     if take_back and is_selected:
         raise UsageError("--undo takes back your whole last keep, so give nothing else with it.")
     if not take_back and not is_selected:
@@ -83,7 +88,9 @@ def keep_changes(
         if take_back:
             kept = undo_keep(house, BY)
         else:
-            kept = keep.keep(house, selection_of(house, paths, hunk, prompt, session), BY)
+            kept = keep.keep(
+                house, selection_of(house, paths, hunk, prompt, session)._replace(formatting=formatting), BY
+            )
     if as_json:
         emit({"paths": kept.paths, "message": kept.message})
     else:
@@ -103,6 +110,7 @@ def undo_changes(
     everything: Annotated[bool, typer.Option("--all", help="Undo all that `house diff` shows.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be undone, and write nothing.")] = False,
     skip_conflicts: SkipConflicts = False,
+    force: Annotated[bool, typer.Option("--force", help="Undo it even if a file then no longer parses.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="On a terminal, don't ask first.")] = False,
     root: Root = None,
     as_json: Json = False,
@@ -123,8 +131,10 @@ def undo_changes(
         commits.keep_committed_changes(house)
         selection = selection_of(house, path, hunk, prompt, session)._replace(trial=trial)
         if streams.is_terminal_input() and not (yes or dry_run):
-            _confirm_if_several_files(house, selection, undo.undo_selection(house, selection, BY, True, skip_conflicts))
-        undone = undo.undo_selection(house, selection, BY, dry_run, skip_conflicts)
+            _confirm_if_several_files(
+                house, selection, undo.undo_selection(house, selection, BY, True, skip_conflicts, force)
+            )
+        undone = undo.undo_selection(house, selection, BY, dry_run, skip_conflicts, force)
     _print_undo(undone, as_json)
     if not dry_run and not as_json:
         say(("Take that back with ", "dim"), "house redo")
@@ -162,9 +172,7 @@ def print_diff(house: House, selection: Selection, as_json: bool, stat: bool = F
     elif stat:
         out.print(Text("\n").join([*diffing.stat_lines(files), Text(diffing.total(files), "dim")]), soft_wrap=True)
     elif out.is_terminal:
-        diffing.page(
-            out, [*(line for file in files for line in (*diffing.file_lines(file), Text())), _what_to_do_next(files)]
-        )
+        diffing.page(out, [*diffing.review_lines(files), _what_to_do_next(files)])
     else:
         sys.stdout.buffer.write(encode(patch(house, files)))
     if not as_json and (asked := len(questions.pending(house))):
@@ -172,10 +180,10 @@ def print_diff(house: House, selection: Selection, as_json: bool, stat: bool = F
 
 
 def selection_of(
-    house: House, paths: list[str] | None, hunks: list[str] | None, prompt: str | None, session: str | None
+    house: House, paths: list[str] | None, hunks: list[str] | None, prompts: list[str] | None, session: str | None
 ) -> Selection:
     places = [given_path(house, path) for path in paths or ()]
-    return Selection(places, hunks or (), None if prompt is None else prompt_from(prompt), session)
+    return Selection(places, hunks or (), [prompt_from(prompt) for prompt in prompts or ()], session)
 
 
 def _why_nothing_is_shown(selection: Selection) -> str:
@@ -191,7 +199,13 @@ def _what_to_do_next(files: Sequence[ChangedFile]) -> Text:
 
 def _as_json(file: ChangedFile) -> dict[str, Any]:
     hunks = [
-        {"id": hunk.id, "line": hunk.lines.new_start + 1, "removed": hunk.lines.removed, "added": hunk.lines.added}
+        {
+            "id": hunk.id,
+            "line": hunk.lines.new_start + 1,
+            "removed": hunk.lines.removed,
+            "added": hunk.agents_lines.added,
+        }
+        | {"edited": hunk.edited, "formatting": hunk.formatting, "unsure": hunk.unsure}
         | {"session": hunk.session, "prompt": hunk.prompt, "reason": hunk.reason}
         for hunk in file.hunks
     ]

@@ -32,6 +32,7 @@ _HUNK_KEYS = (
     Key("a", "keep the file", "keep all the hunks of this file"),
     Key("c", "comment", "tell the agent something about this hunk"),
 )
+_FORMATTING_KEYS = (Key("y", "keep", "keep all the formatting: it stays in the files, and leaves the review"),)
 _MOVING_KEYS = (
     Key("s", "skip", "leave this for later"),
     Key("b", "back", "go back one step, and take back what you kept or undid there"),
@@ -80,6 +81,10 @@ class _HunkStop(NamedTuple):
     id: str
 
 
+class _FormattingStop(NamedTuple):
+    """All the hunks that only format."""
+
+
 class _Step(NamedTuple):
     """A stop that the person has left, with the way to take back what they did there."""
 
@@ -101,7 +106,7 @@ class _Walk:
     def __init__(self, console: Console, house: House, selection: Selection) -> None:
         self._console, self._house, self._selection = console, house, selection
         self._keyboard = _SingleKeys(console) if streams.is_terminal_input() else _Lines()
-        self._stops: list[_QuestionStop | _HunkStop] = []
+        self._stops: list[_QuestionStop | _HunkStop | _FormattingStop] = []
         self._steps: list[_Step] = []
         self._at = 0
         self.answers: list[answer.AnswerResult] = []
@@ -112,14 +117,18 @@ class _Walk:
             self._visit_remaining_stops()
             # An answer may apply or revert a change, so the hunks are listed only now.
             files = unreviewed.files(self._house, self._selection)
-            self._stops += [_HunkStop(file.path, hunk.id) for file in files for hunk in file.hunks]
+            self._stops += [
+                _HunkStop(file.path, hunk.id) for file in files for hunk in file.hunks if not hunk.formatting
+            ]
+            if diffing.formatting_entry(files):
+                self._stops.append(_FormattingStop())
             self._visit_remaining_stops()
         except _QuitError:
             return
 
     def _selected_questions(self) -> list[Question]:
         house, selection = self._house, self._selection
-        if selection.prompt is not None:
+        if selection.prompts:
             return []
         selected = [question for question in questions.pending(house) if selection.session in (None, question.session)]
         places = [place_of(house, path) for path in selection.paths]
@@ -136,6 +145,8 @@ class _Walk:
                         self._visit_question(stop)
                     case _HunkStop():
                         self._visit_hunk(stop)
+                    case _FormattingStop():
+                        self._visit_formatting()
                     case _:
                         assert_never(stop)
                 self._at += 1
@@ -182,6 +193,16 @@ class _Walk:
             except HouseError as error:
                 self._say("error", str(error))
         self._steps.append(step)
+        self._console.print()
+
+    def _visit_formatting(self) -> None:
+        selection = self._selection._replace(formatting=True)
+        if not (entry := diffing.formatting_entry(unreviewed.files(self._house, selection))):
+            return
+        self._console.print(entry)
+        while (typed := self._read(_FORMATTING_KEYS)) not in ("y", "k", "s"):
+            self._say("error", "that is none of the choices. ? explains them.")
+        self._steps.append(_Step(self._at) if typed == "s" else self._keep(selection))
         self._console.print()
 
     def _act_on_hunk(self, file: ChangedFile, hunk: ChangedHunk, typed: str) -> _Step | None:

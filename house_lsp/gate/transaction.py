@@ -93,14 +93,15 @@ class Transaction:
         """Write an open trial to the workspace. Raises StaleError if a file has changed since the trial began."""
         self.note_landed(trial, self._write(trial.changes, trial.removed_folders))
 
-    def note_landed(self, trial: Trial, made_folders: Sequence[str] = ()) -> None:
+    def note_landed(self, trial: Trial, made_folders: Sequence[str] = (), *, unseen: bool = False) -> None:
         """Record that an open trial is on disk. Unless a person approved its diff, it waits for their review."""
         self._require_state(trial, "open")
         unasked = bool(trial.decisions) and all(decision["outcome"] == ALLOW for decision in trial.decisions)
+        is_unsure_edit = bool(trial.unsure) and not trial.is_observed
         landed = facts.TrialLanded(
             trial=trial.id,
             made_folders=list(made_folders),
-            unreviewed=unasked or bool(trial.unsure and not trial.is_observed) or self._was_approved_unseen(trial),
+            unreviewed=unseen or unasked or is_unsure_edit or self._was_approved_unseen(trial),
             branch=branch_of(self.house.root),
             head=head_of(self.house.root),
         )
@@ -194,6 +195,14 @@ class Transaction:
         if question.trial:
             self.drop(self.house.views.trial(question.trial), "superseded" if closed.why == "saved" else closed.why)
         self.clear_mark(QUESTION_HOLDER, question.id)
+
+    def close_into_review(self, question: Question) -> None:
+        """End the question about a command's change that is about to be undone. After a redo, it waits for review."""
+        assert isinstance(question.topic, Observed)
+        self._writer.append(
+            question.session, facts.QUESTION_CLOSED, facts.QuestionClosed(question=question.id, why="undone")
+        )
+        self.note_landed(self.house.views.trial(question.topic.trial), unseen=True)
 
     def _new_trial(self, operation: Operation, changes: list[Change]) -> facts.TrialRecorded:
         return {"trial": self._writer.new_id("trials"), "operation": operation, "report": facts.report_of(changes)}

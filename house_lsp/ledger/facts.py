@@ -360,11 +360,19 @@ CONVERSATION_JOINED = FactType[ConversationJoined]("session.conversation_joined"
 PROMPT_SCHEDULED = FactType[PromptScheduled]("session.prompt_scheduled")
 APPROVAL_USED = FactType[ApprovalUsed]("session.approval_used")
 MODE_SET = FactType[ModeSet]("house.mode_set")
+# The landings before this one are aligned as formats 1 and 2 did it.
+MIGRATED_TO_FORMAT_3 = FactType[dict[str, None]]("house.migrated_to_format_3")
 PAUSED = FactType[ByPerson]("house.paused")
 RESUMED = FactType[ByPerson]("house.resumed")
 
 # What the house must remember, and nobody needs to read. `house log` leaves these out.
-BOOKKEEPING: tuple[FactType[Any], ...] = CONVERSATION_JOINED, PROMPT_SCHEDULED, APPROVAL_USED, MODE_SET
+BOOKKEEPING: tuple[FactType[Any], ...] = (
+    MIGRATED_TO_FORMAT_3,
+    CONVERSATION_JOINED,
+    PROMPT_SCHEDULED,
+    APPROVAL_USED,
+    MODE_SET,
+)
 # The steps in the life of a trial or a question. Only a `Transaction`'s methods for those steps append them.
 LIFE_CYCLE: tuple[FactType[Any], ...] = (
     *(TRIAL_RECORDED, GATE_DECIDED, TRIAL_LANDED, TRIAL_DROPPED, TRIAL_UNDONE, UNDONE, REDONE),

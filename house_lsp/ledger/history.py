@@ -55,8 +55,9 @@ class ChangeFilter(NamedTuple):
 
     unreviewed: bool = False
     session: str | None = None
-    prompt: int | None = None
-    trial: str | None = None
+    prompts: tuple[int, ...] = ()
+    trial: str | None = None  # its id picks a trial of any kind
+    kinds: tuple[EntryKind, ...] = ("landed", "unsure")
 
 
 WAITING = ChangeFilter(unreviewed=True)
@@ -79,13 +80,13 @@ class History:
 
     def standing(self, path: str, session: str | None = None) -> list[HistoryEntry]:
         """The standing landings on a path, of all sessions or of one, the oldest first."""
-        return self.landings(ChangeFilter(session=session), path)
+        return self.landings(ChangeFilter(session=session, kinds=("landed",)), path)
 
     def standing_of_session(self, session: str) -> list[HistoryEntry]:
         return self._entries(f"WHERE {_STANDING} AND session = ? ORDER BY position", session)
 
     def paths_of_session(self, session: str) -> list[str]:
-        return self.paths(ChangeFilter(session=session))
+        return self.paths(ChangeFilter(session=session, kinds=("landed",)))
 
     def last_standing(self, path: str) -> HistoryEntry | None:
         return self._last(f"{_STANDING} AND path = ?", key(path))
@@ -165,10 +166,14 @@ def _decode_entry(row: tuple[Any, ...]) -> HistoryEntry:
 
 
 def _where(wanted: ChangeFilter, path: str | None = None) -> tuple[str, list[object]]:
-    given = {"path": path and key(path), "session": wanted.session, "prompt": wanted.prompt, "trial": wanted.trial}
+    given = {"path": path and key(path), "session": wanted.session, "trial": wanted.trial}
     narrowed = {column: value for column, value in given.items() if value is not None}
-    # A revert is the person's own, and an unsure change may be, so only its id picks it.
-    conditions = ["NOT undone" if wanted.trial else _STANDING, *(f"{column} = ?" for column in narrowed)]
+    conditions = ["NOT undone", *(f"{column} = ?" for column in narrowed)]
+    values: list[object] = list(narrowed.values())
+    for column, choices in ("prompt", wanted.prompts), ("kind", () if wanted.trial else wanted.kinds):
+        if choices:
+            conditions.append(f"{column} IN ({', '.join('?' * len(choices))})")
+            values += choices
     # Without statistics, SQLite would read all of a file's or a session's history to find the little that is wanted.
     if wanted.unreviewed:
         start = "INDEXED BY waiting WHERE unreviewed AND"
@@ -178,4 +183,4 @@ def _where(wanted: ChangeFilter, path: str | None = None) -> tuple[str, list[obj
         start = "INDEXED BY history_by_session_and_path WHERE"
     else:
         start = "WHERE"
-    return f"{start} {' AND '.join(conditions)}", list(narrowed.values())
+    return f"{start} {' AND '.join(conditions)}", values

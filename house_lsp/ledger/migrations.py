@@ -19,6 +19,7 @@ _TO_FORMAT_2 = ["CREATE INDEX facts_by_type ON facts (type)"]
 
 _TO_FORMAT_3 = [
     "DROP TABLE touches",
+    f"{_ADD_FACTS} NULL, 'house.migrated_to_format_3', '{{}}'",
     # Four kinds of mark held what must last, and become facts. A session's latest conversation comes last.
     f"""{_ADD_FACTS} value, 'session.conversation_joined', json_object('agent', first, 'conversation', rest)
         FROM {_marks("conversation")} ORDER BY rest IN (SELECT value FROM {_marks("latest-conversation")})""",

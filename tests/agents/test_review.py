@@ -38,7 +38,7 @@ def test_claude_code_builds_a_feature_unasked_and_the_review_shows_exactly_its_c
     claude.headless = ("--continue", *claude.headless)
     claude.run("and the totals", claude.read(paths[1]), claude.edit(paths[1], "line 16", "sixteen"), "done")
     assert "The person undid your change to shop/tax.txt" in claude.model.heard()
-    assert shown(ws) == shown(ws, prompt=2) == {paths[1]: [("line 16", "sixteen")]}
+    assert shown(ws) == shown(ws, prompts=[2]) == {paths[1]: [("line 16", "sixteen")]}
 
 
 def test_an_undo_an_amendment_and_a_comment_each_reach_the_agent_once_and_are_no_request(agent, ws, editor, tmp_path):

@@ -84,7 +84,7 @@ class Play:
         hunk = self.dice.choice(hunks)
         choices = [Selection(hunks=[hunk.id])] * 3 + [Selection(paths=[self.dice.choice(list(FORMS))])]
         return self.dice.choice(
-            [*choices, Selection(prompt=hunk.prompt, session=hunk.session), Selection(trial=hunk.trial)]
+            [*choices, Selection(prompts=[hunk.prompt], session=hunk.session), Selection(trial=hunk.trial)]
         )
 
     def the_person_keeps(self):

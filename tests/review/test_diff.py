@@ -72,12 +72,18 @@ def test_each_prompt_and_session_has_its_own_diff_and_a_hunk_of_it_can_be_kept(w
     agent.prompt("only look")
     other = ws.session(mode="review")
     other.edit("b.txt", "line 01", "one")
-    assert shown(ws, prompt="last") == {"b.txt": [("line 01", "one")]}
-    assert shown(ws, prompt="last", session=agent.id) == {"a.txt": [("line 06", "six")]}
+    assert shown(ws, prompts=["last"]) == {"b.txt": [("line 01", "one")]}
+    assert shown(ws, prompts=["last"], session=agent.id) == {"a.txt": [("line 06", "six")]}
     assert hunks.prompt_title(ws.house, agent.id, 2) == "more"
     (hunk,) = ws.json("diff", "--prompt", 1, "--session", agent.id)["files"][0]["hunks"]
     about = {"line": 5, "removed": ["line 05\n"], "added": ["five\n"], "session": agent.id, "prompt": 1}
-    assert hunk == about | {"id": hunk["id"], "reason": "deferred"}
+    assert hunk == about | {
+        "id": hunk["id"],
+        "reason": "deferred",
+        "edited": False,
+        "formatting": False,
+        "unsure": False,
+    }
     assert ws.cli("keep", "--hunk", hunk["id"]).returncode == 0
     assert shown(ws, session=agent.id) == {"a.txt": [("line 06", "six")]}
     assert ws.json("status")["unreviewed"] == 2

@@ -200,6 +200,6 @@ def test_a_redo_of_work_that_was_partly_kept_leaves_the_review_as_it_was(ws, age
     agent.edit("a.txt", "line 05", "five")
     keep(ws.house, Selection(), "test")
     agent.edit("a.txt", "five", "FIVE")
-    back(ws, prompt=1)
+    back(ws, prompts=[1])
     redo(ws.house, "test")
     assert shown(ws) == {"a.txt": [("five", "FIVE")]}

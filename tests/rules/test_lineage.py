@@ -6,7 +6,8 @@ from house_lsp.rules.change import Change, Version
 from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.hunks import apply_hunks, differences
 from house_lsp.rules.diff.lineage import Lineage
-from house_lsp.rules.diff.weave import ChangeId, Weave
+from house_lsp.rules.diff.stitches import ChangeId
+from house_lsp.rules.diff.weave import Weave
 
 FILE, SCRIPT, LINK = 0o100644, 0o100755, 0o120777
 
@@ -46,8 +47,8 @@ class Story:
         return {stitch for landing in landings for stitch in self.lineage.stitches[ChangeId(landing, "f")]}
 
     def hunks(self, landings):
-        runs = self.file.difference(self.chosen(landings)).runs
-        return " ".join(f"{old}{letters_of(gone)}>{new}{letters_of(come)}" for (old, gone, new, come), _ in runs)
+        runs = self.file.difference(self.chosen(landings)).hunks
+        return " ".join(f"{old}{letters_of(gone)}>{new}{letters_of(come)}" for (old, gone, new, come), *_ in runs)
 
     def undo(self, stitches, count=1):
         self.lineage.switch(stitches, count)
@@ -70,7 +71,7 @@ class Story:
         ("abc 1:ABC ApC", "1", "0a>0A 2c>2C", "apc"),
         ("abc 1:aBc 2:aCc apc", "12", "", "apc"),
         ("abc 1:aBc ac", "1", "", "ac"),
-        ("abc 1:aBCc apCc", "1", "1b>1 3>2C", "abpc"),
+        ("abc 1:aXYc apYc", "1", "1b>1 3>2Y", "abpc"),
         ("abc 1:aBCc apc", "1", "", "apc"),
         ("abc 1:ac apc", "1", "1b>1", "abpc"),
         ("abc 1:ac abc", "1", "", "abc"),
@@ -103,7 +104,7 @@ def test_the_review_shows_the_chosen_landings_net_effect_and_undoing_its_hunks_l
 ):
     story = Story(steps)
     assert story.hunks(chosen) == hunks
-    stitches = [stitch for run in story.file.difference(story.chosen(chosen)).runs for stitch in run.stitches]
+    stitches = [stitch for run in story.file.difference(story.chosen(chosen)).hunks for stitch in run.stitches]
     assert story.undo(stitches) == without
     assert story.hunks(chosen) == ""
     story.undo(stitches, -1)
@@ -159,20 +160,20 @@ def test_a_later_change_overlaps_where_it_rewrites_or_splits_what_was_chosen(ste
 def test_a_redo_is_blocked_by_a_change_where_the_undo_was(steps, later, blocks):
     story = Story(steps)
     story.undo(story.chosen("1"))
-    turn = story.lineage.turn
+    step = story.lineage.step
     story.tell(later)
-    assert story.file.blocks_redo(turn, story.chosen("1")) == blocks
+    assert story.file.blocks_redo(step, story.chosen("1")) == blocks
 
 
 def test_a_stitch_is_marked_by_its_line_in_its_own_landing():
     story = Story("abc 1:x+aBCc.")
-    assert sorted(stitch.mark for stitch in story.chosen("1")) == ["+1", "+2", "+bare", "+mode", "-1", "-mode"]
-    assert {stitch.mark for stitch in Story("abc 1:a").chosen("1")} == {"-1", "-2"}
+    assert sorted(stitch.label for stitch in story.chosen("1")) == ["+1", "+2", "+bare", "+mode", "-1", "-mode"]
+    assert {stitch.label for stitch in Story("abc 1:a").chosen("1")} == {"-1", "-2"}
 
 
 def test_the_rest_of_a_landing_does_not_split_the_lines_chosen_from_it():
     story = Story("ae 1:aBCDe")
-    assert not story.file.is_built_on({stitch for stitch in story.chosen("1") if stitch.mark != "+2"})
+    assert not story.file.is_built_on({stitch for stitch in story.chosen("1") if stitch.label != "+2"})
 
 
 def test_an_overlap_is_found_below_a_line_that_was_undone():
@@ -184,9 +185,9 @@ def test_an_overlap_is_found_below_a_line_that_was_undone():
 
 def test_each_landing_undo_and_piece_of_news_is_one_turn():
     story = Story("- 1:A A Ap 2:ABp")
-    assert story.lineage.turn == 3
+    assert story.lineage.step == 3
     story.undo(story.chosen("2"))
-    assert story.lineage.turn == 4
+    assert story.lineage.step == 4
     assert not Weave(["a"]).is_changed_since(0)
 
 
@@ -200,7 +201,7 @@ def test_a_file_whose_making_is_undone_has_no_version():
 def test_a_difference_has_the_file_before_and_after_even_if_they_are_alike():
     story = Story("a 1:x+A 2:a")
     plain = FileBody("f", FILE, ["a\n"])
-    assert story.file.difference(story.chosen("12")) == (plain, plain, [])
+    assert story.file.difference(story.chosen("12")) == (plain, plain, [], None)
     assert story.file.difference(story.chosen("2"))[:2] == (FileBody("f", SCRIPT, ["A\n"]), plain)
 
 
@@ -218,12 +219,12 @@ def test_a_path_means_the_file_that_moved_there_and_not_the_one_deleted_there():
     lineage = Lineage(lambda one: text_of(one.digest))
     file = lineage.see("old", version("a"))
     lineage.land(Change("new", version("z"), None), ChangeId("1", "new"))
-    turn = lineage.turn
+    step = lineage.step
     lineage.land(Change("new", None, version("a"), "old"), ChangeId("2", "new"), Change("old", version("a"), None))
     assert lineage.see("new", version("a")) is file
     stitches = set(lineage.stitches[ChangeId("2", "new")])
-    assert {stitch.mark for stitch in stitches} == {"-name", "+name"}
-    assert (file.blocks_redo(turn, stitches), file.blocks_redo(turn + 1, stitches)) == (True, False)
+    assert {stitch.label for stitch in stitches} == {"-name", "+name"}
+    assert (file.blocks_redo(step, stitches), file.blocks_redo(step + 1, stitches)) == (True, False)
 
 
 def test_a_moved_file_is_one_hunk_and_goes_back_with_the_persons_lines_beside_a_new_one():
@@ -232,7 +233,7 @@ def test_a_moved_file_is_one_hunk_and_goes_back_with_the_persons_lines_beside_a_
     moved, other = lineage.see("new", version("aBcp")), lineage.see("old", version("z"))
     stitches = lineage.stitches[ChangeId("1", "new")]
     assert (lineage.of(moved, stitches), lineage.of(other, stitches)) == (set(stitches), set())
-    before, after, (run,) = moved.difference(set(stitches))
+    before, after, (run,), _ = moved.difference(set(stitches))
     assert (before, after.path) == (FileBody("old", FILE, list(map("{}\n".format, "abcp"))), "new")
     assert (run.lines, set(run.stitches)) == ((1, ["b\n"], 1, ["B\n"]), set(stitches))
     assert not other.blocks_redo(0, set(stitches))
@@ -247,7 +248,7 @@ def test_the_persons_lines_cannot_join_a_picture():
 def test_a_last_line_with_no_end_is_the_same_line_once_another_follows_it(end):
     lineage = Lineage(lambda one: one.digest)
     lineage.land(Change("f", Version(f"a{end}b", FILE), Version(f"a{end}b{end}c", FILE)), ChangeId("1", "f"))
-    (run,) = lineage.files[0].difference(set(lineage.stitches[ChangeId("1", "f")])).runs
+    (run,) = lineage.files[0].difference(set(lineage.stitches[ChangeId("1", "f")])).hunks
     assert run.lines == (2, [], 2, ["c"])
 
 

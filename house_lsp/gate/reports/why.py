@@ -70,7 +70,7 @@ def origin_of_line(house: House, given: str, number: int) -> dict[str, Any]:
 def _hunk_that_adds(house: House, path: str, number: int, *, reviewed: bool) -> ChangedHunk | None:
     """A hunk may join the lines of several prompts, so each prompt that changed the file is asked by itself."""
     for session, prompt in {(entry.session, entry.prompt) for entry in house.history.standing(path)}:
-        selection = Selection(paths=[path], prompt=prompt, session=session, reviewed=reviewed)
+        selection = Selection(paths=[path], prompts=[prompt], session=session, reviewed=reviewed)
         for hunk in (hunk for file in unreviewed.files(house, selection) if file.path == path for hunk in file.hunks):
             if hunk.lines.new_start < number <= hunk.lines.new_start + len(hunk.lines.added):
                 return hunk

@@ -16,7 +16,7 @@ from house_lsp.ledger.mark_kinds import COMMITS_SEEN, CommitsSeen
 from house_lsp.ledger.store import timestamp
 from house_lsp.platform import slashed
 from house_lsp.rules.change import Version
-from house_lsp.rules.diff.weave import ChangeId, Stitch
+from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint
 from house_lsp.workspace.git.history import GitHistory
 from house_lsp.workspace.git.repository import Commit, CommitReader, git_mode
@@ -93,7 +93,7 @@ def _keep_what_it_brings(house: House, repository: CommitReader, from_it_on: lis
             brought = _held(then, repository, tree) - _held(then, repository, parent)
             now = Replay(house, then.paths[0], find).to_now()
             waiting = (one for file in now.lineage.files for one in now.chosen(file, unreviewed=True))
-            if stitches := [one for one in waiting if (one.source, one.mark) in brought]:
+            if stitches := [one for one in waiting if (one.source, one.label) in brought]:
                 kept.append((now, stitches))
         if kept:
             keep.record_keep(tx, kept, f"your commit {commit.id[:7]}")
@@ -130,10 +130,10 @@ def _held(replay: Replay, repository: CommitReader, tree: dict[str, str]) -> set
         if own and data and b"\r" not in data and own.lines and own.lines[0].endswith("\r\n"):
             data = data.replace(b"\n", b"\r\n")
         replay.see(path, data, mode)
-    return {(stitch.source, stitch.mark) for stitch in _shown(replay)}
+    return {(stitch.source, stitch.label) for stitch in _shown(replay)}
 
 
 def _shown(replay: Replay) -> Iterator[Stitch]:
     for file in replay.lineage.files:
-        for run in file.difference(replay.chosen(file, unreviewed=True)).runs:
+        for run in file.difference(replay.chosen(file, unreviewed=True)).hunks:
             yield from run.stitches

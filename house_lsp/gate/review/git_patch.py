@@ -23,7 +23,8 @@ def patch(house: House, files: Sequence[ChangedFile]) -> str:
 
 
 def _patch(house: House, file: ChangedFile) -> Iterator[str]:
-    old, new = (_bytes(house, body) for body in (file.old, file.new))
+    old, new = (_bytes(house, body) for body in (file.old, file.as_written or file.new))
+    yield from (f"# {_quoted(file.path)}: you have edited hunk {hunk.id} since\n" for hunk in file.hunks if hunk.edited)
     yield from (f"# {_quoted(file.path)} {flag.words} ({flag.name})\n" for flag in file.flags)
     if old is None or new is None:
         yield f"# {_quoted(file.path)} was {file.status}, and is too large to show or no longer stored\n"

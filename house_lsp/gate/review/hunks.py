@@ -1,4 +1,4 @@
-"""What agents changed and the person hasn't seen, as its net effect on each file as it is now."""
+"""The review's hunks: the net effect of agents' changes on each file as it is now."""
 
 import hashlib
 import re
@@ -13,11 +13,14 @@ from house_lsp.ledger import facts
 from house_lsp.ledger.history import ChangeFilter, HistoryEntry
 from house_lsp.rules.diff.changed_file import OWN_REASONS, ChangedFile, ChangedHunk, FileFlag
 from house_lsp.rules.diff.lineage import FileLineage, NetChange
-from house_lsp.rules.diff.weave import Stitch, TracedHunk
+from house_lsp.rules.diff.stitches import Stitch
+from house_lsp.rules.diff.weave_view import TracedHunk
 from house_lsp.rules.flags.detect import flags
 from house_lsp.rules.flags.records import Edit
 from house_lsp.rules.paths.companions import is_generated
 from house_lsp.rules.text import encode
+
+_ID_START_LENGTH = 4
 
 
 class TracedFile(NamedTuple):
@@ -28,49 +31,70 @@ class TracedFile(NamedTuple):
     file: FileLineage
     stitches: dict[str, list[Stitch]]
 
+    @property
+    def all_stitches(self) -> list[Stitch]:
+        return [stitch for stitches in self.stitches.values() for stitch in stitches]
+
+    def narrowed_to(self, hunks: list[ChangedHunk]) -> "TracedFile":
+        stitches = {hunk.id: self.stitches[hunk.id] for hunk in hunks}
+        return self._replace(review=self.review._replace(hunks=hunks), stitches=stitches)
+
+
+def search(house: House, selection: Selection) -> list[TracedFile]:
+    """The files in which the selected changes show, each with its selected hunks."""
+    wanted = wanted_by(house, selection)
+    if selection.hunks:
+        return _with_hunks(house, selection, wanted)
+    found = list(_search(house, paths_of(house, selection, wanted), wanted))
+    if selection.formatting:
+        found = [traced.narrowed_to([hunk for hunk in traced.review.hunks if hunk.formatting]) for traced in found]
+    return [traced for traced in found if traced.review.hunks]
+
+
+def shown_by(replay: Replay, wanted: ChangeFilter) -> Iterator[TracedFile]:
+    """The files of a finished replay in which its wanted landings have left something to see."""
+    for file in replay.lineage.files:
+        change = file.difference(replay.chosen(file, unreviewed=wanted.unreviewed))
+        traced = [hunk for hunk in change.hunks if hunk.stitches]
+        if not traced:
+            continue
+        hunks = [_described(replay, file.path, hunk) for hunk in traced]
+        landings = _landings(replay, (stitch for hunk in traced for stitch in hunk.stitches))
+        review = ChangedFile(
+            file.path,
+            change.before,
+            change.after,
+            hunks,
+            _flags(file.path, change, {name for entry in landings for name in entry.flags}),
+            reasons=frozenset(entry.reason for entry in landings),
+            moved_from=change.before.path if change.before and change.before.path != file.path else None,
+            as_written=change.as_written,
+        )
+        stitches = {hunk.id: source.stitches for hunk, source in zip(hunks, traced, strict=True)}
+        yield TracedFile(review, replay, file, stitches)
+
 
 def review_order(file: ChangedFile) -> tuple[int, str]:
+    """Files as they deserve a look: flagged, not named, named, the agent's own, generated, and only formatted."""
     if file.flags:
         return 0, file.path
+    if all(hunk.formatting for hunk in file.hunks):
+        return 5, file.path
     if is_generated(file.path):
         return 4, file.path
-    return 1 if file.is_unnamed else 3 if file.reasons <= OWN_REASONS else 2, file.path
+    if file.is_unnamed:
+        return 1, file.path
+    return 3 if file.reasons <= OWN_REASONS else 2, file.path
 
 
 def prompt_title(house: House, session: str, number: int) -> str:
     """The start of what the person said. A resume with no words carries on the request before it."""
     starts = [fact.seq for fact in house.ledger.of(session, facts.INVOKED)]
-    requests = house.ledger.of(session, facts.REQUESTED)
-    start, end = [*starts[number - 1 :], 0][0], [*starts[number:], float("inf")][0]
-    own = [fact for fact in requests if start < fact.seq < end] or [fact for fact in requests if fact.seq < end][-1:]
-    return " ".join(own[0].data["text"][:200].split()) if own else ""
-
-
-def search(house: House, selection: Selection) -> list[TracedFile]:
-    wanted = wanted_by(house, selection)
-    if selection.hunks:
-        return _with_hunks(house, selection, wanted)
-    return list(_search(house, paths_of(house, selection, wanted), wanted))
-
-
-def shown_by(replay: Replay, wanted: ChangeFilter) -> Iterator[TracedFile]:
-    for file in replay.lineage.files:
-        difference = file.difference(replay.chosen(file, unreviewed=wanted.unreviewed))
-        runs = [run for run in difference.runs if run.stitches]
-        if not runs:
-            continue
-        landings = [_landings(replay, run.stitches) for run in runs]
-        hunks = [
-            ChangedHunk(_id(file.path, run), run.lines, last.session, last.prompt, last.reason, last.trial)
-            for run, (*_, last) in zip(runs, landings, strict=True)
-        ]
-        entries = [entry for some in landings for entry in some]
-        raised = _flags(file.path, difference, {name for entry in entries for name in entry.flags})
-        reasons = frozenset(entry.reason for entry in entries)
-        old = difference.before
-        moved_from = old.path if old and old.path != file.path else None
-        review = ChangedFile(file.path, old, difference.after, hunks, raised, reasons, moved_from)
-        yield TracedFile(review, replay, file, {hunk.id: run.stitches for hunk, run in zip(hunks, runs, strict=True)})
+    start = starts[number - 1] if number <= len(starts) else 0
+    end = starts[number] if number < len(starts) else float("inf")
+    so_far = [fact for fact in house.ledger.of(session, facts.REQUESTED) if fact.seq < end]
+    requests = [fact for fact in so_far if fact.seq > start] or so_far[-1:]
+    return " ".join(requests[0].data["text"][:200].split()) if requests else ""
 
 
 def _search(house: House, paths: Iterable[str], wanted: ChangeFilter) -> Iterator[TracedFile]:
@@ -83,15 +107,15 @@ def _with_hunks(house: House, selection: Selection, wanted: ChangeFilter) -> lis
     if wrong := [id for id in selection.hunks if not re.fullmatch(r"h[0-9a-f]{10}", id)]:
         raise UsageError(f"{wrong[0]} isn't the id of a hunk. `house diff` shows each hunk's id after its @@.")
     missing, found = set(selection.hunks), []
-    starts = {id[:4] for id in missing}
-    anything = wanted._replace(unreviewed=False)
-    for path in (path for path in paths_of(house, selection, anything) if _id_start(path) in starts):
+    for path in paths_of(house, selection, wanted._replace(unreviewed=False)):
+        start = _id_start(path)
         for view in _views(house, path, wanted):
-            for one in _search(house, [path], view) if any(id[:4] == _id_start(path) for id in missing) else ():
-                if hunks := [hunk for hunk in one.review.hunks if hunk.id in missing]:
-                    stitches = {hunk.id: one.stitches[hunk.id] for hunk in hunks}
-                    found.append(one._replace(review=one.review._replace(hunks=hunks), stitches=stitches))
-                    missing -= stitches.keys()
+            if not any(id.startswith(start) for id in missing):
+                break
+            for traced in _search(house, [path], view):
+                if hunks := [hunk for hunk in traced.review.hunks if hunk.id in missing]:
+                    found.append(traced.narrowed_to(hunks))
+                    missing -= {hunk.id for hunk in hunks}
     if missing:
         raise HouseError(
             f"hunk {min(missing)} isn't there any more: it was kept or undone, or its lines have changed. "
@@ -101,36 +125,53 @@ def _with_hunks(house: House, selection: Selection, wanted: ChangeFilter) -> lis
 
 
 def _views(house: House, path: str, wanted: ChangeFilter) -> Iterator[ChangeFilter]:
+    """Every diff in which a file can have been shown, the likeliest first."""
     for view in dict.fromkeys([wanted._replace(unreviewed=True), wanted]):
+        yield view
         landings = house.history.landings(view, path)[::-1]
         sessions = [view._replace(session=entry.session) for entry in landings]
-        prompts = [view._replace(session=entry.session, prompt=entry.prompt) for entry in landings]
-        yield from dict.fromkeys([view, *sessions, *prompts])
+        prompts = [view._replace(session=entry.session, prompts=(entry.prompt,)) for entry in landings]
+        yield from (narrower for narrower in dict.fromkeys([*sessions, *prompts]) if narrower != view)
+
+
+def _described(replay: Replay, path: str, hunk: TracedHunk) -> ChangedHunk:
+    """A hunk is credited to the last landing that did more than format it."""
+    last = _landings(replay, [stitch for stitch in hunk.stitches if not stitch.is_formatting] or hunk.stitches)[-1]
+    return ChangedHunk(
+        _id(hunk, last.change.path),
+        hunk.lines,
+        last.session,
+        last.prompt,
+        last.reason,
+        last.trial,
+        as_written=hunk.as_written,
+        formatting=hunk.is_formatting,
+        unsure=any(entry.kind == "unsure" for entry in _landings(replay, hunk.stitches)),
+    )
 
 
 def _landings(replay: Replay, stitches: Iterable[Stitch]) -> list[HistoryEntry]:
+    """The landings that made some stitches, the oldest first."""
     sources = {stitch.source for stitch in stitches if stitch.source}
     return sorted((replay.entries[source] for source in sources), key=lambda entry: entry.position)
 
 
-def _flags(path: str, difference: NetChange, raised: set[str]) -> list[FileFlag]:
+def _flags(path: str, change: NetChange, raised: set[str]) -> list[FileFlag]:
     """Those that a landing raised, with all of its files in view, and that still hold."""
     if not raised:
         return []
-    before, after = ("".join(body.lines) if body else None for body in (difference.before, difference.after))
-    return [
-        FileFlag(flag.name, flag.words)
-        for flag in flags([Edit(path, before, after)]).get(path, ())
-        if flag.name in raised
-    ]
+    before, after = ("".join(body.lines) if body else None for body in (change.before, change.after))
+    holding = flags([Edit(path, before, after)]).get(path, ())
+    return [FileFlag(flag.name, flag.words) for flag in holding if flag.name in raised]
 
 
-def _id(path: str, run: TracedHunk) -> str:
-    """Of its lines and of the landings that wrote them, so that two hunks which read alike differ."""
-    made = sorted({(stitch.source, stitch.mark) for stitch in run.stitches})
-    return _id_start(path) + hashlib.sha256(ascii((made, run.lines.removed, run.lines.added)).encode()).hexdigest()[:7]
+def _id(hunk: TracedHunk, landed_on: str) -> str:
+    """It comes from the hunk's lines and from the landings that wrote them, so two hunks which read alike differ."""
+    made_by = sorted({(tuple(stitch.source or ()), stitch.label) for stitch in hunk.stitches})
+    digest = hashlib.sha256(ascii((made_by, hunk.lines.removed, hunk.lines.added)).encode()).hexdigest()
+    return _id_start(landed_on) + digest[:7]
 
 
 def _id_start(path: str) -> str:
-    """An id says enough of its file that no other need be read to find it."""
-    return f"h{hashlib.sha256(encode(path)).hexdigest()[:3]}"
+    """An id says enough of the path on which its change landed that no other file need be read to find it."""
+    return f"h{hashlib.sha256(encode(path)).hexdigest()}"[:_ID_START_LENGTH]

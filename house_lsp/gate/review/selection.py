@@ -8,27 +8,30 @@ from house_lsp.gate.house import House
 from house_lsp.ledger.history import ChangeFilter
 from house_lsp.rules.text import counted
 
+PromptChoice = int | Literal["last"]
+
 
 class Selection(NamedTuple):
-    """What is given narrows it. Paths are files or folders, absolute or from the workspace's root."""
+    """Each field that is given narrows it. Paths are files or folders, absolute or from the workspace's root."""
 
     paths: Sequence[str] = ()
     hunks: Sequence[str] = ()
-    prompt: int | Literal["last"] | None = None
+    prompts: Sequence[PromptChoice] = ()
     session: str | None = None
     trial: str | None = None
     reviewed: bool = False  # what was reviewed counts too
+    formatting: bool = False  # only the hunks that are nothing but formatting
 
     @property
     def is_of_changes(self) -> bool:
         """Whether it means changes as they were made, and not what is left of them to see."""
-        return not self.hunks and bool(self.prompt is not None or self.session or self.trial)
+        return not self.hunks and not self.formatting and bool(self.prompts or self.session or self.trial)
 
 
 EVERYTHING = Selection()
 
 
-def prompt_from(given: str) -> int | Literal["last"]:
+def prompt_from(given: str) -> PromptChoice:
     if given == "last":
         return "last"
     if not (given.isascii() and given.isdecimal() and len(given) < 10):
@@ -37,19 +40,21 @@ def prompt_from(given: str) -> int | Literal["last"]:
 
 
 def wanted_by(house: House, selection: Selection) -> ChangeFilter:
+    """The selection's landings, with its ids and numbers checked."""
     session = house.views.session(selection.session).id if selection.session is not None else None
     trial = house.views.trial(selection.trial).id if selection.trial else None
-    if selection.prompt is None:
-        return ChangeFilter(not selection.reviewed, session, None, trial)
+    wanted = ChangeFilter(unreviewed=not selection.reviewed, session=session, trial=trial)
+    if not selection.prompts:
+        return wanted
     latest = house.history.latest(session)
-    if latest is None and (session is None or selection.prompt == "last"):
+    if latest is None and (session is None or "last" in selection.prompts):
         raise HouseError(f"{f'session {session} has not' if session else 'no agent has'} changed a file here yet.")
     session = session or (latest.session if latest else "")
-    prompt = latest.prompt if latest and selection.prompt == "last" else int(selection.prompt)
+    numbers = [latest.prompt if latest and prompt == "last" else int(prompt) for prompt in selection.prompts]
     count = max(1, house.views.session(session).prompts)
-    if not 1 <= prompt <= count:
-        raise UsageError(f"there is no prompt {prompt}: session {session} has had {counted(count, 'prompt')}.")
-    return ChangeFilter(not selection.reviewed, session, prompt, trial)
+    if wrong := [number for number in numbers if not 1 <= number <= count]:
+        raise UsageError(f"there is no prompt {wrong[0]}: session {session} has had {counted(count, 'prompt')}.")
+    return wanted._replace(session=session, prompts=tuple(sorted(set(numbers))))
 
 
 def paths_of(house: House, selection: Selection, wanted: ChangeFilter) -> list[str]:
@@ -63,7 +68,7 @@ def paths_of(house: House, selection: Selection, wanted: ChangeFilter) -> list[s
 
 
 def place_of(house: House, given: str) -> str:
-    """A link means itself if an agent changed it, and otherwise its target."""
+    """A given path from the workspace's root. A link means itself if an agent changed it, and otherwise its target."""
     target = house.locate(given, follow=False)
     if not target.outside and not house.history.knows(target.path):
         target = house.locate(given)

@@ -42,6 +42,18 @@ class ChangedHunk(NamedTuple):
     prompt: int = 0
     reason: Reason | Literal[""] = ""
     trial: str = ""
+    as_written: list[str] | None = None  # the added lines before the person edited them, if they have
+    formatting: bool = False  # whether it leaves the syntax tree as it was
+    unsure: bool = False  # whether it isn't known who wrote some of it
+
+    @property
+    def edited(self) -> bool:
+        return self.as_written is not None
+
+    @property
+    def agents_lines(self) -> Hunk:
+        """The lines as people are shown them, with none of the person's own words. `lines` are as the file has them."""
+        return self.lines if self.as_written is None else self.lines._replace(added=self.as_written)
 
 
 class FileFlag(NamedTuple):
@@ -62,6 +74,7 @@ class ChangedFile(NamedTuple):
     reasons: frozenset[str] = frozenset()
     moved_from: str | None = None
     moved_to: str | None = None
+    as_written: FileBody | None = None  # `new` without the person's edits of these hunks, if they have made any
 
     @property
     def status(self) -> FileStatus:
@@ -105,7 +118,8 @@ class ChangedFile(NamedTuple):
     @property
     def counts(self) -> tuple[int, int]:
         """How many lines are added, and how many removed."""
-        return sum(len(hunk.lines.added) for hunk in self.hunks), sum(len(hunk.lines.removed) for hunk in self.hunks)
+        shown = [hunk.agents_lines for hunk in self.hunks]
+        return sum(len(lines.added) for lines in shown), sum(len(lines.removed) for lines in shown)
 
     @property
     def is_unnamed(self) -> bool:

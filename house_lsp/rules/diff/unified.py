@@ -31,14 +31,10 @@ class _Span(NamedTuple):
     lines: Hunk
     owner: ChangedHunk
 
-    @property
-    def old_end(self) -> int:
-        return self.lines.old_start + len(self.lines.removed)
-
 
 def sections(file: ChangedFile, only: ChangedHunk | None = None) -> list[DiffSection]:
     """For a person to read: each of a file's hunks under its own heading, or `only` one."""
-    old, new = (body.lines if body else [] for body in (file.old, file.new))
+    old, new = (body.lines if body else [] for body in (file.old, file.as_written or file.new))
     spans = _spans(file, old, new)
     if len(file.hunks) == 1:
         return _write(old, spans, _touching_groups(spans))
@@ -54,10 +50,14 @@ def patch_sections(file: ChangedFile, old: list[str], new: list[str]) -> list[Di
 def _spans(file: ChangedFile, old: list[str], new: list[str]) -> list[_Span]:
     """The file's own hunks, so that no line of the person's is shown as changed."""
     is_one_whole = len(file.hunks) == 1 and file.status != "modified"
-    if is_one_whole or not (file.old and file.new) or (old, new) != (file.old.lines, file.new.lines):
+    if (
+        is_one_whole
+        or not (file.old and file.new)
+        or (old, new) != (file.old.lines, (file.as_written or file.new).lines)
+    ):
         return [_Span(lines, file.hunks[-1]) for lines in differences(old, new)]
-    spans = [_Span(hunk.lines, hunk) for hunk in file.hunks if hunk.lines.removed or hunk.lines.added]
-    if spans:
+    spans = [_Span(hunk.agents_lines, hunk) for hunk in file.hunks if hunk.lines.removed or hunk.lines.added]
+    if spans and not file.as_written:
         spans[-1] = _with_last_line_end(spans[-1], old, new)
     return spans
 
@@ -75,7 +75,7 @@ def _touching_groups(spans: list[_Span]) -> list[range]:
     """The spans in groups, within which their contexts would touch."""
     groups: list[range] = []
     for at, span in enumerate(spans):
-        if groups and span.lines.old_start - spans[at - 1].old_end <= 2 * _CONTEXT_LINES:
+        if groups and span.lines.old_start - spans[at - 1].lines.old_end <= 2 * _CONTEXT_LINES:
             groups[-1] = range(groups[-1].start, at + 1)
         else:
             groups.append(range(at, at + 1))
@@ -87,14 +87,14 @@ def _write(old: list[str], spans: list[_Span], groups: list[range]) -> list[Diff
     written, shown_up_to = [], 0
     for group in groups:
         first = spans[group.start].lines
-        previous_end = spans[group.start - 1].old_end if group.start else 0
+        previous_end = spans[group.start - 1].lines.old_end if group.start else 0
         start = done = max(shown_up_to, previous_end, first.old_start - _CONTEXT_LINES)
         lines: list[str] = []
         for span in spans[group.start : group.stop]:
             lines += [f" {line}" for line in old[done : span.lines.old_start]]
             lines += [f"-{line}" for line in span.lines.removed]
             lines += [f"+{line}" for line in span.lines.added]
-            done = span.old_end
+            done = span.lines.old_end
         next_start = spans[group.stop].lines.old_start if group.stop < len(spans) else len(old)
         shown_up_to = min(done + _CONTEXT_LINES, next_start)
         lines += [f" {line}" for line in old[done:shown_up_to]]

@@ -1,183 +1,142 @@
 """Every line that a text has had, in order, each with who added and who removed it.
 
-A three-way merge can't say whose a line is, and takes a change on the next line for a conflict. With the lines
-traced through each diff, the text without some changes is a filter, and an undo switches those changes off.
+A three-way merge can't say whose a line is, and takes a change on the next line for a conflict. With the lines traced
+through each change, the text without some changes is a filter (`weave_view`), and an undo switches those changes off.
 """
 
-from collections.abc import Container, Iterator, Set
-from itertools import takewhile
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from itertools import islice, pairwise, takewhile
 
-from house_lsp.rules.diff.hunks import Hunk, differences
+from house_lsp.rules.diff.blocks import content
+from house_lsp.rules.diff.following import Link, Rewrite
+from house_lsp.rules.diff.hunks import Hunk, differences, indent_of
+from house_lsp.rules.diff.stitches import ChangeId, Handover, Stitch, Surroundings, WovenLine
 
-
-class ChangeId(NamedTuple):
-    """One landing's change to one file."""
-
-    trial: str
-    path: str
-
-
-class Stitch:
-    """A line's addition or removal. With no `source` it is the person's, or anyone's but an agent's.
-
-    `mark` names it within its source: a sign, and the line's number in that landing's after or before.
-    `heirs` are the lines that took a removed one's place. `undos` counts the undos that hold it off.
-    """
-
-    __slots__ = ("heirs", "mark", "source", "turn", "undos")
-
-    def __init__(self, source: ChangeId | None, mark: str, turn: int, heirs: tuple["WovenLine", ...] = ()) -> None:
-        self.source, self.mark, self.turn, self.heirs, self.undos = source, mark, turn, heirs, 0
-
-    @property
-    def adds(self) -> bool:
-        return self.mark.startswith("+")
-
-
-class WovenLine:
-    __slots__ = ("stitches", "text")
-
-    def __init__(self, text: str, stitches: tuple[Stitch, ...] = ()) -> None:
-        self.text, self.stitches = text, stitches
-
-    def last(self, without: Container[Stitch] = ()) -> Stitch | None:
-        for stitch in reversed(self.stitches):
-            if not stitch.undos and stitch not in without:
-                return stitch
-        return None
-
-    def stands(self, without: Container[Stitch] = ()) -> bool:
-        last = self.last(without)
-        return last is not None and last.adds
-
-
-class TracedHunk(NamedTuple):
-    """A hunk, with all the stitches that made it, those that later ones hide included."""
-
-    lines: Hunk
-    stitches: list[Stitch]
+_MOST_SURROUNDING_LINES = 500
 
 
 class Weave:
-    """`aspect` stands in the marks in place of a number, for a text of one line such as a file's mode."""
+    """One text through its changes. `aspect` names the stitches of a text of one line, such as a file's mode."""
 
     def __init__(self, texts: list[str], aspect: str = "") -> None:
-        origin = (Stitch(None, "+", 0),)
-        self._aspect, self._texts = aspect, texts
-        self._standing = [WovenLine(text, origin) for text in texts]
+        first = (Stitch(None, "+", 0),)
+        self._aspect = aspect
+        self.texts = texts  # of the standing lines
+        self.standing = [WovenLine(text, first) for text in texts]
+        self.removals: list[Stitch] = []  # in the order of their steps, as `handovers` are
+        self.handovers: list[Handover] = []
         self._fallen: dict[WovenLine | None, list[WovenLine]] = {}  # by the standing line below them
-        self._removals: list[Stitch] = []
 
-    def change(self, texts: list[str], source: ChangeId | None, turn: int) -> list[Stitch]:
-        """Take the text's next state, and return what that took."""
-        stitches: list[Stitch] = []
-        for hunk in reversed(differences(self._texts, texts)):
-            stitches += self._replace(hunk, source, turn)
-        self._texts = texts
-        return stitches
-
-    def rearrange(self) -> None:
-        """Call after an undo or a redo has switched stitches."""
-        lines, self._standing, self._fallen = list(self._lines()), [], {}
-        self._standing = self._laid(lines, None)
-        self._texts = [line.text for line in self._standing]
-
-    def texts(self, without: Set[Stitch] = frozenset()) -> list[str]:
-        if not without:
-            return list(self._texts)
-        return [line.text for line in self._lines() if line.stands(without)]
-
-    def overwritten(self, chosen: Set[Stitch]) -> set[Stitch]:
-        """The chosen removals whose every heir someone else has since replaced: the place is theirs now."""
-        lost: set[Stitch] = set()
-        verdicts: dict[int, bool] = {}
-        for removal in reversed(self._removals):
-            if removal in chosen and removal.heirs:
-                if id(removal.heirs) not in verdicts:
-                    ends = (heir.last() for heir in removal.heirs)
-                    taken = (end and not end.adds and (end not in chosen or end in lost) for end in ends)
-                    verdicts[id(removal.heirs)] = all(taken)
-                lost |= {removal} if verdicts[id(removal.heirs)] else set()
-        return lost
-
-    def runs(self, chosen: Set[Stitch]) -> list[TracedHunk]:
-        """The hunks between the text without the chosen stitches and the text as it stands."""
-        found = [TracedHunk(Hunk(0, [], 0, []), [])]
-        old = new = 0
-        for line in self._lines():
-            was, stands = line.stands(chosen), line.stands()
-            old, new = old + was, new + stands
-            hunk, stitches = found[-1]
-            if not (was and stands):
-                hunk.removed.extend([line.text] if was else ())
-                hunk.added.extend([line.text] if stands else ())
-                stitches.extend(stitch for stitch in line.stitches if stitch in chosen)
-            elif stitches:
-                found.append(TracedHunk(Hunk(old, [], new, []), []))
-            else:
-                found[-1] = TracedHunk(Hunk(old, hunk.removed, new, hunk.added), stitches)
-        return [run for run in found if run.lines.removed != run.lines.added]
-
-    def is_built_on(self, chosen: Set[Stitch]) -> bool:
-        """Whether a later change, which isn't chosen, overlaps the chosen ones."""
-        lost = self.overwritten(chosen)
-        above: Stitch | None = None  # the chosen addition of the nearest line above, if only later lines lie between
-        between = False
-        for line in self._lines():
-            last = line.last()
-            if last is None:
-                continue
-            if last in lost and line.stands(chosen):
-                return True
-            if not last.adds:
-                if last not in chosen and _is_rewrite(last) and _was_added_by(chosen, line, last):
-                    return True
-            elif last in chosen:
-                if between and above and above.source == last.source:
-                    return True
-                above, between = last, False
-            elif above and last.turn > above.turn:
-                between = True
-            else:
-                above, between = None, False
-        return False
-
-    def holds(self, stitches: Set[Stitch]) -> bool:
-        return any(not stitches.isdisjoint(line.stitches) for line in self._lines())
-
-    def is_changed_since(self, turn: int, stitches: Set[Stitch] | None = None) -> bool:
-        """Whether a line of these stitches, or with none any line, has been added or removed since."""
-        ends = (line.last() for line in self._lines() if stitches is None or not stitches.isdisjoint(line.stitches))
-        return any(end and end.turn > turn for end in ends)
-
-    def _lines(self) -> Iterator[WovenLine]:
-        for line in self._standing:
+    def lines(self) -> Iterator[WovenLine]:
+        """Every line, standing or fallen, in its place."""
+        for line in self.standing:
             yield from self._fallen.get(line, ())
             yield line
         yield from self._fallen.get(None, ())
 
-    def _replace(self, hunk: Hunk, source: ChangeId | None, turn: int) -> list[Stitch]:
-        start, end = hunk.old_start, hunk.old_start + len(hunk.removed)
-        leaving, below = self._standing[start:end], next(iter(self._standing[end : end + 1]), None)
-        site = [line for one in leaving for line in (*self._fallen.pop(one, ()), one)]
+    def change(self, texts: list[str], rewrite: Rewrite, source: ChangeId | None, step: int) -> list[Stitch]:
+        """Take the text's next state, and return the stitches that this took."""
+        old = list(self.standing)
+        sites = [self._fallen_among(link.old) for link in rewrite.links]
+        edit = _Edit(rewrite.links, source, step, self._aspect)
+        for hunk in reversed(rewrite.hunks):
+            self._replace(hunk, edit)
+        self.texts = texts
+        self.removals += edit.removals.values()
+        # Blank lines come last, since they hold only while their neighbours do.
+        for link, site in sorted(zip(rewrite.links, sites, strict=True), key=lambda pair: not pair[0].old):
+            self._hand_over(link, site, old, edit)
+        for line in (*(old[row] for row in edit.removals), *(self.standing[row] for row in edit.additions)):
+            _forget_a_round_trip(line)
+        if source:
+            for hunk in rewrite.hunks:
+                self._note_surroundings(hunk, edit)
+        return [*edit.removals.values(), *edit.additions.values()]
+
+    def rearrange(self, step: int) -> None:
+        """Bring the text up to date, once an undo or a redo has switched stitches."""
+        for handover in self.handovers:
+            lapsed = not handover.holds(()) and not handover.is_abandoned
+            for stitch in handover.stitches:
+                stitch.lapsed = lapsed
+        for line in self.standing:
+            if not line.stands():
+                line.left_at = step
+        lines, self._fallen = list(self.lines()), {}
+        self.standing = self._file_fallen_lines(lines, None)
+        self.texts = [line.text for line in self.standing]
+
+    def holds(self, stitches: Set[Stitch]) -> bool:
+        return any(not stitches.isdisjoint(line.stitches) for line in self.lines())
+
+    def is_changed_since(self, step: int, stitches: Set[Stitch] | None = None) -> bool:
+        """Whether a line of these stitches, or with None any line, has been added, removed or edited since.
+
+        Formatting doesn't count. The lines that a lapsed handover would take over again do.
+        """
+        lines = {line for line in self.lines() if stitches is None or not stitches.isdisjoint(line.stitches)}
+        for handover in self.handovers:
+            if not lines.isdisjoint(handover.old) or not lines.isdisjoint(handover.site):
+                lines.update(handover.old, handover.new)
+        lasts = filter(None, (line.last() for line in lines))
+        return any(last.step > step and (not last.handover or last.handover.kind == "edit") for last in lasts)
+
+    def _fallen_among(self, rows: Sequence[int]) -> list[WovenLine]:
+        """The fallen lines that lie between standing ones."""
+        inner = (row for above, row in pairwise(rows) if row == above + 1)
+        return [line for row in inner for line in self._fallen.get(self.standing[row], ())]
+
+    def _replace(self, hunk: Hunk, edit: "_Edit") -> None:
+        leaving = self.standing[hunk.old_start : hunk.old_end]
+        below = self.standing[hunk.old_end] if hunk.old_end < len(self.standing) else None
+        site = [line for standing in leaving for line in (*self._fallen.pop(standing, ()), standing)]
         site += self._fallen.pop(below, ())
         returning = _returning([line for line in site if not line.stands()], hunk.added)
-        arriving = tuple(returning.get(at) or WovenLine(text) for at, text in enumerate(hunk.added))
-        paired = len(leaving) == len(arriving)
-        made = []
-        for at, line in enumerate(leaving):
-            heirs = arriving[at : at + 1] if paired else arriving
-            made.append((line, Stitch(source, f"-{self._aspect or start + at}", turn, heirs)))
-        self._removals += [stitch for _, stitch in made]
-        for at, line in enumerate(arriving, hunk.new_start):
-            made.append((line, Stitch(source, f"+{self._aspect or at}", turn)))
-        for line, stitch in made:
-            _record(line, stitch)
-        self._standing[start:end] = self._laid(_woven(site, leaving, arriving, set(returning.values())), below)
-        return [stitch for _, stitch in made]
+        returning = {at: line for at, line in returning.items() if hunk.new_start + at not in edit.formatted_rows}
+        arriving = [returning.get(at) or WovenLine(text) for at, text in enumerate(hunk.added)]
+        edit.stitch(hunk, leaving, arriving)
+        in_order = _woven(site, leaving, arriving, set(returning.values()))
+        self.standing[hunk.old_start : hunk.old_end] = self._file_fallen_lines(in_order, below)
 
-    def _laid(self, lines: list[WovenLine], below: WovenLine | None) -> list[WovenLine]:
+    def _hand_over(self, link: Link, site: list[WovenLine], old_lines: list[WovenLine], edit: "_Edit") -> None:
+        old, new = [old_lines[row] for row in link.old], [self.standing[row] for row in link.new]
+        stitches = [*(edit.removals[row] for row in link.old), *(edit.additions[row] for row in link.new)]
+        for stitch in stitches:
+            stitch.is_formatting = link.kind == "proved"
+        if not new or any(line.stitches[0].step != edit.step for line in new):
+            return  # blank lines went, or lines came back that had been there before
+        handover = Handover(link.kind, edit.step, old, new, stitches)
+        handover.site = site
+        if not old:
+            handover.neighbours = self._nearest(link.new[0], link.new[-1] + 1, lambda text: text.strip())
+            if any(line.origin and line.origin.step == edit.step for line in handover.neighbours):
+                return  # they belong to something new
+        for stitch in stitches:
+            stitch.handover = handover
+        for removal in stitches[: len(old)]:
+            removal.heirs = new
+        _inherit(handover)
+        self.handovers.append(handover)
+
+    def _note_surroundings(self, hunk: Hunk, edit: "_Edit") -> None:
+        if hunk.added:
+            return
+        at, removed = hunk.new_start, [text for text in hunk.removed if text.strip()]
+        indent = len(indent_of(removed[0])) if removed else 0
+        above = islice(reversed(self.standing[max(0, at - _MOST_SURROUNDING_LINES) : at]), None if indent else 0)
+        parent = next((line for line in above if content(line.text) and len(indent_of(line.text)) < indent), None)
+        surroundings = Surroundings(self.standing[max(0, at - 1) : at + 1], self._nearest(at, at, content), parent)
+        for row in range(hunk.old_start, hunk.old_end):
+            edit.removals[row].surroundings = surroundings
+
+    def _nearest(self, start: int, end: int, counts: Callable[[str], str]) -> list[WovenLine]:
+        """The nearest standing line that counts above some rows, and the nearest below them."""
+        above = range(start - 1, max(start - _MOST_SURROUNDING_LINES, 0) - 1, -1)
+        below = range(end, min(end + _MOST_SURROUNDING_LINES, len(self.standing)))
+        sides = ((self.standing[row] for row in rows if counts(self.standing[row].text)) for rows in (above, below))
+        return [line for side in sides for line in islice(side, 1)]
+
+    def _file_fallen_lines(self, lines: Iterable[WovenLine], below: WovenLine | None) -> list[WovenLine]:
         """File the lines that don't stand under those that do, and return the latter."""
         standing, fallen = [], []
         for line in lines:
@@ -192,13 +151,58 @@ class Weave:
         return standing
 
 
-def _record(line: WovenLine, stitch: Stitch) -> None:
+class _Edit:
+    """The stitches of one change, by their rows in the text before it and after it."""
+
+    def __init__(self, links: Sequence[Link], source: ChangeId | None, step: int, aspect: str) -> None:
+        self.step, self._source, self._aspect = step, source, aspect
+        self.removals: dict[int, Stitch] = {}
+        self.additions: dict[int, Stitch] = {}
+        self.formatted_rows = {row for link in links if link.kind != "edit" and link.old for row in link.new}
+
+    def stitch(self, hunk: Hunk, leaving: list[WovenLine], arriving: list[WovenLine]) -> None:
+        """Record that some lines give way to others. Where they are as many, each has one heir."""
+        heirs = [line for row, line in enumerate(arriving, hunk.new_start) if row not in self.formatted_rows]
+        is_paired = len(leaving) == len(arriving) == len(heirs)
+        for at, line in enumerate(leaving):
+            row = hunk.old_start + at
+            removal = Stitch(
+                self._source, f"-{self._aspect or row}", self.step, heirs[at : at + 1] if is_paired else heirs
+            )
+            self.removals[row], line.left_at = removal, self.step
+            line.stitches += (removal,)
+        for at, line in enumerate(arriving):
+            row = hunk.new_start + at
+            self.additions[row] = Stitch(self._source, f"+{self._aspect or row}", self.step)
+            if not line.stitches:
+                line.origin, line.replaces = self.additions[row], leaving[at : at + 1] if is_paired else leaving
+            line.stitches += (self.additions[row],)
+
+
+def _forget_a_round_trip(line: WovenLine) -> None:
     """A line that goes and comes back with no agent's doing, as with a branch, is as it was."""
-    earlier = WovenLine(line.text, line.stitches[:-1])
-    if not stitch.source and earlier.stitches and not line.stitches[-1].source and earlier.stands() == stitch.adds:
-        line.stitches = earlier.stitches
-    else:
-        line.stitches += (stitch,)
+    earlier, last_two = line.stitches[:-2], line.stitches[-2:]
+    is_nobodys = earlier and not last_two[1].handover and not any(stitch.source for stitch in last_two)
+    if is_nobodys and WovenLine(line.text, earlier).stands() == last_two[1].adds:
+        line.stitches = earlier
+
+
+def _inherit(handover: Handover) -> None:
+    """Give the new lines what they carry over from the old."""
+    old, new = handover.old, handover.new
+    if not old:
+        return
+    oldest = min((line.origin for line in old if line.origin), key=lambda origin: origin.step)
+    for line in new:
+        line.replaces = [*old, *handover.site] if handover.site else old
+        if handover.kind != "edit":
+            line.origin = oldest
+    if handover.kind != "edit":
+        new[0].formatted_from = old[0]
+    if handover.kind == "edit" or any(line.as_written is not None for line in old):
+        written = [text for line in old for text in ([line.text] if line.as_written is None else line.as_written)]
+        for line in new:
+            line.as_written, written = written, []
 
 
 def _returning(fallen: list[WovenLine], added: list[str]) -> dict[int, WovenLine]:
@@ -207,17 +211,17 @@ def _returning(fallen: list[WovenLine], added: list[str]) -> dict[int, WovenLine
     if set(texts).isdisjoint(added):
         return {}
     found: dict[int, WovenLine] = {}
-    old = new = 0
+    old_at = new_at = 0
     for hunk in [*differences(texts, added), Hunk(len(texts), [], len(added), [])]:
-        same = added[new : hunk.new_start]
+        same = added[new_at : hunk.new_start]
         if same == added or any(map(str.isalnum, "".join(same))):
-            found |= enumerate(fallen[old : hunk.old_start], new)
-        old, new = hunk.old_start + len(hunk.removed), hunk.new_start + len(hunk.added)
+            found |= enumerate(fallen[old_at : hunk.old_start], new_at)
+        old_at, new_at = hunk.old_end, hunk.new_end
     return found
 
 
 def _woven(
-    site: list[WovenLine], leaving: list[WovenLine], arriving: tuple[WovenLine, ...], returning: set[WovenLine]
+    site: list[WovenLine], leaving: list[WovenLine], arriving: list[WovenLine], returning: set[WovenLine]
 ) -> list[WovenLine]:
     """The lines of a place in their new order: each new one follows the line that it replaces."""
     following: dict[WovenLine | None, list[WovenLine]] = {}
@@ -234,13 +238,4 @@ def _woven(
         # Lines that only come between go above those that the line below has replaced.
         above = leaving or list(takewhile(lambda line: not ((last := line.last()) and last.heirs), site))
         following = {above[-1] if above else None: list(arriving)}
-    return [*following.get(None, ()), *(line for one in site for line in (one, *following.get(one, ())))]
-
-
-def _is_rewrite(removal: Stitch) -> bool:
-    """A person who only deleted an agent's line, or put the old one back, has done what an undo would."""
-    return bool(removal.source) or any(heir.stitches[0].turn == removal.turn for heir in removal.heirs)
-
-
-def _was_added_by(chosen: Set[Stitch], line: WovenLine, removal: Stitch) -> bool:
-    return line.last([removal]) in chosen and not line.stands({*line.stitches} & chosen | {removal})
+    return [*following.get(None, ()), *(line for old in site for line in (old, *following.get(old, ())))]

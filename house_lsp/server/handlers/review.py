@@ -30,7 +30,12 @@ _UndoOutcome = Literal["undone", "redone"]
 
 
 def selection_of(context: CommandContext, arguments: SelectionArguments) -> Selection:
-    return Selection(context.paths(arguments.paths), arguments.hunks, arguments.prompt, arguments.session)
+    return Selection(
+        context.paths(arguments.paths),
+        arguments.hunks,
+        [] if arguments.prompt is None else [arguments.prompt],
+        arguments.session,
+    )
 
 
 async def keep_changes(context: CommandContext, arguments: SelectionArguments) -> CommandReply:

@@ -132,7 +132,7 @@ def _review_message(served: ServedHouse, selection: Selection) -> ShowReviewMess
     """A part of the review. Its actions name the files that it lists, so one that changes later isn't kept unseen."""
     wanted, addresses = wanted_by(served.house, selection), served.traits.addresses
     wanted_paths = set(paths_of(served.house, selection, wanted))
-    prompt = PromptId(wanted.session, wanted.prompt) if wanted.session and wanted.prompt else None
+    prompt = PromptId(wanted.session, wanted.prompts[0]) if wanted.session and wanted.prompts else None
     files = [file for file in served.review.files if file.path in wanted_paths]
     if prompt:
         files = [file for file in files if prompt in file.entries_by_prompt]

@@ -1,0 +1,249 @@
+"""Following lines from one version of a file to the next, as they are formatted, sorted, edited or moved."""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from house_lsp.rules.diff.blocks import blocks, content
+from house_lsp.rules.diff.formatting import Certainty, FormattingJudge, has_same_letters
+from house_lsp.rules.diff.hunks import Hunk, differences, shared_ends
+from house_lsp.rules.trees.imports import ImportStatement, import_statements, may_be_import
+
+_MASK = "\ud801"  # no bytes decode to this
+_LINES_AHEAD = 30  # how far the search for an edited line's new self goes
+_FEWEST_MOVED_CHARACTERS = 8
+_MOST_JOINED_BLOCKS = 200
+
+
+class Link(NamedTuple):
+    """Old lines that live on as new ones. With no `old` lines, the new ones are blank lines that were put in."""
+
+    old: Sequence[int]
+    new: Sequence[int]
+    kind: Certainty | Literal["edit"]
+
+
+class Rewrite(NamedTuple):
+    """The step from one version to the next: all the lines that differ, and those among them that live on."""
+
+    hunks: list[Hunk]
+    links: Sequence[Link] = ()
+
+
+Aligner = Callable[[str, list[str], list[str]], Rewrite]
+
+
+def compare_lines(path: str, old: list[str], new: list[str]) -> Rewrite:
+    """For what has no layout, such as a file's name: a line is the same, or it is another."""
+    return Rewrite(differences(old, new))
+
+
+def follow_agents_change(path: str, old: list[str], new: list[str]) -> Rewrite:
+    """What an agent only formats stays whose it was. All else that it changes is the agent's."""
+    hunks = blocks(old, new)
+    return Rewrite(hunks, _formatting_links(path, old, new, [_rows_of(hunk) for hunk in hunks]))
+
+
+def follow_persons_change(path: str, old: list[str], new: list[str]) -> Rewrite:
+    """Anyone else may also sort imports, type on a line or move it, and the line is still the one that it was."""
+    links = _sorted_imports(path, old, new)
+    masked_old, masked_new = list(old), list(new)
+    for link in links:
+        for row in link.old:
+            masked_old[row] = f"{_MASK}old{row}\n"
+        for row in link.new:
+            masked_new[row] = f"{_MASK}new{row}\n"
+    hunks = [
+        Hunk(hunk.old_start, old[hunk.old_start : hunk.old_end], hunk.new_start, new[hunk.new_start : hunk.new_end])
+        for hunk in blocks(masked_old, masked_new)
+    ]
+    links += _formatting_links(path, old, new, _unlinked(hunks, links))
+    links += _moved_lines(old, new, _unlinked(hunks, links))
+    links += [link for rows in _unlinked(hunks, links) for link in _edited_lines(old, new, rows)]
+    if not any(link.old for link in links) and _shares_no_words(old, hunks):
+        return Rewrite([Hunk(0, old, 0, new)])
+    return Rewrite(hunks, links)
+
+
+def is_edit_of(old: str, new: str, share: float = 0.5) -> bool:
+    """Whether at least that share of an old text is still there in a new one."""
+    old, new = old.strip(), new.strip()
+    old_words, new_words = Counter(re.findall(r"\w+", old)), Counter(re.findall(r"\w+", new))
+    if not old_words:
+        return bool(old) and new.startswith(old)
+    total = sum(len(word) * count for word, count in old_words.items())
+    in_words = sum(len(word) * count for word, count in (old_words & new_words).items())
+    at_the_ends = sum(shared_ends(old, new))  # typing inside a word leaves no word the same
+    return in_words >= share * total or at_the_ends >= (1 + share) / 2 * len(old)
+
+
+class _Rows(NamedTuple):
+    """The lines of one hunk that are still to be accounted for."""
+
+    old: list[int]
+    new: list[int]
+
+
+def _rows_of(hunk: Hunk) -> _Rows:
+    return _Rows(list(range(hunk.old_start, hunk.old_end)), list(range(hunk.new_start, hunk.new_end)))
+
+
+def _unlinked(hunks: list[Hunk], links: list[Link]) -> list[_Rows]:
+    old_linked, new_linked = {row for link in links for row in link.old}, {row for link in links for row in link.new}
+    left = (
+        _Rows([row for row in old if row not in old_linked], [row for row in new if row not in new_linked])
+        for old, new in map(_rows_of, hunks)
+    )
+    return [rows for rows in left if rows.old or rows.new]
+
+
+def _text(lines: list[str], rows: Sequence[int]) -> str:
+    return "".join(lines[row] for row in rows)
+
+
+def _shares_no_words(old: list[str], hunks: list[Hunk]) -> bool:
+    """Whether only blank lines and brackets are left of the old text, which says nothing of where things were."""
+    changed = {row for hunk in hunks for row in range(hunk.old_start, hunk.old_end)}
+    return bool(changed) and not any(content(line) for row, line in enumerate(old) if row not in changed)
+
+
+def _formatting_links(path: str, old: list[str], new: list[str], candidates: list[_Rows]) -> list[Link]:
+    """The blocks that are only formatted. Neighbours that aren't so one by one may be together."""
+    old_rows, new_rows = (
+        [row for rows in candidates for row in rows.old],
+        [row for rows in candidates for row in rows.new],
+    )
+    spans = (range(rows[0], rows[-1] + 1) if rows else range(0) for rows in (old_rows, new_rows))
+    judge = FormattingJudge(path, old, new, *spans)
+    links: list[Link] = []
+    doubtful: list[_Rows] = []
+    for rows in candidates:
+        if certainty := judge.certainty(*rows):
+            links.append(Link(*rows, certainty))
+            doubtful = []
+            continue
+        doubtful = [*doubtful[-_MOST_JOINED_BLOCKS:], rows] if doubtful and _follows(doubtful[-1], rows) else [rows]
+        if not has_same_letters(_text(old, rows.old), _text(new, rows.new)):
+            doubtful = []
+            continue
+        joined = _Rows([row for part in doubtful for row in part.old], [row for part in doubtful for row in part.new])
+        if len(doubtful) > 1 and (certainty := judge.certainty(*joined)):
+            links.append(Link(*joined, certainty))
+            doubtful = []
+    return links
+
+
+def _follows(first: _Rows, second: _Rows) -> bool:
+    """Whether two blocks have no line between them."""
+    gaps = (later[0] - earlier[-1] for earlier, later in zip(first, second, strict=True) if earlier and later)
+    return set(gaps) == {1}
+
+
+def _sorted_imports(path: str, old: list[str], new: list[str]) -> list[Link]:
+    """Imports that stand elsewhere now, have their names in another order, or were joined with or split from others."""
+    hunks = differences(old, new)
+    gone, come = [line for hunk in hunks for line in hunk.removed], [line for hunk in hunks for line in hunk.added]
+    if not any(map(may_be_import, gone)) or not any(map(may_be_import, come)):
+        return []
+    removed = {row for hunk in hunks for row in range(hunk.old_start, hunk.old_end)}
+    added = {row for hunk in hunks for row in range(hunk.new_start, hunk.new_end)}
+    kept = dict(zip(sorted(set(range(len(old))) - removed), sorted(set(range(len(new))) - added), strict=True))
+    arriving = {tuple(statement.rows): statement for statement in import_statements(path, new)}
+    leaving = [
+        statement
+        for statement in import_statements(path, old)
+        if not arriving.pop(tuple(kept.get(row, -1) for row in statement.rows), None)
+    ]
+    return list(_paired_imports(old, new, leaving, list(arriving.values())))
+
+
+def _paired_imports(
+    old: list[str], new: list[str], leaving: list[ImportStatement], arriving: list[ImportStatement]
+) -> Iterator[Link]:
+    by_words: dict[tuple[str, ...], deque[ImportStatement]] = defaultdict(deque)
+    for statement in arriving:
+        by_words[statement.words].append(statement)
+    old_by_source: dict[str, list[ImportStatement]] = defaultdict(list)
+    for statement in leaving:
+        twins = by_words[statement.words]
+        if not twins or _is_indented(old, statement) != _is_indented(new, twins[0]):
+            old_by_source[statement.source].append(statement)
+        else:
+            yield Link(statement.rows, twins.popleft().rows, "likely")
+    unpaired = [statement for twins in by_words.values() for statement in twins]
+    for source, olds in old_by_source.items():
+        news = [statement for statement in unpaired if statement.source == source]
+        if news and _all_words(olds) == _all_words(news):
+            yield Link(_all_rows(olds), _all_rows(news), "likely")
+
+
+def _is_indented(lines: list[str], statement: ImportStatement) -> bool:
+    """An import that leaves or enters a block isn't merely sorted. Go's are all indented, if they are formatted."""
+    first = lines[statement.rows.start]
+    return first[0].isspace() and not first.rstrip().endswith('"')
+
+
+def _all_words(statements: list[ImportStatement]) -> set[str]:
+    return {word for statement in statements for word in statement.words}
+
+
+def _all_rows(statements: list[ImportStatement]) -> list[int]:
+    return sorted(row for statement in statements for row in statement.rows)
+
+
+def _moved_lines(old: list[str], new: list[str], unlinked: list[_Rows]) -> Iterator[Link]:
+    """Lines that went in one hunk and came in another, with the short ones that follow them in both."""
+    arrivals: dict[str, deque[int]] = defaultdict(deque)
+    free = {row: number for number, rows in enumerate(unlinked) for row in rows.new}
+    for row in free:
+        arrivals[content(new[row])].append(row)
+    for number, rows in enumerate(unlinked):
+        expected = -1
+        for row in rows.old:
+            text = content(old[row])
+            if not (expected in free and old[row].strip() == new[expected].strip()):
+                places = arrivals[text] if len(text) >= _FEWEST_MOVED_CHARACTERS else deque()
+                while places and places[0] not in free:
+                    places.popleft()
+                expected = places[0] if places and free[places[0]] != number else -1
+            if expected in free:
+                del free[expected]
+                yield Link([row], [expected], "edit")
+                expected += 1
+
+
+def _edited_lines(old: list[str], new: list[str], rows: _Rows) -> Iterator[Link]:
+    """Pair each old line of a hunk with the next new one that keeps most of it. Several may have been joined in one."""
+    if not rows.old or not rows.new:
+        return
+    if content(old_text := _text(old, rows.old)) == content(_text(new, rows.new)) and old_text.strip():
+        yield Link(*rows, "edit")  # only layout or punctuation differs, and that has changed the meaning
+        return
+    joined: dict[int, list[int]] = {}  # by the place among the new rows
+    unmatched: dict[int, list[int]] = defaultdict(list)  # by the place of the last match before them
+    last = -1
+    for row in rows.old:
+        ahead = range(last + 1, min(last + 1 + _LINES_AHEAD, len(rows.new)))
+        place = _best_match(old[row], [new[rows.new[place]] for place in ahead])
+        if place is not None:
+            last = ahead[place]
+            joined[last] = [row]
+        elif last >= 0 and not unmatched[last] and is_edit_of(old[row], new[rows.new[last]], 0.8):
+            joined[last].append(row)
+        else:
+            unmatched[last].append(row)
+    yield from (Link(olds, [rows.new[place]], "edit") for place, olds in joined.items())
+    following = dict(zip([-1, *joined], [*joined, len(rows.new)], strict=True))
+    for place, olds in unmatched.items():  # a line that was edited and then wrapped has no one line that keeps it
+        news = rows.new[place + 1 : following[place]]
+        if olds and news and is_edit_of(_text(old, olds), _text(new, news), 0.7):
+            yield Link(olds, news, "edit")
+
+
+def _best_match(line: str, candidates: list[str]) -> int | None:
+    for share in (1, 0.75, 0.5):
+        for place, candidate in enumerate(candidates):
+            if is_edit_of(line, candidate, share):
+                return place
+    return None
