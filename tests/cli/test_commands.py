@@ -242,3 +242,14 @@ import httpx2, pygls.lsp.server, rich.live, typer, watchfiles
 sys.modules.update(dict.fromkeys(["fcntl", "termios", "pty", "pwd", "grp", "resource"]))
 print(len([importlib.import_module(each.name) for each in pkgutil.walk_packages(house_lsp.__path__, "house_lsp.")]))"""
     assert int(subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stdout) > 50
+
+
+def test_an_undo_takes_every_prompt_that_is_given_and_refuses_a_second_session(ws):
+    agent = ws.session()
+    for name in ("two", "three", "four"):
+        agent.prompt(f"Add {name}")
+        agent.make(name, "text")
+    refused = ws.cli("undo", "--session", ws.session().id, "--session", agent.id)
+    assert "--session was given 2 times" in refused.stderr
+    assert ws.json("undo", "--prompt", 2, "--prompt", 3)["paths"] == ["three", "two"]
+    assert list(ws.tree()) == ["four"]
