@@ -139,7 +139,10 @@ class Week:
         everyones = re.findall(r"\b(?:agent|person)\d+\b", self.text())
         assert len(everyones) == len(set(everyones))
         shown = [hunk.agents_lines for hunk in self.hunks()]
-        added, removed = [line for hunk in shown for line in hunk.added], [line for hunk in shown for line in hunk.removed]
+        added, removed = (
+            [line for hunk in shown for line in hunk.added],
+            [line for hunk in shown for line in hunk.removed],
+        )
         assert words("agent", self.text()) - self.kept <= words("agent", added)
         assert words("person", added) <= words("person", removed)
 
