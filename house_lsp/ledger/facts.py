@@ -161,6 +161,8 @@ class Commented(TypedDict):
     text: str
     around: str
     by: str
+    anchor: NotRequired[list[int]]  # by which the line is found after the file has changed
+    withdrawn: NotRequired[bool]
 
 
 class Revoked(TypedDict):

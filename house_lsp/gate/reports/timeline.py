@@ -110,7 +110,7 @@ def _words(house: House, fact: facts.Fact[Any]) -> tuple[str, str]:
             return "review", data.get("text") or f"Keeping {listed(data['deferred'])} counts as a yes."
         case facts.COMMENTED.name:
             place = f"{data['path']}:{data['line']}" if data["line"] else data["path"]
-            return "you", f"on {place}: {data['text']}"
+            return "you", f"withdrew a comment on {place}" if data.get("withdrawn") else f"on {place}: {data['text']}"
         case facts.COMMITTED.name:
             return "commit", listed([commit[:7] for commit in data["commits"]])
         case facts.FILE_CHANGED.name:

@@ -1,24 +1,28 @@
-"""A person's words about a file or a line, for the agent that last changed it."""
+"""A person's words about a file or a line, for the agent that wrote it. Until they are sent, they can be changed."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from house_lsp import limits
-from house_lsp.errors import CallError, HouseError, UsageError
+from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
-from house_lsp.gate.review.selection import place_of
+from house_lsp.gate.review.hunks import search
+from house_lsp.gate.review.selection import Selection, place_of
 from house_lsp.gate.sessions import news
+from house_lsp.gate.sessions.comment_facts import line_in, lines_of, without_replaced
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
-from house_lsp.rules.diff.hunks import split_lines
+from house_lsp.rules.diff.anchor import anchor_of
 from house_lsp.rules.text import clip, counted
+from house_lsp.workspace.ignore import Ignore
 
 _AROUND = 3
 _MOST_RECENT = 200
 
 
 class Comment(NamedTuple):
-    """A comment, and whether its session has heard it. `line` counts from 1."""
+    """A comment, and whether its session has heard it. `line` counts from 1, in the file as it was at the time."""
 
     id: str
     session: str
@@ -26,41 +30,98 @@ class Comment(NamedTuple):
     line: int | None
     text: str
     delivered: bool
+    recorded: facts.Commented
+
+    def line_in(self, lines: Sequence[str]) -> int | None:
+        """Where its line is in a later text of the file."""
+        return line_in(lines, self.recorded)
 
 
 def comment(house: House, given: str, line: int | None, text: str, by: str) -> Comment:
-    if not text.strip():
-        raise UsageError("the comment is empty. Give some words for the agent.")
-    if len(text) > limits.COMMENT_CHARACTERS:
-        raise UsageError(f"the comment is over {limits.COMMENT_CHARACTERS:,} characters. Send that much as a prompt.")
+    _check_text(text)
     path = place_of(house, given)
     if not path or house.disk.is_folder(path):
         raise UsageError(f"{given} is a folder. Give the file that the comment is about.")
-    around = "" if line is None else _around(house, path, line)
-    if not (session := house.history.latest(path=path)):
-        raise HouseError(f"no agent has changed {path}, so there is nobody to tell. Say it in a prompt.")
-    data = facts.Commented(comment=f"c{os.urandom(3).hex()}", path=path, line=line, text=text, around=around, by=by)
+    data = facts.Commented(comment=f"c{os.urandom(3).hex()}", path=path, line=line, text=text, around="", by=by)
+    if line is not None:
+        lines = lines_of(house, path)
+        if not 1 <= line <= len(lines):
+            raise UsageError(f"{path} has {counted(len(lines), 'line')} of text, so no line {line}. Give one, or none.")
+        data["anchor"] = anchor_of(lines, line - 1)
+        data["around"] = "" if _is_private(house, path) else _around(lines, line)
+    writer = _writer_of(house, path, line)
     with transaction(house) as tx:
-        return _comment(house, tx.append(session.session, facts.COMMENTED, data))
+        return _comment(house, tx.append(writer, facts.COMMENTED, data))
+
+
+def edit(house: House, id: str, text: str, by: str) -> Comment:
+    _check_text(text)
+    with transaction(house) as tx:
+        old = _unsent(house, id)
+        edited: facts.Commented = {**old.recorded, "text": text, "by": by}
+        return _comment(house, tx.append(old.session, facts.COMMENTED, edited))
+
+
+def withdraw(house: House, id: str, by: str) -> None:
+    with transaction(house) as tx:
+        old = _unsent(house, id)
+        withdrawn: facts.Commented = {**old.recorded, "withdrawn": True, "by": by}
+        tx.append(old.session, facts.COMMENTED, withdrawn)
 
 
 def recent(house: House) -> list[Comment]:
     """The latest first."""
-    return [_comment(house, fact) for fact in house.ledger.newest(facts.COMMENTED, _MOST_RECENT)]
+    in_order = house.ledger.newest(facts.COMMENTED, _MOST_RECENT)[::-1]
+    return [_comment(house, fact) for fact in reversed(without_replaced(in_order))]
 
 
 def _comment(house: House, fact: facts.Fact[facts.Commented]) -> Comment:
     data, session = fact.data, fact.session or ""
     delivered = news.has_heard(house, session, fact.seq)
-    return Comment(data["comment"], session, data["path"], data["line"], data["text"], delivered)
+    return Comment(data["comment"], session, data["path"], data["line"], data["text"], delivered, data)
 
 
-def _around(house: House, path: str, line: int) -> str:
-    try:
-        lines = split_lines((house.disk.text_bytes(path) or b"").decode("utf-8-sig", "replace"))
-    except CallError:
-        lines = []
-    if not 1 <= line <= len(lines):
-        raise UsageError(f"{path} has {counted(len(lines), 'line')} of text, so no line {line}. Give one, or none.")
+def _check_text(text: str) -> None:
+    if not text.strip():
+        raise UsageError("the comment is empty. Give some words for the agent.")
+    if len(text) > limits.COMMENT_CHARACTERS:
+        raise UsageError(f"the comment is over {limits.COMMENT_CHARACTERS:,} characters. Send that much as a prompt.")
+
+
+def _unsent(house: House, id: str) -> Comment:
+    found = next((comment for comment in recent(house) if comment.id == id), None)
+    if not found:
+        raise HouseError(f"there is no comment {id}. It may have been withdrawn already.")
+    if found.delivered:
+        raise HouseError("the agent has that comment already. Write another one to take it back.")
+    return found
+
+
+def _writer_of(house: House, path: str, line: int | None) -> str:
+    """The session whose hunk has the line, reviewed or not. Failing that, the one that changed the file last."""
+    if not (latest := house.history.latest(path=path)):
+        raise HouseError(f"no agent has changed {path}, so there is nobody to tell. Say it in a prompt.")
+    if line is None:
+        return latest.session
+    for reviewed in (False, True):
+        files = [found.review for found in search(house, Selection([path], reviewed=reviewed))]
+        hunks = [hunk for file in files if file.path == path for hunk in file.hunks]
+        # A removal has no line of its own, so it is reached from those on both sides of it.
+        holding = [hunk for hunk in hunks if 0 < line - hunk.lines.new_start <= len(hunk.lines.added)]
+        beside = [hunk for hunk in hunks if not hunk.lines.added and line - hunk.lines.new_start in (0, 1)]
+        if meant := holding or beside:
+            return meant[-1].session
+    return latest.session
+
+
+def _is_private(house: House, path: str) -> bool:
+    """Whether a file's lines must not go to a model. With a broken house.toml, any file may be protected."""
+    policy, ignore = house.policy_or_none(), Ignore.on_disk(house.root)
+    return policy is None or any(
+        policy.protects(name) or ignore.covers(name) for name in (path, house.locate(path).path)
+    )
+
+
+def _around(lines: Sequence[str], line: int) -> str:
     near = list(enumerate(lines, 1))[max(0, line - 1 - _AROUND) : line + _AROUND]
     return "\n".join(f"{'>' if number == line else ' '} {number}: {clip(text.rstrip(), 200)}" for number, text in near)

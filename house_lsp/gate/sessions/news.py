@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, assert_never
 
 from house_lsp import limits
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions.comment_facts import line_in, lines_of, without_replaced
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
@@ -57,8 +58,7 @@ def has_heard(house: House, session: str, seq: int) -> bool:
 def has_urgent_news(house: House, session: str) -> bool:
     """Whether the session would stop without knowing of an undo, an amendment or a comment."""
     heard = _heard(house, session)
-    unheard = house.ledger.of_types(session, *_NEWSWORTHY, after=heard.seq)
-    return any(_news_in(house, fact, heard).urgent for fact in unheard)
+    return any(_news_in(house, fact, heard).urgent for fact in _unheard(house, session, heard))
 
 
 def take_news(house: House, session: str) -> list[str]:
@@ -66,7 +66,7 @@ def take_news(house: House, session: str) -> list[str]:
     heard = _heard(house, session)
     news: list[str] = []
     reached = heard
-    for fact in house.ledger.of_types(session, *_NEWSWORTHY, after=heard.seq):
+    for fact in _unheard(house, session, heard):
         text = clip(_news_in(house, fact, heard).text, limits.NOTICE_CHARACTERS)
         if news and sum(map(len, news)) + len(text) > limits.NOTICE_CHARACTERS:
             break
@@ -84,7 +84,7 @@ def take_news(house: House, session: str) -> list[str]:
 def _closed_outcome(what: str, closed: Closed) -> str:
     if closed.landed:
         return (
-            f"The person saved their own edits, and {what} was then written beside them. "
+            f"The person saved or discarded their own edits, and {what} was then written. "
             "Don't make it again, and read the file before you edit it."
         )
     if closed.why == "stale":
@@ -116,14 +116,23 @@ def _heard(house: House, session: str) -> NewsHeard:
     return house.marks.get(NEWS_HEARD, session) or NewsHeard()
 
 
+def _unheard(house: House, session: str, heard: NewsHeard) -> list[Fact[Any]]:
+    return without_replaced(house.ledger.of_types(session, *_NEWSWORTHY, after=heard.seq))
+
+
+def _news_of_comment(house: House, comment: facts.Commented) -> _NewsItem:
+    place = comment["path"]
+    if line := comment["line"]:
+        now = line_in(lines_of(house, comment["path"]), comment)
+        place += f":{line}" if now == line else f":{line} (now line {now})"
+    return _NewsItem(f"The person comments on {place}: {comment['text']}\n{comment['around']}".rstrip(), urgent=True)
+
+
 def _news_in(house: House, fact: Fact[Any], heard: NewsHeard) -> _NewsItem:
     if facts.REVIEWED.is_type_of(fact):
         return _NewsItem(fact.data.get("text", ""), urgent=fact.data["did"] != "kept")
     if facts.COMMENTED.is_type_of(fact):
-        comment = fact.data
-        place = f"{comment['path']}:{comment['line']}" if comment["line"] else comment["path"]
-        text = f"The person comments on {place}: {comment['text']}\n{comment['around']}"
-        return _NewsItem(text.rstrip(), urgent=True)
+        return _news_of_comment(house, fact.data)
     if facts.TRIAL_UNDONE.is_type_of(fact):
         if fact.data.get("within"):  # the undo of that number has told it
             return _NewsItem()

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple, assert_never
 
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions.comment_facts import without_replaced
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
 from house_lsp.ledger.history import HistoryEntry
@@ -54,7 +55,7 @@ class Instructions:
     def __init__(self, house: House, session: str, agreeing: bool = False) -> None:
         self._house, self.session, self._agreeing = house, session, agreeing
         said = house.ledger.of_types(session, facts.REQUESTED, facts.QUESTION_ANSWERED, facts.REVIEWED, facts.COMMENTED)
-        self._instructions = [_Instruction(fact.seq, fact.at, _decode(house, fact)) for fact in said]
+        self._instructions = [_Instruction(fact.seq, fact.at, _decode(house, fact)) for fact in without_replaced(said)]
         self._last_request = next((fact for fact in reversed(said) if facts.REQUESTED.is_type_of(fact)), None)
         self.files_ending = cache(self._find_files_ending)
 
