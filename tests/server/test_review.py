@@ -142,9 +142,9 @@ def test_a_comment_goes_to_the_line_on_disk_and_says_when_it_was_delivered(ws, p
 
     comments = plugin.heard["review"][-1]["comments"]
     assert [(comment["line"], comment["text"], comment["delivered"]) for comment in comments] == [
-        (3, "spell it out", False),
-        (15, "why two lines?", False),
-        (19, "and line 18?", False),
+        (5, "spell it out", False),
+        (17, "why two lines?", False),
+        (21, "and line 18?", False),
     ]
     assert "> 4: three" in "\n".join(news.take_news(ws.house, session.id))
     review = plugin.latest("review", lambda review: review["comments"][0]["delivered"])

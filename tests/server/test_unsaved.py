@@ -30,7 +30,8 @@ def test_a_named_file_with_unsaved_text_is_asked_about_and_not_landed_over(ws, e
     assert ws.read("tax.txt") == "a\n"
 
     editor.change("tax.txt", "a\n")
-    assert editor.pick("tax.txt", "Approve")["ok"]
+    editor.settle()
+    assert (ws.read("tax.txt"), ws.pending()) == ("b\n", [])  # with the text discarded, nothing is left to ask
 
 
 def test_a_buffer_that_lags_or_reloads_is_not_unsaved(ws, editor):

@@ -35,6 +35,8 @@ export type ActionName =
   | `${"keep" | "undo"}${"Hunk" | "File" | "Prompt" | "All"}`
   | "amend"
   | "comment"
+  | "editComment"
+  | "withdrawComment"
   | "mode"
   | "next"
   | "redo"
@@ -78,6 +80,7 @@ export interface House {
   root: string;
   name: string;
   mode: string | null;
+  paused: boolean;
   modes: { mode: string; detail: string; current: boolean; action: Action }[];
 }
 
@@ -196,7 +199,7 @@ export interface ReviewHunk extends Place, Offer {
   label: string;
 }
 
-export interface Comment {
+export interface Comment extends Offer {
   id: string;
   uri: string;
   path: string;
@@ -241,7 +244,6 @@ export interface Result {
   message: string;
   outcome?: string;
   trial?: string | null;
-  request?: string;
 }
 
 export interface Notifications {
@@ -274,5 +276,5 @@ export interface Requests {
 /** From the server: the same. */
 export interface Asks {
   "house/input": [{ title: string; prompt: string; action: Call; key: string }, string | null];
-  "house/save": [{ uris: string[]; message: string }, boolean];
+  "house/save": [{ uris: string[]; overwrite: string[]; message: string }, boolean];
 }

@@ -89,6 +89,11 @@ def question(agent: str, files: Sequence[AskedFile], more: int, command: str, ha
     return [opening, *(said.format(_joined(names, "or")) for said, names in reasons.items() if said), *flags]
 
 
+def with_nothing_unsaved(message: str) -> str:
+    """A question's message, for when the unsaved text that it may speak of has been saved or discarded."""
+    return message.replace(_BECAUSE["unsaved"].format(""), "You are asked because, at the time, you hadn't saved ")
+
+
 def covers(scope: Scope, count: int, happened: bool = False) -> str:
     """What a yes to a question about so many files covers."""
     what = _COVERS[scope].format(files="this file" if count == 1 else "these files")

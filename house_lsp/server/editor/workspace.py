@@ -25,6 +25,7 @@ from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.protocol.uris import Addresses, HouseDocument, file_path, identity
 from house_lsp.server.render.status import view_message
+from house_lsp.server.render.walk import HunkWalk
 from house_lsp.workspace.paths import find_root
 
 _USE_SECONDS = 2
@@ -45,6 +46,7 @@ class EditorWorkspace:
         self._progress = ProgressBars(client)
         self._threads: dict[str, HouseThread] = {}  # by their house's root
         self._open = OpenBuffers()
+        self._walk = HunkWalk()
         self._used_at = float("-inf")
 
     @property
@@ -152,22 +154,8 @@ class EditorWorkspace:
 
     async def next_hunk(self, uri: str | None, line: int | None, backwards: bool) -> NextHunkReply | None:
         """The next unreviewed hunk: across files, in the order in which they deserve a look, and round again."""
-        by_house = await self.run_in_each(lambda served: served.review.hunk_lines())
-        files = [file for of_house in by_house for file in of_house]
-        stops = [(file_index, hunk_line) for file_index, (_, lines) in enumerate(files) for hunk_line in lines]
-        if not stops:
-            return None
-        identities = [identity(file_uri) for file_uri, _ in files]
-        here = len(files), 0
-        if uri and identity(uri) in identities:
-            here = identities.index(identity(uri)), -1 if line is None else line
-        if backwards:
-            index = max((index for index, stop in enumerate(stops) if stop < here), default=len(stops) - 1)
-        else:
-            index = next((index for index, stop in enumerate(stops) if stop > here), 0)
-        file_index, hunk_line = stops[index]
-        file_uri, _ = files[file_index]
-        return NextHunkReply(file_uri, hunk_line, f"Change {index + 1:,} of {len(stops):,}")
+        by_house = await self.run_in_each(lambda served: served.review.stops())
+        return self._walk.next_hunk([file for of_house in by_house for file in of_house], uri, line, backwards)
 
     async def actions_without_a_plugin(self, uri: str, first: int, last: int) -> list[Action]:
         """The code actions that stand in for a plugin's commands, on some lines of an open file."""

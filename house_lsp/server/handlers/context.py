@@ -49,8 +49,16 @@ class CommandContext(NamedTuple):
         """Run a job on the house's thread."""
         return await self.thread.call(job)
 
-    async def run_offering_to_save(self, verb: str, job: Callable[[ServedHouse], JobResult]) -> JobResult:
-        """Run a job that writes files. If unsaved text is in its way, a plugin offers to save that first."""
+    async def run_offering_to_save(
+        self,
+        verb: str,
+        job: Callable[[ServedHouse], JobResult],
+        before_saving: Callable[[ServedHouse], list[str]] = lambda _: [],
+    ) -> JobResult:
+        """Run a job that writes files. If unsaved text is in its way, a plugin offers to save that first.
+
+        `before_saving` runs before that offer, and returns the files that may be saved over a newer text on disk.
+        """
         try:
             return await self.run(job)
         except UnsavedError as error:
@@ -58,8 +66,9 @@ class CommandContext(NamedTuple):
                 raise
             paths = error.paths
         uris = await self.run(lambda served: served.uris_of(paths))
+        overwrite = await self.run(lambda served: served.uris_of(set(before_saving(served)).intersection(paths)))
         message = f"There is unsaved text in {listed(paths, 3)}. Save it, and then {verb}? Your edits are kept."
-        if await self.client.ask_plugin(SaveRequest(uris, one_line(message))) is not True:
+        if await self.client.ask_plugin(SaveRequest(uris, overwrite, one_line(message))) is not True:
             raise SaveDeclinedError
         return await self.run(job)
 

@@ -79,7 +79,7 @@ async def _grants(workspace: EditorWorkspace, _: Arguments) -> GrantsReply:
 
 async def _document(workspace: EditorWorkspace, arguments: UriArguments) -> DocumentReply:
     document = HouseDocument.at(arguments.uri)
-    if document.kind in ("session", "base"):
+    if document.kind in ("session", "base", "now"):
         workspace.feed.fetched(arguments.uri)  # before the read, so that no change falls between the two
     return DocumentReply(await workspace.thread_of(document).call(lambda served: served.documents.text(document)))
 

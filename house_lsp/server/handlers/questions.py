@@ -42,7 +42,9 @@ async def deny(context: CommandContext, arguments: DenyArguments) -> CommandRepl
 
     async def say_no(reason: str) -> CommandReply:
         result = await context.run_offering_to_save(
-            "revert", lambda served: answer.deny(served.house, id, context.by, reason, paths)
+            "revert",
+            lambda served: answer.deny(served.house, id, context.by, reason, paths),
+            lambda served: _changed_behind_buffers(served, id),
         )
         return _announce_answer(context, result)
 
@@ -96,6 +98,22 @@ def _question_to_reply_to(house: House, id: str) -> Question | None:
     if queries.kind_of(house, id) != "session":
         return queries.question(house, id)
     return next((question for question in queries.open_questions(house, id) if isinstance(question.topic, Asked)), None)
+
+
+def _changed_behind_buffers(served: ServedHouse, id: str) -> list[str]:
+    """The files whose buffers lack a command's change, and that nothing has written since.
+
+    Saving over one loses only the change that is being reverted, of which the house has a copy.
+    """
+    house, entry = served.house, served.snapshot.question(id)
+    lacking = {file.path for file in entry.files if file.warning} if entry else set()
+    trial = queries.question(house, id).trial
+    changes = queries.trial(house, trial).changes if trial else ()
+    return [
+        change.path
+        for change in changes
+        if one_line(change.path) in lacking and change.after and house.disk.file_at(change.path) == change.after
+    ]
 
 
 def _warning_of_lost_changes(kept_paths: Sequence[str], files: Sequence[FileEntry]) -> str:

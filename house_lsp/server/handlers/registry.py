@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from house_lsp.server.editor.workspace import EditorWorkspace
-from house_lsp.server.handlers import questions, review, runs, show, trust
+from house_lsp.server.handlers import comments, questions, review, runs, show, trust
 from house_lsp.server.handlers.context import CommandContext, reporting_failure
 from house_lsp.server.protocol import arguments
 from house_lsp.server.protocol.results import CommandReply
@@ -18,7 +18,9 @@ COMMANDS: dict[str, tuple[Callable[[CommandContext, Any], Awaitable[CommandReply
     "house.undoKeep": (review.take_back_keep, arguments.Arguments),
     "house.undo": (review.undo_changes, arguments.UndoArguments),
     "house.redo": (review.redo_changes, arguments.RedoArguments),
-    "house.comment": (review.comment, arguments.CommentArguments),
+    "house.comment": (comments.leave, arguments.CommentArguments),
+    "house.editComment": (comments.edit, arguments.EditCommentArguments),
+    "house.withdrawComment": (comments.withdraw, arguments.IdArguments),
     "house.next": (review.go_to_next, arguments.NextArguments),
     "house.mode": (trust.set_mode, arguments.ModeArguments),
     "house.pause": (trust.pause, arguments.Arguments),

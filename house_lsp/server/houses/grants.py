@@ -22,7 +22,10 @@ def list_grants(served: ServedHouse) -> GrantsReply:
     entries = [_entry(served, grant) for grant in grants.grants(served.house)]
     if not entries:
         return GrantsReply([], [])
-    question = f"Revoke {counted(len(entries), 'grant')}? Agents are asked again before they change those files."
+    question = (
+        f"Revoke {counted(len(entries), 'grant')}? Those files are then like any other. An agent still changes one "
+        "without asking if your prompt or a comment names it, if it made the file, or in the mode review."
+    )
     return GrantsReply(entries, [_revoke_all(served.traits.addresses).confirmed_by(question)])
 
 

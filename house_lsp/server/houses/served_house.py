@@ -162,6 +162,7 @@ class ServedHouse:
         were_unsaved, self._unsaved = self._unsaved, self.buffers.unsaved
         if were_unsaved != self._unsaved:
             self.editor.set_unsaved(self._unsaved)
+            self._saves_to_judge |= were_unsaved - self._unsaved  # text that is discarded is out of the way too
         edited |= were_unsaved ^ self._unsaved
         self._typed_at |= dict.fromkeys(edited, time.monotonic())
         return edited

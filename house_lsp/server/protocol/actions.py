@@ -12,6 +12,7 @@ ActionName = Literal[
     "denyWithReason", "keep", "revert", "undo", "keepHunk", "undoHunk", "comment", "keepFile", "undoFile", "revertFile",
     "keepPrompt", "undoPrompt", "keepAll", "undoAll", "undoOthers", "redo", "continue", "answer", "stop", "retry",
     "showDiff", "showReview", "next", "showOutput", "showLog", "dismiss", "mode", "revoke", "revokeAll",
+    "editComment", "withdrawComment",
 ]  # fmt: skip
 
 # Each action's usual title and its command, in the order in which actions are offered.
@@ -31,6 +32,8 @@ _TITLES_AND_COMMANDS: dict[ActionName, tuple[str, str]] = {
     "keepHunk": ("Keep this hunk", "house.keep"),
     "undoHunk": ("Undo this hunk", "house.undo"),
     "comment": ("Comment to the agent…", "house.comment"),
+    "editComment": ("Edit the comment…", "house.editComment"),
+    "withdrawComment": ("Withdraw the comment", "house.withdrawComment"),
     "keepFile": ("Keep this file", "house.keep"),
     "undoFile": ("Undo this file", "house.undo"),
     "revertFile": ("Revert this file", "house.deny"),

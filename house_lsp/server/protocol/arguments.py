@@ -144,6 +144,10 @@ class CommentArguments(_OptionalUriArguments):
     text: _OptionalString = None
 
 
+class EditCommentArguments(IdArguments):
+    text: _String
+
+
 class NextArguments(_OptionalUriArguments):
     line: Annotated[int | None, Field(description="a whole number")] = None
     backwards: _Boolean = False

@@ -262,6 +262,7 @@ class CommentEntry(WireObject):
     text: str
     delivered: bool
     state: str
+    actions: Sequence[Action]
 
 
 @dataclass(frozen=True)
@@ -330,6 +331,7 @@ class FileHunksMessage(PluginMessage):
     status: FileStatus
     detail: str
     flags: Sequence[FlagEntry]
+    binary: BinarySizes | None
     base_uri: str
     hunks: Sequence[ReviewHunkEntry]
     cut: str
@@ -389,9 +391,12 @@ class InputRequest(PluginMessage):
 
 @dataclass(frozen=True)
 class SaveRequest(PluginMessage):
+    """Asks to save buffers. Those in `overwrite` are to be saved though their files have changed on disk."""
+
     METHOD = "house/save"
 
     uris: Sequence[str]
+    overwrite: Sequence[str]
     message: str
 
 

@@ -29,7 +29,7 @@ def identity(uri: str) -> str:
 
 
 class HouseDocument(NamedTuple):
-    """The parts of a `house:` URI. `kind` is session, output, before, after, base or gone."""
+    """The parts of a `house:` URI. `kind` is session, output, before, after, base, gone or now."""
 
     house: str
     kind: str

@@ -39,7 +39,7 @@ class Documents:
         self._buffers = buffers
         # The timeline read last, which an editor fetches again at every step of a run.
         self._last_timeline = _ReadTimeline("")
-        self._bases: dict[str, set[str]] = {}  # the base documents that were fetched, by path
+        self._bases: dict[str, set[str]] = {}  # the `base` and `now` documents that were fetched, by path
 
     def text(self, document: HouseDocument) -> str:
         if document.kind == "session":
@@ -93,6 +93,8 @@ class Documents:
             return b""
         if document.kind == "base":
             return self._base(document)
+        if document.kind == "now":
+            return self._on_disk(self._path_of(document))
         if document.kind not in ("before", "after"):
             raise UsageError(_NO_SUCH_DOCUMENT)
         changes = {one_line(change.path): change for change in queries.trial(self._house, document.id).changes}
@@ -110,6 +112,9 @@ class Documents:
         path = self._path_of(document)
         if (file := self._review.file_at(path)) and (part := file.part(document.id)):
             return self._stored(part.old.digest) if part.old and part.old.digest else encode(part.before)
+        return self._on_disk(path)
+
+    def _on_disk(self, path: str) -> bytes | int:
         if not (status := self._house.disk.status(path)) or self._house.disk.is_folder(path):
             return b""
         if status.st_size > limits.TEXT_BYTES:
@@ -134,5 +139,5 @@ class Documents:
             if (target := self._house.locate(document.name, follow=False)).outside:
                 raise UsageError(_NO_SUCH_DOCUMENT)
             path = target.path
-        self._bases.setdefault(path, set()).add(Addresses(self._house.root).document("base", document.id, path))
+        self._bases.setdefault(path, set()).add(Addresses(self._house.root).document(document.kind, document.id, path))
         return path

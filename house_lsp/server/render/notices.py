@@ -56,10 +56,12 @@ def _what_became_of(house: House, question: Question) -> NoticeMessage | None:
     agent = agent_title(queries.session(house, question.session).agent)
     match question.ending, question.topic:
         case Closed(landed=str(trial)), _:
-            message = f"You saved {files}, so the change by {agent} was written. Your own edits are kept."
+            message = (
+                f"{files} has no unsaved text any more, so the change by {agent} was written beside what you saved."
+            )
             return NoticeMessage("judged", message, [_show_diff(trial), action("undo", UndoArguments(id=trial))])
         case Closed(next=str(successor)), _:
-            message = f"You saved {files}, but the change by {agent} still needs your answer."
+            message = f"{files} has no unsaved text any more, but the change by {agent} still needs your answer."
             return NoticeMessage("judged", message, [_show_diff(successor)], "warning")
         case Closed(why="stale"), Observed(trial):
             message = f"{files} is as it was before the command, so there is nothing left to keep or revert."

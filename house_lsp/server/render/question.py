@@ -5,10 +5,12 @@ from functools import cached_property
 from typing import assert_never
 
 from house_lsp.gate.house import House
+from house_lsp.gate.live.editors import unsaved_paths
 from house_lsp.gate.questions import answer
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.ledger.records import Asked, HeldCommand, HeldEdit, Observed, Question, Topic
+from house_lsp.rules.decision import wording
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
 from house_lsp.server.buffers.amending import as_edited
@@ -102,6 +104,8 @@ class ShownQuestion:
         other_scopes = [] if in_dialog else self._approvals_of_other_scope
         can_pick_hunks = isinstance(topic, HeldEdit) and not (in_dialog or self._left_out or self.amended)
         message = self._message(in_dialog)
+        if unsaved_paths(self._house).isdisjoint(question.paths):
+            message = wording.with_nothing_unsaved(message)
         context = FileContext(
             id=question.id,
             topic=topic,

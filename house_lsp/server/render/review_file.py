@@ -49,8 +49,11 @@ class UnreviewedFile:
         self.whole = waiting.whole
         self.path = waiting.whole.path
         self.file_uri = self.uri = traits.addresses.file(self.path)
-        if traits.plugin and not self.whole.new:
-            self.uri = traits.addresses.document("gone", _ALL_PROMPTS, self.path)
+        # A plugin is shown a deleted or a binary file in a document of the server's, where any editor can put a cursor.
+        is_binary = bool(self.whole.new and self.whole.new.digest and self.whole.is_opaque)
+        self.is_in_buffer = bool(self.whole.new) and not (traits.plugin and is_binary)
+        if traits.plugin and not self.is_in_buffer:
+            self.uri = traits.addresses.document("now" if is_binary else "gone", _ALL_PROMPTS, self.path)
         self._line_maps: dict[str, LineMap] = {}
         self._placed: dict[str, tuple[str | None, PlacedHunks]] = {}  # by URI, with the text they were placed in
 
@@ -95,6 +98,7 @@ class UnreviewedFile:
             status=self.entry.status,
             detail=self.entry.detail,
             flags=self.entry.flags,
+            binary=self.entry.binary,
             base_uri=self.entry.base_uri,
             hunks=[self._hunk(hunk) for hunk in self.whole.hunks[:_MOST_HUNKS]],
             cut=details.hunks_cut([hunk.lines for hunk in self.whole.hunks[_MOST_HUNKS:]]),

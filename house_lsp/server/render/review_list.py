@@ -5,20 +5,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.gate.reports.tail import NewFacts
-from house_lsp.gate.review import comments, undo
+from house_lsp.gate.review import undo
 from house_lsp.gate.review.cache import PromptId, ReviewCache
 from house_lsp.gate.review.hunks import prompt_title
 from house_lsp.gate.sessions.lifecycle import agent_title
-from house_lsp.rules.text import clip, counted, listed, one_line, visible
+from house_lsp.rules.text import clip, counted, listed, one_line
 from house_lsp.server.buffers.unsaved import Buffers
 from house_lsp.server.protocol.actions import Action, action
 from house_lsp.server.protocol.arguments import RedoArguments, SelectionArguments, UndoArguments
-from house_lsp.server.protocol.messages import CommentEntry, PromptEntry, ReviewFileEntry
+from house_lsp.server.protocol.messages import PromptEntry, ReviewFileEntry
 from house_lsp.server.protocol.snapshot import PlacedHunks, ReviewSummary
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.protocol.uris import identity
+from house_lsp.server.render.comment_list import CommentList
 from house_lsp.server.render.details import line_counts
 from house_lsp.server.render.review_file import UnreviewedFile, prompt_key
+from house_lsp.server.render.walk import FileStops, merged_order
 
 
 class ReviewList:
@@ -31,10 +33,12 @@ class ReviewList:
         self._root = traits.addresses.file()
         self._cache = ReviewCache(house)
         self._agent_names: dict[str, str] = {}  # by session
+        self._comment_list = CommentList(house, traits, buffers, self._agent_name)
         self._titles: dict[PromptId, str] = {}
         self._listing = ReviewSummary()
         self.files: list[UnreviewedFile] = []
         self._by_path: dict[str, UnreviewedFile] = {}
+        self._walk_order: list[str] = []
 
     def note_changes(self, new_facts: NewFacts, changed_paths: Iterable[str]) -> None:
         """Take note of what the next `refresh` must read again."""
@@ -52,6 +56,7 @@ class ReviewList:
         # A file may have been deleted where another one has since been moved. The one that is there wins.
         self._by_path = {file.path: file for file in sorted(self.files, key=lambda file: bool(file.whole.new))}
         self._listing = self._list_files()
+        self._walk_order = merged_order(self._walk_order, [file.path for file in self.files])
         return {file.path for file in set(before.values()).symmetric_difference(self.files)}
 
     def summary(self) -> ReviewSummary:
@@ -59,18 +64,18 @@ class ReviewList:
         actions = list(self._listing.actions)
         if undo.can_redo(self._house):
             actions.append(action("redo", RedoArguments(root=self._root)))
-        return self._listing._replace(comments=self._comments(), actions=actions)
+        return self._listing._replace(comments=self._comment_list.entries(self._by_path), actions=actions)
 
     def file_at(self, path: str) -> UnreviewedFile | None:
         return self._by_path.get(path)
 
     def open_hunks(self) -> Mapping[str, PlacedHunks]:
-        """The hunks of open documents. A deleted file's document counts as open, as the server isn't told its text."""
+        """The hunks of open documents. A `house:` document counts as open, as the server isn't told its text."""
         placed = []
         for path in self._buffers.paths:
-            if (file := self.file_at(path)) and file.whole.new:
+            if (file := self.file_at(path)) and file.is_in_buffer:
                 placed += [file.placed_in(uri, text) for uri, text in self._buffers.of(path)]
-        placed += [file.placed_in(file.uri) for file in self.files if not file.whole.new]
+        placed += [file.placed_in(file.uri) for file in self.files if not file.is_in_buffer]
         return {identity(hunks.uri): hunks for hunks in placed}
 
     def hunks_of(self, identities: set[str] | None) -> list[PlacedHunks]:
@@ -82,21 +87,29 @@ class ReviewList:
                 placed.append(file.placed_in(uri, text))
         return placed
 
-    def hunk_lines(self) -> list[tuple[str, list[int]]]:
-        """Each file's document, with the line of each of its hunks there."""
-        found = []
+    def stops(self) -> list[FileStops]:
+        """The files in the order of the walk. One that has been reviewed keeps its place there, with no lines."""
+        by_path: dict[str, list[FileStops]] = {}
         for file in self.files:
-            uri, text = self._document_of(file)
-            hunks = [hunk.lines for hunk in file.whole.hunks]
-            if text is None:
-                lines = [hunk.new_start for hunk in hunks]
-                last_line = max(0, len(file.whole.new.lines) - 1) if file.whole.new else 0
-            else:
-                line_map = file.line_map(uri, text)
-                lines = [line_map.place(hunk.new_start, len(hunk.added)).line for hunk in hunks]
-                last_line = line_map.last_line
-            found.append((uri, [min(line, last_line) for line in lines]))
-        return found
+            by_path.setdefault(file.path, []).append(self._stops_in(file))
+        addresses = self._traits.addresses
+        return [
+            stops
+            for path in self._walk_order
+            for stops in by_path.get(path) or [FileStops(addresses.file(path), [], addresses.file(path))]
+        ]
+
+    def _stops_in(self, file: UnreviewedFile) -> FileStops:
+        uri, text = self._document_of(file)
+        hunks = [hunk.lines for hunk in file.whole.hunks]
+        if text is None:
+            lines = [hunk.new_start for hunk in hunks]
+            last_line = max(0, len(file.whole.new.lines) - 1) if file.whole.new else 0
+        else:
+            line_map = file.line_map(uri, text)
+            lines = [line_map.place(hunk.new_start, len(hunk.added)).line for hunk in hunks]
+            last_line = line_map.last_line
+        return FileStops(uri, [min(line, last_line) for line in lines], file.file_uri)
 
     def title_of(self, prompt: PromptId) -> str:
         """The start of the person's words, if the house has them."""
@@ -112,7 +125,7 @@ class ReviewList:
 
     def _document_of(self, file: UnreviewedFile) -> tuple[str, str | None]:
         """The URI that shows a file, with its buffer's text if it is open."""
-        buffers = self._buffers.of(file.path) if file.whole.new else []
+        buffers = self._buffers.of(file.path) if file.is_in_buffer else []
         return buffers[0] if buffers else (file.uri, None)
 
     def _list_files(self) -> ReviewSummary:
@@ -159,28 +172,6 @@ class ReviewList:
                 action("keepPrompt", selection),
                 confirm_if_several_files(action("undoPrompt", unreviewed), "this prompt's changes", entries),
             ],
-        )
-
-    def _comments(self) -> list[CommentEntry]:
-        """The comments that wait, and the delivered ones while their file has something left to review."""
-        recent = reversed(comments.recent(self._house))
-        return [self._comment(comment) for comment in recent if not comment.delivered or self.file_at(comment.path)]
-
-    def _comment(self, comment: comments.Comment) -> CommentEntry:
-        agent = self._agent_name(comment.session)
-        if comment.delivered:
-            state = f"Delivered to {agent}"
-        else:
-            state = f"{agent} gets this with its next step, or with your next prompt"
-        return CommentEntry(
-            id=comment.id,
-            root=self._root,
-            uri=self._traits.addresses.file(comment.path),
-            path=one_line(comment.path),
-            line=comment.line - 1 if comment.line else None,
-            text=visible(comment.text),
-            delivered=comment.delivered,
-            state=state,
         )
 
     def _agent_name(self, session: str) -> str:

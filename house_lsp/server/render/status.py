@@ -125,7 +125,9 @@ def _text(parts: _StatusParts) -> str:
     if parts.halted:
         _, why = parts.halted[0]
         words.append(why)
-    if len(parts.live) == 1 and not parts.halted:
+    if len(parts.live) == 1:
+        if parts.halted:  # whose words may have counts of their own
+            words.append("running")
         words.append(leg_and_steps(parts.live[0]))
     elif parts.live:  # the counts of several runs would take turns
         words.append(f"{len(parts.live)} running")
