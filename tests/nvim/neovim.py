@@ -11,6 +11,15 @@ from tests.support.workspace import CHECKOUT
 CURRENT = CHECKOUT / ".tools/nvim/bin/nvim"
 OLDEST = CHECKOUT / ".tools/nvim-oldest/bin/nvim"
 
+# The key comes after all that were pressed before it, and the server replies after all that it was asked before.
+CATCHING_UP = """
+vim.keymap.set({ "n", "x" }, "<F12>", function()
+  require("house.server").request("house/review", {})
+  vim.cmd.redraw()
+  vim.g.caught_up = (vim.g.caught_up or 0) + 1
+end)
+"""
+
 
 def documented(language, holding):
     """The block of docs/neovim.md that has these words."""
@@ -26,7 +35,7 @@ def install(options="{}", more="", loading=None):
         loading = f'require("house").setup({options})'
     init = Path.home() / ".config/nvim/init.lua"
     init.parent.mkdir(parents=True, exist_ok=True)
-    init.write_text(f"{more}\n{loading}\n{documented('lua', 'statusline()')}")
+    init.write_text(f"{CATCHING_UP}\n{more}\n{loading}\n{documented('lua', 'statusline()')}")
 
 
 class Neovim(Terminal):
@@ -36,6 +45,25 @@ class Neovim(Terminal):
 
     def command(self, text):
         self.enter(f":{text}")
+
+    def catch_up(self):
+        """Wait until the keys that were pressed have done all that they do."""
+        count = self.value("get(g:, 'caught_up')")
+        self.press("F12")
+        self.becomes("get(g:, 'caught_up')", count + 1)
+
+    def read(self):
+        """Wait until what is on screen has been there long enough to be answered."""
+        self.catch_up()
+        self.becomes("v:lua.require'house.sight'.is_all_read()", True)
+
+    def answer(self, command):
+        self.read()
+        self.command(command)
+
+    def answer_with(self, *keys):
+        self.read()
+        self.press(*keys)
 
     def value(self, expression):
         """Of a Vimscript expression. A Neovim that is stuck at a prompt fails the test."""

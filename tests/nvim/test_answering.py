@@ -17,7 +17,7 @@ def test_a_yes_has_the_scope_that_was_typed(ws, open_nvim):
         nvim.command(f"edit {ws.write(f'{verb}/rates.txt', 'old')}")
         ws.session().edit(f"{verb}/rates.txt", "old", f"by {verb}")
         nvim.shows(f"+ by {verb}")
-        nvim.command(f"House {verb}")
+        nvim.answer(f"House {verb}")
         nvim.holds(f"by {verb}\n")
 
     assert [answer["scope"] for answer in ws.answers()] == ["once", "file", "folder", "prompt"]
@@ -30,25 +30,26 @@ def test_a_visual_selection_approves_the_hunks_in_it(ws, open_nvim):
     nvim.shows("+ C")
 
     nvim.press("3GVG")
-    nvim.command("House hunk")
+    nvim.answer("House hunk")
 
     nvim.holds("a\n-\nB\n-\nC\n")
 
 
-def test_the_question_nearest_to_the_cursor_is_denied_with_the_typed_words_and_escape_denies_nothing(ws, open_nvim):
+def test_the_question_under_the_cursor_is_denied_with_the_typed_words_and_escape_denies_nothing(ws, open_nvim):
     nvim = open_nvim("tax.py", program=OLDEST)
     far = ws.session().edit("tax.py", "0.2", "0.3").question
     near = ws.session().edit("tax.py", "EUR", "USD").question
     nvim.shows("2 held")
 
-    nvim.press("7G")
-    nvim.command("House deny")
+    nvim.press("9G")
+    nvim.answer("House deny")
     nvim.shows("Why?")
     nvim.press("C-c")
     nvim.hides("Why?")
-    nvim.command('House deny keep "EUR" | 100% <b>')
+    nvim.answer('House deny keep "EUR" | 100% <b>')
     nvim.shows("1 held")
-    nvim.command("House! deny")
+    nvim.press("gg")
+    nvim.answer("House! deny")
 
     until(lambda: len(ws.answers()) == 2)
     assert [(one["question"], one.get("reason", "")) for one in ws.answers()] == [
@@ -59,13 +60,13 @@ def test_the_question_nearest_to_the_cursor_is_denied_with_the_typed_words_and_e
 
 def test_a_question_in_another_file_is_never_approved_unseen(ws, open_nvim):
     nvim = open_nvim()
-    held = ws.session().edit("tax.py", "0.2", "0.3").question
+    ws.session().edit("tax.py", "0.2", "0.3")
     nvim.shows("1 held")
 
-    nvim.command("House approve")
-    nvim.shows("on which?")
+    nvim.answer("House approve")
+    nvim.shows("no question was under the cursor", "+ RATE = 0.3")
     assert ws.read("tax.py") == TAX
-    nvim.pick(held)
+    nvim.answer("House approve")
 
     until(lambda: "0.3" in ws.read("tax.py"))
 
@@ -85,7 +86,7 @@ def test_subcommands_and_ids_complete_and_a_wrong_one_changes_nothing(ws, open_n
     ):
         nvim.command(f"House {typed}")
         nvim.shows(reply)
-    nvim.command("House hunk 7")
+    nvim.answer("House hunk 7")
     nvim.says("hunk 7")
     assert (ws.read("tax.py"), ws.answers()) == (TAX, [])
 
@@ -95,11 +96,12 @@ def test_the_menu_and_neovims_own_code_actions_answer_too(ws, open_nvim):
     for keys, rate in (("\\h", "0.3"), ("gra", "0.4")):
         ws.session().implement("tax.py", f"RATE = {rate}\n")
         nvim.shows(f"+ RATE = {rate}")
-        nvim.press(keys)
+        nvim.answer_with(keys)
         nvim.pick("Approve once")
         nvim.holds(f"RATE = {rate}\n")
 
     nvim.command("House undo")
+    nvim.pick("tax.py")
     nvim.holds("RATE = 0.3\n")
 
 
@@ -110,7 +112,7 @@ def test_a_change_that_landed_unasked_reloads_its_buffer_and_can_be_undone(ws, o
 
     nvim.command("House diff")
     nvim.shows("u undo")
-    nvim.press("u")
+    nvim.answer_with("u")
 
     nvim.becomes("[tabpagenr('$'), getline(1), &autoread]", [1, "RATE = 0.2", 0])
     assert ws.read("tax.py") == TAX
@@ -130,13 +132,13 @@ def test_an_observed_change_shows_what_it_replaced_and_is_reverted_or_kept(ws, o
     nvim.begins("- RATE = 0.2", "+ RATE = 0.5")
     nvim.shows("ran `sed -i s/0.2/0.5/ tax.py`", ":House keep · revert · diff")
 
-    nvim.command("House revert")
+    nvim.answer("House revert")
     nvim.holds(TAX)
     assert ws.read("tax.py") == TAX
 
     ws.run_in_place("sed -i s/0.2/0.6/ tax.py")
     nvim.shows("+ RATE = 0.6")
-    nvim.command("House keep")
+    nvim.answer("House keep")
     nvim.hides("observed")
     assert ("0.6" in ws.read("tax.py"), ws.pending()) == (True, [])
 
@@ -148,7 +150,7 @@ def test_a_file_that_a_command_deleted_is_read_and_brought_back(ws, open_nvim):
 
     nvim.press("]h")
     nvim.shows("- RATE = 0.2")
-    nvim.command("House revert")
+    nvim.answer("House revert")
 
     nvim.becomes("expand('%:p')", str(ws.root / "tax.py"))
     assert ws.read("tax.py") == TAX
@@ -165,8 +167,6 @@ def test_unsaved_text_in_a_hidden_buffer_holds_even_a_named_file_until_it_is_dis
     nvim.press("]h")
     nvim.shows("# mine")
     nvim.command("edit!")
-    nvim.hides("# mine")
-    nvim.begins("- RATE = 0.2", "+ RATE = 0.3")
-    nvim.command("House approve")
 
+    nvim.says("tax.py has no unsaved text any more, so the change by")
     nvim.holds(TAX.replace("0.2", "0.3"))

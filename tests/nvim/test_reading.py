@@ -52,7 +52,7 @@ def test_a_file_that_does_not_exist_yet_is_reviewed_and_then_becomes_the_real_on
     nvim.shows("+ x = 1", ":House approve")
     assert nvim.value("[&filetype, &modifiable, &tabstop != 3]") == ["python", 0, 1]
     assert not (ws.root / "shop").exists()
-    nvim.command("House approve")
+    nvim.answer("House approve")
 
     nvim.becomes("expand('%:p')", str(ws.root / "shop/new.py"))
     nvim.holds(ws.read("shop/new.py"))
@@ -124,7 +124,7 @@ def test_an_odd_name_and_an_agents_escapes_stay_text_in_a_workspace_reached_thro
 
     nvim.command("House diff")
     nvim.shows(f"{name}: modified")
-    nvim.press("a")
+    nvim.answer_with("a")
 
     nvim.becomes("[tabpagenr('$'), getline(1, '$')]", [1, ["a", "\x1b[31mred"]])
     assert ws.read(name) == "a\r\n\x1b[31mred\r\n"

@@ -155,3 +155,21 @@ def test_notices_go_to_the_notify_option(ws, open_nvim):
     text, level = until(lambda: nvim.value("get(g:, 'heard')"))
     assert ("wants to edit tax.py" in text, level) == (True, 3)
     assert "wants to" not in nvim.screen()
+
+
+def test_a_request_outlasts_a_broken_house_toml_and_a_failed_check_hides_no_later_run(ws, open_nvim, start_run):
+    ws.write("house.toml", "[agent\n")
+    nvim = open_nvim(options=f"{{ run = {{ script = '{ws.script(TWO_HUNKS)}' }} }}", ready="is broken")
+    nvim.command("House run a long request")
+    nvim.says("house.toml")
+
+    ws.write("house.toml", "[[capability]]\nname = 'tests'\npaths = ['*.txt']\nrun = ['false']\n")
+    start_run(call("make", path="bill.txt", content="x\n"), "Done.").wait(60)
+    nvim.shows("a check failed")
+    nvim.command("House run")
+    nvim.shows(": a long request")
+    nvim.press("Enter")
+
+    nvim.shows("house: a check failed · running · leg 1 · 1/60 · 1 held")
+    nvim.command("House stop")
+    nvim.hides("running")

@@ -1,4 +1,4 @@
-"""Nothing is approved unseen, and a question says all that it would do."""
+"""A question says all that it would do."""
 
 import pytest
 
@@ -9,35 +9,6 @@ from tests.support.project import TAX
 from tests.support.workspace import until
 
 pytestmark = pytest.mark.editor
-
-# The second press comes just as the first one's question goes, however slow the machine is.
-PRESSING_TWICE = """
-vim.keymap.set("n", "Y", "<Plug>(house-approve)")
-local function press_again()
-  return require("house").status():find("2 held") and vim.api.nvim_input("Y") > 0
-end
-vim.api.nvim_create_autocmd("User", { pattern = "HouseUpdate", callback = press_again })
-"""
-
-
-def test_neither_a_second_press_nor_a_question_off_the_screen_is_approved(ws, open_nvim):
-    text = "".join(f"line {number}\n" for number in range(100))
-    ws.write("long.txt", text)
-    agent = ws.session(mode="ask")
-    for line in ("line 0\n", "line 8\n", "line 90\n"):
-        agent.edit("long.txt", line, "" if "8" in line else line.upper())
-    nvim = open_nvim("long.txt", init=PRESSING_TWICE, ready="3 held")
-
-    nvim.press("Y")
-    nvim.says("A second press does nothing")
-    assert ws.read("long.txt") == text.replace("line 0", "LINE 0")
-
-    nvim.press("9GY")
-    nvim.hides("- line 8")
-    nvim.press("ggY")
-    nvim.shows("on which?")
-    nvim.press("q")
-    assert ws.read("long.txt") == text.replace("line 0", "LINE 0").replace("line 8\n", "")
 
 
 def test_a_deletion_a_mode_a_picture_whitespace_and_every_cut_are_put_into_words(ws, open_nvim):
@@ -110,11 +81,13 @@ def test_a_commands_change_is_answered_file_by_file_and_never_drawn_on_unsaved_t
     nvim.until(lambda: "mine" in ws.read("a.txt") or ("(y/n)" in nvim.screen() and nvim.press("y")))
     nvim.command("House diff")
     nvim.shows("gone.txt (1 of 4)", "s keep file  x revert file", "sed -i s/two/2/")
-    nvim.press("x")
+    nvim.answer_with("x")
     nvim.shows("a.txt (1 of 3)", "written over")
-    nvim.press("Tab", "s")
+    nvim.press("Tab")
+    nvim.answer_with("s")
     nvim.shows("a.txt (1 of 2)")
-    nvim.press("Tab", "x")
+    nvim.press("Tab")
+    nvim.answer_with("x")
 
     until(lambda: ws.read("c.txt") == "one\ntwo\n")
     assert [ws.read(name) for name in ("a.txt", "b.txt", "gone.txt")] == ["mine\none\ntwo\n", "one\n2\n", "one\ntwo\n"]
@@ -139,7 +112,7 @@ def test_a_held_change_is_edited_in_its_diff_and_the_edit_is_never_lost(ws, open
     nvim.becomes("tabpagenr('$')", 1)
     nvim.shows("+ rate 2", "▌ You have edited this change")
     assert ws.read("win.txt") == "rate 1\r\nend\r\n"
-    nvim.command("House approve")
+    nvim.answer("House approve")
     nvim.holds("a rate 2\nmore\nend\n")
     assert ws.read("win.txt") == "a rate 2\r\nmore\r\nend\r\n"
 
@@ -164,6 +137,19 @@ def test_a_save_has_its_question_judged_again_and_the_person_is_told(ws, open_nv
 
     nvim.command("write")
 
-    nvim.says("You saved tax.py, so the change by")
+    nvim.says("tax.py has no unsaved text any more, so the change by")
     nvim.holds(TAX.replace("0.2", "0.3") + "# mine\n")
     nvim.shows("┃ RATE = 0.3")
+
+
+def test_a_question_that_cannot_be_judged_again_stops_speaking_of_unsaved_text(ws, open_nvim):
+    nvim = open_nvim("tax.py", options="{ notify = function() end }", size=(240, 40))
+    nvim.press("Go", "# mine", "Escape")
+    until(lambda: editors.unsaved_paths(ws.house))
+    ws.run_in_place("sed -i s/0.2/0.5/ tax.py", ws.session("fix tax.py"))
+    nvim.shows("1 observed")
+    assert "An editor has unsaved changes" in ws.pending()[0].message
+
+    nvim.command("edit!")
+
+    nvim.shows("+ RATE = 0.5", "at the time, you hadn't saved it")

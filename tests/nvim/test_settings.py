@@ -24,11 +24,18 @@ def test_the_mode_is_switched_a_grant_is_revoked_and_a_broken_house_toml_leads_t
     ws.approve(agent.edit("tax.py", "0.2", "0.3").question, "file")
     assert agent.edit("tax.py", "0.3", "0.4").state == "landed"
     nvim.command("House grants")
-    nvim.pick("tax.py")
+    nvim.pick("Revoke all")
+    nvim.confirm("still changes one without asking", "y")
     nvim.shows("Revoked")
     nvim.command("House grants")
     nvim.shows("no answer of yours allows anything further")
     ws.deny(agent.edit("tax.py", "0.4", "0.5").question)
+
+    nvim.command("House pause")
+    nvim.shows("house: not asking")
+    assert agent.edit("tax.py", "0.4", "0.6").state == "landed"
+    nvim.command("House resume")
+    nvim.hides("not asking")
 
     ws.write("house.toml", "[agent]\n\nmode = \n")
     rows = nvim.shows("house: house.toml line 3 is broken").splitlines()

@@ -68,7 +68,7 @@ def test_the_home_folder_is_no_workspace_but_each_project_opened_from_it_is(ws, 
     ws.session().edit("tax.py", "0.2", "0.3")
     other.session().edit("LICENCE", "one", "two")
     nvim.shows("2 held", "+ two")
-    nvim.command("House approve")
+    nvim.answer("House approve")
 
     nvim.holds("two\n")
     assert nvim.value(SERVERS) == 1

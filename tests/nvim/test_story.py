@@ -31,7 +31,8 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_nvim, 
         [1, "RATE = 0.2"],
         [1, "RATE = 0.25"],
     ]
-    nvim.press("G", "s")
+    nvim.press("G")
+    nvim.answer_with("s")
     second_hunk = TAX.replace("{amount} EUR", "{amount:.2f} EUR")
     nvim.holds(second_hunk)
     assert (ws.read("tax.py"), nvim.value("tabpagenr('$')")) == (second_hunk, 1)
@@ -40,10 +41,10 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_nvim, 
     nvim.shows("house: leg 2 · 13/60 · 1 held")
     nvim.press("]h")
     nvim.shows("+ theirs")
-    nvim.command("House approve")
+    nvim.answer("House approve")
     nvim.says("Save or discard")
     assert (ws.read("NOTES"), nvim.value("getline(1)")) == ("first\n", "first and mine")
-    nvim.command("House deny")
+    nvim.answer("House deny")
     nvim.shows("Why?")
     nvim.enter("I am writing these myself")
     assert run.wait(60) == 0

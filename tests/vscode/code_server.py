@@ -40,6 +40,7 @@ KEYS = {
     "notifications.hideList": "Control+Shift+F2",
     "notifications.clearAll": "Control+Shift+F3",
     "house.questions.focus": "Control+Shift+F4",
+    "house-lsp.undo": "Control+Shift+F7",
     "workbench.action.revertAndCloseActiveEditor": "Control+Shift+F6",
 }
 
@@ -84,6 +85,11 @@ class CodeServer:
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
             process.wait()
+
+    def judgements(self):
+        """The extension's log has a line for each answer that it has allowed or refused."""
+        logs = sorted(self.data.glob("logs/*/exthost*/house-lsp.house-lsp/House.log"))
+        return re.findall(r"\] (Allowed|Refused)", "".join(map(_read, logs)))
 
     def language_servers(self):
         return [pid for pid in descendants(self.pid) if command_line(pid).endswith("house\0lsp\0")]

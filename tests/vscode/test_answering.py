@@ -20,25 +20,25 @@ def test_a_yes_has_the_scope_of_its_lens_and_escape_denies_nothing(ws, open_code
     for number, title in enumerate(("Approve once", "Approve", "Approve for the folder"), 1):
         ws.session().edit("pay/rates.txt", f"v{number - 1}", f"v{number}")
         expect(code.boxes).to_contain_text(f"+ v{number}")
-        code.lens(title).click()
+        code.answer(code.lens(title).click)
         code.shows(f"v{number}")
         expect(code.lens(title)).to_be_hidden()
     assert [answer["scope"] for answer in ws.answers()] == ["once", "file", "folder"]
 
     ws.session().edit("pay/rates.txt", "v3", "v4")
-    code.act_on(code.boxes, "Deny with a Reason…")
+    code.answer(lambda: code.act_on(code.boxes, "Deny with a Reason…"))
     expect(code.quick).to_be_visible()
     code.press("Escape")
     code.at("rates.txt")
-    code.press("Control+Alt+h")  # after an answer, a key acts only on a question that the person has gone to
+    code.press("Control+Alt+h")
     code.cursor_is_on(1)
-    code.press("Control+Alt+n")
+    code.answer_with("Control+Alt+n")
     code.reply("Why?", "v3 is right")
     expect(code.boxes).to_have_count(0)
     assert ([answer["reason"] for answer in ws.answers()[3:]], ws.read("pay/rates.txt")) == (["v3 is right"], "v3\n")
 
 
-def test_an_unasked_landing_is_undone_and_an_observed_change_is_reverted_or_kept(ws, open_code):
+def test_an_unasked_change_is_undone_and_an_observed_change_is_reverted_or_kept(ws, open_code):
     code = open_code()
     code.ready()
     code.open("tax.py")
@@ -49,7 +49,7 @@ def test_an_unasked_landing_is_undone_and_an_observed_change_is_reverted_or_kept
     code.side_view()
     code.act_on_row(code.row(re.compile("^tax.py"), "Review"), "Show the Changes", brings=code.diff)
     code.shows("RATE = 0.2", "original")
-    code.click(code.button("Undo File"))
+    code.answer(lambda: code.click(code.button("Undo File")))
     expect(code.diff).to_be_hidden()
     code.shows("RATE = 0.2")
     assert ws.read("tax.py") == TAX
@@ -58,7 +58,7 @@ def test_an_unasked_landing_is_undone_and_an_observed_change_is_reverted_or_kept
     expect(code.boxes).to_contain_text("- RATE = 0.2")
     code.badges("tax.py", "A command changed it")
     code.press("Control+Alt+h")
-    code.act_on_row(code.row("observed", "Questions"), "Revert")
+    code.answer_on_row(code.row("observed", "Questions"), "Revert")
     expect(code.boxes).to_have_count(0)
     assert ws.read("tax.py") == TAX
 
@@ -66,7 +66,7 @@ def test_an_unasked_landing_is_undone_and_an_observed_change_is_reverted_or_kept
     code.shows("RATE = 0.6")
     expect(code.boxes).to_contain_text("- RATE = 0.2")
     code.press("Control+Alt+h")
-    code.act_on(code.boxes, "Keep")
+    code.answer(lambda: code.act_on(code.boxes, "Keep"))
     code.says("house")
     assert ("0.6" in ws.read("tax.py"), ws.pending()) == (True, [])
 
@@ -81,7 +81,7 @@ def test_a_file_that_does_not_exist_yet_and_a_change_to_several_files_are_review
     code.at("new.py")
     code.shows("x = 1")
     assert not (ws.root / "pay").exists()
-    code.click(code.button("Approve"))
+    code.answer(lambda: code.click(code.button("Approve")))
     assert (run.wait(60), ws.read("pay/new.py")) == (0, "x = 1\n")
 
     ws.run_in_place("sed -i s/1/2/ cart.py; rm tax.py")
@@ -95,7 +95,7 @@ def test_a_file_that_does_not_exist_yet_and_a_change_to_several_files_are_review
     code.shows("TOTAL = 2", "modified")
     code.command("House: Show Diff")
     expect(code.many).to_contain_text(re.compile("TOTAL.=.2"))
-    code.click(code.button("Revert the Whole Change"))
+    code.answer(lambda: code.click(code.button("Revert the Whole Change")))
     code.says("house")
     assert (ws.read("cart.py"), ws.read("tax.py")) == ("TOTAL = 1\n", TAX)
 
@@ -112,12 +112,11 @@ def test_odd_names_work_markup_stays_text_and_nothing_is_approved_unseen(ws, ope
     expect(notice.locator(".notification-list-item-message a")).to_have_count(0)
     code.clear_notices()
     code.command("House: Approve Once")
-    expect(code.quick).to_contain_text(re.compile(r"\(bug\)"))
-    assert ws.read(name) == "old\n"
-    code.press("Escape", "Control+Alt+h")
+    code.flashes("no question was under the cursor")
     code.at("#1 100% é.txt")
+    assert ws.read(name) == "old\n"
     expect(code.boxes).to_contain_text(markup)
     expect(code.boxes.locator(".comment-body").locator("a, img, b")).to_have_count(0)
 
-    code.press("Control+Alt+y")
+    code.answer_with("Control+Alt+y")
     until(lambda: ws.read(name) == f"{markup}\n")

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from house_lsp.gate.live import editors
+from tests.support.reviewing import hunk_counts
 from tests.support.workspace import until
 
 pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-review")]
@@ -30,10 +31,6 @@ def test_a_person_walks_keeps_undoes_and_comments_on_what_agents_changed(ws, ope
     the_mode_is_switched_and_a_grant_is_revoked(ws, code)
     three_hundred_files_are_listed_shown_undone_and_kept(ws, code)
     two_hundred_hunks_follow_typing_in_a_long_file(ws, code)
-
-
-def unreviewed(ws):
-    return {file["path"]: len(file["hunks"]) for file in ws.json("diff")["files"]}
 
 
 def hunks_are_drawn_in_place_and_walked_across_files(ws, code):
@@ -69,7 +66,7 @@ def a_hunk_is_undone_redone_and_kept(ws, code):
     code.open("a.txt")
     code.line("second").click()
     expect(code.lenses("Keep")).to_have_count(3)
-    code.press("Control+Alt+n")
+    code.answer_with("Control+Alt+n")
     expect(code.line("second")).to_be_hidden()
     code.cursor_is_on(8)
     assert ws.read("a.txt").startswith("line 1\nline 2\n")
@@ -80,15 +77,15 @@ def a_hunk_is_undone_redone_and_kept(ws, code):
     expect(code.lenses("Keep")).to_have_count(3)
     first = code.editor.locator(".codelens-decoration", has_text="Reword")
     expect(first).to_have_count(1)  # lenses are renewed one by one
-    first.get_by_text("Keep", exact=True).click()
+    code.answer(lambda: first.get_by_text("Keep", exact=True).click())
     expect(code.lenses("Keep")).to_have_count(2)
     expect(code.editor.locator(".dirty-diff-glyph")).to_have_count(2)
 
     code.line("extra").click()
     code.press("Alt+F3")
-    code.click(code.editor.locator(".peekview-actions .codicon-check"))
+    code.answer(lambda: code.click(code.editor.locator(".peekview-actions .codicon-check")))
     expect(code.lenses("Keep")).to_have_count(1)
-    assert (unreviewed(ws), "extra" in ws.read("a.txt")) == ({"a.txt": 1, "b.txt": 1}, True)
+    assert (hunk_counts(ws), "extra" in ws.read("a.txt")) == ({"a.txt": 1, "b.txt": 1}, True)
 
 
 def an_undo_spares_unsaved_text(ws, code):
@@ -99,7 +96,7 @@ def an_undo_spares_unsaved_text(ws, code):
     code.press("Control+Alt+j")
     code.cursor_is_on(9)
     expect(code.editor.locator(".dirty-diff-glyph")).to_have_count(1)
-    code.lens("Undo").click()
+    code.answer(lambda: code.lens("Undo").click())
     code.confirm("a.txt", "Save")
     code.shows("line 8")
     assert ws.read("a.txt") == "mine\n" + LINES.replace("line 2\n", "second\n").replace("14\n", "14\nextra\n")
@@ -131,15 +128,15 @@ def a_file_and_a_prompt_are_kept_or_undone_from_the_side_view(ws, code):
     for name in ("one.py", "two.py", "three.py"):
         session.make(name, "x = 1\n")
     expect(code.row("Add the three modules", "Review")).to_contain_text("3 files")
-    code.act_on_row(code.row(re.compile("^one.py"), "Review"), "Keep File")
+    code.answer_on_row(code.row(re.compile("^one.py"), "Review"), "Keep File")
     expect(code.row("Add the three modules", "Review")).to_contain_text("2 files")
-    code.act_on_row(code.row(re.compile("^two.py"), "Review"), "Undo File")
+    code.answer_on_row(code.row(re.compile("^two.py"), "Review"), "Undo File")
     expect(code.row("Add the three modules", "Review")).to_contain_text("1 file")
-    code.act_on_row(code.row("Add the three modules", "Review"), "Keep a Prompt's Changes")
+    code.answer_on_row(code.row("Add the three modules", "Review"), "Keep a Prompt's Changes")
     code.says("house: 1 to review")
     assert {"one.py", "two.py", "three.py"} & set(ws.tree()) == {"one.py", "three.py"}
 
-    code.act_on_row(code.row("Reword a.txt and b.txt", "Review"), "Undo a Prompt's Changes")
+    code.answer_on_row(code.row("Reword a.txt and b.txt", "Review"), "Undo a Prompt's Changes")
     code.says("house")
     assert ws.read("b.txt") == LINES
 
@@ -175,7 +172,7 @@ def three_hundred_files_are_listed_shown_undone_and_kept(ws, code):
     code.says("house: 300 to review")
     expect(code.row("Generate the tables", "Review")).to_contain_text("300 files")
 
-    code.view_button("Review", "Undo All")
+    code.answer(lambda: code.view_button("Review", "Undo All"))
     code.confirm("300 files", "Undo")
     code.says("house")
     assert not any(path.startswith("tables/") for path in ws.tree())
@@ -187,9 +184,9 @@ def three_hundred_files_are_listed_shown_undone_and_kept(ws, code):
     expect(code.many).to_contain_text(re.compile(r"table.0"))
     session.make("late.txt", "after the diff was opened\n")
     code.says("house: 301 to review")
-    code.click(code.button("Keep These Files"))
+    code.answer(lambda: code.click(code.button("Keep These Files")))
     expect(code.many).to_be_hidden()
-    assert unreviewed(ws) == {"late.txt": 1}
+    assert hunk_counts(ws) == {"late.txt": 1}
 
 
 def two_hundred_hunks_follow_typing_in_a_long_file(ws, code):
@@ -205,9 +202,9 @@ def two_hundred_hunks_follow_typing_in_a_long_file(ws, code):
     code.press("Control+Alt+k")
     code.cursor_is_on(9960 + 199 + 3)
     expect(last).to_be_in_viewport()
-    code.press("Control+Alt+y")
-    until(lambda: unreviewed(ws)["long.txt"] == 199)
+    code.answer_with("Control+Alt+y")
+    until(lambda: hunk_counts(ws)["long.txt"] == 199)
 
-    code.view_button("Review", "Keep All")
+    code.answer(lambda: code.view_button("Review", "Keep All"))
     code.says("house")
     expect(code.boxes).to_have_count(0)

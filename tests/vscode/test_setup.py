@@ -78,7 +78,7 @@ def each_folder_has_its_own_questions(ws, code, other):
     code.side_view()
     code.follow(code.row("other · held", "Questions"), "tax.py")
     code.shows("OTHER = 1")
-    code.act_on_row(code.row("other · held", "Questions"), "Approve")
+    code.answer_on_row(code.row("other · held", "Questions"), "Approve")
 
     expect(code.status).to_contain_text("1 held")
     assert (other.read("tax.py"), len(ws.pending())) == ("OTHER = 2\n", 1)

@@ -38,7 +38,7 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, 
     expect(code.button("Approve")).to_be_visible()
     expect(code.button("Deny with a Reason…")).to_be_visible()
     code.diff.locator(".editor.modified .view-line", has_text=".2f").click()
-    code.click(code.button("Approve Only This Hunk"))
+    code.answer(lambda: code.click(code.button("Approve Only This Hunk")))
     expect(code.diff).to_be_hidden()
     code.shows("{amount:.2f} EUR")
     expect(code.boxes).to_have_count(0)
@@ -55,11 +55,11 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, 
     code.status.click()
     code.at("NOTES")
     expect(code.boxes).to_contain_text("+ theirs")
-    code.press("Control+Alt+y")
+    code.answer_with("Control+Alt+y")
     code.notice("Save or discard")
     assert ws.read("NOTES") == "first\n"
 
-    code.click(code.button("Deny with a Reason…"))
+    code.answer(lambda: code.click(code.button("Deny with a Reason…")))
     code.reply("Why?", "I am writing these myself")
     assert run.wait(60) == 0
     assert "I am writing these myself" in ws.facts("session.tool_returned")[-1].data["text"]

@@ -1,254 +1,147 @@
-"""A question shows all that a yes would do, and a yes goes only where the person meant it.
+"""A key or a click answers only what is under the cursor, in view, and has been there for a second.
 
-VS Code is slow to start, so each test is several scenes in one window.
+VS Code is slow to start, so the test is several scenes in one window.
 """
 
 import re
-import struct
 import time
-import zlib
 from contextlib import suppress
-from datetime import datetime
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
-from house_lsp.gate.live import editors
-from house_lsp.gate.trials import drafts
-from house_lsp.rules.change import Change
-from house_lsp.rules.edits.find_replace import Pair
-from tests.support.project import TAX
+from tests.support.reviewing import ELSEWHERE, READING_SECONDS, UnseenWalk, hunk_counts
 from tests.support.workspace import until
+from tests.vscode.window import TRY_MS
 
 pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-questions")]
 
+LINES = "".join(f"line {number}\n" for number in range(1, 201))
 
-def test_a_held_change_is_shown_whole_and_only_what_the_person_went_to_is_approved(ws, open_code):
-    code = open_code()
+
+def test_a_key_or_a_click_answers_only_what_has_been_read(ws, open_code):
+    code = open_code(settings={"house.notifyOfQuestions": False})
     code.ready()
-    code.side_view()
 
-    the_tick_on_one_hunk_approves_that_hunk(ws, code)
-    a_second_press_does_not_approve_the_next_question(ws, code)
-    a_second_click_does_not_approve_the_next_row(ws, code)
-    a_long_hunk_says_how_much_is_left_out(ws, code)
-    a_change_of_indentation_is_visible(ws, code)
-    a_pop_up_and_a_lens_go_with_their_question(ws, code)
-    a_deletion_and_a_move_are_said_in_words(ws, code)
-    a_picture_is_shown_before_and_after(ws, code)
-    a_held_change_is_edited_in_its_diff(ws, code)
-    saving_an_unsaved_file_has_its_question_judged_again(ws, code)
-    a_command_is_shown_and_answered_file_by_file(ws, code)
-    a_command_over_unsaved_text_is_drawn_against_its_own_text(ws, code)
-    a_huge_command_shows_its_deletion_first_and_says_what_is_not_listed(ws, code)
+    a_key_on_a_hunk_leaves_a_deletion_far_above_alone(ws, code)
+    a_lens_that_has_just_taken_the_place_of_another_takes_no_click(ws, code)
+    a_second_press_keeps_no_second_hunk_and_a_keep_is_taken_back(ws, code)
+    a_double_click_on_a_lens_is_one_click(ws, code)
 
 
-def deny_all(ws, code):
+def a_key_on_a_hunk_leaves_a_deletion_far_above_alone(ws, code):
+    ws.write("long.txt", LINES)
+    ws.session("fix long.txt").edit("long.txt", "line 150\n", "changed\n")
+    deletion = ws.session(mode="ask").delete("long.txt").question
+    code.go_to_question("long.txt")
+    code.press("Control+Alt+j")
+    code.cursor_is_on(150)
+
+    code.answer_with("Control+Alt+y")
+
+    until(lambda: not hunk_counts(ws))
+    assert ([question.id for question in ws.pending()], "changed" in ws.read("long.txt")) == ([deletion], True)
+    ws.deny(deletion)
+
+
+def a_lens_that_has_just_taken_the_place_of_another_takes_no_click(ws, code):
+    ws.write("near.txt", "a\n-\nb\n-\nc\n-\nd\n")
+    ws.session("fix near.txt").implement("near.txt", "A\n-\nB\n-\nC\n-\nD\n")
+    code.open("near.txt")
+    code.lens("Keep").hover()
+
+    started = time.monotonic()
+    ws.session(mode="ask").edit("near.txt", "A", "asked")
+    code.click(code.lens("Approve"))
+    code.catch_up()
+
+    assert ws.pending() or time.monotonic() - started > READING_SECONDS  # on a slow machine it has been read
     for question in ws.pending():
         ws.deny(question.id)
-    expect(code.status).not_to_contain_text(re.compile("held|observed"))
-
-
-def the_tick_on_one_hunk_approves_that_hunk(ws, code):
-    ws.session().propose(drafts.edit(ws.house, "tax.py", [Pair("0.2", "0.25"), Pair("EUR", "USD")]))
-    code.go_to_question("tax.py")
-    box = code.boxes.filter(has_text="USD")
-    expect(code.button("Approve the Whole Change", box)).to_be_visible()
-    code.click(box.locator(".head .codicon-check"))
-    until(lambda: ws.read("tax.py") != TAX)
-    assert ws.read("tax.py") == TAX.replace("EUR", "USD")
-    deny_all(ws, code)
-
-
-def a_second_press_does_not_approve_the_next_question(ws, code):
-    ws.write("twice.txt", "one\n")
-    ws.session().edit("twice.txt", "one", "two")
-    code.go_to_question("twice.txt")
-    code.press("Control+Alt+y")
-    code.shows("two")
-    ws.session().delete("twice.txt")
-    expect(code.boxes.filter(has_text="deleted, 1 line")).to_be_visible()
-
-    code.press("Control+Alt+y")
-    expect(code.quick).to_contain_text(re.compile("delete", re.I))
-    code.press("Escape")
-    assert (ws.read("twice.txt"), len(ws.pending())) == ("two\n", 1)
-    deny_all(ws, code)
-
-
-def a_second_click_does_not_approve_the_next_row(ws, code):
-    for name in ("first.txt", "second.txt"):
-        ws.write(name, "old\n")
-        ws.session().edit(name, "old", "new")
-    expect(code.row("second.txt", "Questions")).to_be_visible()
-    code.follow(code.row("first.txt", "Questions"), "first.txt")
-    code.act_on_row(code.row("first.txt", "Questions"), "Approve")
-    code.page.mouse.down()
-    code.page.mouse.up()
-    in_time = (
-        time.time() - datetime.fromisoformat(ws.facts("session.question_answered")[-1].at).timestamp() < 1.5
-    )  # on a very slow machine it is no double click
-    with suppress(AssertionError):  # a row that is still being drawn may take no click at all
-        until(lambda: code.quick.is_visible() or not ws.pending(), 10)
-    assert ws.pending() or not in_time
-    code.press("Escape")
-    deny_all(ws, code)
-
-
-def a_long_hunk_says_how_much_is_left_out(ws, code):
-    ws.write("long.txt", "top\nmiddle\nend\n")
-    ws.session().edit("long.txt", "middle", "\n".join(f"line {number}" for number in range(257)))
-    code.go_to_question("long.txt")
-    expect(code.boxes.locator(".comment-title", has_text="57 more")).to_be_in_viewport()
-    deny_all(ws, code)
-
-
-def a_change_of_indentation_is_visible(ws, code):
-    ws.write("loop.py", "for x in y:\n    a()\n    b()\n")
-    ws.session().edit("loop.py", "    b()", "b()")
-    code.go_to_question("loop.py")
-    expect(code.boxes).to_contain_text(re.compile(r"whitespace.*-\s····b\(\).*\+\sb\(\)", re.S))
-    deny_all(ws, code)
-
-
-def a_pop_up_and_a_lens_go_with_their_question(ws, code):
-    ws.write("elsewhere.txt", "old\n")
-    ws.session().edit("elsewhere.txt", "old", "new")
-    expect(code.notices.filter(has_text="elsewhere.txt")).to_be_visible()
-    ws.session().edit("loop.py", "a()", "c()")
-    expect(code.lens("Approve")).to_be_visible()
-    code.line("for x in y").click()
-    code.act_on_row(code.row("loop.py", "Questions"), "Approve")
     expect(code.lens("Approve")).to_be_hidden()
-    deny_all(ws, code)
-    code.show_notices()
-    expect(code.notices.filter(has_text="elsewhere.txt")).to_have_count(0)
-    code.clear_notices()
 
 
-def a_deletion_and_a_move_are_said_in_words(ws, code):
-    ws.session().delete("long.txt")
-    code.go_to_question("long.txt")
-    expect(code.boxes).to_contain_text(re.compile("deleted, 3 lines"))
-    deny_all(ws, code)
+def a_second_press_keeps_no_second_hunk_and_a_keep_is_taken_back(ws, code):
+    code.press("Control+End", "ArrowUp", "ArrowUp", "ArrowUp")
+    code.cursor_is_on(5)
+    code.answer_with("Control+Alt+y")
+    started = time.monotonic()
+    code.cursor_is_on(7)
 
-    ws.session().move("long.txt", "short.txt")
-    code.go_to_question(".txt")
-    expect(code.boxes).to_contain_text(re.compile(r"move. (to short|from long)\.txt"))
-    deny_all(ws, code)
-
-
-def png(width, color):
-    def chunk(data):
-        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
-
-    pixels = zlib.compress((b"\0" + color * width) * width)
-    header = b"IHDR" + struct.pack(">IIBBBBB", width, width, 8, 2, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT" + pixels) + chunk(b"IEND")
-
-
-def picture_widths(page):
-    pictures = [frame.locator("img.scale-to-fit") for frame in page.frames]
-    return {width for one in pictures for width in one.evaluate_all("all => all.map(img => img.naturalWidth)")}
-
-
-def a_picture_is_shown_before_and_after(ws, code):
-    ws.write("logo.png", png(120, b"\xd0\x30\x30"))
-    before = ws.house.disk.keep("logo.png")
-    after = before._replace(digest=ws.house.contents.put(png(160, b"\x30\x60\xd0")))
-    ws.session().propose(drafts.of_command("mogrify -resize 160 logo.png", [Change("logo.png", before, after)]))
-    expect(code.status).to_contain_text("1 held")
-    code.press("Control+Alt+h")
-    expect(code.tab).to_contain_text("logo.png")
-    until(lambda: picture_widths(code.page) == {120, 160}, 60)
-    code.click(code.button("Approve"))
-    expect(code.tabs.filter(has_text="logo.png")).to_have_count(0)
-    assert (ws.root / "logo.png").read_bytes() == png(160, b"\x30\x60\xd0")
-
-
-def a_held_change_is_edited_in_its_diff(ws, code):
-    ws.write("dos.txt", "rate = 1\r\nlast")
-    ws.session().edit("dos.txt", "1", "2")
-    code.go_to_question("dos.txt")
-    code.press("Control+Alt+v")
-    code.at("dos.txt (held")
-    code.line("rate = 2", "modified").click()
-    code.press("End")
-    code.type("5")
     code.press("Control+Alt+y")
-    expect(code.diff).to_be_hidden()
-    code.shows("rate = 25")
-    assert ws.read("dos.txt") == "rate = 25\r\nlast"
+    code.catch_up()
+
+    assert hunk_counts(ws) == {"near.txt": 3} or time.monotonic() - started > READING_SECONDS / 2
+    kept = hunk_counts(ws)["near.txt"]
+    code.press("Control+Alt+z")
+    until(lambda: hunk_counts(ws) == {"near.txt": kept + 1})
 
 
-def saving_an_unsaved_file_has_its_question_judged_again(ws, code):
-    ws.write("notes.txt", "mine\n\n\n\n\n\n\n\nold\n")
-    code.open("notes.txt")
-    code.type("all ")
-    until(lambda: editors.unsaved_paths(ws.house) == {"notes.txt"})
-    ws.session("update notes.txt").edit("notes.txt", "old", "new")
-    expect(code.boxes).to_contain_text("+ new")
-    code.press("Control+s")
-    code.notice(re.compile("saved.*notes.txt|notes.txt.*saved"))
+def a_double_click_on_a_lens_is_one_click(ws, code):
+    left = hunk_counts(ws)["near.txt"]
+    expect(code.lenses("Keep")).to_have_count(left)
     code.clear_notices()
-    assert ws.pending() or ws.read("notes.txt") == "all mine\n\n\n\n\n\n\n\nnew\n"
-    deny_all(ws, code)
+    code.answer(lambda: code.lens("Keep").dblclick(delay=100))
+    code.catch_up()
+
+    assert hunk_counts(ws) == {"near.txt": left - 1}
+    expect(code.notices).to_have_count(0)
 
 
-def a_command_is_shown_and_answered_file_by_file(ws, code):
-    for name in ("kept.txt", "gone.txt", "run.sh"):
-        ws.write(name, f"old {name}\n")
-    ws.commit()
-    ws.run_in_place("sed -i s/old/new/ kept.txt; rm gone.txt; chmod +x run.sh")
-    code.go_to_question("gone.txt")
-    expect(code.boxes).to_contain_text("sed -i s/old/new/ kept.txt; rm gone.txt")
-    expect(code.row("executable", "Questions")).to_contain_text("run.sh")
+class Person:
+    def __init__(self, code):
+        def pressing(*keys):
+            def press(_):
+                self.is_cursor_known = not any("Alt" in key for key in keys)  # the extension may yet move it
+                code.press(*keys)
 
-    code.press("Control+Alt+v")
-    expect(code.many).to_contain_text(re.compile(r"\$.sed.-i"))
-    expect(code.many).to_contain_text(re.compile(r"run\.sh:.made.executable"))
-    expect(code.many).to_contain_text(re.compile(r"old.gone\.txt"))
+            press.__name__ = " ".join(keys)
+            return press
 
-    code.open("kept.txt")
-    code.type("my ")
-    code.press("Control+s")
-    until(lambda: ws.read("kept.txt") == "my new kept.txt\n")
-    code.act_on_row(code.row(re.compile("^gone.txt"), "Questions"), "Revert This File of the Command's Change")
-    expect(code.row(re.compile("^gone.txt"), "Questions")).to_be_hidden()
-    assert (ws.read("gone.txt"), ws.read("kept.txt")) == ("old gone.txt\n", "my new kept.txt\n")
-    for question in ws.pending():
-        ws.approve(question.id)
-    expect(code.tabs.filter(has_text="command")).to_have_count(0)
-    expect(code.status).not_to_contain_text("observed")
+        def click_in_the_text(random):
+            with suppress(Error):  # a line that is redrawn takes no click
+                random.choice(self._lines().all()[2:-2]).click(timeout=TRY_MS, position={"x": 20, "y": 8})
+
+        def wheel(random):
+            code.page.mouse.move(900, 60)
+            for _ in range(10):
+                code.page.mouse.wheel(0, random.choice([-200, 300]))
+
+        def click_a_lens(random):
+            lenses = code.editor.locator(".codelens-decoration a:visible").get_by_text(re.compile("^(Keep|Approve)$"))
+            boxes = lenses.evaluate_all("all => all.map(lens => lens.getBoundingClientRect().toJSON())")
+            if boxes := [box for box in boxes if 120 < box["y"] < 800]:
+                box = random.choice(boxes)
+                code.page.mouse.click(box["x"] + 5, box["y"] + 5, click_count=random.choice([1, 2]))
+            return ELSEWHERE
+
+        yes, no, hunk, question = "Control+Alt+y", "Control+Alt+n", "Control+Alt+j", "Control+Alt+h"
+        self.code, self.is_cursor_known = code, True
+        self.moves = [click_in_the_text, wheel, *map(pressing, [hunk, hunk, question, "PageDown", "PageUp"])]
+        self.answers = [click_a_lens, pressing(yes), pressing(yes), pressing(no), pressing(yes, yes)]
+
+    def _lines(self):
+        return self.code.editor.locator(".view-lines[role=presentation] > .view-line")
+
+    def text_in_view(self):
+        return " ".join(self._lines().all_text_contents())
+
+    def cursor(self):
+        status = self.code.page.locator('[id="status.editor.selection"]').text_content()
+        return int(re.search(r"Ln (\d+)", status)[1]) if self.is_cursor_known else None
+
+    def has_drawn(self, questions):
+        expect(self.code.status).to_contain_text(f"{questions} held")
+
+    def catch_up(self):
+        self.code.catch_up()
 
 
-def a_command_over_unsaved_text_is_drawn_against_its_own_text(ws, code):
-    ws.write("busy.txt", "a\nb\nc\n")
-    ws.commit()
-    code.open("busy.txt")
-    code.type("typed\n")
-    until(lambda: editors.unsaved_paths(ws.house) == {"busy.txt"})
-    ws.run_in_place("sed -i s/c/changed/ busy.txt")
-    expect(code.status).to_contain_text("1 observed")
-    expect(code.boxes).to_have_count(0)
+@pytest.mark.parametrize("seed", [1])
+def test_nothing_unseen_is_answered_in_a_random_walk(ws, open_code, seed):
+    code = open_code(settings={"house.notifyOfQuestions": False})
+    walk = UnseenWalk(ws, seed)
+    code.says("house: 1 to review")
+    code.open("walk.txt")
 
-    code.press("Control+Alt+h")
-    code.shows("changed")
-    expect(code.boxes).to_contain_text(re.compile(r"unsaved text.*-\sc", re.S))
-    code.open("busy.txt")
-    code.command("File: Revert File")
-    until(lambda: not editors.unsaved_paths(ws.house))
-    deny_all(ws, code)
-
-
-def a_huge_command_shows_its_deletion_first_and_says_what_is_not_listed(ws, code):
-    for number in range(230):
-        ws.write(f"many/{number:03}.txt", "old\n")
-    ws.write("zebra.txt", "precious\n")
-    ws.commit()
-    ws.run_in_place("sed -i s/old/new/ many/*; rm zebra.txt")
-    code.go_to_question("zebra.txt")
-    expect(code.boxes).to_contain_text("31 more files")
-    code.press("Control+Alt+y")
-    code.confirm("31 more files", "Keep")
-    until(lambda: not ws.pending())
+    walk.run(Person(code), rounds=25)

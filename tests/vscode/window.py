@@ -7,7 +7,7 @@ that it wants, and tries only what is harmless twice, or what is known not to ha
 import re
 import shutil
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -97,6 +97,44 @@ class Window:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+
+    def answer(self, act):
+        """Give an answer as a patient person does: again, if it came before its subject had been there for a second."""
+
+        def attempt():
+            earlier = len(self.server.judgements())
+            act()
+            judged = until(lambda: self.server.judgements()[earlier:], 20)
+            if "Allowed" not in judged:
+                time.sleep(0.3)  # any sooner, and it would be a key that is held down
+            assert "Allowed" in judged
+
+        insist(attempt)
+
+    def answer_with(self, key):
+        self.answer(lambda: self.press(key))
+
+    def catch_up(self):
+        """Wait until what was pressed has been done. The list of changes to undo comes from the server, in its turn."""
+        why = self.quick.locator(".quick-input-message:visible", has_text="Why?")
+        title = self.quick.locator(".quick-input-title:visible", has_text="House: Undo")
+
+        def attempt():
+            self.press(KEYS["house-lsp.undo"])
+            title.or_(why).wait_for(timeout=TRY_MS)
+            assert not why.is_visible() or self.press("Enter")
+
+        insist(attempt)
+        self.press("Escape")
+        expect(title).to_be_hidden()
+
+    def flashes(self, words):
+        expect(self.page.locator(".statusbar-item", has_text=words)).to_be_visible()
+
+    def picture_widths(self):
+        pictures = [frame.locator("img.scale-to-fit") for frame in self.page.frames]
+        with suppress(Error):  # a frame may go while it is read
+            return {width for one in pictures for width in one.evaluate_all("all => all.map(img => img.naturalWidth)")}
 
     def command(self, title):
         """Run a command from the palette."""
@@ -260,6 +298,10 @@ class Window:
             until(lambda: again.is_visible() or (brings.is_visible() if brings else not row.count()), 60)
             if not again.is_visible():
                 return
+
+    def answer_on_row(self, row, title):
+        self.answer(lambda: self.act_on(row, title))
+        expect(row).to_have_count(0)
 
     def badges(self, name, tooltip):
         """The file's tab has the badge with this tooltip."""

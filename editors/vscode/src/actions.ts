@@ -10,8 +10,11 @@ interface Connection {
   request(method: "workspace/executeCommand", call: Call): Promise<Result>;
 }
 
+/** Where the person gave a command. What is `named` was chosen by its name, from a list or a message. */
+export type Origin = "editor" | "lens" | "list" | "named";
+
 /** Adds what only the editor knows to a call, or returns nothing to call it off. */
-type Amendment = (call: Call) => Call | undefined | Promise<Call | undefined>;
+type Amendment = (call: Call, origin: Origin) => Call | undefined | Promise<Call | undefined>;
 
 export class Actions {
   private readonly resulted = new vscode.EventEmitter<[Result, Call]>();
@@ -28,13 +31,13 @@ export class Actions {
   }
 
   /** The second click of a double click does nothing. */
-  async run(call: Call | undefined): Promise<Result | undefined> {
+  async run(call: Call | undefined, origin: Origin = "editor"): Promise<Result | undefined> {
     const id = JSON.stringify([call?.command, call?.arguments]);
     if (!call || this.underWay.has(id)) return undefined;
     this.underWay.add(id);
     try {
       let amended: Call | undefined = call;
-      for (const amendment of this.amendments) amended &&= await amendment(amended);
+      for (const amendment of this.amendments) amended &&= await amendment(amended, origin);
       const result = amended && (await this.send(amended));
       if (result) this.resulted.fire([result, call]);
       return result;

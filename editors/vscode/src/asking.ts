@@ -8,21 +8,21 @@ import type { Store } from "./store";
 import { plain } from "./text";
 
 export function askForServer(server: Server, store: Store): vscode.Disposable[] {
-  /** Words that no server took, by their prompt, where they are offered again. */
-  const unsent = new Map<string, string>();
+  /** The words last given for each command, until it has succeeded. The same prompt offers them again. */
+  const unsent = new Map<string, { prompt: string; words: string }>();
 
   async function input({ title, prompt, action, key }: Asks["house/input"][0]): Promise<string | null> {
     let stopped = false;
     const watch = server.onHealth(() => (stopped = true));
-    const options = { title: plain(`House: ${title}`), prompt: plain(prompt), value: unsent.get(prompt) };
-    const words = await vscode.window.showInputBox({ ...options, ignoreFocusOut: true });
+    const earlier = unsent.get(action.command);
+    const value = earlier?.prompt === prompt ? earlier.words : undefined;
+    const options = { title: plain(`House: ${title}`), prompt: plain(prompt), value, ignoreFocusOut: true };
+    const words = await vscode.window.showInputBox(options);
     watch.dispose();
     if (words === undefined) return null;
-    unsent.delete(prompt);
-    if (stopped) {
-      const result = await server.actions.run(withArguments(action, { [key]: words })).catch(() => undefined);
-      if (!result?.ok) unsent.set(prompt, words);
-    }
+    unsent.set(action.command, { prompt, words });
+    // With no server, the status bar says why, and the words are kept.
+    if (stopped) await server.actions.run(withArguments(action, { [key]: words }), "named").catch(() => {});
     return words;
   }
 
@@ -35,7 +35,11 @@ export function askForServer(server: Server, store: Store): vscode.Disposable[] 
     return !words || (await agrees(words, button)) ? call : undefined;
   }
 
-  return [server.reply("house/input", input), server.actions.amend(confirm)];
+  return [
+    server.reply("house/input", input),
+    server.actions.amend(confirm),
+    server.actions.onResult(([{ ok }, { command }]) => ok && unsent.delete(command)),
+  ];
 }
 
 export async function agrees(words: string, button: string): Promise<boolean> {

@@ -1,14 +1,17 @@
-// Which subject a command means. One that the person didn't go to is picked from a list, never assumed.
+// Which question or session a command means, and which of its actions.
 
 import * as vscode from "vscode";
-import { joined, named, withArguments } from "./actions";
-import { hunksAt } from "./hunks";
-import type { Action, ActionName } from "./protocol";
-import { command } from "./registering";
+import { joined, named, type Origin, withArguments } from "./actions";
+import { hunksAt, linesIn } from "./hunks";
+import { flash, say } from "./messages";
+import type { Action, ActionName, Hunk } from "./protocol";
+import { command, runOwn } from "./registering";
+import { isInView, isOnScreen, isQuestionAtCursor, showsWhole } from "./screen";
+import type { Sight } from "./sight";
 import { offered, type Store, type Subject } from "./store";
 import { plain } from "./text";
 import { isTabOf } from "./titles";
-import { activeTab, activeUri, goTo, key } from "./uris";
+import { activeTab, activeUri, key } from "./uris";
 import type { Visits } from "./visits";
 
 /** What a row of the side view or an inline box hands to a command. */
@@ -16,6 +19,7 @@ export interface Target {
   subjectId: string;
   path?: string;
   hunk?: number;
+  origin?: Origin;
 }
 
 export function isTarget(given: unknown): given is Target {
@@ -50,26 +54,53 @@ export function subjectsIn(subjects: Subject[], from?: vscode.Uri): Subject[] {
   return under.length ? under : shown;
 }
 
+/** The questions that a key would answer: those under the cursor and in view, or the one whose own tab is in front. */
+export function questionsAtCursor(store: Store): Subject[] {
+  const editor = vscode.window.activeTextEditor;
+  return store.subjects.filter((subject) => {
+    const question = store.question(subject.id);
+    return question && (showsWhole(activeTab(), subject) || (editor && isQuestionAtCursor(editor, question)));
+  });
+}
+
 /** A subject that offers one of these actions. `from` is a row or a box, or the document whose button was pressed. */
 export async function chooseSubject(
   store: Store,
   visits: Visits,
+  sight: Sight,
   names: ActionName[],
   from?: Target | vscode.Uri,
 ): Promise<Subject | undefined> {
-  const offers = (subject: Subject) => names.flatMap((name) => offered(subject, name));
-  const able = store.subjects.filter((subject) => offers(subject).length);
-  const here = isTarget(from) ? able.filter(({ id }) => id === from.subjectId) : subjectsIn(able, from);
-  if (isTarget(from) && !here[0]) return flash("That isn't offered any more.");
+  const able = store.subjects.filter((subject) => names.some((name) => offered(subject, name).length));
+  if (isTarget(from)) return able.find(({ id }) => id === from.subjectId) ?? flash("That isn't offered any more.");
   if (!able[0]) return say("Nothing offers that now.");
-  const candidates = here.length ? here : able;
-  // These change nothing by themselves: they show something, or ask for words first.
-  const harmless = names.every((name) => /^(show|answer$|denyWithReason$)/.test(name));
-  const meant = here.length === 1 ? here[0] : here.find(({ id }) => id === visits.at);
-  if (meant && (harmless || (isTarget(from) ? !visits.hasJustSlid(meant.id) : visits.hasBefore(meant.id))))
-    return meant;
-  if (candidates.length === 1 && names.every((name) => name.startsWith("show"))) return candidates[0];
 
+  const isAnswer = names.some((name) => /^(approve|deny|keep|revert)/.test(name));
+  const inDocument = subjectsIn(able, from);
+  const here = isAnswer ? answerable(store, able, inDocument, !!from) : inDocument;
+  if (isAnswer && !here.length) {
+    const subjectId = (inDocument[0] ?? able[0]).id;
+    await sight.moving(() => runOwn("reveal", { subjectId }));
+    return flash("Nothing was done, because no question was under the cursor. Here is one. Read it, then answer.");
+  }
+  const meant = here.length === 1 ? here[0] : here.find(({ id }) => id === visits.at);
+  if (meant) return meant;
+  const candidates = here.length ? here : able;
+  const onlyShows = names.every((name) => name.startsWith("show"));
+  return candidates.length === 1 && onlyShows ? candidates[0] : pickSubject(candidates, names);
+}
+
+/** A button of the title bar has no cursor, so failing that it means any question in view. A session has no lines. */
+function answerable(store: Store, able: Subject[], inDocument: Subject[], byButton: boolean): Subject[] {
+  const atCursor = questionsAtCursor(store).filter((subject) => (byButton ? inDocument : able).includes(subject));
+  if (atCursor.length) return atCursor;
+  return inDocument.filter(({ id }) => {
+    const question = store.question(id);
+    return !question || (byButton && isOnScreen(question));
+  });
+}
+
+async function pickSubject(candidates: Subject[], names: ActionName[]): Promise<Subject | undefined> {
   const items = candidates.map((subject) => ({
     label: plain(subject.label),
     iconPath: new vscode.ThemeIcon(ICONS[subject.kind]),
@@ -77,16 +108,10 @@ export async function chooseSubject(
     detail: plain(subject.detail),
     subject,
   }));
-  const picked = await vscode.window.showQuickPick(items, {
-    title: `House: ${[...new Set(candidates.map((subject) => offers(subject)[0]?.title))].join(" or ")}`,
-    placeHolder: items.length > 1 ? "Which one?" : "You didn't go to this question. Press Enter if you mean it.",
-    matchOnDescription: true,
-    onDidSelectItem: (item) => {
-      const question = store.question((item as (typeof items)[number]).subject.id);
-      return question && goTo(question.uri, question.range.start.line, true);
-    },
-  });
-  return picked?.subject;
+  const titles = candidates.map((subject) => names.flatMap((name) => offered(subject, name))[0]?.title);
+  const title = `House: ${[...new Set(titles)].join(" or ")}`;
+  const options = { title, placeHolder: "Which one?", matchOnDescription: true };
+  return (await vscode.window.showQuickPick(items, options))?.subject;
 }
 
 export async function chooseAction(subject: Subject, name: ActionName, target?: Target): Promise<Action | undefined> {
@@ -96,8 +121,8 @@ export async function chooseAction(subject: Subject, name: ActionName, target?: 
     target ? path === target.path : document && [uri, beforeUri, afterUri].map(key).includes(key(document)),
   );
   if (name === "keepFile" || name === "revertFile") {
-    const items = subject.files.map((one) => ({ label: plain(one.path), description: plain(one.detail), one }));
-    return named(file ?? (await vscode.window.showQuickPick(items, { title: "House: Which file?" }))?.one, name)[0];
+    const items = subject.files.map((file) => ({ label: plain(file.path), description: plain(file.detail), file }));
+    return named(file ?? (await vscode.window.showQuickPick(items, { title: "House: Which file?" }))?.file, name)[0];
   }
   const actions = named(subject, name);
   const [first] = actions;
@@ -119,8 +144,9 @@ async function chooseHunks(subject: Subject, target?: Target): Promise<Action | 
       })),
   );
   const editor = target ? undefined : editorOf([subject]);
-  const under = editor ? hunksAt(editor, subject.files) : [];
-  const meant = items.filter(({ hunk }) => hunk.number === target?.hunk || under.includes(hunk));
+  const meant = items.filter(
+    ({ hunk }) => hunk.number === target?.hunk || (editor && selectedInView(editor, subject).includes(hunk)),
+  );
   const options = {
     title: "House: Approve hunks",
     placeHolder: "Only the hunks that you tick are applied",
@@ -130,21 +156,17 @@ async function chooseHunks(subject: Subject, target?: Target): Promise<Action | 
   return joined(picked?.flatMap(({ hunk }) => named(hunk, "approveHunk")) ?? []);
 }
 
+/** None, if the selection has a hunk that is out of view. */
+function selectedInView(editor: vscode.TextEditor, { files }: Subject): Hunk[] {
+  const document = key(editor.document.uri);
+  const areInView = files.every((file) =>
+    hunksAt(editor, [file]).every((hunk) => isInView(editor, linesIn(document, file, hunk)!)),
+  );
+  return areInView ? hunksAt(editor, files) : [];
+}
+
 /** The active editor, if it shows one of these. */
 function editorOf(subjects: Subject[]): vscode.TextEditor | undefined {
   const editor = vscode.window.activeTextEditor;
   return editor && subjects.some(({ places }) => places.has(key(editor.document.uri))) ? editor : undefined;
-}
-
-export function say(message: string): undefined {
-  void vscode.window.showInformationMessage(`house: ${message}`);
-}
-
-const FLASH_MS = 6000;
-let flashed: vscode.Disposable | undefined;
-
-/** A line in the status bar, in place of the one before. */
-export function flash(message: string): undefined {
-  flashed?.dispose();
-  flashed = vscode.window.setStatusBarMessage(plain(message), FLASH_MS);
 }

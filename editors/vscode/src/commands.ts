@@ -1,37 +1,36 @@
 // The commands that answer a question or steer a session. Each finds one of the server's actions, and runs it.
 
 import * as vscode from "vscode";
-import { chooseAction, chooseSubject, isTarget, subjectsIn, rowCommand } from "./choosing";
+import { chooseAction, chooseSubject, isTarget, questionsAtCursor, rowCommand, subjectsIn } from "./choosing";
 import { unreviewedAt } from "./hunks";
 import { pickUndo } from "./pickers";
 import { ACTION_NAMES, type ActionName } from "./protocol";
 import { command, PREFIX, runOwn } from "./registering";
+import { fileInFront } from "./screen";
 import type { Server } from "./server";
+import type { Sight } from "./sight";
 import { offered, type Store } from "./store";
 import { plain } from "./text";
-import { activeUri, key } from "./uris";
 import type { Visits } from "./visits";
 
-export function registerCommands(server: Server, store: Store, visits: Visits): vscode.Disposable[] {
+export function registerCommands(server: Server, store: Store, visits: Visits, sight: Sight): vscode.Disposable[] {
   const perform =
     (...names: ActionName[]) =>
     async (from?: unknown) => {
       await server.running();
       const target = isTarget(from) ? from : undefined;
-      const subject = await chooseSubject(store, visits, names, from instanceof vscode.Uri ? from : target);
-      const name = subject && names.find((one) => offered(subject, one).length);
-      await server.actions.run(name && (await chooseAction(subject, name, target)));
+      const subject = await chooseSubject(store, visits, sight, names, from instanceof vscode.Uri ? from : target);
+      const name = subject && names.find((name) => offered(subject, name).length);
+      await server.actions.run(name && (await chooseAction(subject, name, target)), target?.origin);
     };
 
   /** One key serves a question and the review. This is whether it means the review. */
   function isReviewing(from: unknown): boolean {
-    if (isTarget(from)) return false;
-    const uri = from instanceof vscode.Uri ? from : activeUri();
-    const questions = subjectsIn(store.subjects, uri).filter(({ id }) => store.question(id));
-    if (!questions.length) return !!uri && store.unreviewed.has(key(uri));
-    const editor = vscode.window.activeTextEditor;
-    const onHunk = !!editor && unreviewedAt(editor, store.hunksIn(uri)).length > 0;
-    return onHunk && !questions.some(({ id }) => id === visits.at);
+    if (from) return false; // a row, a box and the title bar have these buttons only for a question
+    const [editor, questions] = [vscode.window.activeTextEditor, questionsAtCursor(store)];
+    if (!questions.length) return !!fileInFront(store) || (store.review.files > 0 && !store.view.questions.length);
+    const isOnHunk = !!editor && unreviewedAt(editor, store.hunksIn(editor.document.uri)).length > 0;
+    return isOnHunk && !questions.some(({ id }) => id === visits.at);
   }
   const either =
     (ofReview: string, ...names: ActionName[]) =>
@@ -55,8 +54,11 @@ export function registerCommands(server: Server, store: Store, visits: Visits): 
     command("menu", () => showMenu(server, store)),
     command("restart", () => server.restart()),
     command("showServerLog", () => server.log.show()),
-    command("settings", (search = `@ext:${PREFIX}.${PREFIX}`) =>
-      vscode.commands.executeCommand("workbench.action.openSettings", search),
+    command("settings", (query = `@ext:${PREFIX}.${PREFIX}`) =>
+      // In a remote window, settings of the machine's scope are only on the page of the remote ones.
+      vscode.commands.executeCommand(`workbench.action.open${vscode.env.remoteName ? "Remote" : ""}Settings`, {
+        query,
+      }),
     ),
   ];
 }
@@ -69,7 +71,8 @@ async function showMenu(server: Server, store: Store): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const file = store.hunksIn(editor?.document.uri);
   const groups = [
-    ...subjectsIn(store.subjects),
+    ...questionsAtCursor(store),
+    ...subjectsIn(store.subjects).filter(({ id }) => !store.question(id)),
     ...(editor ? unreviewedAt(editor, file).slice(0, 1) : []),
     ...(file ? [{ label: "this file", actions: file.actions }] : []),
     { label: store.review.text, actions: store.review.actions },
@@ -83,7 +86,9 @@ async function showMenu(server: Server, store: Store): Promise<void> {
     heading("house"),
     own("Start a run…", "run"),
     own("Undo an earlier change…", "undo"),
+    own("Take back the last keep", "undoKeep"),
     own("Switch the mode…", "mode"),
+    store.status.houses.some(({ paused }) => paused) ? own("Resume asking", "resume") : own("Pause asking", "pause"),
     own("Show or revoke what agents may change…", "grants"),
     { label: "Show the side view", run: () => vscode.commands.executeCommand("workbench.view.extension.house") },
     own("Settings", "settings"),

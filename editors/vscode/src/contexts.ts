@@ -58,7 +58,7 @@ export function keepContexts(server: Server, store: Store): vscode.Disposable[] 
       "in.review",
       files.flatMap((file) => [
         vscode.Uri.parse(file.uri),
-        ...(file.status === "deleted" ? [side(file, file.uri)] : []),
+        ...(file.uri.startsWith("file:") ? [] : [side(file, file.uri)]),
       ]),
     );
   }

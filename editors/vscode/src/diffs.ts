@@ -2,16 +2,18 @@
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { flash, type Target } from "./choosing";
+import type { Target } from "./choosing";
 import { openDrafts } from "./drafts";
-import { needsWords, openMany, openPictures } from "./opening";
+import { hunksAt } from "./hunks";
+import { flash } from "./messages";
+import { entriesOf, needsWords, openMany, openPictures } from "./opening";
 import type { Diff, File } from "./protocol";
 import { command } from "./registering";
 import type { Server } from "./server";
 import type { Store, Subject } from "./store";
 import { plain } from "./text";
 import { isTabOf, titleOf } from "./titles";
-import { activeTab, allTabs, key, side, sidesOf, tabUri } from "./uris";
+import { activeTab, allTabs, atLine, key, side, SIDES, sidesOf, tabUri } from "./uris";
 import type { Visits } from "./visits";
 
 export function registerDiffs(server: Server, store: Store, visits: Visits): vscode.Disposable[] {
@@ -19,6 +21,7 @@ export function registerDiffs(server: Server, store: Store, visits: Visits): vsc
   /** Questions with an edit of the person's that they haven't answered here. */
   const edited = new Set<unknown>();
   const answering = new Set<unknown>();
+  const restoring = new Set<string>();
 
   async function show(diff: Diff): Promise<void> {
     const subject = store.subject(diff.id);
@@ -26,11 +29,11 @@ export function registerDiffs(server: Server, store: Store, visits: Visits): vsc
     if (!subject || !first) return;
     if (diff.files.length === 1) return openFile(subject, first);
     await vscode.window.tabGroups.close(allTabs().filter((tab) => isTabOf(tab, subject) && !tab.isDirty));
-    const entries = diff.files.map((file) => {
+    const pairs = diff.files.map((file) => {
       const [before, after] = file.binary ? [side(file, file.beforeUri), side(file, file.afterUri)] : sidesOf(file);
       return { file, before, after };
     });
-    await openMany(titleOf(subject), entries, [diff.message, diff.command && `$ ${diff.command}`, diff.cut]);
+    await openMany(titleOf(subject), entriesOf(pairs, [diff.message, diff.command && `$ ${diff.command}`, diff.cut]));
     visits.go(diff.id);
   }
 
@@ -43,7 +46,10 @@ export function registerDiffs(server: Server, store: Store, visits: Visits): vsc
       const place = files.findIndex(({ path }) => path === file.path) + 1;
       const about = [kind, files.length > 1 && `file ${place} of ${files.length}`, needsWords(file) && file.detail];
       const title = plain(`${posix.basename(file.path)} (${about.filter(Boolean).join(", ")})`);
-      await vscode.commands.executeCommand("vscode.diff", before, after, title, { preview: true });
+      const editor = vscode.window.activeTextEditor;
+      const hunk = (editor && hunksAt(editor, [file])[0]) ?? file.hunks[0];
+      const options = { preview: true, selection: atLine(hunk?.newStart ?? 0) };
+      await vscode.commands.executeCommand("vscode.diff", before, after, title, options);
       if (file.editable) flash("You can type on the right. Approving applies what it holds.");
     }
     visits.go(subject.id);
@@ -58,10 +64,23 @@ export function registerDiffs(server: Server, store: Store, visits: Visits): vsc
     }
   }
 
+  /** After a reload VS Code restores only the edited side of a diff, as a tab that looks like the real file. */
+  async function restoreDiffs(): Promise<void> {
+    for (const subject of store.subjects) {
+      for (const file of subject.files.filter((file) => file.editable && draftTabsOf(file).length)) {
+        if (restoring.has(file.afterUri)) continue;
+        restoring.add(file.afterUri);
+        await openFile(subject, file);
+        await vscode.window.tabGroups.close(draftTabsOf(file), true);
+        restoring.delete(file.afterUri);
+      }
+    }
+  }
+
   function closeAnswered(): void {
     if (server.health.state !== "running") return; // an empty view then says nothing of the questions
     const before = known;
-    known = new Map(store.subjects.filter(({ files }) => files.length).map((one) => [one.id, one]));
+    known = new Map(store.subjects.filter(({ files }) => files.length).map((subject) => [subject.id, subject]));
     for (const [id, subject] of before) {
       if (known.has(id)) continue;
       const answered = answering.delete(id);
@@ -79,7 +98,7 @@ export function registerDiffs(server: Server, store: Store, visits: Visits): vsc
     server.on("house/showDiff", show),
     command("showFile", ({ subjectId, path }: Target) => {
       const subject = store.subject(subjectId);
-      const file = subject?.files.find((one) => one.path === path);
+      const file = subject?.files.find((file) => file.path === path);
       return subject && file && openFile(subject, file);
     }),
     command("nextFile", () => step(1)),
@@ -90,12 +109,21 @@ export function registerDiffs(server: Server, store: Store, visits: Visits): vsc
     }),
     server.actions.onResult(([{ ok }, call]) => ok || answering.delete(call.arguments[0].id)),
     store.on(["view"], closeAnswered),
+    store.on(["view"], restoreDiffs),
+    vscode.window.tabGroups.onDidChangeTabs(({ opened }) => opened.length && restoreDiffs()),
   ];
 }
 
 function isOf(tab: vscode.Tab, file: File): boolean {
   const uri = tabUri(tab);
   return !!uri && [file.beforeUri, file.afterUri].map(key).includes(key(uri));
+}
+
+/** The tabs that have only the edited side of a file's diff. */
+function draftTabsOf(file: File): vscode.Tab[] {
+  return allTabs().filter(
+    (tab) => tab.input instanceof vscode.TabInputText && tab.input.uri.scheme === SIDES.draft && isOf(tab, file),
+  );
 }
 
 function shows(tab: vscode.Tab, subject: Subject): boolean {

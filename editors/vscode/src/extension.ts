@@ -19,41 +19,47 @@ import { reportUnsaved, reportUse } from "./presence";
 import { provideQuickDiff } from "./quickDiff";
 import { onSetting } from "./registering";
 import { registerReviewCommands } from "./reviewCommands";
-import { registerReviewDiffs } from "./reviewDiffs";
+import { ReviewDiffs } from "./reviewDiffs";
 import { drawReview } from "./reviewInline";
 import { registerRuns } from "./runs";
+import { watchScreen } from "./screen";
 import { Server } from "./server";
 import { showSideView } from "./sideView";
+import { Sight } from "./sight";
 import { showStatus } from "./statusItem";
 import { Store } from "./store";
 import { Visits } from "./visits";
+import { Walk } from "./walk";
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server());
   const store = new Store(server);
-  const visits = new Visits(server, store);
+  const visits = new Visits();
+  const sight = new Sight(server);
+  const reviewDiffs = new ReviewDiffs(server, store, sight);
   context.subscriptions.push(
+    ...watchScreen(store, sight),
     ...keepContexts(server, store),
     ...askForServer(server, store),
     ...provideDocuments(server),
     ...provideDrafts(server, store, context.workspaceState),
     provideSummaries(),
-    ...registerCommands(server, store, visits),
+    ...registerCommands(server, store, visits, sight),
     ...registerNavigation(store, visits),
     ...registerDiffs(server, store, visits),
     ...registerRuns(server, store, context.workspaceState),
     ...registerPickers(server, store),
-    ...registerReviewCommands(server, store),
-    ...registerReviewDiffs(server, store),
+    ...registerReviewCommands(server, store, new Walk(server, store, reviewDiffs, visits, sight)),
+    ...reviewDiffs.register(),
     ...registerComments(server, store),
     ...drawInline(store),
     ...drawReview(store),
-    ...provideLenses(store),
+    ...provideLenses(server, store, sight),
     ...provideQuickDiff(store),
     ...showBadges(store),
-    ...showSideView(store),
+    ...showSideView(store, sight),
     ...showStatus(server, store),
     ...giveNotices(server, store, visits),
     ...reportUnsaved(server),

@@ -21,7 +21,10 @@ export function hunksAt(editor: vscode.TextEditor, files: File[]): Hunk[] {
     file.hunks.filter((hunk) => {
       const lines = linesIn(document, file, hunk);
       return (
-        lines && editor.selections.some((one) => one.start.line <= lines.end.line && lines.start.line <= lastLine(one))
+        lines &&
+        editor.selections.some(
+          (selection) => selection.start.line <= lines.end.line && lines.start.line <= lastLine(selection),
+        )
       );
     }),
   );
@@ -44,5 +47,7 @@ export function unreviewedIn(file: FileHunks | undefined, from: number, to: numb
 
 /** The unreviewed hunks that a cursor or a selection touches. */
 export function unreviewedAt(editor: vscode.TextEditor, file: FileHunks | undefined): ReviewHunk[] {
-  return [...new Set(editor.selections.flatMap((one) => unreviewedIn(file, one.start.line, lastLine(one))))];
+  return [
+    ...new Set(editor.selections.flatMap((selection) => unreviewedIn(file, selection.start.line, lastLine(selection)))),
+  ];
 }

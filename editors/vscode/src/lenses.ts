@@ -4,6 +4,8 @@ import * as vscode from "vscode";
 import { SCHEME } from "./protocol";
 import { isOn, onSetting } from "./registering";
 import { reviewLenses } from "./reviewInline";
+import type { Server } from "./server";
+import { LENSES, type Sight } from "./sight";
 import type { Store } from "./store";
 import { throttled } from "./throttle";
 
@@ -11,7 +13,7 @@ import { throttled } from "./throttle";
 const REFRESH_MS = 400;
 const AGAIN_MS = 1200;
 
-export function provideLenses(store: Store): vscode.Disposable[] {
+export function provideLenses(server: Server, store: Store, sight: Sight): vscode.Disposable[] {
   const changed = new vscode.EventEmitter<void>();
   let again: NodeJS.Timeout | undefined;
 
@@ -23,12 +25,24 @@ export function provideLenses(store: Store): vscode.Disposable[] {
     again = setTimeout(() => changed.fire(), AGAIN_MS);
   });
 
+  /** Lenses that have just gone count too, since others take their place. */
+  function noteDrawn(whose: string, uri: vscode.Uri, lenses: vscode.CodeLens[]): void {
+    const commands = JSON.stringify(lenses.map(({ command }) => command));
+    sight.show("editor", `${whose} lenses of ${uri}`, new Map([[LENSES, commands]]));
+  }
+
   return [
+    server.onLenses(([uri, lenses]) => noteDrawn("server", uri, lenses)),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => {
+      for (const whose of ["server", "review"]) sight.show("editor", `${whose} lenses of ${uri}`, new Map());
+    }),
     vscode.languages.registerCodeLensProvider([{ scheme: "file" }, { scheme: SCHEME }], {
       onDidChangeCodeLenses: changed.event,
       provideCodeLenses: ({ uri, lineCount }) => {
         const file = store.hunksIn(uri);
-        return file && isOn("inline") ? reviewLenses(file, lineCount) : [];
+        const lenses = file && isOn("inline") ? reviewLenses(file, lineCount) : [];
+        noteDrawn("review", uri, lenses);
+        return lenses;
       },
     }),
     store.on(["view", "hunks"], refresh),

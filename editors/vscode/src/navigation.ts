@@ -1,7 +1,8 @@
 // Going to what waits for the person.
 
 import * as vscode from "vscode";
-import { flash, type Target } from "./choosing";
+import type { Target } from "./choosing";
+import { flash } from "./messages";
 import { command, runOwn } from "./registering";
 import type { Store } from "./store";
 import { isTabOf } from "./titles";

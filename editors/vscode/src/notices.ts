@@ -2,18 +2,19 @@
 
 import * as vscode from "vscode";
 import { named } from "./actions";
-import { flash } from "./choosing";
+import { flash } from "./messages";
 import type { Action, Notice, Question } from "./protocol";
 import { isOn, runOwn } from "./registering";
+import { isOnScreen } from "./screen";
 import type { Health, Server } from "./server";
 import type { Store } from "./store";
 import { plain } from "./text";
-import { isOnScreen, type Visits } from "./visits";
+import type { Visits } from "./visits";
 
 type Button = vscode.MessageItem & { run: () => unknown };
 
 export function giveNotices(server: Server, store: Store, visits: Visits): vscode.Disposable[] {
-  const button = (action: Action): Button => ({ title: action.title, run: () => server.actions.run(action) });
+  const button = (action: Action): Button => ({ title: action.title, run: () => server.actions.run(action, "named") });
   /** How to close each question's pop-up. */
   const popUps = new Map<string, () => void>();
 

@@ -18,19 +18,41 @@ export function provideSummaries(): vscode.Disposable {
   });
 }
 
+/** One file of a many-file diff. */
+export interface Entry {
+  originalUri?: vscode.Uri;
+  modifiedUri?: vscode.Uri;
+}
+
 /** The editor has no place for words, so a first entry has `words`, and whatever the files' lines can't show. */
-export async function openMany(title: string, pairs: Pair[], words: (string | null)[] = []): Promise<void> {
+export function entriesOf(pairs: Pair[], words: (string | null)[] = []): Entry[] {
   const notes = pairs.flatMap(({ file }) => (needsWords(file) ? [`${file.path}: ${file.detail}`] : []));
   const query = [...words, ...notes].filter(Boolean).join("\n");
-  const summary = vscode.Uri.from({ scheme: SUMMARY, path: "About these changes", query });
-  await vscode.commands.executeCommand("vscode.changes", title, [
-    ...(query ? [[summary, undefined, summary]] : []),
-    ...pairs.map(({ file, before, after }) => [
-      vscode.Uri.parse(file.fileUri),
-      file.status === "added" ? undefined : before,
-      file.status === "deleted" ? undefined : after,
-    ]),
-  ]);
+  return [
+    ...(query ? [{ modifiedUri: vscode.Uri.from({ scheme: SUMMARY, path: "About these changes", query }) }] : []),
+    ...pairs.map(({ before, after }) => ({ originalUri: before, modifiedUri: after })),
+  ];
+}
+
+/**
+ * A diff of this title that is open already comes to the front, as it is. The command is the one that VS Code's own git
+ * extension uses: the public `vscode.changes` always opens a new tab, at its top.
+ */
+export async function openMany(
+  title: string,
+  resources: Entry[],
+  reveal?: { modifiedUri: vscode.Uri; line: number },
+): Promise<void> {
+  const line = (reveal?.line ?? 0) + 1;
+  await vscode.commands.executeCommand("_workbench.openMultiDiffEditor", {
+    title,
+    multiDiffSourceUri: vscode.Uri.from({ scheme: "house-diff", query: title }),
+    resources,
+    reveal: reveal && {
+      modifiedUri: reveal.modifiedUri,
+      range: { startLineNumber: line, startColumn: 1, endLineNumber: line, endColumn: 1 },
+    },
+  });
 }
 
 /** Whether its lines leave something untold. */

@@ -1,8 +1,8 @@
-// The lists to choose from: earlier changes, modes and grants.
+// The commands about a whole workspace, and their lists to choose from: earlier changes, modes and grants.
 
 import * as vscode from "vscode";
 import { named } from "./actions";
-import { say } from "./choosing";
+import { say } from "./messages";
 import type { Action, Entry, House } from "./protocol";
 import { command } from "./registering";
 import type { Server } from "./server";
@@ -11,7 +11,24 @@ import { counted, plain } from "./text";
 import { activeUri, key } from "./uris";
 
 export function registerPickers(server: Server, store: Store): vscode.Disposable[] {
-  return [command("mode", () => pickMode(server, store)), command("grants", () => pickGrant(server))];
+  /** With several folders, a keep is taken back in the one where this window last kept. */
+  let keptIn: unknown;
+
+  async function inHouse(name: string, root?: unknown): Promise<void> {
+    root ??= (await chooseHouse(server, store))?.root;
+    if (root) await server.actions.run({ command: `house.${name}`, arguments: [{ root }] });
+  }
+
+  return [
+    command("mode", () => pickMode(server, store)),
+    command("grants", () => pickGrant(server)),
+    command("pause", () => inHouse("pause")),
+    command("resume", () => inHouse("resume", store.status.houses.find(({ paused }) => paused)?.root)),
+    command("undoKeep", () => inHouse("undoKeep", keptIn)),
+    server.actions.onResult(([{ ok }, call]) => {
+      if (ok && call.command === "house.keep") keptIn = call.arguments[0].root;
+    }),
+  ];
 }
 
 export async function pickUndo(server: Server, skip = 0): Promise<void> {
@@ -31,7 +48,7 @@ export async function pickUndo(server: Server, skip = 0): Promise<void> {
     list.onDidTriggerItemButton(({ item }) => resolve(() => server.actions.run(named(item.entry, "showDiff")[0])));
     list.onDidAccept(() => {
       const [item] = list.selectedItems;
-      if (item?.entry) resolve(() => server.actions.run(named(item.entry, "undo")[0]));
+      if (item?.entry) resolve(() => server.actions.run(named(item.entry, "undo")[0], "named"));
       else if (item) resolve(() => pickUndo(server, skip + changes.length));
     });
     list.show();
@@ -47,15 +64,18 @@ export function houseInFront({ status: { houses } }: Store): House | undefined {
   return holding.toSorted((a, b) => b.root.length - a.root.length)[0] ?? (houses.length === 1 ? houses[0] : undefined);
 }
 
-async function pickMode(server: Server, store: Store): Promise<void> {
+async function chooseHouse(server: Server, store: Store): Promise<House | undefined> {
   await server.running();
-  const houses = store.status.houses.map((house) => ({
+  const items = store.status.houses.map((house) => ({
     label: plain(house.name),
     description: house.mode ?? "",
     house,
   }));
-  const house =
-    houseInFront(store) ?? (await vscode.window.showQuickPick(houses, { title: "House: Which folder?" }))?.house;
+  return houseInFront(store) ?? (await vscode.window.showQuickPick(items, { title: "House: Which folder?" }))?.house;
+}
+
+async function pickMode(server: Server, store: Store): Promise<void> {
+  const house = await chooseHouse(server, store);
   if (!house) return;
   const items = house.modes.map(({ mode, detail, current, action }) => ({
     label: mode,

@@ -28,8 +28,9 @@ export function reportUnsaved(server: Server): vscode.Disposable[] {
     return sending;
   }
 
-  async function save({ uris, message }: Asks["house/save"][0]): Promise<boolean> {
+  async function save({ uris, overwrite, message }: Asks["house/save"][0]): Promise<boolean> {
     if (!(await agrees(message, "Save"))) return false;
+    for (const uri of overwrite) await takeOverFile(vscode.Uri.parse(uri));
     const saved = await Promise.all(uris.map((uri) => vscode.workspace.save(vscode.Uri.parse(uri))));
     await report();
     return saved.every(Boolean);
@@ -46,6 +47,21 @@ export function reportUnsaved(server: Server): vscode.Disposable[] {
     vscode.workspace.onDidCloseTextDocument(report),
     vscode.window.tabGroups.onDidChangeTabs(report),
   ];
+}
+
+/** Puts a document's text over what its file holds now, so that saving doesn't stop to say that the file is newer. */
+async function takeOverFile(uri: vscode.Uri): Promise<void> {
+  const editor = await vscode.window.showTextDocument(uri);
+  const { document, selections } = editor;
+  const text = document.getText();
+  await vscode.commands.executeCommand("workbench.action.files.revert");
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(uri, new vscode.Range(0, 0, document.lineCount, 0), text);
+  if (!(await vscode.workspace.applyEdit(edit))) {
+    await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content: text }));
+    throw new Error(`Your text couldn't be put back in ${uri.fsPath}, so it is in a new tab.`);
+  }
+  editor.selections = selections;
 }
 
 export function reportUse(server: Server): vscode.Disposable[] {

@@ -1,70 +1,42 @@
-// Walking the review, and keeping or undoing a hunk, a file, a prompt or everything.
+// Keeping or undoing a hunk, a file, a prompt or everything.
 
 import * as vscode from "vscode";
 import { joined, named } from "./actions";
-import { flash, rowCommand } from "./choosing";
+import { rowCommand } from "./choosing";
 import { unreviewedAt, unreviewedIn } from "./hunks";
+import { flash } from "./messages";
 import { pickAction } from "./pickers";
-import type { ActionName, Offer, Requests } from "./protocol";
+import type { ActionName, Offer } from "./protocol";
 import { command } from "./registering";
+import { fileInFront, isHunkInView } from "./screen";
 import type { Server } from "./server";
 import type { Store } from "./store";
 import { plain } from "./text";
-import { activeUri, atLine, goTo, key } from "./uris";
+import { activeUri, goTo, key } from "./uris";
+import { putCursor, type Walk } from "./walk";
 
-type Next = Requests["house/next"][1];
 /** What quick diff hands to a button. Lines count from 1, and a removal ends at 0. */
 type LineChange = { modifiedStartLineNumber: number; modifiedEndLineNumber: number };
 
-export function registerReviewCommands(server: Server, store: Store): vscode.Disposable[] {
-  function findNext(
-    backwards = false,
-    line = vscode.window.activeTextEditor?.selection.active.line ?? 0,
-  ): Promise<Next> {
-    const uri = activeUri();
-    return server.request("house/next", { ...(uri && { uri: key(uri), line }), backwards });
-  }
+const NOTHING_FOR: Partial<Record<ActionName, string>> = { redo: "There is no undo to take back." };
 
-  async function visit(next: Next): Promise<void> {
-    if (!next) return flash("Nothing is left to review.");
-    // In a diff of this file, stay in the diff.
-    const { activeTextEditor: before } = vscode.window;
-    if (!before || key(before.document.uri) !== key(next.uri)) await goTo(next.uri, next.line);
-    const editor = vscode.window.activeTextEditor;
-    if (!editor || key(editor.document.uri) !== key(next.uri)) return;
-    const { start } = atLine(next.line);
-    editor.selection = new vscode.Selection(start, start);
-    holdInView(editor);
-  }
-
-  async function walk(backwards: boolean): Promise<void> {
-    const next = await findNext(backwards);
-    await visit(next);
-    if (next) flash(next.text);
-  }
-
-  /** Acts on the hunks under the cursor, and goes on to the next. With none there, it only goes there. */
-  async function atCursor(name: ActionName): Promise<void> {
-    const editor = vscode.window.activeTextEditor;
-    if (!editor) return onFile(name === "keepHunk" ? "keepFile" : "undoFile")();
-    const { document } = editor;
-    const hunks = unreviewedAt(editor, store.hunksIn(document.uri));
-    const last = hunks.at(-1);
-    if (!last) return walk(false);
-    const [next, lineCount] = [await findNext(false, last.line), document.lineCount];
-    const result = await server.actions.run(joined(hunks.flatMap((hunk) => named(hunk, name))));
-    if (!result?.ok || !next || vscode.window.activeTextEditor !== editor) return;
-    const sameFile = key(next.uri) === key(document.uri);
-    if (sameFile && hunks.some(({ line }) => line === next.line)) return;
-    // If an undo hasn't reached the document yet, the cursor moves with the text when it does.
-    const shift = sameFile && next.line > last.line ? document.lineCount - lineCount : 0;
-    await visit({ ...next, line: next.line + shift });
+export function registerReviewCommands(server: Server, store: Store, walk: Walk): vscode.Disposable[] {
+  /** Acts on the hunks under the cursor, and goes on to the next. With none there or in view, it only goes to one. */
+  async function atCursor(name: ActionName): Promise<unknown> {
+    const [editor, file] = [vscode.window.activeTextEditor, fileInFront(store)];
+    if (file?.binary || file?.status === "deleted") return onFile(name === "keepHunk" ? "keepFile" : "undoFile")();
+    const hunks = editor ? unreviewedAt(editor, store.hunksIn(editor.document.uri)) : [];
+    if (!editor || !hunks[0]) return walk.stepInstead();
+    const { line } = hunks[0];
+    const isInView = hunks.some((hunk) => isHunkInView(editor, hunk));
+    await walk.answer(joined(hunks.flatMap((hunk) => named(hunk, name))), line);
+    return isInView || putCursor(editor, line);
   }
 
   const onHunk =
     (name: ActionName) =>
     (from?: unknown, changes?: LineChange[], index = 0) => {
-      if (isOffer(from)) return server.actions.run(named(from, name)[0]);
+      if (isOffer(from)) return server.actions.run(named(from, name)[0], "lens");
       const change = Array.isArray(changes) ? changes[index] : undefined;
       if (!change || !(from instanceof vscode.Uri)) return atCursor(name);
       const first = change.modifiedStartLineNumber - (change.modifiedEndLineNumber ? 1 : 0);
@@ -72,31 +44,41 @@ export function registerReviewCommands(server: Server, store: Store): vscode.Dis
       return server.actions.run(joined(hunks.flatMap((hunk) => named(hunk, name))));
     };
 
+  /** A key goes on to the next file. A row or a button stays where it is. */
   const onFile = (name: ActionName) => async (from?: unknown) => {
-    const uri = from instanceof vscode.Uri ? from : activeUri();
-    const asked = !isOffer(from) && uri ? await server.request("house/hunks", { uris: [key(uri)] }) : undefined;
-    const [action] = named(isOffer(from) ? from : asked?.files[0], name);
-    if (action) await server.actions.run(action);
-    else flash("This file has nothing to review.");
+    if (isOffer(from)) return server.actions.run(named(from, name)[0], "list");
+    const given = from instanceof vscode.Uri ? from : undefined;
+    const isInFront = !given || !vscode.window.activeTextEditor || String(given) === String(activeUri());
+    const uri = (isInFront && fileInFront(store)?.uri) || given;
+    // The list may have only one prompt's part of the file.
+    const whole = uri && (await server.request("house/hunks", { uris: [key(uri)] })).files[0];
+    const [action] = whole ? named(whole, name) : [];
+    if (!action) return flash("This file has nothing to review.");
+    return given || name === "showReview" ? server.actions.run(action) : walk.answer(action, 0);
   };
 
   const onPrompt = (name: ActionName) => async (from?: unknown) => {
-    const items = store.review.prompts.map((one) => ({ label: plain(one.title), detail: plain(one.detail), one }));
+    if (isOffer(from)) return server.actions.run(named(from, name)[0], "list");
+    const items = store.review.prompts.map((prompt) => ({
+      label: plain(prompt.title),
+      detail: plain(prompt.detail),
+      prompt,
+    }));
     const title = `House: ${name === "keepPrompt" ? "Keep" : "Undo"} the changes of which prompt?`;
-    const prompt = isOffer(from) ? from : (await vscode.window.showQuickPick(items, { title }))?.one;
-    await server.actions.run(named(prompt, name)[0]);
+    const picked = await vscode.window.showQuickPick(items, { title });
+    return server.actions.run(named(picked?.prompt, name)[0], "named");
   };
 
   const onAll = (name: ActionName) => async () => {
     await server.running();
     const actions = named(store.review, name);
     if (actions.length) await server.actions.run(await pickAction(actions));
-    else flash(name === "redo" ? "There is no undo to take back." : "Nothing is left to review.");
+    else flash(NOTHING_FOR[name] ?? "Nothing is left to review.");
   };
 
   return [
-    command("nextChange", () => walk(false)),
-    command("previousChange", () => walk(true)),
+    command("nextChange", () => walk.step(false)),
+    command("previousChange", () => walk.step(true)),
     command("goTo", goTo),
     command("keepHunk", onHunk("keepHunk")),
     command("undoHunk", onHunk("undoHunk")),
@@ -110,20 +92,6 @@ export function registerReviewCommands(server: Server, store: Store): vscode.Dis
     command("redo", onAll("redo")),
     command("showReview", onAll("showReview")),
   ];
-}
-
-const SETTLE_MS = 1500;
-
-/** After a far jump, boxes come and go and push the text about. The cursor stays in view until they have settled. */
-function holdInView(editor: vscode.TextEditor): void {
-  const { selection } = editor;
-  const center = () => editor.revealRange(selection, vscode.TextEditorRevealType.InCenter);
-  const watch = vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor, visibleRanges }) => {
-    const lost = !visibleRanges.some((range) => range.contains(selection.active));
-    if (textEditor === editor && editor.selection.isEqual(selection) && lost) center();
-  });
-  setTimeout(() => watch.dispose(), SETTLE_MS);
-  center();
 }
 
 /** A row or a lens, which carries its own actions. */

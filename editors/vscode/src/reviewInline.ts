@@ -86,7 +86,7 @@ function inWords({ line, count, removed, added, note, cut }: ReviewHunk): vscode
   return lines.flatMap((changes, index) =>
     changes.map(({ start, end, removed }) => ({
       range: new vscode.Range(line + index, start, line + index, end),
-      renderOptions: { before: { contentText: removed.replaceAll(" ", "\u00a0") } },
+      renderOptions: { before: { contentText: removed.replaceAll(" ", "\u00a0"), margin: removed && "0 1ch 0 0" } },
     })),
   );
 }

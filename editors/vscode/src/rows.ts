@@ -36,6 +36,7 @@ export function questionRows(store: Store): Row[] {
     return {
       id,
       subjectId: id,
+      origin: "list",
       label: title,
       description: inFolder(root, kind === "asked" ? "" : kind),
       tooltip: [message, command && `$ ${command}`, cut].filter(Boolean).join("\n"),
@@ -57,6 +58,7 @@ function partsOf({ id, command, cut, files }: Question): Row[] {
       ...fileRow(`${id} file`, file),
       ...(file.grave && { iconPath: icon("warning", "error") }),
       subjectId: id,
+      origin: "list" as const,
       path: file.path,
       contextValue: namesOf(file),
       command: link("Show Diff", "showFile", { subjectId: id, path: file.path }),
@@ -84,7 +86,7 @@ function promptRow({ id, root, title, detail, files, actions }: Prompt): Row {
     actions: file.actions,
     contextValue: "reviewFile",
     command:
-      file.binary || file.status === "deleted"
+      file.binary?.picture || file.status === "deleted"
         ? link("Show Diff", "showFileReview", { actions: file.actions })
         : link("Show", "goTo", file.uri, file.line),
   });
@@ -100,13 +102,15 @@ function promptRow({ id, root, title, detail, files, actions }: Prompt): Row {
   };
 }
 
-function commentRow({ id, uri, path, line, text, delivered, state }: Comment): Row {
+function commentRow({ id, uri, path, line, text, delivered, state, actions }: Comment): Row {
   const place = line === null ? path : `${path}:${line + 1}`;
   return {
     id,
     label: text.replaceAll("\n", " "),
     description: `${delivered ? "delivered" : "not delivered yet"} · ${place}`,
     tooltip: `${place}\n${text}\n${state}`,
+    actions,
+    contextValue: delivered ? "" : "unsentComment",
     iconPath: delivered ? icon("check-all", "good") : icon("watch"),
     command: link("Show", "goTo", uri, line ?? 0),
   };

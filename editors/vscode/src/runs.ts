@@ -2,7 +2,8 @@
 
 import * as vscode from "vscode";
 import { withArguments } from "./actions";
-import { say, type Target } from "./choosing";
+import type { Target } from "./choosing";
+import { say } from "./messages";
 import type { Call, Result } from "./protocol";
 import { command, runOwn } from "./registering";
 import type { Server } from "./server";
@@ -15,23 +16,24 @@ const MAY_START_A_RUN = ["house.run", "house.continue", "house.answer"];
 const KEPT = "request";
 
 export function registerRuns(server: Server, store: Store, memory: vscode.Memento): vscode.Disposable[] {
+  /** The request is asked for here and not by the server, so that it is at hand whatever stops the run from starting. */
   async function start(): Promise<void> {
     await server.running();
     const folders = vscode.workspace.workspaceFolders ?? [];
     const placeHolder = "In which folder should the agent work?";
     const folder = folders.length > 1 ? await vscode.window.showWorkspaceFolderPick({ placeHolder }) : folders[0];
     if (!folder) return;
+    const prompt = "What should the agent do? It changes the files that you name without asking.";
     const value = memory.get<string>(KEPT);
-    const options = { title: "House: Run", prompt: "What should the agent do?", value, ignoreFocusOut: true };
-    const request = value && (await vscode.window.showInputBox(options));
-    if (value && !request) return;
+    const request = await vscode.window.showInputBox({ title: "House: Run", prompt, value, ignoreFocusOut: true });
+    if (!request) return;
+    await memory.update(KEPT, request);
     await server.actions.run({ command: "house.run", arguments: [{ root: folder.uri.toString(), request }] });
   }
 
-  async function offerModel([{ ok, outcome, message, request }, call]: [Result, Call]): Promise<void> {
+  async function offerModel([{ ok, outcome, message }, call]: [Result, Call]): Promise<void> {
     if (ok && call.command === "house.run") await memory.update(KEPT, undefined);
     if (outcome !== "noModel") return;
-    if (request) await memory.update(KEPT, request);
     const [set, open] = ["Set the model…", "Open settings"];
     const chosen = await vscode.window.showWarningMessage(plain(message), set, open);
     if (chosen === open) await runOwn("settings", "house.run");
@@ -40,14 +42,17 @@ export function registerRuns(server: Server, store: Store, memory: vscode.Mement
     const model = await vscode.window.showInputBox({ title: "House: house.run.model", prompt, ignoreFocusOut: true });
     if (!model?.trim()) return;
     await vscode.workspace.getConfiguration("house.run").update("model", model.trim(), true);
-    await server.actions.run(withArguments(call, request ? { request } : {}));
+    await server.actions.run(call);
   }
 
   async function undoSession(target?: Target): Promise<void> {
     const session = store.subject(target?.subjectId);
     if (!session) return say("Choose a session in the side view.");
     const confirm = `Undo everything that this session changed? ${session.label}`;
-    await server.actions.run({ command: "house.undo", arguments: [{ id: session.id }], title: "Undo", confirm });
+    await server.actions.run(
+      { command: "house.undo", arguments: [{ id: session.id }], title: "Undo", confirm },
+      "named",
+    );
   }
 
   return [

@@ -28,6 +28,9 @@ export class Server {
 
   private readonly healthChanged = new vscode.EventEmitter<Health>();
   readonly onHealth = this.healthChanged.event;
+  private readonly lensesFetched = new vscode.EventEmitter<[vscode.Uri, vscode.CodeLens[]]>();
+  /** Fires as VS Code is handed the server's lenses for a document. */
+  readonly onLenses = this.lensesFetched.event;
   private readonly notified = new vscode.EventEmitter<[string, unknown]>();
 
   private readonly methods = new Set<string>();
@@ -122,7 +125,14 @@ export class Server {
             return { action: CloseAction.DoNotRestart, handled: true };
           },
         },
-        middleware: { executeCommand: (command, [argument]) => this.actions.run({ command, arguments: [argument] }) },
+        middleware: {
+          executeCommand: (command, [argument]) => this.actions.run({ command, arguments: [argument] }, "lens"),
+          provideCodeLenses: async (document, token, next) => {
+            const lenses = await next(document, token);
+            if (lenses) this.lensesFetched.fire([document.uri, lenses]);
+            return lenses;
+          },
+        },
       },
     );
     client.onDidChangeState(({ newState }) => {

@@ -35,6 +35,11 @@ export function showStatus(server: Server, store: Store): vscode.Disposable[] {
   }
 
   function modeLook(): Look | undefined {
+    const paused = store.status.houses.find(({ paused }) => paused);
+    if (paused) {
+      const tooltip = [`Agents change ${paused.name} without asking. Their changes are recorded.`, "Click to resume"];
+      return { icon: "debug-pause", text: "house paused", tooltip, click: link("", "resume"), tone: "warning" };
+    }
     const house = houseInFront(store) ?? store.status.houses[0];
     const current = house?.modes.find((mode) => mode.current);
     if (!current) return undefined;

@@ -24,6 +24,7 @@ export function wordChanges(before: string, after: string): WordChange[] {
   ];
 }
 
+/** A number is one word, with its point and its commas. */
 function words(line: string): string[] {
-  return line.match(/[\p{L}\p{N}_]+|./gsu) ?? [];
+  return line.match(/(?:[\p{L}\p{N}_]|(?<=\p{N})[.,](?=\p{N}))+|./gsu) ?? [];
 }

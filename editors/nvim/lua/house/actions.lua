@@ -1,7 +1,9 @@
 -- Which question or session a command means, and running the action that the server offers for it.
 
+local documents = require("house.documents")
 local notices = require("house.notices")
 local server = require("house.server")
+local sight = require("house.sight")
 local state = require("house.state")
 local verbs = require("house.verbs")
 
@@ -19,9 +21,13 @@ end
 
 ---@param action table
 ---@param more? table fields to add to its argument
-function M.run(action, more)
-  if not action.confirm or vim.fn.confirm(action.confirm, "&Yes\n&No", 2) == 1 then
-    server.execute(action.command, vim.tbl_extend("force", action.arguments[1], more or {}))
+---@param named? boolean whether the person chose its target by name, so that it needn't be in view
+function M.run(action, more, named)
+  local argument = vim.tbl_extend("force", action.arguments[1], more or {})
+  if not action.confirm then
+    server.execute(action.command, argument, named)
+  elseif sight.allows(action.command, argument, named) and vim.fn.confirm(action.confirm, "&Yes\n&No", 2) == 1 then
+    server.execute(action.command, argument, true)
   end
 end
 
@@ -41,10 +47,13 @@ end
 ---Let the person pick one of these actions.
 ---@param offered table[]
 ---@param prompt string
-function M.offer(offered, prompt)
+---@param named? boolean whether the prompt names their target
+function M.offer(offered, prompt, named)
   M.select(offered, prompt, function(action)
     return action.title
-  end, M.run)
+  end, function(action)
+    M.run(action, nil, named)
+  end)
 end
 
 ---Every question and session, the latest answer and what the latest notice offers.
@@ -75,6 +84,7 @@ function M.hint(subject, file, hunk)
     table.insert(names, math.min(2, #names + 1), "hunk")
   end
   vim.list_extend(names, file and file.editable and { "edit" } or {})
+  vim.list_extend(names, file and file.binary and file.binary.picture and { "picture" } or {})
   vim.list_extend(names, file and M.find(file, { "keepFile" }) and { "keep file" } or {})
   vim.list_extend(names, file and M.find(file, { "revertFile" }) and { "revert file" } or {})
   return #names > 0 and ":House " .. table.concat(names, " · ") or ""
@@ -107,17 +117,27 @@ local function lines_of(file, hunk)
   else
     return
   end
-  return count > 0 and start + 1 or start, start + count
+  return count > 0 and start + 1 or start, start + math.max(count, 1)
+end
+
+---Whether the current window shows any of these lines, outside a closed fold.
+function M.are_lines_in_view(top, bottom)
+  local first, last = math.max(top, vim.fn.line("w0")), math.min(bottom, vim.fn.line("w$"))
+  return first <= last and vim.fn.foldclosed(first) == -1
 end
 
 ---How far a hunk on the lines `top` to `bottom` is from the lines `first` to `last`, in the current window.
 function M.measure(hunk, top, bottom, first, last)
-  local on_screen = top <= vim.fn.line("w$") + 1 and bottom >= vim.fn.line("w0") - 1
-  return { hunk = hunk, distance = math.max(0, top - last, first - bottom), on_screen = on_screen }
+  return {
+    hunk = hunk,
+    top = top,
+    distance = math.max(0, top - last, first - bottom),
+    in_view = M.are_lines_in_view(top, bottom),
+  }
 end
 
 ---A subject's hunks in the current buffer, each with how far it is from the given lines.
----@return { hunk: table, distance: integer, on_screen: boolean }[]
+---@return { hunk: table, distance: integer, in_view: boolean }[]
 function M.hunks_here(subject, first, last)
   local found = {}
   for _, file in ipairs(subject.files or {}) do
@@ -126,40 +146,64 @@ function M.hunks_here(subject, first, last)
       table.insert(found, top and bottom and M.measure(hunk, top, bottom, first, last))
     end
   end
-  table.sort(found, function(one, other)
-    return one.distance < other.distance
+  table.sort(found, function(nearer, further)
+    return nearer.distance < further.distance
   end)
   return found
 end
 
----How far a subject is from the cursor, if it is in the current buffer at all.
----@param seen? boolean whether it must be on the screen too
+---How far a subject is from some lines, by default the cursor's, if it is in the current buffer at all.
+---@param range? [integer, integer]
 ---@return number?
-function M.distance(subject, seen)
-  local nearest = M.hunks_here(subject, vim.fn.line("."), vim.fn.line("."))[1]
+function M.distance(subject, range)
+  local nearest = M.hunks_here(subject, unpack(range or { vim.fn.line("."), vim.fn.line(".") }))[1]
   if nearest then
-    return (nearest.on_screen or not seen) and nearest.distance or nil
-  elseif is_current(subject.uri) and subject.range then
+    return nearest.distance
+  elseif subject.range and (is_current(subject.uri) or M.file_here(subject)) then -- a question with no lines
     return 0
   end
   return (is_current(subject.uri) or M.file_here(subject)) and math.huge or nil
 end
 
+---Whether the current window shows what a question would do.
+function M.is_in_view(question)
+  local file = M.file_here(question)
+  if not file then -- it stands under the last line of its session's timeline
+    return #question.files == 0 and is_current(question.uri) and vim.fn.line("w$") == vim.fn.line("$")
+  elseif #file.hunks == 0 or (vim.w.house_diff and (question.amended or file.cut ~= "")) then
+    return true
+  elseif file.status == "deleted" and not vim.w.house_diff then -- only the caption above the first line says so
+    return M.are_lines_in_view(1, 1)
+  end
+  return vim.iter(M.hunks_here(question, 0, 0)):any(function(found)
+    return found.in_view
+  end)
+end
+
 ---Those of the subjects that are nearest to the cursor.
 ---@param subjects table[]
----@param seen? boolean
+---@param to_answer? boolean only the questions that are under the cursor and in view
+---@param range? [integer, integer] lines that stand for the cursor
 ---@return table[] nearest
 ---@return number distance
-function M.here(subjects, seen)
+function M.here(subjects, to_answer, range)
   local nearest, least = {}, math.huge
   for _, subject in ipairs(subjects) do
-    local far = M.distance(subject, seen)
-    if far and far <= least then
-      nearest, least = far == least and nearest or {}, far
+    local distance = M.distance(subject, range)
+    if distance and distance <= least and (not to_answer or distance == 0 and M.is_in_view(subject)) then
+      nearest, least = distance == least and nearest or {}, distance
       table.insert(nearest, subject)
     end
   end
   return nearest, least
+end
+
+---Put the cursor on a question, in this file if it is here.
+function M.go_to(question)
+  local file = M.file_here(question)
+  local nearest = M.hunks_here(question, vim.fn.line("."), vim.fn.line("."))[1]
+  local range = nearest and nearest.hunk.range or question.range
+  documents.show(nearest and file and file.uri or question.uri, #question.files > 0 and range.start.line + 1 or nil)
 end
 
 ---The change that the current window's diff shows. A question is as the server last sent it.
@@ -169,12 +213,13 @@ function M.in_diff()
   return change and state.question(change.id) or change
 end
 
----Call `chosen` with the subject under the cursor. Otherwise the person picks, so that nothing is changed unseen.
----@param verb { name: string, actions: string[], harmless: boolean?, none: string, otherwise: function? }
+---Call `chosen` with the subject under the cursor. With none there, an answer only goes to a question, and anything
+---harmless lets the person pick.
+---@param verb { name: string, actions: string[], harmless: boolean?, none: string, otherwise: function?, range: table? }
 ---@param chosen fun(subject: table)
 function M.choose(verb, chosen)
   local subjects = M.subjects(verb.actions)
-  local here, change = M.here(subjects, not verb.harmless), M.in_diff()
+  local here, change = M.here(subjects, not verb.harmless, verb.range), M.in_diff()
   if change then
     here = M.find(change, verb.actions) and { change } or {}
     subjects = verb.harmless and subjects or here
@@ -191,6 +236,10 @@ function M.choose(verb, chosen)
     notices.reply(verb.none)
   elseif #here == 1 or (#subjects == 1 and verb.harmless) then
     chosen(here[1] or subjects[1])
+  elseif #here == 0 and not verb.harmless then
+    M.go_to(M.here(subjects)[1] or subjects[1])
+    sight.start_again()
+    notices.reply("nothing was done, because no question was under the cursor. Read this one, then answer.")
   else
     M.select(#here > 0 and here or subjects, (":House %s, on which?"):format(verb.name), M.label, chosen)
   end

@@ -8,8 +8,8 @@ local lists = require("house.lists")
 local menu = require("house.menu")
 local notices = require("house.notices")
 local permissions = require("house.permissions")
+local pictures = require("house.pictures")
 local places = require("house.places")
-local presses = require("house.presses")
 local review = require("house.review")
 local server = require("house.server")
 local verbs = require("house.verbs")
@@ -22,7 +22,7 @@ local ONE_FILE = { keep = "keepFile", revert = "revertFile" }
 ---The action that keeps or reverts only the current file of a command's change.
 ---@return table? action
 local function on_this_file(verb)
-  local question = actions.in_diff() or actions.here(actions.subjects(verb.actions))[1]
+  local question = actions.in_diff() or actions.here(actions.subjects(verb.actions), true)[1]
   local file = question and question.kind == "observed" and actions.file_here(question)
   if file and #question.files + question.moreFiles > 1 then
     return actions.find(file, { ONE_FILE[verb.name] })
@@ -32,7 +32,7 @@ end
 
 local function undo_past()
   review.pick_past(":House undo, which change?", function(past)
-    actions.run(assert(actions.find(past, { "undo" })))
+    actions.run(assert(actions.find(past, { "undo" })), nil, true)
   end)
 end
 
@@ -58,7 +58,7 @@ local function act(verb, words, command)
     elseif verb.name == "diff" then
       more.path = (actions.file_here(subject) or {}).path
     end
-    actions.run(action, more)
+    actions.run(action, more, id ~= false or verb.name == "retry")
   end
   local one_file = words == "file" and ONE_FILE[verb.name] and on_this_file(verb)
   if one_file then
@@ -76,31 +76,36 @@ local function act(verb, words, command)
   if subject then
     run(subject)
   elseif verb.command then
-    server.execute(verb.command, { id = id })
+    server.execute(verb.command, { id = id }, true)
   else
     notices.reply(("%s offers no `%s` now. <Tab> completes the ids that do."):format(id, verb.name))
   end
 end
 
----Approve the hunks with the given numbers, or those in the range, or the one nearest to the cursor.
+---Approve the hunks with the given numbers, or those in the range, or the one under the cursor.
 local function approve_hunks(words, command)
   local numbers = vim.split(words, "[%s,]+", { trimempty = true })
   if words:find("[^%d%s,]") then
     return notices.reply(":House hunk takes the numbers of hunks, such as `1 3`.")
   end
-  actions.choose({ name = "hunk", actions = { "approve" }, none = "nothing to approve." }, function(question)
-    local hunks = vim.tbl_map(tonumber, numbers)
-    for index, found in ipairs(#numbers == 0 and actions.hunks_here(question, command.line1, command.line2) or {}) do
-      if found.distance == 0 or (index == 1 and command.range == 0) then
-        table.insert(hunks, found.hunk.number)
+  actions.choose(
+    { name = "hunk", actions = { "approve" }, none = "nothing to approve.", range = { command.line1, command.line2 } },
+    function(question)
+      local hunks = vim.tbl_map(tonumber, numbers)
+      for _, found in ipairs(#numbers == 0 and actions.hunks_here(question, command.line1, command.line2) or {}) do
+        if found.distance == 0 and not found.in_view then
+          return notices.reply("nothing was done, because some of those hunks aren't in view.")
+        elseif found.distance == 0 then
+          table.insert(hunks, found.hunk.number)
+        end
       end
+      if #hunks == 0 then
+        return notices.reply("there is no hunk under the cursor.")
+      end
+      table.sort(hunks)
+      actions.run(assert(actions.find(question, { "approve" })), { hunks = hunks })
     end
-    if #hunks == 0 then
-      return notices.reply("there is no hunk here.")
-    end
-    table.sort(hunks)
-    actions.run(assert(actions.find(question, { "approve" })), { hunks = hunks })
-  end)
+  )
 end
 
 local function start_run(words)
@@ -132,10 +137,16 @@ local SUBCOMMANDS = {
   quickfix = lists.places,
   review = lists.review,
   redo = review.redo,
+  unkeep = permissions.in_this_house("house.undoKeep"),
   history = review.history,
   comment = comments.add,
+  reword = comments.reword,
+  withdraw = comments.withdraw,
+  picture = pictures.open,
   mode = permissions.mode,
   grants = permissions.grants,
+  pause = permissions.in_this_house("house.pause"),
+  resume = permissions.in_this_house("house.resume"),
   inline = inline.toggle,
   notices = notices.history,
   restart = workspace.restart,
@@ -164,14 +175,7 @@ local function dispatch(command)
   if not subcommand then
     return notices.reply(("there is no :House %s. See :help :House."):format(name))
   end
-  local function run()
-    subcommand(words, command)
-  end
-  if not (name == "hunk" or VERBS[name] and VERBS[name].guarded) then
-    run()
-  elseif not presses.unless_repeated(command.args, run) then
-    notices.show("A second press does nothing, so that nothing goes unseen. Look, then press again.")
-  end
+  subcommand(words, command)
 end
 
 local function complete(lead, line)

@@ -1,5 +1,6 @@
 -- The person's comments to the agent: writing one, and showing under its line whether it has arrived.
 
+local actions = require("house.actions")
 local notices = require("house.notices")
 local pages = require("house.pages")
 local paint = require("house.paint")
@@ -11,7 +12,6 @@ local M = {}
 local namespace = vim.api.nvim_create_namespace("house.comments")
 ---@type table<integer, { page: house.Page?, comments: table[], marks: table<string, integer> }>
 local drawn = {}
-local texts = {} ---@type table<string, string> the line that each comment is about
 
 ---@param words string with none, the server asks for them
 function M.add(words, command)
@@ -28,38 +28,63 @@ local function comments_in(buffer)
   end, state.review.comments)
 end
 
----The server gives a comment's line as it was on disk. Unsaved typing and later changes may have moved that line.
-local function line_of(buffer, comment)
-  local line, path = comment.line or 0, vim.uri_to_fname(comment.uri)
-  texts[comment.id] = texts[comment.id]
-    or vim.fn.filereadable(path) == 1 and vim.fn.readfile(path, "", line + 1)[line + 1]
-    or nil
-  local nearest = math.huge
-  for number, text in ipairs(comment.line and vim.api.nvim_buf_get_lines(buffer, 0, -1, false) or {}) do
-    if text == texts[comment.id] and math.abs(number - 1 - line) < math.abs(nearest - line) then
-      nearest = number - 1
+---The comment on the cursor's line that offers an action. The person is told if there is none.
+---@return table? comment
+---@return table? action
+local function unsent_here(name)
+  local buffer = vim.api.nvim_get_current_buf()
+  for _, comment in ipairs(drawn[buffer] and drawn[buffer].comments or {}) do
+    local mark, action = drawn[buffer].marks[comment.id], actions.find(comment, { name })
+    local line = mark and vim.api.nvim_buf_get_extmark_by_id(buffer, namespace, mark, {})[1] or comment.line or 0
+    if action and line == vim.fn.line(".") - 1 then
+      return comment, action
     end
   end
-  return nearest < math.huge and nearest or line
+  notices.reply("this line has no comment that is still to be sent.")
+end
+
+---@param words string the comment's new text. With none, the person edits the old one
+function M.reword(words)
+  local comment, action = unsent_here("editComment")
+  if comment and action and words ~= "" then
+    actions.run(action, { text = words })
+  elseif comment and action then
+    vim.ui.input({ prompt = "Your comment: ", default = comment.text }, function(text)
+      return text and actions.run(action, { text = text })
+    end)
+  end
+end
+
+function M.withdraw()
+  local _, action = unsent_here("withdrawComment")
+  if action then
+    actions.run(action)
+  end
+end
+
+local function place_of(comment)
+  return ("%s %s"):format(comment.id, comment.line)
 end
 
 local function draw(buffer)
-  local before = drawn[buffer] and drawn[buffer].marks or {}
+  local before = drawn[buffer] or { comments = {}, marks = {} }
   drawn[buffer] = nil
   if not vim.api.nvim_buf_is_loaded(buffer) then
     return
   end
   local comments, page, lines, marks = comments_in(buffer), pages.of(buffer, namespace), {}, {}
   -- Its mark has followed the typing since the server said where it is.
-  for id, mark in pairs(before) do
-    lines[id] = vim.api.nvim_buf_get_extmark_by_id(buffer, namespace, mark, {})[1]
+  for _, comment in ipairs(before.comments) do
+    local mark = before.marks[comment.id]
+    lines[place_of(comment)] = mark and vim.api.nvim_buf_get_extmark_by_id(buffer, namespace, mark, {})[1]
   end
   vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
   for _, comment in ipairs(page and comments or {}) do
     ---@cast page house.Page
-    local arrived = comment.delivered and { "✓ " .. comment.state, "HouseGood" } or { comment.state, "HouseHint" }
+    local arrived = comment.delivered and { "✓ " .. comment.state, "HouseGood" }
+      or { comment.state .. ". :House reword · withdraw", "HouseHint" }
     local caption = paint.caption(page, { { "You: " .. comment.text, "HouseComment" }, arrived })
-    marks[comment.id] = paint.hang(page, lines[comment.id] or line_of(buffer, comment), caption, false)
+    marks[comment.id] = paint.hang(page, lines[place_of(comment)] or comment.line or 0, caption, false)
   end
   drawn[buffer] = #comments > 0 and { page = page, comments = comments, marks = marks } or nil
 end

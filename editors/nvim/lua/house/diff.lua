@@ -6,8 +6,8 @@ local gutter = require("house.gutter")
 local keys = require("house.keys")
 local marks = require("house.marks")
 local notices = require("house.notices")
-local presses = require("house.presses")
 local rows = require("house.rows")
+local server = require("house.server")
 local state = require("house.state")
 
 local M = {}
@@ -33,6 +33,7 @@ local REVIEW_KEYS = {
   { "c", "comment" },
 }
 local RESET = "diffoff | setlocal winbar< list< wrap< nowinfixbuf"
+local IN_PARTS = {}
 local MOST_HEADER_ROWS = 12
 
 ---@class house.Diff
@@ -42,6 +43,7 @@ local MOST_HEADER_ROWS = 12
 ---@field from integer
 ---@field question table? as it was when the diff opened
 ---@field editing boolean whether the right side takes keys as any buffer does
+---@field grows boolean whether files that change later are added to it
 ---@field ignored string[] what was taken out of 'diffopt'
 local shown ---@type house.Diff?
 
@@ -76,7 +78,6 @@ function M.close()
   end
   if inside and vim.api.nvim_win_is_valid(closing.from) then
     vim.api.nvim_set_current_win(closing.from)
-    presses.carried()
   end
 end
 
@@ -98,6 +99,9 @@ local function keys_of(diff)
   end
   if file.editable or (change.review and file.uri == file.fileUri and not file.binary) then
     table.insert(found, { lhs = "i", label = "edit", rhs = "<Cmd>House edit<CR><Cmd>startinsert<CR>" })
+  end
+  if file.binary and file.binary.picture then
+    table.insert(found, { lhs = "p", label = "see the picture", rhs = "<Plug>(house-picture)" })
   end
   for lhs, step in vim.spairs(#change.files > 1 and { ["<Tab>"] = 1, ["<S-Tab>"] = -1 } or {}) do
     local function turn()
@@ -166,7 +170,8 @@ local function show_title(diff)
 end
 
 ---@param index integer which of the change's files
-local function show_file(index)
+---@param line? integer where to start on the right side, from 0. By default, at its first hunk
+local function show_file(index, line)
   local diff = assert(shown)
   local file = diff.change.files[index]
   local spelled = not diff.change.review and vim.iter(file.hunks):any(function(hunk)
@@ -188,7 +193,7 @@ local function show_file(index)
   if diff.change.review then
     gutter.fetch(right)
   end
-  local line = file.line or file.hunks[1] and file.hunks[1].newStart
+  line = line or file.line or file.hunks[1] and file.hunks[1].newStart
   vim.fn.win_execute(diff.windows[2], line and ("normal! %dG"):format(line + 1) or "silent! normal! gg]c")
 end
 
@@ -196,7 +201,6 @@ end
 ---@param step 1|-1
 function M.turn(step)
   local diff = assert(shown)
-  presses.forget()
   show_file((diff.index + step - 1) % #diff.change.files + 1)
 end
 
@@ -214,6 +218,15 @@ function M.edit()
   offer_keys()
 end
 
+---The line of a diff's right side, from 0, that stands for the cursor's place in the file.
+local function line_here(change)
+  if change.review then
+    return vim.fn.line(".") - 1
+  end
+  local nearest = actions.hunks_here(change, vim.fn.line("."), vim.fn.line("."))[1]
+  return nearest and nearest.hunk.newStart
+end
+
 ---@param change { id: string?, title: string, files: table[], actions: table[], review: boolean?, prompt: string? }
 ---@param path? string the file to start at
 function M.open(change, path)
@@ -224,7 +237,7 @@ function M.open(change, path)
   notices.withdraw(function(notice)
     return notice.question ~= nil and notice.question == change.id
   end)
-  local from = vim.api.nvim_get_current_win()
+  local from, line = vim.api.nvim_get_current_win(), path and line_here(change) or nil
   vim.cmd("tabnew | setlocal bufhidden=wipe nobuflisted | rightbelow vsplit")
   local header = vim.api.nvim_create_buf(false, true)
   vim.bo[header].bufhidden = "wipe"
@@ -257,13 +270,13 @@ function M.open(change, path)
     from = from,
     question = question,
     editing = false,
+    grows = #change.files > 1,
     ignored = ignored,
   }
   local start = vim.iter(ipairs(change.files)):find(function(_, file)
     return file.path == path
   end)
-  show_file(start or 1)
-  presses.carried()
+  show_file(start or 1, line)
 end
 
 ---@param part { title: string, files: table[], actions: table[] }
@@ -274,20 +287,32 @@ function M.open_review(part)
   M.open(vim.tbl_extend("force", part, { review = true }), here and here.path)
 end
 
----Drop the files that have been kept or undone.
+---Drop the files that have been kept or undone, and add at the end those that have changed since the diff was opened.
 ---@param diff house.Diff
 local function follow_review(diff)
-  local waiting = {}
+  local waiting, in_order, root = {}, {}, diff.change.actions[1].arguments[1].root
   for _, prompt in ipairs(state.review.prompts) do
-    for _, file in ipairs(prompt.files) do
-      waiting[file.baseUri] = file
-      waiting[file.fileUri] = not diff.change.prompt or waiting[file.fileUri] or prompt.id == diff.change.prompt
+    local belongs = prompt.id == diff.change.prompt or (not diff.change.prompt and prompt.root == root)
+    for _, file in ipairs(belongs and prompt.files or {}) do
+      -- Under two prompts, the list has only each one's part of a file.
+      waiting[file.fileUri] = waiting[file.fileUri] and IN_PARTS or file
+      table.insert(in_order, file)
     end
   end
   local current, files, index = diff.change.files[diff.index], {}, 1
   for at, file in ipairs(diff.change.files) do
     index = at == diff.index and #files + 1 or index
-    table.insert(files, waiting[file.fileUri] and (waiting[file.baseUri] or file) or nil)
+    local listed = waiting[file.fileUri]
+    table.insert(files, listed and (listed.baseUri == file.baseUri and listed or file))
+    waiting[file.fileUri] = nil
+  end
+  for _, file in ipairs(diff.grows and in_order or {}) do
+    if waiting[file.fileUri] == IN_PARTS then
+      local whole = server.request("house/hunks", { uris = { file.uri } })
+      file = vim.tbl_extend("force", file, whole and whole.files[1] or {})
+    end
+    table.insert(files, waiting[file.fileUri] and file)
+    waiting[file.fileUri] = nil
   end
   diff.change.files = files
   if #files == 0 then
@@ -295,9 +320,9 @@ local function follow_review(diff)
   elseif files[index] and files[index].uri == current.uri then
     diff.index = index
     show_title(diff)
+    offer_keys()
   else
     show_file(files[index] and index or 1)
-    presses.carried()
   end
 end
 

@@ -67,6 +67,10 @@ local function label()
   end
 end
 
+local function is_picture(file)
+  return file.binary ~= nil and file.binary.picture
+end
+
 ---All that decides how a hunk is drawn, but for its place.
 local function look_of(file, hunk)
   local first, last = hunk == file.hunks[1], hunk == file.hunks[#file.hunks]
@@ -80,6 +84,7 @@ local function look_of(file, hunk)
     caption = {
       { first and whole and ("%s: %s"):format(file.path, file.detail) or "", "HouseComment" },
       { first and not whole and paint.flags(file.flags) or "", "HouseProblem" },
+      { is_picture(file) and ":House picture shows it before and after" or "", "HouseHint" },
       { hunk.cut, "HouseProblem" },
       { last and file.cut or "", "HouseProblem" },
     },

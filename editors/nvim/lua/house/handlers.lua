@@ -6,10 +6,10 @@ local diff = require("house.diff")
 local documents = require("house.documents")
 local gutter = require("house.gutter")
 local notices = require("house.notices")
-local presses = require("house.presses")
 local prompts = require("house.prompts")
 local reload = require("house.reload")
 local server = require("house.server")
+local sight = require("house.sight")
 local state = require("house.state")
 
 local LEVELS = { vim.log.levels.ERROR, vim.log.levels.WARN }
@@ -38,7 +38,7 @@ on["house/review"] = function(review)
   -- Whoever reads a deleted file goes on with the real one, if it comes back.
   for _, prompt in ipairs(review.prompts) do
     for _, file in ipairs(prompt.files) do
-      if file.uri ~= file.fileUri then
+      if file.status == "deleted" and not file.binary then
         vim.b[vim.uri_to_bufnr(file.uri)].house_file = file.fileUri
       end
     end
@@ -66,9 +66,10 @@ end
 -- The result of a command, whether :House or a code action sent it.
 on["workspace/executeCommand"] = function(result, context)
   local argument = context.params.arguments[1]
-  presses.replied()
-  if not result.ok then
-    presses.forget()
+  prompts.note_result(context.params.command, argument, result.ok)
+  if result.ok then
+    sight.note_command(context.params.command)
+  else
     amend.note_answer(argument.id, false)
   end
   if result.outcome == "noModel" then

@@ -15,6 +15,7 @@ local PARTS = {
   "amend",
   "diff",
   "lists",
+  "screen",
   "commands",
   "workspace",
 }

@@ -3,7 +3,6 @@
 local diff = require("house.diff")
 local keys = require("house.keys")
 local notices = require("house.notices")
-local presses = require("house.presses")
 local server = require("house.server")
 local state = require("house.state")
 local waiting = require("house.waiting")
@@ -110,10 +109,15 @@ local function in_review_list()
   return vim.fn.win_gettype() == "quickfix" and vim.fn.getqflist({ id = 0 }).id == review_id
 end
 
----The line of the review's list that the cursor is on.
+---A line of the review's list, if the current window shows that.
 ---@return { prompt: table?, file: table? }?
+function M.at(row)
+  return in_review_list() and entries[row] or nil
+end
+
+---The line of the review's list that the cursor is on.
 function M.here()
-  return in_review_list() and entries[vim.fn.line(".")] or nil
+  return M.at(vim.fn.line("."))
 end
 
 local dressed = false
@@ -158,7 +162,6 @@ function M.review()
     return notices.reply("nothing to review.")
   end
   review_id = open(review_id, review_list())
-  presses.forget()
   dress()
   vim.cmd("normal! gg2j")
 end
@@ -172,7 +175,6 @@ local function replace(id, what)
     vim.api.nvim_win_call(window, function()
       vim.fn.winrestview(view)
     end)
-    presses.carried()
   end
 end
 

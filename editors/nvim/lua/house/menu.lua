@@ -8,11 +8,14 @@ local state = require("house.state")
 local M = {}
 
 local function offer(subject)
+  if subject.range and not actions.in_diff() and #actions.here({ subject }, true) == 0 then
+    return actions.go_to(subject) -- a question is answered only where it can be read
+  end
   local nearest = actions.hunks_here(subject, vim.fn.line("."), vim.fn.line("."))[1]
   local offered = vim.list_slice(subject.actions)
-  vim.list_extend(offered, nearest and nearest.hunk.actions or {})
+  vim.list_extend(offered, nearest and nearest.distance == 0 and nearest.hunk.actions or {})
   vim.list_extend(offered, (actions.file_here(subject) or {}).actions or {})
-  actions.offer(offered, actions.label(subject))
+  actions.offer(offered, actions.label(subject), subject == state.offer)
 end
 
 function M.open()

@@ -45,6 +45,15 @@ function M.mode(words)
   end)
 end
 
+---@param command string one that takes nothing but the workspace
+---@return function subcommand
+function M.in_this_house(command)
+  return function()
+    local here = server.required() and house()
+    return here and server.execute(command, { root = here.root })
+  end
+end
+
 function M.grants()
   local reply = server.required() and server.request("house/grants", {})
   if not reply or #reply.grants == 0 then

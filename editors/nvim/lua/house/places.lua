@@ -5,7 +5,6 @@ local documents = require("house.documents")
 local gutter = require("house.gutter")
 local lists = require("house.lists")
 local notices = require("house.notices")
-local presses = require("house.presses")
 local server = require("house.server")
 local state = require("house.state")
 local waiting = require("house.waiting")
@@ -62,7 +61,6 @@ local function move(step, words)
   if words ~= "" and words ~= "file" then
     return notices.reply(":House next and :House prev take nothing, or `file`.")
   end
-  presses.forget()
   local all, at, unseen = waiting.places(), nil, nil
   for index, place in ipairs(all) do
     at = place.key == visited and state.buffer(place.uri) == vim.api.nvim_get_current_buf() and index or at

@@ -6,7 +6,9 @@ local server = require("house.server")
 
 local M = {}
 
-local unsent ---@type string? the request of a run that couldn't start
+---The words last given for each command, until it has succeeded. The same prompt offers them again.
+---@type table<string, { prompt: string?, words: string }>
+local unsent = {}
 
 ---Suspend the server's request until `ask` has called back.
 ---@param ask fun(reply: fun(value: any))
@@ -25,28 +27,52 @@ end
 function M.input(input, restart)
   local asker = server.client()
   return later(function(reply)
-    local default = input.action.command == "house.run" and unsent or nil
+    local earlier = unsent[input.action.command]
+    local default = earlier and (earlier.prompt or input.prompt) == input.prompt and earlier.words or nil
     vim.ui.input({ prompt = input.prompt:gsub("[.:]$", "") .. ": ", default = default }, function(text)
-      unsent = not (default and text) and unsent or nil
+      unsent[input.action.command] = text and { prompt = input.prompt, words = text } or earlier
       if server.client() == asker then
         reply(text or vim.NIL)
       elseif text then
         if not server.client() then
           restart()
         end
-        server.execute(input.action.command, vim.tbl_extend("force", input.action.arguments[1], { [input.key] = text }))
+        local argument = vim.tbl_extend("force", input.action.arguments[1], { [input.key] = text })
+        server.execute(input.action.command, argument, true)
       end
     end)
   end)
 end
 
----@param save { uris: string[], message: string }
+---@param command string
+---@param argument table
+---@param ok boolean whether it succeeded
+function M.note_result(command, argument, ok)
+  if ok then
+    unsent[command] = nil
+  elseif argument.request then
+    unsent[command] = { words = argument.request }
+  end
+end
+
+---Put the current buffer's text over what its file holds now, so that saving doesn't stop to say that the file is newer.
+local function take_over_file()
+  local lines, view = vim.api.nvim_buf_get_lines(0, 0, -1, false), vim.fn.winsaveview()
+  vim.cmd("silent edit!")
+  vim.api.nvim_buf_set_lines(0, 0, -1, false, lines)
+  vim.fn.winrestview(view)
+end
+
+---@param save { uris: string[], overwrite: string[], message: string }
 function M.save(save)
   return later(function(reply)
     local saved = vim.fn.confirm(save.message, "&Yes\n&No", 2) == 1
     for _, uri in ipairs(saved and save.uris or {}) do
       local buffer = vim.uri_to_bufnr(uri)
       local _, problem = pcall(vim.api.nvim_buf_call, buffer, function()
+        if vim.list_contains(save.overwrite, uri) then
+          take_over_file()
+        end
         vim.cmd("silent update")
       end)
       if vim.bo[buffer].modified then
@@ -63,14 +89,13 @@ end
 ---@param result { message: string, request: string }
 ---@param argument table what the run was started with
 function M.model(result, argument)
-  unsent = result.request
   notices.show(result.message .. '\nTo set it for good: setup({ run = { model = "…" } })', vim.log.levels.WARN)
   vim.cmd.redraw()
   vim.ui.input({ prompt = "The model, until you quit Neovim: " }, function(model)
     if not model or vim.trim(model) == "" then
       return notices.reply("your request is kept for the next :House run.")
     end
-    config.options.run, unsent = vim.tbl_extend("force", config.options.run, { model = vim.trim(model) }), nil
+    config.options.run = vim.tbl_extend("force", config.options.run, { model = vim.trim(model) })
     server.execute("house.run", { root = argument.root, request = result.request })
   end)
 end

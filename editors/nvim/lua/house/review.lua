@@ -20,7 +20,7 @@ local VERBS = {
 }
 
 ---The hunks of the current window, nearest to the given lines first. In a diff, those of its right side.
----@return { hunk: table, distance: integer, on_screen: boolean }[]
+---@return { hunk: table, distance: integer, in_view: boolean }[]
 local function hunks_here(first, last)
   local _, right = diff.here()
   local found, only = {}, vim.tbl_get(vim.w.house_diff or {}, "prompt")
@@ -35,27 +35,27 @@ local function hunks_here(first, last)
       end
     end
   end)
-  table.sort(found, function(one, other)
-    return one.distance < other.distance
+  table.sort(found, function(nearer, further)
+    return nearer.distance < further.distance
   end)
   return found
 end
 
----@return { hunk: table, distance: integer, on_screen: boolean }?
+---@return { hunk: table, distance: integer, in_view: boolean }?
 local function nearest()
   return hunks_here(vim.fn.line("."), vim.fn.line("."))[1]
 end
 
 ---Whether the review, and not a question, is what the cursor is on.
 ---@param names? string[] the actions that a question would have to offer
----@param seen? boolean whether the hunk must be on the screen
-function M.is_here(names, seen)
+---@param to_answer? boolean whether the hunk must be under the cursor, and not only the nearest thing
+function M.is_here(names, to_answer)
   if vim.w.house_diff or lists.here() then
     return lists.here() ~= nil or vim.w.house_diff.review == true
   end
   local hunk = nearest()
-  local _, question = actions.here(actions.subjects(names), seen)
-  return hunk ~= nil and (hunk.on_screen or not seen) and hunk.distance < question
+  local _, question = actions.here(actions.subjects(names), to_answer)
+  return hunk ~= nil and (hunk.distance == 0 or not to_answer) and hunk.distance < question
 end
 
 ---Whether a subcommand is about the review.
@@ -68,16 +68,20 @@ function M.means(verb, words, command)
   return selected and selected.distance == 0 or M.is_here(verb.actions, not verb.harmless)
 end
 
----The hunks in a command's range, or the nearest on the screen, as one subject.
+---The hunks in a command's range from the top, or the one under the cursor.
+---@return { hunk: table, top: integer }[]
 local function hunks_of(command)
-  local ids, first = {}, nil
-  for index, found in ipairs(hunks_here(command.line1, command.line2)) do
-    if command.range > 0 and found.distance == 0 or command.range == 0 and index == 1 and found.on_screen then
-      table.insert(ids, found.hunk.id)
-      first = first or found.hunk
-    end
+  local touched = vim.tbl_filter(function(found)
+    return found.distance == 0
+  end, hunks_here(command.line1, command.line2))
+  table.sort(touched, function(upper, lower)
+    return upper.top < lower.top
+  end)
+  if command.range > 0 then
+    return touched
   end
-  return first, { hunks = ids }
+  -- A line between two removals belongs to both, and :House next stops below a removal.
+  return { touched[1] }
 end
 
 local function file_here()
@@ -95,18 +99,20 @@ end
 ---@param verb "keep"|"undo"|"diff"
 ---@param scope? string one of SCOPES. By default, what the cursor is on
 function M.act(verb, scope, command)
-  local function run(subject, more)
+  local function run(subject, more, named)
     local offered = vim.tbl_filter(function(action)
       return vim.list_contains(VERBS[verb], action.name)
     end, subject and subject.actions or {})
     if #offered == 1 then
-      actions.run(offered[1], more)
+      actions.run(offered[1], more, named)
     elseif #offered > 1 then -- one for each workspace
       actions.offer(offered, subject.text)
     elseif state.review.files == 0 then
       notices.reply("nothing to review.")
     else
-      notices.reply(("no unreviewed %s here. :House next goes to one."):format(scope == "hunk" and "change" or scope))
+      notices.reply(
+        ("no unreviewed %s under the cursor. :House next goes to one."):format(scope == "hunk" and "change" or scope)
+      )
     end
   end
   local entry = lists.here()
@@ -119,11 +125,21 @@ function M.act(verb, scope, command)
     local function label(prompt)
       return ("%s  (%s)"):format(prompt.title, prompt.detail)
     end
-    actions.select(state.review.prompts, (":House %s, which prompt?"):format(verb), label, run)
+    actions.select(state.review.prompts, (":House %s, which prompt?"):format(verb), label, function(prompt)
+      run(prompt, nil, true)
+    end)
   elseif scope == "file" or verb == "diff" then
     run(file_here())
   else
-    run(hunks_of(command))
+    local hunks = hunks_of(command)
+    if verb == "undo" and hunks[1] and hunks[1].hunk.count > 0 then
+      -- From further down in lines that go, the cursor would end up past the next hunk.
+      vim.api.nvim_win_set_cursor(select(2, diff.here()) or 0, { hunks[1].top, 0 })
+    end
+    local ids = vim.tbl_map(function(found)
+      return found.hunk.id
+    end, hunks)
+    run(hunks[1] and hunks[1].hunk, { hunks = ids })
   end
 end
 
@@ -131,7 +147,7 @@ end
 ---@return table[] actions
 function M.offered()
   local hunk = nearest()
-  local offered = vim.list_slice(hunk and hunk.on_screen and hunk.hunk.actions or {})
+  local offered = vim.list_slice(hunk and hunk.distance == 0 and hunk.hunk.actions or {})
   for _, part in ipairs({
     { "this file", file_here() },
     { "this prompt", prompt_here() },
@@ -183,7 +199,7 @@ end
 
 function M.history()
   M.pick_past("Which change?", function(past)
-    actions.offer(past.actions, past.label)
+    actions.offer(past.actions, past.label, true)
   end)
 end
 

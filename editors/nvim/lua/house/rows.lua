@@ -4,6 +4,8 @@
 local M = {}
 
 local CHARACTER = "[^\128-\191][\128-\191]*"
+-- A number is one word, with its point and its commas.
+local WORD_END = [[\%(\%(\k\|\d\@1<=[.,]\d\@=\)\+\|.\)\zs]]
 
 ---Break highlighted chunks into rows, with tabs expanded.
 ---@param chunks [string, string|string[]][]
@@ -63,7 +65,7 @@ end
 ---Split a line into what it shares with another at its start, what differs, and what they share at the end.
 ---@return string, string, string
 function M.differing(line, other)
-  local ours, theirs = vim.fn.split(line, [[\<\|\>\|\W\zs]]), vim.fn.split(other, [[\<\|\>\|\W\zs]])
+  local ours, theirs = vim.fn.split(line, WORD_END), vim.fn.split(other, WORD_END)
   local most, head, tail = math.min(#ours, #theirs), 0, 0
   while head < most and ours[head + 1] == theirs[head + 1] do
     head = head + 1

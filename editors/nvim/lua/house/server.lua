@@ -2,7 +2,7 @@
 
 local config = require("house.config")
 local notices = require("house.notices")
-local presses = require("house.presses")
+local sight = require("house.sight")
 local state = require("house.state")
 
 local M = {}
@@ -12,7 +12,7 @@ local RUNS = { ["house.run"] = true, ["house.continue"] = true, ["house.answer"]
 
 local id ---@type integer?
 local unsaved ---@type string[]?
-local queued = {} ---@type [string, table][] commands for a server that is still starting
+local queued = {} ---@type [string, table, boolean?][] commands for a server that is still starting
 
 ---@return vim.lsp.Client?
 function M.client()
@@ -101,7 +101,6 @@ function M.stop()
     client:stop()
   end
   state.clear()
-  presses.forget()
   state.changed()
 end
 
@@ -149,19 +148,22 @@ end
 ---Run one of the server's commands. The server itself tells the person how it went.
 ---@param command string
 ---@param argument table
-function M.execute(command, argument)
+---@param named? boolean whether the person chose its target by name, so that it needn't be in view
+function M.execute(command, argument, named)
   local client = M.required() and M.client()
   if not client then
     return
   elseif not client.initialized then
-    return table.insert(queued, { command, argument })
+    return table.insert(queued, { command, argument, named })
+  elseif not sight.allows(command, argument, named) then
+    return
   end
   if RUNS[command] then
     argument = vim.tbl_extend("keep", argument, config.options.run)
   end
   vim.api.nvim_exec_autocmds("User", { pattern = "HouseCommand", modeline = false, data = argument })
   M.report_unsaved()
-  presses.sent()
+  sight.note_command(command)
   state.offer = nil
   argument = next(argument) and argument or vim.empty_dict()
   client:request("workspace/executeCommand", { command = command, arguments = { argument } })
