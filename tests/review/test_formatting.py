@@ -320,3 +320,12 @@ def test_seeded_edits_stay_in_sight_through_a_real_formatter_and_no_undo_is_wron
     edits = list(seeded_edits(name, text, count))
     results = Counter(play(ws, edit, style) for edit in edits for style in formatted_undos.STYLES)
     assert set(results) - {None} == {"right"}
+
+
+def test_prompts_that_each_write_the_file_unformatted_again_are_undone_in_its_present_style(ws, coder):
+    first = TAX.replace("    return subtotal\n", "    import io\n    return subtotal\n")
+    for text in first, first.replace("price * count", "price * count * 2"):
+        coder.implement("tax.py", text)
+        save_formatted(ws, style="whole file")
+    undo(ws, session=coder.id)
+    assert formatted("tax.py", ws.read("tax.py"), "on save") == TAX

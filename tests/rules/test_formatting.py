@@ -101,6 +101,11 @@ def test_blocks_end_where_both_texts_break_a_line_at_the_same_depth():
     ]
 
 
+def test_lines_between_which_a_comma_has_moved_are_one_block():
+    old, new = ["var a = 1\n", "  , b = 2;\n", "c()\n"], ["var a = 1,\n", "  b = 2;\n", "c();\n"]
+    assert [(hunk.removed, hunk.added) for hunk in blocks(old, new)] == [(old[:2], new[:2]), (old[2:], new[2:])]
+
+
 def test_imports_are_followed_as_they_are_sorted_and_joined():
     old = split_lines("import zlib\nfrom a import y\nimport os\nfrom a import x\n")
     new = split_lines("import os\nimport zlib\n\nfrom a import x, y\n")

@@ -64,6 +64,8 @@ class _Side:
         self.stream = "".join(pieces)
         self.offsets = [0, *accumulate(map(len, pieces))]
         self.depths = [0, *accumulate(map(depth_change, self.lines))]
+        # Whether a comma follows each line break. Where it has crossed the break, the two lines are one block.
+        self.comma_follows = [*(line.lstrip().startswith(",") for line in lines), False][:: -1 if backwards else 1]
 
     def is_blank(self, at: int) -> bool:
         return not self.lines[at].strip()
@@ -169,7 +171,8 @@ def _next_cut(old: _Side, new: _Side, start: Match, stop: Match) -> Match | None
         else:
             imbalance = (old.depths[old_at] - old.depths[start[0]]) - (new.depths[new_at] - new.depths[start[1]])
             old_mark, new_mark = old_has_more and old.is_lone_mark(old_at), new_has_more and new.is_lone_mark(new_at)
-            if not imbalance and old_mark == new_mark:
+            comma_has_crossed = old.comma_follows[old_at] != new.comma_follows[new_at] and old_has_more and new_has_more
+            if not imbalance and old_mark == new_mark and not comma_has_crossed:
                 return old_at, new_at
             takes_old = old_mark if not imbalance else _old_mends(old, new, (old_at, new_at), stop, imbalance)
         if not (old_has_more if takes_old else new_has_more):

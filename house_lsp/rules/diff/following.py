@@ -11,7 +11,8 @@ from house_lsp.rules.diff.hunks import Hunk, differences, shared_ends
 from house_lsp.rules.trees.imports import ImportStatement, import_statements, may_be_import
 
 _MASK = "\ud801"  # no bytes decode to this
-_LINES_AHEAD = 30  # how far the search for an edited line's new self goes
+_LEAST_SHARE_KEPT = 0.5
+_LINES_AHEAD = 20  # how far the search for an edited line's new self goes
 _FEWEST_MOVED_CHARACTERS = 8
 _MOST_JOINED_BLOCKS = 200
 
@@ -66,16 +67,32 @@ def follow_persons_change(path: str, old: list[str], new: list[str]) -> Rewrite:
     return Rewrite(hunks, links)
 
 
-def is_edit_of(old: str, new: str, share: float = 0.5) -> bool:
+def is_edit_of(old: str, new: str, share: float = _LEAST_SHARE_KEPT) -> bool:
     """Whether at least that share of an old text is still there in a new one."""
-    old, new = old.strip(), new.strip()
-    old_words, new_words = Counter(re.findall(r"\w+", old)), Counter(re.findall(r"\w+", new))
-    if not old_words:
-        return bool(old) and new.startswith(old)
-    total = sum(len(word) * count for word, count in old_words.items())
-    in_words = sum(len(word) * count for word, count in (old_words & new_words).items())
-    at_the_ends = sum(shared_ends(old, new))  # typing inside a word leaves no word the same
-    return in_words >= share * total or at_the_ends >= (1 + share) / 2 * len(old)
+    return _share_kept(_Wording(old), _Wording(new)) >= share
+
+
+class _Wording:
+    """A text, ready to be compared with many others."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text.strip()
+        self.words = Counter(re.findall(r"\w+", text))
+
+
+def _share_kept(old: _Wording, new: _Wording) -> float:
+    if not old.words:
+        return float(bool(old.text) and new.text.startswith(old.text))
+    share = 0.0
+    if not old.words.keys().isdisjoint(new.words):
+        share = _letters(old.words & new.words) / _letters(old.words)
+    if old.text[:1] == new.text[:1] or old.text[-1:] == new.text[-1:]:  # typing inside a word leaves no word the same
+        share = max(share, 2 * sum(shared_ends(old.text, new.text)) / len(old.text) - 1)
+    return share
+
+
+def _letters(words: Counter[str]) -> int:
+    return sum(len(word) * count for word, count in words.items())
 
 
 class _Rows(NamedTuple):
@@ -222,10 +239,10 @@ def _edited_lines(old: list[str], new: list[str], rows: _Rows) -> Iterator[Link]
         return
     joined: dict[int, list[int]] = {}  # by the place among the new rows
     unmatched: dict[int, list[int]] = defaultdict(list)  # by the place of the last match before them
-    last = -1
+    last, candidates = -1, [_Wording(new[row]) for row in rows.new]
     for row in rows.old:
         ahead = range(last + 1, min(last + 1 + _LINES_AHEAD, len(rows.new)))
-        place = _best_match(old[row], [new[rows.new[place]] for place in ahead])
+        place = _best_match(_Wording(old[row]), candidates[ahead.start : ahead.stop])
         if place is not None:
             last = ahead[place]
             joined[last] = [row]
@@ -241,9 +258,7 @@ def _edited_lines(old: list[str], new: list[str], rows: _Rows) -> Iterator[Link]
             yield Link(olds, news, "edit")
 
 
-def _best_match(line: str, candidates: list[str]) -> int | None:
-    for share in (1, 0.75, 0.5):
-        for place, candidate in enumerate(candidates):
-            if is_edit_of(line, candidate, share):
-                return place
-    return None
+def _best_match(line: _Wording, candidates: list[_Wording]) -> int | None:
+    """The first of the candidates that keep most of a line, unless one keeps clearly more."""
+    quarters = [int(4 * _share_kept(line, candidate)) for candidate in candidates]
+    return quarters.index(max(quarters)) if quarters and max(quarters) >= 4 * _LEAST_SHARE_KEPT else None

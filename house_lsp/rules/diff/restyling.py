@@ -1,6 +1,7 @@
 """Giving lines that come back the line ends and the indentation that their neighbours have been given meanwhile."""
 
 from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from house_lsp.rules.diff.hunks import indent_of
@@ -35,11 +36,10 @@ def restyled(path: str, fates: Sequence[LineFate], undone: Container[Stitch], *,
     row = place = 0  # among the lines that would stand, and among those that do
     neighbours: dict[tuple[int, int], list[_Restyling]] = {}
     for line, stands, would_stand in fates:
-        if would_stand and not stands:
-            undoes_formatting = line.stitches[-1].handover and line.stitches[-1] in undone
-            key = place, line.left_at + bool(undoes_formatting)
+        if would_stand and not stands and not any(stitch.handover and stitch in undone for stitch in line.stitches):
+            key = place, line.left_at
             if key not in neighbours:
-                neighbours[key] = list(_restylings(standing, *key, undone))
+                neighbours[key] = _restylings(standing, *key, undone)
             texts[row] = _with_line_end(line.text, neighbours[key])
             if line.text.strip() and (indent := _indent(line.text, neighbours[key])) != indent_of(line.text):
                 indents[row] = indent
@@ -49,20 +49,30 @@ def restyled(path: str, fates: Sequence[LineFate], undone: Container[Stitch], *,
     return texts
 
 
-def _restylings(standing: list[WovenLine], place: int, since: int, undone: Container[Stitch]) -> Iterator[_Restyling]:
-    """The neighbours that were there before a step, the nearest first."""
+def _restylings(standing: list[WovenLine], place: int, since: int, undone: Container[Stitch]) -> list[_Restyling]:
+    """The neighbours that were there before a step, the nearest first. Failing those, the ones that it brought."""
+    older, brought = [], []
     for distance in range(_MOST_NEIGHBOURS):
         for at in (place + distance, place - 1 - distance):
             if not 0 <= at < len(standing):
                 continue
-            then = now = standing[at]
-            while then.formatted_from and then.stitches[0].step >= since:
-                if then.stitches[0] in undone:  # this formatting goes too
-                    now = then.formatted_from
-                then = then.formatted_from
-            first = then.stitches[0]
-            if first.step < since or (first.step == since and not first.handover and first.source):
-                yield _Restyling(then.text, now.text)
+            forms = list(_forms_of(standing[at]))
+            # Formatting that is undone takes all later formatting of the line with it.
+            now = next(
+                (earlier for later, earlier in reversed(list(pairwise(forms))) if later.stitches[0] in undone), forms[0]
+            )
+            if then := next((form for form in forms if form.stitches[0].step < since), None):
+                older.append(_Restyling(then.text, now.text))
+            elif (first := forms[-1].stitches[0]).step == since and first.source and not first.handover:
+                brought.append(_Restyling(forms[-1].text, now.text))
+    return older or brought
+
+
+def _forms_of(line: WovenLine | None) -> Iterator[WovenLine]:
+    """A line, and each form that it had before it was formatted, the latest first."""
+    while line:
+        yield line
+        line = line.formatted_from
 
 
 def _line_end(text: str) -> str:

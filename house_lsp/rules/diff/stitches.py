@@ -76,6 +76,12 @@ class WovenLine:
         last = self.last(without, before)
         return last is not None and last.adds
 
+    @property
+    def is_spacing(self) -> bool:
+        """Whether it is a blank line that formatting put in, which goes with its neighbours."""
+        handover = self.stitches[0].handover
+        return handover is not None and not handover.old
+
     def has_standing_forerunner(self, without: Container[Stitch]) -> bool:
         """Whether a line that it replaced stands again, or one that that line replaced."""
         waiting, seen = [self.replaces], set()

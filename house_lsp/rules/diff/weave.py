@@ -91,7 +91,7 @@ class Weave:
         below = self.standing[hunk.old_end] if hunk.old_end < len(self.standing) else None
         site = [line for standing in leaving for line in (*self._fallen.pop(standing, ()), standing)]
         site += self._fallen.pop(below, ())
-        returning = _returning([line for line in site if not line.stands()], hunk.added)
+        returning = _returning([line for line in site if not line.stands() and not line.is_spacing], hunk.added)
         returning = {at: line for at, line in returning.items() if hunk.new_start + at not in edit.formatted_rows}
         arriving = [returning.get(at) or WovenLine(text) for at, text in enumerate(hunk.added)]
         edit.stitch(hunk, leaving, arriving)

@@ -82,7 +82,7 @@ class WeaveView:
         is_split = False
         for line in self._weave.lines():
             last, origin = line.last(), line.origin
-            if last is None or origin is None or (last.handover and not last.handover.old):
+            if last is None or origin is None or line.is_spacing:
                 continue
             if last in self._lost and line.stands(chosen):
                 return True
