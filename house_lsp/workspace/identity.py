@@ -33,10 +33,14 @@ class FolderIdentity(NamedTuple):
 
 
 class _IdentityNote(NamedTuple):
-    """A record's folder, as it was at the time `noted_ns`, and the `roots` that it has had, the present one last."""
+    """A record's folder, as it was at the time `noted_ns`, and the `roots` that it has had, the present one last.
+
+    While the folder's `ctime_ns` stays, it is the same folder. That spares a cold hook the import of ctypes.
+    """
 
     inode: int
     created_ns: int
+    ctime_ns: int
     noted_ns: int
     roots: Sequence[str]
 
@@ -47,12 +51,18 @@ class _IdentityNote(NamedTuple):
 
 def prepare_state_folder(root: str) -> str:
     """Return a workspace's state folder, once it holds that workspace's own record or is new."""
-    state, identity = state_folder(root), _identity_of(root)
-    if identity is None:  # this file system can't tell, so the record goes by the path alone
+    state, status = state_folder(root), os.stat(root)
+    note = _read_note(state)
+    if note and (note.inode, note.ctime_ns) == (status.st_ino, status.st_ctime_ns):
+        return state
+    if (identity := _identity_of(root)) is None:  # this file system can't tell, so the record goes by the path alone
         os.makedirs(state, mode=0o700, exist_ok=True)
-    elif not (note := _read_note(state)) or note.identity != identity:
+    elif note and note.identity == identity:
+        _write_note(state, root, identity, status.st_ctime_ns)
+    else:
         with _one_at_a_time():
             _give_own_record(root, state, identity)
+            _write_note(state, root, identity, status.st_ctime_ns)
     return state
 
 
@@ -83,11 +93,14 @@ def _give_own_record(root: str, state: str, identity: FolderIdentity) -> None:
     if own:
         _rename(own, state, root)
     os.makedirs(state, mode=0o700, exist_ok=True)
+
+
+def _write_note(state: str, root: str, identity: FolderIdentity, ctime_ns: int) -> None:
     roots = [former for former in earlier.roots if former != root] if (earlier := _read_note(state)) else []
     # A full disk mustn't keep a person from reading the record. The next opening tries again.
     with suppress(OSError):
-        with open(draft := slashed.join(state, f"{_NOTE}.new"), "w", encoding="ascii") as file:
-            json.dump(_IdentityNote(*identity, time.time_ns(), [*roots, root]), file)
+        with open(draft := slashed.join(state, f"{_NOTE}.{os.getpid()}"), "w", encoding="ascii") as file:
+            json.dump(_IdentityNote(*identity, ctime_ns, time.time_ns(), [*roots, root]), file)
         files.replace(draft, slashed.join(state, _NOTE))
 
 

@@ -93,7 +93,8 @@ class Scene:
         plain.house.close()
         self._copies = {root: f"{root}-first", ws.house.state: f"{root}-first-state"}
         for folder, copy in self._copies.items():
-            shutil.copytree(folder, copy, symlinks=True)
+            # Without its note of the folder, a record is taken over by the copy that takes that folder's place.
+            shutil.copytree(folder, copy, symlinks=True, ignore=shutil.ignore_patterns("identity"))
 
     def afresh(self):
         """As it was made, which takes far less than making another."""
