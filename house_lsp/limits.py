@@ -14,6 +14,7 @@ COMMENT_CHARACTERS = 6000  # with its lines, it must fit in a notice
 NOTICE_CHARACTERS = 9000  # Claude Code passes on 10,000
 PAYLOAD_BYTES = 64 * MIB  # a hook's payload, or a script
 CONFIG_BYTES = 1 * MIB
+COMMAND_CHARACTERS = 100_000  # a shell command that is read before it runs
 OUTPUT_BYTES = 32 * 1024  # what is kept of a command's output
 REPAIR_DEPTH = 16
 

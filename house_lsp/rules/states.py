@@ -13,9 +13,10 @@ Outcome = Literal["allow", "ask", "refuse"]
 Reason = Literal[
     # to allow
     "agreed", "approved", "background", "brought", "companion", "creates", "deferred", "ignored", "moves", "named",
-    "paused", "policy", "remembered", "repair",
+    "paused", "policy", "remembered", "repair", "confirmed", "takes_back",
     # to ask
     "asked", "config", "excluded", "flagged", "mode_ask", "protected", "target_not_named", "unconfined", "unsaved",
+    "collides", "discards", "publishes", "sweeps",
     # to refuse
     "outside",
 ]  # fmt: skip

@@ -46,6 +46,14 @@ def test_an_agents_shell_may_run_only_the_commands_that_read(command, verb):
     assert forbidden(command) == verb
 
 
-def test_a_line_is_read_only_so_deep_and_a_command_only_so_far():
-    assert [forbidden("sh -c 'house keep'", depth) for depth in (0, 1, 2)] == ["", "", "keep"]
+def test_a_command_is_read_only_so_far():
     assert [forbidden(f"house {'--json ' * count}keep") for count in (10, 11)] == ["keep", ""]
+
+
+def test_text_in_a_here_document_is_no_command_unless_a_shell_reads_it():
+    assert forbidden("cat > docs/a.md <<'END'\nhouse keep\nEND") == ""
+    assert forbidden("bash <<'END'\nhouse keep\nEND") == "keep"
+
+
+def test_a_line_that_is_too_long_to_parse_is_still_searched_line_by_line():
+    assert forbidden("true\n" * 30_000 + "house keep") == "keep"

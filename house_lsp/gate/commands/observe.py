@@ -25,8 +25,8 @@ from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import COMMAND_CHANGES, CONTENTS_WEIGHED_AT, RUNNING_COMMANDS, RunningCommand
 from house_lsp.platform import processes
 from house_lsp.rules.config.policy import Policy
-from house_lsp.rules.shell.command_words import may_detach
 from house_lsp.rules.shell.read_only import only_reads
+from house_lsp.rules.shell.script import read_script
 from house_lsp.rules.states import Mode
 from house_lsp.rules.text import clip, listed
 from house_lsp.workspace.index.look import Index, Look
@@ -133,7 +133,7 @@ def _commands_of(house: House, session: str) -> list[str]:
 
 def _going_on(house: House, command: RunningCommand, agent_says_so: bool) -> RunningCommand | None:
     """The command as it goes on after its call, or None if it has ended or can write nothing."""
-    if not (agent_says_so or may_detach(command.command)) or only_reads(command.command):
+    if not (agent_says_so or read_script(command.command).detaches) or only_reads(command.command):
         return None
     left_running = [pid for pid in processes.started_in(house.root, command.at) if pid != command.process]
     return command._replace(in_background=True, left_running=left_running) if left_running or agent_says_so else None

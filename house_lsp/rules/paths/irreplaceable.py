@@ -39,3 +39,10 @@ def is_built(folder: str) -> bool:
     """Whether a folder's name is one that builds, caches and package managers use."""
     name = folder.lower().strip("._")
     return name in _BUILT_FOLDERS or name.endswith(("cache", ".egg-info")) or "build" in name.split("-")
+
+
+def is_scratch(path: str) -> bool:
+    """Whether a file is a log or lies in a cache, so that nobody has written it, although git doesn't ignore it."""
+    *folders, name = path.lower().split("/")
+    is_cached = any(folder.startswith((".", "_")) and folder.strip("_").endswith("cache") for folder in folders)
+    return is_cached or name.endswith((".log", ".pyc", ".ds_store", "nohup.out"))

@@ -1,16 +1,16 @@
-"""What a command's words say about the files that it touches, and about outliving its call. No shell is parsed."""
+"""What a command's words say about the files that it touches, from whichever folder it runs."""
 
 import re
 from collections.abc import Iterable
 
-_WORD = r"""[^\s;&|()<>=,'"`]+"""
-_WRITES_ITS_ARGUMENTS = r"\s*(?:rm|mv|tee|touch|truncate|(?:sed|perl)\s(?:.*\s)?-\w*i\S*)\s"
-_DETACHES = r"(?<![&>|<])&(?![&>])|\b(?:setsid|coproc|tmux|screen|pm2|daemonize|Start-Process|Start-Job)\b"
+from house_lsp.rules.shell.deeds import DeleteFiles, PlaceFiles, WriteFile
+from house_lsp.rules.shell.programs import deeds_of
+from house_lsp.rules.shell.script import read_script
 
 
 def spells(command: str, path: str) -> bool:
-    """Whether a command names a file, from whichever folder it runs."""
-    return _is_among(path, re.findall(_WORD, command))
+    """Whether a command names a file anywhere, even inside a script in another language."""
+    return _is_among(path, re.findall(r"""[^\s;&|()<>=,'"`]+""", command))
 
 
 def plainly_writes(command: str, path: str) -> bool:
@@ -18,16 +18,13 @@ def plainly_writes(command: str, path: str) -> bool:
 
     `python app.py` spells a file too, but only to read it.
     """
-    targets = re.findall(rf""">\s*['"]?({_WORD})""", command)
-    for part in re.split(r"[;&|\n()]", command):
-        if re.match(_WRITES_ITS_ARGUMENTS, part):
-            targets += re.findall(_WORD, part.partition("<")[0])
-    return _is_among(path, targets)
-
-
-def may_detach(command: str) -> bool:
-    """Whether a command may leave a process behind, as `make &` does."""
-    return bool(re.search(_DETACHES, command))
+    targets = []
+    for deed in deeds_of(read_script(command)):
+        if isinstance(deed, WriteFile | DeleteFiles):
+            targets.append(deed.path)
+        elif isinstance(deed, PlaceFiles):
+            targets += [deed.destination, deed.source] if deed.moves else [deed.destination]
+    return _is_among(path, (target.removeprefix("/") for target in targets))
 
 
 def _is_among(path: str, words: Iterable[str]) -> bool:

@@ -1,17 +1,22 @@
 """Commands that plainly write no file. The answer only ever takes standing away from an agent."""
 
-import re
+from house_lsp.rules.shell.script import Command, read_script
 
 _PROGRAMS = "cat cd date df du echo grep head ls printf ps pwd rg sleep stat tail true wc which"
-_GIT = "blame diff log show status"
+_GIT = ("blame", "diff", "log", "show", "status")
 
 
-def only_reads(command: str) -> bool:
-    command = re.sub(r"2>&1|\d?> ?/dev/null", "", command)
-    if re.search(r"[>`(]|--output|--pre", command):
+def only_reads(line: str) -> bool:
+    script = read_script(line)
+    return script.is_whole and bool(script.commands) and all(map(is_reader, script.commands))
+
+
+def is_reader(command: Command) -> bool:
+    if any(output != "/dev/null" for output in command.outputs):
         return False
-    parts = [words for part in re.split(r"[;&|\n]", command) if (words := part.split())]
-    return bool(parts) and all(
-        program in _PROGRAMS.split() or (program == "git" and bool(rest) and rest[0] in _GIT.split())
-        for program, *rest in parts
-    )
+    if not command.words:
+        return True
+    program, *arguments = command.words
+    if any(argument.startswith(("--output", "--pre=")) or argument == "--pre" for argument in arguments):
+        return False
+    return program in _PROGRAMS.split() or (program == "git" and bool(arguments) and arguments[0] in _GIT)

@@ -1,0 +1,114 @@
+"""What would be lost with some files, a stash or some commits, leaving out the work of the session that asks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from house_lsp import limits
+from house_lsp.gate.foresight.places import MOST_FILES, Places
+from house_lsp.gate.house import House
+from house_lsp.gate.sharing.authors import name_of, uncommitted_work
+from house_lsp.ledger import facts
+from house_lsp.ledger.mark_kinds import MADE_BY_COMMANDS
+from house_lsp.platform import slashed
+from house_lsp.rules.decision.hazards import Hazard, Work, work_in_words
+from house_lsp.rules.paths.irreplaceable import database_of, is_irreplaceable, is_scratch
+from house_lsp.rules.text import counted
+from house_lsp.workspace.disk import is_file
+from house_lsp.workspace.git import uncommitted
+from house_lsp.workspace.git.repository import Repository
+
+
+class Losses:
+    """Measures losses for one session's command. Paths are from the repository's top, unless it says otherwise."""
+
+    def __init__(self, house: House, session: str, places: Places) -> None:
+        self._house, self._session, self._places = house, session, places
+
+    def in_workspace(self, repository: Repository, path: str) -> str | None:
+        """A repository's path from the workspace's root, if it is this house's."""
+        target = self._places.target(slashed.join(repository.top, path))
+        return target.path if target else None
+
+    def work_in(
+        self, repository: Repository, paths: Sequence[str], base: str, *, staged: bool = False
+    ) -> Iterator[tuple[str, str, Work]]:
+        """Others' work since a `base` commit, or with none since it was staged: each file, an author and a size.
+
+        It is the work in the files, or only what is `staged` of it.
+        """
+        for path in paths[:MOST_FILES]:
+            if (own := self.in_workspace(repository, path)) and not is_scratch(own):
+                now = uncommitted.file_in(repository, "", path) if staged else self._read(own)
+                works = uncommitted_work(self._house, own, uncommitted.file_in(repository, base, path), now)
+                yield from ((own, author, work) for author, work in works.items() if author != self._session)
+
+    def of_files(self, repository: Repository, paths: Sequence[str], base: str = "HEAD") -> list[Hazard]:
+        return [self._discarding(*found) for found in self.work_in(repository, paths, base)]
+
+    def of_ignored_files(self, paths: Iterable[str]) -> list[Hazard]:
+        """`paths` are from the workspace's root."""
+        hazards = []
+        for path in paths:
+            folder, _, name = path.rpartition("/")
+            is_precious = is_irreplaceable(name) and not database_of(name) and self._places.is_ignored(path)
+            if is_precious and not self._places.is_filled_by_tools(folder) and not self._is_agents_own(path):
+                because = "Git ignores it, and no build would make it again"
+                hazards.append(Hazard("discards", f"delete {path}", [path], because))
+        return hazards
+
+    def of_stash(self, repository: Repository, stash: uncommitted.Stash) -> list[Hazard]:
+        """Lines that are in the files too, or in the latest commit, aren't lost with it."""
+        hazards = []
+        for path, commit in list(uncommitted.stashed_files(repository, stash).items())[:MOST_FILES]:
+            if not (own := self.in_workspace(repository, path)):
+                continue
+            base, stashed = (uncommitted.file_in(repository, source, path) for source in (f"{stash.id}^", commit))
+            if stashed != (now := self._read(own)):
+                works = uncommitted_work(self._house, own, base, stashed, elsewhere=now or b"", until=stash.at)
+                others = ((author, work) for author, work in works.items() if author != self._session)
+                hazards += [
+                    self._discarding(own, author, work, f", which {stash.name} holds") for author, work in others
+                ]
+        return hazards
+
+    def of_commits(self, repository: Repository, branch: str, target: str) -> list[Hazard]:
+        own = {id for fact in self._house.ledger.of(self._session, facts.COMMITTED) for id in fact.data["commits"]}
+        if not (lost := [id for id in uncommitted.commits_only_on(repository, branch, target) if id not in own]):
+            return []
+        paths = (self.in_workspace(repository, path) for path in uncommitted.files_changed_by(repository, lost))
+        deed = f"drop {counted(len(lost), 'commit')} of {branch or 'HEAD'} that no other branch and no remote has"
+        return [Hazard("discards", deed, list(filter(None, paths))[:MOST_FILES])]
+
+    def of_repository(self, top: str) -> list[Hazard]:
+        """Deleting the `.git` in a folder, which is given from the workspace's root."""
+        name = slashed.join(top, ".git")
+        if not self._house.disk.is_folder(name) or self._places.is_filled_by_tools(top):
+            return []
+        count = uncommitted.count_unpushed(Repository(self._house.disk.absolute(top).rstrip("/")))
+        if top and (not count or self._is_all_own(top)):
+            return []
+        deed = f"delete the repository {name}" + (
+            f", with {counted(count, 'commit')} that no remote has" if count else ""
+        )
+        return [Hazard("discards", deed, [f"{name}/config"], "The house has no copy of a repository's history")]
+
+    def _is_all_own(self, folder: str) -> bool:
+        """Whether the session made every file of a folder, as when it tries something in a repository of its own."""
+        return all(map(self._is_agents_own, self._places.files_under(folder)))
+
+    def _is_agents_own(self, path: str) -> bool:
+        now, creation = self._house.disk.file_at(path), self._house.history.last_creation(path)
+        is_made_by_commands = bool(now and self._house.marks.get(MADE_BY_COMMANDS, path) == now.digest)
+        return is_made_by_commands or bool(creation and creation.session == self._session)
+
+    def _discarding(self, path: str, author: str, work: Work, where: str = "") -> Hazard:
+        return Hazard("discards", f"discard {work_in_words(work, name_of(self._house, author), path)}{where}", [path])
+
+    def _read(self, path: str) -> bytes | None:
+        """A file's bytes. One that is too large to have lines, or can't be read, passes for a short binary file."""
+        disk = self._house.disk
+        if not (status := disk.status(path)) or not is_file(status.st_mode):
+            return None
+        try:
+            return b"".join(disk.chunks(path, status)) if status.st_size <= limits.TEXT_BYTES else b"\0"
+        except OSError:
+            return b"\0"

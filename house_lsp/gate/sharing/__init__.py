@@ -1,0 +1,1 @@
+"""Whose each line is, where the person and several agents share one checkout."""

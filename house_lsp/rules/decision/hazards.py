@@ -1,0 +1,113 @@
+"""What is worth a question in a command, before it runs and after it has, and the words for that."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from house_lsp.rules.decision.outcome import ALLOW, ASK, Decision
+from house_lsp.rules.text import clip, counted, listed
+
+HazardReason = Literal["protected", "excluded", "discards", "sweeps", "publishes"]
+
+_MOST_TOLD = 3
+_ADVICE: dict[HazardReason, str] = {
+    "protected": "Leave that file as it is, and tell the person what it needs.",
+    "excluded": "That file is off limits. Do the work without changing it, or tell the person why you can't.",
+    "discards": "That work isn't yours. To take back your own changes, edit just those lines.",
+    "sweeps": "Another agent is at work in this checkout. Name only files that hold none of its lines, or wait for it.",
+    "publishes": "Restore that file and commit that, or wait for the person's answer.",
+}
+# A yes to a command says nothing about a change of these kinds that its question didn't mention.
+_NEEDING_THEIR_OWN_YES = ("protected", "excluded", "flagged", "discards", "collides", "unsaved", "config")
+
+
+class Hazard(NamedTuple):
+    """One thing that a command would do. `deed` follows "would", and `because` is a sentence with no full stop."""
+
+    reason: HazardReason
+    deed: str
+    paths: Sequence[str] = ()
+    because: str = ""
+
+
+class Work(NamedTuple):
+    """One author's uncommitted work in one file. With neither count, the file has no lines to count."""
+
+    added: int = 0
+    removed: int = 0
+
+
+def work_in_words(work: Work, author: str, path: str = "") -> str:
+    """Such as "14 lines that you wrote in a.py". `author` is "you", or an agent's name."""
+    if work.added:
+        what, place = f"{counted(work.added, 'line')} that {author} wrote", "in"
+    elif work.removed:
+        what, place = f"the removal of {counted(work.removed, 'line')} that {author} made", "in"
+    else:
+        what, place = f"changes that {author} made", "to"
+    return f"{what} {place} {path}" if path else what
+
+
+def deeds_in_words(hazards: Sequence[Hazard]) -> str:
+    """What follows "would" for all of a command's hazards."""
+    deeds = list(dict.fromkeys(hazard.deed for hazard in hazards))
+    told = deeds[:_MOST_TOLD]
+    if untold := len(deeds) - len(told):
+        told.append(f"do {counted(untold, 'more thing')} of the kind")
+    return f"{', '.join(told[:-1])} and {told[-1]}" if len(told) > 1 else told[0]
+
+
+def question_about_command(agent: str, command: str, hazards: Sequence[Hazard]) -> str:
+    """The question for the person, with no full stop."""
+    line = clip(" ".join(command.split()), 80)
+    opening = f"{agent[:1].upper()}{agent[1:]} wants to run `{line}`, which would {deeds_in_words(hazards)}"
+    reasons = dict.fromkeys(hazard.because for hazard in hazards[:_MOST_TOLD] if hazard.because)
+    return ". ".join([opening, *reasons, "A yes covers this one command"])
+
+
+def advice_on(hazards: Sequence[Hazard]) -> str:
+    """What the agent should do in place of a command that was stopped."""
+    return " ".join(dict.fromkeys(_ADVICE[hazard.reason] for hazard in hazards))
+
+
+class Hindsight(NamedTuple):
+    """What is known of one file's change only because a command has already made it."""
+
+    lost: str = ""  # others' uncommitted work that it threw away, in words
+    takes_back_own_work: bool = False
+    is_command_approved: bool = False
+    was_in_question: bool = False  # whether the question about the command named this file
+
+
+def with_hindsight(decision: Decision, known: Hindsight) -> Decision:
+    """The table's decision on a command's change, amended by what only a command's change can be."""
+    if decision.reason == "paused":
+        return decision
+    if known.lost and decision.reason not in ("protected", "excluded"):
+        decision = Decision(ASK, "discards", f"loses {known.lost}")
+    if decision.outcome != ASK:
+        return decision
+    if known.is_command_approved and (known.was_in_question or decision.reason not in _NEEDING_THEIR_OWN_YES):
+        return Decision(ALLOW, "confirmed", "was changed by a command that you said yes to")
+    if known.takes_back_own_work and decision.reason in ("target_not_named", "flagged"):
+        return Decision(ALLOW, "takes_back", "is put back as it was before this session changed it")
+    return decision
+
+
+def advice_afterwards(question: str, reasons: Sequence[tuple[str, Decision]]) -> str:
+    """What to tell an agent whose command has made changes that are asked about. `reasons` are by path."""
+    off_limits = [path for path, decision in reasons if decision.reason in ("protected", "excluded")]
+    losses = [f"{path} {decision.why}" for path, decision in reasons if decision.reason in ("discards", "collides")]
+    sentences = [f"Your command changed {listed([path for path, _ in reasons])}, which is now question {question}."]
+    if off_limits:
+        sentences.append(
+            f"Off limits to you: {listed(off_limits)}. Restore what was there, or ask the person whether your change "
+            "may stay. Don't commit or push it."
+        )
+    if losses:
+        sentences.append(
+            f"It destroyed work that isn't yours. The person reads: {listed(losses)}. Tell them, and leave those files "
+            f"alone until they have answered: `house deny {question}` lets them bring it back."
+        )
+    if not off_limits and not losses:
+        sentences.append("The change is in place, and the person will keep or revert it. Go on with your work.")
+    return " ".join(sentences)
