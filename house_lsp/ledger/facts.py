@@ -123,9 +123,32 @@ class ChangePart(TypedDict):
     marks: NotRequired[list[str]]
 
 
+# How a person kept lines: hunk by hunk, a whole file or more at once, or by committing them.
+KeepMethod = Literal["hunk", "bulk", "commit"]
+# How lines left the review. They are just `kept` where an earlier release didn't record the method.
+Clearance = KeepMethod | Literal["kept", "merged"]
+
+
 class Kept(TypedDict):
     by: str
     parts: list[ChangePart]
+    method: NotRequired[KeepMethod]
+
+
+class Merged(TypedDict):
+    """These lines have reached a remote's default branch, and no agent put them there."""
+
+    branch: str  # such as origin/main
+    commit: str
+    parts: list[ChangePart]
+
+
+class Moved(TypedDict):
+    """Someone who is no agent has renamed or moved files that wait for review. `report` has both ends of each."""
+
+    report: dict[str, FileReport]
+    branch: str
+    head: str
 
 
 class KeepUndone(TypedDict):
@@ -143,6 +166,8 @@ class Undone(TypedDict):
     made_folders: list[str]
     removed_folders: list[str]
     undo: NotRequired[int]
+    branch: NotRequired[str]
+    by_hand: NotRequired[bool]  # the person wrote this redo's files, and the undo stands for its other files
 
 
 class Reviewed(TypedDict):
@@ -152,6 +177,7 @@ class Reviewed(TypedDict):
     deferred: list[str]  # the files that this is a yes or a no to
     within: int
     text: NotRequired[str]  # for the agent
+    replaces: NotRequired[int]  # the `seq` of an undo whose news the agent hasn't heard, and now won't
 
 
 class Commented(TypedDict):
@@ -172,6 +198,14 @@ class Revoked(TypedDict):
 
 class Committed(TypedDict):
     commits: list[str]
+
+
+class Published(TypedDict):
+    """An agent's command has put work on a remote's default branch, or has tried to. Times are Unix seconds."""
+
+    pushed: list[str]  # the commits that it made the branch's tip
+    merging_since: NotRequired[int]  # it asked a forge to merge, and this is when the command began
+    merging_until: NotRequired[int]  # when it ended, unless it asked for a merge at some later time
 
 
 class TrialDropped(TypedDict):
@@ -352,9 +386,12 @@ DISMISSED = FactType[ByPerson]("session.dismissed")
 REVIEWED = FactType[Reviewed]("session.reviewed")
 COMMENTED = FactType[Commented]("session.commented")
 COMMITTED = FactType[Committed]("session.committed")
+PUBLISHED = FactType[Published]("session.published")
 REVOKED = FactType[Revoked]("house.revoked")
 KEPT = FactType[Kept]("house.kept")
 KEEP_UNDONE = FactType[KeepUndone]("house.keep_undone")
+MERGED = FactType[Merged]("house.merged")
+MOVED = FactType[Moved]("house.moved")
 UNDONE = FactType[Undone]("house.undone")
 REDONE = FactType[Undone]("house.redone")
 FILE_CHANGED = FactType[FileChanged]("house.file_changed")

@@ -1,11 +1,12 @@
 """What has happened to each file, in order, and how far the person has reviewed it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from house_lsp.ledger import facts
 from house_lsp.ledger.database import Database, key, unkey
+from house_lsp.ledger.facts import Clearance
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import Reason
 
@@ -19,6 +20,7 @@ EntryKind = Literal[
     "asked",  # a command's change that is on disk while its question is open
     "unsure",  # a change that happened while a command ran, and whose writer isn't known
     "reverted",  # the person's revert of a command's change
+    "moved",  # a rename or a move that is no agent's
     "undone",
     "redone",
 ]
@@ -28,7 +30,7 @@ _MOST_RECENT = 10_000
 
 
 class HistoryEntry(NamedTuple):
-    """What one landing, revert, undo or redo did to one file."""
+    """What one landing, revert, move, undo or redo did to one file."""
 
     position: int  # orders the entries as they reached the disk
     seq: int  # of the fact that made the entry
@@ -37,7 +39,7 @@ class HistoryEntry(NamedTuple):
     session: str
     prompt: int
     unreviewed: bool
-    undone: bool
+    undone: bool  # on an undo's own entry: the person has reversed it by hand in this file
     kept: Sequence[str]  # the labels of the lines that were kept while others still wait
     change: Change
     at: str = ""
@@ -48,6 +50,18 @@ class HistoryEntry(NamedTuple):
     head: str = ""  # the commit that was checked out
     other_end: str | None = None  # of a move
     reaches: int | None = None  # the position of the first landing that an undo or a redo switched
+    cleared: Mapping[str, Clearance] = {}  # by a line's label, or under "" for all the lines that are left
+
+    @property
+    def seconds(self) -> float:
+        """`at`, in Unix seconds."""
+        from datetime import datetime  # few hooks need it
+
+        return datetime.fromisoformat(self.at).timestamp()
+
+    def clearance_of(self, label: str) -> Clearance | None:
+        """How one of its lines left the review. None if it still waits, or was approved before it landed."""
+        return self.cleared.get(label) or self.cleared.get("")
 
 
 class ChangeFilter(NamedTuple):
@@ -73,6 +87,18 @@ class History:
         where, values = _where(wanted)
         return sorted({unkey(path) for (path,) in self._db.rows(f"SELECT path FROM history {where}", *values)})
 
+    def paths_with_destinations(self, wanted: ChangeFilter) -> list[str]:
+        """The paths of the wanted landings, and those to which the person has moved their files since."""
+        paths = set(self.paths(wanted))
+        left = paths & self.paths_left_by_moves()
+        return sorted(paths | {self.present_path(entry) for path in left for entry in self.landings(wanted, path)})
+
+    def paths_left_by_moves(self) -> set[str]:
+        """The paths from which the person has ever moved a file."""
+        moves = "SELECT seq FROM facts WHERE type = ?"
+        query = f"SELECT path FROM history WHERE position IN ({moves}) AND json_extract(report, '$.after') IS NULL"
+        return {unkey(path) for (path,) in self._db.rows(query, facts.MOVED.name)}
+
     def landings(self, wanted: ChangeFilter, path: str, most: int = -1) -> list[HistoryEntry]:
         """The wanted landings on a path, the oldest first."""
         where, values = _where(wanted, path)
@@ -90,6 +116,14 @@ class History:
 
     def last_standing(self, path: str) -> HistoryEntry | None:
         return self._last(f"{_STANDING} AND path = ?", key(path))
+
+    def last_entry(self, path: str) -> HistoryEntry | None:
+        """The latest entry of any kind, which says how the file was when the house last recorded it."""
+        return self._last("path = ?", key(path))
+
+    def oldest_waiting(self) -> HistoryEntry | None:
+        where, values = _where(WAITING)
+        return next(iter(self._entries(f"{where} ORDER BY position LIMIT 1", *values)), None)
 
     def last_creation(self, path: str) -> HistoryEntry | None:
         """The latest standing landing that put a file at a path where there was none."""
@@ -125,6 +159,22 @@ class History:
         moves = self._entries("WHERE path = ? AND json_extract(details, '$.other_end') IS NOT NULL", key(path))
         return {entry.other_end for entry in moves if entry.other_end}
 
+    def all_tied_to(self, path: str) -> list[str]:
+        """A path, and every one that a chain of moves ties to it."""
+        paths = [path]
+        for reached in paths:  # it grows as the loop goes
+            paths += sorted(self.tied_to(reached).difference(paths))
+        return paths
+
+    def present_path(self, entry: HistoryEntry) -> str:
+        """Where an entry's file is, after all the moves since."""
+        path, position = entry.change.path, entry.position
+        leaving = "json_extract(details, '$.other_end') IS NOT NULL AND json_extract(report, '$.after') IS NULL"
+        query = f"WHERE path = ? AND position >= ? AND NOT undone AND {leaving} ORDER BY position LIMIT 1"
+        while moves := self._entries(query, key(path), position):
+            path, position = moves[0].other_end or path, moves[0].position + 1
+        return path
+
     def knows(self, path: str) -> bool:
         """Whether anything has landed on a path, or below it."""
         below = key(f"{path}/")
@@ -136,8 +186,17 @@ class History:
         seq: int | None = self._db.value("SELECT max(seq) FROM undos")
         return seq
 
-    def undo_stands(self, seq: int) -> bool:
-        return bool(self._db.value("SELECT 1 FROM undos WHERE seq = ?", seq))
+    def undo_stands(self, seq: int, path: str) -> bool:
+        """Whether an undo still holds for a file: it wasn't redone, nor did the person reverse it there by hand."""
+        if not self._db.value("SELECT 1 FROM undos WHERE seq = ?", seq):
+            return False
+        reversed_by_hand = self._entries("WHERE position = ? AND undone", seq)
+        return not any(path in self.all_tied_to(entry.change.path) for entry in reversed_by_hand)
+
+    def standing_undos(self, most: int) -> list[HistoryEntry]:
+        """What the latest undos did to the files in which they still hold, the latest first."""
+        latest = "SELECT seq FROM undos ORDER BY seq DESC LIMIT ?"
+        return self._entries(f"WHERE position IN ({latest}) AND NOT undone ORDER BY position DESC", most)
 
     def standing_keeps(self) -> list[tuple[int, str]]:
         """The `seq` of each keep that hasn't been taken back, with whom it is `by`. The latest comes first."""

@@ -1,4 +1,4 @@
-"""How landings, keeps, undos and redos update the history of each file."""
+"""How landings, keeps, merges, moves, undos and redos update the history of each file."""
 
 import json
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from typing import Any
 
 from house_lsp.ledger import facts
 from house_lsp.ledger.database import Database, key
-from house_lsp.ledger.facts import Fact
+from house_lsp.ledger.facts import Clearance, Fact
 from house_lsp.ledger.history import STANDING_KEEPS, EntryKind
 
 _INSERT = "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE, '[]', ?, ?)"
@@ -32,7 +32,9 @@ def enter_landing(db: Database, landed: Fact[facts.TrialLanded], trial: Fact[fac
     id = landed.data["trial"]
     remove_asked(db, id)
     if db.value("SELECT 1 FROM history WHERE trial = ?", id):  # a redo has brought it back
-        set_undone(db, False, id)
+        # A redo that names some of the trial's files has brought those back already, and the others stay undone.
+        if not db.value("SELECT 1 FROM history WHERE trial = ? AND NOT undone", id):
+            set_undone(db, False, id)
     elif trial.data.get("reverts"):
         _enter(db, landed, trial, "reverted")
     else:
@@ -44,9 +46,13 @@ def set_undone(db: Database, undone: bool, trial: str, path: str | None = None) 
     db.rows(f"UPDATE history INDEXED BY history_by_trial SET undone = ? WHERE {which}", undone, *values)
 
 
-def keep(db: Database, parts: Iterable[facts.ChangePart]) -> None:
+def clear(db: Database, parts: Iterable[facts.ChangePart], how: Clearance) -> None:
+    """Take lines out of the review. Each remembers the first way in which it left."""
     for part in parts:
         which = part["trial"], key(part["path"])
+        details = json.loads(db.value("SELECT details FROM history WHERE trial = ? AND path = ?", *which))
+        details["cleared"] = dict.fromkeys(part.get("marks") or [""], how) | details.get("cleared", {})
+        db.rows("UPDATE history SET details = ? WHERE trial = ? AND path = ?", json.dumps(details), *which)
         if labels := part.get("marks"):
             kept = json.loads(db.value("SELECT kept FROM history WHERE trial = ? AND path = ?", *which))
             db.rows("UPDATE history SET kept = ? WHERE trial = ? AND path = ?", json.dumps(kept + labels), *which)
@@ -55,15 +61,24 @@ def keep(db: Database, parts: Iterable[facts.ChangePart]) -> None:
 
 
 def undo_keep(db: Database, fact: Fact[facts.KeepUndone]) -> None:
-    """Put the keep's entries back as they landed, and then apply every other keep of them again."""
+    """Put the keep's entries back as they landed, and then apply every other keep and merge of them again."""
     entries = {(part["trial"], part["path"]) for part in fact.data["parts"]}
     as_landed = "SELECT coalesce(json_extract(data, '$.unreviewed'), FALSE) FROM facts WHERE seq = history.seq"
     for trial, path in entries:
-        db.rows(
-            f"UPDATE history SET kept = '[]', unreviewed = ({as_landed}) WHERE trial = ? AND path = ?", trial, key(path)
-        )
-    for (data,) in db.rows(f"SELECT data FROM {STANDING_KEEPS} ORDER BY seq", fact.seq):
-        keep(db, [part for part in json.loads(data)["parts"] if (part["trial"], part["path"]) in entries])
+        reset = f"kept = '[]', unreviewed = ({as_landed}), details = json_remove(details, '$.cleared')"
+        db.rows(f"UPDATE history SET {reset} WHERE trial = ? AND path = ?", trial, key(path))
+    keeps = f"SELECT seq, coalesce(json_extract(data, '$.method'), 'kept'), data FROM {STANDING_KEEPS}"
+    merges = "SELECT seq, 'merged', data FROM facts WHERE type = ?2 AND seq <= ?1"
+    for _, how, data in db.rows(f"{keeps} UNION ALL {merges} ORDER BY seq", fact.seq, facts.MERGED.name):
+        clear(db, [part for part in json.loads(data)["parts"] if (part["trial"], part["path"]) in entries], how)
+
+
+def enter_moves(db: Database, fact: Fact[facts.Moved]) -> None:
+    other_ends = _other_ends(fact.data["report"])
+    for path, report in fact.data["report"].items():
+        place = key(path), fact.seq, fact.seq, "moved", "", "", 0
+        details = {"at": fact.at, "branch": fact.data["branch"], "head": fact.data["head"]}
+        db.rows(_INSERT, *place, False, json.dumps(report), json.dumps(details | {"other_end": other_ends[path]}))
 
 
 def enter_undo_or_redo(db: Database, fact: Fact[facts.Undone]) -> None:
@@ -71,7 +86,7 @@ def enter_undo_or_redo(db: Database, fact: Fact[facts.Undone]) -> None:
     if is_undo:
         db.rows("INSERT INTO undos VALUES (?, ?)", fact.seq, data["by"])
     else:
-        db.rows("DELETE FROM undos WHERE seq = ?", data["undo"])
+        _end_undo(db, data)
     earliest: dict[str, int] = {}
     for part in data["parts"]:
         trial, path = part["trial"], part["path"]
@@ -79,10 +94,24 @@ def enter_undo_or_redo(db: Database, fact: Fact[facts.Undone]) -> None:
         earliest[path] = min(position, earliest.get(path, position))
         if not part.get("marks"):
             set_undone(db, is_undo, trial, path)
+    # A file that has moved since its landing is written at another path than the one that its parts name.
+    moved_away = min((position for path, position in earliest.items() if path not in data["report"]), default=None)
     for path, report in data["report"].items():
         place = key(path), fact.seq, fact.seq, "undone" if is_undo else "redone", "", "", 0
-        details = {"at": fact.at, "reaches": earliest.get(path)}
+        was_moved = db.value("SELECT 1 FROM history WHERE path = ? AND kind = 'moved'", key(path))
+        reaches = min(filter(None, [earliest.get(path), moved_away if was_moved else None]), default=None)
+        details = {"at": fact.at, "branch": data.get("branch", ""), "reaches": reaches}
         db.rows(_INSERT, *place, False, json.dumps(report), json.dumps(details))
+
+
+def _end_undo(db: Database, redo: facts.Undone) -> None:
+    """A redo ends its undo. One by hand ends it only in its own files, until none is left."""
+    if redo.get("by_hand"):
+        for path in redo["report"]:
+            db.rows("UPDATE history SET undone = TRUE WHERE path = ? AND position = ?", key(path), redo["undo"])
+        if db.value("SELECT 1 FROM history WHERE position = ? AND NOT undone", redo["undo"]):
+            return
+    db.rows("DELETE FROM undos WHERE seq = ?", redo["undo"])
 
 
 def _enter(db: Database, cause: Fact[Any], trial: Fact[facts.TrialRecorded], kind: EntryKind) -> None:

@@ -34,9 +34,14 @@ def project(db: Database, fact: Fact[Any]) -> None:
             _set_trial_state(db, fact, data["why"])
             history_projection.remove_asked(db, data["trial"])
         case facts.KEPT.name:
-            history_projection.keep(db, data["parts"])
+            history_projection.clear(db, data["parts"], data.get("method", "kept"))
         case facts.KEEP_UNDONE.name:
             history_projection.undo_keep(db, fact)
+        case facts.MERGED.name:
+            history_projection.clear(db, data["parts"], "merged")
+        case facts.MOVED.name:
+            _note_digests(db, data["report"])
+            history_projection.enter_moves(db, fact)
         case facts.UNDONE.name | facts.REDONE.name:
             _note_digests(db, data["report"])
             history_projection.enter_undo_or_redo(db, fact)

@@ -19,9 +19,9 @@ IdKind = Literal["question", "trial", "session"]
 class Footprint(NamedTuple):
     """What one fact says about files."""
 
-    written: Sequence[Change] = ()  # the house, or an agent's edit, has just put these on disk
+    written: Sequence[Change] = ()  # the house, an agent's edit or the person's move has put these on disk
     observed: Sequence[Change] = ()  # a command had put these there
-    reviewed: Sequence[str] = ()  # the paths where something was kept, undone or redone
+    reviewed: Sequence[str] = ()  # the paths where something was kept, merged, undone or redone
 
     @property
     def paths(self) -> set[str]:
@@ -88,8 +88,10 @@ class Views:
         return self._questions("closed_seq IS NULL AND session = coalesce(?, session) ORDER BY seq", session)
 
     def footprint(self, fact: Fact[Any]) -> Footprint:
-        if facts.KEPT.is_type_of(fact) or facts.KEEP_UNDONE.is_type_of(fact):
+        if facts.KEPT.is_type_of(fact) or facts.KEEP_UNDONE.is_type_of(fact) or facts.MERGED.is_type_of(fact):
             return Footprint(reviewed=[part["path"] for part in fact.data["parts"]])
+        if facts.MOVED.is_type_of(fact):
+            return Footprint(written=facts.changes_of(fact.data["report"]))
         if facts.UNDONE.is_type_of(fact) or facts.REDONE.is_type_of(fact):
             reviewed = [part["path"] for part in fact.data["parts"]]
             return Footprint(written=facts.changes_of(fact.data["report"]), reviewed=reviewed)

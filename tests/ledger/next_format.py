@@ -14,6 +14,7 @@ from house_lsp.gate.questions.lifecycle import ask_to_run
 from house_lsp.gate.sessions import conversations
 from house_lsp.ledger import facts
 from house_lsp.ledger.schema import FORMAT
+from house_lsp.rules.change import Change
 from house_lsp.workspace.paths import state_folder
 from tests.support.workspace import Workspace
 
@@ -31,6 +32,13 @@ def add_facts(ws):
     agent.make("kept-by-mistake.txt", "kept\n")
     for command in ("keep kept-by-mistake.txt", "keep --undo", "undo --path kept-by-mistake.txt", "pause", "resume"):
         ws.cli(*command.split()).check_returncode()
+    merged = agent.make("before-the-move.txt", "moved by the person\n").trial
+    version = ws.house.disk.version("before-the-move.txt")
+    ends = [Change("before-the-move.txt", version, None), Change("moved.txt", None, version, "before-the-move.txt")]
+    ws.forge(None, facts.MOVED, {"report": facts.report_of(ends), "branch": "main", "head": "1" * 40})
+    ws.forge(agent.id, facts.PUBLISHED, {"pushed": ["1" * 40]})
+    parts = [{"trial": merged, "path": "before-the-move.txt"}]
+    ws.forge(None, facts.MERGED, {"branch": "origin/main", "commit": "2" * 40, "parts": parts})
 
 
 def main():

@@ -52,8 +52,8 @@ class NewFacts(NamedTuple):
 
     @property
     def has_kept(self) -> bool:
-        """Whether something was kept, or a keep was taken back."""
-        return any(fact.type in (facts.KEPT.name, facts.KEEP_UNDONE.name) for fact in self.facts)
+        """Whether something was kept or merged, or a keep was taken back."""
+        return any(fact.type in (facts.KEPT.name, facts.MERGED.name, facts.KEEP_UNDONE.name) for fact in self.facts)
 
     @property
     def asked_about(self) -> list[str]:

@@ -19,6 +19,7 @@ REASONS = {
     "interrupted": "it was stopped",
     "failed": "it failed",
 }
+_CLOSE_WORDS = {"saved": "judged again, after a save", "upstream": "settled, since its change was merged"}
 _TRIAL_LABELS = {facts.TRIAL_LANDED.name: "applied", facts.TRIAL_UNDONE.name: "undone"}
 
 
@@ -76,8 +77,7 @@ def _words(house: House, fact: facts.Fact[Any]) -> tuple[str, str]:
                 f"{data['question']}: {data['answer']}{f' ({detail})' if detail else ''}, from {data['by']}",
             )
         case facts.QUESTION_CLOSED.name:
-            why = "judged again, after a save" if data["why"] == "saved" else data["why"]
-            return "closed", f"{data['question']} is {why}"
+            return "closed", f"{data['question']} is {_CLOSE_WORDS.get(data['why'], data['why'])}"
         case facts.RUN_TERMINATED.name:
             detail = f": {data['detail']}" if data.get("detail") else ""
             used = f" and {usage.in_words(data['usage'])}" if data.get("usage") else ""
@@ -104,8 +104,20 @@ def _words(house: House, fact: facts.Fact[Any]) -> tuple[str, str]:
             return "paused", f"the house asks about no change, from {data['by']}"
         case facts.RESUMED.name:
             return "resumed", f"the house asks again, from {data['by']}"
+        case facts.MERGED.name:
+            paths = listed(sorted({part["path"] for part in data["parts"]}))
+            return "merged", f"{paths}, into {data['branch']} by {data['commit'][:7]}"
+        case facts.MOVED.name:
+            moves = [f"{file['moved_from']} to {path}" for path, file in data["report"].items() if file["after"]]
+            return "outside", f"moved {listed(moves)}"
+        case facts.PUBLISHED.name:
+            if "merging_since" in data:
+                return "publish", "the agent asked for a pull request to be merged"
+            return "publish", f"the agent pushed {listed([commit[:7] for commit in data['pushed']])}"
         case facts.UNDONE.name | facts.REDONE.name:
             return fact.type.removeprefix("house."), f"{listed(list(data['report']))}, from {data['by']}"
+        case facts.REVIEWED.name if data.get("replaces"):
+            return "review", data.get("text") or "The undone lines are back, so the agent isn't told of the undo."
         case facts.REVIEWED.name:
             return "review", data.get("text") or f"Keeping {listed(data['deferred'])} counts as a yes."
         case facts.COMMENTED.name:

@@ -99,7 +99,8 @@ def _unsent(house: House, id: str) -> Comment:
 
 def _writer_of(house: House, path: str, line: int | None) -> str:
     """The session whose hunk has the line, reviewed or not. Failing that, the one that changed the file last."""
-    if not (latest := house.history.latest(path=path)):
+    latest_by_path = (house.history.latest(path=tied) for tied in house.history.all_tied_to(path))
+    if not (latest := next(filter(None, latest_by_path), None)):
         raise HouseError(f"no agent has changed {path}, so there is nobody to tell. Say it in a prompt.")
     if line is None:
         return latest.session

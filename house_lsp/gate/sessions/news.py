@@ -55,6 +55,11 @@ def has_heard(house: House, session: str, seq: int) -> bool:
     return seq <= _heard(house, session).seq
 
 
+def has_unheard_undo(house: House, session: str) -> bool:
+    unheard = house.ledger.of(session, facts.REVIEWED, after=_heard(house, session).seq)
+    return any(fact.data["did"] == "undid" for fact in unheard)
+
+
 def has_urgent_news(house: House, session: str) -> bool:
     """Whether the session would stop without knowing of an undo, an amendment or a comment."""
     heard = _heard(house, session)
@@ -130,7 +135,8 @@ def _news_of_comment(house: House, comment: facts.Commented) -> _NewsItem:
 
 def _news_in(house: House, fact: Fact[Any], heard: NewsHeard) -> _NewsItem:
     if facts.REVIEWED.is_type_of(fact):
-        return _NewsItem(fact.data.get("text", ""), urgent=fact.data["did"] != "kept")
+        text = "" if _is_replaced(house, fact) else fact.data.get("text", "")
+        return _NewsItem(text, urgent=bool(text) and fact.data["did"] != "kept")
     if facts.COMMENTED.is_type_of(fact):
         return _news_of_comment(house, fact.data)
     if facts.TRIAL_UNDONE.is_type_of(fact):
@@ -142,6 +148,13 @@ def _news_in(house: House, fact: Fact[Any], heard: NewsHeard) -> _NewsItem:
     if fact.data["question"] in heard.questions:
         return _NewsItem()
     return _news_of_question(house.views.question(fact.data["question"]))
+
+
+def _is_replaced(house: House, news: Fact[facts.Reviewed]) -> bool:
+    """Whether this is news of an undo, and the person has reversed some of that before the agent heard of it."""
+    undo = news.data.get("replaces", news.data["within"])
+    later = house.ledger.of(news.session or "", facts.REVIEWED, after=news.seq)
+    return any(fact.data.get("replaces") == undo for fact in later)
 
 
 def _news_of_question(question: Question) -> _NewsItem:

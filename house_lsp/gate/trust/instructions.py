@@ -203,9 +203,12 @@ def _decode(house: House, fact: Fact[Any]) -> _Words | _YesOrNo | _Comment:
         return _Comment(fact.data["path"], fact.data["text"])
     if facts.REVIEWED.is_type_of(fact):
         is_keep = fact.data["did"] == "kept"
-        stands = house.history.keep_stands if is_keep else house.history.undo_stands
-        holds = stands(fact.data["within"])
-        return _YesOrNo(is_keep, "file", dict.fromkeys(fact.data["deferred"] if holds else (), False))
+        seq, paths = fact.data["within"], fact.data["deferred"]
+        if not is_keep:
+            paths = [path for path in paths if house.history.undo_stands(seq, path)]
+        elif not house.history.keep_stands(seq):
+            paths = []
+        return _YesOrNo(is_keep, "file", dict.fromkeys(paths, False))
     match answer := decode_answer(fact.data):
         case Replied():
             return _Words(Request(answer.text, answer.links), answer.agrees_to, starts_prompt=False)
