@@ -10,6 +10,7 @@ import { registerDiffs } from "./diffs";
 import { provideDocuments } from "./documents";
 import { provideDrafts } from "./drafts";
 import { drawInline } from "./inline";
+import { spellInvisible } from "./invisible";
 import { provideLenses } from "./lenses";
 import { registerNavigation } from "./navigation";
 import { giveNotices } from "./notices";
@@ -57,6 +58,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...drawInline(store),
     ...drawReview(store),
     ...provideLenses(server, store, sight),
+    ...spellInvisible(store),
     ...provideQuickDiff(store),
     ...showBadges(store),
     ...showSideView(store, sight),

@@ -9,6 +9,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.rules.change import Version
 from house_lsp.rules.diff.hunks import Hunk
+from house_lsp.rules.edits.find_replace import BOM
 from house_lsp.rules.text import clip, counted, one_line
 from house_lsp.server.protocol.messages import BinarySizes, FlagEntry
 
@@ -82,6 +83,7 @@ def spell_whitespace(line: str) -> str:
 
 
 def hunk_lines(hunk: Hunk) -> ShownLines:
+    hunk = _without_lasting_byte_order_mark(hunk)
     only_whitespace = changes_only_whitespace(hunk)
     removed, added = _first_lines(hunk.removed, only_whitespace), _first_lines(hunk.added, only_whitespace)
     left_out = []
@@ -112,6 +114,14 @@ def bytes_in_words(size: int) -> str:
     return f"{size:,} byte{'' if size == 1 else 's'}"
 
 
+def _without_lasting_byte_order_mark(hunk: Hunk) -> Hunk:
+    """At a file's start it is only how the file was saved, unless the change adds it or takes it away."""
+    if hunk.old_start or not all(side[0].startswith(BOM) for side in (hunk.removed, hunk.added) if side):
+        return hunk
+    removed, added = ([side[0].removeprefix(BOM), *side[1:]] if side else [] for side in (hunk.removed, hunk.added))
+    return hunk._replace(removed=removed, added=added)
+
+
 def _without_whitespace(lines: Sequence[str]) -> str:
     return "".join("".join(lines).split())
 
@@ -123,7 +133,7 @@ def _first_lines(lines: Sequence[str], spelled: bool) -> list[str]:
 
 
 def _shortened(line: str) -> str:
-    return clip(one_line(line[: _MOST_CHARACTERS + 2].removeprefix("\ufeff")), _MOST_CHARACTERS)
+    return clip(one_line(line[: _MOST_CHARACTERS + 2]), _MOST_CHARACTERS)
 
 
 def _content_in_words(outline: ChangeOutline) -> str:

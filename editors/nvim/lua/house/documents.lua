@@ -1,10 +1,13 @@
 -- The server's read-only house: documents: timelines, outputs, and files before and after a change.
 
+local invisible = require("house.invisible")
 local pages = require("house.pages")
 local server = require("house.server")
 local state = require("house.state")
 
 local M = {}
+
+local namespace = vim.api.nvim_create_namespace("house.invisible")
 
 ---@param uri string
 ---@return string? kind session, output, or the side of a file
@@ -29,6 +32,8 @@ local function fill(buffer, text)
   vim.bo[buffer].modifiable = true
   vim.api.nvim_buf_set_lines(buffer, same, -1, false, vim.list_slice(lines, same + 1))
   vim.bo[buffer].modifiable = false
+  vim.api.nvim_buf_clear_namespace(buffer, namespace, same, -1)
+  invisible.spell(buffer, namespace, same, #lines - same)
 end
 
 local function read(event)

@@ -1,6 +1,7 @@
 -- Unreviewed hunks in the gutter and in place. Extmarks carry them through typing, so a keystroke draws nothing.
 
 local config = require("house.config")
+local invisible = require("house.invisible")
 local pages = require("house.pages")
 local paint = require("house.paint")
 local rows = require("house.rows")
@@ -107,6 +108,7 @@ local function draw_hunk(buffer, page, hunk, look)
       priority = 9, -- over gitsigns.nvim, under diagnostics
     }),
   }
+  vim.list_extend(marks, invisible.spell(buffer, namespace, hunk.line, hunk.count))
   if page then
     local above = paint.caption(page, look.caption)
     vim.list_extend(above, paint.absent_lines(page, hunk.removed, hunk.added, paint.REMOVED))

@@ -1,6 +1,7 @@
 -- The extmarks that show a question or a session in a buffer.
 
 local actions = require("house.actions")
+local invisible = require("house.invisible")
 local paint = require("house.paint")
 
 local M = {}
@@ -59,6 +60,7 @@ function M.hunk(page, question, file, hunk)
       priority = 20,
     })
     paint.words(page, first, present, absent)
+    invisible.spell(page.buffer, page.namespace, first, last - first + 1)
     paint.whitespace(page, first, hunk.note ~= "" and #present or 0)
   end
 
