@@ -9,7 +9,10 @@ from typing import Any
 from house_lsp.ledger import migrations, schema
 from house_lsp.ledger.database import Database, damaged
 from house_lsp.ledger.facts import Data, Fact, FactType
+from house_lsp.ledger.masking import with_words
 from house_lsp.ledger.projection import project
+from house_lsp.ledger.unstored_secrets import UnstoredSecrets
+from house_lsp.rules.flags.masking import masked, may_hold_secret
 
 _FACTS_PER_PAGE = 1000
 
@@ -19,6 +22,7 @@ class Ledger:
 
     def __init__(self, state: str) -> None:
         self.db = Database(os.path.join(state, "ledger.sqlite3"), schema.SCHEMA)
+        self.secrets = UnstoredSecrets(state)
         if not migrations.is_current(self.db):
             with self.db.transaction():
                 migrations.migrate(self.db)
@@ -68,7 +72,7 @@ class Ledger:
     def select(self, where: str, *values: object) -> list[Fact[Any]]:
         rows = self.db.rows(f"SELECT seq, at, session, type, data FROM facts WHERE {where}", *values)
         try:
-            return [Fact(seq, at, session, name, json.loads(data)) for seq, at, session, name, data in rows]
+            return [Fact(seq, at, session, name, _decoded(data)) for seq, at, session, name, data in rows]
         except ValueError as error:
             raise damaged(self.db.path, f"a fact isn't JSON: {error}") from error
 
@@ -84,6 +88,12 @@ class Ledger:
         while page := self.select(f"{where} AND seq > ? ORDER BY seq LIMIT {_FACTS_PER_PAGE}", *values, after):
             yield from page
             after = page[-1].seq
+
+
+def _decoded(stored: str) -> Any:
+    """Formats 1 and 2 stored tokens as they were typed, and a fact is never changed."""
+    data = json.loads(stored)
+    return with_words(data, masked) if may_hold_secret(stored) else data
 
 
 def timestamp(seconds: float) -> str:

@@ -22,11 +22,11 @@ def summary(house: House, session: str) -> str:
     for asked in house.ledger.of(session, facts.QUESTION_ASKED)[-_MOST_QUESTIONS:]:
         lines.append(clip(outcome_of(house.views.question(asked.data["question"])), 1000))
     lines += [f"Plan: [{'x' if item['done'] else ' '}] {clip(item['text'], 200)}" for item in plan(house, session)]
-    return "\n".join(lines)
+    return house.ledger.secrets.put_back_in("\n".join(lines))
 
 
 def recap(house: House, session: str) -> str:
     """The opening of a fresh conversation in the same session."""
     requests = [f"<request>\n{fact.data['text']}\n</request>" for fact in house.ledger.of(session, facts.REQUESTED)]
     heading = f"{HOUSE_VOICE} The conversation so far was folded. The person's requests, word for word:"
-    return "\n".join([heading, *requests, summary(house, session)]).rstrip()
+    return house.ledger.secrets.put_back_in("\n".join([heading, *requests, summary(house, session)]).rstrip())

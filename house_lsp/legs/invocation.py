@@ -104,7 +104,8 @@ class Invocation:
         if lock is None:
             raise HouseError(f"session {self.session} is already running. Wait for it, or `house stop {self.session}`.")
         try:
-            yield
+            with self._house.ledger.secrets.receiving(self.session):
+                yield
         finally:
             lock.release()
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
+from house_lsp.rules.flags.masking import masks_in
 from house_lsp.rules.runs.caps import is_house_voice
 
 
@@ -60,10 +61,10 @@ class Transcript:
         self._seq = 0
 
     def unread(self) -> Iterator[RecordedRequest | RecordedNotice | RecordedStep | RecordedResult]:
-        """What has been recorded since the last call."""
+        """What has been recorded since the last call, with the secrets that this run has seen in their places."""
         kinds = facts.REQUESTED, facts.NOTICED, facts.STEP_TAKEN, facts.TOOL_RETURNED
         for fact in self._ledger.of_types(self._session, *kinds, after=self._seq):
-            self._seq, data = fact.seq, fact.data
+            self._seq, data = fact.seq, self._ledger.secrets.put_back_in(fact.data)
             match fact.type:
                 case facts.REQUESTED.name:
                     yield RecordedRequest(data["text"])
@@ -73,6 +74,8 @@ class Transcript:
                     yield RecordedResult(data["call"], data["tool"], data["text"], data.get("failed", False))
                 case facts.STEP_TAKEN.name:
                     step = RecordedStep(data.get("text", ""), data.get("calls", ()), data.get("carried"))
+                    if masks_in(str(step.carried)):  # a provider takes it back only exactly as it gave it
+                        step = step._replace(carried=None)
                     if step.text or step.calls:  # an empty reply is counted, and never sent back
                         yield step
 

@@ -18,10 +18,15 @@ from house_lsp.legs.protocol import Leg
 from house_lsp.legs.transcript import set_plan
 from house_lsp.rules.edits.find_replace import Pair
 from house_lsp.rules.edits.repair import Source
+from house_lsp.rules.flags.masking import masks_in
 from house_lsp.rules.states import LegReason
 
 # How C, Python, Node, Go and Rust say that the sandbox's overlay can't rename a folder.
 _CROSS_DEVICE = re.compile(r"cross-device link|\bEXDEV\b|\[Errno 18\]|os error 18\b", re.IGNORECASE)
+_ONLY_A_MASK = (
+    "{} stands for a secret that the house didn't keep, so the call wasn't run. If the secret is in a file, read that "
+    "again. Otherwise ask the person to give it in a new request, or to put it in place themselves."
+)
 _USE_MV = "In the sandbox, a program can't rename a folder that was there before the command. Use `mv`, which can."
 
 
@@ -55,6 +60,8 @@ class Toolbox:
         self._house, self._leg, self._shell, self._room = house, leg, shell, room
 
     def call(self, call: ToolCall) -> ToolResult:
+        if masks := masks_in(call.arguments):
+            return ToolResult.error(_ONLY_A_MASK.format(masks[0]))
         try:
             return self._carry_out(tools.parse(call))
         except (CallError, OSError) as error:

@@ -17,6 +17,7 @@ from house_lsp.ledger import facts
 from house_lsp.ledger.records import Approved, decode_answer
 from house_lsp.platform import children
 from house_lsp.rules.config.policy import Policy
+from house_lsp.rules.flags.masking import masked
 from house_lsp.rules.shell.own_commands import forbidden
 from house_lsp.rules.states import Mode
 from house_lsp.workspace.sandbox import overlay as sandbox
@@ -51,7 +52,8 @@ class Shell:
             raise CallError(f"Only the person may run `house {verb}`. Tell them what you need.")
         if self.confined or self._unconfined or self.is_approved(session, command):
             return None
-        waiting = (asked.id for asked in self._house.views.open_questions(session) if asked.command == command)
+        stored = masked(command)
+        waiting = (asked.id for asked in self._house.views.open_questions(session) if asked.command == stored)
         return next(waiting, None) or questions.ask_to_run(self._house, session, command)
 
     def is_approved(self, session: str, command: str) -> bool:
@@ -110,6 +112,6 @@ class Shell:
         for fact in ledger.of(session, facts.QUESTION_ANSWERED):
             id = fact.data["question"]
             is_unused_yes = isinstance(decode_answer(fact.data), Approved) and id not in used
-            if is_unused_yes and self._house.views.question(id).command == command:
+            if is_unused_yes and self._house.views.question(id).command == masked(command):
                 return id
         return None

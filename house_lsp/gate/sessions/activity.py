@@ -9,6 +9,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger.mark_kinds import ACTIVITY, Activity
+from house_lsp.rules.flags.masking import masked
 
 _WRITE_SECONDS = 0.1
 _MOST_CHARACTERS = 16_000
@@ -49,7 +50,7 @@ def reporting(house: House, session: str) -> Iterator[Show]:
                 if written != latest:
                     written = latest
                     with transaction(own) as tx:
-                        tx.set_mark(ACTIVITY, session, written._replace(text=tail(written.text)))
+                        tx.set_mark(ACTIVITY, session, written._replace(text=tail(masked(written.text))))
                 over.wait(_WRITE_SECONDS)
 
     writer = threading.Thread(target=write, daemon=True)

@@ -7,6 +7,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import FAILING_TESTS
+from house_lsp.rules.flags.masking import masked
 from house_lsp.rules.text import clip, listed
 
 _TEST_RUN = r"""(?mx) (?: ^ | [;&|(] ) \s*
@@ -56,7 +57,7 @@ def note_command(house: House, session: str, command: str, *, failed: bool) -> N
     """A command of the agent's has ended. Only a failure counts, since a pipe can hide one."""
     if (failed or failing_tests(house, session)) and re.search(_TEST_RUN, command[:2000]):
         with transaction(house) as tx:
-            tx.set_mark(FAILING_TESTS, session, clip(command, 100) if failed else "")
+            tx.set_mark(FAILING_TESTS, session, clip(masked(command), 100) if failed else "")
 
 
 def failing_tests(house: House, session: str) -> str:
