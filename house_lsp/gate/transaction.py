@@ -18,7 +18,7 @@ from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import ALLOW
 from house_lsp.rules.states import DropReason, Operation, Reason, TrialState
 from house_lsp.workspace import landing
-from house_lsp.workspace.git.dot_git import branch_of, head_of
+from house_lsp.workspace.git.head import branch_of, head_of
 
 
 @contextmanager
@@ -44,7 +44,7 @@ class Transaction:
 
     def __init__(self, house: House) -> None:
         self.house = house
-        self._writer = LedgerWriter(house.ledger.db)
+        self._writer = LedgerWriter(house.ledger.db, house.ledger.secrets)
 
     # Plain facts and marks
 
@@ -140,7 +140,7 @@ class Transaction:
 
     def undo(self, data: facts.Undone, trials: Sequence[Trial]) -> Fact[facts.Undone]:
         """Write an undo of some or all of these trials. Each of which nothing is left becomes `undone`."""
-        fact = self._write_undo_or_redo(facts.UNDONE, data)
+        fact = self._write_undo_or_redo(facts.UNDONE, data, trials)
         for trial in trials:
             if all(entry.undone for entry in self.house.history.of_trial(trial.id)):
                 self._switch_off(trial.session, trial.id, fact)
@@ -150,7 +150,7 @@ class Transaction:
 
     def redo(self, data: facts.Undone, trials: Sequence[Trial]) -> Fact[facts.Undone]:
         """Write a redo of some or all of these trials. Each that was `undone` is `landed` again."""
-        fact = self._write_undo_or_redo(facts.REDONE, data)
+        fact = self._write_undo_or_redo(facts.REDONE, data, trials)
         for trial in trials:
             if trial.state == "undone":
                 self._switch_on(trial.session, trial.id, fact, _holding(trial.paths, fact.data["made_folders"]))
@@ -229,9 +229,12 @@ class Transaction:
     def _write(self, changes: Sequence[Change], remove: Sequence[str], make: Sequence[str] = ()) -> list[str]:
         return landing.write(self.house.disk, self.house.state, self._writer, changes, remove, make)
 
-    def _write_undo_or_redo(self, fact_type: FactType[facts.Undone], data: facts.Undone) -> Fact[facts.Undone]:
+    def _write_undo_or_redo(
+        self, fact_type: FactType[facts.Undone], data: facts.Undone, trials: Sequence[Trial]
+    ) -> Fact[facts.Undone]:
         """`data` has the folders that should go and come, and its fact those that did."""
-        made = self._write(facts.changes_of(data["report"]), data["removed_folders"], data["made_folders"])
+        changes = landing.with_sources(facts.changes_of(data["report"]), [trial.changes for trial in trials])
+        made = self._write(changes, data["removed_folders"], data["made_folders"])
         removed = [folder for folder in data["removed_folders"] if not self.house.disk.is_folder(folder)]
         return self._writer.append(None, fact_type, data | {"made_folders": made, "removed_folders": removed})
 

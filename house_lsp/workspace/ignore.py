@@ -17,6 +17,8 @@ from house_lsp.workspace.git.repository import Repository
 IGNORE_FILE = ".gitignore"
 # In force where there is no repository, and so probably no .gitignore.
 _WITHOUT_GIT = "__pycache__/\nnode_modules/\n.venv/"
+# What Finder and Explorer leave in any folder that a person looks at. Every other rule goes before these.
+_OF_FILE_MANAGERS = ".DS_Store\nThumbs.db\n"
 
 
 class _SimpleRules(NamedTuple):
@@ -113,12 +115,12 @@ def rules_above(root: str, user_excludes: str | None = None) -> list[tuple[str, 
     """Rules from outside the workspace, nearest first, each with the root's path as they see it."""
     top = enclosing_repository(root)
     if top is None:
-        return [("", _WITHOUT_GIT)]
+        return [("", _OF_FILE_MANAGERS + _WITHOUT_GIT)]
     found, folder = [], root
     while folder != top:
         folder = os.path.dirname(folder)
         found.append((f"{slashed.relpath(root, folder)}/", folder_rules(folder)))
-    return [*found, ("", _read(user_excludes or Repository(top).user_excludes()))]
+    return [*found, ("", _OF_FILE_MANAGERS + _read(user_excludes or Repository(top).user_excludes()))]
 
 
 def _read(path: str) -> str:

@@ -17,6 +17,7 @@ from house_lsp.ledger.mark_kinds import COMMITTED_JOURNALS
 from house_lsp.ledger.marks import Marks
 from house_lsp.ledger.writer import LedgerWriter
 from house_lsp.platform import files, names, slashed
+from house_lsp.platform.attributes import copy_attributes
 from house_lsp.rules.change import Change, Version
 from house_lsp.workspace.disk import Disk, folders_down_to
 from house_lsp.workspace.paths import draft_name
@@ -53,6 +54,23 @@ def journals(state: str) -> list[str]:
     """The ids of the writes that are under way, or were when their process died."""
     folder = os.path.join(state, _JOURNALS)
     return os.listdir(folder) if os.path.isdir(folder) else []
+
+
+def with_sources(changes: Sequence[Change], earlier: Sequence[Sequence[Change]]) -> list[Change]:
+    """An undo's changes, in which a file that arrives says which it replaces, going by the `earlier` moves."""
+    one_file: dict[str, set[str]] = {}  # for each path, all those that moves tie it to
+    for change in (change for some in earlier for change in some):
+        if change.moved_from:
+            ends = change.path, change.moved_from
+            paths = {path for end in ends for path in one_file.get(end, (end,))}
+            one_file |= dict.fromkeys(paths, paths)
+    leaving = {change.path for change in changes if change.after is None}
+    return [
+        change._replace(moved_from=min(one_file.get(change.path, set()) & leaving, default=None))
+        if change.before is None
+        else change
+        for change in changes
+    ]
 
 
 class _Landing:
@@ -121,20 +139,24 @@ class _Landing:
         for change in changes:
             try:
                 if change.after:
-                    self._write_draft(self._disk.absolute(drafts[change.path]), change.path, change.after)
+                    draft = self._disk.absolute(drafts[change.path])
+                    self._write_draft(draft, change.after, change.moved_from or change.path)
             except MissingContentError:
                 raise HouseError(f"the stored bytes of {change.path} are missing, so nothing was written.") from None
             except OSError as error:
                 raise HouseError(f"can't write {change.path}: {error.strerror}. Nothing was changed.") from None
 
-    def _write_draft(self, draft: str, path: str, version: Version) -> None:
+    def _write_draft(self, draft: str, version: Version, predecessor: str) -> None:
+        """The draft takes its owner and its extended attributes from the file at `predecessor`, if there is one."""
         if version.is_link:
             os.symlink(os.fsdecode(self._disk.contents.get(version.digest)), draft)
             return
         with open(files.create_private(draft), "wb") as file:
             file.writelines(self._disk.contents.chunks(version.digest))
             file.flush()
-            files.set_mode(file.fileno(), draft, version.mode, like=files.status(self._disk.absolute(path)))
+            original = self._disk.absolute(predecessor)
+            copy_attributes(original, file.fileno())
+            files.set_mode(file.fileno(), draft, version.mode, like=files.status(original))
             files.sync(file.fileno())
 
     def _swap(self, changes: Sequence[Change], drafts: dict[str, str], remove: Sequence[str], make: list[str]) -> None:

@@ -19,6 +19,7 @@ from house_lsp.rules.change import Version
 from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint
 from house_lsp.workspace.git.history import GitHistory
+from house_lsp.workspace.git.lfs import behind_pointer
 from house_lsp.workspace.git.repository import Commit, CommitReader, git_mode
 
 _MOST_MOVES = 200
@@ -47,7 +48,7 @@ def committed_paths(house: House, selection: Selection, paths: list[str]) -> set
             tree = _tree(house, repository, "HEAD", some)
             for replay in replays(house, some, finder_for(house, wanted)):
                 replay.play(replay.history)
-                if _held(replay, repository, tree):
+                if _held(house, replay, repository, tree):
                     found.update(replay.paths)
     return found
 
@@ -90,7 +91,7 @@ def _keep_what_it_brings(house: House, repository: CommitReader, from_it_on: lis
         for then in replays(house, [path for path in paths if tree.get(path) != parent.get(path)], find):
             # Git's clock counts whole seconds. Within the commit's own, what landed on top of it came after it.
             then.play(takewhile(lambda entry: entry.at < _end_of(commit) and entry.head not in later, then.history))
-            brought = _held(then, repository, tree) - _held(then, repository, parent)
+            brought = _held(house, then, repository, tree) - _held(house, then, repository, parent)
             now = Replay(house, then.paths[0], find).to_now()
             waiting = (one for file in now.lineage.files for one in now.chosen(file, unreviewed=True))
             if stitches := [one for one in waiting if (one.source, one.label) in brought]:
@@ -109,20 +110,20 @@ def _end_of(commit: Commit) -> str:
     return timestamp(commit.at + 1)
 
 
-def _file(repository: CommitReader, entry: str | None) -> tuple[bytes | None, int]:
+def _file(house: House, repository: CommitReader, entry: str | None) -> tuple[bytes | None, int]:
     if entry is None:
         return None, 0
     mode, blob = entry.split()[0], entry.split()[-1]
     data = bytearray()
     for chunk in repository.blob(blob):
         data += chunk if len(data) <= limits.KEPT_BYTES else b""
-    return bytes(data), int(mode, 8)
+    return behind_pointer(bytes(data), repository.top, house.contents), int(mode, 8)
 
 
-def _held(replay: Replay, repository: CommitReader, tree: dict[str, str]) -> set[LineLabel]:
+def _held(house: House, replay: Replay, repository: CommitReader, tree: dict[str, str]) -> set[LineLabel]:
     """The replay's changes that are in a commit's files."""
     for path in replay.paths:
-        data, mode = _file(repository, tree.get(path))
+        data, mode = _file(house, repository, tree.get(path))
         own = next((body for file in replay.lineage.files if (body := file.body()) and body.path == path), None)
         # Git keeps one bit of a mode, and may keep LF for a file's CRLF.
         if own and git_mode(Version("", own.mode)) == f"{mode:o}":

@@ -13,7 +13,7 @@ from house_lsp.ledger.facts import ChangePart
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.rules.text import counted, listed
-from house_lsp.workspace.git.dot_git import branch_of
+from house_lsp.workspace.git.head import branch_of
 
 
 class KeepResult(NamedTuple):

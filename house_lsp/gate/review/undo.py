@@ -15,7 +15,7 @@ from house_lsp.ledger.facts import ChangePart
 from house_lsp.ledger.records import Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.text import counted, listed
-from house_lsp.workspace.git.dot_git import unfinished_merge
+from house_lsp.workspace.git.head import unfinished_merge
 
 
 class UndoResult(NamedTuple):

@@ -8,7 +8,7 @@ from house_lsp.gate.trust.instructions import Instructions
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.ledger.store import timestamp
 from house_lsp.rules.decision.standing import Standing
-from house_lsp.workspace.git.dot_git import branch_of
+from house_lsp.workspace.git.head import branch_of
 
 _REMEMBERED_SECONDS = 7 * 86_400
 # A file that is only remembered earns no new memory, or it would never be forgotten.

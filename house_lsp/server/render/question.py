@@ -29,7 +29,7 @@ from house_lsp.server.protocol.snapshot import DiagnosticCode, Finding, LineSpan
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.render.trial import MOST_FILES, ShownTrial
 from house_lsp.server.render.trial_file import FileContext, ShownFile
-from house_lsp.workspace.git.dot_git import unfinished_merge
+from house_lsp.workspace.git.head import unfinished_merge
 
 _MOST_MESSAGE = 2000
 _MOST_COMMAND = 200

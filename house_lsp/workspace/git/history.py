@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from house_lsp.platform import slashed
 from house_lsp.workspace.git.dot_git import git_folder, shared_git_folder
-from house_lsp.workspace.git.repository import OFFLINE, SAFE_OPTIONS, CommitReader, Repository
+from house_lsp.workspace.git.repository import SAFE_OPTIONS, SAFE_VARIABLES, CommitReader, Repository
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -65,7 +65,7 @@ class GitHistory(CommitReader):
             GIT_INDEX_FILE=slashed.join(own, "index"),
             GIT_COMMON_DIR=slashed.normpath(shared),
             GIT_OBJECT_DIRECTORY=slashed.join(shared, "objects"),
-            **OFFLINE,
+            **SAFE_VARIABLES,
         )
         return git
 

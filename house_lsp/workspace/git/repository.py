@@ -20,9 +20,15 @@ if TYPE_CHECKING:
 # A hook may be called with variables that point git at another repository.
 _POINTERS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 # A partial clone fetches a missing object on demand. A git too old for the first of these is stopped by the second.
-OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-# No file monitor: reading a repository must not run a program that its configuration names.
-SAFE_OPTIONS = ("-c", "core.fsmonitor=false", "--no-optional-locks")
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+SAFE_VARIABLES = _OFFLINE | {f"GIT_{way}_PATHSPECS": "0" for way in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
+# No setting of the person's may run a program, or change what git prints.
+SAFE_OPTIONS = (
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "log.showSignature=false"),
+    *("-c", "i18n.logOutputEncoding=UTF-8"),
+    "--no-optional-locks",
+)
 _NAMES_AT_ONCE = 500
 
 
@@ -155,7 +161,7 @@ class Repository(CommitReader):
         from house_lsp.platform.children import program
 
         top = self.top if os.path.isdir(self.top) else self.folder
-        variables = {name: value for name, value in os.environ.items() if name not in _POINTERS} | OFFLINE
+        variables = {name: value for name, value in os.environ.items() if name not in _POINTERS} | SAFE_VARIABLES
         variables |= {"GIT_WORK_TREE": top, "GIT_CEILING_DIRECTORIES": os.path.dirname(top)}
         try:
             # Git checks who owns a repository only when it finds it by itself.

@@ -165,7 +165,10 @@ class Index:
         """Where the ignore rules or the protected paths have changed, ask again what is left out."""
         folders, root = self.folders, self._disk.root
         earlier = folders.note("rules")
-        excludes = earlier["excludes"] if earlier else Repository(enclosing_repository(root) or root).user_excludes()
+        excludes = earlier["excludes"] if earlier else ""
+        # Only in a repository: on a Mac with no developer tools, starting `git` opens a dialog.
+        if not excludes and (repository_top := enclosing_repository(root)):
+            excludes = Repository(repository_top).user_excludes()
         above = rules_above(root, excludes)
         now: dict[str, object] = {
             "above": [list(rules) for rules in above],
