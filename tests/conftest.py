@@ -34,6 +34,7 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp(f"home-{os.urandom(6).hex()}", numbered=False)  # numbering lists all the others
     for name in list(os.environ):
         shared = name.startswith(("OPENAI_", "ANTHROPIC_", "CLAUDE", "CODEX_", "GEMINI_", "GIT_", "XDG_", "HOUSE_"))
+        shared |= name in ("COPILOT_CLI", "OPENCODE", "CURSOR_AGENT")
         if (shared and name != "HOUSE_TEST_ALL") or name in ("FORCE_COLOR", "NO_COLOR"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))

@@ -12,6 +12,8 @@ from rich.text import Text
 
 from house_lsp.gate import outside_calls
 from house_lsp.gate.house import House
+from house_lsp.gate.live import caller
+from house_lsp.gate.trials.agent_view import AgentsView, RecordView
 from house_lsp.platform import names, slashed
 from house_lsp.rules.text import one_line, visible
 from house_lsp.workspace.paths import find_root, real_root
@@ -45,6 +47,11 @@ def open_house(root: str | None) -> House:
     house = House(workspace(root))
     outside_calls.catch_up(house)
     return house
+
+
+def callers_view(house: House, verb: str) -> RecordView:
+    """What may be shown to whoever started `house VERB`. Each command that an agent may run prints through this."""
+    return AgentsView(house) if caller.is_agent(house, verb) else RecordView()
 
 
 def given_path(house: House, path: str) -> str:

@@ -10,6 +10,7 @@ from rich.text import Text
 from house_lsp.cli.context import styled
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
+from house_lsp.gate.trials.agent_view import RecordView
 from house_lsp.gate.trials.diffs import diffs, shown_lines
 from house_lsp.ledger.records import Asked, Observed, Question
 from house_lsp.rules.change import Change
@@ -17,6 +18,7 @@ from house_lsp.rules.text import one_line
 
 LEGS_AND_STEPS = "A step is one call to the model. A leg is the steps that the agent takes without a pause."
 
+_PERSONS_VIEW = RecordView()
 _COLOUR_OF_SIGN = {"+": "green", "-": "red", "@": "cyan", "\\": "dim", " ": ""}
 _LABELS_BY_COLOUR = {
     "green": "allow applied kept passed done running verified ok approved answered resumed",
@@ -64,10 +66,12 @@ def table(console: Console, headings: Sequence[str], rows: Sequence[Sequence[str
         console.print("".join(segment.text for segment in line).rstrip())
 
 
-def print_changes(console: Console, house: House, changes: Sequence[Change], most: int | None = None) -> None:
+def print_changes(
+    console: Console, house: House, changes: Sequence[Change], most: int | None = None, view: RecordView = _PERSONS_VIEW
+) -> None:
     """Print the diff of a held or an observed change, or its first `most` lines."""
     lines = []
-    for change, diff in zip(changes, diffs(house, changes), strict=True):
+    for change, diff in zip(changes, view.files(diffs(house, changes)), strict=True):
         note = f"{change.status}, {diff.note}" if diff.note else change.status
         for hunk in diff.hunks:
             if not hunk.lines.added and not hunk.lines.removed:  # so it gets no heading of its own
@@ -79,13 +83,15 @@ def print_changes(console: Console, house: House, changes: Sequence[Change], mos
     console.print(Text("\n").join(lines), soft_wrap=True)
 
 
-def print_question(console: Console, house: House, question: Question, most: int | None = None) -> None:
+def print_question(
+    console: Console, house: House, question: Question, most: int | None = None, view: RecordView = _PERSONS_VIEW
+) -> None:
     console.print(row(console, question.kind, styled((question.id, "bold"), f"  {one_line(question.message)}")))
     if question.trial:
         trial = queries.trial(house, question.trial)
         if trial.command:
             console.print(row(console, "command", one_line(trial.command)))
-        print_changes(console, house, trial.changes, most)
+        print_changes(console, house, trial.changes, most, view)
 
 
 def how_to_answer(question: Question) -> Text:

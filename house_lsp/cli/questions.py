@@ -8,7 +8,20 @@ import typer
 from rich.text import Text
 
 from house_lsp.cli import amending
-from house_lsp.cli.context import BY, Json, Root, confirmed, emit, err, given_path, open_house, out, say, styled
+from house_lsp.cli.context import (
+    BY,
+    Json,
+    Root,
+    callers_view,
+    confirmed,
+    emit,
+    err,
+    given_path,
+    open_house,
+    out,
+    say,
+    styled,
+)
 from house_lsp.cli.printing import colour, how_to_answer, print_changes, print_question, row, table
 from house_lsp.cli.review import print_diff
 from house_lsp.errors import HouseError, UsageError
@@ -19,6 +32,7 @@ from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries, timeline
 from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.trials.agent_view import RecordView
 from house_lsp.gate.trials.diffs import as_text, diffs
 from house_lsp.ledger.records import Closed, Question
 from house_lsp.platform import streams
@@ -57,21 +71,22 @@ def show(
 ) -> None:
     """Show a question, a change or a session, with its diff."""
     with open_house(root) as house:
+        view = callers_view(house, "show")
         if queries.kind_of(house, id) == "session":
-            print_diff(house, Selection(session=id, reviewed=True), as_json)
+            print_diff(house, view, Selection(session=id, reviewed=True), as_json)
             return
         questions.close_outdated(house)
         question = None if queries.kind_of(house, id) == "trial" else queries.question(house, id)
         if as_json:
-            emit(_as_json(house, question, question.trial if question else id))
+            emit(_as_json(house, view, question, question.trial if question else id))
         elif question:
-            print_question(out, house, question)
+            print_question(out, house, question, view=view)
             ending = queries.ending_of(house, question)
             out.print(row(out, *timeline.line(house, ending)) if ending else how_to_answer(question))
         else:
             trial = queries.trial(house, id)
             out.print(row(out, trial.state, f"{id}  {trial.operation}, in session {trial.session}"))
-            print_changes(out, house, trial.changes)
+            print_changes(out, house, trial.changes, view=view)
 
 
 def approve(
@@ -200,10 +215,10 @@ def _print_answer(house: House, answered: answer.AnswerResult, as_json: bool) ->
         say(("Resume the agent with ", "dim"), f"house run --session {session.id}")
 
 
-def _as_json(house: House, question: Question | None, id: str | None) -> dict[str, Any]:
+def _as_json(house: House, view: RecordView, question: Question | None, id: str | None) -> dict[str, Any]:
     """The document of `house show`, for a question or for the trial `id` alone."""
     trial = queries.trial(house, id) if id else None
-    files = diffs(house, trial.changes) if trial else []
+    files = view.files(diffs(house, trial.changes)) if trial else []
     document = {"id": id, "session": trial.session, "state": trial.state} if trial else {}
     hunks = [
         {

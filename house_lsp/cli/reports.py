@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from house_lsp.cli.context import Json, Root, emit, given_place, open_house, out, say, styled
+from house_lsp.cli.context import Json, Root, callers_view, emit, given_place, open_house, out, say, styled
 from house_lsp.cli.printing import LEGS_AND_STEPS, colour, progress, row, table, when
 from house_lsp.gate import modes
 from house_lsp.gate.questions import lifecycle as questions
@@ -57,7 +57,7 @@ def log(
 ) -> None:
     """Print all that has happened, oldest first."""
     with open_house(root) as house:
-        facts = queries.log(house, session)
+        facts = map(callers_view(house, "log").fact, queries.log(house, session))
         if as_json:  # streamed, since a ledger can outgrow memory
             print("[", end="")
             for count, fact in enumerate(facts):

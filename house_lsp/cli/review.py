@@ -12,6 +12,7 @@ from house_lsp.cli.context import (
     BY,
     Json,
     Root,
+    callers_view,
     confirmed,
     emit,
     err,
@@ -30,6 +31,7 @@ from house_lsp.gate.review import comments, commits, keep, undo, unreviewed
 from house_lsp.gate.review.git_patch import patch
 from house_lsp.gate.review.selection import Selection, prompt_from
 from house_lsp.gate.review.undo_keep import undo_keep
+from house_lsp.gate.trials.agent_view import RecordView
 from house_lsp.platform import streams
 from house_lsp.rules.diff.changed_file import ChangedFile
 from house_lsp.rules.text import counted, encode, one_line
@@ -61,9 +63,8 @@ def diff(
 ) -> None:
     """Show what agents changed and you haven't reviewed."""
     with open_house(root) as house:
-        print_diff(
-            house, selection_of(house, paths, None, prompt, session)._replace(reviewed=everything), as_json, stat
-        )
+        selection = selection_of(house, paths, None, prompt, session)._replace(reviewed=everything)
+        print_diff(house, callers_view(house, "diff"), selection, as_json, stat)
 
 
 def keep_changes(
@@ -162,9 +163,9 @@ def comment(
         say(f"Session {left.session} gets your comment at its next step, or with your next prompt.")
 
 
-def print_diff(house: House, selection: Selection, as_json: bool, stat: bool = False) -> None:
+def print_diff(house: House, view: RecordView, selection: Selection, as_json: bool, stat: bool = False) -> None:
     """Print the selected changes: in colour on a terminal, and elsewhere as a patch."""
-    files = unreviewed.files(house, selection)
+    files = view.files(unreviewed.files(house, selection))
     if as_json:
         emit({"files": list(map(_as_json, files)), "diff": patch(house, files)})
     elif not files:

@@ -81,4 +81,10 @@ def _exercise_capabilities(house: House, session: str, policy: Policy, standing:
 
 
 def _error_lines(house: House, session: str) -> dict[str, str]:
-    return {name: closure.last_error_line(output) for name, output in failures(house, session).items()}
+    """The last line of each failure, as the agent may hear it."""
+    if not (failed := failures(house, session)):
+        return {}
+    from house_lsp.gate.trials.agent_view import AgentsView  # most hook calls have no failure to tell
+
+    view = AgentsView(house)
+    return {name: closure.last_error_line(view.output(output)) for name, output in failed.items()}

@@ -12,7 +12,7 @@ from house_lsp.gate.house import House
 from house_lsp.rules.change import Version
 from house_lsp.rules.diff.changed_file import ChangedFile, FileBody
 from house_lsp.rules.diff.unified import patch_sections
-from house_lsp.rules.text import decode, encode
+from house_lsp.rules.text import decode, encode, one_line
 from house_lsp.workspace.git.repository import git_mode
 
 _LENGTHS = ascii_uppercase + ascii_lowercase  # each line of a binary patch begins with its length, as a letter
@@ -26,7 +26,9 @@ def _patch(house: House, file: ChangedFile) -> Iterator[str]:
     old, new = (_bytes(house, body) for body in (file.old, file.as_written or file.new))
     yield from (f"# {_quoted(file.path)}: you have edited hunk {hunk.id} since\n" for hunk in file.hunks if hunk.edited)
     yield from (f"# {_quoted(file.path)} {flag.words} ({flag.name})\n" for flag in file.flags)
-    if old is None or new is None:
+    if file.is_withheld:
+        yield f"# {_quoted(file.path)} was {file.status}: {one_line(file.note)}\n"
+    elif old is None or new is None:
         yield f"# {_quoted(file.path)} was {file.status}, and is too large to show or no longer stored\n"
     elif file.old and file.new and stat.S_IFMT(file.old.mode) != stat.S_IFMT(file.new.mode):
         yield from _file(file._replace(path=file.old.path, new=None), old, b"")

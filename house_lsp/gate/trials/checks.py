@@ -32,7 +32,10 @@ def failed_check(house: House, draft: Draft, policy: Policy | None) -> str:
         from house_lsp.gate.trials.probes import run_on_trial  # most hook calls start no process
 
         if (finished := run_on_trial(house, argv, draft.changes)).status != 0:
-            return f"the check `{' '.join(argv)}` failed: {finished}"
+            from house_lsp.gate.trials.agent_view import AgentsView  # nor does a check often fail
+
+            printed = AgentsView(house).output(str(finished), [change.path for change in written])
+            return f"the check `{' '.join(argv)}` failed: {printed}"
     return ""
 
 

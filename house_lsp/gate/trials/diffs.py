@@ -51,8 +51,11 @@ def as_text(files: Sequence[ChangedFile]) -> str:
 
 
 def diff_for_agent(house: House, changes: Sequence[Change]) -> str:
-    """A diff that is cut to what a notice can carry."""
-    return clip(as_text(diffs(house, changes[:_MOST_FILES_FOR_AGENT])), _MOST_CHARACTERS_FOR_AGENT)
+    """A diff that is cut to what a notice can carry, and holds nothing that an agent mustn't see."""
+    from house_lsp.gate.trials.agent_view import AgentsView  # a hook seldom needs it
+
+    files = AgentsView(house).files(diffs(house, changes[:_MOST_FILES_FOR_AGENT]))
+    return clip(as_text(files), _MOST_CHARACTERS_FOR_AGENT)
 
 
 def _body(house: House, path: str, version: Version | None) -> FileBody | None:

@@ -75,6 +75,7 @@ class ChangedFile(NamedTuple):
     moved_from: str | None = None
     moved_to: str | None = None
     as_written: FileBody | None = None  # `new` without the person's edits of these hunks, if they have made any
+    is_withheld: bool = False  # its lines are left out, since an agent is reading
 
     @property
     def status(self) -> FileStatus:
@@ -107,6 +108,8 @@ class ChangedFile(NamedTuple):
             notes.append(f"moved to {self.moved_to}")
         if self.moved_from:
             notes.append(f"moved from {self.moved_from}")
+        if self.is_withheld:
+            notes.append("it may hold secrets, so only the person is shown its lines")
         if self.is_link:
             return "; ".join([*notes, "a link"])
         if self.is_opaque:

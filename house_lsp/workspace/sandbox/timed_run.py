@@ -53,6 +53,7 @@ def time_limit(variable: str = "HOUSE_COMMAND_TIMEOUT", usual: float = 300) -> f
 def run(argv: Sequence[str], cwd: str) -> Finished:
     deadline = time.monotonic() + time_limit()
     environment = {name: value for name, value in os.environ.items() if name not in _HIDDEN_VARIABLES}
+    environment["HOUSE_AGENT"] = "1"  # so a `house` that it starts shows only what an agent may see
     with ExitStack() as pipe:
         with ExitStack() as running:
             try:
