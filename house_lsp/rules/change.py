@@ -7,8 +7,7 @@ from typing import NamedTuple
 from house_lsp.rules.states import ChangeStatus, Operation
 
 _UNREAD = "unread:"
-UNREAD = _UNREAD
-_IN_GIT = "git:"
+GIT_BLOB_PREFIX = "git:"  # the index stores bare digests, a great many at a time, so it needs this too
 _EMPTY_DIGEST = hashlib.sha256().hexdigest()
 
 
@@ -16,7 +15,7 @@ class Version(NamedTuple):
     """One state of a path. `mode` holds the type bits too, and a link's bytes are its target.
 
     `digest` is the SHA-256 of the bytes. Where that isn't known, one of the methods below makes a stand-in for it, and
-    only this class reads a stand-in's form.
+    the properties tell which it is.
     """
 
     digest: str
@@ -35,11 +34,11 @@ class Version(NamedTuple):
     @classmethod
     def in_git(cls, blob: str, mode: int) -> "Version":
         """A file that is known only as a blob in git. The index has such versions, and no fact does."""
-        return cls(_IN_GIT + blob, mode)
+        return cls(GIT_BLOB_PREFIX + blob, mode)
 
     @property
     def git_blob(self) -> str | None:
-        return self.digest.removeprefix(_IN_GIT) if self.digest.startswith(_IN_GIT) else None
+        return self.digest.removeprefix(GIT_BLOB_PREFIX) if self.digest.startswith(GIT_BLOB_PREFIX) else None
 
     @property
     def is_link(self) -> bool:

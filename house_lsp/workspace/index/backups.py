@@ -5,13 +5,12 @@ from collections.abc import Mapping
 
 from house_lsp import limits
 from house_lsp.platform import files
-from house_lsp.rules.change import UNREAD, Version
+from house_lsp.rules.change import GIT_BLOB_PREFIX, Version
 from house_lsp.workspace.disk import Disk, stamp_of, unread
 from house_lsp.workspace.git.clean_blobs import GitIndex
 from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git
 from house_lsp.workspace.git.repository import Repository, blob_hasher
 
-IN_GIT = "git:"
 # Asking git costs more than copying this much.
 _FEW_FILES, _FEW_BYTES = 64, limits.MIB
 # One `rm -r` takes a nested repository's objects along with its files, so a small one is copied.
@@ -41,7 +40,11 @@ class Backups:
     def vouched(self, folder: str, stamps: Mapping[str, tuple[int, ...]]) -> dict[str, str]:
         """Where the bytes are, of those files in a folder that git last found unchanged with these stamps."""
         top, start = self._repository_of(f"{folder}/" if folder else "")
-        return {name: IN_GIT + blob for name, blob in self._git_index(top).unchanged(start, stamps)} if top else {}
+        return (
+            {name: GIT_BLOB_PREFIX + blob for name, blob in self._git_index(top).unchanged(start, stamps)}
+            if top
+            else {}
+        )
 
     def keep(self, path: str, status: os.stat_result, earlier: str | None, ignored: bool) -> str | None:
         """Where the file's bytes now are, or None if it has gone."""
@@ -57,7 +60,11 @@ class Backups:
             return unread(status).digest
 
     def _in_git(self, path: str, status: os.stat_result, earlier: str | None) -> str | None:
-        if earlier and earlier.startswith(IN_GIT) and self._is_blob(path, status, earlier.removeprefix(IN_GIT)):
+        if (
+            earlier
+            and earlier.startswith(GIT_BLOB_PREFIX)
+            and self._is_blob(path, status, earlier.removeprefix(GIT_BLOB_PREFIX))
+        ):
             return earlier
         if not self._ask_git and self._copies < _FEW_FILES and self._copied + status.st_size < _FEW_BYTES:
             return None
@@ -66,9 +73,9 @@ class Backups:
             return None
         name = inside.rpartition("/")[2]
         for _, blob in self._git_index(top).unchanged(inside.removesuffix(name), {name: stamp_of(status)}):
-            return IN_GIT + blob
+            return GIT_BLOB_PREFIX + blob
         likely = self._git_index(top).candidate(inside, status.st_size)
-        return IN_GIT + likely if likely and self._is_blob(path, status, likely) else None
+        return GIT_BLOB_PREFIX + likely if likely and self._is_blob(path, status, likely) else None
 
     def _is_blob(self, path: str, status: os.stat_result, blob: str) -> bool:
         hasher = blob_hasher(blob, status.st_size)
@@ -110,10 +117,9 @@ class Backups:
 
 
 def fetch_from_git(disk: Disk, version: Version | None, repositories: list[Repository]) -> Version | None:
-    """The version by SHA-256, with its bytes in the house's contents. A blob that git has lost is `unread:`."""
-    if version is None or not version.digest.startswith(IN_GIT):
+    """The version by SHA-256, with its bytes in the house's contents. A blob that git has lost is unread."""
+    if version is None or not (blob := version.git_blob):
         return version
-    blob = version.digest.removeprefix(IN_GIT)
     for repository in repositories:
         digest = disk.contents.put_chunks(repository.blob(blob))
         hasher = blob_hasher(blob, disk.contents.size(digest) or 0)
@@ -121,15 +127,17 @@ def fetch_from_git(disk: Disk, version: Version | None, repositories: list[Repos
             hasher.update(chunk)
         if hasher.hexdigest() == blob:
             return version._replace(digest=digest)
-    return version._replace(digest=UNREAD + version.digest)
+    return Version.unread(version.digest, version.mode)
 
 
 def with_line_ends_restored(disk: Disk, version: Version | None, size: int | None) -> Version | None:
-    """A blob that was fetch_from_git, as the file of this size held it.
+    """A blob that was fetched from git, as the file of this size held it.
 
     They differ if git converted the file under a setting that has since been dropped. Line ends can be put back.
     """
     if version is None or size is None or disk.contents.size(version.digest) in (None, size):
         return version
     data = (disk.contents.small(version.digest) or b"").replace(b"\n", b"\r\n")
-    return version._replace(digest=disk.contents.put(data) if len(data) == size else UNREAD + version.digest)
+    if len(data) != size:
+        return Version.unread(version.digest, version.mode)
+    return version._replace(digest=disk.contents.put(data))

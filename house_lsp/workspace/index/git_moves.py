@@ -12,7 +12,7 @@ from house_lsp.rules.config.policy import is_git_internal
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.git.dot_git import fingerprint
 from house_lsp.workspace.git.repository import Repository, blob_hasher, git_mode
-from house_lsp.workspace.index.backups import IN_GIT, fetch_from_git
+from house_lsp.workspace.index.backups import fetch_from_git
 
 # Moves of HEAD that bring no new bytes of their own. Any other, such as a commit, is authored.
 _NOT_AUTHORED = r"(?!.*?\(continue\):)(checkout|pull|merge|rebase|reset|cherry-pick|revert|clone|Branch|initial pull|$)"
@@ -169,7 +169,7 @@ class _GitMoves:
             return None
         stashed = None if self._git.filtered([path]) else self._checked_out(path, entry)
         if stashed is None:
-            return Version(IN_GIT + entry.split()[1], mode_of_entry(entry, change.before))
+            return Version.in_git(entry.split()[1], mode_of_entry(entry, change.before))
         applied = _merge_cleanly(self._checked_out(path, base), self._exact_bytes(change.before), stashed)
         return self._version(stashed if applied is None else applied, entry, change.before)
 
@@ -233,8 +233,8 @@ class _GitMoves:
 
     def _possible_blobs(self, path: str, version: Version, like: str) -> Iterator[str]:
         """The blobs that git may have made of these bytes, the cheapest guess first."""
-        if version.digest.startswith(IN_GIT):
-            yield version.digest.removeprefix(IN_GIT)
+        if version.git_blob:
+            yield version.git_blob
         elif self._disk.contents.has(version.digest):
             data = self._disk.contents.get(version.digest)
             for form in (data, data.replace(b"\r\n", b"\n")):
@@ -244,7 +244,7 @@ class _GitMoves:
             yield self._git.ask("hash-object", "--stdin", f"--path={path}", input=data).decode().strip()
 
     def _blob(self, entry: str | None) -> bytes | None:
-        return self._bytes_with_lf(Version(IN_GIT + entry.split()[1], 0)) if entry else None
+        return self._bytes_with_lf(Version.in_git(entry.split()[1], 0)) if entry else None
 
     def _exact_bytes(self, version: Version | None) -> bytes | None:
         version = fetch_from_git(self._disk, version, [self._git])

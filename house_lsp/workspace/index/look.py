@@ -14,7 +14,7 @@ from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint, h
 from house_lsp.workspace.git.jj import Jj, JjOperation, enclosing_jj
 from house_lsp.workspace.git.repository import Repository, tracked_among
 from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
-from house_lsp.workspace.index.backups import IN_GIT, Backups, fetch_from_git, with_line_ends_restored
+from house_lsp.workspace.index.backups import Backups, fetch_from_git, with_line_ends_restored
 from house_lsp.workspace.index.git_moves import Position, changes_beyond_git, position_of
 from house_lsp.workspace.index.jj_moves import changes_beyond_jj, moves_among
 from house_lsp.workspace.index.scan import Scan
@@ -142,7 +142,7 @@ class Index:
             changes, before, after = owned[top], look.before.get(top), look.after.get(top)
             moved = after is not None and after != before
             versions = (version for change in changes for version in (change.before, change.after) if version)
-            in_git = any(version.digest.startswith(IN_GIT) for version in versions)
+            in_git = any(version.git_blob for version in versions)
             if not moved and not in_git:
                 found += changes
                 continue

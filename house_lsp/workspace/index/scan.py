@@ -17,7 +17,7 @@ from house_lsp.workspace.disk import Disk, is_file, stamp_of
 from house_lsp.workspace.git import jj
 from house_lsp.workspace.git.dot_git import worktrees_inside
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
-from house_lsp.workspace.index.backups import IN_GIT, Backups
+from house_lsp.workspace.index.backups import Backups
 from house_lsp.workspace.index.store import (
     FOLDER,
     IGNORED_FILE,
@@ -281,7 +281,7 @@ class Scan:
             path = slashed.join(folder, name)
             before = Version(earlier[name], was[name][0]) if name in earlier else None
             self.changes.append(Change(path, before, Version(kept[name], now[name][0]) if name in kept else None))
-            if before and before.digest.startswith(IN_GIT) and len(was[name]) > 1:
+            if before and before.git_blob and len(was[name]) > 1:
                 self.sizes[path] = was[name][1]
             if self._is_ignored_but_kept(path):  # by the rules of a folder that may go
                 self.ignored.append(path)
