@@ -62,7 +62,7 @@ def _words(house: House, fact: facts.Fact[Any]) -> tuple[str, str]:
             files = listed([f"{path} {entry['status']}" for path, entry in data["report"].items()])
             return "change", f"{data['trial']} {data['operation']}: {files}"
         case facts.GATE_DECIDED.name:
-            return data["outcome"], f"{data['path']} {data['why']} ({data['reason']})"
+            return data["outcome"], f"{data['path']} {data['why']}"
         case facts.TRIAL_LANDED.name | facts.TRIAL_UNDONE.name | facts.TRIAL_DROPPED.name:
             label = _TRIAL_LABELS.get(fact.type) or data["why"]
             trial = house.views.trial(data["trial"])
