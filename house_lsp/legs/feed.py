@@ -19,6 +19,7 @@ _SHOWN = (
     facts.QUESTION_CLOSED,
     facts.TRIAL_UNDONE,
 )
+_SHOWN_NOTICES = ("echo", "epilogue", "cut", "unparsed", "news")
 
 
 class Row(NamedTuple):
@@ -70,7 +71,7 @@ class Feed:
             }
             files = [f"{path} {reasons.get(path, 'with your yes')}" for path in trial.paths]
             yield Row("applied", listed(files, 3))
-        elif fact.type in (kind.name for kind in _SHOWN) or data.get("about") in ("echo", "epilogue", "cut", "news"):
+        elif fact.type in (kind.name for kind in _SHOWN) or data.get("about") in _SHOWN_NOTICES:
             yield Row(*line(house, fact))
 
 

@@ -109,6 +109,17 @@ def test_a_rate_limit_is_tried_again_when_it_says_and_far_more_often_than_a_faul
     assert times[1] - times[0] >= 1
 
 
+@pytest.mark.parametrize("code", ["server_is_overloaded", "slow_down"])
+def test_openais_overload_in_a_stream_is_waited_out(monkeypatch, code):
+    waits = []
+    monkeypatch.setattr(Endpoint, "_wait", lambda self, seconds, refusal, show: waits.append(seconds))
+    error = {"code": code, "message": "Please try again later."}
+    failed = Stream([{"type": "response.failed", "response": {"error": error}}])
+    whole = Raw(200, {"object": "response", "output": [{"type": "message", "content": [{"text": "Hi."}]}]})
+    assert complete(failed, Stream([{"type": "error"} | error]), failed, whole, provider="openai").text == "Hi."
+    assert waits == [2, 4, 8]
+
+
 def test_each_way_of_saying_how_long_to_wait_is_read():
     gemini = json.dumps([{"error": {"details": [{"retryDelay": "17s"}]}}], indent=2)
     assert RefusalError(429, gemini).wait == 17

@@ -52,6 +52,39 @@ def test_a_pattern_that_python_cannot_compile_is_a_tool_error(ws):
     assert [text[:16] for text in results(ws)] == ["Error: `pattern`"] * len(patterns)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'I will look.\n<tool_call>[{"name": "read", "arguments": {"path": "a.txt"}}]</tool_call>',
+        '[TOOL_CALLS]read[ARGS]{"path": "a.txt"}',
+        "<function=read>\n<parameter=path>a.txt</parameter>\n</function>",
+        '```json\n{"name": "read", "parameters": {"path": "a.txt"}}\n```',
+    ],
+)
+def test_a_call_that_the_server_left_as_text_is_no_answer(ws, text):
+    assert ws.json("run", "look", "--script", ws.script(text, "done"))["answer"] == "done"
+    (notice,) = ws.facts("session.noticed")
+    assert "wasn't understood" in notice.data["text"]
+
+
+def test_an_answer_may_quote_such_a_call_and_a_model_that_can_write_nothing_else_is_stopped(ws):
+    call_as_text = '<tool_call>{"name": "read", "arguments": {}}</tool_call>'
+    quoting = f'It parses `<tool_call>` tags:\n```\n{call_as_text}\n```\nand {{"name": "read"}}.'
+    assert ws.json("run", "explain", "--script", ws.script(quoting))["answer"] == quoting
+    assert ws.json("run", "look", "--script", ws.script(*[call_as_text] * 5))["reason"] == "progress_stalled"
+
+
+def test_an_edit_that_repeats_the_one_just_applied_changes_nothing_until_the_person_asks_again(ws):
+    ws.write("tax.py", "RATE = 0.2\n")
+    edit = call("edit", path="tax.py", pairs=[{"find": "0.2", "replace": "0.25"}])
+    script = ws.script(edit + edit, call("read", path="tax.py"), edit, "done")
+    session = ws.json("run", "raise the rate in tax.py", "--script", script)["session"]
+    assert ws.read("tax.py") == "RATE = 0.25\n"
+    assert results(ws)[1].startswith("Already done")
+    ws.cli("run", "add another 5 in tax.py", "--session", session, "--script", ws.script(edit, "done"))
+    assert ws.read("tax.py") == "RATE = 0.255\n"
+
+
 def test_house_debug_shows_the_traceback_of_an_unexpected_failure_in_a_leg(ws, monkeypatch, capsys):
     class Faulty:
         @property

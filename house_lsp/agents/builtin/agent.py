@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from house_lsp.agents.builtin import tools
+from house_lsp.agents.builtin import tools, unparsed_calls
 from house_lsp.agents.builtin.conversation import ModelConversation, estimate_tokens, step_messages
 from house_lsp.agents.builtin.model import Message, Model, Reply, ServedModel, ToolCall, WindowFullError
 from house_lsp.agents.builtin.toolbox import Toolbox, ToolResult
@@ -23,6 +23,10 @@ _WINDOW_PAUSE: LegReason = "context_budget_exhausted"
 _CANNOT_FIT = "the request doesn't fit the model's window, even folded{}. Shorten it, or use a larger window."
 _CUT_ANSWER = "Your reply was cut off at the limit on its length. Give it again, shorter."
 _CUT_CALL = "Your reply was cut off at the limit on its length, so this call wasn't run. Send less at a time."
+_UNPARSED_CALL = (
+    "Your tool call wasn't understood, and nothing was run: it arrived as plain text. "
+    "Make it again in the exact form for tool calls, or answer with no call."
+)
 _NOT_RUN = "Not run: an earlier call of this step ended the leg."
 
 
@@ -95,10 +99,13 @@ class _LegRun:
         taken = RecordedStep(reply.text, [call._asdict() for call in calls], reply.carried)
         self._transcript.add_step(taken, reply.usage)
         self._window.measure([*messages, step_messages(taken)[0]], reply.tokens)
-        if not calls and not reply.cut:
-            return None if self._has_news_to_hear(step) else LegEnd("final_answer", step, reply.text)
         if not calls:
-            sessions.notice(house, session, _CUT_ANSWER, "cut")
+            if reply.cut:
+                sessions.notice(house, session, _CUT_ANSWER, "cut")
+            elif unparsed_calls.holds_call(reply.text):
+                sessions.notice(house, session, _UNPARSED_CALL, "unparsed")
+            else:
+                return None if self._has_news_to_hear(step) else LegEnd("final_answer", step, reply.text)
         if (ended := self._run_calls(calls, reply.cut)) and ended.ends:
             return LegEnd(ended.ends, step, detail=ended.detail)
         if epilogue.ran_out(house, session) and not self._has_news_to_hear(step):

@@ -55,7 +55,14 @@ _STATUSES = {
     DECLINED: Cause.DECLINED,
 }
 # For an error that comes in the middle of a stream, after a 200.
-_KINDS = {"overloaded_error": 529, "rate_limit_error": 429, "rate_limit_exceeded": 429, "invalid_request_error": 400}
+_KINDS = {
+    "overloaded_error": 529,
+    "server_is_overloaded": 503,
+    "slow_down": 503,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "invalid_request_error": 400,
+}
 _MOST_READ = 20_000
 
 

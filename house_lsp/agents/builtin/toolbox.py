@@ -15,6 +15,7 @@ from house_lsp.gate.questions.propose import ProposalResult, propose
 from house_lsp.gate.sessions import news, verdicts
 from house_lsp.gate.trials import drafts
 from house_lsp.legs.protocol import Leg
+from house_lsp.legs.repeated_edits import is_already_applied
 from house_lsp.legs.transcript import set_plan
 from house_lsp.rules.edits.find_replace import Pair
 from house_lsp.rules.edits.repair import Source
@@ -83,6 +84,8 @@ class Toolbox:
                 return self._wait_for_answer(questions.ask_person(house, session, args.question))
             case tools.RunTool():
                 return self._run_command(args.command)
+            case tools.EditTool(source=None) if is_already_applied(house, session, args.path, _pairs_of(args)):
+                return ToolResult(f"Already done: {args.path} has this edit, so it wasn't applied again. Go on.")
         return self._result_of(propose(house, session, self._draft(args), self._leg.mode))
 
     def _draft(self, args: tools.ToolArguments) -> Draft:
@@ -97,7 +100,7 @@ class Toolbox:
             case tools.DeleteTool():
                 return drafts.delete(house, args.path)
         assert isinstance(args, tools.EditTool)
-        pairs = [Pair(pair.find, pair.replace) for pair in args.pairs]
+        pairs = _pairs_of(args)
         if args.source:
             return drafts.mend(house, self._leg.session, args.path, pairs, Source(**args.source.model_dump()))
         return drafts.edit(house, args.path, pairs)
@@ -146,3 +149,7 @@ class Toolbox:
         if question.is_open:
             return ToolResult(news.outcome_of(question), "confirmation_required")
         return ToolResult(news.tell_outcome(self._house, question))
+
+
+def _pairs_of(edit: tools.EditTool) -> list[Pair]:
+    return [Pair(pair.find, pair.replace) for pair in edit.pairs]

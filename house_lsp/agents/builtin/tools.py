@@ -125,6 +125,10 @@ _TOOLS = {
 }
 
 
+def exists(name: str) -> bool:
+    return name in _TOOLS
+
+
 def definitions() -> list[Message]:
     """The tools in the form of Chat Completions."""
     return [
