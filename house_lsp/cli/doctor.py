@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from house_lsp.agents.outside.dialect import dialect_of
+from house_lsp.agents.outside.flow import faults
 from house_lsp.agents.outside.setup import health, worktrees
 from house_lsp.cli.context import Json, Root, emit, out, styled, workspace
 from house_lsp.cli.printing import row
@@ -96,6 +97,8 @@ def _of_agents(root: str) -> Iterator[Finding]:
     with suppress(HouseError, OSError):  # settings that can't be read have their finding
         if finding := worktrees.finding(main_root(root) or root):
             yield Finding("worktrees", *finding)
+    if blocked := faults.summary(root):
+        yield Finding("hooks", "note", blocked)
 
 
 def _tried(name: str, check: Callable[[], str]) -> Finding:

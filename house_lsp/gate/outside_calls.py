@@ -101,7 +101,7 @@ def catch_up(house: House, session: str = "") -> list[str]:
 def finish_call(
     house: House, returned: OutsideCall, *, failed: bool, in_background: bool = False, saves_late: bool = False
 ) -> list[str]:
-    """A tool has returned: land its edit, or judge what its command did. The lines say the latter.
+    """A tool has returned: land its edit, or judge what its command did. The lines tell of what that has left to ask.
 
     A command may go on `in_background`. An agent that `saves_late` may have made its edit only in an editor's buffer.
     """
@@ -115,7 +115,7 @@ def finish_call(
         if failed:
             _withdraw(tx, name, call)
         elif house.marks.get(OUTSIDE_CALLS, name):  # another hook may have come first
-            _land_what_is_on_disk(tx, name, call, house.views.trial(call.trial), saves_late)
+            return _land_what_is_on_disk(tx, name, call, house.views.trial(call.trial), saves_late)
     return []
 
 
@@ -164,7 +164,7 @@ def _name_of(call: OutsideCall) -> str:
 
 def _land_late_saves(house: House) -> None:
     if house.marks.all(LATE_SAVES):
-        from house_lsp.gate.trials.late_saves import land_arrived
+        from house_lsp.gate.questions.late_saves import land_arrived
 
         land_arrived(house)
 
@@ -206,12 +206,12 @@ def _withdraw(tx: Transaction, name: str, call: OutsideCall) -> None:
         tx.drop(trial, "withdrawn")
 
 
-def _land_what_is_on_disk(tx: Transaction, name: str, call: OutsideCall, trial: Trial, saves_late: bool) -> None:
+def _land_what_is_on_disk(tx: Transaction, name: str, call: OutsideCall, trial: Trial, saves_late: bool) -> list[str]:
     house = tx.house
     written = _as_written(house, trial)
     if not (written or saves_late) or trial.state != "open":
         _withdraw(tx, name, call)
-        return
+        return []
     tx.clear_mark(OUTSIDE_CALLS, name)
     if call.question and (question := house.views.question(call.question)).is_open:
         from house_lsp.gate.questions.answer import approve_in_dialog
@@ -219,12 +219,17 @@ def _land_what_is_on_disk(tx: Transaction, name: str, call: OutsideCall, trial: 
         approve_in_dialog(tx, question, trial, by=house.views.session(call.session).agent)
         news.tell_outcome(house, question)
     if saves_late and written != trial.changes:
-        from house_lsp.gate.trials.late_saves import wait_for_save
+        from house_lsp.gate.questions.late_saves import wait_for_save
 
-        wait_for_save(tx, trial, call.folders)
-        return
+        return wait_for_save(tx, trial, call.folders)
     tx.clear_mark(EXPECTED_WRITES, trial.id)
-    tx.note_landed(trial if written == trial.changes else tx.supersede(trial, written), call.folders)
+    if written == trial.changes:
+        tx.note_landed(trial, call.folders)
+        return []
+    from house_lsp.gate.questions.real_bytes import land_or_ask
+
+    tx.drop(trial, "superseded")
+    return land_or_ask(tx, trial, written, call.folders)
 
 
 def _as_written(house: House, trial: Trial) -> list[Change]:

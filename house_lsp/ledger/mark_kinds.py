@@ -214,3 +214,19 @@ LAST_MESSAGE = MarkKind("last-message", str)  # what the agent said as it stoppe
 FAILING_TESTS = MarkKind("failing-tests", str)  # the agent's latest test command, if it failed
 SUMMARY_DIGEST = MarkKind("summary", str)  # of what stands for the conversation since it was last compacted
 FORK_PROMPTS = MarkKind("fork-prompts", lambda prompts: [HeldPrompt(*prompt) for prompt in prompts])  # by conversation
+
+
+# The state of subagents whose conversations don't name their parent
+
+
+class StartedSubagent(NamedTuple):
+    """A subagent that the conversation `parent` started at the time `at`. `task` is the digest of its prompt."""
+
+    session: str
+    parent: str
+    task: str
+    at: float
+
+
+STARTED_SUBAGENTS = MarkKind("subagent", lambda fields: StartedSubagent(*fields))  # by the id of the parent's call
+SUBAGENT_CONVERSATIONS = MarkKind("subagent-conversations", lambda ids: [str(id) for id in ids])  # by session

@@ -24,15 +24,25 @@ def own_program() -> list[str]:
     return [slashed.of(sys.executable), "-P", "-m", "house_lsp"]
 
 
-def hook_line(words: Sequence[str], message: str, status: int) -> str:
+def hook_line(words: Sequence[str], message: str, status: int, *, as_one_command: bool = False) -> str:
     """Run the words. However they fail, even by being missing, say the message and exit with the status."""
-    return (powershell_line if HOOKS_USE_POWERSHELL else sh_line)(words, message, status)
+    if HOOKS_USE_POWERSHELL:
+        return powershell_line(words, message, status)
+    return (sh_command if as_one_command else sh_line)(words, message, status)
 
 
 def sh_line(words: Sequence[str], message: str, status: int) -> str:
     """`hook_line` for `sh`. The message must hold no `"`, `$` or backtick."""
     script = f'echo "{message}" >&2; exit {status}'
     return f"{shlex.join(words)} || {shlex.join(['sh', '-c', script])}"
+
+
+def sh_command(words: Sequence[str], message: str, status: int) -> str:
+    """`sh_line` as one command, so that input which is added to its end reaches the words.
+
+    Braces would do that too, but not in fish, which may be the shell that runs the line.
+    """
+    return shlex.join(["sh", "-c", f'"$@" || {{ echo "{message}" >&2; exit {status}; }}', "sh", *words])
 
 
 def powershell_line(words: Sequence[str], message: str, status: int) -> str:
@@ -53,6 +63,8 @@ def words_in(line: str) -> list[str]:
         return [re.sub(f"([{_QUOTES}]).", r"\1", word[1:-1]) if word[0] == "'" else word for word in words]
     with suppress(ValueError):
         words = shlex.split(line)
+        if words[:2] == ["sh", "-c"] and words[3:4] == ["sh"] and words[2].startswith('"$@" ||'):
+            return words[4:]
         return words[: words.index("||")] if "||" in words else words
     return []
 

@@ -14,6 +14,7 @@ import marshal
 import os
 import select
 import sys
+import time
 
 TYPE_CHECKING = False
 assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
@@ -149,12 +150,24 @@ def _relay_answer(connection: _socket.socket, worker: int, seconds: int, output:
                 break
     except (OSError, KeyboardInterrupt):
         pass
+    if not status:
+        _record_lost_worker()
     try:
         _write(2, received[errors] if status else _WORKER_LOST)
         _write(1, received[output] if status else b"")
     except OSError:
         return _BLOCKING_STATUS
     return status[0] if status else _BLOCKING_STATUS
+
+
+def _record_lost_worker() -> None:
+    """Leave the cause for `house doctor`, in the log that `agents/outside/flow/faults.py` describes."""
+    try:
+        with open(f"{state_home()}/hook-faults.log", "ab") as log:
+            cause = "the background process was stopped before it answered."
+            log.write(f"{(time.time(), os.getcwd(), cause)!a}\n".encode())
+    except OSError:
+        return
 
 
 def _write(descriptor: int, data: bytes | bytearray) -> None:

@@ -90,3 +90,7 @@ def dropped(ws):
 
 def legs(ws):
     return [(fact.data["reason"], fact.data["steps"]) for fact in ws.facts("session.run_terminated")]
+
+
+def requests(ws):
+    return [fact.data["text"] for fact in ws.facts("session.requested")]

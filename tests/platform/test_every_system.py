@@ -113,7 +113,7 @@ def test_a_socket_that_is_only_half_closed_still_has_its_reader():
 
 
 @pytest.mark.parametrize(
-    "line", [shells.sh_line, shells.powershell_line, lambda words, *_: shells.powershell_call(words)]
+    "line", [shells.sh_line, shells.sh_command, shells.powershell_line, lambda words, *_: shells.powershell_call(words)]
 )
 def test_a_hooks_line_gives_back_its_words(line):
     words = ["C:/Users/Zoë O’Neil's $x; `y`/house.exe", "-P", "-m", "house_lsp", "hook", "claude-user"]

@@ -41,6 +41,7 @@ class Dialect(Protocol):
     CAVEAT: str  # what `house doctor` adds when all is well
     SETTINGS: str  # the workspace's file that holds the hooks
     BEFORE_TOOL: str  # its name for the event that comes before a tool
+    ON_PROMPT: str  # its name for the event that brings a prompt
     PASSES_ON_ERRORS: bool  # whether it repeats what a hook said as it exited 2, or needs that as a denial
     IN_WORKTREE: WorktreeNeeds
 

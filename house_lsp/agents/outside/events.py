@@ -20,6 +20,12 @@ class EventSource(NamedTuple):
     process: int = 0  # the agent's, where that is known
     # Given the id of a call whose end was never reported: whether the person said no to it.
     was_declined: Callable[[str], bool] = lambda call_id: False
+    folders: Sequence[str] = ()  # those of the editor's window, for an agent that lives in one
+    has_unlisted_folders: bool = False  # whether the window may have more
+    may_be_subagent: bool = False  # whether a subagent's payload would look just the same
+    parent_call_id: str = ""  # the call that started such a subagent, where that is told
+    # For an agent whose prompts may fire no hook: reads all of the conversation's from its transcript.
+    read_prompts: Callable[[], list[str]] | None = None
 
 
 # What a tool does
@@ -86,6 +92,19 @@ class PromptComposed(NamedTuple):
     text: str
 
 
+class SubagentStarted(NamedTuple):
+    """A subagent is about to work in a conversation of its own, which won't name its parent."""
+
+    call_id: str
+    task: str
+
+
+class SubagentEnded(NamedTuple):
+    """The subagent that this call started has ended."""
+
+    call_id: str
+
+
 class BeforeTool(NamedTuple):
     """A tool is about to run. `call_id` is the same in the event after it."""
 
@@ -149,6 +168,8 @@ Event = (
     | PromptSubmitted
     | PlanApproved
     | PromptComposed
+    | SubagentStarted
+    | SubagentEnded
     | BeforeTool
     | AfterTool
     | ModelStep

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
+from house_lsp.gate.questions import late_saves
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.transaction import transaction
-from house_lsp.gate.trials import late_saves
 from house_lsp.ledger import facts
 
 

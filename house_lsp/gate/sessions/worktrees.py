@@ -1,9 +1,10 @@
-"""A session that works in several worktrees of one repository. Each has a house, and the session is in each."""
+"""A session that works in several worktrees, or in several folders of one window. Each has a house of its own."""
 
 import os
 from contextlib import closing
 
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions.lifecycle import links_in
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.store import Ledger
@@ -12,10 +13,11 @@ from house_lsp.rules.requests import tokens
 from house_lsp.workspace.paths import state_folder
 
 
-def carry(house: House, session: str, agent: str, source: str, *, at_work: bool) -> None:
+def carry(house: House, session: str, agent: str, source: str, *, at_work: bool, same_files: bool) -> None:
     """Bring a session here from the workspace `source`, with the requests that this house hasn't heard.
 
     The source may have been removed, since its ledger outlasts it. Answers stay with the files that they were about.
+    `same_files` is true of two worktrees, and not of two projects that share an editor's window.
     """
     said = []
     if os.path.isdir(state_folder(source)):
@@ -35,8 +37,10 @@ def carry(house: House, session: str, agent: str, source: str, *, at_work: bool)
             if fact.type == facts.INVOKED.name:
                 invoked = facts.Invoked(mode=fact.data["mode"], steps_cap=None, wait=False, driven=False)
                 tx.append(session, facts.INVOKED, invoked)
-            else:
+            elif same_files:
                 tx.append(session, facts.REQUESTED, _in_any_worktree(fact.data, source))
+            else:
+                tx.append(session, facts.REQUESTED, fact.data | {"links": links_in(house, fact.data["text"])})
         if at_work and not house.views.session(session).in_leg:
             tx.append(session, facts.LEG_STARTED, facts.LegStarted(steps=None))
 

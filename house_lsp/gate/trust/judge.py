@@ -23,12 +23,19 @@ from house_lsp.rules.states import Mode
 from house_lsp.rules.text import fold
 
 
-def judge(house: House, session: str, draft: Draft, policy: Policy | None, mode: Mode) -> list[JudgedFile]:
-    """Decide each file of a draft. `policy` is None while house.toml is broken. This records nothing."""
+def judge(
+    house: House, session: str, draft: Draft, policy: Policy | None, mode: Mode, *, just_saved: bool = False
+) -> list[JudgedFile]:
+    """Decide each file of a draft. `policy` is None while house.toml is broken. This records nothing.
+
+    Files that were `just_saved` count as saved, though an editor may not have said so yet.
+    """
     evidence = _Evidence(house, session, draft, policy)
     judged = []
     for item in draft.items:
         situation = evidence.situation(evidence.leader_of(item))
+        if just_saved:
+            situation = situation._replace(unsaved=False)
         flags = [
             facts.RaisedFlag(name=flag.name, words=flag.words) for flag in evidence.flags.get(item.change.path, ())
         ]

@@ -71,7 +71,9 @@ def question(agent: str, files: Sequence[AskedFile], more: int, command: str, ha
     if more:
         deeds.append(f"{counted(more, 'more file')} changed" if happened else f"change {counted(more, 'more file')}")
     ran = f"`{clip(' '.join(command.split()), 80)}`"
-    if happened:
+    if happened and not command:
+        opening = f"In an edit by {agent}, {_joined(deeds, 'and')}"
+    elif happened:
         opening = f"While {agent} ran {ran}, {_joined(deeds, 'and')}"
     else:
         opening = (

@@ -47,6 +47,7 @@ from house_lsp.platform import shells
 NAME = "claude"
 SETTINGS = ".claude/settings.local.json"
 BEFORE_TOOL = "PreToolUse"
+ON_PROMPT = "UserPromptSubmit"
 IN_WORKTREE = "nothing"
 PASSES_ON_ERRORS = True
 TRACES = ("claude", "~/.claude")

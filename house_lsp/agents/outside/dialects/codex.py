@@ -41,6 +41,7 @@ from house_lsp.agents.outside.events import (
 NAME = "codex"
 SETTINGS = ".codex/hooks.json"
 BEFORE_TOOL = "PreToolUse"
+ON_PROMPT = "UserPromptSubmit"
 IN_WORKTREE = "folder"
 PASSES_ON_ERRORS = True
 TRACES = ("codex", "~/.codex")

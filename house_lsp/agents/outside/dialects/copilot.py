@@ -43,6 +43,7 @@ from house_lsp.platform import slashed
 NAME = "copilot"
 SETTINGS = ".github/hooks/house.json"
 BEFORE_TOOL = "PreToolUse"
+ON_PROMPT = "UserPromptSubmit"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = False
 TRACES = ("copilot", "~/.copilot/config.json")

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
 NAME = "gemini"
 SETTINGS = ".gemini/settings.json"
 BEFORE_TOOL = "BeforeTool"
+ON_PROMPT = "BeforeAgent"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = True
 TRACES = ("gemini", "~/.gemini")

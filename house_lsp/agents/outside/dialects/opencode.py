@@ -40,6 +40,7 @@ from house_lsp.agents.outside.events import (
 NAME = "opencode"
 SETTINGS = ".opencode/plugins/house.js"
 BEFORE_TOOL = "before"
+ON_PROMPT = "prompt"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = True
 TRACES = ("opencode", "~/.opencode/bin", "~/.local/share/opencode")

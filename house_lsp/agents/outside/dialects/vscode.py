@@ -1,6 +1,7 @@
-"""The hooks of VS Code's own agent, from its docs. It ignores matchers, so every tool's call comes here."""
+"""The hooks of VS Code's own agent. It ignores matchers, so every tool's call comes here."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -22,27 +23,33 @@ from house_lsp.agents.outside.dialects.common import (
 )
 from house_lsp.agents.outside.events import (
     AfterTool,
+    ApplyPatch,
     BeforeTool,
     Compacted,
     Event,
     EventSource,
     FileWrite,
     HookReply,
+    PromptComposed,
     PromptSubmitted,
     ToolAction,
     TurnAnswered,
     WriteFiles,
 )
 from house_lsp.errors import CallError
+from house_lsp.platform import slashed
 
 NAME = "vscode"
 SETTINGS = ".github/hooks/house-vscode.json"
 BEFORE_TOOL = "PreToolUse"
+ON_PROMPT = "UserPromptSubmit"
 IN_WORKTREE = "file"
 PASSES_ON_ERRORS = True
 TRACES = ("code", "code-insiders")
 NEXT = "Open this folder in VS Code, and trust it. The Output view lists the hooks that its agent runs."
-CAVEAT = "These hooks follow VS Code's docs, and haven't been tested with VS Code's agent itself."
+CAVEAT = (
+    "These hooks follow the source of VS Code's chat extension, but haven't been tested with VS Code's agent itself."
+)
 
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
 _READ_ONLY = (
@@ -50,12 +57,16 @@ _READ_ONLY = (
     *("list_code_usages", "get_errors", "get_changed_files", "view_image", "fetch_webpage", "github_repo"),
     *("manage_todo_list", "runSubagent", "terminal_selection", "terminal_last_command", "test_search"),
 )
+_PATH_IN_PATCH = r"(?m)^(\*\*\* (?:\w+ File|Move to): )([^\r\n]+)"
 
 
 def read_event(payload: JsonObject) -> Event | None:
     match payload["hook_event_name"]:
         case "UserPromptSubmit":
             return PromptSubmitted(text_at(payload, "prompt"))
+        # A subagent's task will arrive as a prompt, with nothing to tell it from the person's.
+        case "PreToolUse" if payload.get("tool_name") == "runSubagent":
+            return PromptComposed(text_at(payload.get("tool_input"), "prompt"))
         case "PreToolUse" | "PostToolUse" if text_at(payload, "tool_name") in _READ_ONLY:
             return None
         case "PreToolUse":
@@ -73,7 +84,9 @@ def read_event(payload: JsonObject) -> Event | None:
 
 
 def read_source(payload: JsonObject) -> EventSource:
-    return usual_source({"session_id": payload.get("sessionId"), "cwd": os.getcwd()} | payload)
+    """Each folder of the window runs its own hooks for every event, and a payload names only that one."""
+    source = usual_source({"session_id": payload.get("sessionId"), "cwd": os.getcwd()} | payload)
+    return source._replace(folders=[source.cwd], has_unlisted_folders=True)
 
 
 def format_reply(event_name: str, reply: HookReply) -> list[JsonObject]:
@@ -87,7 +100,7 @@ def has_dialog(payload: JsonObject) -> bool:
 
 
 def say_waiting(payload: JsonObject, line: str) -> None:
-    """Its docs give a running hook no way to."""
+    """A running hook has no way to."""
 
 
 def origin(source: EventSource, event: Event) -> ConversationOrigin:
@@ -123,25 +136,39 @@ def problem(root: str, paths: Sequence[str]) -> str:
 def _action(payload: JsonObject) -> ToolAction:
     tool, given = payload["tool_name"], object_at(payload, "tool_input")
     if tool == "apply_patch":
-        return lenient_patch(text_at(given, "input"))
-    writes = _writes(tool, given)
+        patch = lenient_patch(text_at(given, "input")).patch
+        return ApplyPatch(re.sub(_PATH_IN_PATCH, lambda line: line[1] + (_path_of(line[2]) or line[2]), patch))
+    writes = [write for write in _writes(tool, given) if write.path]
     return WriteFiles(writes) if writes else command_of(payload)
 
 
 def _writes(tool: str, given: JsonObject) -> list[FileWrite]:
     match tool:
         case "create_file":
-            return [FileWrite(text_at(given, "filePath"), lambda _: given["content"], whole=True)]
+            return [FileWrite(_path_of(text_at(given, "filePath")), lambda _: given["content"], whole=True)]
         case "replace_string_in_file" | "multi_replace_string_in_file":
             by_path: dict[str, list[JsonObject]] = {}
             for edit in given.get("replacements") or [given]:
-                by_path.setdefault(os.path.normpath(text_at(edit, "filePath")), []).append(edit)
+                by_path.setdefault(_path_of(text_at(edit, "filePath")), []).append(edit)
             return [FileWrite(path, partial(_edited, edits)) for path, edits in by_path.items()]
         case "insert_edit_into_file" | "edit_notebook_file":
-            return [FileWrite(text_at(given, "filePath"), _unknown)]
+            return [FileWrite(_path_of(text_at(given, "filePath")), _unknown)]
         case "editFiles":
-            return [FileWrite(str(path), _unknown) for path in dict.fromkeys(given.get("files") or ())]
+            return [FileWrite(_path_of(str(path)), _unknown) for path in dict.fromkeys(given.get("files") or ())]
     return []
+
+
+def _path_of(given: str) -> str:
+    """The file that VS Code takes a path or a URI to mean. Empty for what is no file, such as `untitled:1`."""
+    if not re.match(r"[A-Za-z][\w+.-]+:\S", given):
+        return os.path.normpath(given)
+    from urllib.parse import unquote, urlsplit  # models seldom give a URI
+
+    scheme, host, path, *_ = urlsplit(given)
+    if scheme not in ("file", "vscode-remote"):
+        return ""
+    # In a remote window the hook runs on the remote machine.
+    return os.path.normpath(slashed.of_uri(host if scheme == "file" else "", unquote(path)))
 
 
 def _edited(edits: list[JsonObject], text: str | None) -> str:

@@ -5,7 +5,9 @@ arrive takes the event.
 """
 
 import hashlib
+import json
 import os
+import re
 import time
 from collections import Counter
 from contextlib import suppress
@@ -24,13 +26,15 @@ def is_first(hook: str, incoming: Incoming) -> bool:
 
     Two events may be alike. So each hook counts them, and takes one if it has seen more of them than any other hook.
     """
-    path = os.path.join(_folder(), _digest(incoming.agent, incoming.source.conversation).decode())
+    path = _log_path(incoming)
     if not os.path.exists(path):
         os.makedirs(state_home(), mode=0o700, exist_ok=True)
         os.makedirs(_folder(), mode=0o700, exist_ok=True)
         _forget(before=time.time() - _KEEP_SECONDS)
     key = _event_key(incoming)
-    own_line = b"%s %s\n" % (key, hook.encode())
+    # Each folder of an editor's window may have the same hook, which then runs in that folder.
+    folder = os.getcwd() if incoming.source.folders else ""
+    own_line = b"%s %s %s\n" % (key, hook.encode(), json.dumps(folder).encode())
     with files.appending(path) as file:
         file.write(own_line)
         end = file.tell()
@@ -38,6 +42,14 @@ def is_first(hook: str, incoming: Incoming) -> bool:
         recent = file.read(end - start).splitlines(keepends=True)
     times_seen = Counter(line for line in recent if line.startswith(key))
     return times_seen.pop(own_line) > max(times_seen.values(), default=0)
+
+
+def folders_with_hooks(incoming: Incoming) -> list[str]:
+    """The folders of the window whose hooks have lately run for the event's conversation."""
+    with open(_log_path(incoming), "rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - _RECENT_BYTES))
+        folders = re.findall(rb'(?m)^[0-9a-f]{24} \S+ (".+")$', file.read())
+    return [json.loads(folder) for folder in dict.fromkeys(folders)]
 
 
 def forget_all() -> None:
@@ -53,6 +65,10 @@ def _event_key(incoming: Incoming) -> bytes:
     ids = [payload[name] for name in sorted(payload) if name.endswith(("_id", "timestamp")) and name != "session_id"]
     call_id = event.call_id if isinstance(event, BeforeTool | AfterTool) else ""
     return _digest(type(event).__name__, call_id, payload.get("prompt"), ids)
+
+
+def _log_path(incoming: Incoming) -> str:
+    return os.path.join(_folder(), _digest(incoming.agent, incoming.source.conversation).decode())
 
 
 def _folder() -> str:

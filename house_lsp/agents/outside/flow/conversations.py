@@ -9,18 +9,26 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from house_lsp.agents.outside.events import Forked, PromptSubmitted, TurnHalted
+from house_lsp.agents.outside.events import (
+    AfterTool,
+    BeforeTool,
+    Compacted,
+    Forked,
+    PromptSubmitted,
+    SubagentStarted,
+    TurnHalted,
+)
 from house_lsp.agents.outside.flow import claims
 from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
-from house_lsp.gate.sessions import conversations
+from house_lsp.gate.sessions import conversations, subagents
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions.conversations import Conversation
 from house_lsp.ledger.mark_kinds import HeldPrompt
 from house_lsp.platform import files, names
 from house_lsp.workspace.identity import former_roots
-from house_lsp.workspace.paths import find_root, holder, state_home
+from house_lsp.workspace.paths import find_root, holder, in_every_worktree, state_home
 
 
 def roots_of(agent: str, conversation: str) -> list[str]:
@@ -50,7 +58,10 @@ def present_roots(incoming: Incoming) -> list[str]:
 
 def forget_all() -> None:
     """Delete all that the hooks keep outside the workspaces' own records."""
+    from house_lsp.agents.outside.flow import faults  # no hook needs it unless it fails
+
     claims.forget_all()
+    faults.forget_all()
     for pointer in _pointers():
         os.unlink(pointer)
     with suppress(OSError):
@@ -89,7 +100,8 @@ def follow(house: House, incoming: Incoming, roots: Sequence[str], parent: str =
         return
     if roots[0] != house.root:
         at_work = not isinstance(incoming.event, PromptSubmitted | TurnHalted)
-        carry(house, session, agent, roots[0], at_work=at_work)
+        is_worktree = not incoming.source.folders or roots[0] in in_every_worktree(house.root)
+        carry(house, session, agent, roots[0], at_work=at_work, same_files=is_worktree)
     conversations.bind(house, Conversation(agent, conversation), session)
     if parent:
         set_roots(agent, conversation, [house.root])
@@ -112,6 +124,8 @@ def arrive(house: House, incoming: Incoming) -> list[Incoming]:
     if isinstance(event, TurnHalted) and not held:
         return []  # the agent was opened and closed again
     origin = incoming.dialect.origin(source, event)
+    if source.may_be_subagent and not origin.parent:
+        origin = origin._replace(parent=_likely_parent(house, incoming))
     if not origin.parent and isinstance(event, Forked):
         conversations.hold_prompts(house, conversation, held or [])
         return []
@@ -127,9 +141,21 @@ def arrive(house: House, incoming: Incoming) -> list[Incoming]:
     def join() -> None:
         if origin.parent and (roots := roots_of(agent, origin.parent)):
             follow(house, due[0], roots, origin.parent)
-        session_of(house, agent, source.conversation)
+        session = session_of(house, agent, source.conversation)
+        if source.may_be_subagent and origin.parent:
+            subagents.note_conversation(house, session, source.conversation)
 
     return due if conversations.adopt(house, conversation, join) else [incoming]
+
+
+def _likely_parent(house: House, incoming: Incoming) -> str:
+    """The conversation that has started this new one as a subagent, or nothing."""
+    match incoming.event:
+        case PromptSubmitted(text=text):  # a person's words, unless they are a subagent's task
+            return subagents.parent_by_task(house, text)
+        case BeforeTool() | AfterTool() | SubagentStarted() | Compacted():  # at work, though nobody has prompted it
+            return subagents.parent_by_call(house, incoming.source.parent_call_id)
+    return ""
 
 
 def set_roots(agent: str, conversation: str, roots: Sequence[str]) -> None:
@@ -140,13 +166,17 @@ def set_roots(agent: str, conversation: str, roots: Sequence[str]) -> None:
     files.replace(draft, pointer)
 
 
+def file_beside_pointer(agent: str, conversation: str, suffix: str) -> str:
+    return f"{_pointer(agent, conversation)}.{suffix}"
+
+
 def _pointer(agent: str, conversation: str) -> str:
     return os.path.join(_folder(), conversations.short_digest(Conversation(agent, conversation).name))
 
 
 def _pointers() -> list[str]:
     listed = os.listdir(_folder()) if os.path.isdir(_folder()) else []
-    return [os.path.join(_folder(), name) for name in listed if re.fullmatch(r"[0-9a-f]{32}(?:\.\d+)?", name)]
+    return [os.path.join(_folder(), name) for name in listed if re.fullmatch(r"[0-9a-f]{32}(?:\.\w+)?", name)]
 
 
 def _folder() -> str:

@@ -12,6 +12,7 @@ from house_lsp.agents.outside.events import (
     Compacted,
     Event,
     Forked,
+    HookDecision,
     HookReply,
     MessageEnded,
     ModelStep,
@@ -19,10 +20,12 @@ from house_lsp.agents.outside.events import (
     PromptComposed,
     PromptSubmitted,
     RunCommand,
+    SubagentEnded,
+    SubagentStarted,
     TurnAnswered,
     TurnHalted,
 )
-from house_lsp.agents.outside.flow import conversations, workspaces
+from house_lsp.agents.outside.flow import claims, conversations, lost_prompts, workspaces
 from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.gate import outside_calls
@@ -30,8 +33,28 @@ from house_lsp.gate.house import House
 from house_lsp.legs import untold
 from house_lsp.rules.text import one_line, visible
 
+_STRICTEST_FIRST: tuple[HookDecision, ...] = ("deny", "ask", "block", "", "allow")
+_PROMPT_UNRECORDED = (
+    "The person's last prompt couldn't be recorded, so the house can't tell what you may change. "
+    "Stop, and ask them to send it again."
+)
+
 
 def handle(incoming: Incoming) -> HookReply:
+    """Handle an event, after any prompts before it that fired no hook."""
+    if incoming.source.has_unlisted_folders:
+        folders = [*incoming.source.folders, *claims.folders_with_hooks(incoming)]
+        incoming = incoming._replace(source=incoming.source._replace(folders=list(dict.fromkeys(folders))))
+    if isinstance(incoming.event, BeforeTool | SubagentStarted):
+        for text in lost_prompts.only_in_transcript(incoming.agent, incoming.source):
+            handle(incoming._replace(event=PromptSubmitted(text)))
+    reply = _handle_everywhere(incoming)
+    if isinstance(incoming.event, PromptSubmitted):
+        lost_prompts.count_handled(incoming.agent, incoming.source)
+    return reply
+
+
+def _handle_everywhere(incoming: Incoming) -> HookReply:
     """Handle an event in the workspaces that it is about, and then in the others where the turn has been."""
     agent, conversation, event = incoming.agent, incoming.source.conversation, incoming.event
     visited = conversations.present_roots(incoming)
@@ -44,7 +67,9 @@ def handle(incoming: Incoming) -> HookReply:
         others = [root for root in visited if root not in concerned and os.path.isdir(root)]
     replies = []
     for root in (*concerned, *others):
-        reply = _handle_in(root, incoming, is_concerned=root in concerned)
+        reply = _handle_in(root, incoming._replace(roots=concerned), is_concerned=root in concerned)
+        if reply.decision == "allow" and workspaces.may_be_outside_window(incoming.source, root):
+            reply = HookReply(to_person=reply.to_person)  # the editor asks about such files, and should go on asking
         where = f"In {root}: " if len({*visited, *concerned}) > 1 else ""
         lines = [f"house: {one_line(where + line)}" for line in reply.to_person.split("\n") if line]
         replies.append(reply._replace(to_person="\n".join(lines)))
@@ -60,9 +85,13 @@ def handle(incoming: Incoming) -> HookReply:
 
 
 def _combine(replies: list[HookReply]) -> HookReply:
+    """One reply for several houses. The strictest decides, so an edit is allowed only if all allow it."""
+    given = {reply.decision for reply in replies} or {""}
+    decision = next(strictest for strictest in _STRICTEST_FIRST if strictest in given)
+    heard = [reply for reply in replies if reply.to_model and reply.decision in ("", decision)]
     return HookReply(
-        decision=next((reply.decision for reply in replies if reply.decision), ""),
-        to_model="\n".join(visible(reply.to_model) for reply in replies if reply.to_model),
+        decision=decision,
+        to_model="\n".join(visible(reply.to_model) for reply in heard),
         to_person="\n".join(reply.to_person for reply in replies if reply.to_person),
         halt=any(reply.halt for reply in replies),
     )
@@ -106,6 +135,10 @@ def _run_handler(call: HookCall, event: Event, *, is_concerned: bool) -> HookRep
             return turns.on_plan_approved(call, event)
         case PromptComposed():
             return turns.on_prompt_composed(call, event)
+        case SubagentStarted():
+            return turns.on_subagent_started(call, event)
+        case SubagentEnded():
+            return turns.on_subagent_ended(call, event)
         case ModelStep():
             return turns.on_step(call, event)
         case MessageEnded():
@@ -123,6 +156,8 @@ def _run_handler(call: HookCall, event: Event, *, is_concerned: bool) -> HookRep
 
 
 def _before_tool(call: HookCall, event: BeforeTool) -> HookReply:
+    if lost_prompts.is_unrecorded(call.agent, call.source):
+        return call.deny(_PROMPT_UNRECORDED)
     if not call.source.subagent:
         call.ensure_in_leg()
     if isinstance(event.action, RunCommand):

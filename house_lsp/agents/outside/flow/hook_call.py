@@ -10,6 +10,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.live.editors import editor_in_use
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.sessions import subagents
 from house_lsp.ledger.mark_kinds import OutsideCall
 from house_lsp.legs import capped, counted, untold
 from house_lsp.rules.config.policy import Policy
@@ -21,14 +22,17 @@ class HookCall:
     """An event's house and session, and the lines that its handler has gathered for the agent's terminal."""
 
     def __init__(self, house: House, incoming: Incoming) -> None:
-        dialect, payload, source, event, for_run = incoming
+        dialect, payload, source, event, for_run, roots = incoming
         self.house = house
         self.agent = incoming.agent
-        self.source = source
         self.for_run = for_run
+        self.other_roots = [root for root in roots if root != house.root]  # which handle the same event
         self.has_dialog = cache(lambda: dialect.has_dialog(payload))
         self.say_waiting = partial(dialect.say_waiting, payload)
         self.session = conversations.session_of(house, self.agent, source.conversation)
+        if source.may_be_subagent and subagents.is_subagent(house, self.session, source.conversation):
+            source = source._replace(subagent=source.conversation)
+        self.source = source
         call_id = event.call_id if isinstance(event, BeforeTool | AfterTool) else ""
         self.tool_call = OutsideCall(self.session, source.subagent, source.process, source.conversation, call_id)
         self.state = queries.session(house, self.session)

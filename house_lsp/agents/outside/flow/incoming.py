@@ -1,5 +1,6 @@
 """An event as it arrives, before the house that it belongs to is known."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from house_lsp.agents.outside.dialect import Dialect, JsonObject
@@ -14,6 +15,7 @@ class Incoming(NamedTuple):
     source: EventSource
     event: Event
     for_run: bool = False
+    roots: Sequence[str] = ()  # the workspaces that it is about, once they are known
 
     @property
     def agent(self) -> str:

@@ -1,6 +1,7 @@
 """The bytes that an outside agent's call would leave, worked out before it runs."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 
 from house_lsp.agents.outside.events import ApplyPatch, FileWrite, WriteFiles
@@ -15,18 +16,29 @@ from house_lsp.rules.states import Operation
 from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home
 
 
-def predict(house: House, cwd: str, edit: WriteFiles | ApplyPatch) -> Draft:
-    """What an edit would do. Paths in no house are left out, and so are files that it wouldn't change."""
+def predict(house: House, cwd: str, edit: WriteFiles | ApplyPatch, other_roots: Sequence[str]) -> Draft:
+    """What an edit would do.
+
+    It leaves out files that wouldn't change, those in no house, and those that the `other_roots` judge themselves.
+    """
     if isinstance(edit, WriteFiles):
         paths = ((os.path.join(cwd, write.path), write) for write in edit.writes)
-        items = [_predict_write(house, path, write) for path, write in paths if not _is_left_to_agent(house, path)]
+        items = [
+            _predict_write(house, path, write) for path, write in paths if not _is_left_out(house, path, other_roots)
+        ]
     else:
-        items = _predict_patch(house, cwd, edit.patch)
+        items = _predict_patch(house, cwd, edit.patch, other_roots)
     if len({item.change.path for item in items}) < len(items):
         raise CallError("The call speaks of one file twice. Give each file one section, under one path.")
     items = [item for item in items if item.target.outside or item.change.before != item.change.after]
     operations = {item.operation for item in items}
     return Draft(operations.pop() if len(operations) == 1 else "edit", items)
+
+
+def _is_left_out(house: House, path: str, other_roots: Sequence[str]) -> bool:
+    if other_roots and holder([house.root, *other_roots], os.path.realpath(path)) in other_roots:
+        return True
+    return _is_left_to_agent(house, path)
 
 
 def _is_left_to_agent(house: House, path: str) -> bool:
@@ -53,13 +65,13 @@ def _predict_write(house: House, path: str, write: FileWrite) -> DraftFile:
         return drafts.by_path(house, operation, path)
 
 
-def _predict_patch(house: House, cwd: str, text: str) -> list[DraftFile]:
+def _predict_patch(house: House, cwd: str, text: str, other_roots: Sequence[str]) -> list[DraftFile]:
     from house_lsp.rules.edits import codex_patch  # most agents send no patches
 
     items: list[DraftFile] = []
     for section in codex_patch.parse(text):
         path, to = (os.path.normpath(os.path.join(cwd, name)) for name in (section.path, section.to or section.path))
-        if _is_left_to_agent(house, path) and _is_left_to_agent(house, to):
+        if _is_left_out(house, path, other_roots) and _is_left_out(house, to, other_roots):
             continue
         if section.action == "delete":
             items += drafts.delete(house, path).items

@@ -21,12 +21,16 @@ _RELAYED = r"""(?mx) ^[ \t]* < (?:
 # To the last closing tag, because the text inside may hold one.
 _CONTEXT = r"""(?sx) < ( system-reminder | hook_context | ide_\w+ | (?:bash|local-command)-(?:stdout|stderr|caveat) )
     > (?: .* </\1> | .* )"""
+# VS Code's agent is told so that a command has ended or waits for input. The command's output follows.
+_TERMINAL_NOTICE = r"\s*\[Terminal [^\]\n]*\bnotification:"
 _ATTACHED_FILES = "\n--- Content from referenced files ---"
 
 
 def persons_words(prompt: str) -> str:
     """The prompt without what the agent's program added to it. Empty if no person wrote it."""
     words = prompt.partition(_ATTACHED_FILES)[0]
+    if "[Terminal " in words and re.match(_TERMINAL_NOTICE, words):
+        return ""
     if "<" in words:
         if re.search(_RELAYED, words):
             return ""

@@ -11,13 +11,17 @@ from house_lsp.agents.outside.events import (
     PlanApproved,
     PromptComposed,
     PromptSubmitted,
+    SubagentEnded,
+    SubagentStarted,
     TurnAnswered,
     TurnHalted,
 )
+from house_lsp.agents.outside.flow import lost_prompts
 from house_lsp.agents.outside.flow.hook_call import HookCall
+from house_lsp.errors import HouseError, describe
 from house_lsp.gate import modes
 from house_lsp.gate.reports import queries
-from house_lsp.gate.sessions import conversations
+from house_lsp.gate.sessions import conversations, subagents
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions.news import has_urgent_news
 from house_lsp.ledger.records import Observed
@@ -30,16 +34,23 @@ def on_prompt(call: HookCall, prompt: PromptSubmitted) -> HookReply:
     from house_lsp.gate.commands import observe
 
     house, session = call.house, call.session
-    call.close_unreported_calls()
-    words = "" if call.source.subagent else persons_words(prompt.text)
+    is_composed = conversations.was_scheduled(house, session, prompt.text)
+    if not is_composed:  # a subagent's task comes in the middle of its parent's work
+        call.close_unreported_calls()
+    words = "" if call.source.subagent or is_composed else persons_words(prompt.text)
     if call.driven:
         capped.saw_prompt(house, session)  # `house run` has recorded what it said
-    elif words and not conversations.was_scheduled(house, session, prompt.text):
+    elif words:
         request = f"{words}\n\n{prompt.expansion}" if prompt.expansion else words
         counted.record_prompt(house, session, call.mode(house.policy_or_none()), request)
     else:
         call.ensure_in_leg()
-    observe.refresh(house)
+    if words or call.driven:
+        lost_prompts.note_recorded(call.agent, call.source)
+    try:
+        observe.refresh(house)
+    except (HouseError, OSError) as error:  # the prompt is recorded, so this must not block it
+        call.to_person.append(describe(error))
     return HookReply()
 
 
@@ -52,6 +63,16 @@ def on_plan_approved(call: HookCall, approved: PlanApproved) -> HookReply:
 
 def on_prompt_composed(call: HookCall, composed: PromptComposed) -> HookReply:
     conversations.schedule(call.house, call.session, composed.text)
+    return HookReply()
+
+
+def on_subagent_started(call: HookCall, started: SubagentStarted) -> HookReply:
+    subagents.note_start(call.house, call.session, call.source.conversation, started.call_id, started.task)
+    return HookReply()
+
+
+def on_subagent_ended(call: HookCall, ended: SubagentEnded) -> HookReply:
+    subagents.note_end(call.house, ended.call_id)
     return HookReply()
 
 

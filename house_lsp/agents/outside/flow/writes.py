@@ -26,7 +26,7 @@ def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode:
     house = call.house
     call.report(outside_calls.catch_up(house, call.session))
     try:
-        draft = predict(house, call.source.cwd, edit)
+        draft = predict(house, call.source.cwd, edit, call.other_roots)
     except CallError as error:
         return call.deny(str(error))
     if not draft.items:
@@ -34,7 +34,9 @@ def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode:
     policy = house.policy_or_none()
     mode = call.mode(policy)
     problem = failed_check(house, draft, policy)
-    may_skip_prompt = not in_plan_mode  # there, an allow would let the agent edit
+    # The house vouches only for bytes that it has seen. In plan mode, an allow would let the agent edit.
+    is_predicted = all(change.after is None or change.after.is_hashed for change in draft.changes)
+    may_skip_prompt = is_predicted and not in_plan_mode
     note = f"A check failed: {clip(problem, 500)}" if problem else ""
     with questions.holding(house) if call.waits_for_answers else nullcontext() as waiting_hook:
         outcome = outside_calls.offer_write(

@@ -51,11 +51,8 @@ def _finding(root: str, dialect: Dialect) -> tuple[bool, str]:
     agent = AGENTS[dialect.NAME]
     if not (files := _hook_files(root, dialect)):
         init = f"`house init --agent {dialect.NAME}`"
-        if borrowed := [AGENTS[name].title for name in agent.borrows if is_gated(root, dialect_of(name))]:
-            return (
-                True,
-                f"it has no hooks of its own, but may run those for {listed(borrowed)}. {init} makes sure of it.",
-            )
+        if borrowed := _borrowed_hooks(root, dialect):
+            return True, f"it has no hooks of its own, {borrowed}"
         return True, f"its hooks are missing, so {agent.title} isn't behind the gate here. {init} adds them."
     for file in files:
         init = f"Run `house init {'--global ' if file.for_user else ''}--agent {dialect.NAME}`."
@@ -70,6 +67,18 @@ def _finding(root: str, dialect: Dialect) -> tuple[bool, str]:
         return False, problem
     where = listed([file.shown for file in files])
     return True, f"{agent.title} is behind the gate, by the hooks in {where}. {dialect.CAVEAT}".rstrip()
+
+
+def _borrowed_hooks(root: str, dialect: Dialect) -> str:
+    """What to say of the other agents' hooks that an agent would run. Empty if there are none."""
+    owners = [owner for owner in map(dialect_of, AGENTS[dialect.NAME].borrows) if is_gated(root, owner)]
+    if not owners:
+        return ""
+    whose = listed([AGENTS[owner.NAME].title for owner in owners])
+    with suppress(HouseError):  # the person may never use this agent, so its unreadable settings are no problem
+        if problem := dialect.problem(root, [file.path for owner in owners for file in _hook_files(root, owner)]):
+            return f"and won't run those for {whose}: {problem}"
+    return f"but may run those for {whose}. `house init --agent {dialect.NAME}` makes sure of it."
 
 
 def _hook_files(root: str, dialect: Dialect) -> list[HookFile]:

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from house_lsp import limits
@@ -12,6 +13,7 @@ from house_lsp.agents.outside.dialect import FOR_USER, Dialect, HookCommands, Js
 from house_lsp.agents.outside.setup import json_member
 from house_lsp.errors import UsageError
 from house_lsp.platform import files, shells
+from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.text import decode, encode
 
 HooksByEvent = dict[str, list[JsonObject]]
@@ -150,7 +152,9 @@ def hook_commands(dialect: Dialect, program: list[str], *flags: str, for_user: b
     what = f"each hook that runs house hook {dialect.NAME} from " if dialect.SETTINGS.endswith(".json") else ""
     gone = f"If house-lsp was uninstalled, delete {what}{where}."
     blocked, failed = f"house: {_NO_ANSWER}. {gone}", f"house: a hook failed. {gone}"
-    return HookCommands(words, shells.hook_line(words, blocked, 2), shells.hook_line(words, failed, 1), blocked)
+    # Cursor's CLI adds the payload to the end of the line, as a here-document.
+    line = partial(shells.hook_line, as_one_command=dialect.NAME in ("cursor", *AGENTS["cursor"].borrows))
+    return HookCommands(words, line(words, blocked, 2), line(words, failed, 1), blocked)
 
 
 def program_in(hook: JsonObject, name: str) -> list[str]:

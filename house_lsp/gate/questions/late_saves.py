@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from house_lsp.gate.draft import Draft, JudgedFile, judged_files
 from house_lsp.gate.house import House
+from house_lsp.gate.questions.real_bytes import land_or_ask
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.gate.trials.rebase import carried_onto
 from house_lsp.ledger.mark_kinds import EXPECTED_WRITES, LATE_SAVES, LateSave
@@ -18,11 +19,11 @@ _WAIT_SECONDS = 24 * 3600
 _SAVED_OTHERWISE = "the file was saved later, with other text than the agent gave"
 
 
-def wait_for_save(tx: Transaction, trial: Trial, made_folders: Sequence[str]) -> None:
-    """Land what has arrived of an open trial, and wait for the rest."""
+def wait_for_save(tx: Transaction, trial: Trial, made_folders: Sequence[str]) -> list[str]:
+    """Land what has arrived of an open trial, and wait for the rest. The lines tell of a question about it."""
     late = LateSave(time.time(), trial.seq, made_folders)
     tx.set_mark(LATE_SAVES, trial.id, late)
-    _land_arrived_files(tx, trial, late)
+    return _land_arrived_files(tx, trial, late)
 
 
 def land_arrived(house: House) -> None:
@@ -34,7 +35,7 @@ def land_arrived(house: House) -> None:
             _land_arrived_files(tx, house.views.trial(id), late)
 
 
-def _land_arrived_files(tx: Transaction, trial: Trial, late: LateSave) -> None:
+def _land_arrived_files(tx: Transaction, trial: Trial, late: LateSave) -> list[str]:
     groups: dict[str, list[JudgedFile]] = {}  # by why their writer is unsure
     waiting = []
     for file in judged_files(trial):
@@ -45,13 +46,16 @@ def _land_arrived_files(tx: Transaction, trial: Trial, late: LateSave) -> None:
             waiting.append(file)
     has_expired = time.time() - late.at > _WAIT_SECONDS
     if not groups and not has_expired:
-        return
+        return []
     tx.clear_mark(LATE_SAVES, trial.id)
     tx.clear_mark(EXPECTED_WRITES, trial.id)
     if [file.change for file in groups.get("", ())] == trial.changes:
         tx.note_landed(trial, late.made_folders)
-        return
+        return []
     tx.drop(trial, "superseded" if groups else "withdrawn")
+    lines = []
+    if agents_own := groups.pop("", None):
+        lines = land_or_ask(tx, trial, [file.change for file in agents_own], late.made_folders)
     for unsure, files in groups.items():
         part = tx.record(trial.session, Draft(trial.operation, (), unsure=unsure), files, part_of=trial.id)
         tx.note_landed(part, late.made_folders)
@@ -59,6 +63,7 @@ def _land_arrived_files(tx: Transaction, trial: Trial, late: LateSave) -> None:
         rest = tx.record(trial.session, Draft(trial.operation, ()), waiting, part_of=trial.id)
         tx.set_mark(LATE_SAVES, rest.id, late)
         tx.set_mark(EXPECTED_WRITES, rest.id, True)
+    return lines
 
 
 def _arrival(house: House, session: str, meant: Change, since_seq: int) -> tuple[Change, str] | None:
