@@ -86,6 +86,7 @@ class Window:
         self.many = self.editor.locator(".multiDiffEditor")
         self.notices = page.locator(".notification-list-item")
         self.quick = page.locator(".quick-input-widget")
+        self.click_again = page.locator(".statusbar-item", has_text="Please click again")
         page.goto(f"{server.url}?{urlencode({'folder' if target.is_dir() else 'workspace': target})}")
 
     def says(self, status):
@@ -102,9 +103,11 @@ class Window:
         """Give an answer as a patient person does: again, if it came before its subject had been there for a second."""
 
         def attempt():
+            expect(self.click_again).to_be_hidden()
             earlier = len(self.server.judgements())
             act()
-            judged = until(lambda: self.server.judgements()[earlier:], 20)
+            until(lambda: self.server.judgements()[earlier:] or self.click_again.is_visible(), 20)
+            judged = self.server.judgements()[earlier:]
             if "Allowed" not in judged:
                 time.sleep(0.3)  # any sooner, and it would be a key that is held down
             assert "Allowed" in judged
@@ -291,7 +294,7 @@ class Window:
 
     def act_on_row(self, row, title, brings=None):
         """Click a row's button, which takes the row away, or `brings` something. The extension may ask for it again."""
-        again = self.page.locator(".statusbar-item", has_text="Please click again")
+        again = self.click_again
         while True:
             expect(again).to_be_hidden()
             self.act_on(row, title)

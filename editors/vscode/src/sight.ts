@@ -60,6 +60,7 @@ export class Sight {
 
   /** For an answer's key that only moves the cursor. A second press, then or meanwhile, would act on something else. */
   async moving(move: () => Thenable<unknown>): Promise<void> {
+    this.server.log.info("Refused (nothing under the cursor)");
     this.lastAnswer.at = performance.now();
     await move();
     this.lastAnswer.at = performance.now();

@@ -29,9 +29,10 @@ local function in_text()
       table.insert(targets, question.id)
     end
   end
+  local top, bottom = vim.fn.line("w0"), vim.fn.line("w$")
   for _, drawn in ipairs(gutter.hunks(buffer)) do
     table.insert(surroundings, drawn.hunk.id)
-    if actions.are_lines_in_view(drawn.top, drawn.bottom) then
+    if drawn.top <= bottom and top <= drawn.bottom and actions.are_lines_in_view(drawn.top, drawn.bottom) then
       vim.list_extend(targets, { drawn.hunk.id, drawn.hunk.prompt })
     end
   end
