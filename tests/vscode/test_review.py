@@ -81,9 +81,12 @@ def a_hunk_is_undone_redone_and_kept(ws, code):
     expect(code.lenses("Keep")).to_have_count(2)
     expect(code.editor.locator(".dirty-diff-glyph")).to_have_count(2)
 
-    code.line("extra").click()
-    code.press("Alt+F3")
-    code.answer(lambda: code.click(code.editor.locator(".peekview-actions .codicon-check")))
+    def keep_in_the_peek():
+        code.line("extra").click()
+        code.press("Alt+F3")
+        code.click(code.editor.locator(".peekview-actions .codicon-check"))
+
+    code.answer(keep_in_the_peek)
     expect(code.lenses("Keep")).to_have_count(1)
     assert (hunk_counts(ws), "extra" in ws.read("a.txt")) == ({"a.txt": 1, "b.txt": 1}, True)
 
