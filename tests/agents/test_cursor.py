@@ -5,10 +5,13 @@ import json
 import os
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from house_lsp.agents.outside.dialect import dialect_of
+from house_lsp.agents.outside.events import HookReply
 from house_lsp.agents.outside.setup import health
 from tests.agents.network import private_network
 from tests.agents.payloads import dropped, landed, legs, reasons, requests
@@ -186,6 +189,24 @@ def test_with_no_prompt_hook_each_request_is_read_from_the_transcript(cursor, ws
     agent.write(ws.root / "named.py", "a = 3\n")
     assert [reason for _, reason in reasons(ws)] == ["named", "target_not_named", "excluded"]
     assert requests(ws)[1:] == ["fix named.py", "Don't touch named.py", "now fix other.py"]
+
+
+@pytest.mark.parametrize("resident", ["off"])
+def test_tools_that_run_side_by_side_read_a_request_from_the_transcript_once(hooks, ws, tmp_path):
+    entry = {"role": "user", "message": {"content": [{"text": "<user_query>fix old.py</user_query>"}]}}
+    (transcript := tmp_path / "main.jsonl").write_text(f"{json.dumps(entry)}\n")
+    agent = hooks("cursor")
+    agent.common = {"conversation_id": "main", "workspace_roots": [str(ws.root)], "transcript_path": str(transcript)}
+    calls = [agent.write(f"new{number}.py", "") for number in range(4)]
+    with ThreadPoolExecutor(len(calls)) as pool:
+        answers = list(pool.map(lambda call: agent.send("preToolUse", **call), calls))
+    assert answers == [{"permission": "allow"}] * 4
+    assert requests(ws) == ["fix old.py"]
+
+
+def test_words_for_the_model_are_cut_to_the_length_that_cursor_passes_on():
+    (answer,) = dialect_of("cursor").format_reply("postToolUse", HookReply(to_model="🙂" * 6000))
+    assert 0 < len(answer["additional_context"].encode("utf-16-le")) // 2 <= 10_000
 
 
 def test_a_prompt_that_a_hook_brought_is_not_read_again_from_the_transcript(cursor, ws):

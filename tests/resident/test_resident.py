@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import house_lsp
+from house_lsp.agents.outside.flow import faults
 from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.live.editors import editor_in_use
 from house_lsp.gate.live.in_flight import running_commands
@@ -184,6 +185,7 @@ def test_a_waiting_hook_that_is_killed_unheard_or_loses_its_worker_withdraws_its
         mishap(hook)
         assert hook.wait() == status
         until(lambda: not ws.pending())
+    assert "the background process was stopped before it answered" in faults.summary(str(ws.root))
 
 
 def descriptors(process):

@@ -46,8 +46,9 @@ def handle(incoming: Incoming) -> HookReply:
         folders = [*incoming.source.folders, *claims.folders_with_hooks(incoming)]
         incoming = incoming._replace(source=incoming.source._replace(folders=list(dict.fromkeys(folders))))
     if isinstance(incoming.event, BeforeTool | SubagentStarted):
-        for text in lost_prompts.only_in_transcript(incoming.agent, incoming.source):
-            handle(incoming._replace(event=PromptSubmitted(text)))
+        lost_prompts.catch_up_with_transcript(
+            incoming.agent, incoming.source, lambda text: handle(incoming._replace(event=PromptSubmitted(text)))
+        )
     reply = _handle_everywhere(incoming)
     if isinstance(incoming.event, PromptSubmitted):
         lost_prompts.count_handled(incoming.agent, incoming.source)

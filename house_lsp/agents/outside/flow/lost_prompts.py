@@ -5,11 +5,16 @@ files beside the conversation's pointer, since it must not depend on a ledger th
 """
 
 import os
+import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from house_lsp.agents.outside.events import EventSource, PromptSubmitted
 from house_lsp.agents.outside.flow import conversations
 from house_lsp.agents.outside.flow.incoming import Incoming
+from house_lsp.platform import locks
+
+_POLL_SECONDS = 0.02
 
 
 def is_from_person(incoming: Incoming) -> bool:
@@ -40,12 +45,25 @@ def count_handled(agent: str, source: EventSource) -> None:
         _append(_count_path(agent, source), b".")
 
 
-def only_in_transcript(agent: str, source: EventSource) -> list[str]:
-    """The conversation's latest prompts, if no hook has brought them."""
-    if not source.read_prompts:
-        return []
+def catch_up_with_transcript(agent: str, source: EventSource, handle_prompt: Callable[[str], object]) -> None:
+    """Handle the conversation's latest prompts, if no hook has brought them. `handle_prompt` counts each."""
+    if not source.read_prompts or len(prompts := source.read_prompts()) <= _handled(agent, source):
+        return
+    # Tools may run side by side. One hook records the prompts, and the others wait until it has.
+    lock_path = conversations.file_beside_pointer(agent, source.conversation, "lock")
+    os.makedirs(os.path.dirname(lock_path), mode=0o700, exist_ok=True)
+    while (lock := locks.take(lock_path)) is None:
+        time.sleep(_POLL_SECONDS)
+    try:
+        for prompt in prompts[_handled(agent, source) :]:
+            handle_prompt(prompt)
+    finally:
+        locks.release(lock_path, lock)
+
+
+def _handled(agent: str, source: EventSource) -> int:
     path = _count_path(agent, source)
-    return source.read_prompts()[os.path.getsize(path) if os.path.exists(path) else 0 :]
+    return os.path.getsize(path) if os.path.exists(path) else 0
 
 
 def _note_path(agent: str, source: EventSource) -> str:
