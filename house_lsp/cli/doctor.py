@@ -1,9 +1,11 @@
 """`house doctor`: whatever could keep the house from working here, each with its mend."""
 
+import json
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -11,15 +13,16 @@ from house_lsp.agents.outside.dialect import dialect_of
 from house_lsp.agents.outside.flow import faults
 from house_lsp.agents.outside.setup import health, worktrees
 from house_lsp.cli.context import Json, Root, emit, out, styled, workspace
-from house_lsp.cli.printing import row
+from house_lsp.cli.printing import row, table
 from house_lsp.errors import HouseError, describe
 from house_lsp.gate import modes
-from house_lsp.gate.house import House
+from house_lsp.gate.house import House, user_settings
 from house_lsp.gate.upkeep import gc
+from house_lsp.rules.config.parse import fields_by_key
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.rules.states import Health
 from house_lsp.rules.text import counted, one_line
-from house_lsp.workspace.paths import config_folder, main_root
+from house_lsp.workspace.paths import config_folder, main_root, user_config_path
 from house_lsp.workspace.sandbox import overlay
 from house_lsp.workspace.watch import resident_process
 from house_lsp.workspace.watch.client import changed_since
@@ -33,6 +36,14 @@ class Finding(NamedTuple):
     message: str
 
 
+class SettingInForce(NamedTuple):
+    """One key's value, and where it came from: a file's path, `house mode`, HOUSE_MODE or "default"."""
+
+    key: str
+    value: Any
+    source: str
+
+
 def doctor(
     rebuild: Annotated[
         bool, typer.Option("--rebuild", help="First work out the record's tables again from its facts.")
@@ -44,13 +55,17 @@ def doctor(
     folder = workspace(root)
     findings = [*_of_house(folder, rebuild), *_of_agents(folder)]
     healthy = all(finding.state != "problem" for finding in findings)
+    settings = _settings_in_force(folder) if any(finding[:2] == ("config", "ok") for finding in findings) else []
     if as_json:
-        emit({"ok": healthy, "root": folder, "findings": [finding._asdict() for finding in findings]})
+        document = {"ok": healthy, "root": folder, "findings": [finding._asdict() for finding in findings]}
+        emit(document | {"settings": [setting._asdict() for setting in settings]})
     else:
         absent = health.absent(folder)
         for name, state, message in findings:
             if name not in absent or state == "problem":
                 out.print(row(out, state, styled((f"{name}: ", "bold"), one_line(message))))
+        if settings:
+            _print_settings(settings, folder)
     raise typer.Exit(0 if healthy else 1)
 
 
@@ -110,12 +125,36 @@ def _tried(name: str, check: Callable[[], str]) -> Finding:
 
 
 def _config(house: House) -> str:
-    house.policy()
+    modes.mode_of(house, house.policy())
+    path = user_config_path()
+    own = f"Your own settings {'are' if os.path.exists(path) else 'would be'} in {path}"
     if not (folder := config_folder(house.root)):
-        return f"no {CONFIG}, so the defaults hold"
+        return f"no {CONFIG} in this project. {own}"
     if folder != house.root:
-        return f"the main checkout's {folder}/{CONFIG} holds, and is valid"
-    return f"{CONFIG} is valid"
+        return f"the main checkout's {folder}/{CONFIG} holds, and is valid. {own}"
+    return f"{CONFIG} is valid. {own}"
+
+
+def _settings_in_force(root: str) -> list[SettingInForce]:
+    with House(root) as house:
+        policy, override = house.policy(), modes.overriding_mode(house)
+        sources = dict.fromkeys(user_settings(), user_config_path())
+        sources |= dict.fromkeys(house.project_settings(), f"{config_folder(house.root)}/{CONFIG}")
+    values = policy._asdict()
+    if override:
+        values["mode"], sources["mode"] = override
+    for probes in ("checks", "capabilities"):
+        values[probes] = [probe.name for probe in values[probes]]
+    return [SettingInForce(key, values[field], sources.get(field, "default")) for key, field in fields_by_key().items()]
+
+
+def _print_settings(settings: list[SettingInForce], root: str) -> None:
+    rows = []
+    for key, value, source in settings:
+        shown = "your own settings" if source == user_config_path() else source.removeprefix(f"{root}/")
+        rows.append((key, shown, json.dumps(value, ensure_ascii=False)))
+    out.print()
+    table(out, ("setting", "from", "value"), rows)
 
 
 def _sandbox(house: House, gated: list[str]) -> Finding:

@@ -1,57 +1,27 @@
 """`house init`: a commented house.toml, and the hooks that put an outside agent behind the gate."""
 
 import os
+import sys
 from typing import Annotated
 
 import typer
 
 from house_lsp.agents.outside.dialect import Dialect, dialect_of, dialects
-from house_lsp.agents.outside.setup import health, settings, worktrees
+from house_lsp.agents.outside.setup import health, worktrees
 from house_lsp.agents.outside.setup.settings import HookFile
-from house_lsp.cli.context import Json, Root, confirmed, emit, err, say, workspace
+from house_lsp.cli.context import Json, Root, emit, err, say, styled, workspace
+from house_lsp.cli.init_settings import ask_level_named, choose_ask_level, say_what_goes_through, write_config
 from house_lsp.errors import UsageError
-from house_lsp.gate.house import House
+from house_lsp.gate import modes
+from house_lsp.gate.house import House, user_settings
 from house_lsp.platform import shells, streams
 from house_lsp.rules.config.agents import AGENTS
-from house_lsp.rules.config.policy import CONFIG, TRUSTS, Policy
+from house_lsp.rules.config.ask_levels import ASK_LEVELS, AskLevel, settings_to_write
+from house_lsp.rules.config.policy import CONFIG, TRUSTS, policy_of
 from house_lsp.rules.states import Trust
 from house_lsp.rules.text import listed, one_line
-from house_lsp.workspace.paths import config_folder, main_root
+from house_lsp.workspace.paths import config_folder, main_root, user_config_path
 
-_TEMPLATE = """\
-# The gate of house-lsp. Every key is optional.
-
-[agent]
-mode = "auto"                 # "ask" asks about every change; "review" lets edits through, to look at afterwards
-# continuations = 1           # how often `house run` goes on by itself after a pause
-# invocationSteps = 60        # the steps in all that going on may reach
-
-[gate]
-trust = "file"                # "task" asks far less, and leaves the rest for `house diff`
-# allow = ["docs/**"]         # gitignore patterns: edits here go through without a question
-# protect = ["migrations/**"] # always asked about, like this file, .git/ and .env
-# skipPrompt = true           # false: your agent still shows its own prompt for what the gate allows
-# overwrite = "ask"           # "allow" lets an agent replace a whole file without a question
-
-# A check runs on a change before anyone is asked about it.
-# [[check]]
-# paths = ["*.py"]
-# run = ["ruff", "check", "{file}"]
-
-# This check runs once when an agent answers, if the session changed its paths.
-# [[capability]]
-# name = "billing"
-# paths = ["billing/**"]
-# run = ["pytest", "-q", "tests/billing"]
-"""
-_BY_TASK = (
-    "their tests and lock files, files that you agreed to, and those that you lately trusted on this branch",
-    "after one yes, edits to other files until your next prompt",
-)
-_RECOMMENDATION = (
-    "By task, an agent asks you about once in a prompt, and before risky changes such as removing a test. You review "
-    "the rest afterwards with `house diff`. Otherwise it asks about each file that your prompt doesn't name."
-)
 _NAME_ONE = f"`house init --agent claude`, or {', '.join(list(AGENTS)[1:])}."
 
 
@@ -63,25 +33,32 @@ def init(
     remove: Annotated[bool, typer.Option("--remove", help="Remove the agent's hooks, or every agent's.")] = False,
     root: Root = None,
     as_json: Json = False,
-    trust: Annotated[
-        str | None, typer.Option(metavar="file|task", help="task: ask rarely, and review the rest afterwards.")
+    ask: Annotated[
+        str | None, typer.Option(metavar="|".join(ASK_LEVELS), help="What to be asked about. risky is recommended.")
     ] = None,
+    trust: Annotated[str | None, typer.Option(metavar="file|task", help="Set gate.trust alone.")] = None,
     only_worktrees: Annotated[
         bool, typer.Option("--worktrees", help="Only extend the main checkout's hooks to its git worktrees.")
     ] = False,
     for_user: Annotated[
-        bool, typer.Option("--global", help="Gate all your projects, by the agents' user settings.")
+        bool, typer.Option("--global", help="Gate all your projects, by your own and the agents' user settings.")
     ] = False,
 ) -> None:
     """Put an agent behind the gate, and write a commented house.toml."""
     chosen = [dialect_of(name) for name in dict.fromkeys(agent or (AGENTS if remove else ()))]
     if trust is not None and (trust not in TRUSTS or remove):
         raise UsageError("--trust is file or task, and doesn't go with --remove.")
+    if ask is not None and (trust or remove or only_worktrees):
+        raise UsageError("--ask goes with none of --trust, --remove and --worktrees.")
+    level = None if ask is None else ask_level_named(ask)
     may_ask = streams.is_terminal_input() and not as_json
     if for_user:
         if root or trust or only_worktrees:
             raise UsageError("--global touches no project, so it goes with none of --root, --trust and --worktrees.")
-        _init_for_user(chosen or _agents_on_machine(may_ask), remove, as_json)
+        if remove:
+            _remove_for_user(chosen, as_json)
+        else:
+            _init_for_user(chosen, level, may_ask, as_json)
     elif only_worktrees:
         if agent or remove or trust:
             raise UsageError("--worktrees goes with none of --agent, --remove and --trust.")
@@ -89,7 +66,7 @@ def init(
     elif remove:
         _remove_from_project(_main_checkout(workspace(root)), chosen, as_json)
     else:
-        _init_project(workspace(root), chosen, trust, may_ask, as_json)
+        _init_project(workspace(root), chosen, level, trust, may_ask, as_json)
 
 
 def _main_checkout(root: str) -> str:
@@ -97,7 +74,9 @@ def _main_checkout(root: str) -> str:
     return main_root(root) or root
 
 
-def _init_project(here: str, chosen: list[Dialect], trust: Trust | None, may_ask: bool, as_json: bool) -> None:
+def _init_project(
+    here: str, chosen: list[Dialect], level: AskLevel | None, trust: Trust | None, may_ask: bool, as_json: bool
+) -> None:
     main = _main_checkout(here)
     with House(config_folder(here) or main) as house:
         house.policy()  # a broken house.toml stops this before anything is written
@@ -105,8 +84,8 @@ def _init_project(here: str, chosen: list[Dialect], trust: Trust | None, may_ask
             on_machine = filter(health.is_on_machine, dialects())
             chosen = _offer([dialect for dialect in on_machine if not health.is_gated(main, dialect)])
         files = _checked_hook_files(chosen, main, remove=False)
-        written = _write_config(house, trust, may_ask)
-        policy = house.policy()
+        written = _configure_project(house, level, trust, may_ask)
+        policy = house.policy()._replace(mode=modes.mode_of(house))
     done = _add_or_remove_hooks(files, remove=False)
     worktrees.extend(main, chosen)
     if as_json:
@@ -116,13 +95,32 @@ def _init_project(here: str, chosen: list[Dialect], trust: Trust | None, may_ask
     _say_added(done)
     if chosen and (finding := worktrees.finding(main)):
         say(finding[1])
-    _say_what_goes_through(policy)
+    say_what_goes_through(policy)
     if chosen:
         say("\n", "\n".join(dialect.NEXT for dialect in chosen))
     elif gated := health.gated(main):
         say(f"\nBehind the gate: {listed(gated)}. To put another agent behind the gate: {_NAME_ONE}")
     else:
         say(f"\nTo put your agent behind the gate: {_NAME_ONE}")
+
+
+def _configure_project(house: House, level: AskLevel | None, trust: Trust | None, may_ask: bool) -> bool:
+    """Write house.toml if it is missing or is to change, and say whether that was so."""
+    path = house.disk.absolute(CONFIG)
+    if may_ask and not (level or trust or os.path.lexists(path) or _user_has_chosen()):
+        level = choose_ask_level()
+    if trust and trust != house.policy().trust:
+        return write_config(path, {("gate", "trust"): trust})
+    if not level:
+        return write_config(path, {})
+    written = write_config(path, settings_to_write(level, house.policy()))
+    modes.forget_stored_mode(house)  # it would go before this later choice
+    return written
+
+
+def _user_has_chosen() -> bool:
+    """Whether the user's own settings say how much to ask."""
+    return not user_settings().keys().isdisjoint(("mode", "trust"))
 
 
 def _remove_from_project(main: str, chosen: list[Dialect], as_json: bool) -> None:
@@ -136,31 +134,54 @@ def _remove_from_project(main: str, chosen: list[Dialect], as_json: bool) -> Non
         say(f"The hooks for all your projects still gate {listed(left)}. `house init --global --remove` ends that.")
 
 
-def _init_for_user(chosen: list[Dialect], remove: bool, as_json: bool) -> None:
-    done = _add_or_remove_hooks(_checked_hook_files(chosen, None, remove), remove)
+def _init_for_user(chosen: list[Dialect], level: AskLevel | None, may_ask: bool, as_json: bool) -> None:
+    path, before = user_config_path(), policy_of(project={}, user=user_settings())
+    if not chosen:
+        found = list(filter(health.is_on_machine, dialects()))
+        if not (found or level):
+            raise UsageError(f"no agent was found on this machine. Name one with --agent: {', '.join(AGENTS)}.")
+        chosen = _offer(found) if may_ask else found
+    files = _checked_hook_files(chosen, None, remove=False)
+    if may_ask and chosen and not (level or os.path.lexists(path)):
+        level = choose_ask_level()
+    written = bool(level and write_config(path, settings_to_write(level, before)))
+    done = _add_or_remove_hooks(files, remove=False)
     if as_json:
-        emit({"root": None, "configWritten": False, "hooks": _as_json(done, remove)})
-    elif remove:
-        _say_removed(done)
-    elif not chosen:
+        emit({"root": None, "configWritten": written, "hooks": _as_json(done, remove=False)})
+        return
+    if not (chosen or level):
         say("Nothing was changed.")
-    else:
+        return
+    if level:
+        say("Wrote " if written else "Kept ", (one_line(path), "bold"), ". A project's house.toml goes before it.")
+    if chosen:
         _say_added(done)
         say("They gate each git repository of yours, and each folder with a house.toml, which `house init` writes.")
-        _say_what_goes_through(Policy())
+    say_what_goes_through(policy_of(project={}, user=user_settings()))
+    if chosen:
         say("\nIn a project:\n", "\n".join(dialect.NEXT for dialect in chosen))
 
 
-def _agents_on_machine(may_ask: bool) -> list[Dialect]:
-    if not (found := list(filter(health.is_on_machine, dialects()))):
-        raise UsageError(f"no agent was found on this machine. Name one with --agent: {', '.join(AGENTS)}.")
-    return _offer(found) if may_ask else found
+def _remove_for_user(chosen: list[Dialect], as_json: bool) -> None:
+    done = _add_or_remove_hooks(_checked_hook_files(chosen, None, remove=True), remove=True)
+    if as_json:
+        emit({"root": None, "configWritten": False, "hooks": _as_json(done, remove=True)})
+    else:
+        _say_removed(done)
 
 
 def _offer(found: list[Dialect]) -> list[Dialect]:
-    """Those of the agents that the person wants behind the gate."""
-    question = "Found {}. Put it behind the gate?"
-    return [dialect for dialect in found if confirmed(question.format(AGENTS[dialect.NAME].title), usual=True)]
+    """Those of the agents that the person wants behind the gate. It is one question, however many there are."""
+    if not found:
+        return []
+    names = [dialect.NAME for dialect in found]
+    titles = listed([AGENTS[name].title for name in names], most=len(names))
+    whom, choices = ("it", "Y/n") if len(found) == 1 else ("them", f"Y/n, or some of: {' '.join(names)}")
+    err.print(styled((f"Found {titles}. Put {whom} behind the gate?", "bold"), f" [{choices}] "), end="")
+    typed = sys.stdin.readline().lower().replace(",", " ").split()
+    if typed in ([], ["y"], ["yes"]):
+        return found
+    return [] if typed in (["n"], ["no"]) else [dialect_of(name) for name in dict.fromkeys(typed)]
 
 
 def _checked_hook_files(chosen: list[Dialect], root: str | None, remove: bool) -> list[HookFile]:
@@ -206,49 +227,3 @@ def _extend_to_worktrees(main: str, as_json: bool) -> None:
         say(finding[1])
     else:
         say("There are no hooks to extend. Run `house init --agent NAME` first.")
-
-
-def _write_config(house: House, trust: Trust | None, may_ask: bool) -> bool:
-    """Write house.toml if it is missing or its trust is to change, and say whether that was so."""
-    path = os.path.realpath(house.disk.absolute(CONFIG))
-    if os.path.lexists(house.disk.absolute(CONFIG)):
-        if trust in (None, house.policy().trust):
-            return False
-        with open(path, "rb") as file:
-            data = file.read()
-    else:
-        data = _TEMPLATE.encode()
-        if may_ask and trust is None:
-            err.print(_RECOMMENDATION)
-            trust = "task" if confirmed("Trust agents by task? This is recommended.", usual=True) else "file"
-    if trust:
-        from house_lsp.rules.config.edit import with_setting  # no other command needs tomlkit
-
-        data = with_setting(data, "gate", "trust", trust)
-    settings.write(path, data)
-    return True
-
-
-def _say_what_goes_through(policy: Policy) -> None:
-    if policy.mode == "ask":
-        say('\nYou are asked about every change, because house.toml sets agent.mode = "ask".')
-        return
-    if policy.mode == "review":
-        say('\nEdits go through and wait in `house diff`, because house.toml sets agent.mode = "review".')
-        return
-    say("\n", ("These now go through without a question:", "bold"))
-    for line in (
-        "new files, and the session's later edits to them",
-        "changes to files that your prompt names, or that you said yes to in the session",
-        *(_BY_TASK if policy.trust == "task" else ()),
-        *([f"changes to {one_line(listed(list(policy.allow)))}"] if policy.allow else ()),
-        *(["a whole new text for any file"] if policy.overwrite == "allow" else ()),
-    ):
-        say(f"  - {line}")
-    say("Every other edit is asked about.")
-    if policy.trust == "task":
-        say("So is a change that removes or skips a test, empties a file or adds a secret.")
-    say("What a shell command changes is shown afterwards, to keep or revert.")
-    say("`house diff` shows all that went through.")
-    if not policy.skip_prompt:
-        say("The agent still shows its own prompt, because house.toml sets gate.skipPrompt = false.")

@@ -113,7 +113,7 @@ def print_stats(root: Root = None, as_json: Json = False) -> None:
         say()
         table(out, ("asked", "file"), [(str(file["count"]), file["path"]) for file in report["mostAsked"]])
     if report["questions"] and not trusts_by_task:
-        say("\nTo be asked less, and review afterwards: ", ("house init --trust task", "bold"))
+        say("\nTo be asked less, and review afterwards: ", ("house init --ask risky", "bold"))
     if patterns := [file["allow"] for file in report["mostAsked"] if file["allow"]]:
         say("\nTo let edits to these go through without a question, add to house.toml:\n")
         out.print(styled((f"[gate]\nallow = {json.dumps(patterns, ensure_ascii=False)}", "bold")), soft_wrap=True)

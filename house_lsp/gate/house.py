@@ -15,12 +15,12 @@ from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
 from house_lsp.platform import files
 from house_lsp.rules.change import Version
-from house_lsp.rules.config.policy import CONFIG, Policy
+from house_lsp.rules.config.policy import CONFIG, Policy, Settings, policy_of
 from house_lsp.rules.text import decode, is_binary
 from house_lsp.workspace import landing
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.identity import prepare_state_folder
-from house_lsp.workspace.paths import Target, locate, main_root, real_root
+from house_lsp.workspace.paths import Target, locate, main_root, real_root, user_config_path
 
 ROOT_NOTE = "workspace"  # the file in a state folder that says whose it is, since the folder's name doesn't
 
@@ -71,22 +71,19 @@ class House:
         return None if data is None or is_binary(data) else decode(data)
 
     def policy(self) -> Policy:
-        """What house.toml declares, or in a worktree that has none, the main checkout's.
+        """The settings in force: the project's, and for the other keys the user's own."""
+        return policy_of(project=self.project_settings(), user=user_settings())
+
+    def project_settings(self) -> Settings:
+        """What house.toml sets, or in a worktree that has none, the main checkout's.
 
         A command's change to it has no force until a person keeps it.
         """
         for question in self.views.open_questions():
             if isinstance(question.topic, Observed) and CONFIG in question.paths:
                 changes = self.views.trial(question.topic.trial).changes
-                return self.policy_in(next(change.before for change in changes if change.path == CONFIG))
-        try:
-            with open(files.open_to_read(self.disk.absolute(CONFIG), follow=True), "rb") as file:
-                data = file.read(limits.CONFIG_BYTES + 1)
-        except FileNotFoundError:
-            return self._parse_policy(None)
-        except OSError as error:
-            raise ConfigError(f"it can't be read: {error.strerror}. Make it an ordinary file.", 1) from None
-        return self._parse_policy(data)
+                return self._stored_settings(next(change.before for change in changes if change.path == CONFIG))
+        return self._settings_or_main_checkouts(_read_config(self.disk.absolute(CONFIG)))
 
     def policy_or_none(self) -> Policy | None:
         """The policy, or None while house.toml is broken, when the table allows nothing."""
@@ -96,10 +93,13 @@ class House:
             return None
 
     def policy_in(self, version: Version | None) -> Policy:
-        """What a stored version of house.toml declares."""
+        """The settings that would be in force with a stored version of the project's house.toml."""
+        return policy_of(project=self._stored_settings(version), user=user_settings())
+
+    def _stored_settings(self, version: Version | None) -> Settings:
         if version and (version.is_link or not self.contents.has(version.digest)):
             raise ConfigError("a command replaced it. Keep or revert that change.", 1)
-        return self._parse_policy(self.contents.get(version.digest) if version else None)
+        return self._settings_or_main_checkouts(self.contents.get(version.digest) if version else None)
 
     def _note_root(self) -> None:
         note, root = os.path.join(self.state, ROOT_NOTE), os.fsencode(self.root)
@@ -111,14 +111,39 @@ class House:
             with open(note, "wb") as file:
                 file.write(root)
 
-    def _parse_policy(self, data: bytes | None) -> Policy:
-        if data is None:
-            if not (root := main_root(self.root)):
-                return Policy()
-            with House(root) as main:
-                return main.policy()
-        if len(data) > limits.CONFIG_BYTES:
-            raise ConfigError(f"it is over {limits.size(limits.CONFIG_BYTES)}. Shorten it.", 1)
-        from house_lsp.rules.config.parse import parse  # with no house.toml, a cold hook is spared the TOML parser
+    def _settings_or_main_checkouts(self, data: bytes | None) -> Settings:
+        if data is not None:
+            return _settings_in(data)
+        if not (root := main_root(self.root)):
+            return {}
+        with House(root) as main:
+            return main.project_settings()
 
-        return parse(data)
+
+def user_settings() -> Settings:
+    """What the user's own house.toml sets, which is nothing if there is none."""
+    path = user_config_path()
+    try:
+        data = _read_config(path)
+        return {} if data is None else _settings_in(data, is_users_own=True)
+    except ConfigError as error:
+        raise ConfigError(error.problem, error.line, user_file=path) from None
+
+
+def _read_config(absolute: str) -> bytes | None:
+    """The bytes of a house.toml, up to just past the limit, or None if there is no such file."""
+    try:
+        with open(files.open_to_read(absolute, follow=True), "rb") as file:
+            return file.read(limits.CONFIG_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise ConfigError(f"it can't be read: {error.strerror}. Make it an ordinary file.", 1) from None
+
+
+def _settings_in(data: bytes, *, is_users_own: bool = False) -> Settings:
+    if len(data) > limits.CONFIG_BYTES:
+        raise ConfigError(f"it is over {limits.size(limits.CONFIG_BYTES)}. Shorten it.", 1)
+    from house_lsp.rules.config.parse import read_settings  # with no house.toml, a cold hook is spared the TOML parser
+
+    return read_settings(data, is_users_own=is_users_own)

@@ -70,6 +70,14 @@ def real_root(root: str) -> str:
     return names.real(root)
 
 
+def user_config_path() -> str:
+    """Where the user's own settings are, on every system. A relative XDG_CONFIG_HOME would let a project say where."""
+    folder = os.environ.get("XDG_CONFIG_HOME", "")
+    if not os.path.isabs(folder):
+        folder = os.path.expanduser("~/.config")
+    return slashed.join(slashed.of(folder), f"house-lsp/{CONFIG}")
+
+
 def state_home() -> str:
     """The folder that holds the state of every workspace."""
     if chosen := os.environ.get("HOUSE_STATE_DIR"):

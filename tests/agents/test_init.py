@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from house_lsp.agents.outside.dialect import dialects
 from house_lsp.agents.outside.setup import health, json_member
-from house_lsp.rules.config.parse import parse
+from house_lsp.rules.config.parse import read_settings
 from house_lsp.rules.config.policy import Policy
 from tests.support.workspace import HOUSE
 
@@ -26,8 +26,8 @@ def finding(ws, name):
 
 def test_the_commented_house_toml_changes_nothing_and_every_example_in_it_is_valid(ws):
     assert "These now go through" in ws.cli("init").stdout
-    assert parse(ws.read("house.toml").encode()) == parse(b"")
-    assert parse(re.sub(r"(?m)^# (?=\[|\w+ = )", "", ws.read("house.toml")).encode()).allow == ["docs/**"]
+    assert read_settings(ws.read("house.toml").encode()) == {}
+    assert read_settings(re.sub(r"(?m)^# (?=\[|\w+ = )", "", ws.read("house.toml")).encode())["allow"] == ["docs/**"]
 
 
 def test_an_existing_house_toml_is_kept_and_what_it_allows_is_said(ws):
@@ -170,9 +170,9 @@ def test_on_a_terminal_init_offers_the_agents_that_it_finds_and_elsewhere_it_add
     assert ("cursor: its hooks are missing" in shown, "gemini" in shown) == (True, False)
     keyboard, terminal = pty.openpty()
     with open(keyboard, "w") as keys, open(terminal) as stdin:
-        print("n\n\ny", file=keys, flush=True)
+        print("opencode, cursor", file=keys, flush=True)
         asked = subprocess.run([HOUSE, "init"], cwd=ws.root, stdin=stdin, capture_output=True, text=True).stderr
-    assert re.findall(r"Found (\w+)", asked) == ["Codex", "opencode", "Cursor"]
+    assert re.findall(r"Found (.*?)\.", asked) == ["Codex, opencode, Cursor"]
     assert health.gated(str(ws.root)) == ["opencode", "Cursor"]
 
 
@@ -204,3 +204,9 @@ def test_a_plugin_that_was_changed_is_noticed_and_one_of_the_persons_own_is_neve
 def test_the_file_that_holds_an_agents_hooks_is_protected_even_in_an_ignored_folder(dialect):
     folders = [str(folder) for folder in PurePosixPath(dialect.SETTINGS).parents[:-1]]
     assert (Policy().protects(dialect.SETTINGS), all(map(Policy().may_protect_inside, folders))) == (True, True)
+
+
+def test_an_agent_may_neither_write_nor_name_the_users_own_settings(hooks, private_home):
+    agent, own = hooks(), private_home / ".config/house-lsp/house.toml"
+    assert agent.before(agent.call("Write", file_path=str(own), content="gate.allow = ['*']")).decision == "deny"
+    assert agent.before(agent.call("Bash", command="cat ~/.config/git/ignore")).decision is None

@@ -1,7 +1,5 @@
 """Trust by task, flags, scopes, fences and grants, through the real gate."""
 
-import os
-import subprocess
 import time
 
 import pytest
@@ -10,7 +8,7 @@ from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undo import undo_trial
 from house_lsp.gate.sessions import lifecycle as sessions
-from tests.support.workspace import HOUSE, call
+from tests.support.workspace import call
 
 TESTS = "def test_rate():\n    assert rate()\n\n\ndef test_round():\n    assert rounded()\n"
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -256,21 +254,6 @@ def test_why_stores_nothing_and_gives_the_line_of_a_mistake(shop):
 def test_a_question_says_what_the_agent_wants_to_do_and_why_it_is_asked(shop, change, words):
     change(shop.session())
     assert shop.pending()[0].message.startswith(f"The built-in agent wants to {words}")
-
-
-@pytest.mark.parametrize(("typed", "trust"), [("\n", "task"), ("n\n", "file")])
-def test_init_recommends_task_once_on_a_terminal_and_elsewhere_keeps_the_default(ws, typed, trust):
-    keys, terminal = os.openpty()
-    os.write(keys, typed.encode())
-    asked = [
-        subprocess.run([HOUSE, "init"], cwd=ws.root, stdin=terminal, capture_output=True, timeout=60) for _ in "12"
-    ]
-    os.close(keys)
-    os.close(terminal)
-    assert ([b"recommended" in done.stderr for done in asked], ws.house.policy().trust) == ([True, False], trust)
-    (ws.root / "house.toml").unlink()
-    assert (ws.cli("init").returncode, ws.house.policy().trust) == (0, "file")
-    assert (ws.cli("init", "--trust", "task").returncode, ws.house.policy().trust) == (0, "task")
 
 
 def test_the_question_and_why_quote_a_ban_and_name_its_prompt_once_that_is_an_earlier_one(task):

@@ -1,9 +1,10 @@
 import pytest
 
 from house_lsp.errors import ConfigError
+from house_lsp.rules.config.ask_levels import ASK_LEVELS, settings_to_write
 from house_lsp.rules.config.edit import with_setting
-from house_lsp.rules.config.parse import _at_least, _one_of, parse
-from house_lsp.rules.config.policy import Policy, Probe, is_git_internal, is_secret, matches
+from house_lsp.rules.config.parse import _TABLES, _at_least, _one_of, fields_by_key, read_settings
+from house_lsp.rules.config.policy import Policy, Probe, is_git_internal, is_secret, matches, policy_of
 
 WHOLE = """\
 # règles
@@ -27,6 +28,10 @@ name = "billing"
 paths = ["billing/**"]
 run = ["pytest"]
 """
+
+
+def parse(data):
+    return policy_of(project=read_settings(data), user={})
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -203,3 +208,49 @@ def test_setting_the_trust_keeps_all_else_in_the_file(text):
 def test_setting_the_trust_keeps_the_line_ends_and_a_comment_that_is_not_utf_8():
     changed = with_setting(b"[gate]\r\n# r\xe8gles\r\n", "gate", "trust", "task")
     assert changed == b'[gate]\r\n# r\xe8gles\r\ntrust = "task"\r\n'
+
+
+def test_a_project_goes_before_the_users_own_settings_key_by_key():
+    user = read_settings(b'agent.mode = "review"\ngate.trust = "task"\ngate.allow = ["a"]', is_users_own=True)
+    project = read_settings(b'agent.mode = "auto"\ngate.allow = []')
+    assert policy_of(project=project, user=user) == Policy(mode="auto", trust="task", allow=[])
+
+
+def test_a_key_that_is_the_users_alone_is_a_mistake_in_a_project(monkeypatch):
+    monkeypatch.setitem(_TABLES["gate"], "trust", _TABLES["gate"]["trust"]._replace(user_only=True))
+    text = b'[gate]\nallow = []\ntrust = "task"'
+    assert read_settings(text, is_users_own=True) == {"allow": [], "trust": "task"}
+    with pytest.raises(ConfigError, match=r"^house\.toml:3: a project can't set gate\.trust\. Move it"):
+        read_settings(text)
+
+
+def test_every_field_of_the_policy_has_its_key():
+    assert sorted(fields_by_key().values()) == sorted(Policy._fields)
+    assert fields_by_key()["gate.skipPrompt"] == "skip_prompt"
+
+
+@pytest.mark.parametrize(
+    ("level", "in_force", "written"),
+    [
+        ("risky", Policy(mode="review", trust="task"), {("agent", "mode"): "review", ("gate", "trust"): "task"}),
+        ("prompt", Policy(), {("gate", "trust"): "task"}),
+        ("file", Policy(), {}),
+        ("file", Policy(mode="review", trust="task"), {("agent", "mode"): "auto", ("gate", "trust"): "file"}),
+        ("all", Policy(trust="task"), {("agent", "mode"): "ask"}),
+    ],
+)
+def test_a_level_of_asking_writes_a_default_only_over_something_else(level, in_force, written):
+    assert settings_to_write(ASK_LEVELS[level], in_force) == written
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('[gate]\n# trust = "file" # why\n# [[check]]\n', '[gate]\ntrust = "task"   # why\n# [[check]]\n'),
+        ('[gate]\n# trust = "a" #\n# trust = "b" #\n', '[gate]\ntrust = "task"   #\n# trust = "b" #\n'),
+        ('[gate]\n# trust = "a" #\ntrust = "file"\n', '[gate]\n# trust = "a" #\ntrust = "task"\n'),
+        ('# trust = "file" #\n', '# trust = "file" #\n\n[gate]\ntrust = "task"\n'),
+    ],
+)
+def test_a_key_that_its_table_has_as_a_comment_is_set_in_that_place(before, after):
+    assert with_setting(before.encode(), "gate", "trust", "task").decode() == after

@@ -8,14 +8,18 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from house_lsp.errors import ConfigError
-from house_lsp.rules.config.policy import MODES, TRUSTS, Policy, Probe, are_patterns
+from house_lsp.rules.config.policy import MODES, TRUSTS, Probe, Settings, are_patterns
 
 
 class _ValueRule(NamedTuple):
-    """Which values a key takes. `wanted` says so in words that follow "must be"."""
+    """Which values a key takes. `wanted` says so in words that follow "must be".
+
+    A key that is `user_only` is a mistake in a project's house.toml, which comes with a clone.
+    """
 
     accepts: Callable[[Any], bool]
     wanted: str
+    user_only: bool = False
 
 
 def _is_list_of_text(value: Any) -> bool:
@@ -56,25 +60,38 @@ _FIELD_OF_LIST = {"check": "checks", "capability": "capabilities"}
 _FIELD_OF_KEY = {"invocationSteps": "invocation_steps", "skipPrompt": "skip_prompt"}
 
 
-def parse(data: bytes) -> Policy:
-    """The policy that the bytes of a house.toml declare. Raises `ConfigError` at the first mistake."""
+def read_settings(data: bytes, *, is_users_own: bool = False) -> Settings:
+    """What the bytes of a house.toml set. Raises `ConfigError` at the first mistake."""
     text = data.decode(json.detect_encoding(data), "replace")
-    try:
-        document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        at = re.search(r"at line (\d+)", str(error))
-        line = int(at[1]) if at else text.rstrip().count("\n") + 1
-        raise ConfigError(f"this isn't valid TOML: {error}. Mend that line.", line) from None
     fields: dict[str, Any] = {}
-    for name, value in document.items():
+    for name, value in _load(text).items():
         if name not in _TABLES:
             raise ConfigError(_unknown_key_message(name, name, list(_TABLES)), _line_of(text, name))
         if name in _FIELD_OF_LIST:
             fields[_FIELD_OF_LIST[name]] = _read_probes(text, name, value)
-        else:
-            _check_table(text, name, value)
-            fields |= {_FIELD_OF_KEY.get(key, key): item for key, item in value.items()}
-    return Policy(**fields)
+            continue
+        _check_table(text, name, value)
+        for key, item in value.items():
+            if _TABLES[name][key].user_only and not is_users_own:
+                problem = f"a project can't set {name}.{key}. Move it to your own settings, which `house doctor` names."
+                raise ConfigError(problem, _line_of(text, name, key))
+            fields[_FIELD_OF_KEY.get(key, key)] = item
+    return fields
+
+
+def fields_by_key() -> dict[str, str]:
+    """The field of `Policy` that each key of house.toml sets, such as `skip_prompt` for `gate.skipPrompt`."""
+    tables = [name for name in _TABLES if name not in _FIELD_OF_LIST]
+    return {f"{name}.{key}": _FIELD_OF_KEY.get(key, key) for name in tables for key in _TABLES[name]} | _FIELD_OF_LIST
+
+
+def _load(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"at line (\d+)", str(error))
+        line = int(at[1]) if at else text.rstrip().count("\n") + 1
+        raise ConfigError(f"this isn't valid TOML: {error}. Mend that line.", line) from None
 
 
 def _read_probes(text: str, name: str, tables: Any) -> list[Probe]:

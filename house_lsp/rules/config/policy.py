@@ -1,9 +1,9 @@
 """What house.toml declares, and which paths are protected."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.paths.globs import may_match
@@ -21,6 +21,10 @@ _GUARDED = (CONFIG, ".git/", *(path for agent in AGENTS.values() for path in age
 _ABOVE_GUARDED = tuple(f"/{path[: at + 1]}" for path in _GUARDED for at, sign in enumerate(path) if sign == "/")
 
 
+# What one house.toml sets, by the names of the fields of `Policy`.
+Settings = Mapping[str, Any]
+
+
 class Probe(NamedTuple):
     """A `[[check]]` or a `[[capability]]`: a command, and the paths that it is about."""
 
@@ -30,7 +34,7 @@ class Probe(NamedTuple):
 
 
 class Policy(NamedTuple):
-    """The settings of a workspace. The defaults hold where house.toml is silent."""
+    """The settings of a workspace. The defaults hold where no house.toml speaks."""
 
     mode: Mode = "auto"
     continuations: int = 1
@@ -59,6 +63,11 @@ class Policy(NamedTuple):
             or f"/{inside}".endswith(_ABOVE_GUARDED)
             or any(fold(pattern).lstrip("/").startswith(inside) for pattern in self.protect)
         )
+
+
+def policy_of(*, project: Settings, user: Settings) -> Policy:
+    """A project's house.toml goes before the user's own, key by key."""
+    return Policy(**{**user, **project})
 
 
 @cache

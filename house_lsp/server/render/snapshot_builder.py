@@ -29,6 +29,7 @@ from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.render.question import ShownQuestion, merge_prevents_revert
 from house_lsp.server.render.session import SessionNow, render_session, session_uri
 from house_lsp.server.render.trial import ShownTrial
+from house_lsp.workspace.paths import user_config_path
 
 Cached = TypeVar("Cached")
 
@@ -150,19 +151,16 @@ class SnapshotBuilder:
         return ShownTrial(self._house, self._traits, queries.trial(self._house, id), paths)
 
     def _config_problems(self, questions_about_it: list[str]) -> Sequence[Finding]:
-        try:
-            status = os.stat(self._house.disk.absolute(CONFIG))
-            stamp: Hashable = status.st_ino, status.st_size, status.st_ctime_ns
-        except OSError as error:
-            stamp = error.errno
-        return self._cached((CONFIG, stamp, *questions_about_it, *self._buffers.of(CONFIG)), self._check_config)
+        stamps = _stamp(self._house.disk.absolute(CONFIG)), _stamp(user_config_path())
+        return self._cached((CONFIG, stamps, *questions_about_it, *self._buffers.of(CONFIG)), self._check_config)
 
     def _check_config(self) -> list[Finding]:
         try:
             self._house.policy()
         except ConfigError as error:
-            buffers = self._buffers.of(CONFIG)
-            uri, text = buffers[0] if buffers else (self._traits.addresses.file(CONFIG), "\n" * error.line)
+            path = error.user_file or CONFIG
+            buffers = self._buffers.of(path)
+            uri, text = buffers[0] if buffers else (self._traits.addresses.file(path), "\n" * error.line)
             span = LineMap(text, self._traits.encoding).span(error.line - 1, 1)
             message = f"{one_line(error.problem)} Until this is mended, the gate allows nothing."
             return [Finding(uri, span, "config", message)]
@@ -180,3 +178,12 @@ class SnapshotBuilder:
             choices.append(ModeEntry(mode, detail, mode == current, switch))
         name = one_line(os.path.basename(self._house.root))
         return HouseEntry(root, name, current, choices, paused=modes.is_paused(self._house))
+
+
+def _stamp(absolute: str) -> Hashable:
+    """Something that differs whenever a file does."""
+    try:
+        status = os.stat(absolute)
+    except OSError as error:
+        return error.errno
+    return status.st_ino, status.st_size, status.st_ctime_ns

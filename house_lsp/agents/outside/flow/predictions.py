@@ -9,11 +9,11 @@ from house_lsp.errors import CallError
 from house_lsp.gate.draft import Draft, DraftFile
 from house_lsp.gate.house import House
 from house_lsp.gate.trials import drafts
-from house_lsp.platform import slashed
+from house_lsp.platform import names, slashed
 from house_lsp.platform.files import new_file_mode
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import Operation
-from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home
+from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, state_home, user_config_path
 
 
 def predict(house: House, cwd: str, edit: WriteFiles | ApplyPatch, other_roots: Sequence[str]) -> Draft:
@@ -45,6 +45,8 @@ def _is_left_to_agent(house: House, path: str) -> bool:
     """Whether a path lies outside the workspace, and is none of those that the gate refuses."""
     target = house.locate(path)
     if not target.outside or slashed.below(state_home(), target.path) is not None:
+        return False
+    if target.path == names.real(user_config_path()):  # even if it doesn't exist yet
         return False
     through_link = slashed.below(house.root, os.path.normpath(path)) is not None
     in_worktree = holder(in_every_worktree(house.root), target.path)
