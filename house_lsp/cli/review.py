@@ -28,6 +28,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
 from house_lsp.gate.review import comments, commits, keep, undo, unreviewed
+from house_lsp.gate.review.catch_up import catch_up
 from house_lsp.gate.review.git_patch import patch
 from house_lsp.gate.review.selection import Selection, prompt_from
 from house_lsp.gate.review.undo_keep import undo_keep
@@ -85,7 +86,7 @@ def keep_changes(
     if not take_back and not is_selected:
         raise UsageError("say what to keep: a path, --hunk, --prompt, --session or --all. `house diff` shows it.")
     with open_house(root) as house:
-        commits.keep_committed_changes(house)
+        catch_up(house)
         if take_back:
             kept = undo_keep(house, BY)
         else:
@@ -129,7 +130,7 @@ def undo_changes(
     with open_house(root) as house:
         if trial and queries.kind_of(house, trial) != "trial" and house.disk.status(given_path(house, trial)):
             raise UsageError(f"{trial} is a file, and not the id of a change. Use `house undo --path {trial}`.")
-        commits.keep_committed_changes(house)
+        catch_up(house)
         selection = selection_of(house, path, hunk, prompt, session)._replace(trial=trial)
         if streams.is_terminal_input() and not (yes or dry_run):
             _confirm_if_several_files(
@@ -206,7 +207,7 @@ def _as_json(file: ChangedFile) -> dict[str, Any]:
             "removed": hunk.lines.removed,
             "added": hunk.agents_lines.added,
         }
-        | {"edited": hunk.edited, "formatting": hunk.formatting, "unsure": hunk.unsure}
+        | {"edited": hunk.edited, "formatting": hunk.formatting, "unsure": hunk.unsure, "merged": hunk.merged}
         | {"session": hunk.session, "prompt": hunk.prompt, "reason": hunk.reason}
         for hunk in file.hunks
     ]

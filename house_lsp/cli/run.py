@@ -154,7 +154,7 @@ def print_ending(console: Console, house: House, result: Result) -> None:
         question = queries.question(house, id)
         console.print(row(console, question.kind, one_line(question.message)))
         console.print(row(console, "", how_to_answer(question)))
-    if waiting := tally.summary(house):
+    if waiting := tally.summary(house, session.id):
         console.print(row(console, "review", waiting))
     if modes.is_paused(house):
         console.print(row(console, "note", modes.PAUSE_REMINDER))

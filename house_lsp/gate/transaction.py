@@ -16,7 +16,7 @@ from house_lsp.ledger.records import Answer, Approved, Closed, HeldCommand, Held
 from house_lsp.ledger.writer import LedgerWriter
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import ALLOW
-from house_lsp.rules.states import DropReason, Operation, Reason, TrialState
+from house_lsp.rules.states import CloseReason, DropReason, Operation, Reason, TrialState
 from house_lsp.workspace import landing
 from house_lsp.workspace.git.head import branch_of, head_of
 
@@ -149,8 +149,14 @@ class Transaction:
         return fact
 
     def redo(self, data: facts.Undone, trials: Sequence[Trial]) -> Fact[facts.Undone]:
-        """Write a redo of some or all of these trials. Each that was `undone` is `landed` again."""
-        fact = self._write_undo_or_redo(facts.REDONE, data, trials)
+        """Write a redo of some or all of these trials. Each that was `undone` is `landed` again.
+
+        A redo `by_hand` is on disk already, and is only recorded.
+        """
+        if data.get("by_hand"):
+            fact = self._writer.append(None, facts.REDONE, data)
+        else:
+            fact = self._write_undo_or_redo(facts.REDONE, data, trials)
         for trial in trials:
             if trial.state == "undone":
                 self._switch_on(trial.session, trial.id, fact, _holding(trial.paths, fact.data["made_folders"]))
@@ -196,11 +202,11 @@ class Transaction:
             self.drop(self.house.views.trial(question.trial), "superseded" if closed.why == "saved" else closed.why)
         self.clear_mark(QUESTION_HOLDER, question.id)
 
-    def close_into_review(self, question: Question) -> None:
-        """End the question about a command's change that is about to be undone. After a redo, it waits for review."""
+    def close_into_review(self, question: Question, why: CloseReason = "undone") -> None:
+        """End the question about a command's change, which joins the review so as to be undone or marked as merged."""
         assert isinstance(question.topic, Observed)
         self._writer.append(
-            question.session, facts.QUESTION_CLOSED, facts.QuestionClosed(question=question.id, why="undone")
+            question.session, facts.QUESTION_CLOSED, facts.QuestionClosed(question=question.id, why=why)
         )
         self.note_landed(self.house.views.trial(question.topic.trial), unseen=True)
 
@@ -236,7 +242,8 @@ class Transaction:
         changes = landing.with_sources(facts.changes_of(data["report"]), [trial.changes for trial in trials])
         made = self._write(changes, data["removed_folders"], data["made_folders"])
         removed = [folder for folder in data["removed_folders"] if not self.house.disk.is_folder(folder)]
-        return self._writer.append(None, fact_type, data | {"made_folders": made, "removed_folders": removed})
+        data = data | {"made_folders": made, "removed_folders": removed, "branch": branch_of(self.house.root)}
+        return self._writer.append(None, fact_type, data)
 
     def _switch_off(self, session: str, trial: str, cause: Fact[facts.Undone]) -> None:
         undone = facts.TrialUndone(trial=trial, by=cause.data["by"], within=cause.seq)

@@ -22,16 +22,29 @@ class CommitsSeen(NamedTuple):
     commits: list[str]
 
 
+class MoveSought(NamedTuple):
+    """How things stood when the house last asked whether a file had moved. `position` is that of its last entry."""
+
+    position: int
+    branch: str
+    is_missing: bool
+    head: str
+    stamp: list[int]  # of the file, or in the place of a missing one, of the nearest folder
+
+
 class ReviewCount(NamedTuple):
-    """How many files wait for review at one path. The numbers hold for as long as `stamp` does."""
+    """How many files wait for review at one path, and for which prompts. It holds for as long as `stamp` does."""
 
     stamp: list[int]
     files: int
     unnamed: int
     flagged: int
+    prompts: Sequence[str] = ()  # each a session and a number, with a space between
 
 
 COMMITS_SEEN = MarkKind("commits-seen", lambda fields: CommitsSeen(**fields), CommitsSeen._asdict)  # by repository
+MERGES_SEEN = MarkKind[list[object]]("merges-seen", list)  # by repository, how it stood when last searched for merges
+MOVES_SOUGHT = MarkKind("move-sought", lambda fields: MoveSought(*fields))  # by path
 REVIEW_COUNTS = MarkKind("tally", lambda counts: {path: ReviewCount(*fields) for path, fields in counts.items()})
 CONTENTS_WEIGHED_AT = MarkKind("contents-weighed", float)
 

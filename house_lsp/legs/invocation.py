@@ -12,9 +12,9 @@ from house_lsp.gate.commands import observe
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports.timeline import REASONS
+from house_lsp.gate.review.hand_changes import take_news
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import usage
-from house_lsp.gate.sessions.news import take_news
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.legs import ending

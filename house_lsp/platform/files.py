@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO, TypeVar
 
 HAS_EXECUTABLE_BIT = sys.platform != "win32"
+RENAME_SETS_CTIME = sys.platform != "win32"  # there, `st_ctime` is when the file was made
 _NO_SUCH_NAME = 123  # Windows says so of a name that no file can have, such as `a?b`
 
 if sys.platform == "win32":

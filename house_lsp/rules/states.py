@@ -22,8 +22,9 @@ Reason = Literal[
 ]  # fmt: skip
 
 QuestionKind = Literal["held", "observed", "asked"]
-# Why a question ended with no answer. With `saved`, the unsaved text that it was about is on disk now.
-CloseReason = Literal["stale", "withdrawn", "merged", "split", "saved", "undone"]
+# Why a question ended with no answer. With `saved`, the unsaved text that it was about is on disk now. A
+# `merged` one was joined to another, and the change of one that is `upstream` has reached the remote's default branch.
+CloseReason = Literal["stale", "withdrawn", "merged", "split", "saved", "undone", "upstream"]
 # Why a trial will never land. It is `superseded` by a trial of the bytes that were really written.
 DropReason = CloseReason | Literal["refused", "rejected", "denied", "failed", "partial", "reverted", "superseded"]
 TrialState = Literal["open", "landed", "undone"] | DropReason

@@ -61,7 +61,7 @@ def test_copilot_clis_dialog_shows_the_houses_reason_and_what_is_allowed_needs_n
     assert (ws.read("new.py"), ws.read("old.py")) == ("x = 1\n", "a = 1\nb = 2\n")
     terminal.press("Enter", lambda: len(landed(ws)) == 2)
     assert [fact.data["by"] for fact in ws.facts("session.question_answered")] == ["copilot"]
-    terminal.shows("for your review")
+    terminal.shows("This prompt changed")
 
 
 def test_gemini_cli_with_its_task_piped_in_has_no_dialog_and_runs_to_its_end(real, in_terminal, ws):

@@ -29,9 +29,7 @@ def test_a_yes_in_the_agents_dialog_covers_the_prompt_and_says_so(shop, hooks):
         "A yes covers this file, and the agent's edits to other files until your next prompt."
     )
     stopped = claude.send("Stop", last_assistant_message="Next I would change ship.py. Go on?")
-    assert (
-        stopped.shown == "house: 1 changed file waits for your review (1 not named in your prompts). Run `house diff`."
-    )
+    assert stopped.shown == "house: This prompt changed 1 file (1 not named in your prompts). Run `house diff`."
     claude.prompt("sounds good")
     assert [claude.before(claude.edit(path, "0", "1")).decision for path in ("ship.py", "pay.py")] == ["allow", "ask"]
 

@@ -114,7 +114,7 @@ def test_a_conversation_takes_its_words_along_and_is_judged_where_each_path_lies
     side.write("new.txt", "1\n")
     agent.after(command, cwd=str(side.root))
     assert (landed(side), landed(ws)) == ([{"old.py": "modified"}, {"new.txt": "added"}], [])
-    assert f"In {side.root}: 2 changed files wait" in agent.send("Stop").shown
+    assert f"In {side.root}: This prompt changed 2 files" in agent.send("Stop").shown
     assert [one["state"] for workspace in (ws, side) for one in workspace.json("status")["sessions"]] == ["done"] * 2
 
     Hooks(side, children, "claude", "one").prompt("Don't touch tax.py")

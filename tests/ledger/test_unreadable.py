@@ -26,7 +26,7 @@ def assert_that_work_goes_on(ws, agent):
     assert agent.carry_out(agent.edit("app/tax.py"), "app/tax.py", "a = 10\n").decision == "allow"
     assert agent.carry_out(agent.call("Bash", command="echo x > notes.txt"), "notes.txt", "x\n").decision is None
     agent.step()
-    assert "1 changed file waits" in agent.send("Stop").shown
+    assert "This prompt changed 1 file" in agent.send("Stop").shown
     assert [question.paths for question in ws.pending()] == [["notes.txt"]]
 
 

@@ -110,7 +110,7 @@ def test_in_the_mode_review_a_run_edits_unnamed_files_and_ends_with_what_waits(w
     )
     done = ws.cli("run", "tidy", "--mode", "review", "--script", ws.script(*steps, call("make", path="c.txt"), "done"))
     assert done.returncode == 0
-    assert "3 changed files wait for your review (2 not named in your prompts). Run `house diff`." in done.stderr
+    assert "This prompt changed 3 files (2 not named in your prompts). Run `house diff`." in done.stderr
 
 
 def test_in_the_mode_review_all_else_that_asks_still_asks(ws, agent):

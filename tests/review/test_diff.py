@@ -83,6 +83,7 @@ def test_each_prompt_and_session_has_its_own_diff_and_a_hunk_of_it_can_be_kept(w
         "edited": False,
         "formatting": False,
         "unsure": False,
+        "merged": False,
     }
     assert ws.cli("keep", "--hunk", hunk["id"]).returncode == 0
     assert shown(ws, session=agent.id) == {"a.txt": [("line 06", "six")]}

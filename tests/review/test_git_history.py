@@ -86,6 +86,6 @@ def test_a_stop_counts_no_file_that_the_person_committed_and_no_hook_imports_git
     ws.sh("git add a.txt && git commit -qm mine")
     send("Stop")
 
-    assert "1 changed file waits" in shown[-1]
+    assert "This prompt changed 1 file." in shown[-1]
     assert "house_lsp.gate.review.commits" in imported
     assert "git" not in imported

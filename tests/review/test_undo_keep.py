@@ -14,14 +14,14 @@ def test_keeps_are_taken_back_one_at_a_time_from_the_latest(ws, agent):
     for hunk in ids(ws, "a.txt"):
         states.append(shown(ws))
         keep(ws.house, Selection(hunks=[hunk]), "test")
-    assert tally.summary(ws.house) == ""
+    assert tally.summary(ws.house, agent.id) == ""
 
     for earlier in reversed(states):
         assert undo_keep(ws.house, "test").paths == ["a.txt"]
         assert shown(ws) == earlier
         rebuild_views(ws.house)
         assert shown(ws) == earlier
-    assert tally.summary(ws.house).startswith("1 changed file waits")
+    assert tally.summary(ws.house, agent.id).startswith("This prompt changed 1 file")
     refused = ws.cli("keep", "--undo")
     assert (refused.returncode, refused.stderr) == (1, "house: there is no keep to take back.\n")
 

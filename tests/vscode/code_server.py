@@ -15,7 +15,16 @@ VSIX = CHECKOUT / "dist/house-lsp.vsix"
 # conda-forge's wrapper takes any `node` on PATH, and splits its arguments at spaces.
 CODE_SERVER = [PREFIX / "bin/node", PREFIX / "share/code-server/out/node/entry.js"]
 
-BUILT_IN = ("diff", "markdown-basics", "media-preview", "python", "theme-defaults", "theme-seti")
+BUILT_IN = (
+    "css",
+    "css-language-features",
+    "diff",
+    "markdown-basics",
+    "media-preview",
+    "python",
+    "theme-defaults",
+    "theme-seti",
+)
 QUIET = {
     "chat.disableAIFeatures": True,
     "editor.accessibilitySupport": "off",

@@ -44,6 +44,7 @@ export type ActionName =
   | "revoke"
   | "revokeAll"
   | "showReview"
+  | "undoTogether"
   | "undoOthers";
 
 export interface Call {
@@ -197,6 +198,9 @@ export interface ReviewHunk extends Place, Offer {
   note: string;
   cut: string;
   label: string;
+  remark: string;
+  /** `own` are the person's lines, counted from the hunk's first. `replaced` are the agent's, which those replaced. */
+  edited: { own: number[]; replaced: string[] } | null;
 }
 
 export interface Comment extends Offer {

@@ -50,12 +50,9 @@ export function drawReview(store: Store): vscode.Disposable[] {
     for (const editor of vscode.window.visibleTextEditors) {
       const { uri } = editor.document;
       const file = editors.includes(editor) ? store.hunksIn(uri) : undefined;
-      const lines = file?.hunks.filter(({ count }) => count) ?? [];
-      editor.setDecorations(
-        added,
-        lines.map(({ line, count }) => new vscode.Range(line, 0, line + count - 1, 0)),
-      );
-      const removing = (isOn("removedLines") && file?.hunks.filter(({ removed }) => removed.length)) || [];
+      editor.setDecorations(added, file?.hunks.flatMap(agentsLines) ?? []);
+      const removing =
+        (isOn("removedLines") && file?.hunks.filter(({ removed, remark }) => removed.length || remark)) || [];
       const struck = new Map(removing.map((hunk) => [hunk, inWords(hunk)]));
       editor.setDecorations(reworded, [...struck.values()].flat());
       const others = removing.filter((hunk) => !struck.get(hunk)?.length);
@@ -78,9 +75,20 @@ export function drawReview(store: Store): vscode.Disposable[] {
   ];
 }
 
+/** A hunk's lines, less those that the person has typed on. */
+function agentsLines({ line, count, edited }: ReviewHunk): vscode.Range[] {
+  const ranges = [];
+  let start = 0;
+  for (const end of [...(edited?.own.filter((row) => row < count) ?? []), count]) {
+    if (end > start) ranges.push(new vscode.Range(line + start, 0, line + end - 1, 0));
+    start = end + 1;
+  }
+  return ranges;
+}
+
 /** Nothing, unless it changes a few words in each of its lines. */
-function inWords({ line, count, removed, added, note, cut }: ReviewHunk): vscode.DecorationOptions[] {
-  if (note || cut || removed.length !== count || added.length !== count) return [];
+function inWords({ line, count, removed, added, note, cut, remark }: ReviewHunk): vscode.DecorationOptions[] {
+  if (note || cut || remark || removed.length !== count || added.length !== count) return [];
   const lines = removed.map((before, index) => wordChanges(before, added[index] ?? ""));
   if (lines.flat().some((change) => change.removed.length > MOST_STRUCK_CHARACTERS)) return [];
   return lines.flatMap((changes, index) =>
@@ -92,12 +100,13 @@ function inWords({ line, count, removed, added, note, cut }: ReviewHunk): vscode
 }
 
 function boxOf(uri: vscode.Uri, hunk: ReviewHunk): BoxLook {
-  const body = [...marked("-", hunk.removed), ...(hunk.note ? marked("+", hunk.added) : [])];
-  const parts = [{ caption: hunk.note, warning: hunk.cut, body }];
+  const absent = hunk.edited?.replaced ?? (hunk.note ? hunk.added : []);
+  const body = [...marked("-", hunk.removed), ...marked("+", absent)];
+  const parts = [{ caption: hunk.remark || hunk.note, warning: hunk.cut, body }];
   return {
     uri,
     line: hunk.line ? hunk.line - 1 : undefined,
-    label: hunk.count ? "Replaced by the lines below" : "Removed from here",
+    label: !hunk.count ? "Removed from here" : hunk.remark ? "About the lines below" : "Replaced by the lines below",
     parts,
     quiet: true,
   };

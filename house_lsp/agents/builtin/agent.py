@@ -11,7 +11,8 @@ from house_lsp.agents.builtin.toolbox import Toolbox, ToolResult
 from house_lsp.agents.builtin.window import Window
 from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
-from house_lsp.gate.sessions import activity, news
+from house_lsp.gate.review.hand_changes import has_urgent_news, take_news
+from house_lsp.gate.sessions import activity
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.legs import ending, epilogue, stopping
 from house_lsp.legs.protocol import Leg, LegEnd
@@ -80,8 +81,8 @@ class _LegRun:
     def _step(self, step: int) -> LegEnd | None:
         """Ask the model once and run its calls. Returns the leg's end, if this step is its last."""
         house, session = self._house, self._leg.session
-        if news.has_urgent_news(house, session):
-            sessions.notice(house, session, "\n".join(news.take_news(house, session)), "news")
+        if has_urgent_news(house, session):
+            sessions.notice(house, session, "\n".join(take_news(house, session)), "news")
         messages = self._messages()
         if not self._window.fits(messages):
             if step > 1:
@@ -114,7 +115,7 @@ class _LegRun:
 
     def _has_news_to_hear(self, step: int) -> bool:
         """Whether the person has undone or said something meanwhile, and a step is left in which to tell the agent."""
-        return step < self._leg.steps and news.has_urgent_news(self._house, self._leg.session)
+        return step < self._leg.steps and has_urgent_news(self._house, self._leg.session)
 
     def _messages(self) -> list[Message]:
         messages = self._conversation.messages()

@@ -15,7 +15,7 @@ _BRANCH_TRACKING = rb'(?m)^\[branch ".*"\]\s*\n(?:[ \t]+(?:remote|merge|rebase|p
 
 
 def without_others_changes(house: House, changes: list[Change], since_seq: int, saves: EditorSaves) -> list[Change]:
-    """Leave out the edits and undos that landed since a fact, the person's saves, and git's bookkeeping."""
+    """Leave out the edits, undos and renames that landed since a fact, the person's saves, and git's bookkeeping."""
     landed = _written_since(house, since_seq)
     own = []
     for whole in changes:
@@ -61,7 +61,9 @@ def _without_landings(change: Change, landings: Sequence[Change]) -> Change:
 
 def _written_since(house: House, seq: int) -> dict[str, list[Change]]:
     by_path: dict[str, list[Change]] = {}
-    for fact in house.ledger.after(seq, facts.TRIAL_LANDED, facts.TRIAL_UNDONE, facts.UNDONE, facts.REDONE):
+    for fact in house.ledger.after(
+        seq, facts.TRIAL_LANDED, facts.TRIAL_UNDONE, facts.UNDONE, facts.REDONE, facts.MOVED
+    ):
         for change in house.views.footprint(fact).written:
             by_path.setdefault(change.path, []).append(change)
     return by_path

@@ -7,6 +7,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.questions import late_saves
 from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.review.hand_changes import note_changed_paths
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 
@@ -18,7 +19,9 @@ def note_disk_changes(house: House, hints: Iterable[str]) -> None:
     """
     late_saves.land_arrived(house)
     if not in_flight.foreground_commands(house):  # while one runs, observing it decides whose a change is
-        for path in sorted({path for hint in hints for path in (hint, *house.views.known_paths(hint))}):
+        paths = sorted({path for hint in hints for path in (hint, *house.views.known_paths(hint))})
+        note_changed_paths(house, paths)
+        for path in paths:
             _record_if_changed(house, path)
     questions.close_outdated(house)
 

@@ -6,6 +6,7 @@ from house_lsp.errors import HouseError, StaleError, describe
 from house_lsp.gate.draft import Draft, JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.review.hand_changes import note_before_changes
 from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials.checks import failed_check
 from house_lsp.gate.trust.judge import judge
@@ -58,6 +59,7 @@ def submit(
     house: House, session: str, draft: Draft, policy: Policy | None, mode: Mode, note: str = ""
 ) -> ProposalResult:
     """Judge and record a change without landing it. `note` goes to its question, if it has one."""
+    note_before_changes(house, draft.changes)
     judged = judge(house, session, draft, policy, mode)
     outcome = outcome_of([file.decision for file in judged])
     with transaction(house) as tx:

@@ -11,6 +11,7 @@ from house_lsp.gate.review.replay import Replay, finder_for
 from house_lsp.ledger import facts
 from house_lsp.ledger.history import WAITING
 from house_lsp.rules.diff.changed_file import ChangedFile
+from house_lsp.workspace.git.dot_git import branch_of
 
 _MOST_FILES = 1000
 
@@ -21,75 +22,103 @@ class PromptId(NamedTuple):
 
 
 class WaitingFile(NamedTuple):
-    """`parts` has what each prompt did of it, and `at` when each last changed it."""
+    """A file that waits for review. `parts` has what each prompt did of it, and `at` when each last changed it.
+
+    Hunks that only format it are in no prompt's part. They are in `formatting`.
+    """
 
     whole: ChangedFile
     parts: Mapping[PromptId, ChangedFile]
     at: Mapping[PromptId, str]
+    formatting: ChangedFile | None
 
 
 class ReviewCache:
-    """What is unreviewed. Past `_MOST_FILES`, only the paths that are asked for are read, and the rest counted."""
+    """The files that wait for review, each kept until something bears on it.
+
+    Past `_MOST_FILES`, only the paths that are asked for are read, and `unread` counts the rest.
+    """
 
     def __init__(self, house: House) -> None:
         self._house = house
-        self._paths: list[str] | None = None
-        self._read: dict[str, list[WaitingFile]] = {}
-        self._tied: dict[str, list[str]] = {}  # by moves
+        self._waiting_paths: list[str] | None = None  # None once they must be asked for again
+        self._by_path: dict[str, list[WaitingFile]] = {}
+        self._tied_paths: dict[str, list[str]] = {}  # each path that was read, with all that moves tie to it
+        self._branch = ""
         self.files: list[WaitingFile] = []
         self.unread = 0
 
     def note(self, new_facts: Iterable[facts.Fact[Any]], changed: Iterable[str]) -> None:
-        """New facts, and the paths that may be different on disk."""
+        """Forget the files that new facts bear on, and those that may be different on disk."""
         for path in {*changed, *(path for fact in new_facts for path in self._paths_in(fact))}:
-            self._paths = None
-            for tied in self._tied.pop(path, [path]):
-                self._read.pop(tied, None)
+            self._waiting_paths = None
+            for tied in self._tied_paths.pop(path, [path]):
+                self._by_path.pop(tied, None)
+
+    @property
+    def is_of_another_branch(self) -> bool:
+        """A switch can change what a file shows, and leave its bytes as they are."""
+        return bool(self._by_path) and self._branch != branch_of(self._house.root)
 
     def refresh(self, wanted: Iterable[str] = ()) -> bool:
-        """Say whether `files` may have changed. One that hasn't is still the same object."""
-        if self._paths is not None and not (self.unread and set(wanted).intersection(self._paths) - self._read.keys()):
+        """Read what is forgotten, and say whether `files` may have changed. A file that hasn't is the same object."""
+        wanted = set(wanted)
+        if self.is_of_another_branch:
+            self.note((), list(self._by_path))
+        if self._waiting_paths is not None and not self._lacks_any_of(wanted):
             return False
-        self._paths = unreviewed.waiting_paths(self._house)
-        before, self._read = self._read, {}
-        paths, shown = iter(self._paths), 0
-        for path in paths:
-            self._read[path] = before[path] if path in before else self._files_at(path)
-            if (shown := shown + len(self._read[path])) >= _MOST_FILES:
-                break
-        rest = set(paths)
-        self._read |= {
-            path: before[path] if path in before else self._files_at(path) for path in rest.intersection(wanted)
-        }
-        self.unread = len(rest - self._read.keys())
-        self.files = sorted(
-            (file for some in self._read.values() for file in some), key=lambda one: hunks.review_order(one.whole)
-        )
+        self._waiting_paths, self._branch = unreviewed.waiting_paths(self._house), branch_of(self._house.root)
+        earlier, self._by_path = self._by_path, {}
+        count = 0
+        for path in self._waiting_paths:
+            if count < _MOST_FILES or path in wanted:
+                self._by_path[path] = earlier[path] if path in earlier else self._read(path)
+                count += len(self._by_path[path])
+        self.unread = len(self._waiting_paths) - len(self._by_path)
+        files = (file for at_one_path in self._by_path.values() for file in at_one_path)
+        self.files = sorted(files, key=lambda file: hunks.review_order(file.whole))
         return True
 
-    def _files_at(self, path: str) -> list[WaitingFile]:
+    def _lacks_any_of(self, wanted: set[str]) -> bool:
+        return bool(self.unread and wanted.intersection(self._waiting_paths or ()) - self._by_path.keys())
+
+    def _read(self, path: str) -> list[WaitingFile]:
         with suppress(OSError):  # one file that can't be read mustn't hide the others
             replay = Replay(self._house, path, finder_for(self._house, WAITING)).to_now()
-            self._tied |= dict.fromkeys(replay.paths, replay.paths)
-            return [_by_prompt(one) for one in hunks.shown_by(replay, WAITING) if one.review.path == path]
+            self._tied_paths |= dict.fromkeys(replay.paths, replay.paths)
+            return [_by_prompt(traced) for traced in hunks.shown_by(replay, WAITING) if traced.review.path == path]
         return []
 
     def _paths_in(self, fact: facts.Fact[Any]) -> Iterable[str]:
-        return [fact.data["path"]] if facts.FILE_CHANGED.is_type_of(fact) else self._house.views.footprint(fact).paths
+        if facts.FILE_CHANGED.is_type_of(fact):
+            return [fact.data["path"]]
+        return self._house.views.footprint(fact).paths
 
 
-def _by_prompt(found: hunks.TracedFile) -> WaitingFile:
-    replay = found.replay
-    sources = {stitch.source for stitches in found.stitches.values() for stitch in stitches}
+def _by_prompt(traced: hunks.TracedFile) -> WaitingFile:
+    replay = traced.replay
+    sources = {stitch.source for stitches in traced.stitches.values() for stitch in stitches}
     entries = sorted(entry for source, entry in replay.wanted.items() if source in sources)
     at = {PromptId(entry.session, entry.prompt): entry.at for entry in entries}
-    if len(at) == 1:
-        return WaitingFile(found.review, dict.fromkeys(at, found.review), at)
     parts = {}
     for prompt in at:
-        narrowed = copy(replay)
-        narrowed.wanted = {source: one for source, one in replay.wanted.items() if (one.session, one.prompt) == prompt}
-        for one in hunks.shown_by(narrowed, WAITING):
-            if one.file is found.file:
-                parts[prompt] = one.review
-    return WaitingFile(found.review, parts, at)
+        whole_part = traced.review if len(at) == 1 else _part_of(traced, prompt)
+        if whole_part and (part := _narrowed(whole_part, formatting=False)):
+            parts[prompt] = part
+    return WaitingFile(traced.review, parts, at, _narrowed(traced.review, formatting=True))
+
+
+def _part_of(traced: hunks.TracedFile, prompt: PromptId) -> ChangedFile | None:
+    narrowed = copy(traced.replay)
+    narrowed.wanted = {
+        source: entry for source, entry in narrowed.wanted.items() if (entry.session, entry.prompt) == prompt
+    }
+    return next((part.review for part in hunks.shown_by(narrowed, WAITING) if part.file is traced.file), None)
+
+
+def _narrowed(file: ChangedFile, *, formatting: bool) -> ChangedFile | None:
+    """The file with only the hunks that are formatting, or only the others. With all of its hunks it is itself."""
+    chosen = [hunk for hunk in file.hunks if hunk.formatting == formatting]
+    if len(chosen) == len(file.hunks):
+        return file
+    return file._replace(hunks=chosen) if chosen else None

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
-from house_lsp.gate.review.replay import Replay, finder_for, replays
-from house_lsp.gate.review.selection import Selection, paths_of, wanted_by
+from house_lsp.gate.review.replay import Replay, replays
+from house_lsp.gate.review.selection import Selection, paths_of, selected_landings, wanted_by
 from house_lsp.ledger import facts
 from house_lsp.ledger.history import ChangeFilter, HistoryEntry
 from house_lsp.rules.diff.changed_file import OWN_REASONS, ChangedFile, ChangedHunk, FileFlag
@@ -45,7 +45,7 @@ def search(house: House, selection: Selection) -> list[TracedFile]:
     wanted = wanted_by(house, selection)
     if selection.hunks:
         return _with_hunks(house, selection, wanted)
-    found = list(_search(house, paths_of(house, selection, wanted), wanted))
+    found = list(_search(house, paths_of(house, selection, wanted), wanted, selection))
     if selection.formatting:
         found = [traced.narrowed_to([hunk for hunk in traced.review.hunks if hunk.formatting]) for traced in found]
     return [traced for traced in found if traced.review.hunks]
@@ -97,8 +97,8 @@ def prompt_title(house: House, session: str, number: int) -> str:
     return " ".join(requests[0].data["text"][:200].split()) if requests else ""
 
 
-def _search(house: House, paths: Iterable[str], wanted: ChangeFilter) -> Iterator[TracedFile]:
-    for replay in replays(house, paths, finder_for(house, wanted)):
+def _search(house: House, paths: Iterable[str], wanted: ChangeFilter, selection: Selection) -> Iterator[TracedFile]:
+    for replay in replays(house, paths, selected_landings(house, selection, wanted)):
         yield from shown_by(replay.to_now(), wanted)
 
 
@@ -112,7 +112,7 @@ def _with_hunks(house: House, selection: Selection, wanted: ChangeFilter) -> lis
         for view in _views(house, path, wanted):
             if not any(id.startswith(start) for id in missing):
                 break
-            for traced in _search(house, [path], view):
+            for traced in _search(house, [path], view, selection):
                 if hunks := [hunk for hunk in traced.review.hunks if hunk.id in missing]:
                     found.append(traced.narrowed_to(hunks))
                     missing -= {hunk.id for hunk in hunks}
@@ -147,7 +147,12 @@ def _described(replay: Replay, path: str, hunk: TracedHunk) -> ChangedHunk:
         as_written=hunk.as_written,
         formatting=hunk.is_formatting,
         unsure=any(entry.kind == "unsure" for entry in _landings(replay, hunk.stitches)),
+        merged=all(_is_merged(replay, stitch) for stitch in hunk.stitches),
     )
+
+
+def _is_merged(replay: Replay, stitch: Stitch) -> bool:
+    return stitch.source is not None and replay.entries[stitch.source].clearance_of(stitch.label) == "merged"
 
 
 def _landings(replay: Replay, stitches: Iterable[Stitch]) -> list[HistoryEntry]:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
 from house_lsp.gate.review.replay import Replay
-from house_lsp.gate.review.selection import Selection, paths_of, wanted_by
+from house_lsp.gate.review.selection import Selection, paths_of, selected_landings, wanted_by
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.ledger import facts
-from house_lsp.ledger.facts import ChangePart
+from house_lsp.ledger.facts import ChangePart, KeepMethod
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.rules.text import counted, listed
@@ -31,14 +31,19 @@ def keep(house: House, selection: Selection, by: str) -> KeepResult:
         hidden = []
         if not selection.hunks and not selection.formatting:
             hidden = _hidden_landings(house, selection, {path for traced in files for path in traced.replay.paths})
-        record_keep(tx, [(traced.replay, traced.all_stitches) for traced in files], by, hidden)
+        method: KeepMethod = "hunk" if selection.hunks else "bulk"
+        record_keep(tx, [(traced.replay, traced.all_stitches) for traced in files], by, method, hidden)
     paths = sorted({traced.review.path for traced in files})
     count = sum(len(traced.review.hunks) for traced in files)
     return KeepResult(paths, f"Kept {counted(count, 'hunk')} in {listed(paths)}.")
 
 
 def record_keep(
-    tx: Transaction, kept: Iterable[tuple[Replay, list[Stitch]]], by: str, whole: Iterable[HistoryEntry] = ()
+    tx: Transaction,
+    kept: Iterable[tuple[Replay, list[Stitch]]],
+    by: str,
+    method: KeepMethod,
+    whole: Iterable[HistoryEntry] = (),
 ) -> None:
     """Record a keep of some lines of replayed files, and of `whole` landings."""
     entries = {ChangeId(entry.trial, entry.change.path): entry for entry in whole}
@@ -49,7 +54,7 @@ def record_keep(
         parts += _parts(replay, set(stitches), branch)
     whole_parts = {_source_of(part): part for part in parts if not part.get("marks")}
     partial = [part for part in parts if _source_of(part) not in whole_parts]
-    seq = tx.append(None, facts.KEPT, facts.Kept(by=by, parts=[*whole_parts.values(), *partial])).seq
+    seq = tx.append(None, facts.KEPT, facts.Kept(by=by, parts=[*whole_parts.values(), *partial], method=method)).seq
     _count_as_yes(tx, [entries[source] for source in whole_parts], seq)
 
 
@@ -89,9 +94,10 @@ def _parts(replay: Replay, stitches: set[Stitch], branch: str) -> list[ChangePar
 def _hidden_landings(house: House, selection: Selection, shown: set[str]) -> list[HistoryEntry]:
     """The landings that are kept although no hunk shows them."""
     wanted, branch = wanted_by(house, selection), branch_of(house.root)
-    hidden = []
+    hidden, find = [], selected_landings(house, selection, wanted)
     for path in paths_of(house, selection, wanted):
-        landings = house.history.landings(wanted, path)
+        if not (landings := find(path)):
+            continue
         # What a prompt did is kept where a later one has covered it, or that one's diff would show both.
         # So is what an agent took back itself, such as a scratch file.
         if selection.is_of_changes or (path not in shown and house.disk.file_at(path) == landings[-1].change.after):

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
+from house_lsp.gate.review import branches
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart
 from house_lsp.ledger.history import WAITING, ChangeFilter, HistoryEntry
@@ -33,6 +34,8 @@ class Replay:
         self.entries: dict[ChangeId, HistoryEntry] = {}  # of every landing that is played
         self.undo_steps: dict[int, int] = {}  # the lineage's step at each undo, by its `seq`
         self.now: dict[str, Version | None] = {}
+        self.foreign: set[Stitch] = set()  # wanted removals of lines that the present branch never had
+        self._last_landing: HistoryEntry | None = None
         self._given: dict[str, bytes] = {}
         self._moved_from: dict[ChangeId, str] = {}
         self._format_3_since = next((fact.seq for fact in house.ledger.newest(facts.MIGRATED_TO_FORMAT_3, 1)), 0)
@@ -42,9 +45,12 @@ class Replay:
     def to_now(self) -> "Replay":
         """Play the whole history, and go on to what is on disk."""
         self.play(self.history)
+        here = branches.Checkout.now(self._house)
         for path in self.paths:
             self.now[path] = self._house.disk.file_at(path)
-            self.lineage.see(path, self.now[path])
+            self._see_on(here, path, self.now[path])
+        for source, entry in self.wanted.items():
+            self.foreign |= branches.foreign_removals(self._house, entry, self.lineage.stitches.get(source, []), here)
         return self
 
     def play(self, history: Iterable[HistoryEntry]) -> None:
@@ -62,13 +68,13 @@ class Replay:
         self.lineage.see(path, None if data is None else Version(digest, mode))
 
     def chosen(self, file: FileLineage, *, unreviewed: bool) -> set[Stitch]:
-        """What the wanted landings did to a file, less what is undone and, if asked, what is kept."""
+        """What the wanted landings did to a file, less what is undone or foreign and, if asked, what is kept."""
         chosen: list[Stitch] = []
         for source, entry in self.wanted.items():
             kept = set(entry.kept if unreviewed else ())
             stitches = self.lineage.stitches.get(source, ())
             chosen += (stitch for stitch in stitches if not stitch.undos and stitch.label not in kept)
-        return self.lineage.of(file, chosen)
+        return self.lineage.of(file, chosen) - self.foreign
 
     def stitches_of(self, parts: Iterable[ChangePart]) -> Iterator[Stitch]:
         for part in parts:
@@ -133,7 +139,14 @@ class Replay:
             # A revert is the person's doing, unless it is the very thing to be undone.
             is_traced = entry.kind in ("landed", "asked", "unsure") or source in self.wanted
             align = _as_in_format_2 if is_traced and entry.position < self._format_3_since else None
+            self._see_on(branches.Checkout.of(entry), source.path, entry.change.before)
             self.lineage.land(entry.change, source if is_traced else None, origin, align)
+            if is_traced:
+                self._last_landing = entry
+
+    def _see_on(self, checkout: branches.Checkout, path: str, version: Version | None) -> None:
+        """Go on to what a path held while this was checked out."""
+        self.lineage.see(path, version, branches.aligner(self._house, self._last_landing, checkout))
 
     def _play_undo_or_redo(self, entries: list[HistoryEntry]) -> None:
         fact = self._house.ledger.at(entries[0].seq)

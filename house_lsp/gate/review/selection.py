@@ -1,11 +1,11 @@
 """Which of the agents' changes a person means."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
-from house_lsp.ledger.history import ChangeFilter
+from house_lsp.ledger.history import ChangeFilter, HistoryEntry
 from house_lsp.rules.text import counted
 
 PromptChoice = int | Literal["last"]
@@ -58,13 +58,41 @@ def wanted_by(house: House, selection: Selection) -> ChangeFilter:
 
 
 def paths_of(house: House, selection: Selection, wanted: ChangeFilter) -> list[str]:
-    """The files that the wanted landings changed, among those given."""
-    places = [place_of(house, path) for path in selection.paths]
-    paths = house.history.paths(wanted)
-    if not places or "" in places:
+    """The paths that the wanted landings changed, among those given. A file that the person moved has both of its."""
+    paths = house.history.paths_with_destinations(wanted)
+    if not (starts := _starts(house, selection)):
         return paths
-    starts = tuple(f"{place}/" for place in places)
-    return [path for path in paths if f"{path}/".startswith(starts)]
+    left = house.history.paths_left_by_moves()
+    find = selected_landings(house, selection, wanted)
+    return [path for path in paths if f"{path}/".startswith(starts) or (path in left and find(path))]
+
+
+def selected_landings(house: House, selection: Selection, wanted: ChangeFilter) -> Callable[[str], list[HistoryEntry]]:
+    """Finds the wanted landings on a path.
+
+    Once the person has moved a file, its old path may hold another. A given path then means the one that is there now.
+    """
+    history, starts = house.history, _starts(house, selection)
+    left = history.paths_left_by_moves() if starts else set()
+
+    def is_at_a_given_path(entry: HistoryEntry) -> bool:
+        return f"{history.present_path(entry)}/".startswith(starts)
+
+    def find(path: str) -> list[HistoryEntry]:
+        landings = history.landings(wanted, path)
+        if not left or left.isdisjoint(tied := history.all_tied_to(path)):
+            return landings
+        if any(is_at_a_given_path(entry) for other in tied for entry in history.landings(wanted, other)):
+            return list(filter(is_at_a_given_path, landings))
+        return landings if any(f"{other}/".startswith(starts) for other in tied) else []
+
+    return find
+
+
+def _starts(house: House, selection: Selection) -> tuple[str, ...]:
+    """How the selected paths begin, each with a slash after it. Nothing means the whole workspace."""
+    places = [place_of(house, path) for path in selection.paths]
+    return () if "" in places else tuple(f"{place}/" for place in places)
 
 
 def place_of(house: House, given: str) -> str:

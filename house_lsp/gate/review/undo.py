@@ -110,7 +110,7 @@ def redo(house: House, by: str, skip_conflicts: bool = False) -> UndoResult:
         if (seq := house.history.last_undo()) is None:
             raise HouseError("there is no undo to take back.")
         undo: facts.Fact[facts.Undone] = house.ledger.at(seq)
-        files = UndoPlanner(house, restores_broken_files=True).of_redo(undo, undo.data["parts"])
+        files = UndoPlanner(house, restores_broken_files=True).of_redo(undo, undo_facts.standing_parts(house, undo))
         if not skip_conflicts:
             mend = "Take that change out first, or use `--skip-conflicts` to redo the other files and drop the rest."
             _require_clear(files, "redone", mend)

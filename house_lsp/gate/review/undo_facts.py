@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions.news import has_heard
 from house_lsp.gate.transaction import Transaction
 from house_lsp.gate.trials.diffs import diff_for_agent
 from house_lsp.ledger import facts
@@ -52,9 +53,45 @@ def write_redo(
     )
     seq = tx.redo(data, _trials(tx.house, parts)[::-1]).seq
     for session, switched in _by_session(tx.house, parts).items():
-        paths = listed(sorted({entry.change.path for entry, _ in switched}))
-        text = f"The person took back their undo in {paths}, so that change is in place again."
-        tx.append(session, facts.REVIEWED, facts.Reviewed(did="redid", deferred=[], within=seq, text=text))
+        tx.append(session, facts.REVIEWED, _news_of_redo(switched, seq))
+
+
+def note_manual_redo(tx: Transaction, undo: Fact[facts.Undone], change: Change) -> None:
+    """Record that the person has reversed an undo in one file. A session that hasn't heard of it hears the rest."""
+    house = tx.house
+    paths = house.history.all_tied_to(change.path)
+    parts = [part for part in standing_parts(house, undo) if part["path"] in paths]
+    report = facts.report_of([change])
+    data = facts.Undone(
+        by="hand", parts=parts, report=report, made_folders=[], removed_folders=[], undo=undo.seq, by_hand=True
+    )
+    seq = tx.redo(data, _trials(house, parts)[::-1]).seq
+    still_undone = _by_session(house, standing_parts(house, undo))
+    for session, switched in _by_session(house, parts).items():
+        news = _news_of_redo(switched, seq)
+        if not _has_heard_of(house, session, undo):
+            entries = [entry for entry, _ in still_undone.get(session, ())]
+            news["text"] = _news_of_undo(house, entries, facts.changes_of(undo.data["report"])) if entries else ""
+            news["replaces"] = undo.seq
+        tx.append(session, facts.REVIEWED, news)
+
+
+def standing_parts(house: House, undo: Fact[facts.Undone]) -> list[ChangePart]:
+    """The parts of an undo that a redo would put back: all but those that the person has brought back by hand."""
+    stands = {path: house.history.undo_stands(undo.seq, path) for path in {part["path"] for part in undo.data["parts"]}}
+    return [part for part in undo.data["parts"] if stands[part["path"]]]
+
+
+def _has_heard_of(house: House, session: str, undo: Fact[facts.Undone]) -> bool:
+    later = house.ledger.of(session, facts.REVIEWED, after=undo.seq)
+    told_in = [fact for fact in later if fact.data.get("replaces", fact.data["within"]) == undo.seq]
+    return not told_in or has_heard(house, session, told_in[-1].seq)
+
+
+def _news_of_redo(switched: list[_Switched], seq: int) -> facts.Reviewed:
+    paths = listed(sorted({entry.change.path for entry, _ in switched}))
+    text = f"The person took back their undo in {paths}, so that change is in place again."
+    return facts.Reviewed(did="redid", deferred=[], within=seq, text=text)
 
 
 def _trials(house: House, parts: Sequence[ChangePart]) -> list[Trial]:
@@ -76,7 +113,8 @@ def _news_of_undo(house: House, undone: list[HistoryEntry], changes: list[Change
     paths = sorted({entry.change.path for entry in undone})
     what = "their revert of" if undone[0].kind == "reverted" else "your change to"
     news = f"The person undid {what} {listed(paths)}."
-    partly_undone = {path for path in paths if house.history.standing(path, undone[0].session)}
+    still_changed = (path for path in paths if house.history.standing(path, undone[0].session))
+    partly_undone = {tied for path in still_changed for tied in house.history.all_tied_to(path)}
     if lines := diff_for_agent(house, [change for change in changes if change.path in partly_undone]):
         return f"{news} Your other changes stay. The undo did this:\n{lines}"
     return news

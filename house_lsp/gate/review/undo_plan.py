@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
 from house_lsp.gate.review.hunks import TracedFile
-from house_lsp.gate.review.replay import Replay, finder_for, replays
-from house_lsp.gate.review.selection import Selection, paths_of, place_of, wanted_by
+from house_lsp.gate.review.replay import Replay, replays
+from house_lsp.gate.review.selection import Selection, paths_of, place_of, selected_landings, wanted_by
 from house_lsp.gate.review.undo_checks import hunks_that_must_go_too, is_true_to_its_formatting, stops_parsing
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart
@@ -48,10 +48,10 @@ class UndoPlanner:
     def of_changes(self, selection: Selection) -> list[FilePlan]:
         """Whole landings: those of a trial, a prompt or a session, with any whose question is still open."""
         wanted = wanted_by(self._house, selection._replace(reviewed=True))._replace(kinds=("landed", "asked"))
-        named = self._named_places(selection)
+        named, selected = self._named_places(selection), selected_landings(self._house, selection, wanted)
 
         def find(path: str) -> list[HistoryEntry]:
-            landings = self._house.history.landings(wanted, path)
+            landings = selected(path)
             return landings if selection.trial else [entry for entry in landings if self._goes(entry, named)]
 
         plans = (
@@ -95,7 +95,9 @@ class UndoPlanner:
         """A change to an ignored file may be a server's, and an unsure one anybody's. They go only when named."""
         path = entry.change.path
         is_unsure = entry.kind == "unsure" or (entry.kind == "asked" and self._house.views.trial(entry.trial).unsure)
-        if (entry.reason == "ignored" or is_unsure) and not f"{path}/".startswith(named):
+        if entry.reason != "ignored" and not is_unsure:
+            return True
+        if not any(f"{place}/".startswith(named) for place in (path, self._house.history.present_path(entry))):
             self.left_alone.add(path)
             return False
         return True
@@ -112,10 +114,13 @@ class UndoPlanner:
             return None
         parts = [ChangePart(trial=source.trial, path=source.path) for source in replay.wanted]
         landings = sorted(replay.wanted.values(), key=lambda entry: entry.position)
+        chosen = {file: replay.chosen(file, unreviewed=False) for file in replay.lineage.files}
+        if replay.foreign:  # these lines mustn't come to a branch that never had them
+            is_partly_here = any(file.difference(stitches).hunks for file, stitches in chosen.items())
+            return FilePlan(replay.paths, obstacle="overlap") if is_partly_here else None
         if (exact := _exactly_reversed(replay, [entry.change for entry in landings])) is not None:
             plan = FilePlan(replay.paths, parts, exact)
             return plan if self._restores_broken_files else self._unless_it_breaks(replay, plan)
-        chosen = {file: replay.chosen(file, unreviewed=False) for file in replay.lineage.files}
         if any(stitches and file.is_built_on(stitches) for file, stitches in chosen.items()):
             return FilePlan(replay.paths, obstacle="overlap")
         plan = self._switched(replay, parts, replay.stitches_of(parts), 1)
@@ -136,7 +141,8 @@ class UndoPlanner:
     def _overlapped(self, selection: Selection) -> Iterator[FilePlan]:
         """Files in which nothing is left to show, because someone has rewritten all that waited."""
         wanted: ChangeFilter = wanted_by(self._house, selection)
-        for replay in replays(self._house, paths_of(self._house, selection, wanted), finder_for(self._house, wanted)):
+        find = selected_landings(self._house, selection, wanted)
+        for replay in replays(self._house, paths_of(self._house, selection, wanted), find):
             if any(file.is_built_on(replay.chosen(file, unreviewed=True)) for file in replay.to_now().lineage.files):
                 yield FilePlan(replay.paths, obstacle="overlap")
 

@@ -1,7 +1,7 @@
-"""The files that wait for review, with the person's latest commits taken into account."""
+"""The files that wait for review."""
 
 from house_lsp.gate.house import House
-from house_lsp.gate.review.commits import keep_committed_changes
+from house_lsp.gate.review.catch_up import catch_up
 from house_lsp.gate.review.hunks import review_order, search, shown_by
 from house_lsp.gate.review.replay import Replay, finder_for
 from house_lsp.gate.review.selection import EVERYTHING, Selection
@@ -10,19 +10,21 @@ from house_lsp.rules.diff.changed_file import ChangedFile
 
 
 def files(house: House, selection: Selection = EVERYTHING) -> list[ChangedFile]:
-    """In the order in which they deserve a look."""
-    keep_committed_changes(house)
-    return sorted((found.review for found in search(house, selection)), key=review_order)
+    """The selected files, in the order in which they deserve a look. The review is first brought up to date."""
+    catch_up(house)
+    return sorted((traced.review for traced in search(house, selection)), key=review_order)
 
 
 def waiting_paths(house: House) -> list[str]:
     """The paths that may have something unreviewed. This reads no file."""
-    return house.history.paths(WAITING)
+    return house.history.paths_with_destinations(WAITING)
 
 
 def waiting_in(house: House, path: str) -> list[ChangedFile]:
-    """What waits there, or has been moved from there to a path on which nothing else does."""
+    """What waits at one of the `waiting_paths`. A file that has moved to none of them counts under the first."""
     replay = Replay(house, path, finder_for(house, WAITING)).to_now()
-    waiting = {source.path for source in replay.wanted}
-    files = [found.review for found in shown_by(replay, WAITING)]
-    return [file for file in files if file.path == path or (file.path not in waiting and path == min(waiting))]
+    shown = [traced.review for traced in shown_by(replay, WAITING)]
+    if all(file.path == path for file in shown):
+        return shown
+    listed = set(waiting_paths(house)).intersection(replay.paths)
+    return [file for file in shown if file.path == path or (file.path not in listed and path == min(listed))]

@@ -4,22 +4,23 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
-from house_lsp.gate.review import hunks, keep
 from house_lsp.gate.review.replay import finder_for, replays
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts, mark_kinds
 from house_lsp.ledger.contents import MissingContentError
 from house_lsp.ledger.database import damaged
-from house_lsp.ledger.history import WAITING
+from house_lsp.ledger.history import WAITING, HistoryEntry
 from house_lsp.ledger.marks import MarkKind
 from house_lsp.ledger.schema import FORMAT
 from house_lsp.ledger.store import timestamp
+from house_lsp.rules.change import squash
 from house_lsp.rules.text import counted
 from house_lsp.workspace.index.store import Folders, UnreadableIndexError
 from house_lsp.workspace.sandbox.overlay import remove_tree
@@ -137,17 +138,22 @@ def _needed_by_trials(house: House, days: int) -> set[str]:
 
 
 def _needed_by_review(house: House, days: int) -> set[str]:
-    """What a recent undo wrote, and the history of all that still shows in the review, however old."""
+    """What a recent undo wrote, and the history of all that waits, however old. It may lie on another branch."""
     since = timestamp(max(0, time.time() - days * _DAY))
     undos = (fact for fact in house.ledger.after(0, facts.UNDONE, facts.REDONE) if fact.at >= since)
     changes = [change for fact in undos for change in facts.changes_of(fact.data["report"])]
     for replay in replays(house, house.history.paths(WAITING), finder_for(house, WAITING)):
-        if any(hunks.shown_by(replay.to_now(), WAITING)):
+        if not _came_to_nothing(replay.history):
             changes += [entry.change for entry in replay.history]
-        elif old := [entry for entry in replay.wanted.values() if entry.at < since]:
-            with transaction(house) as tx:  # nothing is left of these, and their bytes are about to go
-                keep.record_keep(tx, [], "house gc", old)
     return {side.digest for change in changes for side in (change.before, change.after) if side}
+
+
+def _came_to_nothing(history: list[HistoryEntry]) -> bool:
+    """Whether agents took back all that they did to a file before any commit, as with a scratch file."""
+    if any(entry.kind != "landed" or entry.head != history[0].head for entry in history):
+        return False
+    is_unbroken = all(earlier.change.after == later.change.before for earlier, later in pairwise(history))
+    return is_unbroken and not squash([entry.change for entry in history])
 
 
 def _recent_trials(house: House, days: int) -> Iterator[str]:

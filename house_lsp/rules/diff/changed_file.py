@@ -45,6 +45,7 @@ class ChangedHunk(NamedTuple):
     as_written: list[str] | None = None  # the added lines before the person edited them, if they have
     formatting: bool = False  # whether it leaves the syntax tree as it was
     unsure: bool = False  # whether it isn't known who wrote some of it
+    merged: bool = False  # whether it left the review by reaching a remote's default branch
 
     @property
     def edited(self) -> bool:

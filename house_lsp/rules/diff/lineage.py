@@ -160,7 +160,7 @@ class Lineage:
         self.stitches: dict[ChangeId, list[Stitch]] = {}
         self._owners: dict[ChangeId, FileLineage] = {}
 
-    def see(self, path: str, version: Version | None) -> FileLineage:
+    def see(self, path: str, version: Version | None, align: Aligner = follow_persons_change) -> FileLineage:
         """The path holds this. If that is news, it is no agent's doing."""
         here = [file for file in self.files if file.path == path]
         file = max(reversed(here), key=lambda file: bool(file.version), default=None)
@@ -168,7 +168,7 @@ class Lineage:
             self.files.append(file := FileLineage(path))
         if file.version != version:
             self.step += 1
-            file.change(path, version, self._read, None, self.step, follow_persons_change)
+            file.change(path, version, self._read, None, self.step, align)
         return file
 
     def land(

@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from house_lsp.errors import ConflictError, HouseError, UsageError
+from house_lsp.errors import ConflictError, HouseError, UsageError, WouldNotParseError
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.gate.review import keep, undo, unreviewed
 from house_lsp.gate.review.following import FollowedHunks
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undo_keep import undo_keep
-from house_lsp.rules.text import listed, one_line
+from house_lsp.rules.text import counted, listed, one_line
 from house_lsp.server.handlers.context import CommandContext
 from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.protocol.actions import Action, action
@@ -32,6 +32,7 @@ def selection_of(context: CommandContext, arguments: SelectionArguments) -> Sele
         arguments.hunks,
         [] if arguments.prompt is None else [arguments.prompt],
         arguments.session,
+        formatting=arguments.formatting,
     )
 
 
@@ -61,12 +62,20 @@ async def undo_changes(context: CommandContext, arguments: UndoArguments) -> Com
         followed = FollowedHunks(served.house, arguments.hunks) if arguments.hunks else None
         return []
 
-    def take_back(served: ServedHouse, skip_conflicts: bool, dry_run: bool = False) -> undo.UndoResult:
+    def selected(served: ServedHouse) -> Selection:
         selection = selection_of(context, arguments)
         if followed:
             selection = selection._replace(hunks=followed.ids_now())
-        selection = _narrowed_for_undo(served.house, selection, arguments)
-        return undo.undo_selection(served.house, selection, context.by, dry_run, skip_conflicts)
+        return _narrowed_for_undo(served.house, selection, arguments)
+
+    def take_back(served: ServedHouse, skip_conflicts: bool, dry_run: bool = False) -> undo.UndoResult:
+        return undo.undo_selection(served.house, selected(served), context.by, dry_run, skip_conflicts)
+
+    def offer_with(served: ServedHouse, partners: list[str]) -> Action:
+        selection = selected(served)
+        own = selection.hunks or [hunk.id for file in unreviewed.files(served.house, selection) for hunk in file.hunks]
+        together = UndoArguments(hunks=[*own, *partners], root=context.addresses.file())
+        return action("undoTogether", together, f"Undo it with {counted(len(partners), 'more hunk')}")
 
     def offers_for_other_files(served: ServedHouse) -> list[Action]:
         try:
@@ -79,6 +88,11 @@ async def undo_changes(context: CommandContext, arguments: UndoArguments) -> Com
         undone = await context.run_offering_to_save(
             "undo", lambda served: take_back(served, arguments.skip_conflicts), before_saving
         )
+    except WouldNotParseError as error:
+        offers = await context.run(offers_for_other_files)
+        if partners := error.partners:
+            offers.insert(0, await context.run(lambda served: offer_with(served, partners)))
+        return _report_conflict(context, error, "undone", offers)
     except ConflictError as error:
         return _report_conflict(context, error, "undone", await context.run(offers_for_other_files))
     return _announce_undo(context, undone, "undone")
@@ -106,7 +120,8 @@ async def go_to_next(context: CommandContext, arguments: NextArguments) -> Comma
 
 def _selects_nothing(arguments: SelectionArguments) -> bool:
     """Whether no key is set. An argument that has lost its keys mustn't mean everything."""
-    return not (arguments.all or arguments.hunks or arguments.paths or arguments.session) and arguments.prompt is None
+    keys = arguments.all, arguments.hunks, arguments.paths, arguments.session, arguments.formatting
+    return not any(keys) and arguments.prompt is None
 
 
 def _narrowed_for_undo(house: House, selection: Selection, arguments: UndoArguments) -> Selection:
@@ -134,11 +149,19 @@ def _announce_undo(context: CommandContext, result: undo.UndoResult, outcome: _U
     return context.announce(reply)
 
 
+def _why_refused(error: ConflictError) -> str:
+    if not isinstance(error, WouldNotParseError):
+        return "has changed since, in the same lines."
+    if not error.partners:
+        return "would no longer parse. Edit it yourself, or keep the change."
+    return f"would no longer parse unless {counted(len(error.partners), 'more hunk')} went too."
+
+
 def _report_conflict(
     context: CommandContext, error: ConflictError, outcome: _UndoOutcome, offers: list[Action]
 ) -> CommandReply:
     conflicts = list(map(one_line, error.conflicts))
-    message = f"Nothing was {outcome}, because {listed(conflicts)} has changed since, in the same lines."
+    message = f"Nothing was {outcome}, because {listed(conflicts)} {_why_refused(error)}"
     if context.client.plugin:
         context.client.notice(NoticeMessage("conflict", message, offers, "warning"))
     else:

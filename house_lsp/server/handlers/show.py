@@ -28,7 +28,7 @@ from house_lsp.server.protocol.arguments import (
 from house_lsp.server.protocol.messages import FileEntry, ShowDiffMessage, ShowReviewMessage
 from house_lsp.server.protocol.results import CommandReply
 from house_lsp.server.protocol.uris import HouseDocument
-from house_lsp.server.render.review_file import prompt_key
+from house_lsp.server.render.review_file import FORMATTING, prompt_key
 from house_lsp.server.render.review_list import confirm_if_several_files
 from house_lsp.server.render.trial import ShownTrial
 
@@ -136,6 +136,8 @@ def _review_message(served: ServedHouse, selection: Selection) -> ShowReviewMess
     files = [file for file in served.review.files if file.path in wanted_paths]
     if prompt:
         files = [file for file in files if prompt in file.entries_by_prompt]
+    if selection.formatting:
+        files = [file for file in files if file.formatting_entry]
     if not files:
         raise HouseError(_NOTHING_TO_REVIEW)
     entries = [file.entries_by_prompt[prompt] if prompt else file.entry for file in files]
@@ -149,6 +151,10 @@ def _review_message(served: ServedHouse, selection: Selection) -> ShowReviewMess
         undo = action(
             "undoPrompt", UndoArguments(paths=paths, session=session, prompt=number, root=root, unreviewed=True)
         )
+    elif selection.formatting:
+        title = f"{title}: formatting only"
+        keep = action("keepPrompt", SelectionArguments(paths=paths, formatting=True, root=root))
+        undo = action("undoPrompt", UndoArguments(paths=paths, formatting=True, root=root))
     else:
         keep = action("keepAll", SelectionArguments(paths=paths, all=True, root=root))
         undo = action("undoAll", UndoArguments(paths=paths, all=True, root=root, unreviewed=True))
@@ -156,4 +162,5 @@ def _review_message(served: ServedHouse, selection: Selection) -> ShowReviewMess
         keep.titled("Keep these changes"),
         confirm_if_several_files(undo.titled("Undo these changes"), "the unreviewed changes", entries),
     ]
-    return ShowReviewMessage(title, prompt_key(prompt) if prompt else None, entries, actions)
+    key = FORMATTING if selection.formatting else None
+    return ShowReviewMessage(title, prompt_key(prompt) if prompt else key, entries, actions)

@@ -13,7 +13,7 @@ from house_lsp.gate.questions import lifecycle, rejudge
 from house_lsp.gate.questions.disk_changes import note_disk_changes
 from house_lsp.gate.reports import queries
 from house_lsp.gate.reports.tail import LedgerTail, NewFacts
-from house_lsp.gate.review.commits import keep_committed_changes
+from house_lsp.gate.review.catch_up import catch_up_with_git
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.server.buffers.unsaved import Buffers, OpenBuffers
 from house_lsp.server.houses.runs import EditorRuns
@@ -174,20 +174,20 @@ class ServedHouse:
         return paused
 
     def _poll_if_due(self) -> None:
-        """Look for what changes with no fact and no event: a commit, a process that has died, another's mark."""
+        """Look for what changes with no fact and no event: git's moves, a process that has died, another's mark."""
         now = time.monotonic()
         if now - self._polled_at < _POLL_SECONDS:
             return
         self._polled_at = now
         self.runs.adopt_orphans()
-        if self.snapshot.review.files and now - self._commits_checked_at > _COMMIT_SECONDS:
+        if (self.snapshot.review.files or self.snapshot.questions) and now - self._commits_checked_at > _COMMIT_SECONDS:
             self._commits_checked_at = now
             with suppress(HouseError, OSError):  # `house diff` says what is wrong with git
-                keep_committed_changes(self.house)
+                catch_up_with_git(self.house)
         if self.builder.is_outlived():
             lifecycle.close_outdated(self.house)
             self.mark_outdated()
-        if self.editor.others_wrote():
+        if self.editor.others_wrote() or self.review.is_of_another_branch:
             self.mark_outdated()
 
 

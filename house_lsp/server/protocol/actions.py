@@ -10,9 +10,9 @@ from house_lsp.server.protocol.wire import OMITTED_IF_NONE, WireObject
 ActionName = Literal[
     "approve", "approveOnce", "approveHunk", "approveFile", "approveFolder", "approvePrompt", "amend", "deny",
     "denyWithReason", "keep", "revert", "undo", "keepHunk", "undoHunk", "comment", "keepFile", "undoFile", "revertFile",
-    "keepPrompt", "undoPrompt", "keepAll", "undoAll", "undoOthers", "redo", "continue", "answer", "stop", "retry",
-    "showDiff", "showReview", "next", "showOutput", "showLog", "dismiss", "mode", "revoke", "revokeAll",
-    "editComment", "withdrawComment",
+    "keepPrompt", "undoPrompt", "keepAll", "undoAll", "undoOthers", "undoTogether", "redo", "continue", "answer",
+    "stop", "retry", "showDiff", "showReview", "next", "showOutput", "showLog", "dismiss", "mode", "revoke",
+    "revokeAll", "editComment", "withdrawComment",
 ]  # fmt: skip
 
 # Each action's usual title and its command, in the order in which actions are offered.
@@ -42,6 +42,7 @@ _TITLES_AND_COMMANDS: dict[ActionName, tuple[str, str]] = {
     "keepAll": ("Keep everything", "house.keep"),
     "undoAll": ("Undo everything unreviewed", "house.undo"),
     "undoOthers": ("Undo the other files", "house.undo"),
+    "undoTogether": ("Undo them together", "house.undo"),
     "redo": ("Redo the last undo", "house.redo"),
     "continue": ("Continue", "house.continue"),
     "answer": ("Answer…", "house.answer"),

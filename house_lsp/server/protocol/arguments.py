@@ -108,6 +108,7 @@ class SelectionArguments(Arguments):
     paths: _Strings = []
     prompt: Annotated[int | Literal["last"] | None, Field(description='a number or "last"')] = None
     session: _OptionalString = None
+    formatting: _Boolean = False
     all: _Boolean = False
 
     @property

@@ -305,6 +305,14 @@ class HunkPlace(WireObject):
 
 
 @dataclass(frozen=True)
+class EditedLines(WireObject):
+    """The person's edits of a hunk. `own` are their lines, counted from its first. `replaced` were the agent's."""
+
+    own: Sequence[int]
+    replaced: Sequence[str]
+
+
+@dataclass(frozen=True)
 class ReviewHunkEntry(WireObject):
     """An unreviewed hunk. `line` and `count` change with typing, so `PlacedHunks` fills them in as it is sent."""
 
@@ -316,6 +324,10 @@ class ReviewHunkEntry(WireObject):
     cut: str
     label: str
     prompt: str
+    remark: str  # what to say above it: that the person has edited it, or that its writer isn't known
+    edited: EditedLines | None
+    unsure: bool
+    formatting: bool
     actions: Sequence[Action]
     line: int = 0
     count: int = 0

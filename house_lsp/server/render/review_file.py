@@ -1,18 +1,19 @@
 """One unreviewed file, as a plugin is sent it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review.cache import PromptId, WaitingFile
 from house_lsp.rules.change import Version
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk, FileBody
-from house_lsp.rules.diff.hunks import Hunk
+from house_lsp.rules.diff.hunks import Hunk, differences
 from house_lsp.rules.text import encode, one_line
 from house_lsp.server.buffers.line_map import LineMap
 from house_lsp.server.protocol.actions import action
 from house_lsp.server.protocol.arguments import CommentArguments, SelectionArguments, UndoArguments
 from house_lsp.server.protocol.messages import (
+    EditedLines,
     FileHunksMessage,
     FlagEntry,
     HunkPlace,
@@ -26,6 +27,7 @@ from house_lsp.server.render import details
 
 _MOST_HUNKS = 2000
 _ALL_PROMPTS = "all"  # in a document's URI, in place of a prompt's key
+FORMATTING = "formatting"  # in place of a prompt's key, for all the hunks that only format
 
 
 def prompt_key(prompt: PromptId) -> str:
@@ -65,9 +67,13 @@ class UnreviewedFile:
     @cached_property
     def entries_by_prompt(self) -> dict[PromptId, ReviewFileEntry]:
         """What each prompt did to it."""
-        if len(self.waiting.at) == 1:
-            return dict.fromkeys(self.waiting.parts, self.entry)
-        return {prompt: self._entry(part, prompt) for prompt, part in self.waiting.parts.items()}
+        parts = self.waiting.parts.items()
+        return {prompt: self.entry if part is self.whole else self._entry(part, prompt) for prompt, part in parts}
+
+    @cached_property
+    def formatting_entry(self) -> ReviewFileEntry | None:
+        """Its hunks that only format it, if it has any."""
+        return self._entry(self.waiting.formatting, None, formatting=True) if self.waiting.formatting else None
 
     def part(self, key: str) -> ChangedFile | None:
         """The changes that a base document's URI stands for: one prompt's, or all."""
@@ -106,11 +112,13 @@ class UnreviewedFile:
         )
 
     def _hunk(self, hunk: ChangedHunk) -> ReviewHunkEntry:
-        lines, kind = details.hunk_lines(hunk.lines), _kind_of(hunk.lines)
+        lines, kind = details.hunk_lines(hunk.agents_lines), _kind_of(hunk.lines)
         prompt = PromptId(hunk.session, hunk.prompt)
-        label = self._label_of(prompt)
+        label = " · ".join([*_notes_on([hunk]), self._label_of(prompt)])
+        label = label[:1].upper() + label[1:] if _notes_on([hunk]) else label
         if aside := self.entry.detail if kind == "file" else lines.note.lower():
             label += f" ({aside})"
+        edited = _edited_lines(hunk)
         this_hunk = SelectionArguments(hunks=[hunk.id], root=self._root)
         comment = CommentArguments(path=self._traits.addresses.argument(self.path), hunk=hunk.id, root=self._root)
         return ReviewHunkEntry(
@@ -121,11 +129,15 @@ class UnreviewedFile:
             note=lines.note,
             cut=lines.cut,
             label=label,
-            prompt=prompt_key(prompt),
+            prompt=FORMATTING if hunk.formatting else prompt_key(prompt),
+            remark=_remark_on(hunk, edited),
+            edited=edited,
+            unsure=hunk.unsure,
+            formatting=hunk.formatting,
             actions=[action("keepHunk", this_hunk), action("undoHunk", this_hunk), action("comment", comment)],
         )
 
-    def _entry(self, part: ChangedFile, prompt: PromptId | None) -> ReviewFileEntry:
+    def _entry(self, part: ChangedFile, prompt: PromptId | None, *, formatting: bool = False) -> ReviewFileEntry:
         addresses = self._traits.addresses
         added, removed = part.counts
         binary = details.binary_sizes(self.path, self._size(part.old), self._size(part.new)) if part.is_opaque else None
@@ -140,13 +152,17 @@ class UnreviewedFile:
         flags = [FlagEntry(flag.name, one_line(flag.words)) for flag in part.flags]
         paths = [addresses.argument(self.path)]
         session, number = prompt or (None, None)
-        selection = SelectionArguments(paths=paths, session=session, prompt=number, root=self._root)
-        undo = UndoArguments(paths=paths, session=session, prompt=number, root=self._root, unreviewed=bool(prompt))
+        selection = SelectionArguments(
+            paths=paths, session=session, prompt=number, formatting=formatting, root=self._root
+        )
+        undo = UndoArguments(
+            paths=paths, session=session, prompt=number, formatting=formatting, root=self._root, unreviewed=bool(prompt)
+        )
         return ReviewFileEntry(
             path=one_line(self.path),
             status=part.status,
             note=one_line(part.note),
-            detail=details.change_in_words(outline, flags),
+            detail=" · ".join([details.change_in_words(outline, flags), *_notes_on(part.hunks)]),
             file_uri=self.file_uri,
             uri=self.uri,
             base_uri=addresses.document("base", prompt_key(prompt) if prompt else _ALL_PROMPTS, self.path),
@@ -165,6 +181,31 @@ class UnreviewedFile:
         if not body.digest:
             return len(encode("".join(body.lines)))
         return details.size_of(self._house, self.path, Version(body.digest, body.mode))
+
+
+def _notes_on(hunks: Sequence[ChangedHunk]) -> list[str]:
+    holds = {
+        "edited by you": any(hunk.edited for hunk in hunks),
+        "writer unknown": any(hunk.unsure for hunk in hunks),
+        "formatting only": all(hunk.formatting for hunk in hunks),
+    }
+    return [note for note, is_so in holds.items() if is_so]
+
+
+def _remark_on(hunk: ChangedHunk, edited: EditedLines | None) -> str:
+    sentences = ["It isn't known who wrote this. It changed while an agent's command ran."] if hunk.unsure else []
+    if edited:
+        sentences.append("You have edited this change." + (" The agent made it so:" if edited.replaced else ""))
+    return " ".join(sentences)
+
+
+def _edited_lines(hunk: ChangedHunk) -> EditedLines | None:
+    if hunk.as_written is None:
+        return None
+    edits = differences(hunk.as_written, hunk.lines.added)
+    replaced = Hunk(0, [], 0, [line for edit in edits for line in edit.removed])
+    own = [row for edit in edits for row in range(edit.new_start, edit.new_end)]
+    return EditedLines(own, details.hunk_lines(replaced).added)
 
 
 def _kind_of(hunk: Hunk) -> ReviewHunkKind:

@@ -19,7 +19,7 @@ from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.protocol.uris import identity
 from house_lsp.server.render.comment_list import CommentList
 from house_lsp.server.render.details import line_counts
-from house_lsp.server.render.review_file import UnreviewedFile, prompt_key
+from house_lsp.server.render.review_file import FORMATTING, UnreviewedFile, prompt_key
 from house_lsp.server.render.walk import FileStops, merged_order
 
 
@@ -43,6 +43,11 @@ class ReviewList:
     def note_changes(self, new_facts: NewFacts, changed_paths: Iterable[str]) -> None:
         """Take note of what the next `refresh` must read again."""
         self._cache.note(new_facts.facts, changed_paths)
+
+    @property
+    def is_of_another_branch(self) -> bool:
+        """Whether the branch has been switched since the last `refresh`."""
+        return self._cache.is_of_another_branch
 
     def refresh(self) -> set[str]:
         """Bring the files up to date, and return the paths whose review has changed."""
@@ -148,7 +153,7 @@ class ReviewList:
             added=sum(entry.added for entry in entries),
             removed=sum(entry.removed for entry in entries),
             unlisted=unlisted,
-            prompts=[self._prompt(prompt, files) for prompt, files in by_prompt.items()],
+            prompts=[self._prompt(prompt, files) for prompt, files in by_prompt.items()] + self._formatting(),
             actions=actions,
         )
 
@@ -173,6 +178,30 @@ class ReviewList:
                 confirm_if_several_files(action("undoPrompt", unreviewed), "this prompt's changes", entries),
             ],
         )
+
+    def _formatting(self) -> list[PromptEntry]:
+        """One entry for all the hunks that only format, whichever prompts made them. None if there are none."""
+        entries = [file.formatting_entry for file in self.files if file.formatting_entry]
+        if not entries:
+            return []
+        selection = SelectionArguments(formatting=True, root=self._root)
+        undo_it = action("undoPrompt", UndoArguments(formatting=True, root=self._root), "Undo all formatting")
+        entry = PromptEntry(
+            id=FORMATTING,
+            root=self._root,
+            session="",
+            number=0,
+            at="",  # so that it comes last
+            title="Formatting only",
+            detail=f"{counted(len(entries), 'file')} · the code means the same",
+            files=entries,
+            actions=[
+                action("showReview", selection),
+                action("keepPrompt", selection, "Keep all formatting"),
+                confirm_if_several_files(undo_it, "the formatting", entries),
+            ],
+        )
+        return [entry]
 
     def _agent_name(self, session: str) -> str:
         if session not in self._agent_names:

@@ -80,6 +80,7 @@ local function look_of(file, hunk)
     kind = hunk.kind,
     removed = hunk.removed,
     added = hunk.added,
+    edited = hunk.edited,
     new_file = file.status == "added",
     spelled = (hunk.note or "") ~= "",
     caption = {
@@ -88,8 +89,22 @@ local function look_of(file, hunk)
       { is_picture(file) and ":House picture shows it before and after" or "", "HouseHint" },
       { hunk.cut, "HouseProblem" },
       { last and file.cut or "", "HouseProblem" },
+      { hunk.remark, "HouseComment" },
     },
   }
+end
+
+---Tint the lines of an edited hunk that are still the agent's.
+---@return integer[] marks
+local function tint_agents_lines(buffer, hunk)
+  local marks = {}
+  for offset = 0, math.min(hunk.count, vim.api.nvim_buf_line_count(buffer) - hunk.line) - 1 do
+    if not vim.list_contains(hunk.edited.own, offset) then
+      local tint = { line_hl_group = paint.ADDED.text, priority = 9 }
+      table.insert(marks, vim.api.nvim_buf_set_extmark(buffer, namespace, hunk.line + offset, 0, tint))
+    end
+  end
+  return marks
 end
 
 ---@param page? house.Page with none, it gets only its sign
@@ -97,12 +112,12 @@ end
 local function draw_hunk(buffer, page, hunk, look)
   local lines = vim.api.nvim_buf_line_count(buffer)
   local past_end, row = hunk.line >= lines, math.min(hunk.line, lines - 1)
+  local is_tinted = page and hunk.count > 0 and not look.new_file -- all of a new file in green would hide its syntax
   local marks = {
     vim.api.nvim_buf_set_extmark(buffer, namespace, row, 0, {
       end_row = hunk.count > 0 and math.min(hunk.line + hunk.count, lines) - 1 or nil,
       end_right_gravity = hunk.count > 0 or nil,
-      -- All of a new file in green would hide its syntax.
-      line_hl_group = page and hunk.count > 0 and not look.new_file and paint.ADDED.text or nil,
+      line_hl_group = is_tinted and not hunk.edited and paint.ADDED.text or nil,
       sign_text = past_end and "▁" or SIGNS[hunk.kind][1],
       sign_hl_group = SIGNS[hunk.kind][2],
       priority = 9, -- over gitsigns.nvim, under diagnostics
@@ -112,6 +127,8 @@ local function draw_hunk(buffer, page, hunk, look)
   if page then
     local above = paint.caption(page, look.caption)
     vim.list_extend(above, paint.absent_lines(page, hunk.removed, hunk.added, paint.REMOVED))
+    vim.list_extend(above, paint.absent_lines(page, hunk.edited and hunk.edited.replaced or {}, {}, paint.ADDED))
+    vim.list_extend(marks, is_tinted and hunk.edited and tint_agents_lines(buffer, hunk) or {})
     table.insert(marks, #above > 0 and paint.hang(page, row, above, not past_end) or nil)
     vim.list_extend(marks, paint.words(page, hunk.line, hunk.added, hunk.removed))
     vim.list_extend(marks, paint.whitespace(page, hunk.line, look.spelled and #hunk.added or 0))

@@ -56,7 +56,7 @@ on["house/notice"] = function(notice)
   elseif notice.kind == "question" then
     notices.show(notice.message .. "\n:House next goes there", vim.log.levels.WARN, notice)
   else
-    local offered = actions.find(notice, { "retry", "undoOthers", "redo" })
+    local offered = actions.find(notice, { "retry", "undoTogether", "undoOthers", "redo" })
     state.offer = offered and { message = notice.message, actions = { offered } }
     local hint = offered and "\n:House retry · " .. offered.title or ""
     notices.show(notice.message .. hint, nil, { tone = notice.tone })

@@ -21,9 +21,9 @@ from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.errors import HouseError, describe
 from house_lsp.gate import modes
 from house_lsp.gate.reports import queries
+from house_lsp.gate.review.hand_changes import has_urgent_news
 from house_lsp.gate.sessions import conversations, subagents
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.gate.sessions.news import has_urgent_news
 from house_lsp.ledger.records import Observed
 from house_lsp.legs import capped, counted, ending, untold
 
@@ -152,6 +152,7 @@ def _say_what_waits(call: HookCall) -> None:
     from house_lsp.gate.sessions import verdicts
 
     house, session, lines = call.house, call.session, call.to_person
+    summary = tally.summary(house, session)  # first, since it closes the questions about merged work
     for question in queries.open_questions(house, session):
         yes, no = ("keeps", "reverts") if isinstance(question.topic, Observed) else ("applies", "drops")
         how = f"`house approve {question.id}` {yes} it, and `house deny {question.id}` {no} it."
@@ -161,7 +162,7 @@ def _say_what_waits(call: HookCall) -> None:
         lines.append(f"the check {name} failed. {verdicts.where_output_is(session)}")
     if command := verdicts.failing_tests(house, session):
         lines.append(f"the agent's last test run failed: {command}")
-    if summary := tally.summary(house):
+    if summary:
         lines.append(summary)
     if modes.is_paused(house):
         lines.append(modes.PAUSE_REMINDER)

@@ -1,0 +1,30 @@
+"""Recording what has happened to the agents' work with no word to the house: renames, Ctrl+Z, commits and merges."""
+
+from collections.abc import Callable
+
+from house_lsp.gate.house import House
+from house_lsp.gate.review import commits, merges
+from house_lsp.gate.review.manual_redos import note_manual_redos
+from house_lsp.gate.review.renames import follow_renames
+from house_lsp.ledger.history import WAITING
+from house_lsp.workspace.git.history import GitHistory
+from house_lsp.workspace.git.repository import CommitReader, Repository
+
+
+def catch_up(house: House, *, in_a_hook: bool = False) -> None:
+    """Bring the review up to date, before it is shown or acted on.
+
+    While git hasn't moved and no file has gone, this starts no process. A hook can't wait for GitPython's import.
+    """
+    follow_renames(house, in_a_hurry=in_a_hook)
+    note_manual_redos(house)
+    catch_up_with_git(house, Repository if in_a_hook else GitHistory)
+
+
+def catch_up_with_git(house: House, open_reader: Callable[[str], CommitReader] = GitHistory) -> None:
+    """Take out of the review what the person has committed, and what has been merged."""
+    waiting = house.history.paths_with_destinations(WAITING)
+    asked = [entry.change.path for entry in merges.asked_entries(house)]
+    for top, paths in commits.by_repository(house, sorted({*waiting, *asked})).items():
+        with open_reader(top) as repository:
+            commits.keep_committed_changes(house, repository, paths)

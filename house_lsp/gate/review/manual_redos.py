@@ -1,0 +1,67 @@
+"""Lines that the person brings back after an undo, as with Ctrl+Z and a save, are the agent's again."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from house_lsp.gate.house import House
+from house_lsp.gate.live import in_flight
+from house_lsp.gate.review import undo_facts
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger.history import HistoryEntry
+from house_lsp.rules.change import Change, Version, same_bytes
+from house_lsp.rules.diff.hunk_search import TextStep
+from house_lsp.rules.diff.hunks import differences, split_lines
+from house_lsp.workspace.git.dot_git import branch_of
+
+_MOST_UNDOS = 20
+
+
+def note_manual_redos(house: House, among: Collection[str] | None = None) -> None:
+    """Record a redo for each file, or each `among` some, in which the person has reversed at least half of an undo."""
+    by_path: dict[str, list[HistoryEntry]] = {}
+    for undone in house.history.standing_undos(_MOST_UNDOS):
+        if among is None or undone.change.path in among:
+            by_path.setdefault(undone.change.path, []).append(undone)
+    for path, undos in by_path.items():
+        with suppress(OSError):  # one file that can't be read mustn't hide the others
+            if _reversed_undos(house, path, undos):
+                _record(house, path)
+
+
+def _record(house: House, path: str) -> None:
+    with transaction(house) as tx:  # another process may be ahead of the look without the lock
+        undos = [undone for undone in house.history.standing_undos(_MOST_UNDOS) if undone.change.path == path]
+        reversed_undos, last = _reversed_undos(house, path, undos), house.history.last_entry(path)
+        if not reversed_undos or not last:
+            return
+        # Each redo but the last ends where its undo began, so that the history has the steps between.
+        ends = [*(undone.change.before for undone in reversed_undos[:-1]), house.disk.keep(path)]
+        for undone, start, end in zip(reversed_undos, [last.change.after, *ends], ends, strict=False):
+            undo_facts.note_manual_redo(tx, house.ledger.at(undone.seq), Change(path, start, end))
+
+
+def _reversed_undos(house: House, path: str, undos: list[HistoryEntry]) -> list[HistoryEntry]:
+    """Those that have been reversed since the file's last entry, the latest first."""
+    last, now = house.history.last_entry(path), house.disk.file_at(path)
+    if not last or not now or same_bytes(last.change.after, now) or in_flight.is_expected(house, path, now.digest):
+        return []
+    branch = branch_of(house.root)  # on another branch, the lines were never undone
+    return [
+        undone
+        for undone in undos
+        if undone.branch == branch and _is_reversed(house, undone.change, last.change.after, now)
+    ]
+
+
+def _is_reversed(house: House, undo: Change, recorded: Version | None, now: Version) -> bool:
+    """Whether the step from the recorded file to the present one takes back at least half of the undo's lines."""
+    if undo.before is None:
+        return False  # it brought a file back, and no Ctrl+Z deletes one
+    if recorded == undo.after and same_bytes(undo.before, now):
+        return True
+    with_work, without_work, earlier, present = (
+        split_lines(house.text_of(undo.path, version) or "") for version in (undo.before, undo.after, recorded, now)
+    )
+    step, hunks = TextStep(earlier, present), differences(without_work, with_work)
+    lines = sum(len(hunk.removed) + len(hunk.added) for hunk in hunks)
+    return bool(with_work) and 0 < lines <= 2 * sum(step.lines_made(hunk, with_work) for hunk in hunks)

@@ -1,0 +1,190 @@
+"""Finding where files have gone: among those that are new in their places, the one that holds most of each."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from functools import cache
+from itertools import takewhile
+from typing import NamedTuple
+
+from house_lsp import limits
+from house_lsp.errors import CallError
+from house_lsp.gate.house import House
+from house_lsp.gate.live import in_flight
+from house_lsp.gate.review.git_files import name_in, read_blob
+from house_lsp.ledger.history import WAITING, HistoryEntry
+from house_lsp.platform import files
+from house_lsp.rules.change import Version, same_bytes
+from house_lsp.rules.diff.likeness import WordPairs, share_in, word_pairs
+from house_lsp.rules.text import decode
+from house_lsp.workspace.disk import folders_down_to
+from house_lsp.workspace.git.dot_git import enclosing_repository, head_of, worktrees_inside
+from house_lsp.workspace.git.repository import Repository
+from house_lsp.workspace.ignore import walk
+from house_lsp.workspace.index.store import Folders
+
+_ALIKE = 0.5
+_ALIKE_ON_ANOTHER_COMMIT = 0.8  # git brings many files at once, and siblings share much
+_CLOCK_TICK_SECONDS = 0.02  # a file's times lag behind the clock by up to one tick of the kernel
+_BACKUP_ENDINGS = ("~", "___jb_old___")  # some editors save by first renaming the file to such a name
+_MOST_COMPARED_FILES = 2000  # past this, only a file of the same name or the same bytes is found
+
+
+class _LostFile(NamedTuple):
+    """A file that has left its path. `by_agents` is the part of its `words` that waits for review."""
+
+    last: HistoryEntry
+    version: Version
+    words: WordPairs
+    by_agents: WordPairs
+
+    @property
+    def path(self) -> str:
+        return self.last.change.path
+
+
+def find_moves(
+    house: House, last_entries: list[HistoryEntry], destinations: list[str] | None
+) -> list[tuple[HistoryEntry, str]]:
+    """Each of these files that has moved since its last entry, with its new path: one of these, or with None any."""
+    return _RenameSearch(house).find(last_entries, destinations)
+
+
+class _RenameSearch:
+    def __init__(self, house: House) -> None:
+        self._house, self._head = house, head_of(house.root)
+        self._words_on_disk = cache(self._read_words)
+        self._version_on_disk = cache(self._read_version)
+        self._changed_at = cache(self._read_change_time)
+
+    def find(self, last_entries: list[HistoryEntry], destinations: list[str] | None) -> list[tuple[HistoryEntry, str]]:
+        if not (lost_files := list(filter(None, map(self._lost_file, last_entries)))):
+            return []
+        touched = destinations or self._in_folders_changed_since(min(map(_last_seen_at, lost_files)))
+        matches = [(score, lost, path) for lost in lost_files for score, path in self._matches(lost, touched)]
+        moves: list[tuple[HistoryEntry, str]] = []
+        taken: set[str] = set()
+        for _, lost, path in sorted(matches, key=lambda match: match[0], reverse=True):
+            if taken.isdisjoint((lost.path, path)) and not self._was_there_before(lost, path):
+                moves.append((lost.last, path))
+                taken.update((lost.path, path))
+        return moves
+
+    def _lost_file(self, last: HistoryEntry) -> _LostFile | None:
+        """None if the file is still there, however edited. Another may have taken its place."""
+        path, version = last.change.path, last.change.after
+        if version is None:
+            return None
+        words = self._words_of(path, version)
+        if self._version_on_disk(path) and (not words or share_in(words, self._words_on_disk(path)) >= _ALIKE):
+            return None
+        history = self._house.history
+        waiting = [entry for tied in history.all_tied_to(path) for entry in history.landings(WAITING, tied, most=1)]
+        if not waiting:
+            return None
+        return _LostFile(last, version, words, words - self._words_of(path, min(waiting).change.before))
+
+    def _in_folders_changed_since(self, since: float) -> list[str]:
+        """A rename changes the time of the folder that gains the name."""
+        other_worktrees = tuple(f"{folder}/" for folder in worktrees_inside(self._house.root))
+
+        @cache
+        def is_touched(folder: str) -> bool:
+            return any(self._changed_at(around) >= since for around in folders_down_to(folder) or [""])
+
+        paths = walk(self._house.root, wanted=lambda path: is_touched(os.path.dirname(path)))
+        return [path for path in paths if not path.startswith(other_worktrees) and not path.endswith(_BACKUP_ENDINGS)]
+
+    def _matches(self, lost: _LostFile, touched: list[str]) -> Iterator[tuple[tuple[float, int], str]]:
+        """The paths that it may have moved to, each with how much of it is there and how much of its path."""
+        candidates = [path for path in touched if path != lost.path and self._may_have_arrived(lost, path)]
+        least = _ALIKE if lost.last.head in ("", self._head) else _ALIKE_ON_ANOTHER_COMMIT
+        for path in candidates:
+            shared_ending = _shared_ending(path, lost.path)
+            if same_bytes(lost.version, self._version_on_disk(path)):
+                if (
+                    lost.words
+                    or shared_ending
+                    or len(candidates) == 1
+                    or self._house.contents.size(lost.version.digest)
+                ):
+                    yield (2, shared_ending), path
+            elif shared_ending or len(candidates) <= _MOST_COMPARED_FILES:
+                words = self._words_on_disk(path)
+                has_agents_work = not lost.by_agents or share_in(lost.by_agents, words) >= _ALIKE
+                if has_agents_work and (share := share_in(lost.words, words)) >= least:
+                    yield (share + share_in(words, lost.words) - 0.01, shared_ending), path
+
+    def _may_have_arrived(self, lost: _LostFile, path: str) -> bool:
+        """Whether a file has been renamed since the lost one was last seen, or is its namesake in a renamed folder."""
+        since, folder = _last_seen_at(lost), os.path.dirname(path)
+        if self._changed_at(folder) >= since and (self._changed_at(path) >= since or not files.RENAME_SETS_CTIME):
+            return True
+        if os.path.basename(path) != os.path.basename(lost.path) or self._house.disk.is_folder(
+            os.path.dirname(lost.path)
+        ):
+            return False
+        around = ["", *folders_down_to(folder)] if not files.RENAME_SETS_CTIME else folders_down_to(folder)
+        return any(self._changed_at(outer) >= since for outer in around)
+
+    def _was_there_before(self, lost: _LostFile, path: str) -> bool:
+        """Whether the ledger, git or the index knew such a file at this path while the lost one was at its own."""
+        house, now = self._house, self._version_on_disk(path)
+        if now and in_flight.is_expected(house, path, now.digest):
+            return True
+        if last := house.history.last_entry(path):
+            return last.change.after is not None and self._is_like(lost, self._words_of(path, last.change.after))
+        if lost.last.head and (top := enclosing_repository(os.path.dirname(house.disk.absolute(path)))):
+            with Repository(top) as repository:
+                name = name_in(house, repository, path)
+                if entry := repository.tree(lost.last.head, [name]).get(name):
+                    return self._is_like(lost, word_pairs(decode(read_blob(repository, entry))))
+        return self._is_indexed_beside(lost, path)
+
+    def _is_like(self, lost: _LostFile, earlier: WordPairs) -> bool:
+        """False only where a path plainly held another file, which the lost one may have been moved over."""
+        return not earlier or not lost.words or share_in(lost.words - lost.by_agents or lost.words, earlier) >= _ALIKE
+
+    def _is_indexed_beside(self, lost: _LostFile, path: str) -> bool:
+        """Whether the index had the path at a scan that came before the file was lost."""
+        if not Folders.exist(self._house.state):
+            return False
+        folders = Folders(self._house.state)
+
+        def has(file: str) -> bool:
+            return os.path.basename(file) in folders.kept(os.path.dirname(file))
+
+        with closing(folders.db):
+            is_older = (folders.note("at") or "") <= lost.last.at
+            return has(path) and (is_older or (has(lost.path) and not self._version_on_disk(lost.path)))
+
+    def _words_of(self, path: str, version: Version | None) -> WordPairs:
+        return word_pairs(self._house.text_of(path, version) or "")
+
+    def _read_words(self, path: str) -> WordPairs:
+        with suppress(CallError, OSError):
+            return word_pairs(decode(self._house.disk.text_bytes(path) or b""))
+        return frozenset()
+
+    def _read_version(self, path: str) -> Version | None:
+        with suppress(OSError):
+            status = self._house.disk.status(path)
+            if status and status.st_size <= limits.KEPT_BYTES:
+                return self._house.disk.file_at(path)
+        return None
+
+    def _read_change_time(self, path: str) -> float:
+        with suppress(OSError):
+            if status := files.status(self._house.disk.absolute(path)):
+                return max(status.st_mtime, status.st_ctime)
+        return 0
+
+
+def _shared_ending(path: str, other: str) -> int:
+    """How many of their last parts two paths have in common."""
+    pairs = zip(reversed(path.split("/")), reversed(other.split("/")), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _last_seen_at(lost: _LostFile) -> float:
+    return lost.last.seconds - _CLOCK_TICK_SECONDS
