@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from house_lsp.gate.house import House
+from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions.conversations import short_digest
 from house_lsp.gate.upkeep.gc import MARK_KINDS
 from house_lsp.legs.counted import is_new_summary
@@ -89,7 +90,10 @@ def test_a_conversation_goes_on_with_its_review_its_questions_and_its_open_comma
     log, (held, observed) = printed(old, "log"), printed(old, "pending")
     assert stored_format(ws) == format
 
-    assert ws.json("log") == log
+    # While an agent's command is open, `house log` with no terminal leaves out what facts quote of files.
+    assert [fact["seq"] for fact in ws.json("log")] == [fact["seq"] for fact in log]
+    with House(str(ws.root)) as house:
+        assert [fact._asdict() for fact in queries.log(house)] == log
     assert marks_that_are_lost(ws) == []
     assert [question["id"] for question in ws.json("pending")] == [held["id"], observed["id"]]
     assert ws.json("mode") == {"mode": "auto" if version == "0.1" else "ask"}

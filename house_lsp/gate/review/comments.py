@@ -12,10 +12,11 @@ from house_lsp.gate.review.selection import Selection, place_of
 from house_lsp.gate.sessions import news
 from house_lsp.gate.sessions.comment_facts import line_in, lines_of, without_replaced
 from house_lsp.gate.transaction import transaction
+from house_lsp.gate.trials.agent_view import AgentsView
 from house_lsp.ledger import facts
 from house_lsp.rules.diff.anchor import anchor_of
+from house_lsp.rules.flags.masking import masked
 from house_lsp.rules.text import clip, counted
-from house_lsp.workspace.ignore import Ignore
 
 _AROUND = 3
 _MOST_RECENT = 200
@@ -48,7 +49,8 @@ def comment(house: House, given: str, line: int | None, text: str, by: str) -> C
         if not 1 <= line <= len(lines):
             raise UsageError(f"{path} has {counted(len(lines), 'line')} of text, so no line {line}. Give one, or none.")
         data["anchor"] = anchor_of(lines, line - 1)
-        data["around"] = "" if _is_private(house, path) else _around(lines, line)
+        if not AgentsView(house).must_withhold([path, house.locate(path).path], ["".join(lines)]):
+            data["around"] = _around(lines, line)
     writer = _writer_of(house, path, line)
     with transaction(house) as tx:
         return _comment(house, tx.append(writer, facts.COMMENTED, data))
@@ -115,14 +117,8 @@ def _writer_of(house: House, path: str, line: int | None) -> str:
     return latest.session
 
 
-def _is_private(house: House, path: str) -> bool:
-    """Whether a file's lines must not go to a model. With a broken house.toml, any file may be protected."""
-    policy, ignore = house.policy_or_none(), Ignore.on_disk(house.root)
-    return policy is None or any(
-        policy.protects(name) or ignore.covers(name) for name in (path, house.locate(path).path)
-    )
-
-
 def _around(lines: Sequence[str], line: int) -> str:
     near = list(enumerate(lines, 1))[max(0, line - 1 - _AROUND) : line + _AROUND]
-    return "\n".join(f"{'>' if number == line else ' '} {number}: {clip(text.rstrip(), 200)}" for number, text in near)
+    return "\n".join(
+        f"{'>' if number == line else ' '} {number}: {clip(masked(text.rstrip()), 200)}" for number, text in near
+    )

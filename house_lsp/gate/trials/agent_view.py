@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -55,9 +55,17 @@ class AgentsView(RecordView):
             return True
         return self._policy.protects(path) or self._ignore.covers(path)
 
+    def must_withhold(self, paths: Iterable[str], texts: Iterable[str]) -> bool:
+        """Whether no line may be shown of a file that has these names and has had these texts.
+
+        A private key spans lines, and any of them might be shown alone, so it makes its whole file private.
+        """
+        has_key = any(secret.kind == PRIVATE_KEY for text in texts for secret in secrets_in(text))
+        return has_key or any(map(self.is_private, paths))
+
     def files(self, files: Sequence[ChangedFile]) -> list[ChangedFile]:
         """The diffs with their tokens masked, and with no lines at all of a private file."""
-        return [_without_lines(file) if self._must_withhold(file) else _with_masks(file) for file in files]
+        return [_without_lines(file) if self._is_private_diff(file) else _with_masks(file) for file in files]
 
     def fact(self, fact: Fact[Any]) -> Fact[Any]:
         """The fact without what it quotes of files. Its tokens are masked already."""
@@ -87,12 +95,9 @@ class AgentsView(RecordView):
     def _ignore(self) -> Ignore:
         return Ignore.on_disk(self._house.root)
 
-    def _must_withhold(self, file: ChangedFile) -> bool:
-        """A private key spans lines, of which a hunk may show any, so its whole file is private."""
+    def _is_private_diff(self, file: ChangedFile) -> bool:
         paths = {file.path, file.moved_from, file.moved_to, file.old and file.old.path}
-        if "ignored" in file.reasons or any(self.is_private(path) for path in paths if path):
-            return True
-        return any(secret.kind == PRIVATE_KEY for text in (file.before, file.after) for secret in secrets_in(text))
+        return "ignored" in file.reasons or self.must_withhold(filter(None, paths), (file.before, file.after))
 
     def _private_files(self, near: Sequence[str]) -> Iterator[str]:
         """Those that a check may have read: near the root, or beside a changed file. Build output is left out."""
