@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.errors import CallError
-from house_lsp.rules.diff.hunks import Hunk, _anchors, apply_hunks, hunks, split_lines
+from house_lsp.rules.diff.hunks import Hunk, apply_hunks, hunks, split_lines
 from house_lsp.rules.edits.find_replace import Pair, apply_pairs, as_body_of
 from house_lsp.rules.edits.syntax import syntax_error
 from house_lsp.rules.text import clip, counted, decode, encode, is_binary, listed, one_line, visible
@@ -83,14 +83,6 @@ def test_a_line_that_stands_once_holds_its_place_from_two_hundred_changed_lines_
 
     assert moved_past(twice[:198]) == [Hunk(1, ["a\n"], 1, []), Hunk(200, [], 199, ["a\n"])]
     assert moved_past(twice) == [Hunk(1, [], 1, twice), Hunk(2, twice, 201, [])]
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "places"),
-    [("abc", "abc", [(0, 0), (1, 1), (2, 2)]), ("aab", "ab", [(2, 1)]), ("abcd", "cabd", [(0, 1), (1, 2), (3, 3)])],
-)
-def test_a_long_text_is_cut_at_the_most_lines_that_stand_once_and_in_order(old, new, places):
-    assert _anchors(list(old), list(new)) == places
 
 
 @given(st.text("ab\r\n"), st.text("ab\r\n"))
