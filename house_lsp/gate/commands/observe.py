@@ -41,9 +41,10 @@ _WEIGHING_SECONDS = 600
 def begin(house: House, session: str, call: str, command: str, mode: Mode, process: int = 0) -> list[str]:
     """A command is about to run. What has changed until now is not its doing."""
     lines = close_abandoned(house, but=session)
+    finished = _finished_in_background(house)
     _look(house, session, between_commands=True)
     with _locked_index(house), transaction(house) as tx:
-        lines += _judge_background(tx)
+        lines += _judge_background(tx, finished)
         running = RunningCommand(session, command, mode, house.ledger.last_seq(), time.time(), process)
         tx.set_mark(RUNNING_COMMANDS, f"{session} {call}", running)
     collect_garbage_if_due(house)
@@ -90,10 +91,7 @@ def judge_so_far(house: House, session: str = "") -> list[str]:
     _look(house, session, between_commands=True)
     with _locked_index(house), transaction(house) as tx:
         lines = [line for name in _commands_of(house, session) for line in _judge(tx, name, "reported")]
-        lines += _judge_background(tx)
-        for name in finished:
-            tx.clear_mark(RUNNING_COMMANDS, name)
-    return lines
+        return lines + _judge_background(tx, finished)
 
 
 def end_background(house: House, session: str) -> list[str]:
@@ -259,9 +257,13 @@ def _note_commits(house: House, session: str, commits: list[str]) -> None:
             tx.append(session, facts.COMMITTED, facts.Committed(commits=commits))
 
 
-def _judge_background(tx: Transaction) -> list[str]:
+def _judge_background(tx: Transaction, finished: Collection[str] = ()) -> list[str]:
+    """Judge what the commands in the background have changed, and stop observing the `finished` ones."""
     running = running_commands(tx.house).items()
-    return [line for name, command in running if command.in_background for line in _judge(tx, name, "reported")]
+    lines = [line for name, command in running if command.in_background for line in _judge(tx, name, "reported")]
+    for name in finished:
+        tx.clear_mark(RUNNING_COMMANDS, name)
+    return lines
 
 
 def _judge(tx: Transaction, name: str, ending: CommandEnding) -> list[str]:
