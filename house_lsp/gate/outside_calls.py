@@ -218,7 +218,7 @@ def _land_what_is_on_disk(tx: Transaction, name: str, call: OutsideCall, trial: 
 
         approve_in_dialog(tx, question, trial, by=house.views.session(call.session).agent)
         news.tell_outcome(house, question)
-    if saves_late and written != trial.changes:
+    if saves_late and not _is_saved(house, trial, written):
         from house_lsp.gate.questions.late_saves import wait_for_save
 
         return wait_for_save(tx, trial, call.folders)
@@ -230,6 +230,12 @@ def _land_what_is_on_disk(tx: Transaction, name: str, call: OutsideCall, trial: 
 
     tx.drop(trial, "superseded")
     return land_or_ask(tx, trial, written, call.folders)
+
+
+def _is_saved(house: House, trial: Trial, written: list[Change]) -> bool:
+    """Whether each file of an edit has reached the disk. A new one is made empty, and filled when it is saved."""
+    is_empty = (is_being_written(house.disk.version(change.path), change.after) for change in written)
+    return len(written) == len(trial.changes) and not any(is_empty)
 
 
 def _as_written(house: House, trial: Trial) -> list[Change]:

@@ -102,6 +102,14 @@ def test_what_a_background_command_writes_after_the_turn_is_in_the_review_with_n
     assert ws.pending() == []
 
 
+def test_a_background_command_that_has_ended_casts_no_doubt_on_another_sessions_command(ws, hooks, start_job):
+    start_job(hooks(), "./generate", run_in_background=True).communicate()
+
+    ws.run_in_place("touch $(echo made).txt")
+
+    assert waiting(ws) == [("made.txt", "landed")]
+
+
 def test_with_nothing_left_running_the_persons_edits_during_a_turn_are_not_recorded(ws, hooks):
     claude = hooks()
     claude.before(call := claude.call("Bash", command="make a & make b & wait"))
@@ -145,6 +153,18 @@ def test_one_late_save_of_two_edits_and_the_persons_line_lands_only_the_edits(ws
     undo_selection(ws.house, Selection(session=ws.facts("session.started")[0].session), "test")
 
     assert ws.read("named.txt") == persons
+
+
+def test_a_late_save_that_formats_the_edit_is_still_the_agents(ws, hooks):
+    vscode = hooks("vscode")
+    vscode.before(call := vscode.call("create_file", filePath=str(ws.root / "made.py"), content="x = {'a':1}"))
+    ws.write("made.py", "")  # VS Code makes the file, and fills only its buffer
+    vscode.after(call)
+    ws.write("made.py", 'x = {"a": 1}\n')
+    vscode.send("Stop")
+
+    assert waiting(ws) == [("made.py", "landed")]
+    assert ws.house.history.last_standing("made.py").change.after == ws.house.disk.version("made.py")
 
 
 def test_a_late_save_of_other_text_than_the_edit_gave_is_unsure(ws, hooks):

@@ -11,6 +11,7 @@ from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.transaction import Transaction
 from house_lsp.gate.trials import drafts
 from house_lsp.gate.trials.moves import folders_around, tied_to, with_moves
+from house_lsp.gate.trials.reformatting import is_reformatting
 from house_lsp.gate.trust.instructions import Instructions
 from house_lsp.gate.trust.judge import judge
 from house_lsp.ledger import facts
@@ -58,6 +59,8 @@ def land_unasked(tx: Transaction, session: str, draft: Draft, files: Sequence[Ju
 def _judge_round(
     tx: Transaction, command: RunningCommand, draft: Draft, changes: list[Change], ignored: set[str]
 ) -> list[str]:
+    if draft.unsure:
+        changes = [change for change in changes if not _formats_sessions_work(tx.house, command.session, change)]
     background = BackgroundWriters(tx)
     changes, lines = _without_background(tx, command, draft, changes, background)
     changes, unjudged = ignored_files.set_aside(tx, changes, ignored, sure=not draft.unsure)
@@ -66,6 +69,11 @@ def _judge_round(
     if doubted:
         lines += _land_or_ask(tx, command, _in_background(draft, len(doubted)), doubted, [])
     return lines
+
+
+def _formats_sessions_work(house: House, session: str, change: Change) -> bool:
+    """Whoever ran the formatter, the review follows the session's lines through it and has nothing new to show."""
+    return bool(house.history.standing(change.path, session)) and is_reformatting(house, change)
 
 
 def _why_unsure(command: RunningCommand, reported: bool) -> str:

@@ -11,11 +11,13 @@ from house_lsp.gate.house import House
 from house_lsp.gate.questions.real_bytes import land_or_ask
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.gate.trials.rebase import carried_onto
-from house_lsp.ledger.mark_kinds import EXPECTED_WRITES, LATE_SAVES, LateSave
+from house_lsp.gate.trials.reformatting import is_reformatting
+from house_lsp.ledger.mark_kinds import EXPECTED_WRITES, LATE_SAVES, FoundChange, LateSave
 from house_lsp.ledger.records import Trial
 from house_lsp.rules.change import Change, is_being_written, same_bytes
 
 _WAIT_SECONDS = 24 * 3600
+_UNPREDICTED = "the file was saved later, and the agent hadn't said what its edit would leave"
 _SAVED_OTHERWISE = "the file was saved later, with other text than the agent gave"
 
 
@@ -39,13 +41,12 @@ def _land_arrived_files(tx: Transaction, trial: Trial, late: LateSave) -> list[s
     groups: dict[str, list[JudgedFile]] = {}  # by why their writer is unsure
     waiting = []
     for file in judged_files(trial):
-        if arrival := _arrival(tx.house, trial.session, file.change, late.seq):
-            change, unsure = arrival
-            groups.setdefault(unsure, []).append(file._replace(change=change))
-        else:
+        if not (arrival := _arrival(tx.house, file.change, late.seq)):
             waiting.append(file)
+        elif arrival.change.before != arrival.change.after:  # or else another edit has made the same change
+            groups.setdefault(arrival.unsure, []).append(file._replace(change=arrival.change))
     has_expired = time.time() - late.at > _WAIT_SECONDS
-    if not groups and not has_expired:
+    if len(waiting) == len(trial.changes) and not has_expired:
         return []
     tx.clear_mark(LATE_SAVES, trial.id)
     tx.clear_mark(EXPECTED_WRITES, trial.id)
@@ -66,20 +67,22 @@ def _land_arrived_files(tx: Transaction, trial: Trial, late: LateSave) -> list[s
     return lines
 
 
-def _arrival(house: House, session: str, meant: Change, since_seq: int) -> tuple[Change, str] | None:
-    """What a save has done to one file of an edit, and why its writer is unsure, if it is. None until it is saved."""
+def _arrival(house: House, meant: Change, since_seq: int) -> FoundChange | None:
+    """What a save has done to one file of an edit, or None until it is saved."""
     later = house.history.since(meant.path, since_seq)
     start = later[-1].change.after if later else meant.before
     now = house.disk.version(meant.path)
     if now == start or is_being_written(now, meant.after):
         return None
     saved = meant._replace(before=start, after=house.disk.keep(meant.path))
-    if meant.after and not meant.after.is_hashed:  # only the editor knows what the edit leaves
-        return saved, "" if house.views.session(session).in_leg else _SAVED_OTHERWISE
+    if meant.after and not meant.after.is_hashed:
+        return FoundChange(saved, _UNPREDICTED)
+    if meant.after is None or saved.after is None:
+        return FoundChange(saved, "" if meant.after == saved.after else _SAVED_OTHERWISE)
     expected = meant.after if start == meant.before else carried_onto(house, meant, start)
-    if same_bytes(saved.after, expected) and (expected or not meant.after):
-        return saved, ""
+    if same_bytes(saved.after, expected) or is_reformatting(house, saved._replace(before=expected)):
+        return FoundChange(saved)
     edit = saved._replace(after=expected)
-    if expected and saved.after and carried_onto(house, edit, saved.after) == saved.after:
-        return edit, ""  # the save has other edits in it too
-    return saved, _SAVED_OTHERWISE
+    if expected and carried_onto(house, edit, saved.after) == saved.after:
+        return FoundChange(edit)  # the save has other edits in it too
+    return FoundChange(saved, _SAVED_OTHERWISE)
