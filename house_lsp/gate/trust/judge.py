@@ -10,6 +10,7 @@ from house_lsp.gate.live.editors import unsaved_paths
 from house_lsp.gate.trust import flagging
 from house_lsp.gate.trust.instructions import Instructions
 from house_lsp.gate.trust.memory import BranchMemory
+from house_lsp.gate.trust.own_files import is_still_own
 from house_lsp.ledger import facts
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.ledger.records import Observed
@@ -72,10 +73,12 @@ class _Evidence:
         chain = self._house.history.standing(path, self.session)
         raised = self.flags.get(path, ())
         asking = flagging.worth_asking(self._house, self._instructions, change, chain, raised, self._prompts_edits)
+        standing = self._instructions.standing(path, change.before, chain, spelled)
+        is_permitted = standing.named or standing.approved
         return Situation(
             does,
-            self._birth(path, change.before, chain, through_link=spelled != path),
-            self._instructions.standing(path, change.before, chain, spelled),
+            self._birth(path, change.before, chain, through_link=spelled != path, matters=not is_permitted),
+            standing,
             protected=policy.protects(path) or policy.protects(spelled) or self._is_config(path),
             unsaved=path in self._unsaved,
             paused=self._is_paused,
@@ -124,25 +127,18 @@ class _Evidence:
         is_own = self._birth(path, now, chain, through_link=False).brought
         return bool(now) and not standing.excluded and (standing.named or standing.approved or is_own)
 
-    def _birth(self, path: str, now: Version | None, chain: Sequence[HistoryEntry], *, through_link: bool) -> Birth:
+    def _birth(
+        self, path: str, now: Version | None, chain: Sequence[HistoryEntry], *, through_link: bool, matters: bool = True
+    ) -> Birth:
+        """Unless the answer `matters`, the file isn't parsed to see whether it was only formatted."""
         creation = self._house.history.last_creation(path) if now and not chain else None
         by_another = bool(creation and not creation.change.moved_from)
         born = birth([entry.change for entry in chain], now, through_link=through_link, by_another=by_another)
-        if born.doubt == "changed_since" and self._only_undos_came_between(path, now, chain):
+        if born.doubt == "changed_since" and matters and is_still_own(self._house, now, chain):
             return Birth(brought=True)
         if born.new and not chain and self._house.disk.identity(path) in self._deleted_in_doubt:
             return Birth(doubt="was_here")
         return born
-
-    def _only_undos_came_between(self, path: str, now: Version | None, chain: Sequence[HistoryEntry]) -> bool:
-        """An undo of some of the session's lines puts none of the person's in the file."""
-        changes = [
-            entry.change
-            for entry in self._house.history.since(path, chain[0].position)
-            if entry.kind in ("undone", "redone")
-            or (entry.kind in ("landed", "reverted") and entry.session == self.session)
-        ]
-        return birth(changes, now).brought
 
     def _is_config(self, path: str) -> bool:
         """A house.toml that is a link makes its target the configuration."""
