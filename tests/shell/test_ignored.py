@@ -108,3 +108,13 @@ def test_a_log_that_sqlite_folds_into_its_database_raises_no_question(ws, comman
 
     assert not (ws.root / "dev.db-wal").exists()
     assert (ws.pending(), rows(ws)) == ([], [("kept",)])
+
+
+@pytest.mark.parametrize("command", ["watch"], indirect=True)
+def test_undoing_an_overwritten_database_by_its_path_brings_its_log_back_too(ws, command):
+    write_unchecked_row(ws)
+    command(ws.session(), "rm dev.db* && echo fresh > dev.db")
+
+    undo_selection(ws.house, Selection(paths=["dev.db"]), "test")
+
+    assert rows(ws) == [("kept",)]

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.ledger.history import ChangeFilter, HistoryEntry
+from house_lsp.rules.paths.irreplaceable import journals_of
 from house_lsp.rules.text import counted
 
 PromptChoice = int | Literal["last"]
@@ -91,8 +92,14 @@ def selected_landings(house: House, selection: Selection, wanted: ChangeFilter) 
 
 def _starts(house: House, selection: Selection) -> tuple[str, ...]:
     """How the selected paths begin, each with a slash after it. Nothing means the whole workspace."""
-    places = [place_of(house, path) for path in selection.paths]
+    places = places_of(house, selection)
     return () if "" in places else tuple(f"{place}/" for place in places)
+
+
+def places_of(house: House, selection: Selection) -> list[str]:
+    """The selected paths from the workspace's root. A database stands for its journal too."""
+    places = [place_of(house, path) for path in selection.paths]
+    return [*places, *(journal for place in places for journal in journals_of(place))]
 
 
 def place_of(house: House, given: str) -> str:

@@ -7,7 +7,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
 from house_lsp.gate.review.hunks import TracedFile
 from house_lsp.gate.review.replay import Replay, replays
-from house_lsp.gate.review.selection import Selection, paths_of, place_of, selected_landings, wanted_by
+from house_lsp.gate.review.selection import Selection, paths_of, places_of, selected_landings, wanted_by
 from house_lsp.gate.review.undo_checks import hunks_that_must_go_too, is_true_to_its_formatting, stops_parsing
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart
@@ -89,7 +89,7 @@ class UndoPlanner:
         return plans
 
     def _named_places(self, selection: Selection) -> tuple[str, ...]:
-        return tuple(f"{place}/" for path in selection.paths if (place := place_of(self._house, path)))
+        return tuple(f"{place}/" for place in places_of(self._house, selection) if place)
 
     def _goes(self, entry: HistoryEntry, named: tuple[str, ...]) -> bool:
         """A change to an ignored file may be a server's, and an unsure one anybody's. They go only when named."""

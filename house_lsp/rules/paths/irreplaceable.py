@@ -35,6 +35,11 @@ def database_of(path: str) -> str | None:
     return database if "." in database and database.lower().rpartition(".")[2] in _DATABASES.split() else None
 
 
+def journals_of(path: str) -> list[str]:
+    """The paths that a database's journal may have. Other files have none."""
+    return [path + ending for ending in _JOURNAL_ENDINGS if database_of(path + ending)]
+
+
 def is_built(folder: str) -> bool:
     """Whether a folder's name is one that builds, caches and package managers use."""
     name = folder.lower().strip("._")
