@@ -54,3 +54,10 @@ def test_discarding_the_persons_work_is_asked_about_and_can_be_reverted(ws, watc
     ws.deny(ws.pending()[0].id)
 
     assert (ws.read("src/a.txt"), ws.read("notes.txt")) == ("base\nmine\n", "mine\n")
+
+
+def test_the_persons_commit_keeps_what_it_holds(ws):
+    ws.session().make("made.txt", "by the agent\n")
+    ws.sh("jj commit -m work")
+
+    assert unreviewed.files(ws.house) == []

@@ -7,7 +7,10 @@ from house_lsp.gate.review import commits, merges
 from house_lsp.gate.review.manual_redos import note_manual_redos
 from house_lsp.gate.review.renames import follow_renames
 from house_lsp.ledger.history import WAITING
+from house_lsp.platform import slashed
+from house_lsp.workspace.git.dot_git import has_dot_git
 from house_lsp.workspace.git.history import GitHistory
+from house_lsp.workspace.git.jj import JjHistory, enclosing_jj
 from house_lsp.workspace.git.repository import CommitReader, Repository
 
 
@@ -25,6 +28,11 @@ def catch_up_with_git(house: House, open_reader: Callable[[str], CommitReader] =
     """Take out of the review what the person has committed, and what has been merged."""
     waiting = house.history.paths_with_destinations(WAITING)
     asked = [entry.change.path for entry in merges.asked_entries(house)]
-    for top, paths in commits.by_repository(house, sorted({*waiting, *asked})).items():
-        with open_reader(top) as repository:
+    all_paths = sorted({*waiting, *asked})
+    by_top, jj = commits.by_repository(house, all_paths), enclosing_jj(house.root)
+    if jj and all_paths and not has_dot_git(jj.top):
+        nested = {path for top, paths in by_top.items() if slashed.below(jj.top, top) for path in paths}
+        by_top[jj.top] = [path for path in all_paths if path not in nested]
+    for top, paths in by_top.items():
+        with JjHistory(jj) if jj and top == jj.top else open_reader(top) as repository:
             commits.keep_committed_changes(house, repository, paths)

@@ -97,11 +97,12 @@ def head_of(folder: str) -> str:
 
 
 def fingerprint(top: str) -> list[int]:
-    """Numbers that change whenever HEAD, a merge or the stash may have moved."""
+    """Numbers that change whenever HEAD, a merge, the stash or jj's working copy may have moved."""
     own, shared = git_folder(top), shared_git_folder(top)
     branch = first_line(slashed.join(own, "HEAD")).removeprefix("ref: ")
     paths = [slashed.join(own, name) for name in _MOVING]
     paths += [slashed.join(shared, name) for name in (branch, *_SHARED_MOVING)]
+    paths.append(slashed.join(top, ".jj/working_copy/checkout"))
     numbers = []
     for path in paths:
         try:

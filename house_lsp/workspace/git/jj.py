@@ -12,6 +12,7 @@ from house_lsp.workspace.git.repository import Commit, Repository
 
 FOLDER = ".jj"
 _MOST_OPERATIONS = 200
+_MOST_COMMITS = 10  # each costs a process
 _OPERATION_TEMPLATE = 'id ++ " " ++ self.time().end().format("%s") ++ " " ++ description.first_line() ++ "\\n"'
 
 
@@ -78,10 +79,12 @@ class Jj:
         return None
 
     def commits_among(self, operations: Sequence[JjOperation]) -> list[Commit]:
-        """What `jj commit` made in these operations."""
+        """What the latest runs of `jj commit` among these operations made."""
         commits = []
-        for operation in operations:
-            if operation.what.startswith("commit ") and (after := self.working_copy(operation.id)):
+        for operation in [operation for operation in operations if operation.what.startswith("commit ")][
+            -_MOST_COMMITS:
+        ]:
+            if after := self.working_copy(operation.id):
                 commits.append(Commit(after.parent, operation.at))
         return commits
 
@@ -92,10 +95,12 @@ class Jj:
 
     def git_store(self) -> Repository:
         """The git repository in which jj keeps its commits."""
+        return Repository(self.top, self.git_folder)
+
+    @property
+    def git_folder(self) -> str:
         store = slashed.join(self._repository, "store")
-        return Repository(
-            self.top, slashed.realpath(slashed.join(store, first_line(slashed.join(store, "git_target"))))
-        )
+        return slashed.realpath(slashed.join(store, first_line(slashed.join(store, "git_target"))))
 
     def _ask(self, operation: str, *arguments: str) -> bytes:
         from subprocess import DEVNULL, PIPE, run  # most hook calls start no process
@@ -107,3 +112,15 @@ class Jj:
             argv = [program("jj"), *options, *arguments]
             return run(argv, cwd=self.top, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL, check=False).stdout
         return b""
+
+
+class JjHistory(Repository):
+    """A jj workspace's commits. Those that jj makes are in no reflog."""
+
+    def __init__(self, jj: Jj) -> None:
+        super().__init__(jj.top, jj.git_folder)
+        self._jj = jj
+
+    def commits_among(self, moves: int) -> list[Commit]:
+        commits = [*super().commits_among(moves), *self._jj.commits_among(self._jj.operations_since())]
+        return sorted(commits, key=lambda commit: commit.at)
