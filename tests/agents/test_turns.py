@@ -188,3 +188,19 @@ def test_a_command_may_not_answer_for_the_person_or_name_the_state(hooks, privat
     agent = hooks()
     answer = agent.before(agent.call("Bash", command=command.format(state=private_home / "state")))
     assert answer.decision == ("deny" if command in FORBIDDEN else None)
+
+
+def test_after_a_clear_the_next_session_gets_the_comments_and_one_that_was_open_already_does_not(hooks, ws):
+    cleared, beside, following = (hooks(conversation=name) for name in ("one", "two", "three"))
+    cleared.prompt("fix old.py")
+    cleared.carry_out(cleared.edit(), "old.py", "a = 10\n")
+    beside.prompt("look around")
+    ws.cli("comment", "old.py:1", "before the clear")
+
+    cleared.send("SessionEnd", reason="clear")
+
+    assert "before the clear" not in str(beside.prompt("go on"))
+    assert "old.py:1: before the clear" in str(following.prompt("start afresh"))
+    ws.cli("comment", "old.py:1", "after the clear")
+    assert "old.py:1: after the clear" in str(following.prompt("go on"))
+    assert "the clear" not in str(cleared.prompt("resumed"))

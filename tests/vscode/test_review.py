@@ -4,12 +4,13 @@ VS Code is slow to start, so the test is several scenes in one window.
 """
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from house_lsp.gate.live import editors
-from tests.support.reviewing import hunk_counts
+from tests.support.reviewing import READING_SECONDS, hunk_counts
 from tests.support.workspace import until
 
 pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-review")]
@@ -84,6 +85,7 @@ def a_hunk_is_undone_redone_and_kept(ws, code):
     def keep_in_the_peek():
         code.line("extra").click()
         code.press("Alt+F3")
+        time.sleep(1.5 * READING_SECONDS)  # a click that is refused closes it
         code.click(code.editor.locator(".peekview-actions .codicon-check"))
 
     code.answer(keep_in_the_peek)

@@ -9,7 +9,7 @@ from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.review.hunks import search
 from house_lsp.gate.review.selection import Selection, place_of
-from house_lsp.gate.sessions import news
+from house_lsp.gate.sessions import news, succession
 from house_lsp.gate.sessions.comment_facts import line_in, lines_of, without_replaced
 from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials.agent_view import AgentsView
@@ -53,7 +53,7 @@ def comment(house: House, given: str, line: int | None, text: str, by: str) -> C
             data["around"] = _around(lines, line)
     writer = _writer_of(house, path, line)
     with transaction(house) as tx:
-        return _comment(house, tx.append(writer, facts.COMMENTED, data))
+        return _comment(house, tx.append(succession.present_session(house, writer), facts.COMMENTED, data))
 
 
 def edit(house: House, id: str, text: str, by: str) -> Comment:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
-from house_lsp.ledger.mark_kinds import FORK_PROMPTS, HeldPrompt
+from house_lsp.ledger.mark_kinds import FORK_PROMPTS, SUCCESSOR, HeldPrompt
 from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
 from house_lsp.workspace.paths import state_folder
@@ -51,6 +51,7 @@ def bind(house: House, conversation: Conversation, session: str) -> None:
         with transaction(house) as tx:
             joined = facts.ConversationJoined(agent=conversation.agent, conversation=conversation.id)
             tx.append(session, facts.CONVERSATION_JOINED, joined)
+            tx.clear_mark(SUCCESSOR, session)  # the end of its last conversation wasn't its own
 
 
 def latest_conversation(house: House, session: str) -> str | None:

@@ -163,6 +163,7 @@ class ServedHouse:
         if were_unsaved != self._unsaved:
             self.editor.set_unsaved(self._unsaved)
             self._saves_to_judge |= were_unsaved - self._unsaved  # text that is discarded is out of the way too
+            self.mark_outdated()  # a comment's line is counted in the unsaved text, while there is some
         edited |= were_unsaved ^ self._unsaved
         self._typed_at |= dict.fromkeys(edited, time.monotonic())
         return edited

@@ -72,7 +72,10 @@ def read_event(payload: JsonObject) -> Event | None:
         case "Stop" if not is_subagent:
             return _answer_in(str(payload.get("transcript_path")))
         case "Stop" | "SessionEnd":
-            return TurnHalted("failed" if payload.get("reason") == "error" else "interrupted")
+            return TurnHalted(
+                "failed" if payload.get("reason") == "error" else "interrupted",
+                subagents_ended=payload["hook_event_name"] == "SessionEnd",
+            )
     return None
 
 

@@ -82,7 +82,10 @@ def read_event(payload: JsonObject) -> Event | None:
         case "stop" if payload.get("status") == "completed":
             return TurnAnswered()
         case "stop" | "sessionEnd":
-            return TurnHalted("failed" if payload.get("status") == "error" else "interrupted")
+            return TurnHalted(
+                "failed" if payload.get("status") == "error" else "interrupted",
+                subagents_ended=payload["hook_event_name"] == "sessionEnd",
+            )
     return None
 
 

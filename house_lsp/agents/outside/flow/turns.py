@@ -22,7 +22,7 @@ from house_lsp.errors import HouseError, describe
 from house_lsp.gate import modes
 from house_lsp.gate.reports import queries
 from house_lsp.gate.review.hand_changes import has_urgent_news
-from house_lsp.gate.sessions import conversations, subagents
+from house_lsp.gate.sessions import conversations, subagents, succession
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.ledger.records import Observed
 from house_lsp.legs import capped, counted, ending, untold
@@ -42,6 +42,7 @@ def on_prompt(call: HookCall, prompt: PromptSubmitted) -> HookReply:
         capped.saw_prompt(house, session)  # `house run` has recorded what it said
     elif words:
         request = f"{words}\n\n{prompt.expansion}" if prompt.expansion else words
+        succession.note_prompt(house, session)
         counted.record_prompt(house, session, call.mode(house.policy_or_none()), request)
     else:
         call.ensure_in_leg()
@@ -127,6 +128,8 @@ def on_halted(call: HookCall, halted: TurnHalted) -> HookReply:
     call.close_unreported_calls(of_subagents_too=halted.subagents_ended)
     if not call.driven and not call.source.subagent:
         counted.end_leg(call.house, call.session, halted.reason)
+        if halted.subagents_ended:  # which is said only at the end of the session
+            succession.note_closed(call.house, call.session)
     return HookReply()
 
 
