@@ -65,9 +65,14 @@ def test_an_undo_an_amendment_and_a_comment_each_reach_the_agent_once_and_are_no
     assert ws.cli("approve", question.id, "--with", tmp_path / "mine").returncode == 0
     assert agent.finish().returncode == 0
 
-    news = "The person undid your change to old.py", "+d = 44", "comments on other.py:1: spell it out"
+    news = (
+        "The person undid your change to old.py",
+        "safe.py before approving it",
+        "comments on other.py:1: spell it out",
+    )
     heard = [[agent.model.heard(step).count(said) for said in news] for step in (2, 3, 4, 5)]
     assert heard == [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]]
+    assert "+d = 44" not in agent.model.heard(5)  # safe.py is protected, so the house quotes none of it
     assert (ws.read("old.py"), ws.read("safe.py")) == ("a = 1\nb = 2\n", "d = 44\n")
     assert (reasons(ws)[:2], len(ws.facts("session.requested"))) == (
         [("old.py", "deferred"), ("other.py", "deferred")],
