@@ -124,15 +124,15 @@ def an_edited_diff_comes_back_as_a_diff_after_a_reload(ws, code):
     code.press("Control+Alt+v")
     code.at("list.txt (held")
     code.type("my ")
-    backups = code.page.locator(".tab.dirty")
-    expect(backups).to_have_count(1)
+    expect(code.tab).to_have_class(re.compile("dirty"))
+    code.page.wait_for_timeout(3000)  # nothing tells when VS Code has backed up unsaved text
 
     code.command("Developer: Reload Window")
     expect(code.status).to_be_hidden()
 
     code.says("house: 1 held")
-    expect(code.tabs.filter(has_text="list.txt (held")).to_have_count(1)
-    expect(backups).to_have_text(["list.txt (held)"])
+    code.at("list.txt (held")
+    expect(code.page.locator(".tab.dirty")).to_have_count(0)
     code.shows("my proposed", "modified")
     code.answer_with("Control+Alt+y")
     until(lambda: "my proposed" in ws.read("list.txt"))
@@ -160,3 +160,4 @@ def a_request_outlasts_a_broken_house_toml_and_a_failed_check_hides_no_later_run
 def the_settings_page_has_the_path(code):
     code.command("House: Open Settings")
     expect(code.page.locator('.settings-editor [data-key="house.path"]')).to_be_visible()
+    code.click(code.page.locator(".monaco-modal-editor-block .codicon-close:visible").first)

@@ -21,7 +21,7 @@ export function registerDiffs(server: Server, store: Store, visits: Visits): vsc
   /** Questions with an edit of the person's that they haven't answered here. */
   const edited = new Set<unknown>();
   const answering = new Set<unknown>();
-  const restoring = new Set<string>();
+  const restored = new Set<string>();
 
   async function show(diff: Diff): Promise<void> {
     const subject = store.subject(diff.id);
@@ -68,11 +68,12 @@ export function registerDiffs(server: Server, store: Store, visits: Visits): vsc
   async function restoreDiffs(): Promise<void> {
     for (const subject of store.subjects) {
       for (const file of subject.files.filter((file) => file.editable && draftTabsOf(file).length)) {
-        if (restoring.has(file.afterUri)) continue;
-        restoring.add(file.afterUri);
+        if (restored.has(file.afterUri)) continue;
+        restored.add(file.afterUri);
+        // Saving a draft writes no file, and lets its text outlast its tab.
+        const draft = await vscode.workspace.openTextDocument(sidesOf(file)[1]);
+        if (!draft.isDirty || (await draft.save())) await vscode.window.tabGroups.close(draftTabsOf(file), true);
         await openFile(subject, file);
-        await vscode.window.tabGroups.close(draftTabsOf(file), true);
-        restoring.delete(file.afterUri);
       }
     }
   }
