@@ -39,7 +39,7 @@ def test_overwriting_one_asks_nothing_and_can_be_undone(ws, command):
     command(agent, "rm dev.db && echo fresh | tee dev.db data/app.sqlite3")
     assert (ws.pending(), ws.read("dev.db")) == ([], "fresh\n")
     assert agent.implement("dev.db", "no standing").state == "held"
-    undo_selection(ws.house, Selection(session=agent.id), "test")
+    undo_selection(ws.house, Selection(paths=["dev.db", "data"], session=agent.id), "test")
     assert (ws.read("dev.db"), ws.read("data/app.sqlite3")) == ("bytes of dev.db", "bytes of data/app.sqlite3")
 
 
