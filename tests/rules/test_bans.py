@@ -93,7 +93,7 @@ def test_a_quotation_is_short():
 @pytest.mark.parametrize(
     ("request_", "expected"),
     [
-        ("Why not? Don't touch tax.py", EXCLUDED),
+        ("Nothing is ready. Format all except tax.py", EXCLUDED),
         ("don't touch a.py don't edit b.py. Don't edit tax.py", EXCLUDED),
         ("Read a.py (do not edit)\n- tax.py has the bug", ITSELF),
         ("Fix a.py, and don't touch these: \n- tax.py", EXCLUDED),
@@ -101,7 +101,7 @@ def test_a_quotation_is_short():
         ("Fix tax.py. No toques tax.py", EXCLUDED),
         ("Fix tax.py. Formatea todo excepto tax.py", BROADLY),
         ("No toques:\n- a.py\n\nNo edites:\n- tax.py", EXCLUDED),
-        ("Fix src/pay/. Use `other` instead of `main`", BROADLY),
+        ("Fix src/pay/. Don't rename InvoiceService", BROADLY),
     ],
 )
 def test_each_sentence_and_each_list_is_read_by_itself(request_, expected):

@@ -218,7 +218,7 @@ def test_a_project_goes_before_the_users_own_settings_key_by_key():
 
 def test_a_key_that_is_the_users_alone_is_a_mistake_in_a_project(monkeypatch):
     monkeypatch.setitem(_TABLES["gate"], "trust", _TABLES["gate"]["trust"]._replace(user_only=True))
-    text = b'[gate]\nallow = []\ntrust = "task"'
+    text = b'gate.allow = []\n\ngate.trust = "task"'
     assert read_settings(text, is_users_own=True) == {"allow": [], "trust": "task"}
     with pytest.raises(ConfigError, match=r"^house\.toml:3: a project can't set gate\.trust\. Move it"):
         read_settings(text)

@@ -53,7 +53,7 @@ def test_a_test_of_code_that_stays_or_moves_or_is_a_tests_helper_may_not_go():
 
 def test_a_scripts_exported_value_is_code_too():
     code = Edit("src/a.ts", "export const parseCsv = () => 1;\n", "")
-    test = Edit("src/a.test.ts", "it('reads', () => {\n  new\n  parseCsv();\n});\n", "")
+    test = Edit("src/a.test.ts", "it('reads', () => {\n  f = parseCsv\n  f();\n});\n", "")
     assert not is_asked(test, "remove the CSV parse helper", code)
 
 
@@ -111,10 +111,10 @@ def test_a_plan_for_a_part_or_for_another_file_orders_no_such_thing(plan):
 
 
 def test_the_words_of_a_request_may_be_all_those_of_the_codes_name_and_file_but_not_its_folder_or_extension():
-    code = Edit("app/shop/report.v2.py", CODE, LESS_CODE)
-    assert not is_asked(TEST_GOES, "remove the run export report", code)
+    code = Edit("app/shop/report.beta.py", CODE, LESS_CODE)
+    assert not is_asked(TEST_GOES, "remove the report export run", code)
     assert is_asked(TEST_GOES, "remove the shop", code)
-    assert is_asked(TEST_GOES, "remove the report v2", code)
+    assert is_asked(TEST_GOES, "remove the beta", code)
 
 
 def test_a_test_has_moved_whatever_else_the_prompt_edited_but_not_within_its_own_file():
@@ -127,3 +127,4 @@ def test_a_test_has_moved_whatever_else_the_prompt_edited_but_not_within_its_own
 def test_it_means_the_tests_of_the_file_that_was_spoken_of_and_ends_no_sentence():
     assert is_asked(TEST_GOES, "test_cart.py's tests are old. Delete them")
     assert not is_asked(TEST_GOES, "The cache is stale, delete it and remove the old tests")
+    assert not is_asked(TEST_GOES, "remove the cache and delete the old tests")

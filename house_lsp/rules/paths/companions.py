@@ -129,7 +129,7 @@ def _tested_stems(path: str) -> list[str]:
         if form != "*" or _is_in_test_folder(path):
             subjects.append(subject)
     if path.rpartition("/")[2] in _FOLDER_TESTS:
-        subjects += path.split("/")[-2:-1]
+        return [*subjects, *path.split("/")[-2:-1]]
     return subjects
 
 
