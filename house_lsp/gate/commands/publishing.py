@@ -9,7 +9,7 @@ from house_lsp.ledger.mark_kinds import RunningCommand
 from house_lsp.rules.shell import publishing
 from house_lsp.workspace.git.commit_log import commit_id
 from house_lsp.workspace.git.default_branch import default_branches, remotes_changed_at, updates_since
-from house_lsp.workspace.git.dot_git import branch_of
+from house_lsp.workspace.git.head import branch_of
 from house_lsp.workspace.git.repository import Repository
 
 

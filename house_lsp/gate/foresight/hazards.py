@@ -18,7 +18,8 @@ from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.decision.hazards import Hazard, work_in_words
 from house_lsp.rules.shell import deeds
 from house_lsp.workspace.git import uncommitted
-from house_lsp.workspace.git.dot_git import branch_of, enclosing_repository
+from house_lsp.workspace.git.dot_git import enclosing_repository
+from house_lsp.workspace.git.head import branch_of
 from house_lsp.workspace.git.repository import Repository
 
 _NOT_TO_PUBLISH = ("protected", "excluded", "flagged")

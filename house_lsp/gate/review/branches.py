@@ -17,7 +17,8 @@ from house_lsp.rules.diff.hunk_search import TextStep
 from house_lsp.rules.diff.hunks import differences, split_lines
 from house_lsp.rules.diff.stitches import Stitch
 from house_lsp.workspace.git.commit_log import CommitChanges, EntryChange, log_changes
-from house_lsp.workspace.git.dot_git import branch_of, enclosing_repository, fingerprint, head_of
+from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint
+from house_lsp.workspace.git.head import branch_of, head_of
 from house_lsp.workspace.git.repository import Repository
 
 _MOST_COMMITS = 200

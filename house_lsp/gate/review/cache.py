@@ -11,7 +11,7 @@ from house_lsp.gate.review.replay import Replay, finder_for
 from house_lsp.ledger import facts
 from house_lsp.ledger.history import WAITING
 from house_lsp.rules.diff.changed_file import ChangedFile
-from house_lsp.workspace.git.dot_git import branch_of
+from house_lsp.workspace.git.head import branch_of
 
 _MOST_FILES = 1000
 

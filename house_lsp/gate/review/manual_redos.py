@@ -11,7 +11,7 @@ from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.change import Change, Version, same_bytes
 from house_lsp.rules.diff.hunk_search import TextStep
 from house_lsp.rules.diff.hunks import differences, split_lines
-from house_lsp.workspace.git.dot_git import branch_of
+from house_lsp.workspace.git.head import branch_of
 
 _MOST_UNDOS = 20
 

@@ -18,7 +18,8 @@ from house_lsp.rules.change import Version, same_bytes
 from house_lsp.rules.diff.likeness import WordPairs, share_in, word_pairs
 from house_lsp.rules.text import decode
 from house_lsp.workspace.disk import folders_down_to
-from house_lsp.workspace.git.dot_git import enclosing_repository, head_of, worktrees_inside
+from house_lsp.workspace.git.dot_git import enclosing_repository, worktrees_inside
+from house_lsp.workspace.git.head import head_of
 from house_lsp.workspace.git.repository import Repository
 from house_lsp.workspace.ignore import walk
 from house_lsp.workspace.index.store import Folders

@@ -13,7 +13,7 @@ from house_lsp.ledger.store import timestamp
 from house_lsp.rules.change import Change
 from house_lsp.rules.shell.command_words import spells
 from house_lsp.workspace.disk import stamp_of
-from house_lsp.workspace.git.dot_git import branch_of, head_of
+from house_lsp.workspace.git.head import branch_of, head_of
 
 
 def follow_renames(house: House, among: Collection[str] | None = None, *, in_a_hurry: bool = False) -> None:
