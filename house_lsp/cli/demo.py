@@ -27,6 +27,7 @@ from house_lsp.gate.questions import answer
 from house_lsp.gate.reports import queries
 from house_lsp.gate.review import keep, undo, unreviewed
 from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.trust import project
 from house_lsp.legs.invocation import Invocation, Result, Start
 from house_lsp.rules.runs.caps import exit_status
 
@@ -87,6 +88,7 @@ def demo(
     house = House(root)
     try:
         with house:
+            project.trust(house)
             result = _play(console, house, wait)
     finally:
         if not wait:

@@ -17,6 +17,7 @@ from house_lsp.cli.printing import row, table
 from house_lsp.errors import HouseError, describe
 from house_lsp.gate import modes
 from house_lsp.gate.house import House, user_settings
+from house_lsp.gate.trust import project
 from house_lsp.gate.upkeep import gc
 from house_lsp.rules.config.parse import fields_by_key
 from house_lsp.rules.config.policy import CONFIG
@@ -83,6 +84,8 @@ def _of_house(root: str, rebuild: bool) -> Iterator[Finding]:
         yield _tried("contents", lambda: f"the {gc.check_contents(house)} stored files that an undo may need are whole")
         yield from _of_caches(house)
         yield _tried("config", lambda: _config(house))
+        if project.waits_for_trust(house):
+            yield Finding("trust", "note", project.NOT_TRUSTED)
         if modes.is_paused(house):
             yield Finding("pause", "note", modes.PAUSE_REMINDER)
         yield _sandbox(house, health.gated(root))
@@ -139,7 +142,9 @@ def _settings_in_force(root: str) -> list[SettingInForce]:
     with House(root) as house:
         policy, override = house.policy(), modes.overriding_mode(house)
         sources = dict.fromkeys(user_settings(), user_config_path())
-        sources |= dict.fromkeys(house.project_settings(), f"{config_folder(house.root)}/{CONFIG}")
+        sources |= dict.fromkeys(
+            house.settings_in_force(house.project_settings()), f"{config_folder(house.root)}/{CONFIG}"
+        )
     values = policy._asdict()
     if override:
         values["mode"], sources["mode"] = override

@@ -10,7 +10,13 @@ from house_lsp.agents.outside.dialect import Dialect, dialect_of, dialects
 from house_lsp.agents.outside.setup import health, worktrees
 from house_lsp.agents.outside.setup.settings import HookFile
 from house_lsp.cli.context import Json, Root, emit, err, say, styled, workspace
-from house_lsp.cli.init_settings import ask_level_named, choose_ask_level, say_what_goes_through, write_config
+from house_lsp.cli.init_settings import (
+    ask_level_named,
+    choose_ask_level,
+    say_what_goes_through,
+    trust_project,
+    write_config,
+)
 from house_lsp.errors import UsageError
 from house_lsp.gate import modes
 from house_lsp.gate.house import House, user_settings
@@ -80,6 +86,7 @@ def _init_project(
     main = _main_checkout(here)
     with House(config_folder(here) or main) as house:
         house.policy()  # a broken house.toml stops this before anything is written
+        trust_project(house, may_ask)
         if may_ask and not chosen:
             on_machine = filter(health.is_on_machine, dialects())
             chosen = _offer([dialect for dialect in on_machine if not health.is_gated(main, dialect)])

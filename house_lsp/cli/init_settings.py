@@ -5,8 +5,10 @@ import sys
 from collections.abc import Mapping
 
 from house_lsp.agents.outside.setup import settings as hook_settings
-from house_lsp.cli.context import err, say, styled
-from house_lsp.errors import UsageError
+from house_lsp.cli.context import confirmed, err, say, styled
+from house_lsp.errors import HouseError, UsageError
+from house_lsp.gate.house import House
+from house_lsp.gate.trust import project
 from house_lsp.rules.config.ask_levels import ASK_LEVELS, RECOMMENDED, AskLevel
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.text import listed, one_line
@@ -64,6 +66,18 @@ def choose_ask_level() -> AskLevel:
     err.print(styled(f"Choose, or press Enter for {RECOMMENDED}, which is recommended: "), end="")
     typed = sys.stdin.readline().strip().lower() or RECOMMENDED
     return ask_level_named(names.get(typed, typed))
+
+
+def trust_project(house: House, may_ask: bool = False) -> None:
+    """Put all of the project's house.toml in force, after saying what it holds if that is news."""
+    if project.waits_for_trust(house):
+        err.print(styled(("This project's house.toml asks for this:", "bold")))
+        for line in project.what_it_asks_for(house):
+            err.print(styled(f"  {one_line(line)}"), soft_wrap=True)
+        if may_ask and not confirmed("Trust it?"):
+            raise HouseError("nothing was changed. Edit or remove house.toml, and run `house init` again.")
+        err.print("It is trusted from now on.")
+    project.trust(house)
 
 
 def write_config(path: str, values: Mapping[tuple[str, str], str]) -> bool:

@@ -12,6 +12,7 @@ from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries, stats, timeline, why
 from house_lsp.gate.review import unreviewed
 from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.trust import project
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.decision.wording import MEANINGS
 from house_lsp.rules.text import clip, counted, listed, one_line
@@ -80,6 +81,7 @@ def status(root: Root = None, as_json: Json = False) -> None:
         report = sessions.status(house, -1 if as_json else _MOST_SESSIONS)
         report["unreviewed"] = len(unreviewed.files(house))
         report["paused"] = modes.is_paused(house)
+        waits_for_trust = project.waits_for_trust(house)
     if as_json:
         emit(report)
         return
@@ -94,6 +96,8 @@ def status(root: Root = None, as_json: Json = False) -> None:
         say((f"{counted(report['unreviewed'], 'changed file')} to review: ", "yellow"), "house diff")
     if report["paused"]:
         say((modes.PAUSE_REMINDER, "yellow"))
+    if waits_for_trust:
+        say((project.NOT_TRUSTED, "yellow"))
 
 
 def print_stats(root: Root = None, as_json: Json = False) -> None:

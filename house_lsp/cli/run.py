@@ -10,6 +10,7 @@ from house_lsp.agents.builtin.model import Model
 from house_lsp.agents.builtin.providers import PROVIDERS, named_in
 from house_lsp.agents.builtin.script import Script
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out, say, styled
+from house_lsp.cli.init_settings import trust_project
 from house_lsp.cli.live import following
 from house_lsp.cli.printing import LEGS_AND_STEPS, how_to_answer, progress, row
 from house_lsp.errors import UsageError
@@ -98,6 +99,7 @@ def run(
     if wait is None:
         wait = streams.is_terminal_input()
     with open_house(root) as house:
+        trust_project(house)
         # A person who asked to be asked is still asked after a resume.
         if not chosen_mode and session and queries.session(house, session).mode == "ask":
             chosen_mode = "ask"

@@ -10,12 +10,14 @@ from house_lsp.ledger.contents import Contents
 from house_lsp.ledger.history import History
 from house_lsp.ledger.marks import Marks
 from house_lsp.ledger.presence import Presences
+from house_lsp.ledger.project_trust import ProjectTrust
 from house_lsp.ledger.records import Observed
 from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
 from house_lsp.platform import files
 from house_lsp.rules.change import Version
 from house_lsp.rules.config.policy import CONFIG, Policy, Settings, policy_of
+from house_lsp.rules.config.untrusted import only_stricter
 from house_lsp.rules.text import decode, is_binary
 from house_lsp.workspace import landing
 from house_lsp.workspace.disk import Disk
@@ -40,6 +42,7 @@ class House:
         self.history = History(self.ledger.db)
         self.marks = Marks(self.ledger.db)
         self.presences = Presences(self.state)
+        self.project_trust = ProjectTrust(self.state)
         self.contents = Contents(self.state)
         self.disk = Disk(self.root, self.contents)
         self.finish_interrupted_writes()
@@ -72,7 +75,20 @@ class House:
 
     def policy(self) -> Policy:
         """The settings in force: the project's, and for the other keys the user's own."""
-        return policy_of(project=self.project_settings(), user=user_settings())
+        return self._policy_with(self.project_settings())
+
+    def is_trusted(self) -> bool:
+        """Whether the person has said yes to the project's house.toml, here or in the main checkout."""
+        if self.project_trust.is_given():
+            return True
+        if not (root := main_root(self.root)):
+            return False
+        with House(root) as main:
+            return main.project_trust.is_given()
+
+    def settings_in_force(self, project: Settings) -> Settings:
+        """Those of the project's settings that hold: all of them, or until it is trusted only the stricter ones."""
+        return project if not project or self.is_trusted() else only_stricter(project, user_settings())
 
     def project_settings(self) -> Settings:
         """What house.toml sets, or in a worktree that has none, the main checkout's.
@@ -94,7 +110,10 @@ class House:
 
     def policy_in(self, version: Version | None) -> Policy:
         """The settings that would be in force with a stored version of the project's house.toml."""
-        return policy_of(project=self._stored_settings(version), user=user_settings())
+        return self._policy_with(self._stored_settings(version))
+
+    def _policy_with(self, project: Settings) -> Policy:
+        return policy_of(project=self.settings_in_force(project), user=user_settings())
 
     def _stored_settings(self, version: Version | None) -> Settings:
         if version and (version.is_link or not self.contents.has(version.digest)):

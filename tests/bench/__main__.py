@@ -10,6 +10,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from house_lsp.gate.house import House
 from tests.bench.flags import flag_costs
 from tests.bench.resident import Resident, switched_off
 from tests.bench.review import review_costs
@@ -148,6 +149,8 @@ def edits(large, small, scratch):
     rows("", 2, launcher(scratch))
     rows(", by an older pip's script", 2, launcher(scratch / "older", "import re"))
     (large / "house.toml").write_text(CONFIG)
+    with House(str(large)) as house:
+        house.project_trust.give()
     rows(", with trust by task and patterns", 2, launcher(scratch))
     (large / "house.toml").unlink()
     with switched_off(large):

@@ -25,10 +25,13 @@ HOUSE = str(Path(sys.executable).with_name("house"))
 
 
 class Workspace:
-    def __init__(self, root):
+    def __init__(self, root, trusted=True):
+        """It is `trusted` as after `house init`, so that all of a house.toml holds."""
         root.mkdir(parents=True, exist_ok=True)
         self.root = root.resolve()
         self.house = House(str(root))
+        if trusted:
+            self.house.project_trust.give()
 
     def write(self, path, content):
         file = self.root / path
