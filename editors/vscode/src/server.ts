@@ -179,7 +179,7 @@ class Client extends LanguageClient {
     super.error(message, data, false);
   }
 
-  /** Lenses or actions that were asked of a server which has just died are asked again of the next. */
+  /** Lenses or actions that were asked of a server which has just died or stopped are asked again of the next. */
   override handleFailedRequest<T>(
     type: MessageSignature,
     token: vscode.CancellationToken | undefined,
@@ -187,7 +187,8 @@ class Client extends LanguageClient {
     nothing: T,
     ...more: [boolean?, boolean?]
   ): T {
-    if (error instanceof ResponseError && error.code === ErrorCodes.MessageWriteError) return nothing;
+    const isUnwritten = error instanceof ResponseError && error.code === ErrorCodes.MessageWriteError;
+    if (isUnwritten || !this.isRunning()) return nothing;
     return super.handleFailedRequest(type, token, error, nothing, ...more);
   }
 }
