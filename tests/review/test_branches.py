@@ -89,7 +89,8 @@ def test_a_deletion_that_an_agent_squashes_into_main_waits_there(ws, agent):
 
 @pytest.mark.parametrize("putting_away", [COMMIT, "git stash -q"])
 def test_a_similar_line_on_another_branch_is_not_the_agents_line_edited(ws, agent, putting_away):
-    ws.sh(f"git switch -qc other && sed -i 's/line 10/retry_timeout = 60/' a.txt && {COMMIT}")
+    ws.sh("git switch -qc other && sed -i 's/line 10/retry_timeout = 60/' a.txt")
+    ws.sh("GIT_COMMITTER_DATE=2001-01-01T00:00:00Z git commit -qam 'long before the agent'")
     ws.sh("git switch -qc topic main")
     agent.edit("a.txt", "line 10", "retry_timeout = 30")
     ws.run_in_place(putting_away, agent)
