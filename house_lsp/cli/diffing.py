@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -65,14 +65,16 @@ def heading(file: ChangedFile) -> Text:
     return styled((one_line(file.path), "bold"), "  ", *_size(file), (f"  {_remarks(file)}", "dim"))
 
 
-def stat_lines(files: Sequence[ChangedFile]) -> Iterator[Text]:
-    """One line for each file, for `house diff --stat`."""
+def stat_lines(files: Sequence[ChangedFile], agents: Mapping[str, str]) -> Iterator[Text]:
+    """One line for each file, for `house diff --stat`. `agents` has the name of each session's agent."""
     width = min(60, max(len(one_line(file.path)) for file in files))
+    has_several_sessions = len({hunk.session for file in files for hunk in file.hunks}) > 1
     for file in files:
         flags = "".join(f"  {flag.name}" for flag in file.flags)
-        yield styled(
-            f"{one_line(file.path):{width}}  ", *_size(file), (f"  {_remarks(file)}", "dim"), (flags, "yellow")
-        )
+        sessions = dict.fromkeys(hunk.session for hunk in file.hunks if has_several_sessions)
+        whose = ", ".join(f"{agents[session]} {session}" for session in sessions)
+        remarks = "".join(f"  {remark}" for remark in (_remarks(file), whose and f"by {whose}") if remark)
+        yield styled(f"{one_line(file.path):{width}}  ", *_size(file), (remarks, "dim"), (flags, "yellow"))
 
 
 def total(files: Sequence[ChangedFile]) -> str:
@@ -105,7 +107,8 @@ def _remarks(file: ChangedFile) -> str:
     status = {"added": "new file", "deleted": "deleted"}.get(file.status, "")
     if all(hunk.formatting for hunk in file.hunks):
         status = "formatting only"
-    return one_line(", ".join(filter(None, (status, file.note, "not named" if file.is_unnamed else ""))))
+    questions = dict.fromkeys(f"question {hunk.question}" for hunk in file.hunks if hunk.question)
+    return one_line(", ".join(filter(None, (status, file.note, "not named" if file.is_unnamed else "", *questions))))
 
 
 def _hunk_heading(heading: str, hunks: Sequence[ChangedHunk]) -> Text:
@@ -113,6 +116,8 @@ def _hunk_heading(heading: str, hunks: Sequence[ChangedHunk]) -> Text:
     remarks = ""
     if any(hunk.unsure for hunk in hunks):
         remarks += "  It isn't known who wrote this."
+    for question in dict.fromkeys(hunk.question for hunk in hunks if hunk.question):
+        remarks += f"  Keeping or undoing this file answers question {question}."
     if any(hunk.edited for hunk in hunks):
         remarks += "  You have edited this since. These are the agent's own words."
     ids = " ".join(hunk.id for hunk in hunks)

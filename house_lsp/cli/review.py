@@ -26,12 +26,14 @@ from house_lsp.cli.context import (
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
+from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
 from house_lsp.gate.reports import queries
-from house_lsp.gate.review import comments, commits, keep, undo, unreviewed
+from house_lsp.gate.review import comments, commits, undo, unreviewed
 from house_lsp.gate.review.catch_up import catch_up
 from house_lsp.gate.review.git_patch import patch
 from house_lsp.gate.review.selection import Selection, prompt_from
 from house_lsp.gate.review.undo_keep import undo_keep
+from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.gate.trials.agent_view import RecordView
 from house_lsp.platform import streams
 from house_lsp.rules.diff.changed_file import ChangedFile
@@ -64,7 +66,7 @@ def diff(
 ) -> None:
     """Show what agents changed and you haven't reviewed."""
     with open_house(root) as house:
-        selection = selection_of(house, paths, None, prompt, session)._replace(reviewed=everything)
+        selection = selection_of(house, paths, None, prompt, session)._replace(reviewed=everything, asked=True)
         print_diff(house, callers_view(house, "diff"), selection, as_json, stat)
 
 
@@ -90,7 +92,7 @@ def keep_changes(
         if take_back:
             kept = undo_keep(house, BY)
         else:
-            kept = keep.keep(
+            kept = keep_and_answer(
                 house, selection_of(house, paths, hunk, prompt, session)._replace(formatting=formatting), BY
             )
     if as_json:
@@ -134,9 +136,9 @@ def undo_changes(
         selection = selection_of(house, path, hunk, prompt, session)._replace(trial=trial)
         if streams.is_terminal_input() and not (yes or dry_run):
             _confirm_if_several_files(
-                house, selection, undo.undo_selection(house, selection, BY, True, skip_conflicts, force)
+                house, selection, undo_and_answer(house, selection, BY, True, skip_conflicts, force)
             )
-        undone = undo.undo_selection(house, selection, BY, dry_run, skip_conflicts, force)
+        undone = undo_and_answer(house, selection, BY, dry_run, skip_conflicts, force)
     _print_undo(undone, as_json)
     if not dry_run and not as_json:
         say(("Take that back with ", "dim"), "house redo")
@@ -166,18 +168,25 @@ def comment(
 
 def print_diff(house: House, view: RecordView, selection: Selection, as_json: bool, stat: bool = False) -> None:
     """Print the selected changes: in colour on a terminal, and elsewhere as a patch."""
+    pending = questions.pending(house)
     files = view.files(unreviewed.files(house, selection))
     if as_json:
         emit({"files": list(map(_as_json, files)), "diff": patch(house, files)})
     elif not files:
         (out if out.is_terminal or stat else err).print(_why_nothing_is_shown(selection))
     elif stat:
-        out.print(Text("\n").join([*diffing.stat_lines(files), Text(diffing.total(files), "dim")]), soft_wrap=True)
+        sessions = {hunk.session for file in files for hunk in file.hunks}
+        rows = diffing.stat_lines(files, {id: agent_title(queries.session(house, id).agent) for id in sessions})
+        out.print(Text("\n").join([*rows, Text(diffing.total(files), "dim")]), soft_wrap=True)
     elif out.is_terminal:
         diffing.page(out, [*diffing.review_lines(files), _what_to_do_next(files)])
     else:
         sys.stdout.buffer.write(encode(patch(house, files)))
-    if not as_json and (asked := len(questions.pending(house))):
+    shown = {hunk.question: file.path for file in files for hunk in file.hunks if hunk.question}
+    if not (as_json or stat or out.is_terminal):  # a patch has no place for the mark
+        for id, path in shown.items():
+            err.print(one_line(f"The change to {path} is part of question {id}."))
+    if not as_json and (asked := sum(question.id not in shown for question in pending)):
         err.print(styled((f"{counted(asked, 'question')} open, which this leaves out: ", "yellow"), "house pending"))
 
 
@@ -209,6 +218,7 @@ def _as_json(file: ChangedFile) -> dict[str, Any]:
         }
         | {"edited": hunk.edited, "formatting": hunk.formatting, "unsure": hunk.unsure, "merged": hunk.merged}
         | {"session": hunk.session, "prompt": hunk.prompt, "reason": hunk.reason}
+        | {"question": hunk.question or None}
         for hunk in file.hunks
     ]
     about = {"path": file.path, "status": file.status, "note": file.note, "movedFrom": file.moved_from}

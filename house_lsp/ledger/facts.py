@@ -208,6 +208,10 @@ class Published(TypedDict):
     merging_until: NotRequired[int]  # when it ended, unless it asked for a merge at some later time
 
 
+class Stashed(TypedDict):
+    paths: list[str]  # the files whose changes a command has put in a stash
+
+
 class TrialDropped(TypedDict):
     trial: str
     why: DropReason
@@ -387,6 +391,7 @@ REVIEWED = FactType[Reviewed]("session.reviewed")
 COMMENTED = FactType[Commented]("session.commented")
 COMMITTED = FactType[Committed]("session.committed")
 PUBLISHED = FactType[Published]("session.published")
+STASHED = FactType[Stashed]("session.stashed")
 REVOKED = FactType[Revoked]("house.revoked")
 KEPT = FactType[Kept]("house.kept")
 KEEP_UNDONE = FactType[KeepUndone]("house.keep_undone")
@@ -410,6 +415,7 @@ BOOKKEEPING: tuple[FactType[Any], ...] = (
     CONVERSATION_JOINED,
     PROMPT_SCHEDULED,
     APPROVAL_USED,
+    STASHED,
     MODE_SET,
 )
 # The steps in the life of a trial or a question. Only a `Transaction`'s methods for those steps append them.

@@ -50,6 +50,7 @@ class HistoryEntry(NamedTuple):
     head: str = ""  # the commit that was checked out
     other_end: str | None = None  # of a move
     reaches: int | None = None  # the position of the first landing that an undo or a redo switched
+    question: str = ""  # the one that is open about it, if its kind is `asked`
     cleared: Mapping[str, Clearance] = {}  # by a line's label, or under "" for all the lines that are left
 
     @property

@@ -133,8 +133,10 @@ def _enter(db: Database, cause: Fact[Any], trial: Fact[facts.TrialRecorded], kin
             "head": cause.data.get("head", ""),
             "other_end": other_ends.get(path),
         }
+        if kind == "asked":
+            details["question"] = cause.data["question"]
         place = key(path), position, cause.seq, kind, id, cause.session, prompt
-        db.rows(_INSERT, *place, cause.data.get("unreviewed", False), json.dumps(report), json.dumps(details))
+        db.rows(_INSERT, *place, cause.data.get("unreviewed", kind == "asked"), json.dumps(report), json.dumps(details))
 
 
 def _decisions(db: Database, trial: Fact[facts.TrialRecorded]) -> dict[str, facts.GateDecided]:

@@ -85,6 +85,7 @@ class RunningCommand(NamedTuple):
     in_background: bool = False
     left_running: Sequence[int] = ()
     written: Sequence[str] = ()
+    head: str = ""  # the commit that was checked out when it began
 
 
 class LateSave(NamedTuple):

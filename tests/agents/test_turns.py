@@ -117,9 +117,9 @@ def test_a_command_is_never_allowed_and_what_it_changed_is_said_at_once_and_at_t
     assert agent.before(call := agent.call("Bash", command="./fix")) == {}
     ws.write("old.py", "changed")
     ws.write("new.py", "")
-    assert "`, old.py was edited" in agent.after(call).shown
-    assert "`, old.py was edited" in agent.step().told
-    assert f"house deny {ws.pending()[0].id}" in agent.send("Stop").shown
+    assert "old.py was edited by a command" in agent.after(call).shown
+    assert "what you did: old.py was edited" in agent.step().told
+    assert f"1 question about old.py: {ws.pending()[0].id}" in agent.send("Stop").shown
     assert landed(ws) == [{"new.py": "added"}]
 
 

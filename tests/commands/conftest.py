@@ -5,6 +5,7 @@ import pytest
 from house_lsp.gate.commands import observe
 from house_lsp.gate.foresight import clearance
 from house_lsp.legs import counted
+from tests.agents.conftest import editor, real  # noqa: F401
 from tests.support.workspace import Session
 
 BAN = "Fix app.py. Don't touch constants.py."

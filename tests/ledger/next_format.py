@@ -28,6 +28,7 @@ def add_facts(ws):
     question = ask_to_run(ws.house, agent.id, "true")
     ws.approve(question)
     ws.forge(agent.id, facts.APPROVAL_USED, {"question": question})
+    ws.forge(agent.id, facts.STASHED, {"paths": ["stashed.txt"]})
     ws.cli("mode", "review").check_returncode()
     agent.make("kept-by-mistake.txt", "kept\n")
     for command in ("keep kept-by-mistake.txt", "keep --undo", "undo --path kept-by-mistake.txt", "pause", "resume"):

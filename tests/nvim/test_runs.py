@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from house_lsp.gate.foresight import clearance
 from tests.nvim.neovim import OLDEST
 from tests.support.project import TWO_HUNKS
 from tests.support.stand_in import StandIn
@@ -173,3 +174,17 @@ def test_a_request_outlasts_a_broken_house_toml_and_a_failed_check_hides_no_late
     nvim.shows("house: a check failed · running · leg 1 · 1/60 · 1 held")
     nvim.command("House stop")
     nvim.hides("running")
+
+
+def test_a_command_that_would_discard_the_persons_lines_is_read_and_denied(ws, open_nvim):
+    nvim, session = open_nvim(), ws.session()
+    ws.write("tax.py", ws.read("tax.py") + "mine = 1\n")
+    hazards = clearance.hazards_of(ws.house, session.id, "git checkout -- .", str(ws.root))
+    question = clearance.question_before(ws.house, session.id, "git checkout -- .", hazards)
+    nvim.shows("1 held")
+
+    nvim.press("]h")
+    nvim.shows("discard 1 line")
+    nvim.answer("House deny not that")
+
+    assert until(ws.answers)[0]["question"] == question.id

@@ -6,6 +6,6 @@ def waiting(ws):
     return [
         (path.decode(), kind)
         for path, kind in ws.house.ledger.db.rows(
-            "SELECT path, kind FROM history WHERE unreviewed AND NOT undone ORDER BY path, position"
+            "SELECT path, kind FROM history WHERE kind != 'asked' AND unreviewed AND NOT undone ORDER BY path, position"
         )
     ]

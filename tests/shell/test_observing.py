@@ -32,7 +32,8 @@ def asked(ws):
 
 def test_the_house_says_what_changed_and_never_reverts_by_itself(ws, agent, watch):
     (line,) = watch(agent, "echo x > a.txt; echo y > new.txt")
-    assert "ran `echo x > a.txt; echo y > new.txt`, a.txt was edited (+1 −1). Your prompt didn't mention it" in line
+    assert line.startswith("a.txt was edited by a command (your prompt didn't mention it). Keep or revert that")
+    assert "ran `echo x > a.txt; echo y > new.txt`, a.txt was edited (+1 −1)" in ws.pending()[0].message
     assert (ws.read("a.txt"), asked(ws)) == ("x\n", [["a.txt"]])
     assert agent.reasons(agent.edit("new.txt", "y", "z")) == ["brought"]
 
@@ -199,7 +200,7 @@ def test_the_agent_and_the_terminal_are_told_at_once_and_again_at_the_stop(ws, a
     monkeypatch.setenv("HOUSE_SANDBOX", "off")
     done = ws.cli("run", "work", "--unconfined", "--script", ws.script(call("run", command="echo x > a.txt"), "done"))
     assert done.stderr.count("While the built-in agent ran") == 2
-    assert "While the built-in agent ran" in ws.facts("session.tool_returned")[0].data["text"]
+    assert "a.txt was edited by a command" in ws.facts("session.tool_returned")[0].data["text"]
 
 
 def test_a_revert_spares_a_change_on_the_next_line(ws):

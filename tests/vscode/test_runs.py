@@ -10,6 +10,7 @@ from threading import Event
 import pytest
 from playwright.sync_api import expect
 
+from house_lsp.gate.foresight import clearance
 from tests.support import scene
 from tests.support.project import TAX, TWO_HUNKS
 from tests.support.stand_in import StandIn
@@ -125,3 +126,15 @@ def a_broken_configuration_is_in_the_status_bar(ws, code):
     code.status.click()
     code.at("house.toml")
     code.cursor_is_on(3)
+
+
+def test_a_command_that_would_discard_the_persons_lines_is_read_and_denied(ws, open_code):
+    code, session = open_code(), ws.session()
+    code.ready()
+    ws.write("tax.py", ws.read("tax.py") + "mine = 1\n")
+    hazards = clearance.hazards_of(ws.house, session.id, "git checkout -- .", str(ws.root))
+    question = clearance.question_before(ws.house, session.id, "git checkout -- .", hazards)
+
+    code.answer_notice("would discard 1 line that you wrote in tax.py", "Deny")
+
+    assert [(answer["question"], answer["answer"]) for answer in until(ws.answers)] == [(question.id, "no")]

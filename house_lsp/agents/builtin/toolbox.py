@@ -14,6 +14,7 @@ from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.questions.propose import ProposalResult, propose
 from house_lsp.gate.sessions import news, verdicts
 from house_lsp.gate.trials import drafts
+from house_lsp.ledger.records import Approved
 from house_lsp.legs.protocol import Leg
 from house_lsp.legs.repeated_edits import is_already_applied
 from house_lsp.legs.transcript import set_plan
@@ -107,11 +108,12 @@ class Toolbox:
 
     def _run_command(self, command: str) -> ToolResult:
         session = self._leg.session
-        if question := self._shell.question_before(session, command):
-            asked = self._wait_for_answer(question)
-            if asked.ends or not self._shell.is_approved(session, command):
+        question = self._shell.question_before(session, command)
+        if question and question.is_open:
+            asked = self._wait_for_answer(question.id)
+            if not isinstance(questions.current(self._house, question.id).ending, Approved) or asked.ends:
                 return asked
-        ran = self._shell.run(session, command, self._leg.mode)
+        ran = self._shell.run(session, command, self._leg.mode, question)
         if ran.finished.status is not None:
             verdicts.note_command(self._house, session, command, failed=ran.finished.status != 0)
         output = str(ran.finished)

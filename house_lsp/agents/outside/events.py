@@ -57,9 +57,14 @@ class ApplyPatch(NamedTuple):
 
 
 class RunCommand(NamedTuple):
-    """A shell command, or any other tool that may write. For such a tool, `command` is its name."""
+    """A shell command, or any other tool that may write. For such a tool, `command` is its name.
+
+    It starts in a `folder` of its own, if the call names one. Unless it `is_bash`, the house can't read it.
+    """
 
     command: str
+    folder: str = ""
+    is_bash: bool = True
 
 
 ToolAction = WriteFiles | ApplyPatch | RunCommand

@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 
 from house_lsp.gate.commands.authorship import without_others_changes
+from house_lsp.gate.commands.hindsight import paths_of_dropped_commits
 from house_lsp.gate.house import House
 from house_lsp.gate.live.in_flight import running_commands
 from house_lsp.gate.live.sightings import EditorSaves
 from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import COMMAND_CHANGES, RUNNING_COMMANDS, CommandChanges, FoundChange, RunningCommand
+from house_lsp.rules.change import Change
 from house_lsp.rules.shell.command_words import plainly_writes, spells
+from house_lsp.rules.shell.read_only import only_reads
 from house_lsp.workspace.index.look import Index, Look
 
 _OVERLAPPED = "two sessions were running commands at the time"
@@ -22,8 +26,13 @@ def attribute_changes(
     spells_stash = any("stash" in command.command for command in suspects.values())
     if scan.drops_a_stash() and not spells_stash and scan.shares_stashes():
         scan = scan.blind_to_stashes()
-    edits = index.edits(scan)
+    likeliest = next(iter(suspects.values()))
+    edits = _with_dropped_commits(house, likeliest, index, scan)
     with transaction(house) as tx:
+        if scan.adds_a_stash() and (spells_stash or not scan.shares_stashes()) and not only_reads(likeliest.command):
+            edited = {change.path for change in edits}
+            stashed = [change.path for change in scan.changes if change.path not in edited]
+            tx.append(likeliest.session, facts.STASHED, facts.Stashed(paths=stashed))
         earlier = {name: house.marks.get(COMMAND_CHANGES, name) or CommandChanges() for name in suspects}
         last_noted = {found.change.path: (name, found.change) for name in suspects for found in earlier[name].changes}
         shares: dict[str, list[FoundChange]] = {}
@@ -44,6 +53,15 @@ def attribute_changes(
             if (command := suspects[name]).in_background:
                 written = [*command.written, *(found.change.path for found in share if not found.unsure)]
                 tx.set_mark(RUNNING_COMMANDS, name, command._replace(written=written))
+
+
+def _with_dropped_commits(house: House, command: RunningCommand, index: Index, scan: Look) -> list[Change]:
+    """The scan's edits. A file that lost someone's commit hasn't merely followed git, so its whole change counts."""
+    edits = index.edits(scan)
+    if scan.before == scan.after or not (dropped := paths_of_dropped_commits(house, command.head)):
+        return edits
+    unmoved = scan._replace(before=scan.after, changes=[change for change in scan.changes if change.path in dropped])
+    return [*(change for change in edits if change.path not in dropped), *index.edits(unmoved)]
 
 
 def _writer_of(house: House, path: str, suspects: Mapping[str, RunningCommand], holder: str | None) -> tuple[str, str]:

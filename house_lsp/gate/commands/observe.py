@@ -4,7 +4,7 @@ What changes while a command runs is attributed to it, and judged once it is kno
 A command that goes on in the background stays under observation, and is judged at each later hook.
 
 The functions here take the index's lock and then the house's, so none of them takes a `Transaction` or runs in one.
-Those that return lines return what the agent and the terminal should be told. The modules that judge and clean up are
+Those that return lines return what the terminal should be told. The modules that judge and clean up are
 imported on demand, because most commands change nothing and a cold hook is spared them.
 """
 
@@ -17,6 +17,7 @@ from typing import Literal
 
 from house_lsp.errors import HouseError
 from house_lsp.gate import after_reply
+from house_lsp.gate.foresight import clearance
 from house_lsp.gate.house import House
 from house_lsp.gate.live import sightings
 from house_lsp.gate.live.in_flight import foreground_commands, is_abandoned, may_commit, running_commands
@@ -29,6 +30,7 @@ from house_lsp.rules.shell.read_only import only_reads
 from house_lsp.rules.shell.script import read_script
 from house_lsp.rules.states import Mode
 from house_lsp.rules.text import clip, listed
+from house_lsp.workspace.git.dot_git import head_of
 from house_lsp.workspace.index.look import Index, Look
 from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decoding
 from house_lsp.workspace.watch import resident_process
@@ -46,7 +48,7 @@ def begin(house: House, session: str, call: str, command: str, mode: Mode, proce
     with _locked_index(house), transaction(house) as tx:
         lines += _judge_background(tx, finished)
         running = RunningCommand(session, command, mode, house.ledger.last_seq(), time.time(), process)
-        tx.set_mark(RUNNING_COMMANDS, f"{session} {call}", running)
+        tx.set_mark(RUNNING_COMMANDS, f"{session} {call}", running._replace(head=head_of(house.root)))
     collect_garbage_if_due(house)
     return lines
 
@@ -61,6 +63,8 @@ def end(
     name = f"{session} {call}"
     if not (command := running_commands(house).get(name)):
         return []
+    if ending == "reported":
+        clearance.end_dialog(house, session, command.command, has_run=True)
     going_on = _going_on(house, command, in_background) if ending == "reported" else None
     if going_on is None:
         return _close(house, [name], ending)
@@ -169,6 +173,8 @@ def _look(house: House, session: str = "", *, sweep: bool = False, between_comma
 def _close(house: House, names: list[str], ending: CommandEnding) -> list[str]:
     if not names:
         return []
+    for command in (command for name, command in running_commands(house).items() if name in names):
+        clearance.end_dialog(house, command.session, command.command, has_run=False)
     with _locked_index(house) as index:
         # Another process may have closed them while this one waited for the index.
         if not (names := [name for name in names if name in running_commands(house)]):
@@ -179,8 +185,17 @@ def _close(house: House, names: list[str], ending: CommandEnding) -> list[str]:
         names = [name for name in names if name in running_commands(house)]
         lines = [line for name in names for line in _judge(tx, name, ending)]
         for name in names:
+            lines += _lost_history(house, running_commands(house)[name])
             tx.clear_mark(RUNNING_COMMANDS, name)
         return lines + _judge_background(tx)
+
+
+def _lost_history(house: House, command: RunningCommand) -> list[str]:
+    if command.head in ("", head_of(house.root)):
+        return []
+    from house_lsp.gate.commands.hindsight import lost_history
+
+    return lost_history(house, command)
 
 
 def _suspects(

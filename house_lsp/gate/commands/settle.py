@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from house_lsp.errors import ConfigError
+from house_lsp.gate import modes
 from house_lsp.gate.commands import ignored_files
 from house_lsp.gate.commands.background_writers import BackgroundWriters, is_log, loses_bytes
+from house_lsp.gate.commands.hindsight import hindsight_on
 from house_lsp.gate.draft import Draft, JudgedFile, judged_files
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
@@ -19,11 +21,13 @@ from house_lsp.ledger.mark_kinds import CommandChanges, FoundChange, RunningComm
 from house_lsp.ledger.records import Closed, Observed, Question, Trial
 from house_lsp.rules.change import Change, squash
 from house_lsp.rules.config.policy import CONFIG, Policy
+from house_lsp.rules.decision.hazards import what_happened, with_hindsight
 from house_lsp.rules.decision.outcome import ALLOW, Decision
+from house_lsp.rules.decision.wording import MEANINGS
 from house_lsp.rules.paths.companions import is_companion, is_generated
 from house_lsp.rules.paths.irreplaceable import database_of
 from house_lsp.rules.shell.read_only import only_reads
-from house_lsp.rules.text import listed
+from house_lsp.rules.text import counted, listed
 
 _BACKGROUND = Decision(ALLOW, "background", "also changes between commands")
 _MOST_LOCK_FILES = 100
@@ -32,7 +36,7 @@ _MOST_LOCK_FILES = 100
 def judge_command_changes(
     tx: Transaction, command: RunningCommand, found: CommandChanges, *, reported: bool
 ) -> list[str]:
-    """Record what the table allows as landed, and ask about the rest. Returns lines for the agent and the terminal."""
+    """Record what the table allows as landed, and ask about the rest. Returns lines for the terminal."""
     draft = drafts.of_command(command.command, ())._replace(
         made_folders=found.made_folders, removed_folders=found.removed_folders
     )
@@ -151,8 +155,15 @@ def _land_or_ask(
 def _judged(house: House, command: RunningCommand, draft: Draft, changes: list[Change]) -> list[JudgedFile]:
     if not changes:
         return []
-    with_files = drafts.of_command(draft.command, with_moves(house, changes))
-    return judge(house, command.session, with_files, _policy_before(house, changes), command.mode)
+    with_files = drafts.of_command(draft.command, with_moves(house, changes))._replace(unsure=draft.unsure)
+    policy = _policy_before(house, changes)
+    # Under trust by task, a change that is merely unnamed and has already happened is left for the review.
+    mode = "review" if command.mode == "auto" and policy and policy.trust == "task" else command.mode
+    judged = judge(house, command.session, with_files, policy, mode)
+    if draft.unsure or modes.is_paused(house):
+        return judged
+    known = hindsight_on(house, command, with_files.changes)
+    return [file._replace(decision=with_hindsight(file.decision, known[file.change.path])) for file in judged]
 
 
 def _ask(tx: Transaction, command: RunningCommand, draft: Draft, asked: list[JudgedFile]) -> list[str]:
@@ -168,9 +179,13 @@ def _ask(tx: Transaction, command: RunningCommand, draft: Draft, asked: list[Jud
     if all(file.decision.outcome == ALLOW for file in asked):
         return []
     question = questions.ask_about(tx, _record(tx, command.session, draft, asked), asked, _note(tx.house, draft, asked))
+    doubted = [file for file in asked if file.decision.outcome != ALLOW]
+    gravest = min(doubted, key=lambda file: file.decision.reason == "target_not_named")
+    when = "while a command ran" if draft.unsure else "by a command"
+    others = f", and {counted(len(doubted) - 1, 'more file')}" if len(doubted) > 1 else ""
     return [
-        f"Question {question.id}: {question.message}. The change is in place, and the person will keep or revert it "
-        f"(in the editor, or `house show {question.id}`)."
+        f"{what_happened(gravest.change)} {when} ({MEANINGS[gravest.decision.reason]}){others}. "
+        f"Keep or revert that in the editor, or see `house show {question.id}`."
     ]
 
 

@@ -7,17 +7,15 @@ from typing import NamedTuple
 
 from house_lsp.errors import CallError
 from house_lsp.gate.commands import ignored_files, observe, settle
+from house_lsp.gate.foresight import clearance
 from house_lsp.gate.house import House
-from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.questions.propose import ProposalResult, propose
 from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials import drafts
 from house_lsp.gate.trials.moves import with_moves
-from house_lsp.ledger import facts
-from house_lsp.ledger.records import Approved, decode_answer
+from house_lsp.ledger.records import Question
 from house_lsp.platform import children
 from house_lsp.rules.config.policy import Policy
-from house_lsp.rules.flags.masking import masked
 from house_lsp.rules.shell.own_commands import forbidden
 from house_lsp.rules.states import Mode
 from house_lsp.workspace.sandbox import overlay as sandbox
@@ -46,29 +44,27 @@ class Shell:
             self._warn(f"There is no sandbox: {why}. Commands run in place and are observed{asking}.")
         return not why
 
-    def question_before(self, session: str, command: str) -> str | None:
-        """The question that must be answered before this command runs, if there is one."""
+    def question_before(self, session: str, command: str) -> Question | None:
+        """The question that needs a yes before this command runs, if there is one. It may have had that already."""
         if verb := forbidden(command):
             raise CallError(f"Only the person may run `house {verb}`. Tell them what you need.")
-        if self.confined or self._unconfined or self.is_approved(session, command):
+        if self.confined:
             return None
-        stored = masked(command)
-        waiting = (asked.id for asked in self._house.views.open_questions(session) if asked.command == stored)
-        return next(waiting, None) or questions.ask_to_run(self._house, session, command)
+        hazards = clearance.hazards_of(self._house, session, command, self._house.root)
+        if self._unconfined and not hazards:
+            return None
+        return clearance.question_before(self._house, session, command, hazards)
 
-    def is_approved(self, session: str, command: str) -> bool:
-        return self._approval(session, command) is not None
-
-    def run(self, session: str, command: str, mode: Mode) -> CommandResult:
+    def run(self, session: str, command: str, mode: Mode, yes: Question | None = None) -> CommandResult:
+        """`yes` is the question that lets it run, if it needed one."""
         argv = children.shell_argv(command)
         if self.confined:
             return self._run_in_sandbox(session, command, argv, mode)
-        if approval := self._approval(session, command):
-            with transaction(self._house) as tx:
-                tx.append(session, facts.APPROVAL_USED, facts.ApprovalUsed(question=approval))
         call = os.urandom(4).hex()
         observe.begin(self._house, session, call, command, mode, os.getpid())
         try:
+            if yes:
+                clearance.use_yes(self._house, yes)
             finished = timed_run.run(argv, self._house.root)
         finally:
             remarks = observe.end(self._house, session, call)
@@ -104,14 +100,3 @@ class Shell:
                     settle.land_unasked(tx, session, drafts.of_command(command, ()), written)
         observe.collect_garbage_if_due(house)
         return CommandResult(finished, outcome)
-
-    def _approval(self, session: str, command: str) -> str | None:
-        """A yes to this command that hasn't been used."""
-        ledger = self._house.ledger
-        used = {fact.data["question"] for fact in ledger.of(session, facts.APPROVAL_USED)}
-        for fact in ledger.of(session, facts.QUESTION_ANSWERED):
-            id = fact.data["question"]
-            is_unused_yes = isinstance(decode_answer(fact.data), Approved) and id not in used
-            if is_unused_yes and self._house.views.question(id).command == masked(command):
-                return id
-        return None

@@ -11,7 +11,8 @@ from house_lsp.gate import modes
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.gate.transaction import Transaction, transaction
+from house_lsp.gate.sessions import news
+from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
 from house_lsp.ledger.records import Approved, Closed, HeldCommand, Question, decode_answer
@@ -22,7 +23,6 @@ from house_lsp.rules.shell.script import read_script
 if TYPE_CHECKING:
     from house_lsp.rules.decision.hazards import Hazard
 
-_NO_SANDBOX = "The agent wants to run a command, and there is no sandbox to hold what it does. A yes covers one run"
 # Each may ask git a few things, and a generated script can have thousands.
 _MOST_DEEDS = 200
 
@@ -56,20 +56,23 @@ def question_before(
     With no hazards, the command is asked about because there is no sandbox.
     """
     from house_lsp.rules.decision.hazards import deeds_in_words, question_about_command
+    from house_lsp.rules.flags.masking import masked
 
     paths = list(dict.fromkeys(path for hazard in hazards for path in hazard.paths))
 
     def is_about_this(question: Question) -> bool:
         """The same words may by now destroy something else."""
-        is_as_bad = not hazards or (deeds_in_words(hazards) in question.message and {*paths} <= {*question.paths})
-        return question.command == command and is_as_bad
+        is_as_bad = not hazards or (
+            masked(deeds_in_words(hazards)) in question.message and {*paths} <= {*question.paths}
+        )
+        return is_about(question, command) and is_as_bad
 
     with transaction(house) as tx:
         if yes := next(filter(is_about_this, _unused_yeses(house, session)), None):
             return yes
         question = None
         for earlier in house.views.open_questions(session):
-            if earlier.command != command or questions.holder(house, earlier.id):
+            if not is_about(earlier, command) or questions.holder(house, earlier.id):
                 continue
             if is_about_this(earlier):
                 question = earlier
@@ -78,10 +81,19 @@ def question_before(
         if not question and hazards:
             message = question_about_command(_agent_of(house, session), command, hazards)
             question = tx.ask(session, HeldCommand(command), hazards[0].reason, message, paths)
-        question = question or tx.ask(session, HeldCommand(command), "unconfined", f"{_NO_SANDBOX}: {command}")
+        question = question or house.views.question(questions.ask_to_run(house, session, command))
         if holder:
             tx.set_mark(QUESTION_HOLDER, question.id, holder)
     return question
+
+
+def is_about(question: Question, command: str) -> bool:
+    """Whether a question is about running a command. It is stored with any secret masked."""
+    if question.command is None:
+        return False
+    from house_lsp.rules.flags.masking import masked
+
+    return question.command == masked(command)
 
 
 def stop_waiting(house: House, id: str) -> Question:
@@ -97,15 +109,21 @@ def use_yes(house: House, question: Question) -> None:
         tx.append(question.session, facts.APPROVAL_USED, facts.ApprovalUsed(question=question.id))
 
 
-def end_dialog(tx: Transaction, question: Question, *, has_run: bool) -> None:
-    """The agent's own dialog has asked about a command. If the command then ran, that is the yes."""
-    if not question.is_open:
+def end_dialog(house: House, session: str, command: str, *, has_run: bool) -> None:
+    """A command's call is over. If the agent's own dialog asked about it and it then ran, that is the yes."""
+    for question in house.views.open_questions(session):
+        if not is_about(question, command) or questions.holder(house, question.id) != questions.DIALOG:
+            continue
+        with transaction(house) as tx:
+            if not house.views.question(question.id).is_open:
+                continue
+            if has_run:
+                tx.answer(question, Approved(house.views.session(session).agent))
+                use_yes(house, question)
+                news.tell_outcome(house, question)
+            else:
+                tx.close(question, Closed("withdrawn"))
         return
-    if has_run:
-        tx.answer(question, Approved(tx.house.views.session(question.session).agent))
-        use_yes(tx.house, question)
-    else:
-        tx.close(question, Closed("withdrawn"))
 
 
 def _unused_yeses(house: House, session: str) -> list[Question]:

@@ -19,6 +19,7 @@ from house_lsp.workspace.paths import Target
 
 # Of one folder or one glob. What a command does to the rest is judged after it has run.
 MOST_FILES = 2000
+_DEEPEST = 64  # finding a path in a prompt takes time with the square of its depth
 
 
 class Places:
@@ -29,6 +30,8 @@ class Places:
 
     def target(self, absolute: str, *, follow: bool = False) -> Target | None:
         """None for a path that is no business of this house: it is outside, or in a worktree that has its own."""
+        if absolute.count("/") > _DEEPEST:
+            return None
         try:
             target = self._house.locate(absolute, follow=follow)
         except (CallError, OSError):

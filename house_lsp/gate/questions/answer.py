@@ -30,6 +30,9 @@ from house_lsp.rules.requests.go_ahead import is_go_ahead
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import listed
 
+# These ask about someone's lines. Neither a yes nor a no to them says whether the agent may change the file.
+_ABOUT_LINES = ("collides", "discards")
+
 
 class AnswerResult(NamedTuple):
     """What an answer did. A change that is only `approved` is left for the agent to make."""
@@ -75,7 +78,7 @@ def approve(
     """Say yes.
 
     A held edit lands whole, or only its `hunks`, or with the person's own `bodies` for its files. A command's change is
-    kept whole, or only in `paths`. With `unseen`, the person had no diff in view, so the change waits for review.
+    kept whole, or only in `paths`. With `unseen`, the person had no diff in view, so a held edit waits for review.
     """
     chosen = check_scope(scope)
     with _answering(house, id, paths) as (tx, question):
@@ -93,7 +96,7 @@ def approve(
         yes = yes._replace(files=_files_spoken_of(trial, yes=True))
         if isinstance(question.topic, HeldEdit):
             return _approve_edit(tx, question, trial, yes, hunks, bodies or {})
-        tx.answer(question, yes)
+        tx.answer(question, yes._replace(unseen=False))  # it is kept, so it mustn't wait again
         tx.note_landed(trial)
         return AnswerResult(question.id, "kept", f"Kept {listed(question.paths)}.", question.paths, trial.id)
 
@@ -140,18 +143,19 @@ def split_for_answering_all(house: House, *, yes: bool) -> tuple[list[Question],
     """The open questions that one answer to all of them settles, and those that each need their own."""
     together, apart = [], []
     for question in questions.pending(house):
-        if questions.holder(house, question.id) == questions.DIALOG or (yes and _needs_its_own_yes(house, question)):
+        if questions.holder(house, question.id) == questions.DIALOG or (yes and needs_its_own_yes(house, question)):
             apart.append(question)
         else:
             together.append(question)
     return together, apart
 
 
-def _needs_its_own_yes(house: House, question: Question) -> bool:
+def needs_its_own_yes(house: House, question: Question) -> bool:
+    """Whether a yes to everything leaves the question open."""
     if not question.trial:
-        return isinstance(question.topic, Asked)
+        return question.reason != "unconfined"
     asked = (decision for decision in house.views.trial(question.trial).decisions if decision["outcome"] == ASK)
-    return any(decision["grave"] or decision["reason"] == "protected" for decision in asked)
+    return any(decision["grave"] or decision["reason"] in ("protected", *_ABOUT_LINES) for decision in asked)
 
 
 @contextmanager
@@ -244,7 +248,8 @@ def _files_spoken_of(trial: Trial, *, yes: bool) -> dict[str, bool]:
     if yes and trial.unsure:  # it may be the person's own work that they keep
         return {}
     asked = (decision for decision in trial.decisions if decision["outcome"] == ASK)
-    return {file["path"]: file["grave"] for file in asked if not (yes and file["reason"] in phrasing.ONCE_ONLY)}
+    silent = phrasing.ONCE_ONLY if yes else _ABOUT_LINES
+    return {file["path"]: file["grave"] for file in asked if file["reason"] not in silent}
 
 
 def _undo_unasked_part(house: House, observed: Trial, by: str) -> list[str]:

@@ -13,7 +13,7 @@ from house_lsp.rules.decision.outcome import ASK
 from house_lsp.rules.states import Reason, Scope
 
 # A yes to these covers the one change, whatever its scope.
-ONCE_ONLY = ("protected", "flagged")
+ONCE_ONLY = ("protected", "flagged", "collides", "discards")
 # Only these reasons are about the file. The others are about the moment.
 _ABOUT_THE_FILE = ("target_not_named", "excluded")
 

@@ -22,6 +22,7 @@ class Selection(NamedTuple):
     trial: str | None = None
     reviewed: bool = False  # what was reviewed counts too
     formatting: bool = False  # only the hunks that are nothing but formatting
+    asked: bool = False  # what commands have changed counts too while it is in question
 
     @property
     def is_of_changes(self) -> bool:
@@ -45,6 +46,8 @@ def wanted_by(house: House, selection: Selection) -> ChangeFilter:
     session = house.views.session(selection.session).id if selection.session is not None else None
     trial = house.views.trial(selection.trial).id if selection.trial else None
     wanted = ChangeFilter(unreviewed=not selection.reviewed, session=session, trial=trial)
+    if selection.asked:
+        wanted = wanted._replace(kinds=(*wanted.kinds, "asked"))
     if not selection.prompts:
         return wanted
     latest = house.history.latest(session)

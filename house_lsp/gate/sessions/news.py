@@ -1,9 +1,11 @@
-"""What people did that the agent should know, in words for the agent. It hears each thing once."""
+"""What people and other agents did that the agent should know, in words for the agent. It hears each thing once."""
 
 from typing import Any, NamedTuple, assert_never
 
 from house_lsp import limits
+from house_lsp.gate.draft import judged_files
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions import overtaken
 from house_lsp.gate.sessions.comment_facts import line_in, lines_of, without_replaced
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
@@ -12,7 +14,14 @@ from house_lsp.ledger.mark_kinds import NEWS_HEARD, NewsHeard
 from house_lsp.ledger.records import Approved, Asked, Closed, Denied, HeldCommand, Observed, Question, Replied
 from house_lsp.rules.text import clip, listed
 
-_NEWSWORTHY = facts.QUESTION_ANSWERED, facts.QUESTION_CLOSED, facts.TRIAL_UNDONE, facts.REVIEWED, facts.COMMENTED
+_NEWSWORTHY = (
+    facts.QUESTION_ASKED,
+    facts.QUESTION_ANSWERED,
+    facts.QUESTION_CLOSED,
+    facts.TRIAL_UNDONE,
+    facts.REVIEWED,
+    facts.COMMENTED,
+)
 
 
 class _NewsItem(NamedTuple):
@@ -61,9 +70,9 @@ def has_unheard_undo(house: House, session: str) -> bool:
 
 
 def has_urgent_news(house: House, session: str) -> bool:
-    """Whether the session would stop without knowing of an undo, an amendment or a comment."""
+    """Whether the session would stop without knowing of an undo, an amendment, a comment or lost work."""
     heard = _heard(house, session)
-    return any(_news_in(house, fact, heard).urgent for fact in _unheard(house, session, heard))
+    return any(_news_in(house, session, fact, heard).urgent for fact in _unheard(house, session, heard))
 
 
 def take_news(house: House, session: str) -> list[str]:
@@ -72,7 +81,7 @@ def take_news(house: House, session: str) -> list[str]:
     news: list[str] = []
     reached = heard
     for fact in _unheard(house, session, heard):
-        text = clip(_news_in(house, fact, heard).text, limits.NOTICE_CHARACTERS)
+        text = clip(_news_in(house, session, fact, heard).text, limits.NOTICE_CHARACTERS)
         if news and sum(map(len, news)) + len(text) > limits.NOTICE_CHARACTERS:
             break
         if text:
@@ -122,7 +131,8 @@ def _heard(house: House, session: str) -> NewsHeard:
 
 
 def _unheard(house: House, session: str, heard: NewsHeard) -> list[Fact[Any]]:
-    return without_replaced(house.ledger.of_types(session, *_NEWSWORTHY, after=heard.seq))
+    own = without_replaced(house.ledger.of_types(session, *_NEWSWORTHY, after=heard.seq))
+    return sorted([*own, *overtaken.others_deeds(house, session, heard.seq)], key=lambda fact: fact.seq)
 
 
 def _news_of_comment(house: House, comment: facts.Commented) -> _NewsItem:
@@ -133,7 +143,12 @@ def _news_of_comment(house: House, comment: facts.Commented) -> _NewsItem:
     return _NewsItem(f"The person comments on {place}: {comment['text']}\n{comment['around']}".rstrip(), urgent=True)
 
 
-def _news_in(house: House, fact: Fact[Any], heard: NewsHeard) -> _NewsItem:
+def _news_in(house: House, session: str, fact: Fact[Any], heard: NewsHeard) -> _NewsItem:
+    if fact.session != session:
+        text = overtaken.news_of_deed(house, session, fact)
+        return _NewsItem(text, urgent=bool(text))
+    if facts.QUESTION_ASKED.is_type_of(fact):
+        return _advice_on(house, house.views.question(fact.data["question"]))
     if facts.REVIEWED.is_type_of(fact):
         text = "" if _is_replaced(house, fact) else fact.data.get("text", "")
         return _NewsItem(text, urgent=bool(text) and fact.data["did"] != "kept")
@@ -148,6 +163,20 @@ def _news_in(house: House, fact: Fact[Any], heard: NewsHeard) -> _NewsItem:
     if fact.data["question"] in heard.questions:
         return _NewsItem()
     return _news_of_question(house.views.question(fact.data["question"]))
+
+
+def _advice_on(house: House, question: Question) -> _NewsItem:
+    """What to do about a command's change that is in question. A question that a partial answer left is no news."""
+    if not question.is_open or not isinstance(question.topic, Observed):
+        return _NewsItem()
+    from house_lsp.rules.decision.hazards import advice_afterwards  # most hooks have no news, and are spared this
+
+    trial = house.views.trial(question.topic.trial)
+    asked = [(file.change, file.decision) for file in judged_files(trial) if file.decision.outcome != "allow"]
+    if trial.part_of or trial.unsure:
+        return _NewsItem()
+    is_wrong = any(decision.reason in ("protected", "excluded", "discards", "collides") for _, decision in asked)
+    return _NewsItem(advice_afterwards(question.id, asked), urgent=is_wrong)
 
 
 def _is_replaced(house: House, news: Fact[facts.Reviewed]) -> bool:

@@ -7,6 +7,7 @@ from house_lsp.gate import modes
 from house_lsp.gate.draft import Draft, DraftFile, JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.gate.live.editors import unsaved_paths
+from house_lsp.gate.sharing.collisions import collision, others_at_work
 from house_lsp.gate.trust import flagging
 from house_lsp.gate.trust.instructions import Instructions
 from house_lsp.gate.trust.memory import BranchMemory
@@ -52,7 +53,9 @@ class _Evidence:
         self._house, self.session, self._draft, self._policy = house, session, draft, policy
         self._trusts_by_task = bool(policy and policy.trust == "task")
         self._items = {item.change.path: item for item in draft.items}
+        self._moving = {item.change.moved_from for item in draft.items}
         self._unsaved = unsaved_paths(house)
+        self._others_at_work = [] if draft.unsure else others_at_work(house, session)
         self._is_paused = modes.is_paused(house)
         self._instructions = Instructions(house, session, agreeing=self._trusts_by_task)
         self._deleted_in_doubt = set(_deleted_and_asked_about(house, session))
@@ -88,6 +91,7 @@ class _Evidence:
             overwrite_allowed=policy.overwrite == "allow",
             only_arrives=bool(change.moved_from) and change.before is None and not does.grave,
             flagged=" and ".join(flag.words for flag in asking),
+            collides=collision(self._house, change, self._others_at_work) if path not in self._moving else "",
             task=_FileInTask(self, path) if self._trusts_by_task else None,
         )
 

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import ALLOW, ASK, Decision
 from house_lsp.rules.text import clip, counted, listed
 
 HazardReason = Literal["protected", "excluded", "discards", "sweeps", "publishes"]
 
 _MOST_TOLD = 3
+_HAPPENED = {"added": "created", "modified": "edited", "deleted": "deleted"}
 _ADVICE: dict[HazardReason, str] = {
     "protected": "Leave that file as it is, and tell the person what it needs.",
     "excluded": "That file is off limits. Do the work without changing it, or tell the person why you can't.",
@@ -80,8 +82,6 @@ class Hindsight(NamedTuple):
 
 def with_hindsight(decision: Decision, known: Hindsight) -> Decision:
     """The table's decision on a command's change, amended by what only a command's change can be."""
-    if decision.reason == "paused":
-        return decision
     if known.lost and decision.reason not in ("protected", "excluded"):
         decision = Decision(ASK, "discards", f"loses {known.lost}")
     if decision.outcome != ASK:
@@ -93,11 +93,17 @@ def with_hindsight(decision: Decision, known: Hindsight) -> Decision:
     return decision
 
 
-def advice_afterwards(question: str, reasons: Sequence[tuple[str, Decision]]) -> str:
-    """What to tell an agent whose command has made changes that are asked about. `reasons` are by path."""
-    off_limits = [path for path, decision in reasons if decision.reason in ("protected", "excluded")]
-    losses = [f"{path} {decision.why}" for path, decision in reasons if decision.reason in ("discards", "collides")]
-    sentences = [f"Your command changed {listed([path for path, _ in reasons])}, which is now question {question}."]
+def what_happened(change: Change) -> str:
+    """Such as "a.py was edited"."""
+    return f"{change.path} was {_HAPPENED[change.status]}"
+
+
+def advice_afterwards(question: str, asked: Sequence[tuple[Change, Decision]]) -> str:
+    """What to tell an agent that has made changes which are now asked about."""
+    off_limits = [change.path for change, decision in asked if decision.reason in ("protected", "excluded")]
+    losses = [f"{change.path} {it.why}" for change, it in asked if it.reason in ("discards", "collides")]
+    deeds = listed([what_happened(change) for change, _ in asked])
+    sentences = [f"Question {question} asks the person about what you did: {deeds}."]
     if off_limits:
         sentences.append(
             f"Off limits to you: {listed(off_limits)}. Restore what was there, or ask the person whether your change "

@@ -49,6 +49,8 @@ class Situation(NamedTuple):
     only_arrives: bool = False
     # What the change does that is worth a question, as words that follow "it".
     flagged: str = ""
+    # The lines of another session's running turn that the change replaces, in words.
+    collides: str = ""
     # None unless gate.trust is "task".
     task: TaskEvidence | None = None
     # Since `house pause`.
@@ -86,6 +88,8 @@ def _guards(file: Situation, mode: Mode) -> Decision | None:
         return Decision(ASK, "excluded", _EXCLUSIONS[cause].format(quotation=quotation), cause, quotation)
     if not file.readable:
         return Decision(ASK, "config", "can't be judged until house.toml is mended")
+    if file.collides:
+        return Decision(ASK, "collides", f"loses {file.collides}")
     if file.flagged and (file.task or mode == "review"):
         return Decision(ASK, "flagged", f"gets a change that {file.flagged}")
     return None

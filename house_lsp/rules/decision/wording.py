@@ -19,6 +19,12 @@ MEANINGS = {
     "excluded": "you said no to it, or to leave it alone",
     "config": "house.toml had a mistake",
     "flagged": "the change looked risky, as when it removes a test",
+    "collides": "it replaced lines that another agent was still working on",
+    "discards": "it threw away uncommitted work that wasn't the agent's",
+    "sweeps": "it would stash, stage or commit another agent's lines",
+    "publishes": "it would push a change that you hadn't yet kept",
+    "confirmed": "you said yes to the command",
+    "takes_back": "the agent took back its own change",
     "moves": "a file moved to a free place",
     "creates": "it is a new file",
     "named": "your prompt mentioned it",
@@ -135,6 +141,8 @@ def _because(file: AskedFile) -> str:
     reason, cause = file.decision.reason, file.decision.cause
     if quotation := file.decision.quotation:
         return (quotation[0].upper() + quotation[1:]).replace("{", "{{").replace("}", "}}")
+    if reason in ("collides", "discards"):
+        return f"{file.change.path} {file.decision.why}".replace("{", "{{").replace("}", "}}")
     if reason == "target_not_named" and file.grave:
         return "Your prompt didn't name {}"
     usual = "Your prompt didn't mention {}" if reason == "target_not_named" else ""

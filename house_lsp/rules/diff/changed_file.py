@@ -8,7 +8,7 @@ from house_lsp.rules.diff.hunks import Hunk
 from house_lsp.rules.states import Reason
 
 FileStatus = Literal["added", "modified", "deleted", "moved"]
-OWN_REASONS = frozenset(("creates", "brought", "repair"))
+OWN_REASONS = frozenset(("creates", "brought", "repair", "takes_back"))
 _NAMED_REASONS = frozenset(("named", "moves"))
 
 
@@ -46,6 +46,7 @@ class ChangedHunk(NamedTuple):
     formatting: bool = False  # whether it leaves the syntax tree as it was
     unsure: bool = False  # whether it isn't known who wrote some of it
     merged: bool = False  # whether it left the review by reaching a remote's default branch
+    question: str = ""  # the open question about the command that wrote some of it
 
     @property
     def edited(self) -> bool:

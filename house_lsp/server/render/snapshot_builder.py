@@ -116,9 +116,15 @@ class SnapshotBuilder:
         if isinstance(question.topic, HeldEdit | Observed):
             return shown.render_on_files(self._buffers, self._disk_changes, in_dialog, merging)
         return self._cached(
-            (question.id, in_dialog),
-            lambda: shown.render_on_session(session_uri(self._house, self._traits, question.session), in_dialog),
+            (question.id, in_dialog), lambda: shown.render_on_session(self._uri_of(question), in_dialog)
         )
+
+    def _uri_of(self, question: Question) -> str:
+        """With no plugin there is no document for a session, so a held command shows on a file that it would change."""
+        at_stake = next((path for path in question.paths if self._house.disk.status(path)), None)
+        if at_stake and not self._traits.plugin:
+            return self._traits.addresses.file(at_stake)
+        return session_uri(self._house, self._traits, question.session)
 
     def _session(self, session: Session, has_open_question: bool) -> Rendered[SessionEntry]:
         state = state_of(self._house, session)

@@ -87,6 +87,18 @@ def commits_only_on(repository: Repository, branch: str, target: str = "") -> li
     return [commit for commit in commits if f"- {commit}" not in copied]
 
 
+def left_behind(repository: Repository, earlier_head: str) -> list[str]:
+    """The commits that HEAD had and that nothing refers to now, the latest first. Those with a copy are left out.
+
+    A rebase or an amendment copies a commit, and the copy keeps its author and the time at which it was written.
+    """
+    listing = "log", "-z", f"-{_MOST_COMMITS}", "--format=%H %at %ae"
+    if not (dropped := repository.names(*listing, earlier_head, "--not", "--all", "--")):
+        return []
+    copies = {entry.partition(" ")[2] for entry in repository.names(*listing, "HEAD", "--not", earlier_head, "--")}
+    return [id for id, _, written in (entry.partition(" ") for entry in dropped) if written not in copies]
+
+
 def count_unpushed(repository: Repository) -> int:
     return int(repository.text("rev-list", "--count", "--all", "--not", "--remotes") or 0)
 

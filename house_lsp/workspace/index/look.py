@@ -17,6 +17,7 @@ from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
 from house_lsp.workspace.index.backups import Backups, fetch_from_git, with_line_ends_restored
 from house_lsp.workspace.index.git_moves import Position, changes_beyond_git, position_of
 from house_lsp.workspace.index.jj_moves import changes_beyond_jj, moves_among
+from house_lsp.workspace.index.newly_ignored import deletions_among_newly_ignored
 from house_lsp.workspace.index.scan import Scan
 from house_lsp.workspace.index.store import Folders
 from house_lsp.workspace.watch import resident_process
@@ -46,6 +47,9 @@ class Look(NamedTuple):
 
     def drops_a_stash(self) -> bool:
         return any(set(was.stashes) - set(self.after.get(top, was).stashes) for top, was in self.before.items())
+
+    def adds_a_stash(self) -> bool:
+        return any(set(now.stashes) - set(self.before.get(top, now).stashes) for top, now in self.after.items())
 
     def blind_to_stashes(self) -> "Look":
         """As if the stashes that have gone were still there. Worktrees share them, so they may be another's."""
@@ -107,6 +111,7 @@ class Index:
         ignored = {*scan.ignored, *rescan.ignored}
         ignored -= tracked_among(self._disk.root, list(ignored))
         changes = squash(scan.changes + rescan.changes)
+        changes += deletions_among_newly_ignored(self._disk, folders, rescan.hidden, {it.path for it in changes})
         hinted = bool(earlier) and not sweep and hints is not None
         sizes = rescan.sizes | scan.sizes
         look = Look(changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored), sizes, hinted)

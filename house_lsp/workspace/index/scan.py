@@ -93,6 +93,7 @@ class Scan:
         self.changes: list[Change] = []
         self.sizes: dict[str, int] = {}  # of the changed files that git had vouched for, as they were
         self.ignored: list[str] = []
+        self.hidden: dict[str, Version] = {}  # files with a copy, which new ignore rules have taken out of view
         self.made_folders: list[str] = []
         self.removed_folders: list[str] = []
         self.repositories: list[str] = []
@@ -275,6 +276,9 @@ class Scan:
         self, folder: str, was: dict[str, Stamp], earlier: dict[str, str], now: dict[str, Stamp], kept: dict[str, str]
     ) -> None:
         """Note how a folder's files differ from before. All that was in a folder that has gone is deleted."""
+        for name in earlier.keys() - kept.keys() if self._afresh else ():
+            if not (copy := Version(earlier[name], was[name][0])).git_blob:
+                self.hidden[slashed.join(folder, name)] = copy
         for name in earlier.keys() & kept.keys() if self._afresh else earlier.keys() | kept.keys():
             if earlier.get(name) == kept.get(name) and was[name][0] == now[name][0]:
                 continue

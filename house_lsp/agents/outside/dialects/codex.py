@@ -37,6 +37,7 @@ from house_lsp.agents.outside.events import (
     TurnAnswered,
     TurnHalted,
 )
+from house_lsp.errors import HouseError
 
 NAME = "codex"
 SETTINGS = ".codex/hooks.json"
@@ -49,6 +50,7 @@ NEXT = "Start `codex` here, and trust the folder and the hooks (`/hooks`). Until
 CAVEAT = ""
 
 _OBSERVED = "Bash|mcp__.*"
+_CALL_BYTES = 256 * 1024  # of the transcript's end, in which a call that is about to run is looked for
 _LIST_SECONDS = 20
 _PLAN_APPROVED = "Implement the plan."
 
@@ -152,7 +154,20 @@ def problem(root: str, paths: Sequence[str]) -> str:
 def _action(payload: JsonObject) -> ToolAction:
     if text_at(payload, "tool_name") == "apply_patch":
         return ApplyPatch(text_at(payload.get("tool_input"), "command"))
-    return command_of(payload)
+    command = command_of(payload)
+    if payload["hook_event_name"] != BEFORE_TOOL or not command.is_bash:
+        return command
+    return command._replace(folder=command.folder or _workdir(str(payload.get("transcript_path")), call_id_of(payload)))
+
+
+def _workdir(transcript: str, call_id: str) -> str:
+    """The folder that a command is told to start in. The payload leaves it out, but the transcript has the call."""
+    with suppress(OSError, ValueError, HouseError), open(transcript, "rb") as file:
+        file.seek(max(0, os.path.getsize(transcript) - _CALL_BYTES))
+        for line in reversed(file.read().split(b"\n")):
+            if f'"{call_id}"'.encode() in line and b"workdir" in line:
+                return text_at(json.loads(text_at(object_at(json.loads(line), "payload"), "arguments")), "workdir")
+    return ""
 
 
 def _listed_hooks(program: str, root: str) -> list[JsonObject] | None:

@@ -30,8 +30,11 @@ def call_id_of(payload: JsonObject) -> str:
 
 def command_of(payload: JsonObject) -> RunCommand:
     """A tool that is observed, under its command or else under its name."""
-    command = object_at(payload, "tool_input").get("command")
-    return RunCommand(command if isinstance(command, str) else text_at(payload, "tool_name"))
+    given, tool = object_at(payload, "tool_input"), text_at(payload, "tool_name")
+    if not isinstance(command := given.get("command"), str):
+        return RunCommand(tool, is_bash=False)
+    folder = next((given[key] for key in ("workdir", "dir_path") if isinstance(given.get(key), str)), "")
+    return RunCommand(command, folder, is_bash=tool.lower() != "powershell")
 
 
 def lenient_patch(patch: str) -> ApplyPatch:

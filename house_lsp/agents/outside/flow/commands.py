@@ -1,26 +1,38 @@
-"""Before a shell command, or any other tool that may write: never allow it, and observe what it changes."""
+"""Before a shell command, or any other tool that may write: ask if it is worth that, and observe what it changes."""
 
 import os
 import re
 
-from house_lsp.agents.outside.events import HookReply
+from house_lsp.agents.outside.events import HookReply, RunCommand
 from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.gate import outside_calls
+from house_lsp.gate.foresight import clearance
 from house_lsp.platform import slashed
 from house_lsp.platform.processes import ancestor_named
 from house_lsp.rules.shell.own_commands import forbidden
 from house_lsp.workspace.paths import state_home
 
 
-def before_command(call: HookCall, command: str) -> HookReply:
+def before_command(call: HookCall, action: RunCommand) -> HookReply:
+    """A command is never allowed: with no decision, the agent's own rules say whether it runs."""
+    command = action.command
     if verb := forbidden(command):
         return call.deny(f"Only the person may run `house {verb}`. Tell them what you need.", "tool_refused")
     if _names_state(command):
         return call.deny("The house's state is closed to agents. `house log` shows the record.", "tool_refused")
+    folder = os.path.join(call.source.cwd, action.folder)
+    if action.is_bash and (hazards := clearance.hazards_of(call.house, call.session, command, folder)):
+        from house_lsp.agents.outside.flow.held_commands import ask_first  # few commands are asked about
+
+        return ask_first(call, command, hazards, lambda: _begin(call, command))
+    _begin(call, command)
+    return HookReply()
+
+
+def _begin(call: HookCall, command: str) -> None:
     mode = call.mode(call.house.policy_or_none())
     process = call.source.process or ancestor_named(call.agent)
-    call.to_person += outside_calls.begin_command(call.house, call.tool_call, command, mode, process)
-    return HookReply()
+    call.report(outside_calls.begin_command(call.house, call.tool_call, command, mode, process))
 
 
 def _names_state(command: str) -> bool:

@@ -164,7 +164,7 @@ def _before_tool(call: HookCall, event: BeforeTool) -> HookReply:
     if isinstance(event.action, RunCommand):
         from house_lsp.agents.outside.flow.commands import before_command
 
-        return before_command(call, event.action.command)
+        return before_command(call, event.action)
     from house_lsp.agents.outside.flow.writes import before_write
 
     return before_write(call, event.action, in_plan_mode=event.in_plan_mode)

@@ -12,7 +12,7 @@ from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import subagents
 from house_lsp.ledger.mark_kinds import OutsideCall
-from house_lsp.legs import capped, counted, untold
+from house_lsp.legs import capped, counted
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.runs.caps import HOUSE_VOICE
 from house_lsp.rules.states import LegReason, Mode
@@ -57,9 +57,9 @@ class HookCall:
         return "auto" if can_ask else "review"
 
     def report(self, lines: list[str]) -> None:
-        """Show lines in the terminal now, and tell them to the model with the next reply that can carry them."""
-        self.to_person += lines
-        untold.add(self.house, self.session, lines)
+        """Show what commands have done, as one line in the terminal. The model hears of it with its news."""
+        if lines:
+            self.to_person.append(" ".join(lines))
 
     def deny(self, text: str, ending: LegReason | None = None) -> HookReply:
         """Turn a tool's call down. Under `house run`, `ending` is the reason for which that ends the leg."""
@@ -77,5 +77,4 @@ class HookCall:
         own_lines, others_lines = outside_calls.close_unreported_calls(
             self.house, self.tool_call, self.source.was_declined, everyone=of_subagents_too
         )
-        self.report(own_lines)
-        self.to_person += others_lines
+        self.report(own_lines + others_lines)

@@ -24,8 +24,10 @@ from house_lsp.gate.reports import queries
 from house_lsp.gate.review.hand_changes import has_urgent_news
 from house_lsp.gate.sessions import conversations, subagents, succession
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.ledger.records import Observed
+from house_lsp.ledger.records import HeldCommand, HeldEdit, Observed
 from house_lsp.legs import capped, counted, ending, untold
+from house_lsp.rules.text import counted as counted_words
+from house_lsp.rules.text import listed
 
 
 def on_prompt(call: HookCall, prompt: PromptSubmitted) -> HookReply:
@@ -156,11 +158,17 @@ def _say_what_waits(call: HookCall) -> None:
 
     house, session, lines = call.house, call.session, call.to_person
     summary = tally.summary(house, session)  # first, since it closes the questions about merged work
-    for question in queries.open_questions(house, session):
-        yes, no = ("keeps", "reverts") if isinstance(question.topic, Observed) else ("applies", "drops")
-        how = f"`house approve {question.id}` {yes} it, and `house deny {question.id}` {no} it."
-        if not any(question.id in line for line in lines):
+    waiting = queries.open_questions(house, session)
+    for question in waiting:
+        if isinstance(question.topic, HeldEdit) and not any(question.id in line for line in lines):
+            how = f"`house approve {question.id}` applies it, and `house deny {question.id}` drops it."
             lines.append(f"{question.message.rstrip('.')}. {how}")
+    if about_commands := [question for question in waiting if isinstance(question.topic, Observed | HeldCommand)]:
+        paths = list(dict.fromkeys(path for question in about_commands for path in question.paths))
+        ids = listed([question.id for question in about_commands])
+        about = f" about {listed(paths)}" if paths else ""
+        count = counted_words(len(about_commands), "question")
+        lines.append(f"commands have left {count}{about}: {ids}. Run `house review`.")
     for name in ending.failures(house, session):
         lines.append(f"the check {name} failed. {verdicts.where_output_is(session)}")
     if command := verdicts.failing_tests(house, session):

@@ -1,25 +1,19 @@
 """Before a write, an edit or a patch: judge it, and let it go, hold it, or put it to the agent's own dialog."""
 
-import os
-import sys
-import time
 from contextlib import nullcontext
 
-from house_lsp.agents.outside.dialect import HOOK_SECONDS
 from house_lsp.agents.outside.events import ApplyPatch, HookReply, WriteFiles
+from house_lsp.agents.outside.flow import holding
 from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.agents.outside.flow.predictions import predict
-from house_lsp.errors import CallError, HouseError
+from house_lsp.errors import CallError
 from house_lsp.gate import outside_calls
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
 from house_lsp.gate.trials.checks import failed_check
 from house_lsp.ledger.records import Question, Trial
 from house_lsp.legs import untold
-from house_lsp.platform import streams
-from house_lsp.rules.text import clip, listed, one_line
-
-_HOLD_SECONDS = HOOK_SECONDS - 60
+from house_lsp.rules.text import clip, listed
 
 
 def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode: bool) -> HookReply:
@@ -40,7 +34,7 @@ def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode:
     note = f"A check failed: {clip(problem, 500)}" if problem else ""
     with questions.holding(house) if call.waits_for_answers else nullcontext() as waiting_hook:
         outcome = outside_calls.offer_write(
-            house, call.tool_call, draft, policy, mode, note, lambda: waiting_hook or _dialog_as_holder(call)
+            house, call.tool_call, draft, policy, mode, note, lambda: waiting_hook or holding.dialog_as_holder(call)
         )
         if outcome.state == "refused":
             return call.deny(f"Refused: {outcome.message}. Work inside {house.root}.", "tool_refused")
@@ -53,7 +47,7 @@ def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode:
         question = queries.question(house, outcome.question)
         if waiting_hook:
             return _wait_for_answer(call, question, skip_prompt=may_skip_prompt)
-    if not _dialog_as_holder(call):
+    if not holding.dialog_as_holder(call):
         return _deny_for_now(call, question)
     from house_lsp.gate.questions.phrasing import for_dialog  # most edits raise no question
 
@@ -64,11 +58,6 @@ def _passes_by_pause(trial: Trial) -> bool:
     return any(decision["reason"] == "paused" for decision in trial.decisions)
 
 
-def _dialog_as_holder(call: HookCall) -> str | None:
-    """The agent's own dialog as a question's holder, if a person would see it."""
-    return questions.DIALOG if not call.driven and call.has_dialog() else None
-
-
 def _let_write(why: str, *, skip_prompt: bool) -> HookReply:
     """Let the edit go ahead. Without `skip_prompt`, the agent's own rules still decide whether it asks."""
     return HookReply("allow", f"house: {why}") if skip_prompt else HookReply()
@@ -76,10 +65,7 @@ def _let_write(why: str, *, skip_prompt: bool) -> HookReply:
 
 def _wait_for_answer(call: HookCall, question: Question, *, skip_prompt: bool) -> HookReply:
     house = call.house
-    if not call.driven:
-        how = f"Answer in your editor, or with `house approve {question.id}` or `house deny {question.id}`"
-        call.say_waiting(one_line(f"house: {question.message.rstrip('.')}. It waits for you. {how} in {house.root}."))
-    questions.wait_for(house, question.id, _hold_seconds(), _sleep_while_heard)
+    holding.wait_for_person(call, question)
     question, outcome, may_write = outside_calls.end_hold(house, call.tool_call, question.id)
     if may_write:
         return _let_write(f"you approved {listed(question.paths)}", skip_prompt=skip_prompt)
@@ -88,25 +74,10 @@ def _wait_for_answer(call: HookCall, question: Question, *, skip_prompt: bool) -
 
 def _deny_for_now(call: HookCall, question: Question) -> HookReply:
     """Deny the edit and leave its question open, so that a later yes applies it."""
-    how = f"`house approve {question.id}` or `house deny {question.id}`, or in the editor"
-    call.to_person.append(f"{question.message.rstrip('.')}. Answer with {how}.")
+    how = holding.leave_open(call, question)
     return call.deny(
         f"Not written yet: {question.message.rstrip('.')}. The change is kept as question {question.id}, and is "
         f"applied if the person approves it, with {how}. Don't make it another way: tell the person, "
         "and go on with other work.",
         "confirmation_required",
     )
-
-
-def _hold_seconds() -> float:
-    chosen = os.environ.get("HOUSE_HOLD_SECONDS") or str(_HOLD_SECONDS)
-    if not chosen.isdecimal():
-        raise HouseError("HOUSE_HOLD_SECONDS must be a whole number of seconds, such as 600.")
-    return min(int(chosen), _HOLD_SECONDS)
-
-
-def _sleep_while_heard(seconds: float) -> None:
-    """Pass the time, unless the agent was killed. That leaves its hook running, with nobody to read the answer."""
-    time.sleep(seconds)
-    if streams.has_lost_its_reader(sys.stdout.fileno()):
-        raise HouseError("the agent stopped waiting, so its question is withdrawn.")

@@ -1,0 +1,95 @@
+"""Keeping and undoing from a diff that also shows the commands' changes which are in question. That answers them."""
+
+from collections.abc import Sequence
+
+from house_lsp.errors import UsageError
+from house_lsp.gate.house import House
+from house_lsp.gate.questions import answer, partial_answer
+from house_lsp.gate.review import hunks, keep, undo
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger.records import Observed
+from house_lsp.rules.diff.stitches import ChangeId, Stitch
+from house_lsp.rules.text import listed
+
+
+def keep_and_answer(house: House, selection: Selection, by: str) -> keep.KeepResult:
+    """Keep what is selected. A keep of everything leaves the questions that need a yes of their own."""
+    with transaction(house) as tx:
+        files = _search(house, selection)
+        if not (picked := _paths_by_question(house, selection, files)):
+            return keep.keep(house, selection, by)
+        unasked = [(traced.replay, [it for it in traced.all_stitches if not _is_asked(traced, it)]) for traced in files]
+        paths = {traced.review.path for traced, (_, stitches) in zip(files, unasked, strict=True) if stitches}
+        if paths:
+            keep.record_keep(tx, [pair for pair in unasked if pair[1]], by, "hunk" if selection.hunks else "bulk")
+        is_everything = not (selection.paths or selection.hunks)
+        left = [id for id in picked if is_everything and answer.needs_its_own_yes(house, house.views.question(id))]
+        for id in (id for id in picked if id not in left):
+            paths.update(answer.approve(house, id, by, paths=_absolute(house, picked[id])).paths)
+    said = [f"Kept {listed(sorted(paths))}."] if paths else []
+    if answered := [id for id in picked if id not in left]:
+        said.append(f"That answers question {listed(answered)}.")
+    said += [f"{listed(picked[id])} still waits for a yes of its own: `house approve {id}`." for id in left]
+    return keep.KeepResult(sorted(paths), " ".join(said))
+
+
+def undo_and_answer(
+    house: House,
+    selection: Selection,
+    by: str,
+    dry_run: bool = False,
+    skip_conflicts: bool = False,
+    force: bool = False,
+) -> undo.UndoResult:
+    """Undo what is selected. A question's other files stay in question."""
+    with transaction(house) as tx:
+        files = [] if selection.is_of_changes else _search(house, selection)
+        picked = _paths_by_question(house, selection, files)
+        selection = selection._replace(asked=bool(picked))
+        if picked and not dry_run:
+            for id, paths in picked.items():
+                partial_answer.split_off(tx, house.views.question(id), _absolute(house, paths))
+            selection = selection._replace(hunks=_ids_now(house, files) if selection.hunks else ())
+        return undo.undo_selection(house, selection, by, dry_run, skip_conflicts, force)
+
+
+def _search(house: House, selection: Selection) -> list[hunks.TracedFile]:
+    """Nothing, unless a command's change is in question."""
+    is_any_asked = any(isinstance(question.topic, Observed) for question in house.views.open_questions())
+    return hunks.search(house, selection._replace(asked=True)) if is_any_asked and not selection.formatting else []
+
+
+def _paths_by_question(house: House, selection: Selection, files: Sequence[hunks.TracedFile]) -> dict[str, list[str]]:
+    """The questions that the selected hunks answer. One is answered for a whole file, or not at all."""
+    questions = {question.trial: question.id for question in house.views.open_questions()}
+    selected = _asked_lines(files)
+    picked: dict[str, list[str]] = {}
+    for source in dict.fromkeys(source for source, _ in sorted(selected)):
+        picked.setdefault(questions[source.trial], []).append(source.path)
+        shown = _asked_lines(_search(house, Selection(_absolute(house, [source.path])))) if selection.hunks else set()
+        if any(other == source for other, _ in shown - selected):
+            raise UsageError(
+                f"the change to {source.path} is question {questions[source.trial]}, which is answered for the whole "
+                "file. Give its path in place of the hunk."
+            )
+    return picked
+
+
+def _asked_lines(files: Sequence[hunks.TracedFile]) -> set[tuple[ChangeId, str]]:
+    return {(it.source, it.label) for file in files for it in file.all_stitches if it.source and _is_asked(file, it)}
+
+
+def _is_asked(traced: hunks.TracedFile, stitch: Stitch) -> bool:
+    return stitch.source is not None and traced.replay.entries[stitch.source].kind == "asked"
+
+
+def _ids_now(house: House, files: Sequence[hunks.TracedFile]) -> list[str]:
+    """A hunk gets a new id when its question is split."""
+    places = {(traced.review.path, hunk.lines.new_start) for traced in files for hunk in traced.review.hunks}
+    again = _search(house, Selection(_absolute(house, [path for path, _ in places])))
+    return [hunk.id for it in again for hunk in it.review.hunks if (it.review.path, hunk.lines.new_start) in places]
+
+
+def _absolute(house: House, paths: Sequence[str]) -> list[str]:
+    return [house.disk.absolute(path) for path in paths]
