@@ -17,10 +17,12 @@ from typing import Literal
 
 from house_lsp.errors import HouseError
 from house_lsp.gate import after_reply
+from house_lsp.gate.commands.publishing import note_publishing
 from house_lsp.gate.foresight import clearance
 from house_lsp.gate.house import House
 from house_lsp.gate.live import sightings
 from house_lsp.gate.live.in_flight import foreground_commands, is_abandoned, may_commit, running_commands
+from house_lsp.gate.review.hand_changes import note_changed_paths
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import COMMAND_CHANGES, CONTENTS_WEIGHED_AT, RUNNING_COMMANDS, RunningCommand
@@ -69,8 +71,9 @@ def end(
     if going_on is None:
         return _close(house, [name], ending)
     lines = judge_so_far(house, session)
-    with _locked_index(house), transaction(house) as tx:
+    with _locked_index(house) as index, transaction(house) as tx:
         tx.set_mark(RUNNING_COMMANDS, name, going_on)
+        note_publishing(tx, command, _repositories(index))
     return lines
 
 
@@ -181,11 +184,13 @@ def _close(house: House, names: list[str], ending: CommandEnding) -> list[str]:
             return []
         never_ran = names if ending == "declined" else []
         _catch_up(house, index, _suspects(house, ending=names, never_ran=never_ran))
-    with _locked_index(house), transaction(house) as tx:
+    with _locked_index(house) as index, transaction(house) as tx:
         names = [name for name in names if name in running_commands(house)]
         lines = [line for name in names for line in _judge(tx, name, ending)]
         for name in names:
             lines += _lost_history(house, running_commands(house)[name])
+            if ending != "declined":
+                note_publishing(tx, running_commands(house)[name], _repositories(index))
             tx.clear_mark(RUNNING_COMMANDS, name)
         return lines + _judge_background(tx)
 
@@ -196,6 +201,11 @@ def _lost_history(house: House, command: RunningCommand) -> list[str]:
     from house_lsp.gate.commands.hindsight import lost_history
 
     return lost_history(house, command)
+
+
+def _repositories(index: Index) -> list[str]:
+    """The top of each repository that the last scan met."""
+    return list(index.folders.note("positions") or ())
 
 
 def _suspects(
@@ -247,9 +257,13 @@ def _catch_up(
     policy = house.policy_or_none() or Policy()
     with decoding():
         since_seq, now_seq = int(index.folders.note("seq") or 0), house.ledger.last_seq()
+        is_indexed = index.folders.note("seq") is not None
         scan = index.look(policy, sweep=sweep)
     index.folders.set_note("seq", now_seq)
     editor_saves = sightings.take_saves(house)
+    if not foreground_commands(house):
+        # An index's first scan knows of no change, so then any file may have had one.
+        note_changed_paths(house, [change.path for change in scan.changes] if is_indexed else house.views.known_paths())
     if committer := next(filter(may_commit, suspects.values()), None):
         _note_commits(house, committer.session, scan.commits())
     if suspects and (scan.changes or scan.drops_a_stash()):

@@ -36,3 +36,4 @@ def catch_up_with_git(house: House, open_reader: Callable[[str], CommitReader] =
     for top, paths in by_top.items():
         with JjHistory(jj) if jj and top == jj.top else open_reader(top) as repository:
             commits.keep_committed_changes(house, repository, paths)
+            merges.note_merges(house, repository, paths)
