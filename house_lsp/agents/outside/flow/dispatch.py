@@ -28,6 +28,7 @@ from house_lsp.agents.outside.events import (
 from house_lsp.agents.outside.flow import claims, conversations, lost_prompts, workspaces
 from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.agents.outside.flow.incoming import Incoming
+from house_lsp.agents.outside.flow.untrusted import lines_about_trust
 from house_lsp.gate import outside_calls
 from house_lsp.gate.house import House
 from house_lsp.legs import untold
@@ -105,7 +106,7 @@ def _handle_in(root: str, incoming: Incoming, *, is_concerned: bool) -> HookRepl
             due = conversations.arrive(house, incoming)
         elif is_concerned and root != visited[0]:
             conversations.follow(house, incoming, visited)
-        reply, lines = HookReply(), list[str]()
+        reply, lines = HookReply(), lines_about_trust(house, incoming.dialect)
         for arrived in due:
             call = HookCall(house, arrived)
             reply = _run_handler(call, arrived.event, is_concerned=is_concerned)
