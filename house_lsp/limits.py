@@ -16,6 +16,8 @@ PAYLOAD_BYTES = 64 * MIB  # a hook's payload, or a script
 CONFIG_BYTES = 1 * MIB
 COMMAND_CHARACTERS = 100_000  # a shell command that is read before it runs
 OUTPUT_BYTES = 32 * 1024  # what is kept of a command's output
+CHECKS_SECONDS = 3000  # all the checks after one answer, which must end before an agent gives up on its hook
+PATIENCE_SECONDS = 10  # how long a question waits before the person is called
 REPAIR_DEPTH = 16
 
 

@@ -11,7 +11,7 @@ from typer._completion_classes import completion_init
 from typer._completion_shared import Shells, get_completion_script
 
 from house_lsp import __version__
-from house_lsp.cli import asking, cleanup, demo, doctor, grants, init, questions, reports, review, run, walk
+from house_lsp.cli import asking, checks, cleanup, demo, doctor, grants, init, questions, reports, review, run, walk
 from house_lsp.cli.context import emit, print_error
 from house_lsp.cli.usage import Command, CommandList
 from house_lsp.errors import ConflictError, HouseError, UsageError, describe
@@ -86,7 +86,7 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "uninstall": cleanup.uninstall,
         "help": print_help,
     },
-    "Agents": {"run": run.run, "stop": run.stop},
+    "Agents": {"run": run.run, "stop": run.stop, "check": checks.check},
     "Questions": {
         "pending": questions.list_pending,
         "show": questions.show,

@@ -29,7 +29,6 @@ from house_lsp.gate.review import keep, undo, unreviewed
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.trust import project
 from house_lsp.legs.invocation import Invocation, Result, Start
-from house_lsp.rules.runs.caps import exit_status
 
 _REQUEST = "Add discount codes to checkout in cart.py"
 _BY = "the demo, on your behalf"
@@ -56,11 +55,20 @@ RATE = 0.2
 def with_tax(amount):
     return amount * (1 + RATE)
 """,
+    "test_checkout.py": """\
+from shop.cart import checkout
+
+assert checkout([9.99], "spring") == 10.79, "a code in small letters gives no discount"
+""",
     "house.toml": """\
+[agent]
+continuations = 2
+goOnAfter = ["steps", "window", "check"]
+
 [[capability]]
 name = "checkout"
 paths = ["shop/**"]
-run = ['{python}', "-B", "-c", "from shop.cart import checkout; assert checkout([9.99], 'SPRING') == 10.79"]
+run = ['{python}', "-B", "test_checkout.py"]
 """,
 }
 
@@ -103,7 +111,7 @@ def demo(
     console.print(styled("To put your own agent behind the gate: ", ("house init --agent claude", "bold")))
     if as_json:
         emit(result.as_json())
-    raise typer.Exit(exit_status(result.end.reason))
+    raise typer.Exit(result.exit_status)
 
 
 def _play(console: Console, house: House, wait: bool) -> Result:

@@ -9,6 +9,7 @@ import typer
 from house_lsp.agents.outside.dialect import Dialect, dialect_of, dialects
 from house_lsp.agents.outside.setup import health, worktrees
 from house_lsp.agents.outside.setup.settings import HookFile
+from house_lsp.cli import init_check
 from house_lsp.cli.context import Json, Root, emit, err, say, styled, workspace
 from house_lsp.cli.init_settings import (
     ask_level_named,
@@ -49,6 +50,10 @@ def init(
     for_user: Annotated[
         bool, typer.Option("--global", help="Gate all your projects, by your own and the agents' user settings.")
     ] = False,
+    check: Annotated[
+        str | None,
+        typer.Option(metavar="COMMAND", help="Run this when an agent finishes, and send it back once if it fails."),
+    ] = None,
 ) -> None:
     """Put an agent behind the gate, and write a commented house.toml."""
     chosen = [dialect_of(name) for name in dict.fromkeys(agent or (AGENTS if remove else ()))]
@@ -56,6 +61,9 @@ def init(
         raise UsageError("--trust is file or task, and doesn't go with --remove.")
     if ask is not None and (trust or remove or only_worktrees):
         raise UsageError("--ask goes with none of --trust, --remove and --worktrees.")
+    if check is not None and (remove or only_worktrees or for_user):
+        raise UsageError("--check is for one project, and goes with none of --global, --remove and --worktrees.")
+    check_words = None if check is None else init_check.words_of(check)
     level = None if ask is None else ask_level_named(ask)
     may_ask = streams.is_terminal_input() and not as_json
     if for_user:
@@ -72,7 +80,7 @@ def init(
     elif remove:
         _remove_from_project(_main_checkout(workspace(root)), chosen, as_json)
     else:
-        _init_project(workspace(root), chosen, level, trust, may_ask, as_json)
+        _init_project(workspace(root), chosen, level, trust, check_words, may_ask=may_ask, as_json=as_json)
 
 
 def _main_checkout(root: str) -> str:
@@ -81,7 +89,14 @@ def _main_checkout(root: str) -> str:
 
 
 def _init_project(
-    here: str, chosen: list[Dialect], level: AskLevel | None, trust: Trust | None, may_ask: bool, as_json: bool
+    here: str,
+    chosen: list[Dialect],
+    level: AskLevel | None,
+    trust: Trust | None,
+    check: list[str] | None,
+    *,
+    may_ask: bool,
+    as_json: bool,
 ) -> None:
     main = _main_checkout(here)
     with House(config_folder(here) or main) as house:
@@ -92,6 +107,10 @@ def _init_project(
             chosen = _offer([dialect for dialect in on_machine if not health.is_gated(main, dialect)])
         files = _checked_hook_files(chosen, main, remove=False)
         written = _configure_project(house, level, trust, may_ask)
+        if may_ask and not check and not house.policy().capabilities:
+            check = init_check.offer(house)
+        if check:
+            written |= init_check.write_check(house, check)
         policy = house.policy()._replace(mode=modes.mode_of(house))
     done = _add_or_remove_hooks(files, remove=False)
     worktrees.extend(main, chosen)
@@ -103,6 +122,7 @@ def _init_project(
     if chosen and (finding := worktrees.finding(main)):
         say(finding[1])
     say_what_goes_through(policy)
+    init_check.say_what_is_checked(policy)
     if chosen:
         say("\n", "\n".join(dialect.NEXT for dialect in chosen))
     elif gated := health.gated(main):

@@ -19,7 +19,8 @@ _TEMPLATE = """\
 
 [agent]
 # mode = "auto"               # "auto" asks about unnamed files, "review" leaves them for later, "ask" always asks
-# continuations = 1           # how often `house run` goes on by itself after a pause
+# continuations = 1           # how often, for one prompt, the house has an agent go on
+# goOnAfter = ["steps", "window"] # when it does so. "check" adds a failed check, and "plan" an unfinished plan
 # invocationSteps = 60        # the steps in all that going on may reach
 
 [gate]

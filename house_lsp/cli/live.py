@@ -1,6 +1,7 @@
 """A run as it happens. Like an editor, this only watches it and answers through the gate."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import assert_never
@@ -10,11 +11,13 @@ from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from house_lsp import limits
 from house_lsp.cli import prompt
 from house_lsp.cli.context import styled
 from house_lsp.cli.printing import how_to_answer, print_question, progress, row
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
+from house_lsp.gate.live import alerts
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import activity
 from house_lsp.ledger.mark_kinds import Activity
@@ -52,6 +55,14 @@ def following(console: Console, house: House, session: Callable[[], str], wait: 
         thread.join()
 
 
+def call_person(console: Console, message: str) -> None:
+    """Ring this terminal, and run the user's `notify`."""
+    if console.is_terminal:
+        print(alerts.terminal_signal(message), end="", file=console.file, flush=True)
+    if problem := alerts.run_notify(message):
+        console.print(row(console, "note", one_line(problem)))
+
+
 class _RunView:
     """What the terminal shows of a run: its events, the question that it waits on, and a spinner below them."""
 
@@ -60,6 +71,7 @@ class _RunView:
         self._takes_typing = wait and streams.is_terminal_input()
         self._keyboard = streams.Keyboard()
         self._asking: Question | None = None
+        self._call_at = float("inf")  # when the person is called, if that question is still open
         self._activity: Activity | None = None
         self._drawn: tuple[str, Activity | None] | None = None
         self._dots = Spinner("dots")
@@ -81,10 +93,14 @@ class _RunView:
                         self._asking = None
                 case Question():
                     self._ask(event)
+                    self._call_at = time.monotonic() + limits.PATIENCE_SECONDS
                 case _:
                     assert_never(event)
         if self._activity and self._activity != earlier and self._activity.phase == "waiting":
             self._row("waiting", self._activity.text)
+        if self._asking and time.monotonic() > self._call_at:
+            self._call_at = float("inf")
+            call_person(self._console, self._asking.message)
         if self._asking and not last:
             self._take_typed_answer(self._asking)
         elif not last and self._console.is_terminal:

@@ -13,6 +13,7 @@ from house_lsp.gate.reports import queries, stats, timeline, why
 from house_lsp.gate.review import unreviewed
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.trust import project
+from house_lsp.legs import checking
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.decision.wording import MEANINGS
 from house_lsp.rules.text import clip, counted, listed, one_line
@@ -82,6 +83,8 @@ def status(root: Root = None, as_json: Json = False) -> None:
         report["unreviewed"] = len(unreviewed.files(house))
         report["paused"] = modes.is_paused(house)
         waits_for_trust = project.waits_for_trust(house)
+        checks = checking.all_now(house)
+        report["checks"] = [{"name": check.name, "state": check.state} for check in checks]
     if as_json:
         emit(report)
         return
@@ -90,6 +93,9 @@ def status(root: Root = None, as_json: Json = False) -> None:
         say((LEGS_AND_STEPS, "dim"))
     else:
         say("No agent has worked here yet. ", _how_to_start(house.root))
+    for check in checks:
+        is_passed = check.state == "passed"
+        say((one_line(check.text), "green" if is_passed else "yellow"), "" if is_passed else " Run it: house check")
     if report["questions"]:
         say((f"{counted(report['questions'], 'question')} open: ", "yellow"), "house review")
     if report["unreviewed"]:

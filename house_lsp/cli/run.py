@@ -11,7 +11,7 @@ from house_lsp.agents.builtin.providers import PROVIDERS, named_in
 from house_lsp.agents.builtin.script import Script
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out, say, styled
 from house_lsp.cli.init_settings import trust_project
-from house_lsp.cli.live import following
+from house_lsp.cli.live import call_person, following
 from house_lsp.cli.printing import LEGS_AND_STEPS, how_to_answer, progress, row
 from house_lsp.errors import UsageError
 from house_lsp.gate import modes
@@ -22,12 +22,12 @@ from house_lsp.gate.reports.timeline import REASONS
 from house_lsp.gate.review import tally
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import usage, verdicts
-from house_lsp.legs import ending
+from house_lsp.legs import continuing
 from house_lsp.legs.invocation import Invocation, Result, Start
 from house_lsp.legs.protocol import Agent
 from house_lsp.legs.transcript import Launch, last_launch
 from house_lsp.platform import streams
-from house_lsp.rules.runs.caps import ENDS, exit_status
+from house_lsp.rules.runs.caps import ENDS
 from house_lsp.rules.text import one_line
 
 _BUILT_IN = "Built-in agent"
@@ -115,7 +115,9 @@ def run(
             out.print(styled(result.end.answer), soft_wrap=True)
             err.print()
         print_ending(err, house, result)
-    raise typer.Exit(exit_status(result.end.reason))
+        if result.verdict and (failed := continuing.failed_in_this_prompt(house, result.session)):
+            call_person(err, f"The run has ended, and {failed}")
+    raise typer.Exit(result.exit_status)
 
 
 def stop(
@@ -171,8 +173,8 @@ def _print_checks(console: Console, house: House, session: str) -> None:
         console.print(row(console, checks.state, one_line(checks.why)))
     else:
         console.print(row(console, "result", one_line(checks.text)))
-    for name in ending.failures(house, session):
-        console.print(row(console, "", one_line(f"{name}: {verdicts.where_output_is(session)}")))
+    for line in continuing.failures_in_words(house, session):
+        console.print(row(console, "", one_line(line)))
 
 
 def _agent(house: House, console: Console, options: AgentOptions, session: str | None) -> Agent:

@@ -8,10 +8,12 @@ from house_lsp.rules.states import (
     ChangeStatus,
     CloseReason,
     DropReason,
+    GoOnCause,
     LegReason,
     Mode,
     Operation,
     Outcome,
+    OwnTestResult,
     QuestionKind,
     Reason,
     Scope,
@@ -300,6 +302,7 @@ class ToolReturned(TypedDict):
 class PlanItem(TypedDict):
     text: str
     done: bool
+    id: NotRequired[str]  # for an agent that changes its plan item by item
 
 
 class Planned(TypedDict):
@@ -315,9 +318,9 @@ class RunTerminated(TypedDict):
 
 
 class LegContinued(TypedDict):
-    after: LegReason
+    after: GoOnCause
     steps_before: int
-    steps_left: int
+    steps_left: int | None  # None in an agent's own terminal, where `cap` has no `steps_in_all` either
     time: int
     cap: dict[str, int]
     by: str
@@ -327,6 +330,16 @@ class CapabilityExercised(TypedDict):
     capability: str
     outcome: Literal["ran", "threw"]
     output: str
+    command: NotRequired[str]
+    # These sum up the files that it covers, as they were when it began: their sizes and times, and their bytes.
+    stamps: NotRequired[str]
+    digest: NotRequired[str]
+
+
+class CommandRan(TypedDict):
+    command: str
+    status: int | None  # its exit status, where the agent gives one
+    tests: NotRequired[OwnTestResult]  # if it runs tests
 
 
 class ClosureDerived(TypedDict):
@@ -334,6 +347,8 @@ class ClosureDerived(TypedDict):
     reasons: list[str]
     configured: NotRequired[bool]  # whether house.toml has a capability
     failed_tests: NotRequired[str]  # the agent's own latest test command, if it failed
+    passed: NotRequired[list[str]]  # the capabilities that cover the session's changes, and have passed
+    own_tests: NotRequired[OwnTestResult | Literal["not run"]]  # the agent's own, since its last change
 
 
 class ByPerson(TypedDict):
@@ -384,6 +399,8 @@ PLANNED = FactType[Planned]("session.planned")
 RUN_TERMINATED = FactType[RunTerminated]("session.run_terminated")
 LEG_CONTINUED = FactType[LegContinued]("session.leg_continued")
 CAPABILITY_EXERCISED = FactType[CapabilityExercised]("session.capability_exercised")
+CHECKED = FactType[CapabilityExercised]("house.checked")  # by `house check`
+COMMAND_RAN = FactType[CommandRan]("session.command_ran")
 CLOSURE_DERIVED = FactType[ClosureDerived]("session.closure_derived")
 STOP_REQUESTED = FactType[ByPerson]("session.stop_requested")
 DISMISSED = FactType[ByPerson]("session.dismissed")
@@ -409,6 +426,7 @@ MIGRATED_TO_FORMAT_3 = FactType[dict[str, None]]("house.migrated_to_format_3")
 PAUSED = FactType[ByPerson]("house.paused")
 RESUMED = FactType[ByPerson]("house.resumed")
 
+CHECK_RUNS = CAPABILITY_EXERCISED, CHECKED
 # What the house must remember, and nobody needs to read. `house log` leaves these out.
 BOOKKEEPING: tuple[FactType[Any], ...] = (
     MIGRATED_TO_FORMAT_3,

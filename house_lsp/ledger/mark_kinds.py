@@ -226,7 +226,6 @@ UNTOLD_NOTES = MarkKind("untold", lambda fields: UntoldNotes(*fields))
 DRIVEN_LEG = MarkKind("driven-leg", lambda fields: DrivenLeg(**fields), DrivenLeg._asdict)
 LAST_MESSAGE = MarkKind("last-message", str)  # what the agent said as it stopped, which a go-ahead would agree to
 SUCCESSOR = MarkKind("successor", str)  # of a closed session: the one that goes on from it, or "" until there is one
-FAILING_TESTS = MarkKind("failing-tests", str)  # the agent's latest test command, if it failed
 SUMMARY_DIGEST = MarkKind("summary", str)  # of what stands for the conversation since it was last compacted
 FORK_PROMPTS = MarkKind("fork-prompts", lambda prompts: [HeldPrompt(*prompt) for prompt in prompts])  # by conversation
 

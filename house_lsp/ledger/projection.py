@@ -95,6 +95,8 @@ def _update_session(db: Database, fact: Fact[Any]) -> None:
             now |= {"reason": data["reason"], "detail": data.get("detail", ""), "dismissed": False}
         case facts.LEG_CONTINUED.name:
             now |= {"continued": True, "dismissed": False}
+            if data["after"] == "check":
+                now["is_mending"] = True
         case facts.CLOSURE_DERIVED.name:
             now["verified"] = data["verified"]
         case facts.STOP_REQUESTED.name:

@@ -28,6 +28,7 @@ class Session(NamedTuple):
     reason: LegReason | Literal[""] = ""  # why its last leg ended
     detail: str = ""
     continued: bool = False
+    is_mending: bool = False  # the agent was sent back to make a check pass
     verified: bool | None = None
     stopping: bool = False
     dismissed: bool = False

@@ -69,6 +69,11 @@ class Ledger:
         """Every session's facts of one type, the latest first."""
         return self.select("type = ? ORDER BY seq DESC LIMIT ?", fact_type.name, most)
 
+    def newest_with(self, fact_type: FactType[Data], field: str, value: str) -> Fact[Data] | None:
+        """The latest fact of one type, of any session, whose data has this value in a field."""
+        where = "type = ? AND json_extract(data, ?) = ? ORDER BY seq DESC LIMIT 1"
+        return next(iter(self.select(where, fact_type.name, f"$.{field}", value)), None)
+
     def select(self, where: str, *values: object) -> list[Fact[Any]]:
         rows = self.db.rows(f"SELECT seq, at, session, type, data FROM facts WHERE {where}", *values)
         try:

@@ -1,12 +1,12 @@
 """The legs of an agent in its own terminal, which the house counts and doesn't cap."""
 
 from house_lsp.gate.house import House
-from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions.conversations import short_digest
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.ledger import facts
-from house_lsp.ledger.mark_kinds import SUMMARY_DIGEST
+from house_lsp.ledger.mark_kinds import LAST_MESSAGE, SUMMARY_DIGEST
+from house_lsp.rules.runs.caps import continuations_in
 from house_lsp.rules.states import LegReason, Mode
 
 
@@ -53,14 +53,26 @@ def end_leg(house: House, session: str, reason: LegReason) -> None:
             tx.append(session, facts.RUN_TERMINATED, facts.RunTerminated(reason=reason, steps=now.leg_steps))
 
 
-def record_answer(house: House, session: str, text: str) -> None:
-    """End the leg with the agent's final answer, and run the checks."""
-    from house_lsp.legs import ending  # most hook calls are no stop
+def record_answer(house: House, session: str, text: str, mode: Mode, *, can_continue: bool) -> str:
+    """End the leg with the agent's final answer, and run the checks.
 
-    questions.close_outdated(house)
+    If the agent is sent back, this starts its next leg and returns the notice for it. Otherwise it records the verdict.
+    """
+    from house_lsp.legs import continuing, ending, untold  # most hook calls are no stop
+
     end_leg(house, session, "final_answer")
     sessions.note_last_message(house, session, text)
-    ending.close(house, session)
+    declared = policy.continuations if can_continue and (policy := house.policy_or_none()) else 0
+    allowance = continuing.Allowance(continuations_in(mode, declared))
+    answer = house.marks.get(LAST_MESSAGE, session) or ""  # some agents give it before they stop
+    if not (notice := continuing.after_leg(house, session, "final_answer", answer, allowance)):
+        ending.close(house, session)
+        return ""
+    if house.views.session(session).is_mending:
+        untold.note_failures_heard(house, session)
+    with transaction(house) as tx:
+        _start_leg(tx, session)
+    return notice
 
 
 def _invoke(tx: Transaction, session: str, mode: Mode) -> None:

@@ -3,7 +3,7 @@
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
-from house_lsp.rules.config.policy import Policy, matches
+from house_lsp.legs.check_results import as_agent_may_hear, failing_runs
 from house_lsp.rules.runs import verdict as closure
 
 _EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"  # the SHA-256 of no bytes
@@ -11,28 +11,32 @@ _EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"  # t
 
 def half_done(house: House, session: str) -> str:
     """The message about unwritten scaffolds and failing capabilities that ends each request, or nothing."""
-    return closure.half_done(scaffolds(house, session), _error_lines(house, session))
+    return closure.half_done(scaffolds(house, session), as_agent_may_hear(house, failing_runs(house, session)))
 
 
 def close(house: House, session: str) -> closure.Verdict:
-    """Run the capabilities that cover what changed, and record the verdict. A pause is no end, and has none."""
-    from house_lsp.gate.sessions.verdicts import failing_tests  # most hook calls are no stop
+    """Record the verdict, after the last leg and its checks. A pause is no end, and has none."""
+    # Most hook calls are no stop.
+    from house_lsp.gate.sessions import commands_run
+    from house_lsp.legs import checking
 
-    policy, landings = house.policy_or_none(), house.history.standing_of_session(session)
-    if policy:
-        _exercise_capabilities(house, session, policy, {(entry.trial, entry.change.path) for entry in landings})
+    policy, has_changes = house.policy_or_none(), bool(house.history.paths_of_session(session))
     verdict = closure.verdict(
-        bool(landings),
-        scaffolds(house, session),
-        [item["text"] for item in plan(house, session) if not item["done"]],
-        [question.id for question in house.views.open_questions(session)],
-        _error_lines(house, session),
+        has_changes=has_changes,
+        is_config_broken=policy is None,
+        scaffolds=scaffolds(house, session),
+        plan_left=open_plan_items(house, session),
+        questions=[question.id for question in house.views.open_questions(session)],
+        failed=as_agent_may_hear(house, failing_runs(house, session)),
     )
     closed = facts.ClosureDerived(verified=verdict.verified, reasons=verdict.reasons)
+    closed["passed"] = checking.passed_for(house, session)
     if policy:
         closed["configured"] = bool(policy.capabilities)
-    if command := failing_tests(house, session):
+    if command := commands_run.failing_tests(house, session):
         closed["failed_tests"] = command
+    if has_changes:
+        closed["own_tests"] = commands_run.tests_since_last_edit(house, session) or "not run"
     with transaction(house) as tx:
         tx.append(session, facts.CLOSURE_DERIVED, closed)
     return verdict
@@ -42,6 +46,12 @@ def plan(house: House, session: str) -> list[facts.PlanItem]:
     """The agent's latest plan."""
     latest = house.ledger.latest(session, facts.PLANNED)
     return latest.data["items"] if latest else []
+
+
+def open_plan_items(house: House, session: str, after: int = 0) -> list[str]:
+    """What is left of the latest plan, if the agent has touched that plan after this `seq`."""
+    latest = house.ledger.latest(session, facts.PLANNED)
+    return [item["text"] for item in latest.data["items"] if not item["done"]] if latest and latest.seq > after else []
 
 
 def scaffolds(house: House, session: str) -> list[str]:
@@ -54,37 +64,3 @@ def scaffolds(house: House, session: str) -> list[str]:
             unwritten[entry.change.path] = moved or made
     statuses = {path: house.disk.status(path) for path, scaffold in unwritten.items() if scaffold}
     return [path for path, status in statuses.items() if status and status.st_size == 0]
-
-
-def failures(house: House, session: str) -> dict[str, str]:
-    """The output of each capability whose latest run failed."""
-    latest = {fact.data["capability"]: fact.data for fact in house.ledger.of(session, facts.CAPABILITY_EXERCISED)}
-    return {name: data["output"] for name, data in latest.items() if data["outcome"] == "threw"}
-
-
-def _exercise_capabilities(house: House, session: str, policy: Policy, standing: set[tuple[str, str]]) -> None:
-    """Run each capability whose files have changed since it last ran. `standing` pairs trials with their paths."""
-    last_run = {fact.data["capability"]: fact.seq for fact in house.ledger.of(session, facts.CAPABILITY_EXERCISED)}
-    for capability in policy.capabilities:
-        since = last_run.get(capability.name, 0)
-        landed = {fact.data["trial"] for fact in house.ledger.of(session, facts.TRIAL_LANDED, since)}
-        if any(trial in landed and matches(capability.paths, path) for trial, path in standing):
-            from house_lsp.gate.trials.probes import exercise  # most hook calls start no process
-
-            finished = exercise(house, capability.run)
-            output = finished.output if finished.status is not None and finished.output.strip() else str(finished)
-            exercised = facts.CapabilityExercised(
-                capability=capability.name, outcome="ran" if finished.status == 0 else "threw", output=output
-            )
-            with transaction(house) as tx:
-                tx.append(session, facts.CAPABILITY_EXERCISED, exercised)
-
-
-def _error_lines(house: House, session: str) -> dict[str, str]:
-    """The last line of each failure, as the agent may hear it."""
-    if not (failed := failures(house, session)):
-        return {}
-    from house_lsp.gate.trials.agent_view import AgentsView  # most hook calls have no failure to tell
-
-    view = AgentsView(house)
-    return {name: closure.last_error_line(view.output(output)) for name, output in failed.items()}

@@ -17,13 +17,13 @@ from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import usage
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
-from house_lsp.legs import ending
+from house_lsp.legs import continuing, ending
+from house_lsp.legs.check_results import failing_runs
 from house_lsp.legs.protocol import Agent, Leg, LegEnd
 from house_lsp.legs.stopping import interruptible
 from house_lsp.rules.runs import caps
 from house_lsp.rules.runs.verdict import Verdict
 from house_lsp.rules.states import Mode
-from house_lsp.rules.text import counted
 
 _ECHO = (
     "Your last message began with the house's own mark, so it was no answer and wasn't kept. "
@@ -51,6 +51,11 @@ class Result(NamedTuple):
     went_on: dict[str, Any] | None
     echo_resumed: bool
     usage: Sequence[facts.Usage | None] = ()
+    misses_check: bool = False  # one fails, and the person has the house go on after checks
+
+    @property
+    def exit_status(self) -> int:
+        return caps.exit_status(self.end.reason, misses_check=self.misses_check)
 
     def as_json(self) -> dict[str, Any]:
         end = self.end
@@ -82,7 +87,6 @@ class Invocation:
         )
         self.session = start.session or ""
         self._steps = 0
-        self._continued: facts.LegContinued | None = None
         self._echo_resumed = False
 
     def run(self) -> Result:
@@ -96,7 +100,8 @@ class Invocation:
             verdict = ending.close(self._house, self.session) if end.reason in caps.ENDS else None
             still_open = [question.id for question in self._house.views.open_questions(self.session)]
             used = usage.by_leg(self._house, self.session)
-        return Result(self.session, end, still_open, verdict, self._went_on(), self._echo_resumed, used)
+            went_on, misses_check = self._went_on(), self._misses_check()
+        return Result(self.session, end, still_open, verdict, went_on, self._echo_resumed, used, misses_check)
 
     @contextmanager
     def _holding_session(self) -> Iterator[None]:
@@ -163,33 +168,24 @@ class Invocation:
     def _next_leg(self, end: LegEnd) -> tuple[int, tuple[str, ...]] | None:
         """The allowance and the opening of the leg that follows, if one does."""
         house, cap = self._house, self._cap
-        if house.views.session(self.session).stopping:
-            return None
-        if end.reason == "echoed" and (steps := caps.echo_steps(cap, self._steps)) > 0:
+        is_stopping = house.views.session(self.session).stopping
+        if end.reason == "echoed" and not is_stopping and (steps := caps.echo_steps(cap, self._steps)) > 0:
             self._echo_resumed = True
             return steps, (sessions.notice(house, self.session, _ECHO, "echo"),)
-        questions.close_outdated(house)
-        times = self._continued["time"] if self._continued else 0
-        asking = bool(house.views.open_questions(self.session))
-        if not (steps := caps.continuation_steps(cap, end.reason, self._steps, times, asking)):
-            return None
-        self._continued = facts.LegContinued(
-            after=end.reason,
-            steps_before=self._steps,
-            steps_left=steps,
-            time=times + 1,
-            cap={"continuations": cap.continuations, "steps_in_all": cap.steps_in_all},
-            by="house",
-        )
-        text = f"The last leg paused as {REASONS[end.reason]}. Carry on: you have {counted(steps, 'step')} left."
-        with transaction(house) as tx:
-            tx.append(self.session, facts.LEG_CONTINUED, self._continued)
-            return steps, (sessions.notice(house, self.session, text, "continued"),)
+        steps = caps.continuation_steps(cap, self._steps)
+        allowance = continuing.Allowance(cap.continuations, steps, cap.steps_in_all)
+        notice = continuing.after_leg(house, self.session, end.reason, end.answer or "", allowance)
+        return (steps, (notice,)) if notice else None
+
+    def _misses_check(self) -> bool:
+        policy = self._house.policy_or_none()
+        return bool(policy and "check" in policy.go_on_after and failing_runs(self._house, self.session))
 
     def _went_on(self) -> dict[str, Any] | None:
         """The `wentOn` of the JSON result, if the house started a further leg."""
-        if not (last := self._continued):
+        if not (times := continuing.of_this_prompt(self._house, self.session)):
             return None
+        last = times[-1]
         return {
             "times": last["time"],
             "after": last["after"],

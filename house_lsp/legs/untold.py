@@ -16,6 +16,16 @@ def add(house: House, session: str, lines: Sequence[str]) -> None:
             tx.set_mark(UNTOLD_NOTES, session, notes._replace(lines=[*notes.lines, *lines]))
 
 
+def note_failures_heard(house: House, session: str) -> None:
+    """A notice has told the model of the failing checks, so `take` needn't, unless more is half done."""
+    from house_lsp.legs import ending  # the hook before a tool only adds
+
+    half_done = "" if ending.scaffolds(house, session) else ending.half_done(house, session)
+    with transaction(house) as tx:
+        notes = house.marks.get(UNTOLD_NOTES, session) or UntoldNotes()
+        tx.set_mark(UNTOLD_NOTES, session, notes._replace(half_done=half_done))
+
+
 def take(house: House, session: str) -> str:
     """All that the model should hear now. The agent keeps it in the conversation, so nothing is said twice."""
     from house_lsp.legs import ending  # the hook before a tool only adds

@@ -46,7 +46,7 @@ class Process(NamedTuple):
         streams, terminals = (f"/proc/{self.pid}/fd/{number}" for number in (0, 1)), (self.terminal, "/dev/tty")
         return any(os.path.islink(stream) and os.readlink(stream) not in terminals for stream in streams)
 
-    def tell(self, line: str) -> None:
+    def tell(self, line: str, end: str = "\n") -> None:
         """Write on its terminal, wherever its own output goes."""
         with suppress(OSError):
             if sys.platform == "win32":
@@ -54,7 +54,7 @@ class Process(NamedTuple):
             else:
                 device = os.open(self.terminal, os.O_WRONLY | os.O_NOCTTY)
             with open(device, "w", encoding="utf-8", errors="replace") as terminal:
-                print(line, file=terminal)
+                print(line, end=end, file=terminal)
 
 
 def act_for(parent: int) -> None:

@@ -34,5 +34,8 @@ LegReason = Literal[
     "final_answer", "epilogue_exhausted", "steps_exhausted", "context_budget_exhausted", "confirmation_required",
     "tool_refused", "progress_stalled", "echoed", "interrupted", "failed",
 ]  # fmt: skip
+GoOnAfter = Literal["steps", "window", "check", "plan"]  # what `agent.goOnAfter` may list
+GoOnCause = Literal["steps_exhausted", "context_budget_exhausted", "check", "plan"]  # why the house went on
+OwnTestResult = Literal["passed", "failed", "unknown"]  # of tests that an agent ran itself
 SessionState = Literal["running", "waiting", "paused", "done", "interrupted", "failed", "crashed"]
 Health = Literal["ok", "note", "problem"]  # a note is about what works, but could work better

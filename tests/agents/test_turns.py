@@ -108,7 +108,7 @@ def test_a_stop_exercises_what_changed_and_the_next_prompt_hears_once_that_it_th
     agent = hooks()
     agent.carry_out(agent.write("new.py", ""), "new.py", "")
     assert "the check tax failed" in agent.send("Stop").shown
-    assert ('"error": "boom"' in agent.prompt("and now?").told, agent.step()) == (True, {})
+    assert ('"output": "boom"' in agent.prompt("and now?").told, agent.step()) == (True, {})
 
 
 @pytest.mark.parametrize("resident", ["on", "off"])

@@ -224,6 +224,7 @@ def test_the_demo_tells_the_whole_story_and_leaves_nothing(tmp_path, private_hom
         "is this session's own file",
         "wants to edit shop/tax.py",
         "went on by itself",
+        "sent the agent back",
         " verified",
         '+CODES = {"SPRING": 0.1',
         "Undid 1 change: shop/cart.py.",
@@ -232,7 +233,7 @@ def test_the_demo_tells_the_whole_story_and_leaves_nothing(tmp_path, private_hom
     ]
     assert sorted(told, key=story.index) == told
     assert (os.listdir(tmp_path), os.listdir(private_home / "state")) == ([], [])
-    assert json.loads(subprocess.run([HOUSE, "demo", "--json"], **options).stdout)["wentOn"]["times"] == 1
+    assert json.loads(subprocess.run([HOUSE, "demo", "--json"], **options).stdout)["wentOn"]["times"] == 2
 
 
 def test_every_module_imports_without_the_modules_that_windows_lacks():

@@ -14,7 +14,8 @@ def run(ws, *steps):
 
 
 def verdicts(ws):
-    return [line.partition(" result ")[2].strip() for line in ws.cli("log").stdout.splitlines() if " result " in line]
+    results = [line.partition(" result ")[2] for line in ws.cli("log").stdout.splitlines() if " result " in line]
+    return [result.partition(". The agent ran")[0].strip() for result in results]
 
 
 @pytest.mark.parametrize(

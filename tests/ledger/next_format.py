@@ -11,10 +11,12 @@ import tempfile
 from pathlib import Path
 
 from house_lsp.gate.questions.lifecycle import ask_to_run
-from house_lsp.gate.sessions import conversations
+from house_lsp.gate.sessions import commands_run, conversations
 from house_lsp.ledger import facts
 from house_lsp.ledger.schema import FORMAT
+from house_lsp.legs import checking
 from house_lsp.rules.change import Change
+from house_lsp.rules.config.policy import Probe
 from house_lsp.workspace.paths import state_folder
 from tests.support.workspace import Workspace
 
@@ -40,6 +42,8 @@ def add_facts(ws):
     ws.forge(agent.id, facts.PUBLISHED, {"pushed": ["1" * 40]})
     parts = [{"trial": merged, "path": "before-the-move.txt"}]
     ws.forge(None, facts.MERGED, {"branch": "origin/main", "commit": "2" * 40, "parts": parts})
+    commands_run.record(ws.house, agent.id, "pytest -q", 0)
+    checking.run(ws.house, Probe("tests", ["*.txt"], ["true"]), session=None)
 
 
 def main():

@@ -47,10 +47,15 @@ def test_a_failed_capability_stands_half_done_until_a_later_run_passes(run):
     assert (ran.status, ran.result["answer"], ran.result["verdict"]["verified"]) == (0, "done", False)
     resume = ("--session", ran.result["session"])
     ran = run([call("make", path="other.txt", content="x"), "done"], *resume)
-    assert half_done(ran.sent[0])["ran_and_threw"] == [{"capability": "billing", "error": "Error: no good rate"}]
-    assert len(ran.data("capability_exercised")) == 1
+    (told,) = half_done(ran.sent[0])["failed_checks"]
+    assert (told["check"], told["command"][:15], told["output"]) == (
+        "billing",
+        "sh -c 'grep -q ",
+        "first\nError: no good rate",
+    )
+    assert len(ran.data("capability_exercised")) == 2  # a failure may be mended outside its paths
     ran = run([call("implement", path="billing/rate.txt", content="good"), "done"], *resume)
-    assert [each["outcome"] for each in ran.data("capability_exercised")] == ["threw", "ran"]
+    assert [each["outcome"] for each in ran.data("capability_exercised")] == ["threw", "threw", "ran"]
     assert half_done(run(["done"], *resume).sent[0]) is None
 
 
@@ -83,7 +88,7 @@ def test_the_notice_and_what_is_half_done_are_two_messages(run, busy):
 
 def test_nothing_landed_or_a_plan_item_left_is_unverified(run):
     assert run([plan(True, False), "done"]).result["verdict"]["reasons"] == [
-        "nothing landed",
+        "nothing was changed",
         "plan item not done: item 1",
     ]
 

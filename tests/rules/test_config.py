@@ -2,7 +2,7 @@ import pytest
 
 from house_lsp.errors import ConfigError
 from house_lsp.rules.config.ask_levels import ASK_LEVELS, settings_to_write
-from house_lsp.rules.config.edit import with_setting
+from house_lsp.rules.config.edit import with_capability, with_setting
 from house_lsp.rules.config.parse import _TABLES, _at_least, _one_of, fields_by_key, read_settings
 from house_lsp.rules.config.policy import Policy, Probe, is_git_internal, is_secret, matches, policy_of
 
@@ -222,6 +222,31 @@ def test_a_key_that_is_the_users_alone_is_a_mistake_in_a_project(monkeypatch):
     assert read_settings(text, is_users_own=True) == {"allow": [], "trust": "task"}
     with pytest.raises(ConfigError, match=r"^house\.toml:3: a project can't set gate\.trust\. Move it"):
         read_settings(text)
+
+
+def test_notify_stands_above_the_tables_of_the_users_own_settings():
+    text = b'\nnotify = ["say", "{message}"]\ngate.allow = []'
+    assert read_settings(text, is_users_own=True) == {"notify": ["say", "{message}"], "allow": []}
+    with pytest.raises(ConfigError, match=r"^house\.toml:2: a project can't set notify\. Move it"):
+        read_settings(text)
+    with pytest.raises(ConfigError, match=r"^house\.toml:2: notify must be a list of words"):
+        read_settings(b'\nnotify = "say"', is_users_own=True)
+    with pytest.raises(ConfigError, match=r"^house\.toml:2: notify belongs to no table\. Move it above"):
+        read_settings(b'[gate]\nnotify = ["say"]', is_users_own=True)
+
+
+def test_the_house_goes_on_only_after_what_it_knows():
+    assert parse(b'agent.goOnAfter = ["plan"]').go_on_after == ["plan"]
+    with pytest.raises(ConfigError, match=r'agent\.goOnAfter must be a list of any of "steps"'):
+        parse(b'agent.goOnAfter = ["tests"]')
+
+
+def test_a_capability_is_added_and_one_of_the_same_name_only_gets_the_command():
+    lint, tests = Probe("lint", ["*.py"], ["ruff"]), Probe("tests", ["src/**"], ["pytest"])
+    both = with_capability(with_capability(b"", lint), tests)
+    assert both.startswith(b"[[capability]]\n")
+    changed = with_capability(both, Probe("tests", ["*"], ["tox"]))
+    assert parse(changed).capabilities == [lint, Probe("tests", ["src/**"], ["tox"])]
 
 
 def test_every_field_of_the_policy_has_its_key():

@@ -248,7 +248,7 @@ def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and_all_i
         released.set()
         ended = plugin.latest("notice", lambda notice: notice["kind"] == "ended")
 
-    assert (ended["tone"], "Not verified: nothing landed" in ended["message"]) == ("warning", True)
+    assert (ended["tone"], "Not verified: nothing was changed" in ended["message"]) == ("warning", True)
     status = plugin.latest("status", lambda status: all(session["state"] == "done" for session in status["sessions"]))
     session = next(session for session in status["sessions"] if session["id"] == paused["id"])
     assert (session["stepsCap"], session["tone"], "not verified" in session["text"]) == (7, "warning", True)

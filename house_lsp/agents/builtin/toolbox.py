@@ -12,7 +12,7 @@ from house_lsp.gate.draft import Draft
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.questions.propose import ProposalResult, propose
-from house_lsp.gate.sessions import news, verdicts
+from house_lsp.gate.sessions import commands_run, news
 from house_lsp.gate.trials import drafts
 from house_lsp.ledger.records import Approved
 from house_lsp.legs.protocol import Leg
@@ -114,8 +114,7 @@ class Toolbox:
             if not isinstance(questions.current(self._house, question.id).ending, Approved) or asked.ends:
                 return asked
         ran = self._shell.run(session, command, self._leg.mode, question)
-        if ran.finished.status is not None:
-            verdicts.note_command(self._house, session, command, failed=ran.finished.status != 0)
+        commands_run.record(self._house, session, command, ran.finished.status)
         output = str(ran.finished)
         if len(output) > self._room:
             output = f"{output[: self._room // 2]}\n[cut]\n{output[-self._room // 2 :]}"
@@ -130,7 +129,7 @@ class Toolbox:
             return self._wait_for_answer(outcome.question)
         match outcome.state:
             case "landed":
-                return ToolResult(f"Landed: {outcome.message}.")
+                return ToolResult(f"Applied: {outcome.message}.")
             case "refused":
                 return ToolResult(f"Refused: {outcome.message}.", "tool_refused", f"{outcome.message}.")
             case "rejected":

@@ -6,6 +6,7 @@ These are NamedTuples, because importing dataclasses would slow every cold hook.
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
+from house_lsp.rules.runs.plan_edit import PlanEdit
 from house_lsp.rules.states import LegReason
 
 
@@ -91,6 +92,12 @@ class PlanApproved(NamedTuple):
     plan: str
 
 
+class PlanChanged(NamedTuple):
+    """The agent has written its list of things to do."""
+
+    edits: Sequence[PlanEdit]
+
+
 class PromptComposed(NamedTuple):
     """The model has written a prompt that will arrive later, and that must not pass for the person's."""
 
@@ -131,6 +138,7 @@ class AfterTool(NamedTuple):
     in_background: bool = False
     saves_late: bool = False
     reaches_model: bool = False
+    status: int | None = None  # a command's exit status, where the agent gives one
 
 
 class ModelStep(NamedTuple):
@@ -159,6 +167,7 @@ class TurnAnswered(NamedTuple):
     answer: str = ""
     uncounted_steps: int = 0  # those that no other event has told of
     subagents_ended: bool = False
+    can_continue: bool = True  # whether a reply can still keep it going
 
 
 class TurnHalted(NamedTuple):
@@ -172,6 +181,7 @@ Event = (
     Forked
     | PromptSubmitted
     | PlanApproved
+    | PlanChanged
     | PromptComposed
     | SubagentStarted
     | SubagentEnded

@@ -86,7 +86,7 @@ class Shell:
                 return CommandResult(finished, remarks=[str(error)])
             if path := upper.changed_since(started):
                 return CommandResult(
-                    finished, remarks=[f"{path} changed while the command ran, so nothing landed. Run it again."]
+                    finished, remarks=[f"{path} changed while the command ran, so nothing was applied. Run it again."]
                 )
             outcome = None
             with transaction(house) as tx:

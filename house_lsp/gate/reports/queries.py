@@ -71,19 +71,17 @@ def ending_of(house: House, question: Question) -> Fact[Any] | None:
 
 def failure_in(fact: Fact[Any]) -> str | None:
     """What a capability printed, if this fact says that one failed."""
-    return (
-        fact.data["output"]
-        if fact.type == facts.CAPABILITY_EXERCISED.name and fact.data["outcome"] == "threw"
-        else None
-    )
+    is_check = any(fact_type.is_type_of(fact) for fact_type in facts.CHECK_RUNS)
+    return fact.data["output"] if is_check and fact.data["outcome"] == "threw" else None
 
 
 def output_of(house: House, session: str, capability: str) -> str:
-    """What a capability, by its name as it is shown, printed when it last ran."""
-    for fact in reversed(house.ledger.of(house.views.session(session).id, facts.CAPABILITY_EXERCISED)):
+    """What a capability, by its name as it is shown, printed when it last ran for a session or for `house check`."""
+    own = house.ledger.of(house.views.session(session).id, facts.CAPABILITY_EXERCISED)
+    for fact in sorted([*own, *house.ledger.every(facts.CHECKED)], key=lambda fact: -fact.seq):
         if one_line(fact.data["capability"]) == capability:
             return fact.data["output"]
-    raise UsageError(f"session {session} ran no capability {capability}. `house log` shows those that it ran.")
+    raise UsageError(f"session {session} ran no check {capability}. `house log` shows those that it ran.")
 
 
 def ended_legs(house: House, session: str) -> list[list[EndedLeg]]:

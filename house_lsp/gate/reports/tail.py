@@ -56,6 +56,11 @@ class NewFacts(NamedTuple):
         return any(fact.type in (facts.KEPT.name, facts.MERGED.name, facts.KEEP_UNDONE.name) for fact in self.facts)
 
     @property
+    def has_checked(self) -> bool:
+        """Whether a capability has run."""
+        return any(fact_type.is_type_of(fact) for fact in self.facts for fact_type in facts.CHECK_RUNS)
+
+    @property
     def asked_about(self) -> list[str]:
         return [path for event in self.events() if isinstance(event, QuestionRaised) for path in event.paths]
 

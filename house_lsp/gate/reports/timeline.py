@@ -19,17 +19,25 @@ REASONS = {
     "interrupted": "it was stopped",
     "failed": "it failed",
 }
+_SENT_BACK = {"check": "a check failed after its answer", "plan": "its plan has open items"}
+_TEST_RESULTS = {"passed": "the tests passed", "failed": "the tests failed", "unknown": "the tests' result isn't known"}
+_OWN_TESTS = {
+    "not run": "The agent ran no tests after its last edit.",
+    "unknown": "The agent ran tests after its last edit, and their result isn't known.",
+    "passed": "The agent ran tests after its last edit, and they passed.",
+}
 _CLOSE_WORDS = {"saved": "judged again, after a save", "upstream": "settled, since its change was merged"}
 _TRIAL_LABELS = {facts.TRIAL_LANDED.name: "applied", facts.TRIAL_UNDONE.name: "undone"}
 
 
 def continuation(data: facts.LegContinued) -> str:
-    cap = data["cap"]
-    return (
-        f"The house went on by itself: {REASONS[data['after']]} after {counted(data['steps_before'], 'step')}. "
-        f"Continuation {data['time']} of {cap['continuations']}, with up to {counted(data['steps_left'], 'step')} "
-        f"of the {cap['steps_in_all']} in all."
-    )
+    cap, steps = data["cap"], data["steps_left"]
+    if data["after"] in _SENT_BACK:
+        why = f"The house sent the agent back: {_SENT_BACK[data['after']]}."
+    else:
+        why = f"The house went on by itself: {REASONS[data['after']]} after {counted(data['steps_before'], 'step')}."
+    allowance = f", with up to {counted(steps, 'step')} of the {cap['steps_in_all']} in all" if steps else ""
+    return f"{why} Continuation {data['time']} of {cap['continuations']}{allowance}."
 
 
 def line(house: House, fact: facts.Fact[Any]) -> tuple[str, str]:
@@ -87,10 +95,16 @@ def _words(house: House, fact: facts.Fact[Any]) -> tuple[str, str]:
             )
         case facts.LEG_CONTINUED.name:
             return "house", continuation(data)
-        case facts.CAPABILITY_EXERCISED.name:
+        case facts.COMMAND_RAN.name:
+            notes = [] if data["status"] is None else [f"exit {data['status']}"]
+            if "tests" in data:
+                notes.append(_TEST_RESULTS[data["tests"]])
+            return "command", clip(data["command"], 300) + (f" ({', '.join(notes)})" if notes else "")
+        case facts.CAPABILITY_EXERCISED.name | facts.CHECKED.name:
             return "passed" if data["outcome"] == "ran" else "failed", f"the check {data['capability']}"
         case facts.CLOSURE_DERIVED.name:
-            return "result", verdicts.summary_of(house, fact).text
+            summary, own_tests = verdicts.summary_of(house, fact).text, _OWN_TESTS.get(data.get("own_tests"))
+            return "result", f"{summary.rstrip('.')}. {own_tests}" if own_tests else summary
         case facts.STOP_REQUESTED.name | facts.DISMISSED.name:
             return "you", f"{'stop' if fact.type == facts.STOP_REQUESTED.name else 'dismiss'}, from {data['by']}"
         case facts.REVOKED.name:

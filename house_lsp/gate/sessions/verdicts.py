@@ -1,20 +1,10 @@
 """What was checked when an agent answered, in the words that people read."""
 
-import re
 from typing import Literal, NamedTuple
 
 from house_lsp.gate.house import House
-from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
-from house_lsp.ledger.mark_kinds import FAILING_TESTS
-from house_lsp.rules.flags.masking import masked
-from house_lsp.rules.text import clip, listed
-
-_TEST_RUN = r"""(?mx) (?: ^ | [;&|(] ) \s*
-    (?: \w+=\S* \s+ | (?: (?:uv|poetry|pdm|hatch)\ run | bundle\ exec | npx | time | timeout\ \S+ ) \s+ )* (?: \S*/ )?
-    (?: pytest | tox | nox | jest | vitest | mocha | rspec | phpunit | ctest | python[\d.]* \ -m\ (?:pytest|unittest)
-      | (?: npm | pnpm | yarn | bun | deno | go | cargo | dotnet | mix | swift | make | just | rake | mvnw? | gradlew? )
-        \ (?:run\ |nextest\ run\b|-\S+\ )* (?: test | (?<=nextest\ run) ) ) (?! [\w./] )"""
+from house_lsp.rules.text import listed
 
 
 class CheckSummary(NamedTuple):
@@ -37,8 +27,7 @@ def summary_of(house: House, closure: facts.Fact[facts.ClosureDerived]) -> Check
     tests = [f"the agent's last test run failed: {failed_tests}"] if failed_tests else []
     if reasons := [*data["reasons"], *tests]:
         return CheckSummary("unverified", "; ".join(reasons))
-    exercised = house.ledger.of(str(closure.session), facts.CAPABILITY_EXERCISED)
-    if passed := list(dict.fromkeys(fact.data["capability"] for fact in exercised if fact.seq < closure.seq)):
+    if passed := data["passed"] if "passed" in data else _run_before(house, closure):
         return CheckSummary("verified", f"by {listed(passed)}")
     cause = {True: ", as none covers what changed", False: ", as none are configured", None: ""}[data.get("configured")]
     return CheckSummary("unchecked", f"no checks ran{cause}")
@@ -49,16 +38,7 @@ def latest(house: House, session: str) -> CheckSummary | None:
     return summary_of(house, closure) if closure else None
 
 
-def where_output_is(session: str) -> str:
-    return f"`house log --session {session}` has its output."
-
-
-def note_command(house: House, session: str, command: str, *, failed: bool) -> None:
-    """A command of the agent's has ended. Only a failure counts, since a pipe can hide one."""
-    if (failed or failing_tests(house, session)) and re.search(_TEST_RUN, command[:2000]):
-        with transaction(house) as tx:
-            tx.set_mark(FAILING_TESTS, session, clip(masked(command), 100) if failed else "")
-
-
-def failing_tests(house: House, session: str) -> str:
-    return house.marks.get(FAILING_TESTS, session) or ""
+def _run_before(house: House, closure: facts.Fact[facts.ClosureDerived]) -> list[str]:
+    """The capabilities that had passed by a verdict in format 1 or 2, which doesn't list them."""
+    exercised = house.ledger.of(str(closure.session), facts.CAPABILITY_EXERCISED)
+    return list(dict.fromkeys(fact.data["capability"] for fact in exercised if fact.seq < closure.seq))

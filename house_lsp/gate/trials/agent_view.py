@@ -27,6 +27,8 @@ _QUOTING_FIELDS = {
     facts.QUESTION_ANSWERED.name: "amended",
     facts.COMMENTED.name: "around",
     facts.CAPABILITY_EXERCISED.name: "output",
+    facts.CHECKED.name: "output",
+    facts.COMMAND_RAN.name: "command",
 }
 _SHORTEST_PRIVATE_TEXT = 8  # a shorter line or value, such as `true`, is in too many other texts
 _MOST_PRIVATE_BYTES = 64 * 1024

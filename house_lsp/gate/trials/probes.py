@@ -22,7 +22,9 @@ def run_on_trial(house: House, argv: Sequence[str], changes: Sequence[Change]) -
         return overlay.run(argv)
 
 
-def exercise(house: House, argv: Sequence[str]) -> timed_run.Finished:
+def exercise(house: House, argv: Sequence[str], most_seconds: float = float("inf")) -> timed_run.Finished:
+    """Run a command on the workspace as it is: in the sandbox, or in place if there is none."""
     if sandbox.why_unavailable(house.root, house.state):
-        return timed_run.run(argv, house.root)
-    return run_on_trial(house, argv, ())
+        return timed_run.run(argv, house.root, most_seconds)
+    with sandbox.scratch(house.state) as folder:
+        return sandbox.Overlay(house.root, folder).run(argv, most_seconds)

@@ -39,6 +39,12 @@ def _edits(house: House, changes: Sequence[Change]) -> list[Edit]:
     return edits
 
 
+def dodging_a_check(house: House, session: str, raised: Sequence[Flag]) -> list[Flag]:
+    """The raised flags by which an agent that was sent back could make a check pass and mend nothing."""
+    dodges = [flag for flag in raised if flag.name in ("test_removed", "test_skipped")]
+    return dodges if dodges and house.views.has("session", session) and house.views.session(session).is_mending else []
+
+
 def worth_asking(
     house: House,
     instructions: Instructions,

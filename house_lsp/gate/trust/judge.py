@@ -75,7 +75,9 @@ class _Evidence:
         policy = self._policy or Policy()
         chain = self._house.history.standing(path, self.session)
         raised = self.flags.get(path, ())
+        dodging = flagging.dodging_a_check(self._house, self.session, raised)
         asking = flagging.worth_asking(self._house, self._instructions, change, chain, raised, self._prompts_edits)
+        asking += [flag for flag in dodging if flag not in asking]
         standing = self._instructions.standing(path, change.before, chain, spelled)
         is_permitted = standing.named or standing.approved
         return Situation(
@@ -92,6 +94,7 @@ class _Evidence:
             only_arrives=bool(change.moved_from) and change.before is None and not does.grave,
             flagged=" and ".join(flag.words for flag in asking),
             collides=collision(self._house, change, self._others_at_work) if path not in self._moving else "",
+            dodges_check=bool(dodging),
             task=_FileInTask(self, path) if self._trusts_by_task else None,
         )
 

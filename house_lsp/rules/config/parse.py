@@ -5,10 +5,11 @@ import re
 import tomllib
 from collections.abc import Callable
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from house_lsp.errors import ConfigError
 from house_lsp.rules.config.policy import MODES, TRUSTS, Probe, Settings, are_patterns
+from house_lsp.rules.states import GoOnAfter
 
 
 class _ValueRule(NamedTuple):
@@ -42,10 +43,19 @@ _COMMAND = _ValueRule(
     lambda value: _is_list_of_text(value) and any(value[:1]),
     'a list of words, such as ["pytest", "-q"]',
 )
+_GO_ON_AFTER = _ValueRule(
+    lambda value: _is_list_of_text(value) and set(value) <= set(get_args(GoOnAfter)),
+    'a list of any of "steps", "window", "check" and "plan"',
+)
 _NAME = _ValueRule(lambda value: isinstance(value, str) and bool(value), "a name in quotes")
 
 _TABLES: dict[str, dict[str, _ValueRule]] = {
-    "agent": {"mode": _one_of(*MODES), "continuations": _at_least(0), "invocationSteps": _at_least(1)},
+    "agent": {
+        "mode": _one_of(*MODES),
+        "continuations": _at_least(0),
+        "invocationSteps": _at_least(1),
+        "goOnAfter": _GO_ON_AFTER,
+    },
     "gate": {
         "allow": _PATTERNS,
         "protect": _PATTERNS,
@@ -56,8 +66,12 @@ _TABLES: dict[str, dict[str, _ValueRule]] = {
     "check": {"paths": _PATTERNS, "run": _COMMAND},
     "capability": {"name": _NAME, "paths": _PATTERNS, "run": _COMMAND},
 }
+# The keys that stand before any table.
+_TOP_KEYS = {
+    "notify": _COMMAND._replace(wanted='a list of words, such as ["notify-send", "house", "{message}"]', user_only=True)
+}
 _FIELD_OF_LIST = {"check": "checks", "capability": "capabilities"}
-_FIELD_OF_KEY = {"invocationSteps": "invocation_steps", "skipPrompt": "skip_prompt"}
+_FIELD_OF_KEY = {"invocationSteps": "invocation_steps", "skipPrompt": "skip_prompt", "goOnAfter": "go_on_after"}
 
 
 def read_settings(data: bytes, *, is_users_own: bool = False) -> Settings:
@@ -65,6 +79,11 @@ def read_settings(data: bytes, *, is_users_own: bool = False) -> Settings:
     text = data.decode(json.detect_encoding(data), "replace")
     fields: dict[str, Any] = {}
     for name, value in _load(text).items():
+        if name in _TOP_KEYS:
+            _check_owner(name, _TOP_KEYS[name], _line_of(text, name), is_users_own=is_users_own)
+            _check_value(name, _TOP_KEYS[name], value, _line_of(text, name))
+            fields[name] = value
+            continue
         if name not in _TABLES:
             raise ConfigError(_unknown_key_message(name, name, list(_TABLES)), _line_of(text, name))
         if name in _FIELD_OF_LIST:
@@ -72,9 +91,7 @@ def read_settings(data: bytes, *, is_users_own: bool = False) -> Settings:
             continue
         _check_table(text, name, value)
         for key, item in value.items():
-            if _TABLES[name][key].user_only and not is_users_own:
-                problem = f"a project can't set {name}.{key}. Move it to your own settings, which `house doctor` names."
-                raise ConfigError(problem, _line_of(text, name, key))
+            _check_owner(f"{name}.{key}", _TABLES[name][key], _line_of(text, name, key), is_users_own=is_users_own)
             fields[_FIELD_OF_KEY.get(key, key)] = item
     return fields
 
@@ -82,7 +99,8 @@ def read_settings(data: bytes, *, is_users_own: bool = False) -> Settings:
 def fields_by_key() -> dict[str, str]:
     """The field of `Policy` that each key of house.toml sets, such as `skip_prompt` for `gate.skipPrompt`."""
     tables = [name for name in _TABLES if name not in _FIELD_OF_LIST]
-    return {f"{name}.{key}": _FIELD_OF_KEY.get(key, key) for name in tables for key in _TABLES[name]} | _FIELD_OF_LIST
+    in_tables = {f"{name}.{key}": _FIELD_OF_KEY.get(key, key) for name in tables for key in _TABLES[name]}
+    return in_tables | _FIELD_OF_LIST | {key: key for key in _TOP_KEYS}
 
 
 def _load(text: str) -> dict[str, Any]:
@@ -116,13 +134,25 @@ def _check_table(text: str, name: str, table: Any, index: int = 0) -> None:
         raise ConfigError(f"{name} must be a table of keys.", _line_of(text, name))
     for key, value in table.items():
         line = _line_of(text, name, key, index)
+        if key in _TOP_KEYS:
+            raise ConfigError(f"{key} belongs to no table. Move it above the first line in brackets.", line)
         if key not in _TABLES[name]:
             raise ConfigError(_unknown_key_message(f"{name}.{key}", key, list(_TABLES[name])), line)
-        rule = _TABLES[name][key]
-        if not rule.accepts(value):
-            raise ConfigError(f"{name}.{key} must be {rule.wanted}.", line)
-        if "\ufffd" in str(value):
-            raise ConfigError(f"{name}.{key} holds a byte that isn't UTF-8: save the file as UTF-8.", line)
+        _check_value(f"{name}.{key}", _TABLES[name][key], value, line)
+
+
+def _check_value(label: str, rule: _ValueRule, value: Any, line: int) -> None:
+    if not rule.accepts(value):
+        raise ConfigError(f"{label} must be {rule.wanted}.", line)
+    if "\ufffd" in str(value):
+        raise ConfigError(f"{label} holds a byte that isn't UTF-8: save the file as UTF-8.", line)
+
+
+def _check_owner(label: str, rule: _ValueRule, line: int, *, is_users_own: bool) -> None:
+    if rule.user_only and not is_users_own:
+        raise ConfigError(
+            f"a project can't set {label}. Move it to your own settings, which `house doctor` names.", line
+        )
 
 
 def _unknown_key_message(label: str, key: str, known: list[str]) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.paths.globs import may_match
-from house_lsp.rules.states import Mode, Trust
+from house_lsp.rules.states import GoOnAfter, Mode, Trust
 from house_lsp.rules.text import fold
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ class Policy(NamedTuple):
     mode: Mode = "auto"
     continuations: int = 1
     invocation_steps: int = 60
+    go_on_after: Sequence[GoOnAfter] = ("steps", "window")
     allow: Sequence[str] = ()
     protect: Sequence[str] = ()
     skip_prompt: bool = True
@@ -46,6 +47,7 @@ class Policy(NamedTuple):
     checks: Sequence[Probe] = ()
     capabilities: Sequence[Probe] = ()
     trust: Trust = "file"
+    notify: Sequence[str] = ()
 
     def protects(self, path: str) -> bool:
         """Whether every change to a file is asked about: it holds secrets, guards the gate, or is in `protect`."""

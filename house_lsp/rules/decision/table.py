@@ -51,6 +51,8 @@ class Situation(NamedTuple):
     flagged: str = ""
     # The lines of another session's running turn that the change replaces, in words.
     collides: str = ""
+    # It removes or skips a test, and the agent was sent back to make a check pass.
+    dodges_check: bool = False
     # None unless gate.trust is "task".
     task: TaskEvidence | None = None
     # Since `house pause`.
@@ -90,7 +92,7 @@ def _guards(file: Situation, mode: Mode) -> Decision | None:
         return Decision(ASK, "config", "can't be judged until house.toml is mended")
     if file.collides:
         return Decision(ASK, "collides", f"loses {file.collides}")
-    if file.flagged and (file.task or mode == "review"):
+    if file.flagged and (file.task or mode == "review" or file.dodges_check):
         return Decision(ASK, "flagged", f"gets a change that {file.flagged}")
     return None
 

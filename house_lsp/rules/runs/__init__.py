@@ -1,1 +1,1 @@
-"""How a run ends: the cap on going on, and the verdict."""
+"""How a run ends: going on under a cap, what a check said, and the verdict."""

@@ -1,4 +1,4 @@
-"""How a leg ends, and whether the house goes on by itself."""
+"""How a leg ends, and the limits within which the house goes on by itself."""
 
 from typing import NamedTuple
 
@@ -37,20 +37,22 @@ class Cap(NamedTuple):
 
 def cap_for(mode: Mode, window_known: bool, typed_steps: int | None, continuations: int, declared: int) -> Cap:
     """The limits for a run. A leg is long only if nobody attends it and the model's context window is known."""
-    unattended = mode in ("auto", "review")
-    ceiling = _LONG_LEG_STEPS if unattended and window_known else _SHORT_LEG_STEPS
+    ceiling = _LONG_LEG_STEPS if mode != "ask" and window_known else _SHORT_LEG_STEPS
     return Cap(
         ceiling=typed_steps or ceiling,
-        continuations=continuations if unattended else 0,
+        continuations=continuations_in(mode, continuations),
         steps_in_all=typed_steps or declared,
         typed=typed_steps is not None,
     )
 
 
-def continuation_steps(cap: Cap, reason: LegReason, steps_so_far: int, times: int, question_open: bool) -> int:
-    """The allowance of the leg that follows, or 0 if the house may not go on."""
-    if reason not in PAUSES or question_open or times >= cap.continuations:
-        return 0
+def continuations_in(mode: Mode, declared: int) -> int:
+    """How often the house may go on for one prompt. A person who is asked about everything decides that too."""
+    return 0 if mode == "ask" else declared
+
+
+def continuation_steps(cap: Cap, steps_so_far: int) -> int:
+    """The allowance of a further leg, which is 0 once the steps in all are used up."""
     return max(0, min(cap.ceiling, cap.steps_in_all - steps_so_far))
 
 
@@ -63,10 +65,10 @@ def is_house_voice(text: str) -> bool:
     return text.lstrip().startswith(HOUSE_VOICE)
 
 
-def exit_status(reason: LegReason) -> int:
-    """The exit status of `house run`, by why its last leg ended."""
+def exit_status(reason: LegReason, *, misses_check: bool) -> int:
+    """The exit status of `house run`. It `misses_check` if one fails and the person has it go on after checks."""
     if reason in ENDS:
-        return 0
+        return 1 if misses_check else 0
     if reason in WAITS:
         return 3
     if reason in PAUSES:

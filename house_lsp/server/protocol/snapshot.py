@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Generic, Literal, NamedTuple, TypeVar
 
+from house_lsp.legs.checking import CheckNow
 from house_lsp.server.protocol.actions import Action
 from house_lsp.server.protocol.messages import (
     CommentEntry,
@@ -90,6 +91,7 @@ class HouseSnapshot(NamedTuple):
     unasked_hints: Sequence[Finding] = ()  # only for a client with no plugin
     config_problems: Sequence[Finding] = ()
     house: HouseEntry | None = None  # None until the house is open
+    checks: Sequence[CheckNow] = ()
     review: ReviewSummary = ReviewSummary()
     hunks: Mapping[str, PlacedHunks] = {}  # of the open documents, by `identity`
 

@@ -35,7 +35,7 @@ def notices_of(house: House, new_facts: NewFacts, snapshot: HouseSnapshot) -> It
 def _continuation(event: WentOn, snapshot: HouseSnapshot) -> NoticeMessage:
     session = snapshot.session(event.session)
     actions = []
-    if session and session.live:
+    if session and session.live and event.how["steps_left"]:  # in its own terminal, an agent is stopped there
         actions.append(action("stop", IdArguments(id=event.session)))
     actions.append(action("showLog", IdArguments(id=event.session)))
     return NoticeMessage("continued", timeline.continuation(event.how), actions)

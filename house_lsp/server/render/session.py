@@ -1,5 +1,6 @@
 """A session as the editor shows it: its legs, its diagnostics and what a person can do about it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from house_lsp.gate.house import House
@@ -8,17 +9,18 @@ from house_lsp.gate.sessions import lifecycle, usage, verdicts
 from house_lsp.ledger.facts import Usage
 from house_lsp.ledger.mark_kinds import Activity
 from house_lsp.ledger.records import Session
-from house_lsp.legs.ending import failures
+from house_lsp.legs.checking import CheckNow
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.rules.runs.caps import ENDS
-from house_lsp.rules.runs.verdict import last_error_line
+from house_lsp.rules.runs.failures import headline
 from house_lsp.rules.states import SessionState
-from house_lsp.rules.text import clip, counted, one_line
+from house_lsp.rules.text import clip, counted, listed, one_line
 from house_lsp.server.protocol.actions import Action, action, named
 from house_lsp.server.protocol.arguments import AnswerArguments, IdArguments, OutputArguments
 from house_lsp.server.protocol.messages import LegEntry, SessionEntry, TokenCounts, Tone
 from house_lsp.server.protocol.snapshot import DiagnosticCode, Finding, LineSpan, Rendered
 from house_lsp.server.protocol.traits import ClientTraits
+from house_lsp.server.render.failure_lines import on_their_lines
 
 LEGS_AND_STEPS_HINT = "A step is one call to the model, and a leg is a stretch of steps without a pause."
 
@@ -42,6 +44,7 @@ class SessionNow(NamedTuple):
     is_live: bool  # an agent is at work in it
     has_open_question: bool
     activity: Activity | None
+    checks: Sequence[CheckNow] = ()  # those that last ran at its end, or for `house check` if it is the latest session
 
 
 class _LegRow(NamedTuple):
@@ -66,12 +69,12 @@ def render_session(house: House, traits: ClientTraits, now: SessionNow) -> Rende
     session = now.session
     findings = [] if session.dismissed else _findings(house, traits, now)
     if now.state == "done":
-        tone, checked = check_result(house, session)
+        tone, checked = _result_now(house, now)
     else:
         tone, checked = _STATE_TONES.get(now.state, "plain"), ""
     actions = _steering_actions(now)
     for finding in findings:
-        actions += named(finding.actions, "showOutput")
+        actions += [offer for offer in named(finding.actions, "showOutput") if offer not in actions]
     actions.append(action("showLog", IdArguments(id=session.id)))
     if findings:
         actions.append(action("dismiss", IdArguments(id=session.id)))
@@ -110,6 +113,13 @@ def check_result(house: House, session: Session) -> tuple[Tone, str]:
     return _CHECK_TONES[checked.state], one_line(clip(checked.text, 300))
 
 
+def _result_now(house: House, now: SessionNow) -> tuple[Tone, str]:
+    """What was checked at the session's end, unless that no longer holds of the files."""
+    if outdated := [check.name for check in now.checks if check.state == "out of date"]:
+        return "plain", one_line(f"{listed(outdated)} out of date since a later change")
+    return check_result(house, now.session)
+
+
 def leg_and_steps(session: Session | SessionEntry) -> str:
     """Such as "leg 2 · 47/60", or nothing before the first leg."""
     if not session.legs:
@@ -140,9 +150,12 @@ def _findings(house: House, traits: ClientTraits, now: SessionNow) -> list[Findi
 
     if now.state in _HALTED_STATES and not now.is_live and not now.has_open_question:
         add("paused", _why_halted(now.session, now.state), *steering, show_log)
-    for name, output in failures(house, id).items():
-        show_output = action("showOutput", OutputArguments(id=id, capability=one_line(name)))
-        add("threw", f"The check {name} failed: {last_error_line(output)}", show_output)
+    for check in now.checks:
+        if check.state == "failed" and check.run:
+            name, output = one_line(check.name), check.run.data["output"]
+            show_output = action("showOutput", OutputArguments(id=id, capability=name))
+            add("threw", f"The check {name} failed: {headline(output)}", show_output)
+            findings += on_their_lines(house, traits, findings[-1], name, output)
     if now.session.continued and (continued := queries.continuation(house, id)):
         add("continued", timeline.continuation(continued), *named(steering, "stop"), show_log)
     return findings

@@ -16,6 +16,8 @@ from house_lsp.gate.sessions import activity
 from house_lsp.gate.sessions.lifecycle import is_live, recent_sessions, state_of
 from house_lsp.ledger.mark_kinds import Activity
 from house_lsp.ledger.records import HeldEdit, Observed, Question, Session
+from house_lsp.legs import checking
+from house_lsp.legs.checking import CheckNow
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.rules.states import Mode
 from house_lsp.rules.text import one_line
@@ -58,17 +60,21 @@ class SnapshotBuilder:
         self._merging: list[tuple[Question, bool]] = []
         self._liveness_checks: list[Callable[[], bool]] = []  # one for each run and each waiting hook that is shown
         self._activities: dict[str, Activity | None] = {}
+        self._checks: list[CheckNow] | None = None  # None once they must be worked out again
         self.questions: dict[str, ShownQuestion] = {}
         self.shown_paths: set[str] = set()
 
     def note_changes(self, new_facts: NewFacts, changed_paths: Iterable[str]) -> None:
         """Take note of new facts, and of the files that may be different on disk."""
         self._session_seqs |= new_facts.sessions
+        if new_facts.has_checked:
+            self._checks = None
         if new_facts.has_kept:
             self._unasked_trials.clear()
         for path in changed_paths:
             self._unasked_trials.pop(path, None)
             self._disk_changes[path] += 1
+            self._checks = None
 
     def build(self) -> HouseSnapshot:
         """All of a snapshot but the review, which `ReviewList` adds."""
@@ -84,12 +90,19 @@ class SnapshotBuilder:
         self.shown_paths = {CONFIG, *(path for question in questions for path in question.paths)}
         asking = {question.session for question in questions}
         sessions = recent_sessions(self._house, _MOST_SESSIONS)
+        if self._checks is None:
+            self._checks = checking.all_now(self._house)
+        checks_of: dict[str, list[CheckNow]] = {session.id: [] for session in sessions}
+        for check in self._checks:
+            if check.run and sessions:
+                checks_of.get(check.run.session or sessions[0].id, []).append(check)
         return HouseSnapshot(
             questions=[self._question(question, merging) for question, merging in self._merging],
-            sessions=[self._session(session, session.id in asking) for session in sessions],
+            sessions=[self._session(session, session.id in asking, checks_of[session.id]) for session in sessions],
             unasked_hints=[] if self._traits.plugin else self._unasked_hints(),
             config_problems=self._config_problems([question.id for question in questions if CONFIG in question.paths]),
             house=self._house_entry(),
+            checks=self._checks,
         )
 
     def is_outlived(self) -> bool:
@@ -126,15 +139,16 @@ class SnapshotBuilder:
             return self._traits.addresses.file(at_stake)
         return session_uri(self._house, self._traits, question.session)
 
-    def _session(self, session: Session, has_open_question: bool) -> Rendered[SessionEntry]:
+    def _session(self, session: Session, has_open_question: bool, checks: list[CheckNow]) -> Rendered[SessionEntry]:
         state = state_of(self._house, session)
         live = state == "running" or (state == "waiting" and is_live(self._house, session))
         if live and session.driven:
             self._liveness_checks.append(partial(is_live, self._house, session))
             self._activities[session.id] = activity.of(self._house, session.id)
         now = SessionNow(session, state, live, has_open_question, self._activities.get(session.id))
-        key = now, self._session_seqs.get(session.id)
-        return self._cached(key, partial(render_session, self._house, self._traits, now))
+        results = tuple((check.state, check.run and check.run.seq) for check in checks)
+        key = now, self._session_seqs.get(session.id), results
+        return self._cached(key, partial(render_session, self._house, self._traits, now._replace(checks=checks)))
 
     def _unasked_hints(self) -> list[Finding]:
         known = self._unasked_trials

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from house_lsp.gate.modes import PAUSE_REMINDER
-from house_lsp.rules.text import clip, counted
+from house_lsp.legs.checking import CheckNow
+from house_lsp.rules.text import clip, counted, one_line
 from house_lsp.server.protocol.actions import Action
 from house_lsp.server.protocol.messages import (
     ProblemEntry,
@@ -32,6 +33,7 @@ class _StatusParts(NamedTuple):
     questions: Sequence[QuestionEntry]
     unreviewed: int
     is_paused: bool
+    checks: Sequence[CheckNow]
 
 
 def status_message(snapshots: Sequence[HouseSnapshot]) -> StatusMessage:
@@ -46,6 +48,7 @@ def status_message(snapshots: Sequence[HouseSnapshot]) -> StatusMessage:
         questions=view_message(snapshots).questions,
         unreviewed=sum(snapshot.review.files for snapshot in snapshots),
         is_paused=any(snapshot.house.paused for snapshot in snapshots if snapshot.house),
+        checks=[check for snapshot in snapshots for check in snapshot.checks],
     )
     return StatusMessage(
         questions=len(parts.questions),
@@ -131,6 +134,9 @@ def _text(parts: _StatusParts) -> str:
         words.append(leg_and_steps(parts.live[0]))
     elif parts.live:  # the counts of several runs would take turns
         words.append(f"{len(parts.live)} running")
+    states = {check.state for check in parts.checks} - {"not run"}
+    if states and "failed" not in states and not parts.live:  # a failure is told as a session's, which can be dismissed
+        words.append("checks passed" if states == {"passed"} else "checks out of date")
     counts = Counter(question.kind for question in parts.questions)
     words += [f"{counts[kind]} {kind}" for kind in ("held", "observed", "asked") if counts[kind]]
     if parts.unreviewed:
@@ -156,6 +162,7 @@ def _tooltip(parts: _StatusParts) -> list[str]:
         lines.append(PAUSE_REMINDER)
     lines += [clip(question.message, 200) for question in parts.questions]
     lines += [f"{clip(session.label, 80)} ({session.text})" for session in sessions]
+    lines += [one_line(check.text) for check in parts.checks]
     if (more := len(lines) - _MOST_TOOLTIP_LINES) > 0:
         lines[_MOST_TOOLTIP_LINES:] = [f"and {more} more"]
     if parts.unreviewed:

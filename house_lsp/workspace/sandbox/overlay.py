@@ -30,8 +30,8 @@ class Overlay:
         os.mkdir(self.upper)
         os.mkdir(self._work)
 
-    def run(self, argv: Sequence[str]) -> timed_run.Finished:
-        return timed_run.run([*self._bubblewrap(), "--", *argv], self._root)
+    def run(self, argv: Sequence[str], most_seconds: float = float("inf")) -> timed_run.Finished:
+        return timed_run.run([*self._bubblewrap(), "--", *argv], self._root, most_seconds)
 
     def _bubblewrap(self) -> list[str]:
         root, network = self._root, os.environ.get("HOUSE_SANDBOX_NETWORK") == "1"

@@ -33,14 +33,18 @@ _HIDDEN_VARIABLES = frozenset(
 
 
 class Finished(NamedTuple):
-    """How a command ended. `status` is None if the time ran out. `output` is both streams, cut if it is long."""
+    """How a command ended. `status` is None if the `limit` ran out. `output` is both streams, cut if it is long."""
 
     status: int | None
     output: str
+    limit: float = 0  # in seconds
+
+    @property
+    def ending(self) -> str:
+        return f"stopped at the limit of {self.limit:g} s" if self.status is None else f"exit {self.status}"
 
     def __str__(self) -> str:
-        ending = f"stopped at the limit of {time_limit():g} s" if self.status is None else f"exit {self.status}"
-        return f"{ending}\n{self.output}".rstrip()
+        return f"{self.ending}\n{self.output}".rstrip()
 
 
 def time_limit(variable: str = "HOUSE_COMMAND_TIMEOUT", usual: float = 300) -> float:
@@ -50,8 +54,9 @@ def time_limit(variable: str = "HOUSE_COMMAND_TIMEOUT", usual: float = 300) -> f
     raise UsageError(f"{variable} must be a number of seconds, such as {usual}.")
 
 
-def run(argv: Sequence[str], cwd: str) -> Finished:
-    deadline = time.monotonic() + time_limit()
+def run(argv: Sequence[str], cwd: str, most_seconds: float = float("inf")) -> Finished:
+    limit = min(time_limit(), most_seconds)
+    deadline = time.monotonic() + limit
     environment = {name: value for name, value in os.environ.items() if name not in _HIDDEN_VARIABLES}
     environment["HOUSE_AGENT"] = "1"  # so a `house` that it starts shows only what an agent may see
     with ExitStack() as pipe:
@@ -69,7 +74,7 @@ def run(argv: Sequence[str], cwd: str) -> Finished:
         stop = time.monotonic() + 1
         while output.read(0) and time.monotonic() < stop:
             continue
-    return Finished(status, output.text())
+    return Finished(status, output.text(), limit)
 
 
 class _Output:

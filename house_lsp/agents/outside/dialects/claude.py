@@ -22,7 +22,9 @@ from house_lsp.agents.outside.dialects.common import (
     hook_group,
     replace_exactly,
     reply_as_claude,
+    status_in,
     usual_source,
+    whole_plan,
 )
 from house_lsp.agents.outside.events import (
     AfterTool,
@@ -35,6 +37,7 @@ from house_lsp.agents.outside.events import (
     HookReply,
     ModelStep,
     PlanApproved,
+    PlanChanged,
     PromptComposed,
     PromptSubmitted,
     TurnAnswered,
@@ -43,6 +46,7 @@ from house_lsp.agents.outside.events import (
 )
 from house_lsp.errors import CallError
 from house_lsp.platform import shells
+from house_lsp.rules.runs.plan_edit import PlanEdit
 
 NAME = "claude"
 SETTINGS = ".claude/settings.local.json"
@@ -56,6 +60,7 @@ CAVEAT = ""
 
 _EDITING = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _MOVING = ("EnterWorktree", "ExitWorktree")  # each worktree is a house of its own, so these change no file of one
+_PLANNING = ("TodoWrite", "TaskCreate", "TaskUpdate")
 _SCHEDULING = ("CronCreate", "ScheduleWakeup")
 # These write no file of the workspace. A tool that isn't listed is observed. A subagent's calls have their own hooks.
 _READ_ONLY = (
@@ -67,6 +72,8 @@ _READ_ONLY = (
 
 def read_event(payload: JsonObject) -> Event | None:
     match name := payload["hook_event_name"]:
+        case "PostToolUse" if payload.get("tool_name") in _PLANNING:
+            return _plan_event(payload)
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             return _tool_event(payload, name)
         case "SessionStart" if payload.get("source") == "fork":
@@ -136,7 +143,7 @@ def settings(commands: HookCommands) -> JsonObject:
             hook_group(gate | {"statusMessage": WAITING_MESSAGE}, "|".join(_EDITING)),
             hook_group(gate, all_but(*_READ_ONLY, *_EDITING, "ExitPlanMode")),
         ],
-        "PostToolUse": [hook_group(note, all_but(*_READ_ONLY))],
+        "PostToolUse": [hook_group(note, all_but(*(tool for tool in _READ_ONLY if tool not in _PLANNING)))],
         "PostToolUseFailure": [hook_group(note, all_but(*_READ_ONLY))],
         "SessionStart": [hook_group(note, "fork")],
         "Notification": [hook_group(note, "idle_prompt")],
@@ -188,6 +195,15 @@ def _expansion(prompt: str, payload: JsonObject) -> str:
     return command_body(prompt, text_at(payload, "cwd"))
 
 
+def _plan_event(payload: JsonObject) -> PlanChanged | None:
+    if payload["tool_name"] == "TodoWrite":
+        return whole_plan(payload, "todos", "content")
+    given, made = object_at(payload, "tool_input"), object_at(object_at(payload, "tool_response"), "task")
+    if not (id := given.get("taskId") or made.get("id")):
+        return None
+    return PlanChanged([PlanEdit(str(given.get("subject", "")), str(given.get("status", "")), str(id))])
+
+
 def _tool_event(payload: JsonObject, event_name: str) -> Event | None:
     tool, given = text_at(payload, "tool_name"), object_at(payload, "tool_input")
     result = object_at(payload, "tool_response")
@@ -204,7 +220,17 @@ def _tool_event(payload: JsonObject, event_name: str) -> Event | None:
     failed = event_name == "PostToolUseFailure"
     # A command also goes to the background when it outlasts its time limit, or when the person sends it there.
     in_background = not failed and bool(given.get("run_in_background") or result.get("backgroundTaskId"))
-    return AfterTool(call_id_of(payload), action, failed=failed, in_background=in_background)
+    return AfterTool(call_id_of(payload), action, failed=failed, in_background=in_background, status=_status(payload))
+
+
+def _status(payload: JsonObject) -> int | None:
+    """A command's exit status. Claude Code also takes some that aren't 0 for a success, such as grep's 1."""
+    if payload["tool_name"] not in ("Bash", "PowerShell"):
+        return None
+    if payload["hook_event_name"] == "PostToolUseFailure":
+        return status_in(str(payload.get("error"))[:100], r"^Exit code (\d+)")
+    result = object_at(payload, "tool_response")
+    return None if result.get("returnCodeInterpretation") or result.get("interrupted") else 0
 
 
 def _write(tool: str, given: JsonObject) -> FileWrite:

@@ -22,6 +22,7 @@ from house_lsp.agents.outside.dialects.common import (
     hook_group,
     reply_as_claude,
     usual_source,
+    whole_plan,
 )
 from house_lsp.agents.outside.events import (
     AfterTool,
@@ -64,6 +65,8 @@ def read_event(payload: JsonObject) -> Event | None:
         # A review runs nothing, and a remote file is in no house here.
         case "PreToolUse" | "PostToolUse" if payload.get("review_only") or payload.get("tool_target_is_remote"):
             return None
+        case "PostToolUse" if payload.get("tool_name") == "update_plan":
+            return whole_plan(payload, "plan", "step")
         case "PreToolUse":
             return BeforeTool(call_id_of(payload), _action(payload))
         case "PostToolUse":
@@ -119,7 +122,7 @@ def settings(commands: HookCommands) -> JsonObject:
             hook_group(gate | {"statusMessage": WAITING_MESSAGE}, "^apply_patch$"),
             hook_group(gate, f"^({_OBSERVED})$"),
         ],
-        "PostToolUse": [hook_group(note, f"^(apply_patch|{_OBSERVED})$")],
+        "PostToolUse": [hook_group(note, f"^(apply_patch|update_plan|{_OBSERVED})$")],
     }
     for name in ("UserPromptSubmit", "PreModelRequest", "PostCompact", "SubagentStop", "Stop"):
         hooks[name] = [hook_group(note)]

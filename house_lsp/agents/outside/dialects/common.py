@@ -8,8 +8,9 @@ import os
 import re
 
 from house_lsp.agents.outside.dialect import JsonObject, object_at, text_at
-from house_lsp.agents.outside.events import ApplyPatch, EventSource, HookReply, RunCommand
+from house_lsp.agents.outside.events import ApplyPatch, EventSource, HookReply, PlanChanged, RunCommand
 from house_lsp.errors import CallError
+from house_lsp.rules.runs.plan_edit import PlanEdit
 
 WAITING_MESSAGE = "house: checking this edit. If it waits, answer in your editor or with `house review`"
 
@@ -35,6 +36,19 @@ def command_of(payload: JsonObject) -> RunCommand:
         return RunCommand(tool, is_bash=False)
     folder = next((given[key] for key in ("workdir", "dir_path") if isinstance(given.get(key), str)), "")
     return RunCommand(command, folder, is_bash=tool.lower() != "powershell")
+
+
+def status_in(text: str, pattern: str) -> int | None:
+    """A command's exit status, from the text that the model gets. The pattern's group is the number."""
+    return int(found[-1][:9]) if (found := re.findall(pattern, text)) else None
+
+
+def whole_plan(payload: JsonObject, list_key: str, text_key: str) -> PlanChanged | None:
+    """The plan of a tool that is given all its items at once, each with a `status`."""
+    if not isinstance(items := object_at(payload, "tool_input").get(list_key), list):
+        return None
+    given = (item for item in items if isinstance(item, dict))
+    return PlanChanged([PlanEdit(str(item.get(text_key, "")), str(item.get("status", ""))) for item in given])
 
 
 def lenient_patch(patch: str) -> ApplyPatch:

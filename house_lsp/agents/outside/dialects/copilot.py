@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -22,6 +21,7 @@ from house_lsp.agents.outside.dialects.common import (
     lenient_patch,
     replace_exactly,
     reply_as_claude,
+    status_in,
     usual_source,
 )
 from house_lsp.agents.outside.events import (
@@ -159,10 +159,13 @@ def _tool_event(payload: JsonObject, event_name: str) -> Event | None:
         return BeforeTool(_call_id(payload), action)
     # A command's exit status is only in the text that the model gets.
     result = str(object_at(payload, "tool_result").get("text_result_for_llm"))
-    failed = event_name == "PostToolUseFailure" or bool(re.search(r"with exit code [1-9]\d*>\s*$", result[-100:]))
+    status = status_in(result[-100:], r"with exit code (\d+)>\s*$")
+    failed = event_name == "PostToolUseFailure" or bool(status)
     given = object_at(payload, "tool_input")
     in_background = not failed and (given.get("mode") == "async" or bool(given.get("detach")))
-    return AfterTool(_call_id(payload), action, failed=failed, in_background=in_background, reaches_model=True)
+    return AfterTool(
+        _call_id(payload), action, failed=failed, in_background=in_background, reaches_model=True, status=status
+    )
 
 
 def _action(payload: JsonObject) -> ToolAction | None:

@@ -18,7 +18,9 @@ from house_lsp.agents.outside.dialects.common import (
     command_of,
     home_folder,
     hook_group,
+    status_in,
     usual_source,
+    whole_plan,
 )
 from house_lsp.agents.outside.events import (
     AfterTool,
@@ -69,6 +71,8 @@ def read_event(payload: JsonObject) -> Event | None:
     match name := payload["hook_event_name"]:
         case "BeforeAgent":
             return PromptSubmitted(text_at(payload, "prompt"), reaches_model=True)
+        case "AfterTool" if payload.get("tool_name") == "write_todos":
+            return whole_plan(payload, "todos", "description")
         case "BeforeTool" | "AfterTool" if text_at(payload, "tool_name") not in _READ_ONLY:
             return _tool_event(payload, name)
         # Subagents take steps under no name of their own, so a step ends no call. PreCompress comes before every
@@ -123,7 +127,7 @@ def settings(commands: HookCommands) -> JsonObject:
             hook_group(waiting, f"^({'|'.join(_EDITING)})$"),
             hook_group(gate, all_but(*_READ_ONLY, *_EDITING)),
         ],
-        "AfterTool": [hook_group(note, all_but(*_READ_ONLY))],
+        "AfterTool": [hook_group(note, all_but(*(tool for tool in _READ_ONLY if tool != "write_todos")))],
     } | {name: [hook_group(note)] for name in ("BeforeAgent", "BeforeModel", "AfterAgent", "SessionEnd")}
     return {"hooks": hooks}
 
@@ -185,6 +189,7 @@ def _tool_event(payload: JsonObject, event_name: str) -> Event | None:
     failed = bool(result.get("error"))
     # Calls have no ids, so each is known by its tool and by its path or command.
     action: ToolAction
+    status = None
     if tool in _EDITING:
         write = _write(tool, given, text_at(payload, "cwd"))
         action, call_id = WriteFiles([write]), f"{tool} {write.path}"
@@ -192,11 +197,16 @@ def _tool_event(payload: JsonObject, event_name: str) -> Event | None:
         action = command_of(payload)
         call_id = f"{tool} {action.command}"
         # A command's exit status is only in the text that the model gets, and only if it isn't 0.
-        failed = failed or "\nExit Code: " in str(result.get("llmContent"))
+        if tool == "run_shell_command" and event_name != BEFORE_TOOL:
+            text = str(result.get("llmContent"))
+            status = status_in(text, r"\nExit Code: (\d+)")
+            if status is None and not failed and "\nSignal: " not in text and "Output: " in text:
+                status = 0
+        failed = failed or bool(status)
     if event_name == BEFORE_TOOL:
         return BeforeTool(call_id, action)
     in_background = not failed and bool(given.get("is_background"))
-    return AfterTool(call_id, action, failed=failed, in_background=in_background, reaches_model=True)
+    return AfterTool(call_id, action, failed=failed, in_background=in_background, reaches_model=True, status=status)
 
 
 def _approved_plan(payload: JsonObject, displayed: str) -> PlanApproved | None:

@@ -102,6 +102,7 @@ export const House = async ({ client, directory }) => {
       if (decision === "deny") throw new Error(told);
     },
     "tool.execute.after": async (input, result) => {
+      if (input.tool === "todowrite") await tell("planned", input.sessionID, call(input, input.args));
       if (HARMLESS.includes(input.tool)) return;
       const { told } = await tell("after", input.sessionID, { ...call(input, input.args), exit: result?.metadata?.exit });
       if (told && Array.isArray(result.content)) result.content.push({ type: "text", text: told });

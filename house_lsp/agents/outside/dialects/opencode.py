@@ -19,6 +19,7 @@ from house_lsp.agents.outside.dialects.common import (
     lenient_patch,
     replace_exactly,
     usual_source,
+    whole_plan,
 )
 from house_lsp.agents.outside.events import (
     AfterTool,
@@ -61,8 +62,11 @@ def read_event(payload: JsonObject) -> Event | None:
             return PromptSubmitted(_prompt_as_typed(payload), reaches_model=True)
         case "before":
             return BeforeTool(_call_id(payload), _action(payload))
+        case "planned":
+            return whole_plan(payload, "todos", "content")
         case "after":
-            return AfterTool(_call_id(payload), _action(payload), failed=bool(payload.get("exit")), reaches_model=True)
+            status = payload["exit"] if isinstance(payload.get("exit"), int) else None
+            return AfterTool(_call_id(payload), _action(payload), bool(status), reaches_model=True, status=status)
         # A call that fails has no event of its own.
         case "step":
             return ModelStep(ends_earlier_calls=True)
@@ -71,7 +75,7 @@ def read_event(payload: JsonObject) -> Event | None:
         case "compacted":
             return Compacted()
         case "idle" if not payload.get("error") and not payload.get("agent_id"):
-            return TurnAnswered()
+            return TurnAnswered(can_continue=not payload.get("headless"))  # `opencode run` is already ending
         case "idle":
             return TurnHalted("interrupted" if "Abort" in str(payload.get("error")) else "failed")
     return None

@@ -20,6 +20,7 @@ from house_lsp.agents.outside.dialects.common import (
     replace_exactly,
     reply_as_claude,
     usual_source,
+    whole_plan,
 )
 from house_lsp.agents.outside.events import (
     AfterTool,
@@ -67,6 +68,8 @@ def read_event(payload: JsonObject) -> Event | None:
         # A subagent's task will arrive as a prompt, with nothing to tell it from the person's.
         case "PreToolUse" if payload.get("tool_name") == "runSubagent":
             return PromptComposed(text_at(payload.get("tool_input"), "prompt"))
+        case "PostToolUse" if payload.get("tool_name") == "manage_todo_list":
+            return whole_plan(payload, "todoList", "title")
         case "PreToolUse" | "PostToolUse" if text_at(payload, "tool_name") in _READ_ONLY:
             return None
         case "PreToolUse":

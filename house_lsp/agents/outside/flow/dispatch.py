@@ -17,6 +17,7 @@ from house_lsp.agents.outside.events import (
     MessageEnded,
     ModelStep,
     PlanApproved,
+    PlanChanged,
     PromptComposed,
     PromptSubmitted,
     RunCommand,
@@ -135,6 +136,8 @@ def _run_handler(call: HookCall, event: Event, *, is_concerned: bool) -> HookRep
             return turns.on_prompt(call, event)
         case PlanApproved():
             return turns.on_plan_approved(call, event)
+        case PlanChanged():
+            return turns.on_plan_changed(call, event)
         case PromptComposed():
             return turns.on_prompt_composed(call, event)
         case SubagentStarted():
@@ -177,7 +180,8 @@ def _after_tool(call: HookCall, event: AfterTool) -> HookReply:
     )
     call.report(lines)
     if isinstance(event.action, RunCommand):
-        from house_lsp.gate.sessions.verdicts import note_command
+        from house_lsp.gate.sessions import commands_run
 
-        note_command(call.house, call.session, event.action.command, failed=event.failed)
+        status = None if event.in_background else event.status
+        commands_run.record(call.house, call.session, event.action.command, status, failed=event.failed)
     return HookReply()

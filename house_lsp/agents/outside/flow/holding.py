@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+from house_lsp import limits
 from house_lsp.agents.outside.dialect import HOOK_SECONDS
 from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.errors import HouseError
@@ -26,7 +27,15 @@ def wait_for_person(call: HookCall, question: Question) -> None:
     if not call.driven:
         how = f"Answer in your editor, or with `house approve {question.id}` or `house deny {question.id}`"
         call.say_waiting(one_line(f"house: {question.message.rstrip('.')}. It waits for you. {how} in {house.root}."))
-    questions.wait_for(house, question.id, _hold_seconds(), _sleep_while_heard)
+    seconds = _hold_seconds()
+    patience = min(seconds, limits.PATIENCE_SECONDS)
+    is_open = questions.wait_for(house, question.id, patience, _sleep_while_heard).is_open
+    if is_open and seconds > patience and not call.driven:  # `house run` calls the person itself
+        from house_lsp.agents.outside.flow.attention import call_person  # most questions are answered sooner
+
+        where = f"in your editor, and in `house review` in {house.root}"
+        call_person(call, question.message, line=f"house: question {question.id} waits for you {where}.")
+    questions.wait_for(house, question.id, seconds - patience, _sleep_while_heard)
 
 
 def leave_open(call: HookCall, question: Question) -> str:

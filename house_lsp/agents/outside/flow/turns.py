@@ -9,6 +9,7 @@ from house_lsp.agents.outside.events import (
     MessageEnded,
     ModelStep,
     PlanApproved,
+    PlanChanged,
     PromptComposed,
     PromptSubmitted,
     SubagentEnded,
@@ -25,7 +26,7 @@ from house_lsp.gate.review.hand_changes import has_urgent_news
 from house_lsp.gate.sessions import conversations, subagents, succession
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.ledger.records import HeldCommand, HeldEdit, Observed
-from house_lsp.legs import capped, counted, ending, untold
+from house_lsp.legs import capped, counted, untold
 from house_lsp.rules.text import counted as counted_words
 from house_lsp.rules.text import listed
 
@@ -61,6 +62,15 @@ def on_plan_approved(call: HookCall, approved: PlanApproved) -> HookReply:
     """Record the plan as a request."""
     if not call.source.subagent:
         sessions.request(call.house, call.session, approved.plan)
+    return HookReply()
+
+
+def on_plan_changed(call: HookCall, changed: PlanChanged) -> HookReply:
+    """Record the agent's plan. A subagent's is its own business."""
+    from house_lsp.legs import plans
+
+    if not call.source.subagent:
+        plans.record(call.house, call.session, changed.edits)
     return HookReply()
 
 
@@ -112,7 +122,7 @@ def on_compacted(call: HookCall) -> HookReply:
 
 
 def on_answered(call: HookCall, answered: TurnAnswered) -> HookReply:
-    """End the leg and say what waits for the person, unless the agent must hear something first."""
+    """End the leg and say what waits for the person, unless the agent must hear something or is sent back."""
     house, session = call.house, call.session
     call.close_unreported_calls(of_subagents_too=answered.subagents_ended)
     call.ensure_in_leg()
@@ -120,9 +130,12 @@ def on_answered(call: HookCall, answered: TurnAnswered) -> HookReply:
         counted.record_step(house, session)
     if not call.source.subagent and has_urgent_news(house, session):
         return HookReply("block", untold.take(house, session))
-    if not call.driven:
-        counted.record_answer(house, session, answered.answer)
-        _say_what_waits(call)
+    if call.driven:
+        return HookReply()
+    mode, can_continue = call.mode(house.policy_or_none()), answered.can_continue and not call.source.subagent
+    if notice := counted.record_answer(house, session, answered.answer, mode, can_continue=can_continue):
+        return HookReply("block", notice)
+    _say_what_waits(call)
     return HookReply()
 
 
@@ -153,8 +166,10 @@ def on_event_elsewhere(call: HookCall, event: Event) -> HookReply:
 
 def _say_what_waits(call: HookCall) -> None:
     """Tell the person of open questions, failed checks and changes to review."""
+    from house_lsp.agents.outside.flow import attention
     from house_lsp.gate.review import tally
-    from house_lsp.gate.sessions import verdicts
+    from house_lsp.gate.sessions import commands_run
+    from house_lsp.legs import continuing
 
     house, session, lines = call.house, call.session, call.to_person
     summary = tally.summary(house, session)  # first, since it closes the questions about merged work
@@ -169,9 +184,10 @@ def _say_what_waits(call: HookCall) -> None:
         about = f" about {listed(paths)}" if paths else ""
         count = counted_words(len(about_commands), "question")
         lines.append(f"commands have left {count}{about}: {ids}. Run `house review`.")
-    for name in ending.failures(house, session):
-        lines.append(f"the check {name} failed. {verdicts.where_output_is(session)}")
-    if command := verdicts.failing_tests(house, session):
+    lines += continuing.failures_in_words(house, session)
+    if failed := continuing.failed_in_this_prompt(house, session):
+        attention.call_person(call, f"{sessions.agent_title(call.agent)} has stopped, and {failed}")
+    if command := commands_run.failing_tests(house, session):
         lines.append(f"the agent's last test run failed: {command}")
     if summary:
         lines.append(summary)
