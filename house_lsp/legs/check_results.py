@@ -1,9 +1,13 @@
 """The latest result of each of house.toml's capabilities, and whose business a failure is. It reads only the ledger."""
 
+from typing import TYPE_CHECKING
+
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts
 from house_lsp.rules.config.policy import Probe, matches
-from house_lsp.rules.runs.failures import FailedCheck
+
+if TYPE_CHECKING:
+    from house_lsp.rules.runs.failures import FailedCheck
 
 CheckRun = facts.Fact[facts.CapabilityExercised]
 
@@ -37,11 +41,13 @@ def failing_runs(house: House, session: str) -> list[CheckRun]:
     ]
 
 
-def as_agent_may_hear(house: House, runs: list[CheckRun]) -> list[FailedCheck]:
+def as_agent_may_hear(house: House, runs: list[CheckRun]) -> "list[FailedCheck]":
     """Failed runs, without secrets and the lines of private files."""
     if not runs:
         return []
-    from house_lsp.gate.trials.agent_view import AgentsView  # most hook calls have no failure to tell
+    # Most hook calls have no failure to tell.
+    from house_lsp.gate.trials.agent_view import AgentsView
+    from house_lsp.rules.runs.failures import FailedCheck
 
     view = AgentsView(house)
     return [

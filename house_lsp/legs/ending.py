@@ -1,24 +1,34 @@
 """What stands half done in a session, and the verdict at its end."""
 
+from typing import TYPE_CHECKING
+
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.legs.check_results import as_agent_may_hear, failing_runs
-from house_lsp.rules.runs import verdict as closure
+
+if TYPE_CHECKING:
+    from house_lsp.rules.runs.verdict import Verdict
 
 _EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"  # the SHA-256 of no bytes
 
 
 def half_done(house: House, session: str) -> str:
     """The message about unwritten scaffolds and failing capabilities that ends each request, or nothing."""
-    return closure.half_done(scaffolds(house, session), as_agent_may_hear(house, failing_runs(house, session)))
+    unwritten, failing = scaffolds(house, session), failing_runs(house, session)
+    if not unwritten and not failing:
+        return ""
+    from house_lsp.rules.runs import verdict as closure  # after most tools, nothing is half done
+
+    return closure.half_done(unwritten, as_agent_may_hear(house, failing))
 
 
-def close(house: House, session: str) -> closure.Verdict:
+def close(house: House, session: str) -> "Verdict":
     """Record the verdict, after the last leg and its checks. A pause is no end, and has none."""
     # Most hook calls are no stop.
     from house_lsp.gate.sessions import commands_run
     from house_lsp.legs import checking
+    from house_lsp.rules.runs import verdict as closure
 
     policy, has_changes = house.policy_or_none(), bool(house.history.paths_of_session(session))
     verdict = closure.verdict(

@@ -4,10 +4,12 @@ These are NamedTuples, because importing dataclasses would slow every cold hook.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from house_lsp.rules.runs.plan_edit import PlanEdit
 from house_lsp.rules.states import LegReason
+
+if TYPE_CHECKING:
+    from house_lsp.rules.runs.plan_edit import PlanEdit
 
 
 class EventSource(NamedTuple):
@@ -95,7 +97,7 @@ class PlanApproved(NamedTuple):
 class PlanChanged(NamedTuple):
     """The agent has written its list of things to do."""
 
-    edits: Sequence[PlanEdit]
+    edits: "Sequence[PlanEdit]"
 
 
 class PromptComposed(NamedTuple):

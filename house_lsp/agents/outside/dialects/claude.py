@@ -46,7 +46,6 @@ from house_lsp.agents.outside.events import (
 )
 from house_lsp.errors import CallError
 from house_lsp.platform import shells
-from house_lsp.rules.runs.plan_edit import PlanEdit
 
 NAME = "claude"
 SETTINGS = ".claude/settings.local.json"
@@ -196,6 +195,8 @@ def _expansion(prompt: str, payload: JsonObject) -> str:
 
 
 def _plan_event(payload: JsonObject) -> PlanChanged | None:
+    from house_lsp.rules.runs.plan_edit import PlanEdit
+
     if payload["tool_name"] == "TodoWrite":
         return whole_plan(payload, "todos", "content")
     given, made = object_at(payload, "tool_input"), object_at(object_at(payload, "tool_response"), "task")

@@ -10,7 +10,6 @@ import re
 from house_lsp.agents.outside.dialect import JsonObject, object_at, text_at
 from house_lsp.agents.outside.events import ApplyPatch, EventSource, HookReply, PlanChanged, RunCommand
 from house_lsp.errors import CallError
-from house_lsp.rules.runs.plan_edit import PlanEdit
 
 WAITING_MESSAGE = "house: checking this edit. If it waits, answer in your editor or with `house review`"
 
@@ -45,6 +44,8 @@ def status_in(text: str, pattern: str) -> int | None:
 
 def whole_plan(payload: JsonObject, list_key: str, text_key: str) -> PlanChanged | None:
     """The plan of a tool that is given all its items at once, each with a `status`."""
+    from house_lsp.rules.runs.plan_edit import PlanEdit
+
     if not isinstance(items := object_at(payload, "tool_input").get(list_key), list):
         return None
     given = (item for item in items if isinstance(item, dict))
