@@ -6,6 +6,7 @@ VS Code is slow to start, so the test is several scenes in one window.
 import re
 import time
 from contextlib import suppress
+from datetime import datetime
 
 import pytest
 from playwright.sync_api import Error, expect
@@ -29,6 +30,10 @@ def test_a_key_or_a_click_answers_only_what_has_been_read(ws, open_code):
     a_double_click_on_a_lens_is_one_click(ws, code)
 
 
+def recorded_at(ws, fact_type):
+    return datetime.fromisoformat(ws.facts(fact_type)[-1].at).timestamp()
+
+
 def a_key_on_a_hunk_leaves_a_deletion_far_above_alone(ws, code):
     ws.write("long.txt", LINES)
     ws.session("fix long.txt").edit("long.txt", "line 150\n", "changed\n")
@@ -49,13 +54,20 @@ def a_lens_that_has_just_taken_the_place_of_another_takes_no_click(ws, code):
     ws.session("fix near.txt").implement("near.txt", "A\n-\nB\n-\nC\n-\nD\n")
     code.open("near.txt")
     code.lens("Keep").hover()
+    absent_at = time.time()
 
-    started = time.monotonic()
     ws.session(mode="ask").edit("near.txt", "A", "asked")
-    code.click(code.lens("Approve"))
+    asked_at = looked_at = time.time()
+    while not code.lens("Approve").is_visible():  # with no pause, so that the click comes at once
+        absent_at, looked_at = looked_at, time.time()
+        assert looked_at - asked_at < 60, "the lens never came"
+    code.page.mouse.down()
+    code.page.mouse.up()
     code.catch_up()
 
-    assert ws.pending() or time.monotonic() - started > READING_SECONDS  # on a slow machine it has been read
+    # On a slow machine the click may come after the second has passed, which the plugin counts from just before.
+    assert ws.pending() or recorded_at(ws, "session.question_answered") - absent_at > READING_SECONDS / 2
+    assert hunk_counts(ws) == {"near.txt": 4} or not ws.pending()
     for question in ws.pending():
         ws.deny(question.id)
     expect(code.lens("Approve")).to_be_hidden()
@@ -65,13 +77,14 @@ def a_second_press_keeps_no_second_hunk_and_a_keep_is_taken_back(ws, code):
     code.press("Control+End", "ArrowUp", "ArrowUp", "ArrowUp")
     code.cursor_is_on(5)
     code.answer_with("Control+Alt+y")
-    started = time.monotonic()
+    until(lambda: hunk_counts(ws) == {"near.txt": 3})
+    first_at = recorded_at(ws, "house.kept")
     code.cursor_is_on(7)
 
     code.press("Control+Alt+y")
     code.catch_up()
 
-    assert hunk_counts(ws) == {"near.txt": 3} or time.monotonic() - started > READING_SECONDS / 2
+    assert hunk_counts(ws) == {"near.txt": 3} or recorded_at(ws, "house.kept") - first_at > READING_SECONDS
     kept = hunk_counts(ws)["near.txt"]
     code.press("Control+Alt+z")
     until(lambda: hunk_counts(ws) == {"near.txt": kept + 1})

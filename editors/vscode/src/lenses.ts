@@ -12,6 +12,7 @@ import { throttled } from "./throttle";
 /** VS Code fetches lenses once their changes have paused for 250 ms. */
 const REFRESH_MS = 400;
 const AGAIN_MS = 1200;
+const MOMENTS = ["handed", "drawn"] as const;
 
 export function provideLenses(server: Server, store: Store, sight: Sight): vscode.Disposable[] {
   const changed = new vscode.EventEmitter<void>();
@@ -25,24 +26,44 @@ export function provideLenses(server: Server, store: Store, sight: Sight): vscod
     again = setTimeout(() => changed.fire(), AGAIN_MS);
   });
 
+  /** The lenses that VS Code was last handed for each document, by their provider. */
+  const handed = new Map<string, Record<string, string>>();
+  /** A lens with no command is resolved just as VS Code draws it, together with all the others in view. */
+  const unresolved = new WeakMap<vscode.CodeLens, { uri: vscode.Uri; command?: vscode.Command }>();
+
+  function report(moment: (typeof MOMENTS)[number], uri: vscode.Uri): void {
+    sight.show("editor", `lenses ${moment} in ${uri}`, new Map([[LENSES, JSON.stringify(handed.get(String(uri)))]]));
+  }
+
   /** Lenses that have just gone count too, since others take their place. */
-  function noteDrawn(whose: string, uri: vscode.Uri, lenses: vscode.CodeLens[]): void {
+  function noteHanded(provider: string, uri: vscode.Uri, lenses: vscode.CodeLens[]): void {
     const commands = JSON.stringify(lenses.map(({ command }) => command));
-    sight.show("editor", `${whose} lenses of ${uri}`, new Map([[LENSES, commands]]));
+    handed.set(String(uri), { ...handed.get(String(uri)), [provider]: commands });
+    report("handed", uri);
   }
 
   return [
-    server.onLenses(([uri, lenses]) => noteDrawn("server", uri, lenses)),
+    server.onLenses(([uri, lenses]) => noteHanded("server", uri, lenses)),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => {
-      for (const whose of ["server", "review"]) sight.show("editor", `${whose} lenses of ${uri}`, new Map());
+      handed.delete(String(uri));
+      for (const moment of MOMENTS) sight.show("editor", `lenses ${moment} in ${uri}`, new Map());
     }),
     vscode.languages.registerCodeLensProvider([{ scheme: "file" }, { scheme: SCHEME }], {
       onDidChangeCodeLenses: changed.event,
       provideCodeLenses: ({ uri, lineCount }) => {
         const file = store.hunksIn(uri);
         const lenses = file && isOn("inline") ? reviewLenses(file, lineCount) : [];
-        noteDrawn("review", uri, lenses);
-        return lenses;
+        noteHanded("review", uri, lenses);
+        return lenses.map(({ range, command }) => {
+          const lens = new vscode.CodeLens(range);
+          unresolved.set(lens, { uri, command });
+          return lens;
+        });
+      },
+      resolveCodeLens: (lens) => {
+        const { uri, command } = unresolved.get(lens)!;
+        report("drawn", uri);
+        return Object.assign(lens, { command });
       },
     }),
     store.on(["view", "hunks"], refresh),

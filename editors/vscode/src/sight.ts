@@ -13,6 +13,8 @@ import type { Server } from "./server";
 const READING_MS = 1000;
 /** A key that is held down repeats faster than this, and never gets through. */
 const KEY_REPEAT_MS = 200;
+/** How long VS Code may take to draw a lens that it has. Only for the review's does it tell when it does. */
+const LENS_DRAWING_MS = 500;
 
 const ANSWERS = ["house.approve", "house.deny", "house.keep", "house.undo"];
 const REFUSALS = {
@@ -86,7 +88,7 @@ export class Sight {
     const place = origin === "list" ? "list" : "editor";
     const appearances = targets.map((target) => Math.min(...this.timesOf(place, target)));
     if (appearances.includes(Infinity)) return "hidden";
-    const lenses = origin === "lens" ? this.timesOf("editor", LENSES) : [];
+    const lenses = origin === "lens" ? this.timesOf("editor", LENSES).map((since) => since + LENS_DRAWING_MS) : [];
     const now = performance.now();
     const isEarly = [...appearances, ...lenses, this.lastAnswer.at].some((since) => now - since < READING_MS);
     return isEarly || now - this.lastRefusalAt < KEY_REPEAT_MS ? "early" : undefined;
