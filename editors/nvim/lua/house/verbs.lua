@@ -21,6 +21,11 @@ return {
   { name = "stop", actions = { "stop" }, harmless = true, none = "no run to stop." },
   { name = "dismiss", actions = { "dismiss" }, harmless = true, none = "nothing to dismiss." },
   { name = "log", actions = { "showLog" }, command = "house.showLog", harmless = true, none = "no session yet." },
-  { name = "retry", actions = { "retry", "undoTogether", "undoOthers", "redo" }, harmless = true, none = "nothing to try again." },
+  {
+    name = "retry",
+    actions = { "retry", "undoTogether", "undoOthers", "redo" },
+    harmless = true,
+    none = "nothing to try again.",
+  },
   { name = "output", actions = { "showOutput" }, harmless = true, none = "no check has failed." },
 }
