@@ -87,6 +87,8 @@ def print_question(
     console: Console, house: House, question: Question, most: int | None = None, view: RecordView = _PERSONS_VIEW
 ) -> None:
     console.print(row(console, question.kind, styled((question.id, "bold"), f"  {one_line(question.message)}")))
+    if question.command and question.command not in question.message:
+        console.print(row(console, "command", one_line(question.command)))
     if question.trial:
         trial = queries.trial(house, question.trial)
         if trial.command:

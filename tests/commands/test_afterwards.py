@@ -88,3 +88,11 @@ def test_the_agent_is_told_to_restore_a_banned_file_and_doing_so_ends_the_questi
     assert agent.foresees("git checkout src/constants.py") == []
     agent.runs("git checkout -q src/constants.py")
     assert (asked(ws), take_news(ws.house, agent.id)) == ([], [])
+
+
+def test_a_new_file_of_the_persons_is_seen_to_go_whatever_its_name(ws, start):
+    ws.write("my notes.py", "x = 1\n")
+    agent = start()
+    assert agent.foresees("rm my*") == [("discards", "discard 1 line that you wrote in my notes.py")]
+    agent.runs("rm my*")
+    assert asked(ws) == [("discards", ["my notes.py"])]

@@ -94,3 +94,9 @@ def test_the_built_in_agent_with_no_sandbox_is_asked_once_and_a_yes_is_for_that_
 )
 def test_a_call_says_where_its_command_starts_and_whether_it_is_bash(tool, given, expected):
     assert command_of({"tool_name": tool, "tool_input": given}) == expected
+
+
+def test_the_terminal_shows_the_whole_of_a_command_that_its_question_cuts_short(ws, start):
+    shell, command = Shell(ws.house, True, pytest.fail), f"echo {'x' * 80} > .env && make deploy"
+    shell.confined = False
+    assert command in ws.cli("show", shell.question_before(start().id, command).id).stdout

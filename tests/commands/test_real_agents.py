@@ -42,14 +42,14 @@ def test_a_command_waits_for_the_editor_and_runs_after_a_yes(real, kind, ws, edi
     person.work_on("old.py")
     until(lambda: editor_in_use(ws.house))
     ws.write("old.py", "a = 1\nb = 2\nmine = 3\n")
-    agent.begin("Tidy up.", agent.shell("git reset --hard"), agent.shell("git checkout old.py"), "Done.")
+    agent.begin("Tidy up.", agent.shell("git reset --hard"), agent.shell("rm old.py"), "Done.")
     assert "would discard 1 line that you wrote in old.py" in person.held("old.py").message
     person.run("old.py", "house.deny", reason="I still need that")
-    until(lambda: any("git checkout" in found.message for found in person.shown("old.py", "held")), 120)
+    until(lambda: any("rm old.py" in found.message for found in person.shown("old.py", "held")), 120)
     assert ("I still need that" in agent.model.heard(), ws.read("old.py")) == (True, "a = 1\nb = 2\nmine = 3\n")
     person.run("old.py", "house.approve")
     assert agent.finish().returncode == 0
-    assert (ws.read("old.py"), ws.pending()) == ("a = 1\nb = 2\n", [])
+    assert ((ws.root / "old.py").exists(), ws.pending()) == (False, [])
 
 
 def test_of_two_agents_in_one_checkout_neither_loses_or_commits_the_others_lines(real, ws):

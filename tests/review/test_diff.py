@@ -78,6 +78,7 @@ def test_each_prompt_and_session_has_its_own_diff_and_a_hunk_of_it_can_be_kept(w
     (hunk,) = ws.json("diff", "--prompt", 1, "--session", agent.id)["files"][0]["hunks"]
     about = {"line": 5, "removed": ["line 05\n"], "added": ["five\n"], "session": agent.id, "prompt": 1}
     assert hunk == about | {
+        "question": None,
         "id": hunk["id"],
         "reason": "deferred",
         "edited": False,

@@ -4,6 +4,7 @@ import pytest
 
 from house_lsp.rules.change import Change, Effects, Version, effects, squash
 from house_lsp.rules.decision.birth import Birth, birth
+from house_lsp.rules.decision.hazards import Hindsight, with_hindsight
 from house_lsp.rules.decision.outcome import Decision, outcome_of
 from house_lsp.rules.decision.standing import Banned, FileAnswer, GoAhead, NewRequest, Standing, standing
 from house_lsp.rules.decision.table import Situation, decide
@@ -254,3 +255,33 @@ def test_a_pause_lets_through_only_what_would_be_asked_about():
     assert decide(Situation(WHOLE, NEW, paused=True), "ask") == paused
     assert decide(Situation(WHOLE, NEW, paused=True)).reason == "creates"
     assert decide(Situation(WHOLE, NEW, outside=True, paused=True)).outcome == "refuse"
+
+
+def test_replacing_another_sessions_lines_asks_though_the_file_is_named():
+    file = Situation(EDIT, OLD, Standing(named=True), collides="1 line that Codex wrote")
+    assert decide(file) == Decision("ask", "collides", "loses 1 line that Codex wrote")
+
+
+CONFIRMED = Decision("allow", "confirmed", "was changed by a command that you said yes to")
+TAKEN_BACK = Decision("allow", "takes_back", "is put back as it was before this session changed it")
+
+
+@pytest.mark.parametrize(
+    ("outcome", "reason", "known", "amended"),
+    [
+        ("allow", "named", Hindsight(lost="a line"), Decision("ask", "discards", "loses a line")),
+        ("ask", "protected", Hindsight(lost="a line"), None),
+        ("ask", "excluded", Hindsight(lost="a line"), None),
+        ("allow", "named", Hindsight(is_command_approved=True), None),
+        ("ask", "target_not_named", Hindsight(), None),
+        ("ask", "target_not_named", Hindsight(is_command_approved=True), CONFIRMED),
+        ("ask", "protected", Hindsight(is_command_approved=True), None),
+        ("ask", "protected", Hindsight(is_command_approved=True, was_in_question=True), CONFIRMED),
+        ("ask", "target_not_named", Hindsight(takes_back_own_work=True), TAKEN_BACK),
+        ("ask", "flagged", Hindsight(takes_back_own_work=True), TAKEN_BACK),
+        ("ask", "protected", Hindsight(takes_back_own_work=True), None),
+    ],
+)
+def test_hindsight_amends_the_decision_on_a_commands_change(outcome, reason, known, amended):
+    decision = Decision(outcome, reason, "why")
+    assert with_hindsight(decision, known) == (amended or decision)

@@ -1,6 +1,7 @@
 import pytest
 
 from house_lsp.rules.change import Change, Version
+from house_lsp.rules.decision import hazards
 from house_lsp.rules.decision.outcome import Decision
 from house_lsp.rules.decision.wording import AskedFile, covers, question, quotation_of_ban
 
@@ -87,3 +88,67 @@ def test_a_ban_is_quoted_and_an_earlier_prompt_is_named_by_its_number_and_its_op
     assert quotation_of_ban("skip f", (2, "Add refunds\n to the shop, and then skip f")) == (
         'your earlier prompt 2 ("Add refunds to the shop, and …") said "skip f"'
     )
+
+
+@pytest.mark.parametrize(
+    ("work", "path", "words"),
+    [
+        (hazards.Work(14, 2), "a.py", "14 lines that you wrote in a.py"),
+        (hazards.Work(0, 1), "a.py", "the removal of 1 line that you made in a.py"),
+        (hazards.Work(), "a.png", "changes that you made to a.png"),
+        (hazards.Work(1), "", "1 line that you wrote"),
+    ],
+)
+def test_uncommitted_work_is_told_by_its_size_and_its_author(work, path, words):
+    assert hazards.work_in_words(work, "you", path) == words
+
+
+def test_a_question_about_a_command_tells_its_first_three_deeds_and_why():
+    found = [hazards.Hazard("excluded", f"change {name}", [name], f"Not {name}") for name in "abcd"]
+    assert hazards.question_about_command("the agent", "rm  a\n", [found[0]._replace(because="")] * 2) == (
+        "The agent wants to run `rm a`, which would change a. A yes covers this one command"
+    )
+    assert hazards.question_about_command("Codex", "x" * 81, found) == (
+        f"Codex wants to run `{'x' * 79}…`, which would change a, change b, change c and do 1 more thing of the kind. "
+        "Not a. Not b. Not c. A yes covers this one command"
+    )
+    assert hazards.deeds_in_words(found[:2]) == "change a and change b"
+
+
+def test_an_agent_whose_command_is_stopped_hears_each_piece_of_advice_once():
+    found = [hazards.Hazard(reason, "") for reason in ("protected", "discards", "protected")]
+    assert hazards.advice_on(found) == (
+        "Leave that file as it is, and tell the person what it needs. "
+        "That work isn't yours. To take back your own changes, edit just those lines."
+    )
+
+
+OFF_LIMITS = (
+    "Off limits to you: a. Restore what was there, or ask the person whether your change may stay. "
+    "Don't commit or push it."
+)
+LOSS = (
+    "It destroyed work that isn't yours. The person reads: a loses a line. Tell them, and leave those files alone "
+    "until they have answered: `house deny q1` lets them bring it back."
+)
+
+
+@pytest.mark.parametrize(
+    ("reason", "advice"),
+    [
+        ("protected", OFF_LIMITS),
+        ("excluded", OFF_LIMITS),
+        ("discards", LOSS),
+        ("collides", LOSS),
+        ("flagged", "The change is in place, and the person will keep or revert it. Go on with your work."),
+    ],
+)
+def test_an_agent_is_told_what_to_do_about_a_change_in_question(reason, advice):
+    told = hazards.advice_afterwards("q1", [(Change("a", A, None), Decision("ask", reason, "loses a line"))])
+    assert told == f"Question q1 asks the person about what you did: a was deleted. {advice}"
+
+
+@pytest.mark.parametrize("reason", ["collides", "discards"])
+def test_a_question_about_lost_lines_says_whose_they_are(reason):
+    file = asked(Change("{a}", A, B), decision=Decision("ask", reason, "loses 1 line that you wrote"))
+    assert question("Codex", [file], 0, "", False)[1] == "{a} loses 1 line that you wrote"

@@ -128,13 +128,16 @@ def a_broken_configuration_is_in_the_status_bar(ws, code):
     code.cursor_is_on(3)
 
 
-def test_a_command_that_would_discard_the_persons_lines_is_read_and_denied(ws, open_code):
+def test_a_command_that_would_discard_the_persons_lines_is_read_and_approved(ws, open_code):
     code, session = open_code(), ws.session()
     code.ready()
     ws.write("tax.py", ws.read("tax.py") + "mine = 1\n")
     hazards = clearance.hazards_of(ws.house, session.id, "git checkout -- .", str(ws.root))
     question = clearance.question_before(ws.house, session.id, "git checkout -- .", hazards)
 
-    code.answer_notice("would discard 1 line that you wrote in tax.py", "Deny")
+    code.answer_notice("would discard 1 line that you wrote in tax.py", "Go there")
+    code.clear_notices()
+    code.side_view()
+    code.act_on(code.row("Run git checkout", "Questions"), "Approve")
 
-    assert [(answer["question"], answer["answer"]) for answer in until(ws.answers)] == [(question.id, "no")]
+    assert [(answer["question"], answer["answer"]) for answer in until(ws.answers)] == [(question.id, "yes")]

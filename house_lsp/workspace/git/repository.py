@@ -84,8 +84,8 @@ class CommitReader(ABC):
         self._blobs = None  # unless the answer is read to its end, the next one needs a new process
         try:
             with suppress(OSError):
-                os.write(git.stdin.fileno(), f"{id}\n".encode())
-            if len(header := git.stdout.readline().split()) == 3:
+                os.write(git.stdin.fileno(), os.fsencode(f"{id}\n"))
+            if len(header := git.stdout.readline().split()) == 3 and header[2].isdigit():  # or "NAME missing"
                 left = int(header[2])
                 while chunk := git.stdout.read(min(left, CHUNK)):
                     left -= len(chunk)

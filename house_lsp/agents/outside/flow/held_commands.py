@@ -26,10 +26,10 @@ def ask_first(call: HookCall, command: str, hazards: Sequence[Hazard], begin: Ca
         begin()
         return HookReply("ask", f"house: {question.message}.")
     if question.is_open:
-        how = holding.leave_open(call, question)
+        holding.leave_open(call, question)
         return call.deny(
             f'Not run. The person is asked: "{question.message}." {advice_on(hazards)} Don\'t do it another way. '
-            f"If they approve it, with {how}, you may run the same command again.",
+            f"Tell the person. If they say yes, as with `house approve {question.id}`, run the same command again.",
             "confirmation_required",
         )
     outcome = news.tell_outcome(house, question)

@@ -25,7 +25,7 @@ from house_lsp.gate.reports import queries
 from house_lsp.gate.review.hand_changes import has_urgent_news
 from house_lsp.gate.sessions import conversations, subagents, succession
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.ledger.records import HeldCommand, HeldEdit, Observed
+from house_lsp.ledger.records import Observed
 from house_lsp.legs import capped, counted, untold
 from house_lsp.rules.text import counted as counted_words
 from house_lsp.rules.text import listed
@@ -173,12 +173,15 @@ def _say_what_waits(call: HookCall) -> None:
 
     house, session, lines = call.house, call.session, call.to_person
     summary = tally.summary(house, session)  # first, since it closes the questions about merged work
-    waiting = queries.open_questions(house, session)
-    for question in waiting:
-        if isinstance(question.topic, HeldEdit) and not any(question.id in line for line in lines):
-            how = f"`house approve {question.id}` applies it, and `house deny {question.id}` drops it."
+    about_commands = []
+    for question in queries.open_questions(house, session):
+        if question.command or (question.trial and queries.trial(house, question.trial).command):
+            about_commands.append(question)
+        elif not any(question.id in line for line in lines):
+            yes, no = ("keeps", "reverts") if isinstance(question.topic, Observed) else ("applies", "drops")
+            how = f"`house approve {question.id}` {yes} it, and `house deny {question.id}` {no} it."
             lines.append(f"{question.message.rstrip('.')}. {how}")
-    if about_commands := [question for question in waiting if isinstance(question.topic, Observed | HeldCommand)]:
+    if about_commands:
         paths = list(dict.fromkeys(path for question in about_commands for path in question.paths))
         ids = listed([question.id for question in about_commands])
         about = f" about {listed(paths)}" if paths else ""
