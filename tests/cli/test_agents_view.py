@@ -12,7 +12,7 @@ from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undo import undo_selection
 from house_lsp.gate.sessions.news import take_news
 from house_lsp.ledger import facts
-from house_lsp.legs import ending
+from house_lsp.legs import checking, ending
 from tests.support.workspace import HOUSE
 
 TOKEN = "ghp_" + "q7Zt" * 9
@@ -103,7 +103,7 @@ def test_what_a_check_prints_reaches_the_agent_without_secrets(ws, agent, table)
     ws.write("check.sh", script)
 
     outcome = agent.edit("app.txt", "retries = 1", "retries = 2")
-    ending.close(ws.house, agent.id)
+    checking.run_those_due(ws.house, agent.id)
     told = outcome.message + ending.half_done(ws.house, agent.id)
 
     assert "it failed" in told
