@@ -31,7 +31,7 @@ class Agent(Session):
         return observe.end(self.house, self.id, "call")
 
     def ends_turn(self):
-        counted.record_answer(self.house, self.id, "Done.")
+        counted.record_answer(self.house, self.id, "Done.", "auto", can_continue=False)
 
 
 @pytest.fixture
