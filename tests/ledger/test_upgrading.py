@@ -62,7 +62,8 @@ def edit_cart(ws, agent, name):
 
 
 def waiting_lines(ws):
-    return {file["path"]: [hunk["added"] for hunk in file["hunks"]] for file in ws.json("diff")["files"]}
+    files = (file for file in ws.json("diff")["files"] if not file["hunks"][0]["question"])
+    return {file["path"]: [hunk["added"] for hunk in file["hunks"]] for file in files}
 
 
 @pytest.mark.parametrize(("version", "format"), [("0.1", 1), ("0.2", 2)])
