@@ -25,10 +25,11 @@ from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
 from house_lsp.gate.reports import queries
-from house_lsp.gate.review import keep, undo, unreviewed
+from house_lsp.gate.review import keep, unreviewed
 from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undoing import undo
 from house_lsp.gate.trust import project
-from house_lsp.legs.invocation import Invocation, Result, Start
+from house_lsp.legs.invocation import Invocation, InvocationResult, RunRequest
 
 _REQUEST = "Add discount codes to checkout in cart.py"
 _BY = "the demo, on your behalf"
@@ -114,7 +115,7 @@ def demo(
     raise typer.Exit(result.exit_status)
 
 
-def _play(console: Console, house: House, wait: bool) -> Result:
+def _play(console: Console, house: House, wait: bool) -> InvocationResult:
     from house_lsp.agents.builtin.agent import BuiltInAgent  # or every command would import pydantic
 
     console.print("A stand-in plays the model. The gate, the record and the files are real.\n")
@@ -127,7 +128,7 @@ def _play(console: Console, house: House, wait: bool) -> Result:
         model = _PacedScript(str(path))
     model.pause = 0.35 if console.is_terminal else 0
     invocation = Invocation(
-        house, BuiltInAgent(house, model, None, Shell(house, False, print)), Start(_REQUEST, wait=True)
+        house, BuiltInAgent(house, model, None, Shell(house, False, print)), RunRequest(_REQUEST, wait=True)
     )
     if not wait:
         threading.Thread(target=_approve_first_question, args=(house.root, 5 * model.pause), daemon=True).start()

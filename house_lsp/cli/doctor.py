@@ -29,7 +29,7 @@ from house_lsp.workspace.watch import resident_process
 from house_lsp.workspace.watch.client import changed_since
 
 
-class Finding(NamedTuple):
+class HealthFinding(NamedTuple):
     """How one part of the set-up stands."""
 
     name: str
@@ -70,61 +70,65 @@ def doctor(
     raise typer.Exit(0 if healthy else 1)
 
 
-def _of_house(root: str, rebuild: bool) -> Iterator[Finding]:
+def _of_house(root: str, rebuild: bool) -> Iterator[HealthFinding]:
     try:
         house = House(root)
         gc.check_ledger(house)
         if rebuild:
             gc.rebuild_views(house)
     except Exception as error:  # whatever keeps the house from opening blocks every hook too
-        yield Finding("ledger", "problem", describe(error))
+        yield HealthFinding("ledger", "problem", describe(error))
         return
     with house:
-        yield Finding("ledger", "ok", gc.describe_ledger(house))
+        yield HealthFinding("ledger", "ok", gc.describe_ledger(house))
         yield _tried("contents", lambda: f"the {gc.check_contents(house)} stored files that an undo may need are whole")
         yield from _of_caches(house)
         yield _tried("config", lambda: _config(house))
         if project.waits_for_trust(house):
-            yield Finding("trust", "note", project.NOT_TRUSTED)
+            yield HealthFinding("trust", "note", project.NOT_TRUSTED)
         if modes.is_paused(house):
-            yield Finding("pause", "note", modes.PAUSE_REMINDER)
+            yield HealthFinding("pause", "note", modes.PAUSE_REMINDER)
         yield _sandbox(house, health.gated(root))
         yield _watcher(house)
         if not shutil.which("git"):
-            yield Finding("git", "note", "not on PATH, so the house copies every file before a command. Install git.")
+            yield HealthFinding(
+                "git", "note", "not on PATH, so the house copies every file before a command. Install git."
+            )
 
 
-def _of_caches(house: House) -> Iterator[Finding]:
+def _of_caches(house: House) -> Iterator[HealthFinding]:
     """What hooks read beside the facts. It gets a line only if some of it had to go."""
     try:
         if count := gc.drop_unreadable_marks(house):
-            yield Finding("marks", "note", f"dropped {counted(count, 'note')} between processes that couldn't be read")
+            yield HealthFinding(
+                "marks", "note", f"dropped {counted(count, 'note')} between processes that couldn't be read"
+            )
         if gc.drop_index_if_unreadable(house):
             lost = "What a command that runs now has changed so far isn't recorded"
-            yield Finding("index", "note", f"the workspace's index couldn't be read, and is built afresh. {lost}")
+            yield HealthFinding("index", "note", f"the workspace's index couldn't be read, and is built afresh. {lost}")
     except (HouseError, OSError) as error:
-        yield Finding("index", "problem", describe(error))
+        yield HealthFinding("index", "problem", describe(error))
 
 
-def _of_agents(root: str) -> Iterator[Finding]:
+def _of_agents(root: str) -> Iterator[HealthFinding]:
     for name, is_well, message in health.findings(root):
         if not is_well:
-            yield Finding(name, "problem", message)
+            yield HealthFinding(name, "problem", message)
         else:
-            yield Finding(name, "ok" if health.is_gated(root, dialect_of(name)) else "note", message)
+            yield HealthFinding(name, "ok" if health.is_gated(root, dialect_of(name)) else "note", message)
     with suppress(HouseError, OSError):  # settings that can't be read have their finding
         if finding := worktrees.finding(main_root(root) or root):
-            yield Finding("worktrees", *finding)
+            yield HealthFinding("worktrees", *finding)
     if blocked := faults.summary(root):
-        yield Finding("hooks", "note", blocked)
+        yield HealthFinding("hooks", "note", blocked)
 
 
-def _tried(name: str, check: Callable[[], str]) -> Finding:
+def _tried(name: str, check: Callable[[], str]) -> HealthFinding:
     """`check` returns what is so, or raises."""
     try:
-        return Finding(name, "ok", check())
+        return HealthFinding(name, "ok", check())
     except Exception as error:
-        return Finding(name, "problem", describe(error))
+        return HealthFinding(name, "problem", describe(error))
 
 
 def _config(house: House) -> str:
@@ -162,25 +166,27 @@ def _print_settings(settings: list[SettingInForce], root: str) -> None:
     table(out, ("setting", "from", "value"), rows)
 
 
-def _sandbox(house: House, gated: list[str]) -> Finding:
+def _sandbox(house: House, gated: list[str]) -> HealthFinding:
     """Only the built-in agent's commands go through it."""
     if why := overlay.why_unavailable(house.root, house.state):
-        return Finding("sandbox", "note", f"{why}, so commands are observed")
+        return HealthFinding("sandbox", "note", f"{why}, so commands are observed")
     if not gated:
-        return Finding("sandbox", "ok", "the built-in agent's commands are held, and other agents' are observed")
+        return HealthFinding("sandbox", "ok", "the built-in agent's commands are held, and other agents' are observed")
     whose = " and ".join(f"{title}'s" for title in gated)
     observed = f"{whose} commands are observed: they run first, and you keep or revert what they changed"
-    return Finding("sandbox", "ok", f"{observed}. Only the built-in agent's are held")
+    return HealthFinding("sandbox", "ok", f"{observed}. Only the built-in agent's are held")
 
 
-def _watcher(house: House) -> Finding:
+def _watcher(house: House) -> HealthFinding:
     cursor, _ = changed_since(house.state, "")
     is_resident = resident_process.is_running(house.state)
     if cursor and changed_since(house.state, cursor)[1] is not None:
-        return Finding("watcher", "ok", "a background process tells hooks what changed")
+        return HealthFinding("watcher", "ok", "a background process tells hooks what changed")
     if is_resident:
         mend = "If it is on a local disk, raise fs.inotify.max_user_watches."
-        return Finding("watcher", "note", f"the workspace can't be watched, so hooks look at every file. {mend}")
+        return HealthFinding("watcher", "note", f"the workspace can't be watched, so hooks look at every file. {mend}")
     if resident_process.is_wanted():
-        return Finding("watcher", "ok", "the next prompt starts a background process that tells hooks what changed")
-    return Finding("watcher", "ok", "hooks look at every file before and after each command")
+        return HealthFinding(
+            "watcher", "ok", "the next prompt starts a background process that tells hooks what changed"
+        )
+    return HealthFinding("watcher", "ok", "hooks look at every file before and after each command")

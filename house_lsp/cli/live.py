@@ -86,9 +86,9 @@ class _RunView:
         earlier, self._activity = self._activity, activity.of(self._house, session)
         for event in self._feed.unread(session):
             match event:
-                case feed.Row():
+                case feed.TerminalLine():
                     self._row(*event)
-                case feed.Settled():
+                case feed.QuestionSettled():
                     if self._asking and self._asking.id == event.question:
                         self._asking = None
                 case Question():

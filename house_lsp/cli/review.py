@@ -28,11 +28,13 @@ from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
 from house_lsp.gate.reports import queries
-from house_lsp.gate.review import comments, commits, undo, unreviewed
-from house_lsp.gate.review.catch_up import catch_up
+from house_lsp.gate.review import comments, unreviewed
+from house_lsp.gate.review.catching_up import commits
+from house_lsp.gate.review.catching_up.catch_up import catch_up
 from house_lsp.gate.review.git_patch import patch
 from house_lsp.gate.review.selection import Selection, prompt_from
 from house_lsp.gate.review.undo_keep import undo_keep
+from house_lsp.gate.review.undoing import undo
 from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.gate.trials.agent_view import RecordView
 from house_lsp.platform import streams

@@ -23,9 +23,9 @@ from house_lsp.gate.review import tally
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import usage, verdicts
 from house_lsp.legs import continuing
-from house_lsp.legs.invocation import Invocation, Result, Start
+from house_lsp.legs.invocation import Invocation, InvocationResult, RunRequest
 from house_lsp.legs.protocol import Agent
-from house_lsp.legs.transcript import Launch, last_launch
+from house_lsp.legs.transcript import LastRunOptions, last_launch
 from house_lsp.platform import streams
 from house_lsp.rules.runs.caps import ENDS
 from house_lsp.rules.text import one_line
@@ -103,7 +103,7 @@ def run(
         # A person who asked to be asked is still asked after a resume.
         if not chosen_mode and session and queries.session(house, session).mode == "ask":
             chosen_mode = "ask"
-        start = Start(request, session, chosen_mode, steps, wait)
+        start = RunRequest(request, session, chosen_mode, steps, wait)
         options = AgentOptions(agent, model, base_url, window, script, unconfined, provider)
         invocation = Invocation(house, _agent(house, err, options, session), start)
         with following(err, house, lambda: invocation.session, start.wait):
@@ -134,7 +134,7 @@ def stop(
         say(f"Asked session {session} to stop.")
 
 
-def print_ending(console: Console, house: House, result: Result) -> None:
+def print_ending(console: Console, house: House, result: InvocationResult) -> None:
     """Say how a run ended, what was checked, and what waits for the person."""
     end, session = result.end, queries.session(house, result.session)
     if end.reason == "failed":
@@ -199,7 +199,7 @@ def _agent(house: House, console: Console, options: AgentOptions, session: str |
     return BuiltInAgent(house, _model(options, launch), options.window, shell)
 
 
-def _with_defaults(options: AgentOptions, launch: Launch) -> AgentOptions:
+def _with_defaults(options: AgentOptions, launch: LastRunOptions) -> AgentOptions:
     """The options, with what wasn't typed taken from the resumed session, and then from the environment."""
     if options.script and (options.model or options.base_url or options.provider):
         raise UsageError("--script stands in for a model. Leave out --model, --provider and --base-url.")
@@ -217,7 +217,7 @@ def _with_defaults(options: AgentOptions, launch: Launch) -> AgentOptions:
     return options._replace(model=model, base_url=base_url or None, window=window, provider=provider)
 
 
-def _model(options: AgentOptions, launch: Launch) -> Model:
+def _model(options: AgentOptions, launch: LastRunOptions) -> Model:
     if options.script:
         return Script(options.script)
     if not options.model:

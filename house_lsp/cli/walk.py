@@ -19,8 +19,9 @@ from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
-from house_lsp.gate.review import comments, keep, undo, undo_keep, unreviewed
+from house_lsp.gate.review import comments, keep, undo_keep, unreviewed
 from house_lsp.gate.review.selection import Selection, place_of
+from house_lsp.gate.review.undoing import undo
 from house_lsp.ledger.records import Asked, HeldEdit, Observed, Question
 from house_lsp.platform import streams
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk

@@ -1,1 +1,1 @@
-"""The use cases: propose, answer, observe, undo and explain."""
+"""What the house does: judging a change, asking about it, observing commands, the review, and the reports."""

@@ -4,27 +4,27 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_ERRANDS = ContextVar[list[Callable[[], None]] | None]("errands", default=None)
+_PUT_OFF = ContextVar[list[Callable[[], None]] | None]("put_off", default=None)
 
 
 def can_wait() -> bool:
-    return _ERRANDS.get() is not None
+    return _PUT_OFF.get() is not None
 
 
-def add(errand: Callable[[], None]) -> None:
+def add(job: Callable[[], None]) -> None:
     """Do it now, unless it can wait."""
-    if (errands := _ERRANDS.get()) is None:
-        errand()
+    if (jobs := _PUT_OFF.get()) is None:
+        job()
     else:
-        errands.append(errand)
+        jobs.append(job)
 
 
 @contextmanager
 def put_off() -> Iterator[list[Callable[[], None]]]:
-    """The errands that are added inside are for the caller to run."""
-    errands: list[Callable[[], None]] = []
-    token = _ERRANDS.set(errands)
+    """The jobs that are added inside are for the caller to run."""
+    jobs: list[Callable[[], None]] = []
+    token = _PUT_OFF.set(jobs)
     try:
-        yield errands
+        yield jobs
     finally:
-        _ERRANDS.reset(token)
+        _PUT_OFF.reset(token)

@@ -22,14 +22,14 @@ _SHOWN = (
 _SHOWN_NOTICES = ("echo", "epilogue", "cut", "unparsed", "news")
 
 
-class Row(NamedTuple):
+class TerminalLine(NamedTuple):
     """One line for the terminal."""
 
     label: str
     text: str
 
 
-class Settled(NamedTuple):
+class QuestionSettled(NamedTuple):
     """A question has been answered or closed."""
 
     question: str
@@ -46,7 +46,7 @@ class Feed:
     def __init__(self, house: House, position: int) -> None:
         self._house, self._seq = house, position
 
-    def unread(self, session: str) -> Iterator[Row | Question | Settled]:
+    def unread(self, session: str) -> Iterator[TerminalLine | Question | QuestionSettled]:
         for fact in list(self._house.ledger.read(session, self._seq)):
             self._seq = fact.seq
             if fact.type == facts.QUESTION_ASKED.name:
@@ -54,33 +54,33 @@ class Feed:
                 continue
             yield from self._rows(fact)
             if fact.type in (facts.QUESTION_ANSWERED.name, facts.QUESTION_CLOSED.name):
-                yield Settled(fact.data["question"])
+                yield QuestionSettled(fact.data["question"])
 
-    def _rows(self, fact: facts.Fact[Any]) -> Iterator[Row]:
+    def _rows(self, fact: facts.Fact[Any]) -> Iterator[TerminalLine]:
         house, data = self._house, fact.data
         if fact.type == facts.STEP_TAKEN.name:
             yield from _step_rows(data)
         elif fact.type == facts.TOOL_RETURNED.name and data.get("failed"):
-            yield Row("error", clip(data["text"].removeprefix("Error: ").partition("\n")[0], 200))
+            yield TerminalLine("error", clip(data["text"].removeprefix("Error: ").partition("\n")[0], 200))
         elif fact.type == facts.TOOL_RETURNED.name and data["tool"] == "run":
-            yield Row("", data["text"].partition("\n")[0])
+            yield TerminalLine("", data["text"].partition("\n")[0])
         elif fact.type == facts.TRIAL_LANDED.name:
             trial = house.views.trial(data["trial"])
             reasons = {
                 decision["path"]: decision["why"] for decision in trial.decisions if decision["outcome"] == "allow"
             }
             files = [f"{path} {reasons.get(path, 'with your yes')}" for path in trial.paths]
-            yield Row("applied", listed(files, 3))
+            yield TerminalLine("applied", listed(files, 3))
         elif fact.type in (kind.name for kind in _SHOWN) or data.get("about") in _SHOWN_NOTICES:
-            yield Row(*line(house, fact))
+            yield TerminalLine(*line(house, fact))
 
 
-def _step_rows(step: facts.StepTaken) -> Iterator[Row]:
+def _step_rows(step: facts.StepTaken) -> Iterator[TerminalLine]:
     if step.get("text") and step.get("calls"):
-        yield Row("agent", clip(" ".join(step["text"].split()), 300))
+        yield TerminalLine("agent", clip(" ".join(step["text"].split()), 300))
     for call in step.get("calls", ()):
         if call["name"] not in ("plan", "ask"):
-            yield Row(clip(one_line(call["name"]), 9), clip(_subject(call["arguments"]), 200))
+            yield TerminalLine(clip(one_line(call["name"]), 9), clip(_subject(call["arguments"]), 200))
 
 
 def _subject(arguments: str) -> str:

@@ -12,7 +12,7 @@ from house_lsp.gate.commands import observe
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports.timeline import REASONS
-from house_lsp.gate.review.hand_changes import take_news
+from house_lsp.gate.review.catching_up.hand_changes import take_news
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import usage
 from house_lsp.gate.transaction import transaction
@@ -31,7 +31,7 @@ _ECHO = (
 )
 
 
-class Start(NamedTuple):
+class RunRequest(NamedTuple):
     """What the person gave `house run`. With a `session`, it resumes that one."""
 
     request: str | None = None
@@ -41,7 +41,7 @@ class Start(NamedTuple):
     wait: bool = False
 
 
-class Result(NamedTuple):
+class InvocationResult(NamedTuple):
     """How an invocation ended, with the questions that it left open and each leg's tokens."""
 
     session: str
@@ -73,7 +73,7 @@ class Result(NamedTuple):
 class Invocation:
     """Runs an agent leg after leg. Making one checks the options and records nothing."""
 
-    def __init__(self, house: House, agent: Agent, start: Start) -> None:
+    def __init__(self, house: House, agent: Agent, start: RunRequest) -> None:
         policy = house.policy()
         sessions.check_request(start.request or "")
         if start.session and (owner := house.views.session(start.session).agent) != agent.name:
@@ -89,7 +89,7 @@ class Invocation:
         self._steps = 0
         self._echo_resumed = False
 
-    def run(self) -> Result:
+    def run(self) -> InvocationResult:
         self.session = self.session or sessions.start(self._house, self._agent.name)
         with self._holding_session():
             following: tuple[int, tuple[str, ...]] | None = self._cap.ceiling, self._record_start()
@@ -101,7 +101,7 @@ class Invocation:
             still_open = [question.id for question in self._house.views.open_questions(self.session)]
             used = usage.by_leg(self._house, self.session)
             went_on, misses_check = self._went_on(), self._misses_check()
-        return Result(self.session, end, still_open, verdict, went_on, self._echo_resumed, used, misses_check)
+        return InvocationResult(self.session, end, still_open, verdict, went_on, self._echo_resumed, used, misses_check)
 
     @contextmanager
     def _holding_session(self) -> Iterator[None]:

@@ -13,7 +13,7 @@ _MOST_ITEMS = 200
 _ITEM_CHARACTERS = 500
 
 
-def record(house: House, session: str, edits: Sequence[PlanEdit]) -> None:
+def record_plan_edits(house: House, session: str, edits: Sequence[PlanEdit]) -> None:
     """Record the plan as it is after a tool's call. Edits with no ids are the whole plan."""
     with transaction(house) as tx:
         if edits and edits[0].id:

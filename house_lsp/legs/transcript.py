@@ -46,7 +46,7 @@ class WindowPauses(NamedTuple):
     tokens: int | None
 
 
-class Launch(NamedTuple):
+class LastRunOptions(NamedTuple):
     """The options with which a session was last run, and the steps that it has taken since."""
 
     options: Mapping[str, Any]
@@ -114,7 +114,7 @@ def set_plan(house: House, session: str, items: Sequence[tuple[str, bool]]) -> N
         )
 
 
-def last_launch(house: House, session: str | None) -> Launch:
+def last_launch(house: House, session: str | None) -> LastRunOptions:
     if not session or not (invoked := house.ledger.latest(session, facts.INVOKED)):
-        return Launch({}, 0)
-    return Launch(invoked.data.get("launch", {}), len(house.ledger.of(session, facts.STEP_TAKEN, invoked.seq)))
+        return LastRunOptions({}, 0)
+    return LastRunOptions(invoked.data.get("launch", {}), len(house.ledger.of(session, facts.STEP_TAKEN, invoked.seq)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from house_lsp.gate.house import House
-from house_lsp.gate.review.hand_changes import take_news
+from house_lsp.gate.review.catching_up.hand_changes import take_news
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger.mark_kinds import UNTOLD_NOTES, UntoldNotes

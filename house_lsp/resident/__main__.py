@@ -130,7 +130,7 @@ def _import_the_gate() -> None:
         package = import_module(f"house_lsp.{name}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             import_module(module.name)
-    for name in ("workspace.index.look", "resident.pool"):
+    for name in ("workspace.index.changes", "resident.pool"):
         import_module(f"house_lsp.{name}")
     gc.freeze()  # so that a collection in a worker doesn't copy the pages that it shares
     gc.set_threshold(100_000)

@@ -57,7 +57,10 @@ def test_claude_code_builds_an_unnamed_feature_with_one_question_or_none_and_is_
     process = claude.begin("Add refunds. Don't touch legacy.py.", reading, *feature, *risky, "done")
     while (
         attended
-        and until(lambda: process.poll() is not None or [one for one in shop.pending() if one.kind == "held"], 120)
+        and until(
+            lambda: process.poll() is not None or [question for question in shop.pending() if question.kind == "held"],
+            120,
+        )
         is not True
     ):
         question = shop.pending()[0]

@@ -20,7 +20,11 @@ def test_a_command_declined_in_claude_codes_dialog_changed_nothing(claude, in_te
     terminal.shows("Do you want to proceed")
     terminal.press("Escape", lambda: "Do you want to proceed" not in terminal.screen())
     # Claude Code writes its transcript a moment later, and only a test types the next prompt sooner.
-    until(lambda: any(b"toolDenialBeforeRun" in one.read_bytes() for one in claude.home.rglob("projects/*/*.jsonl")))
+    until(
+        lambda: any(
+            b"toolDenialBeforeRun" in transcript.read_bytes() for transcript in claude.home.rglob("projects/*/*.jsonl")
+        )
+    )
     ws.write("notes.md", "mine")
     ws.write("old.py", "mine")
     terminal.type("never mind")

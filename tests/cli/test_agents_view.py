@@ -9,7 +9,7 @@ import pytest
 from house_lsp.gate.commands import observe
 from house_lsp.gate.questions import answer
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_selection
+from house_lsp.gate.review.undoing.undo import undo_selection
 from house_lsp.gate.sessions.news import take_news
 from house_lsp.ledger import facts
 from house_lsp.legs import checking, ending

@@ -78,7 +78,7 @@ def test_uninstall_with_state_leaves_only_what_isn_t_the_house_s(other, house, p
     before = other.read("notes.txt")
     done = json.loads(house("uninstall", "--state", "--yes", "--json").stdout)
     assert [(hook["agent"], hook["removed"]) for hook in done["hooks"]] == [("codex", True)]
-    assert [(one["root"], one["dropped"]) for one in done["states"]] == [(other.root.as_posix(), True)]
+    assert [(entry["root"], entry["dropped"]) for entry in done["states"]] == [(other.root.as_posix(), True)]
     assert (os.listdir(private_home / "state"), other.read("notes.txt")) == (["mine.txt"], before)
 
 
@@ -127,9 +127,9 @@ def test_gc_offers_to_drop_the_state_of_a_workspace_that_is_gone_and_of_no_other
 
     told = house("gc")
     assert (told.returncode, other.root.as_posix() in told.stdout, "house gc --yes" in told.stdout) == (0, True, True)
-    assert [(one["root"], one["dropped"]) for one in ws.json("gc")["gone"]] == [(other.root.as_posix(), False)]
+    assert [(entry["root"], entry["dropped"]) for entry in ws.json("gc")["gone"]] == [(other.root.as_posix(), False)]
     house("gc", typed="")
     assert os.path.isdir(other.house.state)
 
     house("gc", typed="y")
-    assert [os.path.isdir(one.house.state) for one in (ws, other, unknown)] == [True, False, True]
+    assert [os.path.isdir(entry.house.state) for entry in (ws, other, unknown)] == [True, False, True]

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from house_lsp.gate.commands import observe
-from house_lsp.gate.review.undo import undo_trial
+from house_lsp.gate.review.undoing.undo import undo_trial
 from house_lsp.rules.config.agents import AGENTS
 
 

@@ -5,8 +5,9 @@ import pytest
 from house_lsp.errors import UsageError
 from house_lsp.gate.questions import answer
 from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
-from house_lsp.gate.review import undo, unreviewed
+from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undoing import undo
 
 WITH_ASKED = Selection(asked=True)
 

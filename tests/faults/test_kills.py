@@ -13,7 +13,7 @@ import pytest
 from house_lsp.gate.commands import observe
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
-from house_lsp.gate.review.undo import redo, undo_trial
+from house_lsp.gate.review.undoing.undo import redo, undo_trial
 from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials import drafts
 from house_lsp.gate.upkeep import gc

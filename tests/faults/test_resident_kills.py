@@ -114,7 +114,7 @@ class Session(Hooks):
                 signal.signal(signal.SIGALRM, signal.SIG_DFL)
                 for source, target in ((given, 0), (printing, 1), (os.open(os.devnull, os.O_WRONLY), 2)):
                     os.dup2(source, target)
-                sys.stdin, sys.stdout, sys.stderr = (open(*one) for one in enumerate("rww"))  # noqa: SIM115
+                sys.stdin, sys.stdout, sys.stderr = (open(*stream) for stream in enumerate("rww"))  # noqa: SIM115
                 sys.argv[1:] = "hook", "claude"
                 client._CHECK_MILLISECONDS = 10
                 entry.main()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from house_lsp.errors import HouseError
-from house_lsp.gate.review.undo import undo_trial
+from house_lsp.gate.review.undoing.undo import undo_trial
 from tests.support.workspace import Workspace
 
 PATHS = st.sampled_from(["a.txt", "d/b.txt", "d/c.txt", ".env"])

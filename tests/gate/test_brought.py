@@ -3,7 +3,7 @@ import os
 import pytest
 
 from house_lsp.errors import CallError
-from house_lsp.gate.review.undo import undo_trial
+from house_lsp.gate.review.undoing.undo import undo_trial
 from house_lsp.gate.trials import drafts
 from house_lsp.ledger import facts
 from house_lsp.rules.change import Change, Version
@@ -15,7 +15,7 @@ def asked(ws, outcome):
     question = ws.house.views.question(outcome.question)
     assert question.reason == "target_not_named"
     decisions = ws.house.views.trial(outcome.trial).decisions
-    return ", ".join(f"{one['path']} {one['why']}" for one in decisions if one["outcome"] == "ask")
+    return ", ".join(f"{decision['path']} {decision['why']}" for decision in decisions if decision["outcome"] == "ask")
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from house_lsp.errors import CallError, HouseError, StaleError, UsageError
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_selection, undo_trial
+from house_lsp.gate.review.undoing.undo import undo_selection, undo_trial
 from house_lsp.gate.sessions.news import take_news
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_trial
+from house_lsp.gate.review.undoing.undo import undo_trial
 from house_lsp.gate.sessions import lifecycle as sessions
 from tests.support.workspace import call
 
@@ -196,7 +196,7 @@ def test_one_answer_to_all_leaves_the_protected_and_the_grave_open_and_the_rest_
     for path in ("shop/tax.py", "shop/cart.py", ".env"):
         edit(agent, path)
     agent.delete("shop/pay.py")
-    assert [one["paths"] for one in shop.json("approve", "--all")] == [["shop/tax.py"], ["shop/cart.py"]]
+    assert [approved["paths"] for approved in shop.json("approve", "--all")] == [["shop/tax.py"], ["shop/cart.py"]]
     assert [question.paths for question in shop.pending()] == [[".env"], ["shop/pay.py"]]
     assert shop.cli("approve", "--all").stdout.count("needs an answer of its own") == 2
     assert shop.json("status")["unreviewed"] == 2

@@ -42,7 +42,7 @@ def add_facts(ws):
     ws.forge(agent.id, facts.PUBLISHED, {"pushed": ["1" * 40]})
     parts = [{"trial": merged, "path": "before-the-move.txt"}]
     ws.forge(None, facts.MERGED, {"branch": "origin/main", "commit": "2" * 40, "parts": parts})
-    commands_run.record(ws.house, agent.id, "pytest -q", 0)
+    commands_run.record_command(ws.house, agent.id, "pytest -q", 0)
     checking.run(ws.house, Probe("tests", ["*.txt"], ["true"]), session=None)
 
 

@@ -12,7 +12,7 @@ import pytest
 
 from house_lsp.errors import LedgerError
 from house_lsp.gate.house import House
-from house_lsp.gate.review.undo import undo_trial
+from house_lsp.gate.review.undoing.undo import undo_trial
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts, migrations, schema
 from house_lsp.ledger.facts import FactType

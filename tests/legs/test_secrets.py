@@ -34,7 +34,7 @@ def test_no_fact_title_or_mark_holds_a_token(ws):
     ws.run_in_place(f"echo {TOKEN} >/dev/null; echo new > b.txt", agent)
     comment(ws.house, "b.txt", 1, f"it is {TOKEN}", "test")
     sessions.note_last_message(ws.house, agent.id, f"Shall I use {TOKEN}?")
-    commands_run.record(ws.house, agent.id, f"A={'a' * 1970} T={TOKEN} pytest", status=1)
+    commands_run.record_command(ws.house, agent.id, f"A={'a' * 1970} T={TOKEN} pytest", status=1)
 
     assert [secret for secret in (TOKEN[:20], *KEY_LINES) if secret.encode() in stored(ws)] == []
     assert queries.session(ws.house, agent.id).title.startswith("deploy with [masked GitHub token ")

@@ -14,7 +14,7 @@ import pytest
 
 from house_lsp.agents.builtin.endpoint import Endpoint
 from house_lsp.agents.builtin.model import WindowFullError
-from house_lsp.agents.builtin.refusals import Cause, RefusalError
+from house_lsp.agents.builtin.refusals import RefusalCause, RefusalError
 from house_lsp.agents.builtin.silent_cut import CutWatch
 from house_lsp.errors import HouseError
 from house_lsp.gate.sessions import activity
@@ -223,7 +223,7 @@ def test_a_reply_cut_by_its_own_limit_is_no_answer_and_no_full_window_and_writes
     ids=["xai", "lm-studio", "anthropic", "openai-allowance", "a-proxy"],
 )
 def test_other_words_for_a_request_that_is_too_large(status, said):
-    assert RefusalError(status, said).cause is Cause.WINDOW
+    assert RefusalError(status, said).cause is RefusalCause.WINDOW
 
 
 def test_a_server_that_cuts_in_silence_pauses_the_leg_and_its_reply_is_not_carried_out(ws, run):

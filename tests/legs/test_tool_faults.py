@@ -8,7 +8,7 @@ from house_lsp.agents.builtin.agent import BuiltInAgent
 from house_lsp.errors import CallError
 from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.trials import drafts
-from house_lsp.legs.invocation import Invocation, Start
+from house_lsp.legs.invocation import Invocation, RunRequest
 from tests.support.workspace import call
 
 
@@ -96,7 +96,7 @@ def test_house_debug_shows_the_traceback_of_an_unexpected_failure_in_a_leg(ws, m
 
     def fail():
         agent = BuiltInAgent(ws.house, Faulty(), None, Shell(ws.house, False, print))
-        assert "HOUSE_DEBUG" in Invocation(ws.house, agent, Start("work")).run().end.detail
+        assert "HOUSE_DEBUG" in Invocation(ws.house, agent, RunRequest("work")).run().end.detail
         return capsys.readouterr().err
 
     assert fail() == ""

@@ -52,7 +52,7 @@ def test_the_question_under_the_cursor_is_denied_with_the_typed_words_and_escape
     nvim.answer("House! deny")
 
     until(lambda: len(ws.answers()) == 2)
-    assert [(one["question"], one.get("reason", "")) for one in ws.answers()] == [
+    assert [(answered["question"], answered.get("reason", "")) for answered in ws.answers()] == [
         (near, 'keep "EUR" | 100% <b>'),
         (far, ""),
     ]

@@ -3,7 +3,7 @@
 import pytest
 
 from house_lsp.gate.commands import observe
-from house_lsp.gate.review.hand_changes import take_news
+from house_lsp.gate.review.catching_up.hand_changes import take_news
 from tests.support.reviewing import hunk_counts
 
 pytestmark = pytest.mark.editor

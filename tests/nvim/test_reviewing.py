@@ -131,7 +131,7 @@ def test_300_files_are_all_listed_and_200_hunks_follow_typing_in_10000_lines(ws,
     lines = [f"line {number}" for number in range(10_000)]
     ws.write("big.txt", "\n".join(lines) + "\n")
     agent = ws.session("change big.txt, and make files")
-    agent.implement("big.txt", "".join(f"{one.upper() if at % 50 == 0 else one}\n" for at, one in enumerate(lines)))
+    agent.implement("big.txt", "".join(f"{line.upper() if at % 50 == 0 else line}\n" for at, line in enumerate(lines)))
     ws.run_in_place("mkdir made; for n in $(seq 101 399); do echo $n > made/$n.txt; done", agent)
     nvim = open_nvim("big.txt", ready="300 to review")
     nvim.shows("- line 0\n┃ LINE 0")

@@ -134,7 +134,7 @@ def test_the_houses_merge_agrees_with_gits(require):
     def edited():
         choices = ([line, "", "new\n", f"{line}more\n"] for line in base)
         return "".join(
-            chance.choices(one, [18, 1, 1, 1])[0].replace("\n", f".{at}\n") for at, one in enumerate(choices)
+            chance.choices(wordings, [18, 1, 1, 1])[0].replace("\n", f".{at}\n") for at, wordings in enumerate(choices)
         )
 
     for _ in range(150):

@@ -6,8 +6,9 @@ import pytest
 
 from house_lsp.errors import CallError, HouseError
 from house_lsp.gate.house import House
-from house_lsp.gate.review import keep, undo, unreviewed
+from house_lsp.gate.review import keep, unreviewed
 from house_lsp.gate.review.selection import EVERYTHING
+from house_lsp.gate.review.undoing import undo
 from house_lsp.gate.trials import drafts
 from house_lsp.rules.change import Change, Version
 from tests.agents.payloads import Hooks

@@ -8,8 +8,9 @@ import threading
 import pytest
 
 from house_lsp.errors import CallError, HouseError
-from house_lsp.gate.review import undo, unreviewed
+from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undoing import undo
 from house_lsp.platform import children
 from house_lsp.server.protocol.uris import Addresses, file_path, file_uri
 from tests.agents.payloads import Hooks

@@ -14,7 +14,7 @@ from functools import partial
 import pytest
 
 from house_lsp.rules.config.policy import Policy
-from house_lsp.workspace.index.look import Index
+from house_lsp.workspace.index.changes import Index
 from house_lsp.workspace.watch import resident_process
 from house_lsp.workspace.watch.client import changed_since
 from tests.resident.processes import end, freeze, send
@@ -200,8 +200,8 @@ class Twins:
         """Return whether the first was spared its sweep."""
         spared = changed_since(self.asking._state, self.asking.folders.note("cursor") or "")[1] is not None
         asked, swept = (
-            (sorted(look.changes), sorted(look.made_folders), sorted(look.removed_folders))
-            for look in (self.asking.look(Policy()), self.sweeping.look(Policy()))
+            (sorted(scanned.changes), sorted(scanned.made_folders), sorted(scanned.removed_folders))
+            for scanned in (self.asking.scan_for_changes(Policy()), self.sweeping.scan_for_changes(Policy()))
         )
         assert asked == swept
         return spared

@@ -22,7 +22,7 @@ from typing import NamedTuple
 from house_lsp.errors import HouseError
 from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_selection
+from house_lsp.gate.review.undoing.undo import undo_selection
 from house_lsp.rules.diff.hunks import hunks
 from tests.support.workspace import CHECKOUT, Workspace
 

@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from house_lsp.errors import HouseError, WouldNotParseError
-from house_lsp.gate.review.undo import undo_trial
+from house_lsp.gate.review.undoing.undo import undo_trial
 from house_lsp.gate.trials import drafts
 from house_lsp.rules.text import decode, is_binary
 from house_lsp.workspace.git.merge_file import merge

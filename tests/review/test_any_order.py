@@ -12,7 +12,7 @@ from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.git_patch import patch
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, undo_selection
+from house_lsp.gate.review.undoing.undo import redo, undo_selection
 from house_lsp.gate.trials import drafts
 from house_lsp.rules.text import decode, encode
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, undo_selection
+from house_lsp.gate.review.undoing.undo import redo, undo_selection
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only there does Python read extended attributes")
 

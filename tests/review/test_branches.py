@@ -10,7 +10,7 @@ from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.cache import ReviewCache
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_selection
+from house_lsp.gate.review.undoing.undo import undo_selection
 from tests.review.helpers import TEXT, by_hand, shown
 
 COMMIT = "git add -A && git commit -qm work"

@@ -11,7 +11,7 @@ from house_lsp.errors import ConflictError, WouldNotParseError
 from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, undo_selection
+from house_lsp.gate.review.undoing.undo import redo, undo_selection
 from tests.review import formatted_undos
 from tests.review.formatted_undos import RUFF, Edit, formatted, play
 from tests.review.helpers import by_hand, ids, shown

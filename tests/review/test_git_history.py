@@ -87,5 +87,5 @@ def test_a_stop_counts_no_file_that_the_person_committed_and_no_hook_imports_git
     send("Stop")
 
     assert "This prompt changed 1 file." in shown[-1]
-    assert "house_lsp.gate.review.commits" in imported
+    assert "house_lsp.gate.review.catching_up.commits" in imported
     assert "git" not in imported

@@ -3,9 +3,9 @@
 import pytest
 
 from house_lsp.errors import HouseError
-from house_lsp.gate.review.hand_changes import has_urgent_news, take_news
+from house_lsp.gate.review.catching_up.hand_changes import has_urgent_news, take_news
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, undo_selection
+from house_lsp.gate.review.undoing.undo import redo, undo_selection
 from tests.review.helpers import TEXT, by_hand, ids, shown
 
 TEN = [("line 10", "ten")]

@@ -5,11 +5,12 @@ import shutil
 import pytest
 
 from house_lsp.gate.questions.disk_changes import note_disk_changes
-from house_lsp.gate.review import comments, rename_search, tally
+from house_lsp.gate.review import comments, tally
 from house_lsp.gate.review.cache import ReviewCache
+from house_lsp.gate.review.catching_up import rename_search
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, undo_selection
+from house_lsp.gate.review.undoing.undo import redo, undo_selection
 from tests.review.helpers import by_hand, ids, shown
 
 TAX = "".join(f"def rate_{name}(price):\n    return price * {len(name)}\n\n\n" for name in ("food", "books", "travel"))

@@ -8,7 +8,7 @@ from house_lsp.errors import ConflictError, HouseError
 from house_lsp.gate.live.editors import Editor
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, undo_selection, undo_trial
+from house_lsp.gate.review.undoing.undo import redo, undo_selection, undo_trial
 from house_lsp.gate.sessions.news import take_news
 from tests.review.helpers import TEXT, by_hand, ids, shown
 from tests.support.workspace import HOUSE

@@ -16,7 +16,7 @@ from house_lsp.gate.commands import observe
 from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, undo_selection
+from house_lsp.gate.review.undoing.undo import redo, undo_selection
 from house_lsp.rules.diff.hunks import indent_of
 from tests.review.formatted_undos import STYLES, formatted
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from house_lsp.rules.requests.naming import Request, Subject, banning_words
+from house_lsp.rules.requests.naming import FileInQuestion, Request, banning_words
 from house_lsp.rules.requests.outline import list_items, outline_of
 from tests.rules.test_naming import BROADLY, EXCLUDED, ITSELF, NONE, TAX, check, nothing_remembered  # noqa: F401
 
@@ -20,7 +20,7 @@ def labelled(name):
 
 
 def quoted(request, path=TAX):
-    return banning_words(Request(request, {}), Subject(path, "/shop", lambda *_: [], lambda: ""))
+    return banning_words(Request(request, {}), FileInQuestion(path, "/shop", lambda *_: [], lambda: ""))
 
 
 def test_every_labelled_ban_is_caught_but_for_the_known_misses():

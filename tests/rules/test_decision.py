@@ -3,7 +3,7 @@ from typing import NamedTuple
 import pytest
 
 from house_lsp.rules.change import Change, Effects, Version, effects, squash
-from house_lsp.rules.decision.birth import Birth, birth
+from house_lsp.rules.decision.birth import FileOrigin, birth
 from house_lsp.rules.decision.hazards import Hindsight, with_hindsight
 from house_lsp.rules.decision.outcome import Decision, outcome_of
 from house_lsp.rules.decision.standing import Banned, FileAnswer, GoAhead, NewRequest, Standing, standing
@@ -12,14 +12,14 @@ from house_lsp.rules.requests.naming import Mention
 
 A, B, C = (Version(digest, 0o100644) for digest in "abc")
 LINK, HUGE = Version("a", 0o120777), Version("unread:1", 0o100644)
-NEW, BROUGHT, OLD = Birth(new=True), Birth(brought=True), Birth(doubt="was_here")
+NEW, BROUGHT, OLD = FileOrigin(new=True), FileOrigin(brought=True), FileOrigin(doubt="was_here")
 WHOLE, EDIT, GRAVE = Effects(True, True, False, True), Effects(amends=True), Effects(True, True, True, True)
 
 
 def test_the_first_line_that_applies_decides():
     file = Situation(
         WHOLE,
-        Birth(new=True, brought=True),
+        FileOrigin(new=True, brought=True),
         Standing("denial", named=True, approved=True),
         outside=True,
         protected=True,
@@ -50,7 +50,9 @@ def test_the_first_line_that_applies_decides():
 
 
 def test_a_grave_operation_needs_the_files_own_name_or_a_yes_to_a_grave_one():
-    file = Situation(GRAVE, Birth(True, True), Standing(named=True, approved=True), repairs=True, policy_allows=True)
+    file = Situation(
+        GRAVE, FileOrigin(True, True), Standing(named=True, approved=True), repairs=True, policy_allows=True
+    )
     assert decide(file._replace(overwrite_allowed=True)).outcome == "ask"
     assert decide(file._replace(standing=Standing(named_itself=True))).reason == "named"
     assert decide(file._replace(standing=Standing(approved_grave=True))).reason == "approved"
@@ -99,7 +101,7 @@ def chain(*states):
     return [Change("f", before, after) for before, after in states]
 
 
-CHANGED = Birth(doubt="changed_since")
+CHANGED = FileOrigin(doubt="changed_since")
 
 
 @pytest.mark.parametrize(
@@ -120,9 +122,9 @@ CHANGED = Birth(doubt="changed_since")
         (chain((A, None), (None, B)), B, OLD),
         (chain((None, A), (A, None)), None, NEW),
         (chain((None, A), (A, None), (None, B)), B, BROUGHT),
-        (chain((None, LINK)), LINK, Birth(doubt="link")),
+        (chain((None, LINK)), LINK, FileOrigin(doubt="link")),
         (chain((None, LINK)), A, CHANGED),
-        (chain((None, HUGE)), HUGE, Birth(doubt="too_large")),
+        (chain((None, HUGE)), HUGE, FileOrigin(doubt="too_large")),
         (chain((None, HUGE), (HUGE, A)), A, CHANGED),
         ([Change("f", None, A, "old")], A, OLD),
         ([Change("f", None, A, "own", True)], A, BROUGHT),
@@ -217,8 +219,8 @@ def test_trust_by_task_comes_between_a_repair_and_the_policy_and_covers_nothing_
 def test_a_flag_asks_only_under_trust_by_task_or_in_the_mode_review_and_a_go_ahead_only_under_the_first():
     file = Situation(EDIT, BROUGHT, flagged="skips x")
     assert [
-        decide(one, mode).reason
-        for one, mode in ((file, "auto"), (file, "review"), (file._replace(task=Task()), "auto"))
+        decide(situation, mode).reason
+        for situation, mode in ((file, "auto"), (file, "review"), (file._replace(task=Task()), "auto"))
     ] == ["brought", "flagged", "flagged"]
     assert decide(Situation(EDIT, OLD, Standing(agreed=True))).outcome == "ask"
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from house_lsp.errors import CallError
 from house_lsp.rules.change import Change, Effects, Version
-from house_lsp.rules.decision.birth import Birth
+from house_lsp.rules.decision.birth import FileOrigin
 from house_lsp.rules.decision.table import Situation, decide
-from house_lsp.rules.edits.repair import Proposal, Source, bind
+from house_lsp.rules.edits.repair import Proposal, RejectedSource, bind
 from house_lsp.rules.runs import caps
 from house_lsp.rules.runs import verdict as closure
 from house_lsp.rules.runs.caps import ENDS, PAUSES, Cap, cap_for, continuation_steps
@@ -122,7 +122,7 @@ def test_an_agent_is_sent_back_with_twenty_of_its_open_items_each_cut_short():
 
 
 def test_dodging_a_check_asks_under_trust_by_file_too():
-    file = Situation(Effects(amends=True), Birth(brought=True), flagged="skips x", dodges_check=True)
+    file = Situation(Effects(amends=True), FileOrigin(brought=True), flagged="skips x", dodges_check=True)
     assert decide(file).reason == "flagged"
 
 
@@ -268,7 +268,7 @@ def test_verified_means_that_something_changed_and_nothing_is_left():
 
 
 OLD, BODY = Version("old", 0o100644), Version("body", 0o100644)
-PROPOSAL, SOURCE = Proposal("s1", Change("a.py", OLD, BODY), depth=15, unasked=True), Source("s1", 7, "body")
+PROPOSAL, SOURCE = Proposal("s1", Change("a.py", OLD, BODY), depth=15, unasked=True), RejectedSource("s1", 7, "body")
 
 
 def test_a_source_binds_to_its_own_sessions_proposal_and_gives_another_no_standing():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from house_lsp.rules.paths.globs import is_pattern
 from house_lsp.rules.requests import naming
-from house_lsp.rules.requests.naming import Mention, Request, Subject, mention
+from house_lsp.rules.requests.naming import FileInQuestion, Mention, Request, mention
 from house_lsp.rules.requests.tokens import candidates, plain
 from house_lsp.rules.text import fold
 
@@ -29,7 +29,7 @@ def check(request, path=TAX, others=(), source=SOURCE, links=None):
     def files_ending(*endings):
         return [file for file in (path, *others) if fold(file).endswith(endings)]
 
-    return mention(Request(request, links or {}), Subject(path, "/home/a b/shop", files_ending, lambda: source))
+    return mention(Request(request, links or {}), FileInQuestion(path, "/home/a b/shop", files_ending, lambda: source))
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_near_miss_hides_no_name(words):
 
 
 def test_the_workspace_is_read_only_if_the_answer_turns_on_it():
-    subject = Subject(TAX, "/shop", files_ending=pytest.fail, source=pytest.fail)
+    subject = FileInQuestion(TAX, "/shop", files_ending=pytest.fail, source=pytest.fail)
     assert [mention(Request(words, {}), subject) for words in (f"fix {TAX}", "fix a.py")] == [ITSELF, NONE]
 
 

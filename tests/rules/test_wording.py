@@ -93,10 +93,10 @@ def test_a_ban_is_quoted_and_an_earlier_prompt_is_named_by_its_number_and_its_op
 @pytest.mark.parametrize(
     ("work", "path", "words"),
     [
-        (hazards.Work(14, 2), "a.py", "14 lines that you wrote in a.py"),
-        (hazards.Work(0, 1), "a.py", "the removal of 1 line that you made in a.py"),
-        (hazards.Work(), "a.png", "changes that you made to a.png"),
-        (hazards.Work(1), "", "1 line that you wrote"),
+        (hazards.UncommittedWork(14, 2), "a.py", "14 lines that you wrote in a.py"),
+        (hazards.UncommittedWork(0, 1), "a.py", "the removal of 1 line that you made in a.py"),
+        (hazards.UncommittedWork(), "a.png", "changes that you made to a.png"),
+        (hazards.UncommittedWork(1), "", "1 line that you wrote"),
     ],
 )
 def test_uncommitted_work_is_told_by_its_size_and_its_author(work, path, words):

@@ -7,7 +7,7 @@ import pytest
 from house_lsp.gate.live.editors import Editor
 from house_lsp.gate.questions.disk_changes import note_disk_changes
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_selection
+from house_lsp.gate.review.undoing.undo import undo_selection
 from tests.agents.payloads import Hooks
 from tests.shell.history import waiting
 

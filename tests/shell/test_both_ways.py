@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_selection
+from house_lsp.gate.review.undoing.undo import undo_selection
 
 
 @pytest.fixture(params=["held", "observed", "observed without git"])

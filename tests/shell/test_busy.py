@@ -12,7 +12,7 @@ from house_lsp.gate.commands import observe
 from house_lsp.gate.live.editors import Editor
 from house_lsp.gate.questions import answer
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import redo, undo_selection, undo_trial
+from house_lsp.gate.review.undoing.undo import redo, undo_selection, undo_trial
 from house_lsp.gate.upkeep import gc
 from tests.shell.history import waiting
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_selection
+from house_lsp.gate.review.undoing.undo import undo_selection
 from house_lsp.workspace.ignore import walk
 
 PRECIOUS = ("dev.db", "NOTES.md", "data/app.sqlite3", "config/settings.local.json")

@@ -6,7 +6,7 @@ import pytest
 
 from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_selection
+from house_lsp.gate.review.undoing.undo import undo_selection
 from house_lsp.workspace.paths import find_root
 from tests.support.workspace import CHECKOUT
 

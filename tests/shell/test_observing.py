@@ -9,7 +9,7 @@ from house_lsp.gate.commands import observe
 from house_lsp.gate.live import sightings
 from house_lsp.gate.live.editors import Editor
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo import undo_selection, undo_trial
+from house_lsp.gate.review.undoing.undo import undo_selection, undo_trial
 from house_lsp.workspace.index import scan
 from tests.shell.history import waiting
 from tests.support.workspace import call

@@ -121,7 +121,7 @@ def descendants(pid):
     with suppress(OSError):
         lists = list(Path(f"/proc/{pid}/task").glob("*/children"))
         children = [int(child) for file in lists for child in _read(file).split()]
-        return [one for child in children for one in (child, *descendants(child))]
+        return [process for child in children for process in (child, *descendants(child))]
     return []
 
 

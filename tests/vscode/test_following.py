@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from house_lsp.gate.review.hand_changes import take_news
+from house_lsp.gate.review.catching_up.hand_changes import take_news
 from tests.support.reviewing import hunk_counts
 from tests.support.workspace import until
 from tests.vscode.window import TRY_MS, insist

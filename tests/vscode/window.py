@@ -137,7 +137,11 @@ class Window:
     def picture_widths(self):
         pictures = [frame.locator("img.scale-to-fit") for frame in self.page.frames]
         with suppress(Error):  # a frame may go while it is read
-            return {width for one in pictures for width in one.evaluate_all("all => all.map(img => img.naturalWidth)")}
+            return {
+                width
+                for element in pictures
+                for width in element.evaluate_all("all => all.map(img => img.naturalWidth)")
+            }
 
     def command(self, title):
         """Run a command from the palette."""
@@ -209,7 +213,9 @@ class Window:
         """What is drawn struck out in the line that has these words."""
         script = """spans => spans.map(span => getComputedStyle(span, "::before"))
             .filter(style => style.textDecorationLine === "line-through").map(style => style.content)"""
-        return [one.strip('"').replace("\xa0", " ") for one in self.line(words).locator("span").evaluate_all(script)]
+        return [
+            element.strip('"').replace("\xa0", " ") for element in self.line(words).locator("span").evaluate_all(script)
+        ]
 
     def cursor_is_on(self, line):
         expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from house_lsp.agents.builtin.providers import UNKNOWN, ModelLocation, named_in, without_password
-from house_lsp.agents.builtin.refusals import DECLINED, NO_REPLY, TIMED_OUT, UNREACHABLE, Cause, RefusalError
+from house_lsp.agents.builtin.refusals import DECLINED, NO_REPLY, TIMED_OUT, UNREACHABLE, RefusalCause, RefusalError
 from house_lsp.rules.text import clip, listed
 
 _SHORTEST_KEY = 12  # local servers are given words such as "none" and "lm-studio"
@@ -30,25 +30,25 @@ def explain(refusal: RefusalError, target: ModelLocation, models: Callable[[], S
 
 def _mend(refusal: RefusalError, target: ModelLocation, models: Callable[[], Sequence[str]]) -> str:
     match cause := refusal.cause:
-        case Cause.KEY:
+        case RefusalCause.KEY:
             return f"{'Check' if target.key else 'Set'} {target.key_variable}."
-        case Cause.MODEL:
+        case RefusalCause.MODEL:
             return _other_model(target, models())
-        case Cause.ADDRESS:
+        case RefusalCause.ADDRESS:
             usual = target.provider.address
             where = f"--base-url, which is usually {usual}." if usual else "--base-url, which usually ends in /v1."
             return (
                 f"Check --model, and {where}" if refusal.status == 404 else f"That is no model's reply: check {where}"
             )
-        case Cause.TOOLS:
+        case RefusalCause.TOOLS:
             return "The agent needs tool calls: turn them on in the server, or choose another --model."
-        case Cause.CREDIT:
+        case RefusalCause.CREDIT:
             return "The account's credit or quota is used up: add to it, or choose another --model."
-        case Cause.BUSY:
+        case RefusalCause.BUSY:
             return f"It asks you to wait {duration(wait)}." if (wait := refusal.wait or 0) >= 1 else "Try again later."
-        case Cause.DECLINED:
+        case RefusalCause.DECLINED:
             return "Say it another way, or choose another --model."
-        case Cause.FAULT | Cause.OTHER | Cause.WINDOW:
+        case RefusalCause.FAULT | RefusalCause.OTHER | RefusalCause.WINDOW:
             return "Resume when it is mended."
     assert_never(cause)
 

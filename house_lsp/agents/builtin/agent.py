@@ -11,7 +11,7 @@ from house_lsp.agents.builtin.toolbox import Toolbox, ToolResult
 from house_lsp.agents.builtin.window import Window
 from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
-from house_lsp.gate.review.hand_changes import has_urgent_news, take_news
+from house_lsp.gate.review.catching_up.hand_changes import has_urgent_news, take_news
 from house_lsp.gate.sessions import activity
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.legs import ending, epilogue, stopping

@@ -11,7 +11,7 @@ from house_lsp.agents.builtin import advice, providers
 from house_lsp.agents.builtin.connection import Connection
 from house_lsp.agents.builtin.discovery import Discovery
 from house_lsp.agents.builtin.model import Message, Reply, WindowFullError
-from house_lsp.agents.builtin.refusals import Cause, RefusalError
+from house_lsp.agents.builtin.refusals import RefusalCause, RefusalError
 from house_lsp.agents.builtin.silent_cut import CutWatch
 from house_lsp.agents.builtin.wires.chat import Chat
 from house_lsp.agents.builtin.wires.messages import Messages
@@ -103,17 +103,17 @@ class Endpoint:
     def _call_with_retries(self, messages: Sequence[Message], tools: Sequence[Message], show: Show) -> ReplyDraft:
         deadline = time.monotonic() + self._timeout
         waits = {
-            Cause.FAULT: iter(_FAULT_WAITS),
-            Cause.BUSY: (min(2**n, 60) for n in itertools.islice(itertools.count(1), _MOST_BUSY_TRIES)),
+            RefusalCause.FAULT: iter(_FAULT_WAITS),
+            RefusalCause.BUSY: (min(2**n, 60) for n in itertools.islice(itertools.count(1), _MOST_BUSY_TRIES)),
         }
         while True:
             show(Activity("thinking"))
             try:
                 return self._call(messages, tools, show)
             except RefusalError as refusal:
-                if (cause := refusal.cause) is Cause.WINDOW:
+                if (cause := refusal.cause) is RefusalCause.WINDOW:
                     raise WindowFullError from None
-                if cause is not Cause.BUSY and self._adapt(refusal, messages):
+                if cause is not RefusalCause.BUSY and self._adapt(refusal, messages):
                     continue
                 usual = next(waits.get(cause, iter(())), None)
                 wait = usual if usual is None or refusal.wait is None else refusal.wait

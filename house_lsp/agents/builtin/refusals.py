@@ -13,7 +13,7 @@ from typing import Any
 UNREACHABLE, TIMED_OUT, NO_REPLY, DECLINED = -1, -2, -3, -4
 
 
-class Cause(Enum):
+class RefusalCause(Enum):
     """Why a provider refused, which decides whether the house waits, tries again or gives up."""
 
     WINDOW = auto()
@@ -29,7 +29,7 @@ class Cause(Enum):
 
 
 _WORDS = {
-    Cause.WINDOW: r"""
+    RefusalCause.WINDOW: r"""
         context_length_exceeded | exceeds?\ (?:the\ |max\ )?context\ (?:length|window|limit)  # OpenAI, Ollama
       | maximum\ context\ length                                   # OpenAI, DeepSeek, Mistral, OpenRouter, vLLM
       | request\ too\ large\ for\ .*\ tokens\ per\ min             # OpenAI: more than a minute's allowance, at once
@@ -39,20 +39,20 @@ _WORDS = {
       | maximum\ model\ length | max_tokens\ must\ be\ at\ least\ 1,\ got\ -  # vLLM
       | exceed_context_size_error | exceeds\ the\ available\ context\ size | context\ size\ has\ been  # llama.cpp
       | context\ length\ of\ only | greater\ than\ the\ context\ length | reached\ context\ length  # LM Studio""",
-    Cause.CREDIT: r"insufficient[_\ ](?:quota|balance|credits) | credit\ balance | RequestsPerDay | per-day",
-    Cause.KEY: r"api[\ _]key\ (?:not\ valid|expired) | (?:a\ valid|invalid|incorrect)[\ _]api[\ _]key",
-    Cause.TOOLS: r"does\ not\ support\ tools | support\ tool\ use | enable-auto-tool-choice | requires\ --jinja",
-    Cause.MODEL: r"""model_not_found | invalid[\ _]model | model\ not\ exist | not\ a\ valid\ model | "model:\s
+    RefusalCause.CREDIT: r"insufficient[_\ ](?:quota|balance|credits) | credit\ balance | RequestsPerDay | per-day",
+    RefusalCause.KEY: r"api[\ _]key\ (?:not\ valid|expired) | (?:a\ valid|invalid|incorrect)[\ _]api[\ _]key",
+    RefusalCause.TOOLS: r"does\ not\ support\ tools | support\ tool\ use | enable-auto-tool-choice | requires\ --jinja",
+    RefusalCause.MODEL: r"""model_not_found | invalid[\ _]model | model\ not\ exist | not\ a\ valid\ model | "model:\s
       | models?\b[^\n]{0,200}(?:not\ found|does\ not\ exist) | supported\ api\ model\ names | no\ models\ loaded""",
 }
 _STATUSES = {
-    **dict.fromkeys((429, 503, 529), Cause.BUSY),
-    **dict.fromkeys((401, 403), Cause.KEY),
-    **dict.fromkeys((200, 301, 302, 307, 308, 404, 405), Cause.ADDRESS),
-    **dict.fromkeys((408, 409, UNREACHABLE, TIMED_OUT, NO_REPLY), Cause.FAULT),
-    402: Cause.CREDIT,
-    413: Cause.WINDOW,
-    DECLINED: Cause.DECLINED,
+    **dict.fromkeys((429, 503, 529), RefusalCause.BUSY),
+    **dict.fromkeys((401, 403), RefusalCause.KEY),
+    **dict.fromkeys((200, 301, 302, 307, 308, 404, 405), RefusalCause.ADDRESS),
+    **dict.fromkeys((408, 409, UNREACHABLE, TIMED_OUT, NO_REPLY), RefusalCause.FAULT),
+    402: RefusalCause.CREDIT,
+    413: RefusalCause.WINDOW,
+    DECLINED: RefusalCause.DECLINED,
 }
 # For an error that comes in the middle of a stream, after a 200.
 _KINDS = {
@@ -82,9 +82,11 @@ class RefusalError(Exception):
         return bool(re.search(pattern, self.body, re.IGNORECASE | re.VERBOSE))
 
     @property
-    def cause(self) -> Cause:
+    def cause(self) -> RefusalCause:
         worded = (cause for cause, words in _WORDS.items() if self.says(words))
-        return next(worded, None) or _STATUSES.get(self.status, Cause.FAULT if self.status >= 500 else Cause.OTHER)
+        return next(worded, None) or _STATUSES.get(
+            self.status, RefusalCause.FAULT if self.status >= 500 else RefusalCause.OTHER
+        )
 
     @property
     def wait(self) -> float | None:

@@ -19,7 +19,7 @@ from house_lsp.legs.protocol import Leg
 from house_lsp.legs.repeated_edits import is_already_applied
 from house_lsp.legs.transcript import set_plan
 from house_lsp.rules.edits.find_replace import Pair
-from house_lsp.rules.edits.repair import Source
+from house_lsp.rules.edits.repair import RejectedSource
 from house_lsp.rules.flags.masking import masks_in
 from house_lsp.rules.states import LegReason
 
@@ -42,7 +42,7 @@ class ToolResult(NamedTuple):
     text: str
     ends: LegReason | None = None
     detail: str = ""
-    source: Source | None = None
+    source: RejectedSource | None = None
     failed: bool = False
 
     @classmethod
@@ -103,7 +103,7 @@ class Toolbox:
         assert isinstance(args, tools.EditTool)
         pairs = _pairs_of(args)
         if args.source:
-            return drafts.mend(house, self._leg.session, args.path, pairs, Source(**args.source.model_dump()))
+            return drafts.mend(house, self._leg.session, args.path, pairs, RejectedSource(**args.source.model_dump()))
         return drafts.edit(house, args.path, pairs)
 
     def _run_command(self, command: str) -> ToolResult:
@@ -114,7 +114,7 @@ class Toolbox:
             if not isinstance(questions.current(self._house, question.id).ending, Approved) or asked.ends:
                 return asked
         ran = self._shell.run(session, command, self._leg.mode, question)
-        commands_run.record(self._house, session, command, ran.finished.status)
+        commands_run.record_command(self._house, session, command, ran.finished.status)
         output = str(ran.finished)
         if len(output) > self._room:
             output = f"{output[: self._room // 2]}\n[cut]\n{output[-self._room // 2 :]}"

@@ -176,7 +176,7 @@ class TurnHalted(NamedTuple):
     """The turn has ended with no answer."""
 
     reason: LegReason = "interrupted"
-    subagents_ended: bool = False
+    ends_session: bool = False  # and with it, its subagents
 
 
 Event = (

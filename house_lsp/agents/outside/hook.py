@@ -113,7 +113,7 @@ def _record_fault(error: BaseException, folder: str) -> None:
         frames = traceback.extract_tb(original.__traceback__)[-3:]
         cause += f" (at {', '.join(f'{os.path.basename(frame.filename)}:{frame.lineno}' for frame in frames)})"
     with suppress(OSError):  # the hook's own folder may be gone
-        faults.record(os.path.abspath(folder), cause)
+        faults.record_fault(os.path.abspath(folder), cause)
 
 
 def _event_name_in(data: bytes) -> str:

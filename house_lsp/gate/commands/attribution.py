@@ -13,14 +13,19 @@ from house_lsp.ledger.mark_kinds import COMMAND_CHANGES, RUNNING_COMMANDS, Comma
 from house_lsp.rules.change import Change
 from house_lsp.rules.shell.command_words import plainly_writes, spells
 from house_lsp.rules.shell.read_only import only_reads
-from house_lsp.workspace.index.look import Index, Look
+from house_lsp.workspace.index.changes import Index, ScanResult
 
 _OVERLAPPED = "two sessions were running commands at the time"
 _IN_BACKGROUND = "the command was running in the background, where others may have written too"
 
 
 def attribute_changes(
-    house: House, suspects: Mapping[str, RunningCommand], index: Index, scan: Look, since_seq: int, saves: EditorSaves
+    house: House,
+    suspects: Mapping[str, RunningCommand],
+    index: Index,
+    scan: ScanResult,
+    since_seq: int,
+    saves: EditorSaves,
 ) -> None:
     """Add what a scan found to what the `suspects` have changed so far. The likeliest of them comes first."""
     spells_stash = any("stash" in command.command for command in suspects.values())
@@ -35,15 +40,15 @@ def attribute_changes(
             tx.append(likeliest.session, facts.STASHED, facts.Stashed(paths=stashed))
         earlier = {name: house.marks.get(COMMAND_CHANGES, name) or CommandChanges() for name in suspects}
         last_noted = {found.change.path: (name, found.change) for name in suspects for found in earlier[name].changes}
-        shares: dict[str, list[FoundChange]] = {}
+        found_by_writer: dict[str, list[FoundChange]] = {}
         for change in without_others_changes(house, edits, since_seq, saves):
             holder, noted = last_noted.get(change.path, (None, None))
             if change != noted:  # a scan is made again if what came after it failed
                 name, unsure = _writer_of(house, change.path, suspects, holder)
-                shares.setdefault(name, []).append(FoundChange(change, unsure))
-        for name, share in shares.items():
+                found_by_writer.setdefault(name, []).append(FoundChange(change, unsure))
+        for name, newly_found in found_by_writer.items():
             so_far = CommandChanges(
-                [*earlier[name].changes, *share],
+                [*earlier[name].changes, *newly_found],
                 [*earlier[name].made_folders, *scan.made_folders],
                 [*earlier[name].removed_folders, *scan.removed_folders],
                 [*earlier[name].ignored, *scan.ignored],
@@ -51,11 +56,11 @@ def attribute_changes(
             )
             tx.set_mark(COMMAND_CHANGES, name, so_far)
             if (command := suspects[name]).in_background:
-                written = [*command.written, *(found.change.path for found in share if not found.unsure)]
+                written = [*command.written, *(found.change.path for found in newly_found if not found.unsure)]
                 tx.set_mark(RUNNING_COMMANDS, name, command._replace(written=written))
 
 
-def _with_dropped_commits(house: House, command: RunningCommand, index: Index, scan: Look) -> list[Change]:
+def _with_dropped_commits(house: House, command: RunningCommand, index: Index, scan: ScanResult) -> list[Change]:
     """The scan's edits. A file that lost someone's commit hasn't merely followed git, so its whole change counts."""
     edits = index.edits(scan)
     if scan.before == scan.after or not (dropped := paths_of_dropped_commits(house, command.head)):

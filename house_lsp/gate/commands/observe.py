@@ -22,7 +22,7 @@ from house_lsp.gate.foresight import clearance
 from house_lsp.gate.house import House
 from house_lsp.gate.live import sightings
 from house_lsp.gate.live.in_flight import foreground_commands, is_abandoned, may_commit, running_commands
-from house_lsp.gate.review.hand_changes import note_changed_paths
+from house_lsp.gate.review.catching_up.hand_changes import note_changed_paths
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import COMMAND_CHANGES, CONTENTS_WEIGHED_AT, RUNNING_COMMANDS, RunningCommand
@@ -33,7 +33,7 @@ from house_lsp.rules.shell.script import read_script
 from house_lsp.rules.states import Mode
 from house_lsp.rules.text import clip, listed
 from house_lsp.workspace.git.dot_git import head_of
-from house_lsp.workspace.index.look import Index, Look
+from house_lsp.workspace.index.changes import Index, ScanResult
 from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decoding
 from house_lsp.workspace.watch import resident_process
 
@@ -160,10 +160,10 @@ def _sweep(root: str, state: str) -> None:
             _look(house, sweep=True)
 
 
-def _look(house: House, session: str = "", *, sweep: bool = False, between_commands: bool = False) -> Look:
+def _look(house: House, session: str = "", *, sweep: bool = False, between_commands: bool = False) -> ScanResult:
     """Catch up under the index's lock. If the index can't be read and no command depends on it, build it afresh."""
 
-    def attempt() -> Look:
+    def attempt() -> ScanResult:
         with _locked_index(house) as index:
             return _catch_up(house, index, _suspects(house, session), sweep=sweep, between_commands=between_commands)
 
@@ -252,13 +252,13 @@ def _catch_up(
     *,
     sweep: bool = False,
     between_commands: bool = False,
-) -> Look:
+) -> ScanResult:
     """Bring the index up to date, and attribute what has changed to the `suspects`, if there are any."""
     policy = house.policy_or_none() or Policy()
     with decoding():
         since_seq, now_seq = int(index.folders.note("seq") or 0), house.ledger.last_seq()
         is_indexed = index.folders.note("seq") is not None
-        scan = index.look(policy, sweep=sweep)
+        scan = index.scan_for_changes(policy, sweep=sweep)
     index.folders.set_note("seq", now_seq)
     editor_saves = sightings.take_saves(house)
     if not foreground_commands(house):

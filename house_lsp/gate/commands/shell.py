@@ -20,13 +20,13 @@ from house_lsp.rules.shell.own_commands import forbidden
 from house_lsp.rules.states import Mode
 from house_lsp.workspace.sandbox import overlay as sandbox
 from house_lsp.workspace.sandbox import timed_run
-from house_lsp.workspace.sandbox.upper_layer import Upper
+from house_lsp.workspace.sandbox.upper_layer import UpperLayer
 
 
 class CommandResult(NamedTuple):
     """How a command ended, what became of its changes, and what else the agent should know."""
 
-    finished: timed_run.Finished
+    finished: timed_run.FinishedRun
     outcome: ProposalResult | None = None
     remarks: Sequence[str] = ()
 
@@ -81,7 +81,7 @@ class Shell:
                 return CommandResult(finished, remarks=["What it had written so far was discarded."])
             sandbox.make_enterable(overlay.upper)
             try:
-                upper = Upper(house.disk, overlay.upper, house.policy_or_none() or Policy())
+                upper = UpperLayer(house.disk, overlay.upper, house.policy_or_none() or Policy())
             except CallError as error:
                 return CommandResult(finished, remarks=[str(error)])
             if path := upper.changed_since(started):

@@ -8,7 +8,7 @@ from typing import assert_never
 
 from house_lsp.gate.foresight.losses import Losses
 from house_lsp.gate.foresight.off_limits import OffLimits
-from house_lsp.gate.foresight.places import Places, Touch, matching
+from house_lsp.gate.foresight.places import FileEffect, Places, matching
 from house_lsp.gate.house import House
 from house_lsp.gate.sharing.authors import name_of
 from house_lsp.gate.sharing.collisions import others_at_work
@@ -104,7 +104,7 @@ class Foresight:
             return hazards
         changing = repository.names("-C", deed.folder, "diff-index", "-z", "--name-only", commit, "--", *pathspecs)
         targets = (self._places.target(slashed.join(repository.top, path)) for path in changing)
-        return self._off_limits.among(Touch("change", target) for target in targets if target) + hazards
+        return self._off_limits.among(FileEffect("change", target) for target in targets if target) + hazards
 
     def _checking_out(self, repository: Repository, deed: deeds.CheckOut) -> list[Hazard]:
         first, *rest = deed.words

@@ -9,7 +9,7 @@ from house_lsp.gate.sharing.authors import name_of, uncommitted_work
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import MADE_BY_COMMANDS
 from house_lsp.platform import slashed
-from house_lsp.rules.decision.hazards import Hazard, Work, work_in_words
+from house_lsp.rules.decision.hazards import Hazard, UncommittedWork, work_in_words
 from house_lsp.rules.paths.irreplaceable import database_of, is_irreplaceable, is_scratch
 from house_lsp.rules.text import counted
 from house_lsp.workspace.disk import is_file
@@ -30,7 +30,7 @@ class Losses:
 
     def work_in(
         self, repository: Repository, paths: Sequence[str], base: str, *, staged: bool = False
-    ) -> Iterator[tuple[str, str, Work]]:
+    ) -> Iterator[tuple[str, str, UncommittedWork]]:
         """Others' work since a `base` commit, or with none since it was staged: each file, an author and a size.
 
         It is the work in the files, or only what is `staged` of it.
@@ -100,7 +100,7 @@ class Losses:
         is_made_by_commands = bool(now and self._house.marks.get(MADE_BY_COMMANDS, path) == now.digest)
         return is_made_by_commands or bool(creation and creation.session == self._session)
 
-    def _discarding(self, path: str, author: str, work: Work, where: str = "") -> Hazard:
+    def _discarding(self, path: str, author: str, work: UncommittedWork, where: str = "") -> Hazard:
         return Hazard("discards", f"discard {work_in_words(work, name_of(self._house, author), path)}{where}", [path])
 
     def _read(self, path: str) -> bytes | None:

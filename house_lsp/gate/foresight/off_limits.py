@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from house_lsp.gate.foresight.places import Places, Touch, matching
+from house_lsp.gate.foresight.places import FileEffect, Places, matching
 from house_lsp.gate.house import House
 from house_lsp.gate.trust.instructions import Instructions
 from house_lsp.ledger.history import ChangeFilter
@@ -28,10 +28,10 @@ class OffLimits:
     def hazards_of(self, deed: FileDeed) -> list[Hazard]:
         return self.among(self._touches(deed))
 
-    def among(self, touches: Iterable[Touch]) -> list[Hazard]:
+    def among(self, touches: Iterable[FileEffect]) -> list[Hazard]:
         return [hazard for touch in dict.fromkeys(touches) if (hazard := self._hazard(touch))]
 
-    def _touches(self, deed: FileDeed) -> Iterator[Touch]:
+    def _touches(self, deed: FileDeed) -> Iterator[FileEffect]:
         if isinstance(deed, WriteFile):
             paths = (path for path in matching(deed.path) if not deed.in_place or os.path.isfile(path))
             yield from (touch for path in paths for touch in self._writing(path))
@@ -42,20 +42,20 @@ class OffLimits:
         else:
             yield from (touch for source in matching(deed.source) for touch in self._placing(source, deed))
 
-    def _writing(self, absolute: str) -> Iterator[Touch]:
+    def _writing(self, absolute: str) -> Iterator[FileEffect]:
         if (target := self._places.target(absolute, follow=True)) and not os.path.isdir(absolute):
-            yield Touch("change" if os.path.exists(absolute) else "create", target)
+            yield FileEffect("change" if os.path.exists(absolute) else "create", target)
 
-    def _removing(self, verb: str, absolute: str, recursive: bool) -> Iterator[Touch]:
+    def _removing(self, verb: str, absolute: str, recursive: bool) -> Iterator[FileEffect]:
         if not (target := self._places.target(absolute)) or not os.path.lexists(absolute):
             return
         if not self._house.disk.is_folder(target.path):
-            yield Touch(verb, target)
+            yield FileEffect(verb, target)
         elif recursive:
             paths = self._places.files_under(target.path)
-            yield from (Touch(verb, target._replace(path=path, spelled=path)) for path in paths)
+            yield from (FileEffect(verb, target._replace(path=path, spelled=path)) for path in paths)
 
-    def _placing(self, source: str, deed: PlaceFiles) -> Iterator[Touch]:
+    def _placing(self, source: str, deed: PlaceFiles) -> Iterator[FileEffect]:
         if deed.moves and source:
             yield from self._removing("move", source, recursive=True)
         if not (destination := matching(deed.destination)[-1]):
@@ -71,7 +71,7 @@ class OffLimits:
             if deed.replaces or not os.path.lexists(path):
                 yield from self._writing(path)
 
-    def _hazard(self, touch: Touch) -> Hazard | None:
+    def _hazard(self, touch: FileEffect) -> Hazard | None:
         path, spelled, _ = touch.target
         deed = f"{touch.verb} {path}"
         if is_git_internal(path) or (touch.verb == "delete" and self._is_own_new_file_in_question(path)):

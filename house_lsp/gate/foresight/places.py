@@ -75,7 +75,7 @@ class Places:
         return tuple(f"{folder}/" for folder in worktrees_inside(self._house.root))
 
 
-class Touch(NamedTuple):
+class FileEffect(NamedTuple):
     """What a command would do to one file. `verb` is for the person."""
 
     verb: str

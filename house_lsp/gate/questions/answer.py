@@ -9,7 +9,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.live.editors import require_saved
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.questions import partial_answer, phrasing
-from house_lsp.gate.review import undo
+from house_lsp.gate.review.undoing import undo
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.gate.trials.rebase import rebased

@@ -7,7 +7,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.questions import late_saves
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.review.hand_changes import note_changed_paths
+from house_lsp.gate.review.catching_up.hand_changes import note_changed_paths
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer, partial_answer
-from house_lsp.gate.review import hunks, keep, undo
+from house_lsp.gate.review import hunks, keep
 from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undoing import undo
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger.records import Observed
 from house_lsp.rules.diff.stitches import ChangeId, Stitch

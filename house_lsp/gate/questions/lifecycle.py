@@ -80,7 +80,7 @@ def close_outdated(house: House) -> None:
 def pending(house: House) -> list[Question]:
     """The questions that are open and still true, the oldest first."""
     if any(isinstance(question.topic, Observed) for question in house.views.open_questions()):
-        from house_lsp.gate.review.catch_up import (
+        from house_lsp.gate.review.catching_up.catch_up import (
             catch_up_with_git,  # an edit's hook imports this file, and needs no git
         )
 

@@ -6,14 +6,14 @@ from house_lsp.errors import HouseError, StaleError, describe
 from house_lsp.gate.draft import Draft, JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.review.hand_changes import note_before_changes
+from house_lsp.gate.review.catching_up.hand_changes import note_before_changes
 from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials.checks import failed_check
 from house_lsp.gate.trust.judge import judge
 from house_lsp.ledger.records import KeptProposal
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.decision.outcome import ALLOW, ASK, REFUSE, outcome_of
-from house_lsp.rules.edits.repair import Source
+from house_lsp.rules.edits.repair import RejectedSource
 from house_lsp.rules.states import Mode, Outcome
 from house_lsp.rules.text import listed
 
@@ -28,7 +28,7 @@ class ProposalResult(NamedTuple):
     message: str
     trial: str | None = None
     question: str | None = None
-    source: Source | None = None
+    source: RejectedSource | None = None
 
 
 def propose(house: House, session: str, draft: Draft, mode: Mode = "auto") -> ProposalResult:
@@ -85,7 +85,7 @@ def _reject(house: House, session: str, draft: Draft, policy: Policy | None, pro
         trial = tx.record(session, draft, ())
         tx.drop(trial, "rejected", proposal)
     body = draft.changes[0].after
-    source = Source(session, trial.seq, body.digest) if body and proposal else None
+    source = RejectedSource(session, trial.seq, body.digest) if body and proposal else None
     return ProposalResult("rejected", problem, trial.id, source=source)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review import unreviewed
-from house_lsp.gate.review.catch_up import catch_up
+from house_lsp.gate.review.catching_up.catch_up import catch_up
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import REVIEW_COUNTS, ReviewCount

@@ -1,7 +1,7 @@
 """The files that wait for review."""
 
 from house_lsp.gate.house import House
-from house_lsp.gate.review.catch_up import catch_up
+from house_lsp.gate.review.catching_up.catch_up import catch_up
 from house_lsp.gate.review.hunks import review_order, search, shown_by
 from house_lsp.gate.review.replay import Replay, finder_for
 from house_lsp.gate.review.selection import EVERYTHING, Selection

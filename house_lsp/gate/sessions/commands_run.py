@@ -11,7 +11,7 @@ from house_lsp.rules.text import clip
 _MOST_CHARACTERS = 2000
 
 
-def record(house: House, session: str, command: str, status: int | None, *, failed: bool = False) -> None:
+def record_command(house: House, session: str, command: str, status: int | None, *, failed: bool = False) -> None:
     """A command has ended. Some agents give no `status`, and some of those still say that it `failed`."""
     # A token that the cut went through would no longer be known for one.
     data = facts.CommandRan(command=clip(masked(command[: 4 * _MOST_CHARACTERS]), _MOST_CHARACTERS), status=status)

@@ -11,7 +11,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.review.replay import Replay
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.ledger.history import ChangeFilter, HistoryEntry
-from house_lsp.rules.decision.hazards import Work
+from house_lsp.rules.decision.hazards import UncommittedWork
 from house_lsp.rules.diff.hunks import split_lines
 from house_lsp.rules.text import decode, is_binary
 
@@ -57,7 +57,7 @@ def lines_by_session(
 
 def uncommitted_work(
     house: House, path: str, base: bytes | None, now: bytes | None, *, elsewhere: bytes = b"", until: float = 0
-) -> dict[str, Work]:
+) -> dict[str, UncommittedWork]:
     """What each author has done to a file between its committed `base` and `now`. None is a file that isn't there.
 
     Lines that are also `elsewhere` are left out. `until` is when the file was as `now` has it, if that is past.
@@ -66,7 +66,7 @@ def uncommitted_work(
     if base == now:
         return {}
     if is_binary(base or b"") or is_binary(now or b""):
-        return {_author_of_whole(landings, now): Work()}
+        return {_author_of_whole(landings, now): UncommittedWork()}
     before, after = _counted(base), _counted(now)
     added, removed = after - before - (_counted(elsewhere) - before), before - after
     if elsewhere:
@@ -76,9 +76,9 @@ def uncommitted_work(
     for session in dict.fromkeys(entry.session for entry in reversed(landings)):
         own_added = added & _telling(line.text for line in written.get(session, ()))
         own_removed = removed & _removed_by(house, [entry for entry in landings if entry.session == session])
-        works[session] = Work(own_added.total(), own_removed.total())
+        works[session] = UncommittedWork(own_added.total(), own_removed.total())
         added, removed = added - own_added, removed - own_removed
-    works[PERSON] = Work(added.total(), removed.total())
+    works[PERSON] = UncommittedWork(added.total(), removed.total())
     return {author: work for author, work in works.items() if any(work)}
 
 

@@ -50,7 +50,7 @@ def edit(house: House, path: str, pairs: Sequence[Pair]) -> Draft:
     return Draft("edit", [rewrite(house, "edit", path, body)])
 
 
-def mend(house: House, session: str, path: str, pairs: Sequence[Pair], source: repair.Source) -> Draft:
+def mend(house: House, session: str, path: str, pairs: Sequence[Pair], source: repair.RejectedSource) -> Draft:
     """An `edit` of a rejected proposal, not of the file."""
     target = house.locate(path)
     if target.outside:

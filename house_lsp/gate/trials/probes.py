@@ -9,7 +9,7 @@ from house_lsp.workspace.sandbox import timed_run
 from house_lsp.workspace.sandbox.mirror import mirror
 
 
-def run_on_trial(house: House, argv: Sequence[str], changes: Sequence[Change]) -> timed_run.Finished:
+def run_on_trial(house: House, argv: Sequence[str], changes: Sequence[Change]) -> timed_run.FinishedRun:
     """Run a command in the workspace as the changes would leave it."""
     if sandbox.why_unavailable(house.root, house.state):
         with mirror(house.disk, house.state, changes) as folder:
@@ -22,7 +22,7 @@ def run_on_trial(house: House, argv: Sequence[str], changes: Sequence[Change]) -
         return overlay.run(argv)
 
 
-def exercise(house: House, argv: Sequence[str], most_seconds: float = float("inf")) -> timed_run.Finished:
+def exercise(house: House, argv: Sequence[str], most_seconds: float = float("inf")) -> timed_run.FinishedRun:
     """Run a command on the workspace as it is: in the sandbox, or in place if there is none."""
     if sandbox.why_unavailable(house.root, house.state):
         return timed_run.run(argv, house.root, most_seconds)

@@ -16,7 +16,7 @@ from house_lsp.rules.change import Version
 from house_lsp.rules.decision.standing import Banned, FileAnswer, GoAhead, NewRequest, Standing, Statement, standing
 from house_lsp.rules.decision.wording import quotation_of_ban
 from house_lsp.rules.requests.fences import is_fence
-from house_lsp.rules.requests.naming import Mention, Request, Subject, banning_words, mention
+from house_lsp.rules.requests.naming import FileInQuestion, Mention, Request, banning_words, mention
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import fold
 from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decoding
@@ -179,8 +179,8 @@ class Instructions:
     def _unless_revoked(self, seq: int, yes: FileAnswer, path: str) -> FileAnswer:
         return yes._replace(scope="once") if self.is_revoked(seq, path) or self.is_revoked(seq, yes.path) else yes
 
-    def _subject(self, path: str, then: Version | None) -> Subject:
-        return Subject(path, self._house.root, self.files_ending, lambda: self._house.text_of(path, then) or "")
+    def _subject(self, path: str, then: Version | None) -> FileInQuestion:
+        return FileInQuestion(path, self._house.root, self.files_ending, lambda: self._house.text_of(path, then) or "")
 
     def _find_files_ending(self, *endings: str) -> list[str]:
         """The files whose folded path has one of the endings, from the index if it is no older than the request."""

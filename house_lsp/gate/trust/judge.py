@@ -17,7 +17,7 @@ from house_lsp.ledger.history import HistoryEntry
 from house_lsp.ledger.records import Observed
 from house_lsp.rules.change import Change, Version, effects
 from house_lsp.rules.config.policy import CONFIG, Policy, matches
-from house_lsp.rules.decision.birth import Birth, birth
+from house_lsp.rules.decision.birth import FileOrigin, birth
 from house_lsp.rules.decision.table import Situation, decide
 from house_lsp.rules.paths import companions
 from house_lsp.rules.paths.irreplaceable import database_of
@@ -71,7 +71,7 @@ class _Evidence:
         change, spelled = item.change, item.target.spelled
         does, path = effects(item.operation, change), change.path
         if item.target.outside:
-            return Situation(does, Birth(), outside=True)
+            return Situation(does, FileOrigin(), outside=True)
         policy = self._policy or Policy()
         chain = self._house.history.standing(path, self.session)
         raised = self.flags.get(path, ())
@@ -136,15 +136,15 @@ class _Evidence:
 
     def _birth(
         self, path: str, now: Version | None, chain: Sequence[HistoryEntry], *, through_link: bool, matters: bool = True
-    ) -> Birth:
+    ) -> FileOrigin:
         """Unless the answer `matters`, the file isn't parsed to see whether it was only formatted."""
         creation = self._house.history.last_creation(path) if now and not chain else None
         by_another = bool(creation and not creation.change.moved_from)
         born = birth([entry.change for entry in chain], now, through_link=through_link, by_another=by_another)
         if born.doubt == "changed_since" and matters and is_still_own(self._house, now, chain):
-            return Birth(brought=True)
+            return FileOrigin(brought=True)
         if born.new and not chain and self._house.disk.identity(path) in self._deleted_in_doubt:
-            return Birth(doubt="was_here")
+            return FileOrigin(doubt="was_here")
         return born
 
     def _is_config(self, path: str) -> bool:

@@ -21,7 +21,7 @@ def waits_for_trust(house: House) -> bool:
         project, user = house.project_settings(), user_settings()
     except ConfigError:  # while it is broken, nothing is run or allowed anyway
         return False
-    wanted, in_force = (policy_of(project=one, user=user) for one in (project, only_stricter(project, user)))
+    wanted, in_force = (policy_of(project=settings, user=user) for settings in (project, only_stricter(project, user)))
     return _comparable(wanted) != _comparable(in_force)
 
 

@@ -7,7 +7,7 @@ from house_lsp.rules.change import Change, Version, same_bytes
 from house_lsp.rules.decision.outcome import Doubt
 
 
-class Birth(NamedTuple):
+class FileOrigin(NamedTuple):
     """Where a file came from: it is `new`, or the session `brought` it, or else `doubt` says why neither holds."""
 
     new: bool = False
@@ -17,19 +17,19 @@ class Birth(NamedTuple):
 
 def birth(
     chain: Sequence[Change], now: Version | None, *, through_link: bool = False, by_another: bool = False
-) -> Birth:
+) -> FileOrigin:
     """Judge a path by the session's standing landings on it, in the order in which they landed."""
     doubt = _break_in_chain(chain, "another_session" if by_another else "was_here")
     if now is None:
         deleted_anothers_file = doubt and chain and chain[-1].after is None
-        return Birth(doubt=doubt) if deleted_anothers_file else Birth(new=True)
+        return FileOrigin(doubt=doubt) if deleted_anothers_file else FileOrigin(new=True)
     if through_link or now.is_link:
-        return Birth(doubt="link")
+        return FileOrigin(doubt="link")
     if doubt:
-        return Birth(doubt=doubt)
+        return FileOrigin(doubt=doubt)
     if not now.is_hashed:
-        return Birth(doubt="too_large")
-    return Birth(brought=True) if same_bytes(chain[-1].after, now) else Birth(doubt="changed_since")
+        return FileOrigin(doubt="too_large")
+    return FileOrigin(brought=True) if same_bytes(chain[-1].after, now) else FileOrigin(doubt="changed_since")
 
 
 def _break_in_chain(chain: Sequence[Change], if_older: Doubt) -> Doubt | None:

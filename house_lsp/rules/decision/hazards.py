@@ -31,14 +31,14 @@ class Hazard(NamedTuple):
     because: str = ""
 
 
-class Work(NamedTuple):
+class UncommittedWork(NamedTuple):
     """One author's uncommitted work in one file. With neither count, the file has no lines to count."""
 
     added: int = 0
     removed: int = 0
 
 
-def work_in_words(work: Work, author: str, path: str = "") -> str:
+def work_in_words(work: UncommittedWork, author: str, path: str = "") -> str:
     """Such as "14 lines that you wrote in a.py". `author` is "you", or an agent's name."""
     if work.added:
         what, place = f"{counted(work.added, 'line')} that {author} wrote", "in"

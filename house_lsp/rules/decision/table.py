@@ -3,7 +3,7 @@
 from typing import NamedTuple, Protocol
 
 from house_lsp.rules.change import Effects
-from house_lsp.rules.decision.birth import Birth
+from house_lsp.rules.decision.birth import FileOrigin
 from house_lsp.rules.decision.outcome import ALLOW, ASK, REFUSE, Decision, Doubt, Exclusion
 from house_lsp.rules.decision.standing import Standing
 from house_lsp.rules.states import Mode
@@ -35,7 +35,7 @@ class Situation(NamedTuple):
     """All that the table may know about one file."""
 
     effects: Effects
-    birth: Birth
+    birth: FileOrigin
     standing: Standing = Standing()
     outside: bool = False
     protected: bool = False

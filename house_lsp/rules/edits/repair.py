@@ -7,7 +7,7 @@ from house_lsp.limits import REPAIR_DEPTH
 from house_lsp.rules.change import Change, Version
 
 
-class Source(NamedTuple):
+class RejectedSource(NamedTuple):
     """How a tool call points at a rejected proposal: its session, its fact, and the digest of its body."""
 
     session: str
@@ -27,7 +27,7 @@ class Proposal(NamedTuple):
     unasked: bool
 
 
-def bind(source: Source, proposal: Proposal | None, session: str, path: str, now: Version | None) -> Proposal:
+def bind(source: RejectedSource, proposal: Proposal | None, session: str, path: str, now: Version | None) -> Proposal:
     """The proposal that the source names, with no standing if it is another session's."""
     if proposal is None or proposal.session != source.session:
         raise CallError("`source` names no rejected proposal. Copy it from the rejection, or leave it out.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from house_lsp.rules.paths import globs
 from house_lsp.rules.requests import symbols
 from house_lsp.rules.requests.pasted import naming_words
-from house_lsp.rules.requests.tokens import Hit, ends_folder, ends_token, path_tokens, plain, starts_token
+from house_lsp.rules.requests.tokens import Reference, ends_folder, ends_token, path_tokens, plain, starts_token
 from house_lsp.rules.text import fold
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class _FilesEnding(Protocol):
         """The workspace's files whose folded path ends with one of the given texts."""
 
 
-class Subject(NamedTuple):
+class FileInQuestion(NamedTuple):
     """The file in question. The callables are slow, and called only when the answer turns on them."""
 
     path: str
@@ -56,28 +56,28 @@ class _Reading(NamedTuple):
 
     text: str
     folded: str
-    patterns: dict[str, list[Hit]]
-    symbols: dict[str, list[Hit]]
+    patterns: dict[str, list[Reference]]
+    symbols: dict[str, list[Reference]]
 
 
 class _Name(NamedTuple):
     """One way in which a request speaks of a file, such as its path or one of its folders, and where it does."""
 
-    hits: list[Hit]
+    hits: list[Reference]
     is_symbol: bool = False
 
 
-def mention(request: Request, subject: Subject) -> Mention:
+def mention(request: Request, subject: FileInQuestion) -> Mention:
     """Whether a request names a file itself, names it broadly, bans it, or says nothing of it."""
     return _judge(request, subject)[0]
 
 
-def banning_words(request: Request, subject: Subject) -> str:
+def banning_words(request: Request, subject: FileInQuestion) -> str:
     """The words of a request that ban a file, to be quoted to the person. Empty if it has none."""
     return _judge(request, subject)[1]
 
 
-def _judge(request: Request, subject: Subject) -> tuple[Mention, str]:
+def _judge(request: Request, subject: FileInQuestion) -> tuple[Mention, str]:
     reading = _reading(request.text, subject.root, tuple(request.links.items()))
     path = fold(subject.path)
     # A file's own name outranks a folder around it: "leave src/ alone and fix src/tax.py".
@@ -97,7 +97,7 @@ def _judge(request: Request, subject: Subject) -> tuple[Mention, str]:
     return Mention.NONE, ""
 
 
-def _is_persons_own(reading: _Reading, hit: Hit) -> bool:
+def _is_persons_own(reading: _Reading, hit: Reference) -> bool:
     """Whether a place counts, as it doesn't in what was pasted into a question."""
     return not _naming(reading.text)[hit.at].isspace()
 
@@ -107,7 +107,7 @@ def _read(request: str, root: str, links: tuple[tuple[str, str], ...]) -> _Readi
     reading = _Reading(text, fold(text), {}, {})
     for at, token in path_tokens(reading.folded):
         if globs.is_pattern(token):
-            reading.patterns.setdefault(token, []).append(Hit(at))
+            reading.patterns.setdefault(token, []).append(Reference(at))
     for name, hit in symbols.used_in(text):
         reading.symbols.setdefault(name, []).append(hit)
     return reading
@@ -126,11 +126,11 @@ _bans = lru_cache(64)(_read_bans)
 _naming = lru_cache(64)(naming_words)
 
 
-def _own_name(reading: _Reading, path: str, subject: Subject) -> Iterator[_Name]:
+def _own_name(reading: _Reading, path: str, subject: FileInQuestion) -> Iterator[_Name]:
     yield _Name(list(_path_hits(reading, path, subject)))
 
 
-def _path_hits(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
+def _path_hits(reading: _Reading, path: str, subject: FileInQuestion) -> Iterator[Reference]:
     """Where the request gives the file's path, or an ending of it."""
     text = reading.folded
     doubtful = []
@@ -138,7 +138,7 @@ def _path_hits(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
         if not ends_token(text, start + len(ending)):
             continue
         if ending == path and ("/" in path or text.endswith("./", 0, start)):
-            yield Hit(start)
+            yield Reference(start)
         else:
             doubtful.append((ending, start, start + len(ending)))
     others = subject.files_ending(posixpath.basename(path)) if doubtful else []
@@ -149,7 +149,7 @@ def _path_hits(reading: _Reading, path: str, subject: Subject) -> Iterator[Hit]:
         earlier = (end - length for length in lengths if len(ending) < length <= end)
         if not any(text[at:end] in shared and starts_token(text, at) for at in earlier):
             alone = ending == path or ending not in shared
-            yield Hit(start, alone and not _is_prose(reading.text, start, end, subject.path))
+            yield Reference(start, alone and not _is_prose(reading.text, start, end, subject.path))
 
 
 def _is_prose(text: str, start: int, end: int, path: str) -> bool:
@@ -160,7 +160,7 @@ def _is_prose(text: str, start: int, end: int, path: str) -> bool:
     return not text.endswith(_QUOTES, 0, start) and (word.islower() or word != posixpath.basename(path))
 
 
-def _broad_names(reading: _Reading, path: str, subject: Subject) -> Iterator[_Name]:
+def _broad_names(reading: _Reading, path: str, subject: FileInQuestion) -> Iterator[_Name]:
     """Each folder around the file, each pattern that matches it, its stem, and the symbols that it defines."""
     folder = path
     while folder := posixpath.dirname(folder):
@@ -177,14 +177,14 @@ def _broad_names(reading: _Reading, path: str, subject: Subject) -> Iterator[_Na
     yield _Name([hit for name in names for hit in reading.symbols.get(name, ())], is_symbol=True)
 
 
-def _document_hits(text: str, stem: str, subject: Subject) -> Iterator[Hit]:
+def _document_hits(text: str, stem: str, subject: FileInQuestion) -> Iterator[Reference]:
     """Where the request says "the README" or "the changelog"."""
     places = [start for _, start in _occurrences(text, stem) if ends_token(text, start + len(stem))]
     is_meant = bool(places) and _is_meant_by(stem, subject)
-    return (Hit(place, sure=is_meant) for place in places)
+    return (Reference(place, sure=is_meant) for place in places)
 
 
-def _is_meant_by(stem: str, subject: Subject) -> bool:
+def _is_meant_by(stem: str, subject: FileInQuestion) -> bool:
     """Whether the file is the only one with its stem, or the only such one at the root."""
     names = [fold(stem) + extension for extension in ("", *symbols.EXTENSIONS)]
     rivals = [other for other in subject.files_ending(*names) if fold(posixpath.basename(other)) in names]
@@ -192,12 +192,12 @@ def _is_meant_by(stem: str, subject: Subject) -> bool:
     return all(other == subject.path or (is_at_root and "/" in other) for other in rivals)
 
 
-def _folder_hits(text: str, folder: str) -> Iterator[Hit]:
+def _folder_hits(text: str, folder: str) -> Iterator[Reference]:
     for ending, start in _occurrences(text, folder):
         end = start + len(ending)
         slash = text.startswith("/", end)
         if ends_folder(text, end + slash) and (slash or "/" in ending or text.endswith("./", 0, start)):
-            yield Hit(start, sure=ending == folder)
+            yield Reference(start, sure=ending == folder)
 
 
 def _endings(path: str) -> list[str]:

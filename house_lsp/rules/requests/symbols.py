@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from house_lsp.rules.requests.tokens import Hit
+from house_lsp.rules.requests.tokens import Reference
 
 # A word that ends in one of these is a file's name, so `Invoice.py` doesn't say `Invoice`.
 _EXTENSIONS = """
@@ -24,7 +24,7 @@ _DEFINITION = r"""(?mx) ^\ufeff?[\ \t]*
     (\w+)"""
 
 
-def used_in(text: str) -> Iterator[tuple[str, Hit]]:
+def used_in(text: str) -> Iterator[tuple[str, Reference]]:
     """Each identifier in a request.
 
     A plain lower-case word counts only in backticks, and "Add" in "Add a test" isn't sure.
@@ -39,7 +39,7 @@ def used_in(text: str) -> Iterator[tuple[str, Hit]]:
         for name in word.split("."):
             is_plain_word = name.isalpha() and name.islower()
             if name.isidentifier() and (quoted or not is_plain_word):
-                yield name, Hit(start, sure=not may_be_verb)
+                yield name, Reference(start, sure=not may_be_verb)
 
 
 def defined_in(source: str) -> set[str]:

@@ -16,7 +16,7 @@ _STARRED = r"(?<![\w/*.])(\*\*?)([^\s*/.][^*\n]*?)(?<![\s/.])\1(?![\w/*]|\.\w)"
 _UNDERSCORED_NO = r"(?i)(?<!\S)__?((?:do )?not|don['’]t|never)__?(?!\S)"
 
 
-class Hit(NamedTuple):
+class Reference(NamedTuple):
     """A place where a request speaks of a file. One that isn't `sure` can exclude the file, but not name it."""
 
     at: int

@@ -16,13 +16,13 @@ from house_lsp.rules.shell.deeds import (
     Publish,
     RestoreFiles,
 )
-from house_lsp.rules.shell.options import Arguments
-from house_lsp.rules.shell.script import Command
+from house_lsp.rules.shell.options import OptionsAndOperands
+from house_lsp.rules.shell.script import SimpleCommand
 
 _COMMIT_VALUES = "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer"
 
 
-def git_deeds(command: Command) -> Sequence[Deed]:
+def git_deeds(command: SimpleCommand) -> Sequence[Deed]:
     at, words = 1, command.words
     while at + 1 < len(words) and words[at].startswith("-"):
         if words[at].startswith(("--git-dir", "--work-tree")):
@@ -34,11 +34,11 @@ def git_deeds(command: Command) -> Sequence[Deed]:
         return []
     verb, rest = words[at], words[at + 1 :]
     if verb in ("rm", "mv"):
-        return _on_files(command, verb, Arguments(rest))
+        return _on_files(command, verb, OptionsAndOperands(rest))
     return _discarding(command.folder, verb, rest) or _gathering(command.folder, verb, rest)
 
 
-def _on_files(command: Command, verb: str, arguments: Arguments) -> Sequence[Deed]:
+def _on_files(command: SimpleCommand, verb: str, arguments: OptionsAndOperands) -> Sequence[Deed]:
     paths = [command.path(word) for word in arguments.operands]
     if arguments.has("-n --dry-run --cached"):
         return []
@@ -50,32 +50,32 @@ def _on_files(command: Command, verb: str, arguments: Arguments) -> Sequence[Dee
 def _discarding(folder: str, verb: str, words: Sequence[str]) -> Sequence[Deed]:
     match verb:
         case "checkout" | "switch":
-            return _checkout(folder, verb, Arguments(words, "-b -B -c -C --orphan"))
+            return _checkout(folder, verb, OptionsAndOperands(words, "-b -B -c -C --orphan"))
         case "restore":
-            arguments = Arguments(words, "-s --source")
+            arguments = OptionsAndOperands(words, "-s --source")
             is_staged = arguments.has("-S --staged")
             if (is_staged and not arguments.has("-W --worktree")) or arguments.has("-p --patch --ours --theirs"):
                 return []
             source = [*arguments.values("-s --source"), "HEAD" if is_staged else ""][0]
             return [RestoreFiles(folder, arguments.operands, source)] if arguments.operands else []
         case "reset" if "--hard" in words:
-            targets = Arguments(words).operands[:1]
+            targets = OptionsAndOperands(words).operands[:1]
             return [RestoreFiles(folder, EVERYWHERE, "HEAD"), *(DropCommits(folder, "", target) for target in targets)]
         case "clean":
-            arguments = Arguments(words, "-e --exclude")
+            arguments = OptionsAndOperands(words, "-e --exclude")
             options = [option for option in ("-d", "-x", "-X") if arguments.has(option)]
             options += [f"--exclude={pattern}" for pattern in arguments.values("-e --exclude")]
             is_real = arguments.has("-f --force") and not arguments.has("-n --dry-run")
             return [CleanFiles(folder, arguments.operands, options)] if is_real else []
         case "branch":
-            arguments = Arguments(words)
+            arguments = OptionsAndOperands(words)
             is_forced = arguments.has("-D") or (arguments.has("-d --delete") and arguments.has("-f --force"))
             names = arguments.operands if is_forced and not arguments.has("-r --remotes") else []
             return [DropCommits(folder, name) for name in names]
     return []
 
 
-def _checkout(folder: str, verb: str, arguments: Arguments) -> Sequence[Deed]:
+def _checkout(folder: str, verb: str, arguments: OptionsAndOperands) -> Sequence[Deed]:
     if arguments.has("-p --patch --ours --theirs -m --merge"):
         return []
     if arguments.trailing:
@@ -89,27 +89,27 @@ def _checkout(folder: str, verb: str, arguments: Arguments) -> Sequence[Deed]:
 def _gathering(folder: str, verb: str, words: Sequence[str]) -> Sequence[Deed]:
     match verb:
         case "stash":
-            return _stash(folder, Arguments(words, "-m --message"))
+            return _stash(folder, OptionsAndOperands(words, "-m --message"))
         case "add" | "stage":
-            arguments = Arguments(words)
+            arguments = OptionsAndOperands(words)
             pathspecs = arguments.operands or (EVERYWHERE if arguments.has("-A --all -u --update") else ())
             if not pathspecs or arguments.has("-n --dry-run -p --patch -N --intent-to-add"):
                 return []
             return [GatherChanges(folder, "stage", pathspecs, "tracked" if arguments.has("-u --update") else "all")]
         case "commit":
-            arguments = Arguments(words, _COMMIT_VALUES, attached="-S -u")
+            arguments = OptionsAndOperands(words, _COMMIT_VALUES, attached="-S -u")
             if arguments.has("--dry-run"):
                 return []
             is_all = arguments.operands or arguments.has("-a --all")
             return [
                 GatherChanges(folder, "commit", arguments.operands or EVERYWHERE, "tracked" if is_all else "staged")
             ]
-        case "push" if not Arguments(words).has("-n --dry-run -d --delete"):
+        case "push" if not OptionsAndOperands(words).has("-n --dry-run -d --delete"):
             return [Publish(folder)]
     return []
 
 
-def _stash(folder: str, arguments: Arguments) -> Sequence[Deed]:
+def _stash(folder: str, arguments: OptionsAndOperands) -> Sequence[Deed]:
     action, *names = arguments.leading or ["push"]
     if action in ("apply", "pop"):
         return [ApplyStash(folder)]

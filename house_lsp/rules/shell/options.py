@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 
-class Arguments:
+class OptionsAndOperands:
     """`valued` lists the options that take a value. `attached` lists short ones that end their cluster, as `-i.bak`."""
 
     def __init__(self, words: Sequence[str], valued: str = "", attached: str = "") -> None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from house_lsp.rules.shell.read_only import is_reader
-from house_lsp.rules.shell.script import Command, program_name, read_script
+from house_lsp.rules.shell.script import SimpleCommand, program_name, read_script
 
 _READING = ("diff", "show", "status", "log", "why", "pending", "stats", "grants", "doctor", "mode", "help")
 # Where `house` may be only an argument, as in `make house clean`, these are known for what they are.
@@ -30,7 +30,7 @@ def forbidden(line: str) -> str:
     return next(filter(None, map(_forbidden_in, commands)), "")
 
 
-def _forbidden_in(command: Command) -> str:
+def _forbidden_in(command: SimpleCommand) -> str:
     words = () if is_reader(command._replace(outputs=())) else command.words
     for at, word in enumerate(words):
         name, arguments = program_name(word), words[at + 1 : at + 1 + _MOST_ARGUMENTS]

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from house_lsp.rules.shell.deeds import Deed, DeleteFiles, FileDeed, PlaceFiles, Publish, WriteFile
 from house_lsp.rules.shell.git_commands import git_deeds
-from house_lsp.rules.shell.options import Arguments
-from house_lsp.rules.shell.script import Command, Script
+from house_lsp.rules.shell.options import OptionsAndOperands
+from house_lsp.rules.shell.script import ParsedScript, SimpleCommand
 from house_lsp.rules.shell.words import UNKNOWN
 
 
-def deeds_of(script: Script) -> list[Deed]:
+def deeds_of(script: ParsedScript) -> list[Deed]:
     """What a script plainly would do, in order. What depends on an unknown word is left out."""
     deeds = (deed for command in script.commands if command.is_sure for deed in _deeds(command))
     return [deed for deed in deeds if not any(map(_is_unknown, deed))]
@@ -21,7 +21,7 @@ def _is_unknown(field: object) -> bool:
     return isinstance(field, str) and UNKNOWN in field
 
 
-def _deeds(command: Command) -> Iterator[Deed]:
+def _deeds(command: SimpleCommand) -> Iterator[Deed]:
     yield from (WriteFile(command.path(output)) for output in command.outputs if output != "/dev/null")
     words = command.words[1:]
     if "--help" in words:
@@ -34,27 +34,31 @@ def _deeds(command: Command) -> Iterator[Deed]:
         yield from _file_deeds(command, words)
 
 
-def _file_deeds(command: Command, words: Sequence[str]) -> list[FileDeed]:
+def _file_deeds(command: SimpleCommand, words: Sequence[str]) -> list[FileDeed]:
     match command.program:
         case "rm" | "unlink" | "trash":
-            arguments = Arguments(words)
+            arguments = OptionsAndOperands(words)
             recursive = arguments.has("-r -R --recursive") or command.program == "trash"
             return [DeleteFiles(command.path(word), recursive) for word in arguments.operands if word]
         case "cp" | "mv" | "ln" | "install":
-            return _placements(command, Arguments(words, "-t --target-directory -S --suffix -m --mode -o -g"))
+            return _placements(command, OptionsAndOperands(words, "-t --target-directory -S --suffix -m --mode -o -g"))
         case "tee" | "sponge" | "truncate":
-            return [WriteFile(command.path(word)) for word in Arguments(words, "-s --size -r --reference").operands]
+            return [
+                WriteFile(command.path(word)) for word in OptionsAndOperands(words, "-s --size -r --reference").operands
+            ]
         case "dd":
             return [WriteFile(command.path(word[3:])) for word in words if word.startswith("of=")]
         case "sort":
-            return [WriteFile(command.path(word)) for word in Arguments(words, "-o --output").values("-o --output")]
+            return [
+                WriteFile(command.path(word)) for word in OptionsAndOperands(words, "-o --output").values("-o --output")
+            ]
         case "curl":
-            arguments = Arguments(words, "-o --output -X -H -d -u -w -A")
+            arguments = OptionsAndOperands(words, "-o --output -X -H -d -u -w -A")
             return [WriteFile(command.path(word)) for word in arguments.values("-o --output") if word != "-"]
     return [WriteFile(command.path(word), in_place=True) for word in _edited_in_place(command.program, words)]
 
 
-def _placements(command: Command, arguments: Arguments) -> list[FileDeed]:
+def _placements(command: SimpleCommand, arguments: OptionsAndOperands) -> list[FileDeed]:
     operands = [*arguments.operands, *arguments.values("-t --target-directory")]
     if command.program == "install" and arguments.has("-d"):
         return []
@@ -63,7 +67,7 @@ def _placements(command: Command, arguments: Arguments) -> list[FileDeed]:
     return [PlaceFiles(_source(command, word), destination, moves, replaces) for word in operands[:-1]]
 
 
-def _source(command: Command, word: str) -> str:
+def _source(command: SimpleCommand, word: str) -> str:
     if (path := command.path(word)) == UNKNOWN:
         return ""
     return f"{path}/." if word.endswith("/.") else path  # `cp -r a/. b` copies what the folder holds
@@ -72,13 +76,13 @@ def _source(command: Command, word: str) -> str:
 def _edited_in_place(program: str, words: Sequence[str]) -> list[str]:
     if program in ("sed", "gsed"):
         scripts = "-e --expression -f --file"
-        arguments = Arguments([word for word in words if word], scripts, attached="-i")  # macOS has `-i ''`
+        arguments = OptionsAndOperands([word for word in words if word], scripts, attached="-i")  # macOS has `-i ''`
     elif program in ("perl", "ruby"):
         scripts = "-e -E"
-        arguments = Arguments(words, scripts, attached="-i -M -m -I -F -r -x")
+        arguments = OptionsAndOperands(words, scripts, attached="-i -M -m -I -F -r -x")
     elif program in ("awk", "gawk") and "inplace" in words:
         scripts = "-f"
-        arguments = Arguments(words, "-i -f -v -F")
+        arguments = OptionsAndOperands(words, "-i -f -v -F")
     else:
         return []
     if not arguments.has("-i --in-place"):

@@ -1,6 +1,6 @@
 """Commands that plainly write no file. The answer only ever takes standing away from an agent."""
 
-from house_lsp.rules.shell.script import Command, read_script
+from house_lsp.rules.shell.script import SimpleCommand, read_script
 
 _PROGRAMS = "cat cd date df du echo grep head ls printf ps pwd rg sleep stat tail true wc which"
 _GIT = ("blame", "diff", "log", "show", "status")
@@ -11,7 +11,7 @@ def only_reads(line: str) -> bool:
     return script.is_whole and bool(script.commands) and all(map(is_reader, script.commands))
 
 
-def is_reader(command: Command) -> bool:
+def is_reader(command: SimpleCommand) -> bool:
     if any(output != "/dev/null" for output in command.outputs):
         return False
     if not command.words:

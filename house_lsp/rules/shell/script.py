@@ -33,7 +33,7 @@ _DEEPEST = 3
 _MOST_FOLLOWED = 4 * limits.COMMAND_CHARACTERS
 
 
-class Command(NamedTuple):
+class SimpleCommand(NamedTuple):
     """One run of a program. Its words and its folder may hold `UNKNOWN`. Unless `is_sure`, it may have been misread."""
 
     words: Sequence[str]
@@ -50,20 +50,20 @@ class Command(NamedTuple):
         return _joined(self.folder, word)
 
 
-class Script(NamedTuple):
+class ParsedScript(NamedTuple):
     """What a line runs, in order. It `is_whole` if all of it was understood, and `detaches` if some may outlive it."""
 
-    commands: Sequence[Command]
+    commands: Sequence[SimpleCommand]
     is_whole: bool
     detaches: bool
 
 
 @lru_cache(maxsize=16)
-def read_script(text: str, folder: str = "/", home: str = UNKNOWN) -> Script:
+def read_script(text: str, folder: str = "/", home: str = UNKNOWN) -> ParsedScript:
     """Read a line that starts in a folder. One that is too long or too tangled has no commands."""
     reader = _Reader(folder, home)
     reader.read(text, _DEEPEST)
-    return Script(reader.commands, reader.is_whole, reader.detaches)
+    return ParsedScript(reader.commands, reader.is_whole, reader.detaches)
 
 
 def program_name(word: str) -> str:
@@ -83,7 +83,7 @@ class _Reader:
     """Follows steps as a shell would, without running any."""
 
     def __init__(self, folder: str, home: str) -> None:
-        self.commands: list[Command] = []
+        self.commands: list[SimpleCommand] = []
         self.is_whole, self.detaches = True, False
         self._variables = {"PWD": folder, "HOME": home}
         self._room = _MOST_FOLLOWED
@@ -125,7 +125,7 @@ class _Reader:
                 self._room -= len(value)
                 self._variables[name] = unquote(re.sub("^~/", "$HOME/", value), self._variables)
         words = self._unwrapped(self._expanded(spelled[first:]))
-        command = Command(words, self._variables["PWD"], self._expanded(call.outputs), self.is_whole)
+        command = SimpleCommand(words, self._variables["PWD"], self._expanded(call.outputs), self.is_whole)
         script = _script_of(command, call.here_document)
         if command.outputs or (words and script is None):
             self.commands.append(command if script is None else command._replace(words=()))
@@ -166,7 +166,7 @@ class _Reader:
                 words = [*words, UNKNOWN]
         return words[at:]
 
-    def _change_folder(self, command: Command) -> None:
+    def _change_folder(self, command: SimpleCommand) -> None:
         targets = [word for word in command.words[1:] if word == "-" or not word.startswith("-")]
         if command.program == "popd" or targets == ["-"]:
             folder = self._variables.get("OLDPWD", UNKNOWN)
@@ -181,7 +181,7 @@ def _is_assignment(word: str) -> bool:
     return bool(sign) and name.isidentifier()
 
 
-def _script_of(command: Command, here_document: str) -> str | None:
+def _script_of(command: SimpleCommand, here_document: str) -> str | None:
     """The text that a shell or `eval` is told to run."""
     arguments = command.words[1:]
     if command.program == "eval":

@@ -5,10 +5,11 @@ from typing import Literal
 from house_lsp.errors import ConflictError, HouseError, UsageError, WouldNotParseError
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
-from house_lsp.gate.review import keep, undo, unreviewed
+from house_lsp.gate.review import keep, unreviewed
 from house_lsp.gate.review.following import FollowedHunks
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undo_keep import undo_keep
+from house_lsp.gate.review.undoing import undo
 from house_lsp.rules.text import counted, listed, one_line
 from house_lsp.server.handlers.context import CommandContext
 from house_lsp.server.houses.served_house import ServedHouse

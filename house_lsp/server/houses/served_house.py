@@ -13,7 +13,7 @@ from house_lsp.gate.questions import lifecycle, rejudge
 from house_lsp.gate.questions.disk_changes import note_disk_changes
 from house_lsp.gate.reports import queries
 from house_lsp.gate.reports.tail import LedgerTail, NewFacts
-from house_lsp.gate.review.catch_up import catch_up_with_git
+from house_lsp.gate.review.catching_up.catch_up import catch_up_with_git
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.server.buffers.unsaved import Buffers, OpenBuffers
 from house_lsp.server.houses.runs import EditorRuns

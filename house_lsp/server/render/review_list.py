@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.gate.reports.tail import NewFacts
-from house_lsp.gate.review import undo
 from house_lsp.gate.review.cache import PromptId, ReviewCache
 from house_lsp.gate.review.hunks import prompt_title
+from house_lsp.gate.review.undoing import undo
 from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.rules.text import clip, counted, listed, one_line
 from house_lsp.server.buffers.unsaved import Buffers

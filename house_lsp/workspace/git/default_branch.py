@@ -27,7 +27,7 @@ class BranchUpdate(NamedTuple):
     is_push: bool
 
 
-class Arrival(NamedTuple):
+class ArrivedCommits(NamedTuple):
     """The commits that one update added to a branch, the oldest first. A merge stands for all that it brings."""
 
     update: BranchUpdate
@@ -73,7 +73,7 @@ def updates_since(repository: CommitReader, branch: str, since: int) -> list[Bra
     return list(takewhile(lambda update: update.at >= since, updates))[::-1]
 
 
-def arrivals_since(repository: CommitReader, branch: str, since: int, paths: list[str]) -> list[Arrival]:
+def arrivals_since(repository: CommitReader, branch: str, since: int, paths: list[str]) -> list[ArrivedCommits]:
     """What has reached a remote's branch from a time on, with each commit's changes to these paths."""
     if not (updates := updates_since(repository, branch, since)):
         return []
@@ -89,5 +89,5 @@ def arrivals_since(repository: CommitReader, branch: str, since: int, paths: lis
         while commit := unplaced.pop(id, None):
             commits.append(commit)
             id = commit.parent
-        arrivals.append(Arrival(update, commits[::-1]))
+        arrivals.append(ArrivedCommits(update, commits[::-1]))
     return arrivals

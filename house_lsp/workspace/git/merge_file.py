@@ -8,14 +8,14 @@ from typing import NamedTuple
 from house_lsp.platform.children import program
 
 
-class Merged(NamedTuple):
+class MergeResult(NamedTuple):
     """A merge's result. Unless it is `clean`, the bytes hold conflict markers, or are empty if git couldn't merge."""
 
     data: bytes
     clean: bool
 
 
-def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
+def merge(base: bytes, ours: bytes, theirs: bytes) -> MergeResult:
     with tempfile.TemporaryDirectory() as folder:
         sides = {"ours": ours, "base": base, "theirs": theirs}
         for name, data in sides.items():
@@ -26,5 +26,5 @@ def merge(base: bytes, ours: bytes, theirs: bytes) -> Merged:
             argv = [program("git"), "merge-file", "--stdout", "--quiet", *sides]
             done = subprocess.run(argv, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
         except FileNotFoundError:
-            return Merged(b"", clean=False)
-    return Merged(done.stdout, done.returncode == 0)
+            return MergeResult(b"", clean=False)
+    return MergeResult(done.stdout, done.returncode == 0)

@@ -30,7 +30,7 @@ class Overlay:
         os.mkdir(self.upper)
         os.mkdir(self._work)
 
-    def run(self, argv: Sequence[str], most_seconds: float = float("inf")) -> timed_run.Finished:
+    def run(self, argv: Sequence[str], most_seconds: float = float("inf")) -> timed_run.FinishedRun:
         return timed_run.run([*self._bubblewrap(), "--", *argv], self._root, most_seconds)
 
     def _bubblewrap(self) -> list[str]:

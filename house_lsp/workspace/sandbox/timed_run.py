@@ -32,7 +32,7 @@ _HIDDEN_VARIABLES = frozenset(
 )
 
 
-class Finished(NamedTuple):
+class FinishedRun(NamedTuple):
     """How a command ended. `status` is None if the `limit` ran out. `output` is both streams, cut if it is long."""
 
     status: int | None
@@ -54,7 +54,7 @@ def time_limit(variable: str = "HOUSE_COMMAND_TIMEOUT", usual: float = 300) -> f
     raise UsageError(f"{variable} must be a number of seconds, such as {usual}.")
 
 
-def run(argv: Sequence[str], cwd: str, most_seconds: float = float("inf")) -> Finished:
+def run(argv: Sequence[str], cwd: str, most_seconds: float = float("inf")) -> FinishedRun:
     limit = min(time_limit(), most_seconds)
     deadline = time.monotonic() + limit
     environment = {name: value for name, value in os.environ.items() if name not in _HIDDEN_VARIABLES}
@@ -64,7 +64,7 @@ def run(argv: Sequence[str], cwd: str, most_seconds: float = float("inf")) -> Fi
             try:
                 process = running.enter_context(children.tethered(argv, cwd, environment))
             except FileNotFoundError:
-                return Finished(127, f"{argv[0]}: not found")
+                return FinishedRun(127, f"{argv[0]}: not found")
             assert process.stdout
             output = _Output(pipe.enter_context(process.stdout).fileno())
             while (status := process.poll()) is None and time.monotonic() < deadline:
@@ -74,7 +74,7 @@ def run(argv: Sequence[str], cwd: str, most_seconds: float = float("inf")) -> Fi
         stop = time.monotonic() + 1
         while output.read(0) and time.monotonic() < stop:
             continue
-    return Finished(status, output.text(), limit)
+    return FinishedRun(status, output.text(), limit)
 
 
 class _Output:

@@ -20,7 +20,7 @@ from house_lsp.workspace.irreplaceable import Irreplaceable
 _OPAQUE = "user.overlay.opaque"
 
 
-class Upper:
+class UpperLayer:
     """An overlay's upper layer, after its command has ended.
 
     `changes` are for the gate. Of what the ignore rules match, they hold only the `irreplaceable` files.

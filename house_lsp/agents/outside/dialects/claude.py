@@ -99,7 +99,7 @@ def read_event(payload: JsonObject) -> Event | None:
         case "Notification" if payload.get("notification_type") == "idle_prompt":
             return TurnHalted()
         case "SessionEnd":
-            return TurnHalted(subagents_ended=True)
+            return TurnHalted(ends_session=True)
     return None
 
 

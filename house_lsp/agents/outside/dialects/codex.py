@@ -79,7 +79,7 @@ def read_event(payload: JsonObject) -> Event | None:
         case "Stop":
             return TurnAnswered(str(payload.get("last_assistant_message") or ""))
         case "Interrupt" | "SubagentStop" | "SessionEnd":
-            return TurnHalted(subagents_ended=name == "SessionEnd")
+            return TurnHalted(ends_session=name == "SessionEnd")
     return None
 
 

@@ -74,7 +74,7 @@ def read_event(payload: JsonObject) -> Event | None:
         case "Stop" | "SessionEnd":
             return TurnHalted(
                 "failed" if payload.get("reason") == "error" else "interrupted",
-                subagents_ended=payload["hook_event_name"] == "SessionEnd",
+                ends_session=payload["hook_event_name"] == "SessionEnd",
             )
     return None
 

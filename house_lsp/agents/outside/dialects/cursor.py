@@ -84,7 +84,7 @@ def read_event(payload: JsonObject) -> Event | None:
         case "stop" | "sessionEnd":
             return TurnHalted(
                 "failed" if payload.get("status") == "error" else "interrupted",
-                subagents_ended=payload["hook_event_name"] == "sessionEnd",
+                ends_session=payload["hook_event_name"] == "sessionEnd",
             )
     return None
 

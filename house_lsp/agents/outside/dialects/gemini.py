@@ -83,7 +83,7 @@ def read_event(payload: JsonObject) -> Event | None:
         case "AfterAgent":
             return TurnAnswered(str(payload.get("prompt_response") or ""), subagents_ended=True)
         case "SessionEnd":
-            return TurnHalted(subagents_ended=True)
+            return TurnHalted(ends_session=True)
     return None
 
 

@@ -183,5 +183,5 @@ def _after_tool(call: HookCall, event: AfterTool) -> HookReply:
         from house_lsp.gate.sessions import commands_run
 
         status = None if event.in_background else event.status
-        commands_run.record(call.house, call.session, event.action.command, status, failed=event.failed)
+        commands_run.record_command(call.house, call.session, event.action.command, status, failed=event.failed)
     return HookReply()

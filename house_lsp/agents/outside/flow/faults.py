@@ -24,7 +24,7 @@ class HookFault(NamedTuple):
     cause: str
 
 
-def record(folder: str, cause: str) -> None:
+def record_fault(folder: str, cause: str) -> None:
     """Add a fault to the log, if that can be written."""
     with suppress(OSError):
         os.makedirs(state_home(), mode=0o700, exist_ok=True)

@@ -22,7 +22,7 @@ from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.errors import HouseError, describe
 from house_lsp.gate import modes
 from house_lsp.gate.reports import queries
-from house_lsp.gate.review.hand_changes import has_urgent_news
+from house_lsp.gate.review.catching_up.hand_changes import has_urgent_news
 from house_lsp.gate.sessions import conversations, subagents, succession
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.ledger.records import Observed
@@ -70,7 +70,7 @@ def on_plan_changed(call: HookCall, changed: PlanChanged) -> HookReply:
     from house_lsp.legs import plans
 
     if not call.source.subagent:
-        plans.record(call.house, call.session, changed.edits)
+        plans.record_plan_edits(call.house, call.session, changed.edits)
     return HookReply()
 
 
@@ -140,10 +140,10 @@ def on_answered(call: HookCall, answered: TurnAnswered) -> HookReply:
 
 
 def on_halted(call: HookCall, halted: TurnHalted) -> HookReply:
-    call.close_unreported_calls(of_subagents_too=halted.subagents_ended)
+    call.close_unreported_calls(of_subagents_too=halted.ends_session)
     if not call.driven and not call.source.subagent:
         counted.end_leg(call.house, call.session, halted.reason)
-        if halted.subagents_ended:  # which is said only at the end of the session
+        if halted.ends_session:
             succession.note_closed(call.house, call.session)
     return HookReply()
 

@@ -78,7 +78,9 @@ def _was_sought(now: MoveSought, then: MoveSought | None, *, in_a_hurry: bool) -
 def _search(house: House, last_entries: list[HistoryEntry], destinations: list[str] | None) -> None:
     if not (changed := [last for last in last_entries if _has_changed(house, last)]):
         return
-    from house_lsp.gate.review.rename_search import find_moves  # most files are as they were, and a hook is spared this
+    from house_lsp.gate.review.catching_up.rename_search import (
+        find_moves,  # most files are as they were, and a hook is spared this
+    )
 
     if moves := find_moves(house, changed, destinations):
         _record(house, moves)

@@ -33,7 +33,9 @@ def unreviewed(workspace):
 
 
 def said(workspace, name):
-    return next((one["state"], one["message"]) for one in workspace.json("doctor")["findings"] if one["name"] == name)
+    return next(
+        (entry["state"], entry["message"]) for entry in workspace.json("doctor")["findings"] if entry["name"] == name
+    )
 
 
 @pytest.mark.agent
@@ -115,7 +117,9 @@ def test_a_conversation_takes_its_words_along_and_is_judged_where_each_path_lies
     agent.after(command, cwd=str(side.root))
     assert (landed(side), landed(ws)) == ([{"old.py": "modified"}, {"new.txt": "added"}], [])
     assert f"In {side.root}: This prompt changed 2 files" in agent.send("Stop").shown
-    assert [one["state"] for workspace in (ws, side) for one in workspace.json("status")["sessions"]] == ["done"] * 2
+    assert [entry["state"] for workspace in (ws, side) for entry in workspace.json("status")["sessions"]] == [
+        "done"
+    ] * 2
 
     Hooks(side, children, "claude", "one").prompt("Don't touch tax.py")
     ws.sh("git worktree remove --force ../side")
@@ -194,7 +198,9 @@ def test_the_hook_files_of_every_worktree_are_listed_and_each_is_removed_without
     ws.cli("init", *(f"--agent={name}" for name in AGENTS))
     side.write(".claude/settings.local.json", "{")
     files = installs.hook_files(str(side.root), errors.append)
-    assert {str(ws.root / ".codex/hooks.json"), str(side.root / ".gemini/settings.json")} < {one.path for one in files}
+    assert {str(ws.root / ".codex/hooks.json"), str(side.root / ".gemini/settings.json")} < {
+        entry.path for entry in files
+    }
     assert ["isn't valid JSON" in str(error) for error in errors] == [True]
     side.sh("git checkout -q .claude")
     assert all(map(installs.remove_hooks, files))

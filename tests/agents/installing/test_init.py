@@ -151,7 +151,7 @@ def test_once_the_package_is_gone_the_hooks_say_what_to_delete_and_where(ws, nam
 def test_doctor_says_that_an_outside_agents_commands_are_observed_and_what_geminis_sandbox_breaks(ws, monkeypatch):
     ws.cli("init", "--agent", "gemini")
     monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
-    said = {one["name"]: one["message"] for one in ws.json("doctor")["findings"]}
+    said = {finding["name"]: finding["message"] for finding in ws.json("doctor")["findings"]}
     assert "Gemini CLI's commands are observed" in said["sandbox"]
     assert "--sandbox" in said["gemini"]
     monkeypatch.setenv("GEMINI_SANDBOX", "docker")

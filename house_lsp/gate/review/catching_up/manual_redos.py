@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
-from house_lsp.gate.review import undo_facts
+from house_lsp.gate.review.undoing import undo_facts
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.change import Change, Version, same_bytes

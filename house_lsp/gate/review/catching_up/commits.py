@@ -7,9 +7,9 @@ from itertools import takewhile
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.review import keep
-from house_lsp.gate.review.commit_search import CommitSearch, KnownCommit
+from house_lsp.gate.review.catching_up.commit_search import CommitSearch, KnownCommit
+from house_lsp.gate.review.catching_up.renames import follow_renames
 from house_lsp.gate.review.git_files import name_in, read_blob
-from house_lsp.gate.review.renames import follow_renames
 from house_lsp.gate.review.replay import Replay, finder_for, replays
 from house_lsp.gate.review.selection import Selection, wanted_by
 from house_lsp.gate.transaction import transaction

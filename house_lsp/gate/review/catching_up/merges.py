@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
-from house_lsp.gate.review.commit_search import CommitSearch, KnownCommit
+from house_lsp.gate.review.catching_up.commit_search import CommitSearch, KnownCommit
 from house_lsp.gate.review.git_files import name_in
 from house_lsp.gate.review.replay import Replay, replays
 from house_lsp.gate.transaction import Transaction, transaction
@@ -14,7 +14,7 @@ from house_lsp.ledger.history import WAITING, HistoryEntry
 from house_lsp.ledger.mark_kinds import MERGES_SEEN
 from house_lsp.ledger.records import Observed
 from house_lsp.rules.diff.stitches import Stitch
-from house_lsp.workspace.git.default_branch import Arrival, arrivals_since, default_branches, remotes_changed_at
+from house_lsp.workspace.git.default_branch import ArrivedCommits, arrivals_since, default_branches, remotes_changed_at
 from house_lsp.workspace.git.dot_git import fingerprint
 from house_lsp.workspace.git.repository import CommitReader
 
@@ -87,7 +87,7 @@ def _merged_into(
 class _AgentsPublishing:
     """Says which commits of a default branch an agent put there. In doubt, it did."""
 
-    def __init__(self, house: House, arrivals: Sequence[Arrival], after_seq: int) -> None:
+    def __init__(self, house: House, arrivals: Sequence[ArrivedCommits], after_seq: int) -> None:
         published = house.ledger.after(after_seq, facts.PUBLISHED)
         tips = {tip for fact in published for tip in fact.data["pushed"]}
         self._pushed: set[str] = set()

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from house_lsp.gate.house import House
-from house_lsp.gate.review import commits, merges
-from house_lsp.gate.review.manual_redos import note_manual_redos
-from house_lsp.gate.review.renames import follow_renames
+from house_lsp.gate.review.catching_up import commits, merges
+from house_lsp.gate.review.catching_up.manual_redos import note_manual_redos
+from house_lsp.gate.review.catching_up.renames import follow_renames
 from house_lsp.ledger.history import WAITING
 from house_lsp.platform import slashed
 from house_lsp.workspace.git.dot_git import has_dot_git

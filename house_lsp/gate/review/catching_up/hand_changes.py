@@ -15,7 +15,7 @@ def note_changed_paths(house: House, paths: Collection[str]) -> None:
     if not paths or not (house.history.oldest_waiting() or house.history.last_undo()):
         return
     if known := {path for path in paths if house.history.last_entry(path)}:
-        from house_lsp.gate.review.renames import follow_renames
+        from house_lsp.gate.review.catching_up.renames import follow_renames
 
         follow_renames(house, known, in_a_hurry=True)
         _note_redos(house, known)
@@ -31,7 +31,7 @@ def note_before_changes(house: House, changes: Iterable[Change]) -> None:
         if last:
             note_changed_paths(house, [change.path])
         if change.before and house.history.oldest_waiting():
-            from house_lsp.gate.review.renames import follow_rename_to
+            from house_lsp.gate.review.catching_up.renames import follow_rename_to
 
             follow_rename_to(house, change.path)
 
@@ -55,6 +55,6 @@ def _check_unheard_undos(house: House, session: str) -> None:
 
 def _note_redos(house: House, among: Collection[str] | None) -> None:
     if house.history.last_undo():
-        from house_lsp.gate.review.manual_redos import note_manual_redos
+        from house_lsp.gate.review.catching_up.manual_redos import note_manual_redos
 
         note_manual_redos(house, among)

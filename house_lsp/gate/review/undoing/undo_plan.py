@@ -8,7 +8,7 @@ from house_lsp.gate.review import hunks
 from house_lsp.gate.review.hunks import TracedFile
 from house_lsp.gate.review.replay import Replay, replays
 from house_lsp.gate.review.selection import Selection, paths_of, places_of, selected_landings, wanted_by
-from house_lsp.gate.review.undo_checks import hunks_that_must_go_too, is_true_to_its_formatting, stops_parsing
+from house_lsp.gate.review.undoing.undo_checks import hunks_that_must_go_too, is_true_to_its_formatting, stops_parsing
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart
 from house_lsp.ledger.history import ChangeFilter, HistoryEntry

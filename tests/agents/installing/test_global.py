@@ -23,7 +23,7 @@ def test_it_writes_only_user_settings_and_doctor_knows_and_remove_leaves_the_res
     (theirs := private_home / ".cursor/hooks.json").parent.mkdir()
     theirs.write_text(text := json.dumps({"version": 1, "hooks": {"stop": [{"command": "./mine.sh"}]}}, indent=2))
     done = json.loads(init_global(ws, "--json", *(f"--agent={name}" for name in AGENTS)).stdout)["hooks"]
-    assert ([one["path"].startswith(str(private_home)) for one in done], ws.tree()) == ([True] * len(AGENTS), {})
+    assert ([entry["path"].startswith(str(private_home)) for entry in done], ws.tree()) == ([True] * len(AGENTS), {})
     assert health.gated(str(ws.root)) == [agent.title for agent in AGENTS.values()]
     assert "still gate Cursor" in ws.cli("init", "--remove", "--agent", "cursor").stdout
     assert init_global(ws, "--remove").stdout.count("Removed") == len(AGENTS)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from house_lsp.errors import ConflictError, HouseError, WouldNotParseError
 from house_lsp.gate.house import House
 from house_lsp.gate.live.editors import require_saved
-from house_lsp.gate.review import undo_facts
 from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.review.undo_plan import FilePlan, UndoPlanner
+from house_lsp.gate.review.undoing import undo_facts
+from house_lsp.gate.review.undoing.undo_plan import FilePlan, UndoPlanner
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart

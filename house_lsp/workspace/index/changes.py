@@ -27,7 +27,7 @@ from house_lsp.workspace.watch.client import changed_since
 _COVERAGE = 3
 
 
-class Look(NamedTuple):
+class ScanResult(NamedTuple):
     """What changed between two scans, and where git stood at both. `Index.edits` makes the changes fit for a trial."""
 
     changes: list[Change]
@@ -51,7 +51,7 @@ class Look(NamedTuple):
     def adds_a_stash(self) -> bool:
         return any(set(now.stashes) - set(self.before.get(top, now).stashes) for top, now in self.after.items())
 
-    def blind_to_stashes(self) -> "Look":
+    def blind_to_stashes(self) -> "ScanResult":
         """As if the stashes that have gone were still there. Worktrees share them, so they may be another's."""
         after = {
             top: now._replace(stashes=[*now.stashes, *self.before.get(top, now).stashes])
@@ -79,7 +79,7 @@ class Index:
         self._disk, self._state = disk, state
         self.folders = Folders(state)
 
-    def look(self, policy: Policy, *, sweep: bool = False) -> Look:
+    def scan_for_changes(self, policy: Policy, *, sweep: bool = False) -> ScanResult:
         """Bring the index up to date: from the watcher's hints if it vouches for them, else by a sweep."""
         folders, started = self.folders, timestamp(time.time())
         earlier, git_backups = folders.note("rules"), Backups(self._disk, ask_git=True)
@@ -114,19 +114,21 @@ class Index:
         changes += deletions_among_newly_ignored(self._disk, folders, rescan.hidden, {it.path for it in changes})
         hinted = bool(earlier) and not sweep and hints is not None
         sizes = rescan.sizes | scan.sizes
-        look = Look(changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored), sizes, hinted)
+        scanned = ScanResult(
+            changes, scan.made_folders, scan.removed_folders, before, after, sorted(ignored), sizes, hinted
+        )
         if jj := enclosing_jj(self._disk.root):
-            return look._replace(jj=jj, jj_operations=self._new_operations(jj))
-        return look
+            return scanned._replace(jj=jj, jj_operations=self._new_operations(jj))
+        return scanned
 
-    def edits(self, look: Look) -> list[Change]:
+    def edits(self, scanned: ScanResult) -> list[Change]:
         """The changes that didn't follow git or jj, by SHA-256, with their bytes in the house's contents."""
-        if not look.jj or not (moves := moves_among(look.jj, look.jj_operations)):
-            return self._beyond_git(look)
+        if not scanned.jj or not (moves := moves_among(scanned.jj, scanned.jj_operations)):
+            return self._beyond_git(scanned)
         # Where jj shares its folder with git, it moves git's HEAD too, which then explains nothing.
-        unmoved = {top: position for top, position in look.after.items() if top == look.jj.top}
-        changes = self._beyond_git(look._replace(before=look.before | unmoved))
-        return changes_beyond_jj(self._disk, look.jj, moves, changes)
+        unmoved = {top: position for top, position in scanned.after.items() if top == scanned.jj.top}
+        changes = self._beyond_git(scanned._replace(before=scanned.before | unmoved))
+        return changes_beyond_jj(self._disk, scanned.jj, moves, changes)
 
     def _new_operations(self, jj: Jj) -> list[JjOperation]:
         earlier, latest = self.folders.note("jj"), jj.latest_operation()
@@ -135,16 +137,16 @@ class Index:
         self.folders.set_note("jj", latest)
         return jj.operations_since(earlier) if earlier else []
 
-    def _beyond_git(self, look: Look) -> list[Change]:
-        positions = look.before | look.after
+    def _beyond_git(self, scanned: ScanResult) -> list[Change]:
+        positions = scanned.before | scanned.after
         tops = sorted(positions, key=len, reverse=True)
-        owned: dict[str | None, list[Change]] = {top: [] for top in tops if look.drops_a_stash()}
-        for change in sorted(look.changes, key=lambda change: change.path):
+        owned: dict[str | None, list[Change]] = {top: [] for top in tops if scanned.drops_a_stash()}
+        for change in sorted(scanned.changes, key=lambda change: change.path):
             absolute = self._disk.absolute(change.path)
             owned.setdefault(next((top for top in tops if slashed.below(top, absolute)), None), []).append(change)
         found = owned.pop(None, [])
         for top in filter(None, owned):
-            changes, before, after = owned[top], look.before.get(top), look.after.get(top)
+            changes, before, after = owned[top], scanned.before.get(top), scanned.after.get(top)
             moved = after is not None and after != before
             versions = (version for change in changes for version in (change.before, change.after) if version)
             in_git = any(version.git_blob for version in versions)
@@ -157,7 +159,7 @@ class Index:
             own = changes_beyond_git(self._disk, holders[0], before, after, changes) if after and moved else changes
             seen = {change.path: change.before for change in changes}
             for path, old, new, *_ in own:
-                size = look.sizes.get(path) if old == seen.get(path) else None
+                size = scanned.sizes.get(path) if old == seen.get(path) else None
                 old = with_line_ends_restored(self._disk, fetch_from_git(self._disk, old, holders), size)
                 found.append(Change(path, old, fetch_from_git(self._disk, new, holders)))
             for repository in holders:
