@@ -1,6 +1,6 @@
 """The ways in which people forbid a change in English, as patterns for a request's outline, where a path is `§§§`.
 
-After any change here, tests/rules/test_bans.py says which of the labelled requests are read differently.
+After any change here, tests/rules/requests/test_bans.py says which of the labelled requests are read differently.
 """
 
 from typing import NamedTuple
