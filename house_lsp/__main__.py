@@ -12,8 +12,6 @@ def main() -> None:
     gc.disable()  # imports make no garbage, and looking for it would take a fifth of a command's time
     from house_lsp.cli import app
 
-    gc.freeze()
-    gc.enable()
     app.main(sys.argv[1:])
 
 

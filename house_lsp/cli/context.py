@@ -6,10 +6,10 @@ import re
 import sys
 from typing import Annotated
 
-import typer
 from rich.console import Console
 from rich.text import Text
 
+from house_lsp.cli.arguments import Option
 from house_lsp.gate import outside_calls
 from house_lsp.gate.house import House
 from house_lsp.gate.live import caller
@@ -20,9 +20,9 @@ from house_lsp.workspace.paths import find_root, real_root
 
 Root = Annotated[
     str | None,
-    typer.Option("--root", metavar="FOLDER", help="The workspace, if not the nearest folder with house.toml or .git."),
+    Option("--root", metavar="FOLDER", help="The workspace, if not the nearest folder with house.toml or .git."),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 BY = "terminal"  # where the record says that an answer, a keep or an undo came from
 

@@ -64,6 +64,32 @@ def is_terminal_input() -> bool:
     return sys.stdin.isatty()
 
 
+def read_key() -> str:
+    """Wait for one key of the terminal, which isn't shown. What was typed ahead is dropped. Empty for Ctrl+D."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+        key = msvcrt.getwch()
+        if key in ("\x00", "\xe0"):  # an arrow or a function key comes in two parts
+            key += msvcrt.getwch()
+    else:
+        import termios
+        import tty
+
+        descriptor = sys.stdin.fileno()
+        usual = termios.tcgetattr(descriptor)
+        try:
+            tty.setraw(descriptor)
+            key = os.read(descriptor, 32).decode(sys.stdin.encoding, "replace")
+        finally:
+            termios.tcsetattr(descriptor, termios.TCSADRAIN, usual)
+    if key == "\x03":
+        raise KeyboardInterrupt
+    return "" if key in ("\x04", "\x1a") else key
+
+
 class Keyboard:
     """The lines that a person types on the terminal, read without waiting."""
 

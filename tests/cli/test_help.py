@@ -5,12 +5,16 @@ import re
 import subprocess
 from pathlib import Path
 
-from typer.main import get_command
+import pytest
 
-from house_lsp.cli.app import app
+from house_lsp.cli.arguments import CommandParser
+from house_lsp.cli.commands import COMMANDS, load
+from house_lsp.errors import UsageError
 from tests.support.workspace import CHECKOUT, HOUSE
 
-COMMANDS = get_command(app).commands
+
+def parser(name):
+    return CommandParser(name, load(name))
 
 
 def house(*arguments):
@@ -27,10 +31,8 @@ def test_help_lists_the_commands_or_explains_one():
     assert "See `house help undo`" in house("undo", "--nonsense").stderr
 
 
-def test_no_help_shows_a_python_type_or_one_of_the_codes_own_words(capsys):
-    for name in COMMANDS:
-        app([name, "--help"], prog_name="house", standalone_mode=False)
-    shown = capsys.readouterr().out
+def test_no_help_shows_a_python_type_or_one_of_the_codes_own_words():
+    shown = "".join(parser(name).format_help() for name in COMMANDS)
     assert shown.count("Usage: house") == len(COMMANDS)
     assert re.findall(r"(?i)<\w+>|\b(?:trial|lands?|landed|brought|threw|verdict|capability)\b", shown) == []
 
@@ -38,17 +40,54 @@ def test_no_help_shows_a_python_type_or_one_of_the_codes_own_words(capsys):
 def test_the_page_on_commands_has_every_command_and_option():
     page = (CHECKOUT / "docs/commands.md").read_text(encoding="utf-8")
     assert [name for name in COMMANDS if not re.search(rf"`{name}\b", page)] == []
-    options = [option for command in COMMANDS.values() for option in command.params if not option.hidden]
-    assert {name for option in options for name in option.opts if name.startswith("--") and name not in page} == set()
+    flags = {flag for name in COMMANDS for flag in parser(name).options if flag in parser(name).format_help()}
+    assert "--dry-run" in flags
+    assert {flag for flag in flags if flag not in page} == set()
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("diff a.py --stat b.py", {"paths": ["a.py", "b.py"], "stat": True}),
+        ("diff --stat -- --all -x", {"paths": ["--all", "-x"], "everything": False}),
+        ("deny q1 --reason -x", {"id": "q1", "reason": "-x"}),
+        ("deny --reason=a=b --json q1", {"id": "q1", "reason": "a=b", "as_json": True}),
+        ("approve --hunk 1 q1 --hunk=3", {"id": "q1", "hunk": [1, 3]}),
+        ("comment a.py --json --json why", {"place": "a.py", "text": "why", "as_json": True}),
+        ("run --no-wait", {"request": None, "wait": False}),
+    ],
+)
+def test_options_may_stand_anywhere_and_values_may_look_like_options(line, expected):
+    name, *words = line.split()
+    values = parser(name).read(words)
+    assert {key: values[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("undo --al", "unrecognized arguments: --al"),
+        ("run --steps 0", "give 1 or more, and not 0"),
+        ("run --steps many", "'many' is not a whole number"),
+        ("run --wait --no-wait", "--wait or --no-wait was given 2 times"),
+        ("comment a.py", "required: TEXT"),
+        ("diff --session", "--session: expected one argument"),
+    ],
+)
+def test_a_slip_is_refused_with_its_cause(line, message):
+    name, *words = line.split()
+    with pytest.raises(UsageError, match=message):
+        parser(name).read(words)
 
 
 def test_bash_completes_commands_and_options():
     script = """
         eval "$(house completion bash)"
-        COMP_WORDS=(house re) COMP_CWORD=1; _house_completion house; echo "${COMPREPLY[@]}"
-        COMP_WORDS=(house undo --dr) COMP_CWORD=2; _house_completion house; echo "${COMPREPLY[@]}"
+        for COMP_LINE in "house resu" "house undo --dr"; do
+            COMP_POINT=${#COMP_LINE}; _python_argcomplete house; echo ${COMPREPLY[@]}
+        done
     """
     environment = os.environ | {"PATH": f"{Path(HOUSE).parent}{os.pathsep}{os.environ['PATH']}"}
     completed = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True).stdout
-    assert completed.splitlines() == ["review redo resume revoke", "--dry-run"]
+    assert completed.splitlines() == ["resume", "--dry-run"]
     assert "no completion for csh" in house("completion", "csh").stderr

@@ -5,15 +5,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated, NamedTuple, assert_never
 
-import typer
 from rich.console import Console
 from rich.text import Text
 
-from house_lsp.cli import diffing, prompt
+from house_lsp.cli.arguments import Option
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out, styled
 from house_lsp.cli.printing import print_question, row
-from house_lsp.cli.prompt import Key
-from house_lsp.cli.review import Paths, Prompt, Session, selection_of
+from house_lsp.cli.questions import prompt
+from house_lsp.cli.questions.prompt import Key
+from house_lsp.cli.review import diffing
+from house_lsp.cli.review.selecting import Paths, Prompt, Session, selection_of
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
@@ -46,7 +47,7 @@ def review(
     paths: Paths = None,
     session: Session = None,
     prompt_number: Prompt = None,
-    everything: Annotated[bool, typer.Option("--all", help="Also go through what you have reviewed.")] = False,
+    everything: Annotated[bool, Option("--all", help="Also go through what you have reviewed.")] = False,
     root: Root = None,
     as_json: Json = False,
 ) -> None:
@@ -298,10 +299,7 @@ class _SingleKeys:
         self._console = console
 
     def read(self) -> str:
-        try:
-            return typer.getchar() or "q"
-        except EOFError:
-            return "q"
+        return streams.read_key() or "q"
 
     def words_after(self, _typed: str, label: str) -> str:
         self._console.print(styled((f"{label}: ", "bold")), end="")

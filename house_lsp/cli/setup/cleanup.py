@@ -1,16 +1,17 @@
 """`house gc` and `house uninstall`."""
 
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
-import typer
 from rich.console import Console
 
 from house_lsp.agents.outside.flow import conversations
 from house_lsp.agents.outside.setup import installs
+from house_lsp.cli.arguments import Option
 from house_lsp.cli.context import Json, Root, confirmed, emit, err, open_house, out, print_error, say, styled, workspace
 from house_lsp.errors import HouseError, UsageError, describe
 from house_lsp.gate.upkeep import all_workspaces, gc
@@ -44,19 +45,17 @@ class _Failures(list[str]):
     def report_and_exit(self) -> None:
         for message in self:
             print_error(message)
-        raise typer.Exit(1 if self else 0)
+        sys.exit(1 if self else 0)
 
 
 def collect_garbage(
     days: Annotated[
         int,
-        typer.Option(min=0, metavar="N", help=f"Keep what is needed to undo the last N days, and not {gc.KEEP_DAYS}."),
+        Option(least=0, metavar="N", help=f"Keep what is needed to undo the last N days, and not {gc.KEEP_DAYS}."),
     ] = gc.KEEP_DAYS,
     root: Root = None,
     as_json: Json = False,
-    yes: Annotated[
-        bool, typer.Option("--yes", help="Drop the records of workspaces that are gone without asking.")
-    ] = False,
+    yes: Annotated[bool, Option("--yes", help="Drop the records of workspaces that are gone without asking.")] = False,
 ) -> None:
     """Drop old copies of files, and offer to drop the records of workspaces that are gone."""
     with open_house(root) as house:
@@ -76,8 +75,8 @@ def collect_garbage(
 
 
 def uninstall(
-    state: Annotated[bool, typer.Option("--state", help="Also delete every record, and the copies of files.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
+    state: Annotated[bool, Option("--state", help="Also delete every record, and the copies of files.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Don't ask first.")] = False,
     root: Root = None,
     as_json: Json = False,
 ) -> None:
@@ -136,7 +135,7 @@ def _ask_to_go_on(console: Console) -> None:
         raise UsageError("nothing was changed, since there is no terminal to ask on. Add --yes to go ahead.")
     if not confirmed("Go ahead?"):
         console.print("Nothing was changed.")
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _say_what_is_left(dropped: int, kept: int, unknown: int) -> None:

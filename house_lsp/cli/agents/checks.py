@@ -1,9 +1,9 @@
 """`house check`."""
 
+import sys
 from typing import Annotated
 
-import typer
-
+from house_lsp.cli.arguments import Argument
 from house_lsp.cli.context import Json, Root, callers_view, emit, open_house, out, styled
 from house_lsp.cli.printing import row
 from house_lsp.errors import UsageError
@@ -14,7 +14,7 @@ from house_lsp.rules.text import listed, one_line
 
 
 def check(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only the check of this name.")] = None,
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="Only the check of this name.")] = None,
     root: Root = None,
     as_json: Json = False,
 ) -> None:
@@ -37,4 +37,4 @@ def check(
     is_ok = all(result["ok"] for result in results)
     if as_json:
         emit({"ok": is_ok, "checks": results})
-    raise typer.Exit(0 if is_ok else 1)
+    sys.exit(0 if is_ok else 1)

@@ -10,17 +10,17 @@ from collections.abc import Sequence
 from importlib.resources import as_file, files
 from typing import Annotated
 
-import typer
 from rich.console import Console
 from rich.text import Text
 
 from house_lsp.agents.builtin.model import Message, Reply
 from house_lsp.agents.builtin.script import Script
-from house_lsp.cli import diffing
+from house_lsp.cli.agents.live import following
+from house_lsp.cli.agents.run import print_ending
+from house_lsp.cli.arguments import Option
 from house_lsp.cli.context import Json, emit, err, out, styled
-from house_lsp.cli.live import following
 from house_lsp.cli.printing import row
-from house_lsp.cli.run import print_ending
+from house_lsp.cli.review import diffing
 from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
@@ -85,7 +85,7 @@ class _PacedScript(Script):
 
 
 def demo(
-    wait: Annotated[bool, typer.Option("--wait", help="Answer the question yourself, here or in an editor.")] = False,
+    wait: Annotated[bool, Option("--wait", help="Answer the question yourself, here or in an editor.")] = False,
     as_json: Json = False,
 ) -> None:
     """See the whole story in a temporary workspace. It needs no key and no network."""
@@ -112,7 +112,7 @@ def demo(
     console.print(styled("To put your own agent behind the gate: ", ("house init --agent claude", "bold")))
     if as_json:
         emit(result.as_json())
-    raise typer.Exit(result.exit_status)
+    sys.exit(result.exit_status)
 
 
 def _play(console: Console, house: House, wait: bool) -> InvocationResult:
@@ -124,7 +124,7 @@ def _play(console: Console, house: House, wait: bool) -> InvocationResult:
             styled("Open ", (house.root, "bold"), " in an editor with the house plugin, and look at shop/tax.py.\n")
         )
     console.print(row(console, "you", _REQUEST))
-    with as_file(files("house_lsp.cli") / "demo.json") as path:
+    with as_file(files("house_lsp.cli.agents") / "demo.json") as path:
         model = _PacedScript(str(path))
     model.pause = 0.35 if console.is_terminal else 0
     invocation = Invocation(

@@ -4,14 +4,13 @@ import os
 import sys
 from typing import Annotated
 
-import typer
-
 from house_lsp.agents.outside.dialect import Dialect, dialect_of, dialects
 from house_lsp.agents.outside.setup import health, worktrees
 from house_lsp.agents.outside.setup.settings import HookFile
-from house_lsp.cli import init_check
+from house_lsp.cli.arguments import Option
 from house_lsp.cli.context import Json, Root, emit, err, say, styled, workspace
-from house_lsp.cli.init_settings import (
+from house_lsp.cli.setup import init_check
+from house_lsp.cli.setup.init_settings import (
     ask_level_named,
     choose_ask_level,
     say_what_goes_through,
@@ -35,24 +34,24 @@ _NAME_ONE = f"`house init --agent claude`, or {', '.join(list(AGENTS)[1:])}."
 def init(
     agent: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help=f"Add an agent's hooks: {', '.join(AGENTS)}. May be repeated."),
+        Option(metavar="NAME", help=f"Add an agent's hooks: {', '.join(AGENTS)}. May be repeated."),
     ] = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Remove the agent's hooks, or every agent's.")] = False,
+    remove: Annotated[bool, Option("--remove", help="Remove the agent's hooks, or every agent's.")] = False,
     root: Root = None,
     as_json: Json = False,
     ask: Annotated[
-        str | None, typer.Option(metavar="|".join(ASK_LEVELS), help="What to be asked about. risky is recommended.")
+        str | None, Option(metavar="|".join(ASK_LEVELS), help="What to be asked about. risky is recommended.")
     ] = None,
-    trust: Annotated[str | None, typer.Option(metavar="file|task", help="Set gate.trust alone.")] = None,
+    trust: Annotated[str | None, Option(metavar="file|task", help="Set gate.trust alone.")] = None,
     only_worktrees: Annotated[
-        bool, typer.Option("--worktrees", help="Only extend the main checkout's hooks to its git worktrees.")
+        bool, Option("--worktrees", help="Only extend the main checkout's hooks to its git worktrees.")
     ] = False,
     for_user: Annotated[
-        bool, typer.Option("--global", help="Gate all your projects, by your own and the agents' user settings.")
+        bool, Option("--global", help="Gate all your projects, by your own and the agents' user settings.")
     ] = False,
     check: Annotated[
         str | None,
-        typer.Option(metavar="COMMAND", help="Run this when an agent finishes, and send it back once if it fails."),
+        Option(metavar="COMMAND", help="Run this when an agent finishes, and send it back once if it fails."),
     ] = None,
 ) -> None:
     """Put an agent behind the gate, and write a commented house.toml."""

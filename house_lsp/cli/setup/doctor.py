@@ -3,15 +3,15 @@
 import json
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Annotated, Any, NamedTuple
 
-import typer
-
 from house_lsp.agents.outside.dialect import dialect_of
 from house_lsp.agents.outside.flow import faults
 from house_lsp.agents.outside.setup import health, worktrees
+from house_lsp.cli.arguments import Option
 from house_lsp.cli.context import Json, Root, emit, out, styled, workspace
 from house_lsp.cli.printing import row, table
 from house_lsp.errors import HouseError, describe
@@ -47,7 +47,7 @@ class SettingInForce(NamedTuple):
 
 def doctor(
     rebuild: Annotated[
-        bool, typer.Option("--rebuild", help="First work out the record's tables again from its facts.")
+        bool, Option("--rebuild", help="First work out the record's tables again from its facts.")
     ] = False,
     root: Root = None,
     as_json: Json = False,
@@ -67,7 +67,7 @@ def doctor(
                 out.print(row(out, state, styled((f"{name}: ", "bold"), one_line(message))))
         if settings:
             _print_settings(settings, folder)
-    raise typer.Exit(0 if healthy else 1)
+    sys.exit(0 if healthy else 1)
 
 
 def _of_house(root: str, rebuild: bool) -> Iterator[HealthFinding]:

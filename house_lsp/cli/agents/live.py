@@ -12,9 +12,9 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from house_lsp import limits
-from house_lsp.cli import prompt
 from house_lsp.cli.context import styled
 from house_lsp.cli.printing import how_to_answer, print_question, progress, row
+from house_lsp.cli.questions import prompt
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.live import alerts

@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-import typer
-
+from house_lsp.cli.arguments import Argument, Option
 from house_lsp.cli.context import BY, Json, Root, emit, given_path, open_house, out, say
 from house_lsp.cli.printing import table, when
 from house_lsp.errors import UsageError
@@ -33,8 +32,8 @@ def list_grants(root: Root = None, as_json: Json = False) -> None:
 
 
 def revoke(
-    path: Annotated[str | None, typer.Argument(metavar="[PATH]", help="A file or a folder.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="End every grant.")] = False,
+    path: Annotated[str | None, Argument(metavar="[PATH]", help="A file or a folder.")] = None,
+    everything: Annotated[bool, Option("--all", help="End every grant.")] = False,
     root: Root = None,
     as_json: Json = False,
 ) -> None:

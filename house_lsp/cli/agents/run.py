@@ -1,18 +1,19 @@
 """`house run` and `house stop`."""
 
 import os
+import sys
 from typing import Annotated, NamedTuple
 
-import typer
 from rich.console import Console
 
 from house_lsp.agents.builtin.model import Model
 from house_lsp.agents.builtin.providers import PROVIDERS, named_in
 from house_lsp.agents.builtin.script import Script
+from house_lsp.cli.agents.live import call_person, following
+from house_lsp.cli.arguments import Argument, Option
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out, say, styled
-from house_lsp.cli.init_settings import trust_project
-from house_lsp.cli.live import call_person, following
 from house_lsp.cli.printing import LEGS_AND_STEPS, how_to_answer, progress, row
+from house_lsp.cli.setup.init_settings import trust_project
 from house_lsp.errors import UsageError
 from house_lsp.gate import modes
 from house_lsp.gate.commands.shell import Shell
@@ -46,53 +47,45 @@ class AgentOptions(NamedTuple):
 
 
 def run(
-    request: Annotated[str | None, typer.Argument(metavar="[REQUEST]", help="What you want done.")] = None,
-    session: Annotated[str | None, typer.Option(metavar="ID", help="Resume this session, with its agent.")] = None,
-    mode: Annotated[str | None, typer.Option(metavar="auto|ask|review", help="See `house mode`.")] = None,
+    request: Annotated[str | None, Argument(metavar="[REQUEST]", help="What you want done.")] = None,
+    session: Annotated[str | None, Option(metavar="ID", help="Resume this session, with its agent.")] = None,
+    mode: Annotated[str | None, Option(metavar="auto|ask|review", help="See `house mode`.")] = None,
     steps: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="How many calls to the model it may make in all.")
+        int | None, Option(least=1, metavar="N", help="How many calls to the model it may make in all.")
     ] = None,
     wait: Annotated[
         bool | None,
-        typer.Option("--wait/--no-wait", help="Wait for your answers. On a terminal it does so by default."),
+        Option("--wait", help="Wait for your answers. On a terminal it does so by default."),
     ] = None,
-    agent: Annotated[
-        str | None, typer.Option(metavar="claude", help="Run Claude Code, and not the built-in agent.")
-    ] = None,
+    agent: Annotated[str | None, Option(metavar="claude", help="Run Claude Code, and not the built-in agent.")] = None,
     model: Annotated[
         str | None,
-        typer.Option(
-            metavar="[PROVIDER:]NAME", help="Such as `ollama:qwen3`. Or HOUSE_MODEL.", rich_help_panel=_BUILT_IN
-        ),
+        Option(metavar="[PROVIDER:]NAME", help="Such as `ollama:qwen3`. Or HOUSE_MODEL.", heading=_BUILT_IN),
     ] = None,
     base_url: Annotated[
         str | None,
-        typer.Option(
-            metavar="URL", help="Any OpenAI-compatible server. Or OPENAI_BASE_URL.", rich_help_panel=_BUILT_IN
-        ),
+        Option(metavar="URL", help="Any OpenAI-compatible server. Or OPENAI_BASE_URL.", heading=_BUILT_IN),
     ] = None,
     window: Annotated[
         int | None,
-        typer.Option(
-            min=1,
+        Option(
+            least=1,
             metavar="TOKENS",
             help="The model's context window, if its server doesn't tell.",
-            rich_help_panel=_BUILT_IN,
+            heading=_BUILT_IN,
         ),
     ] = None,
     script: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Play a JSON script in place of a model.", rich_help_panel=_BUILT_IN),
+        Option(metavar="FILE", help="Play a JSON script in place of a model.", heading=_BUILT_IN),
     ] = None,
     unconfined: Annotated[
         bool,
-        typer.Option("--unconfined", help="With no sandbox, run commands without asking.", rich_help_panel=_BUILT_IN),
+        Option("--unconfined", help="With no sandbox, run commands without asking.", heading=_BUILT_IN),
     ] = False,
     root: Root = None,
     as_json: Json = False,
-    provider: Annotated[
-        str | None, typer.Option(metavar="NAME", help=f"{', '.join(PROVIDERS)}.", rich_help_panel=_BUILT_IN)
-    ] = None,
+    provider: Annotated[str | None, Option(metavar="NAME", help=f"{', '.join(PROVIDERS)}.", heading=_BUILT_IN)] = None,
 ) -> None:
     """Run an agent behind the gate."""
     chosen_mode = None if mode is None else modes.require_mode(mode, "--mode to")
@@ -117,11 +110,11 @@ def run(
         print_ending(err, house, result)
         if result.verdict and (failed := continuing.failed_in_this_prompt(house, result.session)):
             call_person(err, f"The run has ended, and {failed}")
-    raise typer.Exit(result.exit_status)
+    sys.exit(result.exit_status)
 
 
 def stop(
-    session: Annotated[str, typer.Argument(metavar="SESSION", help="A session, from `house status`.")],
+    session: Annotated[str, Argument(metavar="SESSION", help="A session, from `house status`.")],
     root: Root = None,
     as_json: Json = False,
 ) -> None:

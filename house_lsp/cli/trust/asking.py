@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-import typer
-
+from house_lsp.cli.arguments import Argument, Option
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, say
 from house_lsp.errors import UsageError
 from house_lsp.gate import modes
@@ -18,8 +17,8 @@ _MEANING_OF_MODE = {
 
 
 def mode(
-    name: Annotated[str | None, typer.Argument(metavar="[auto|ask|review]", help="The mode to set.")] = None,
-    reset: Annotated[bool, typer.Option("--reset", help="Let house.toml decide again.")] = False,
+    name: Annotated[str | None, Argument(metavar="[auto|ask|review]", help="The mode to set.")] = None,
+    reset: Annotated[bool, Option("--reset", help="Let house.toml decide again.")] = False,
     root: Root = None,
     as_json: Json = False,
 ) -> None:

@@ -1,0 +1,1 @@
+"""The commands that run an agent, the demo or the project's checks."""

@@ -1,0 +1,1 @@
+"""The commands that set how often the house asks."""
