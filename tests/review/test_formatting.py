@@ -175,6 +175,62 @@ def test_a_deleted_line_does_not_return_without_its_neighbours(ws, coder, later)
     assert ws.read("tax.py") == later
 
 
+SHORT = "def short(order):\n    check(order)\n    reserve(order)\n    charge(order)\n"
+LONG = "def long(order):\n" + "".join(f"    step_number_{number}(order)\n" for number in range(9))
+
+
+def test_a_deleted_line_goes_back_into_its_function_after_the_person_has_moved_that(ws, coder):
+    ws.write("tax.py", f"{LONG}\n\n{SHORT}")
+    coder.edit("tax.py", "    reserve(order)\n", "")
+    ws.write("tax.py", f"{SHORT}\n\n{LONG}".replace("    reserve(order)\n", ""))
+    assert [hunk.lines.removed for hunk in hunks(ws)] == [["    reserve(order)\n"]]
+    undo(ws, session=coder.id)
+    assert ws.read("tax.py") == f"{SHORT}\n\n{LONG}"
+
+
+def test_a_deleted_last_line_never_goes_back_to_where_its_function_used_to_be(ws, coder):
+    ws.write("tax.py", f"{LONG}\n\n{SHORT}")
+    coder.edit("tax.py", "    charge(order)\n", "")
+    moved = f"{SHORT}\n\n{LONG}".replace("    charge(order)\n", "")
+    ws.write("tax.py", moved)
+    with pytest.raises(ConflictError):
+        undo(ws, session=coder.id)
+    assert ws.read("tax.py") == moved
+
+
+def test_a_deleted_import_goes_back_between_its_neighbours_when_a_formatter_has_changed_their_quotes(ws):
+    imports = "import './reset'\nimport './theme'\nimport './print'\nimport {\n  run\n} from './app'\n"
+    ws.write("main.js", imports)
+    agent = ws.session("change main.js")
+    agent.edit("main.js", "import './theme'\n", "")
+    ws.write("main.js", 'import "./reset"\nimport "./print"\nimport { run } from "./app"\n')
+    undo(ws, session=agent.id)
+    assert re.findall(r"\./(\w+)", ws.read("main.js")) == ["reset", "theme", "print", "app"]
+
+
+def test_formatting_is_followed_in_a_file_whose_grammar_stumbles_over_sound_code(ws):
+    source = "interface Get {\n  <Key>(key: Key): Key\n  <Key>(key: Key, or: Key): Key\n}\n"
+    ws.write("store.ts", source)
+    agent = ws.session("change store.ts")
+    agent.edit("store.ts", "or: Key", "fallback: Key")
+    ws.write(
+        "store.ts",
+        "interface Get {\n  <Key>(key: Key): Key;\n  <Key>(\n    key: Key,\n    fallback: Key,\n  ): Key;\n}\n",
+    )
+    assert [hunk.edited for hunk in hunks(ws)] == [False]
+    undo(ws, session=agent.id)
+    assert ws.read("store.ts") == source.replace("(key: Key): Key", "(key: Key): Key;")
+
+
+def test_a_call_that_is_wrapped_in_a_language_with_no_grammar_is_followed(ws):
+    ws.write("tax.c", "int total() {\n  return add(price, 0);\n}\n")
+    agent = ws.session("change tax.c")
+    agent.edit("tax.c", "price, 0", "price, shipping")
+    ws.write("tax.c", ws.read("tax.c").replace("price, ", "price,\n             "))
+    undo(ws, session=agent.id)
+    assert ws.read("tax.c") == "int total() {\n  return add(price, 0);\n}\n"
+
+
 def test_a_value_that_the_person_and_the_agent_flip_in_turn_is_a_conflict(ws, coder):
     coder.edit("tax.py", "def log(", "class Rules:\n    strict = True\n    rounds = 2\n\n\ndef log(")
     by_hand(ws, "tax.py", "strict = True", "strict = False")

@@ -156,6 +156,7 @@ def test_no_line_of_an_agents_is_out_of_sight_and_none_of_the_persons_is_lost_or
         week.a_command_writes_late,
         week.the_person_types_on_an_agents_line,
         week.the_person_keeps,
+        week.the_person_renames,
         week.the_person_visits_another_branch,
     ]
     for _ in range(25):

@@ -23,6 +23,7 @@ class Link(NamedTuple):
     old: Sequence[int]
     new: Sequence[int]
     kind: Certainty | Literal["edit"]
+    is_move: bool = False  # an edit that only put the line somewhere else
 
 
 class Rewrite(NamedTuple):
@@ -48,23 +49,35 @@ def follow_agents_change(path: str, old: list[str], new: list[str]) -> Rewrite:
 
 def follow_persons_change(path: str, old: list[str], new: list[str]) -> Rewrite:
     """Anyone else may also sort imports, type on a line or move it, and the line is still the one that it was."""
-    links = _sorted_imports(path, old, new)
-    masked_old, masked_new = list(old), list(new)
-    for link in links:
-        for row in link.old:
-            masked_old[row] = f"{_MASK}old{row}\n"
-        for row in link.new:
-            masked_new[row] = f"{_MASK}new{row}\n"
-    hunks = [
-        Hunk(hunk.old_start, old[hunk.old_start : hunk.old_end], hunk.new_start, new[hunk.new_start : hunk.new_end])
-        for hunk in blocks(masked_old, masked_new)
-    ]
+    hunks = blocks(old, new)
+    if links := _out_of_place(_sorted_imports(path, old, new), hunks):
+        hunks = _blocks_apart_from(links, old, new)
     links += _formatting_links(path, old, new, _unlinked(hunks, links))
     links += _moved_lines(old, new, _unlinked(hunks, links))
     links += [link for rows in _unlinked(hunks, links) for link in _edited_lines(old, new, rows)]
     if not any(link.old for link in links) and _shares_no_words(old, hunks):
         return Rewrite([Hunk(0, old, 0, new)])
     return Rewrite(hunks, links)
+
+
+def _out_of_place(links: list[Link], hunks: list[Hunk]) -> list[Link]:
+    """Leave out the lines that are a block of their own, and so were only laid out anew where they stood."""
+    in_place = {(*rows.old, None, *rows.new) for rows in map(_rows_of, hunks)}
+    return [link for link in links if (*link.old, None, *link.new) not in in_place]
+
+
+def _blocks_apart_from(links: list[Link], old: list[str], new: list[str]) -> list[Hunk]:
+    """The blocks of two texts, where no line that is already linked is taken for any other."""
+    masked_old, masked_new = list(old), list(new)
+    for link in links:
+        for row in link.old:
+            masked_old[row] = f"{_MASK}old{row}\n"
+        for row in link.new:
+            masked_new[row] = f"{_MASK}new{row}\n"
+    return [
+        Hunk(hunk.old_start, old[hunk.old_start : hunk.old_end], hunk.new_start, new[hunk.new_start : hunk.new_end])
+        for hunk in blocks(masked_old, masked_new)
+    ]
 
 
 def is_edit_of(old: str, new: str, share: float = _LEAST_SHARE_KEPT) -> bool:
@@ -226,7 +239,7 @@ def _moved_lines(old: list[str], new: list[str], unlinked: list[_Rows]) -> Itera
                 expected = places[0] if places and free[places[0]] != number else -1
             if expected in free:
                 del free[expected]
-                yield Link([row], [expected], "edit")
+                yield Link([row], [expected], "edit", is_move=True)
                 expected += 1
 
 

@@ -1,8 +1,8 @@
 """Whether a rewrite is only formatting: white space, line breaks, line ends, quotes, and optional punctuation.
 
 Where there is a grammar the syntax tree decides, because indentation in Python, parentheses in arithmetic and spaces in
-a string all have meaning. Elsewhere the rule is looser, which is enough to follow a line and never enough to call a
-change harmless.
+a string all have meaning. Elsewhere, and where the grammar stumbles, the rule is looser. That is enough to follow a
+line, and never enough to call a change harmless.
 """
 
 import re
@@ -11,13 +11,13 @@ from functools import cached_property
 from typing import Literal
 
 from house_lsp.rules.diff.hunks import split_lines
-from house_lsp.rules.trees.grammars import ending_of
-from house_lsp.rules.trees.shape import shape_by_line
+from house_lsp.rules.trees.grammars import ending_of, may_misread
+from house_lsp.rules.trees.shape import shape_by_line, tokens_of
 
 # Formatting is `proved` by the syntax tree, and otherwise only `likely`.
 Certainty = Literal["proved", "likely"]
 
-_LAYOUT = r"""(?m)[,;](?=\s*(?:$|[)\]}]))|[\s\ufeff'"]"""
+_LAYOUT = r"""(?m),(?=\s*(?:\Z|[)\]}>]))|;(?=\s*(?:$|[)\]}]))|[\s\ufeff'"]"""
 _LAYOUT_BY_ENDING = {
     ".ipynb": r"""[\s\ufeff",\[\]]""",  # Jupyter saves a cell's source as a list of lines
     **dict.fromkeys((".md", ".mdx", ".markdown"), r"""[\s\ufeff'"*_+\\-]|(?<=\d)[.)]"""),
@@ -40,10 +40,20 @@ class FormattingJudge:
             return None
         old_shapes, new_shapes = self._shapes
         if old_shapes is not None and new_shapes is not None:
-            is_same = "".join(old_shapes[row] for row in old_rows) == "".join(new_shapes[row] for row in new_rows)
-            return "proved" if is_same else None
+            old_shape, new_shape = (
+                "".join(old_shapes[row] for row in old_rows),
+                "".join(new_shapes[row] for row in new_rows),
+            )
+            if old_shape == new_shape:
+                return "proved"
+            if not self._may_misread or tokens_of(old_shape) != tokens_of(new_shape):
+                return None
         layout = _LAYOUT_BY_ENDING.get(ending_of(self._path), _LAYOUT)
         return "likely" if re.sub(layout, "", "".join(old)) == re.sub(layout, "", "".join(new)) else None
+
+    @cached_property
+    def _may_misread(self) -> bool:
+        return may_misread(self._path, self._old) or may_misread(self._path, self._new)
 
     @cached_property
     def _shapes(self) -> tuple[list[str] | None, list[str] | None]:

@@ -38,9 +38,12 @@ class Weave:
         """Take the text's next state, and return the stitches that this took."""
         old = list(self.standing)
         sites = [self._fallen_among(link.old) for link in rewrite.links]
+        carried = self._take_fallen_among_moved(rewrite.links)
         edit = _Edit(rewrite.links, source, step, self._aspect)
         for hunk in reversed(rewrite.hunks):
             self._replace(hunk, edit)
+        for row, fallen in carried.items():
+            self._put_fallen_above(row, fallen)
         self.texts = texts
         self.removals += edit.removals.values()
         # Blank lines come last, since they hold only while their neighbours do.
@@ -86,6 +89,20 @@ class Weave:
         inner = (row for above, row in pairwise(rows) if row == above + 1)
         return [line for row in inner for line in self._fallen.get(self.standing[row], ())]
 
+    def _take_fallen_among_moved(self, links: Sequence[Link]) -> dict[int, list[WovenLine]]:
+        """Fallen lines go along when both of their neighbours move. They are given by the new row of the lower one."""
+        moved = {link.old[0]: link.new[0] for link in links if link.is_move}
+        inner = (row for row in moved if moved.get(row - 1) == moved[row] - 1 and self.standing[row] in self._fallen)
+        return {moved[row]: self._fallen.pop(self.standing[row]) for row in inner}
+
+    def _put_fallen_above(self, row: int, fallen: list[WovenLine]) -> None:
+        self._fallen.setdefault(self.standing[row], []).extend(fallen)
+        surroundings = self._surroundings(row, [line.text for line in fallen])
+        for line in fallen:
+            for stitch in line.stitches:
+                if stitch.surroundings:
+                    stitch.surroundings = surroundings
+
     def _replace(self, hunk: Hunk, edit: "_Edit") -> None:
         leaving = self.standing[hunk.old_start : hunk.old_end]
         below = self.standing[hunk.old_end] if hunk.old_end < len(self.standing) else None
@@ -106,7 +123,7 @@ class Weave:
         if not new or any(line.stitches[0].step != edit.step for line in new):
             return  # blank lines went, or lines came back that had been there before
         handover = Handover(link.kind, edit.step, old, new, stitches)
-        handover.site = site
+        handover.site, handover.is_move = site, link.is_move
         if not old:
             handover.neighbours = self._nearest(link.new[0], link.new[-1] + 1, lambda text: text.strip())
             if any(line.origin and line.origin.step == edit.step for line in handover.neighbours):
@@ -121,13 +138,16 @@ class Weave:
     def _note_surroundings(self, hunk: Hunk, edit: "_Edit") -> None:
         if hunk.added:
             return
-        at, removed = hunk.new_start, [text for text in hunk.removed if text.strip()]
-        indent = len(indent_of(removed[0])) if removed else 0
-        above = islice(reversed(self.standing[max(0, at - _MOST_SURROUNDING_LINES) : at]), None if indent else 0)
-        parent = next((line for line in above if content(line.text) and len(indent_of(line.text)) < indent), None)
-        surroundings = Surroundings(self.standing[max(0, at - 1) : at + 1], self._nearest(at, at, content), parent)
+        surroundings = self._surroundings(hunk.new_start, hunk.removed)
         for row in range(hunk.old_start, hunk.old_end):
             edit.removals[row].surroundings = surroundings
+
+    def _surroundings(self, at: int, removed: Sequence[str]) -> Surroundings:
+        """What stands around the place above a row, from which these lines have gone."""
+        indent = next((len(indent_of(text)) for text in removed if text.strip()), 0)
+        above = islice(reversed(self.standing[max(0, at - _MOST_SURROUNDING_LINES) : at]), None if indent else 0)
+        parent = next((line for line in above if content(line.text) and len(indent_of(line.text)) < indent), None)
+        return Surroundings(self.standing[max(0, at - 1) : at + 1], self._nearest(at, at, content), parent)
 
     def _nearest(self, start: int, end: int, counts: Callable[[str], str]) -> list[WovenLine]:
         """The nearest standing line that counts above some rows, and the nearest below them."""

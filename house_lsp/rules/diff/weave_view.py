@@ -162,13 +162,15 @@ class WeaveView:
         return any(telling) or all(map(self._lives_on, place.touching))
 
     def _lives_on(self, first: WovenLine) -> bool:
-        """Whether a line stands or would, as it was or as it has been formatted or edited. An undone one counts."""
+        """Whether a line stands in its place or would, as it was or formatted or edited. An undone one counts."""
         waiting, seen = [first], {first}
         while waiting:
             line = waiting.pop()
             last = line.last()
             if last is None or last.adds or line.stands(self._widened):
                 return True
+            if last.handover and last.handover.is_move:
+                continue
             heirs = last.heirs if last.handover else [heir for heir in last.heirs if is_edit_of(line.text, heir.text)]
             waiting += [heir for heir in heirs if heir not in seen]
             seen.update(heirs)

@@ -41,6 +41,15 @@ def parse(path: str, lines: Sequence[str]) -> "Node | None":
     return _parse(grammar, "".join(line.rstrip("\r\n") + "\n" for line in lines).removeprefix("\ufeff"))
 
 
+def may_misread(path: str, lines: Sequence[str]) -> bool:
+    """Whether the grammar stumbles over a file, as it can over sound code, and so may misread any part of it.
+
+    Python's never counts. It knows the whole language, and nothing but its tree shows what indentation means.
+    """
+    root = parse(path, lines)
+    return root is not None and root.has_error and _GRAMMARS[ending_of(path)][0] != "python"
+
+
 def count_errors(path: str, lines: Sequence[str]) -> int:
     """How many places the grammar can't make sense of. Some may be newer syntax than it knows."""
     root = parse(path, lines)

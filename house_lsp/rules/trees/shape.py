@@ -33,6 +33,14 @@ def shape_by_line(path: str, lines: Sequence[str], wanted: range) -> list[str] |
     return _ShapeWriter(len(lines), wanted, comments=True).write(root) if root else None
 
 
+def tokens_of(shape: str) -> str:
+    """A shape without its nodes and depths, which is all of it that holds where a grammar has lost its way.
+
+    A bar is left out too, since a shape has it only where the grammar doesn't see a union of types.
+    """
+    return re.sub(r"\x00\d+(?:<\w+>| \|?)", "", shape)
+
+
 def meaning(path: str, lines: Sequence[str]) -> tuple[str, frozenset[str]] | None:
     """A whole file's shape without its comments, and apart from it the words of its imports, in no order."""
     if not (root := parse(path, lines)):
