@@ -7,6 +7,7 @@ from house_lsp.gate.review import comments
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import EVERYTHING
 from house_lsp.gate.sessions.news import take_news
+from house_lsp.ledger import facts
 from tests.review.helpers import TEXT
 
 
@@ -81,3 +82,19 @@ def test_a_comment_on_a_protected_or_ignored_file_goes_without_its_lines(ws, age
 
     assert take_news(ws.house, agent.id) == [f"The person comments on {path}:2: leave this off"]
     assert "hunter2" not in str(ws.facts("session.commented"))
+
+
+def test_whether_a_comment_carries_its_lines_is_decided_as_it_is_sent(ws, agent):
+    ws.write(".env", "PASSWORD=hunter2\n")
+    as_0_2_left_it = facts.Commented(
+        comment="c1", path=".env", line=1, text="leave this", around="> 1: PASSWORD=hunter2", by="test"
+    )
+    ws.forge(agent.id, facts.COMMENTED, as_0_2_left_it)
+    agent.make("notes.txt", "the door's code is 4711\n")
+    comments.comment(ws.house, "notes.txt", 1, "not here", "test")
+    ws.write("house.toml", '[gate]\nprotect = [".env", "notes.txt"]\n')
+
+    assert take_news(ws.house, agent.id)[-2:] == [
+        "The person comments on .env:1: leave this",
+        "The person comments on notes.txt:1: not here",
+    ]

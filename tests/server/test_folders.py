@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from lsprotocol import types as lsp
 
-from house_lsp.workspace.paths import state_folder
+from house_lsp.workspace.paths import state_folder, user_config_path
 from tests.support.workspace import Workspace, until
 
 TAX = "src/tax.txt"
@@ -29,6 +29,22 @@ def test_a_mistake_in_house_toml_is_an_error_on_its_line_until_it_is_mended(ws, 
     assert editor.actions("house.toml", 2) == {}
     ws.write("house.toml", "\ufeff[agent]\r\ncontinuations = 2\r\n")
     editor.cleared("house.toml")
+
+
+def test_a_mistake_in_the_persons_own_settings_is_an_error_in_that_file_until_it_is_mended(ws, plugin):
+    plugin.latest("status", lambda status: status["houses"])
+    settings = Path(user_config_path())
+    settings.parent.mkdir(parents=True, exist_ok=True)
+
+    settings.write_text('[agent]\nmode = "auto"\ncontinuatoins = 2\n')
+
+    (found,) = plugin.diagnostics(settings.as_uri(), "config")
+    assert (found.severity, found.range.start.line) == (lsp.DiagnosticSeverity.Error, 2)
+    assert "continuatoins" in found.message
+    assert plugin.heard["status"][-1]["problem"]["uri"] == settings.as_uri()
+    assert plugin.shown("house.toml") == []
+    settings.write_text("[agent]\ncontinuations = 2\n")
+    plugin.cleared(settings.as_uri())
 
 
 def test_opening_a_folder_runs_nothing_from_its_house_toml(ws, held, start, tmp_path):

@@ -56,7 +56,7 @@ def test_an_unasked_change_is_undone_and_an_observed_change_is_reverted_or_kept(
 
     ws.run_in_place("sed -i s/0.2/0.5/ tax.py")
     expect(code.boxes).to_contain_text("- RATE = 0.2")
-    code.badges("tax.py", "A command changed it")
+    code.badges("tax.py", "It was changed, and you are asked")
     code.press("Control+Alt+h")
     code.answer_on_row(code.row("observed", "Questions"), "Revert")
     expect(code.boxes).to_have_count(0)

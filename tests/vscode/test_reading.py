@@ -176,7 +176,7 @@ def a_command_is_shown_and_answered_file_by_file(ws, code):
     code.type("my ")
     code.press("Control+s")
     until(lambda: ws.read("kept.txt") == "my new kept.txt\n")
-    code.answer_on_row(code.row(re.compile("^gone.txt"), "Questions"), "Revert This File of the Command's Change")
+    code.answer_on_row(code.row(re.compile("^gone.txt"), "Questions"), "Revert This File of the Observed Change")
     expect(code.row(re.compile("^gone.txt"), "Questions")).to_be_hidden()
     assert (ws.read("gone.txt"), ws.read("kept.txt")) == ("old gone.txt\n", "my new kept.txt\n")
     for question in ws.pending():

@@ -8,7 +8,7 @@ import { key } from "./uris";
 const WAITING = { color: new vscode.ThemeColor("list.warningForeground"), propagate: true };
 const BADGES: Partial<Record<string, vscode.FileDecoration>> = {
   held: { badge: "H", tooltip: "A change is held", ...WAITING },
-  observed: { badge: "O", tooltip: "A command changed it", ...WAITING },
+  observed: { badge: "O", tooltip: "It was changed, and you are asked about that", ...WAITING },
 };
 const UNREVIEWED: vscode.FileDecoration = {
   badge: "R",

@@ -11,7 +11,10 @@ import type { Server } from "./server";
 import type { Sight } from "./sight";
 import { offered, type Store } from "./store";
 import { plain } from "./text";
+import { plainEditors } from "./uris";
 import type { Visits } from "./visits";
+
+const OF_FILE = { keepHunk: "keepReviewedFile", undoHunk: "undoFile", showFileReview: "showFileReview" };
 
 export function registerCommands(server: Server, store: Store, visits: Visits, sight: Sight): vscode.Disposable[] {
   const perform =
@@ -32,10 +35,17 @@ export function registerCommands(server: Server, store: Store, visits: Visits, s
     const isOnHunk = !!editor && unreviewedAt(editor, store.hunksIn(editor.document.uri)).length > 0;
     return isOnHunk && !questions.some(({ id }) => id === visits.at);
   }
+  /** The review's diff has neither a question's words nor its other files. Answering for the file shows the words. */
+  function isOnQuestionInReviewDiff(): boolean {
+    const editor = vscode.window.activeTextEditor;
+    return !!editor && !plainEditors().includes(editor) && !!fileInFront(store)?.questions.length;
+  }
   const either =
-    (ofReview: string, ...names: ActionName[]) =>
-    (from?: unknown) =>
-      isReviewing(from) ? runOwn(ofReview) : perform(...names)(from);
+    (ofReview: keyof typeof OF_FILE, ...names: ActionName[]) =>
+    (from?: unknown) => {
+      if (isReviewing(from)) return runOwn(ofReview);
+      return !from && isOnQuestionInReviewDiff() ? runOwn(OF_FILE[ofReview]) : perform(...names)(from);
+    };
 
   const special: Partial<Record<ActionName, (from?: unknown) => unknown>> = {
     keep: either("keepHunk", "keep"),

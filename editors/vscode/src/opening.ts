@@ -1,7 +1,7 @@
 // VS Code's own diff editors, for many files and for pictures.
 
 import * as vscode from "vscode";
-import type { AnyFile } from "./protocol";
+import type { AnyFile, ReviewFile } from "./protocol";
 
 export interface Pair {
   file: AnyFile;
@@ -56,8 +56,8 @@ export async function openMany(
 }
 
 /** Whether its lines leave something untold. */
-export function needsWords({ status, note, binary, flags }: AnyFile): boolean {
-  return status === "deleted" || status === "moved" || !!note || !!binary || flags.length > 0;
+export function needsWords({ status, note, binary, flags, questions }: AnyFile & Partial<ReviewFile>): boolean {
+  return status === "deleted" || status === "moved" || !!note || !!binary || flags.length > 0 || !!questions?.length;
 }
 
 export async function openPictures(title: string, { file, before, after }: Pair): Promise<void> {

@@ -172,6 +172,8 @@ export interface Prompt extends Offer {
 export interface ReviewFile extends AnyFile {
   baseUri: string;
   line: number;
+  /** The open questions that some of its changes are in. */
+  questions: string[];
 }
 
 export interface FileHunks extends Offer {

@@ -1,8 +1,8 @@
 """Keeping and undoing from a diff that also shows the commands' changes which are in question. That answers them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from house_lsp.errors import UsageError
+from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer, partial_answer
 from house_lsp.gate.review import hunks, keep
@@ -14,12 +14,18 @@ from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.rules.text import listed
 
 
-def keep_and_answer(house: House, selection: Selection, by: str) -> keep.KeepResult:
-    """Keep what is selected. A keep of everything leaves the questions that need a yes of their own."""
+def keep_and_answer(
+    house: House, selection: Selection, by: str, seen: Collection[str] | None = None
+) -> keep.KeepResult:
+    """Keep what is selected. A keep of everything leaves the questions that need a yes of their own.
+
+    If `seen` is given, it refuses to answer any question but those.
+    """
     with transaction(house) as tx:
         files = _search(house, selection)
         if not (picked := _paths_by_question(house, selection, files)):
             return keep.keep(house, selection, by)
+        _require_seen(picked, seen)
         unasked = [(traced.replay, [it for it in traced.all_stitches if not _is_asked(traced, it)]) for traced in files]
         paths = {traced.review.path for traced, (_, stitches) in zip(files, unasked, strict=True) if stitches}
         if paths:
@@ -42,17 +48,24 @@ def undo_and_answer(
     dry_run: bool = False,
     skip_conflicts: bool = False,
     force: bool = False,
+    seen: Collection[str] | None = None,
 ) -> undo.UndoResult:
-    """Undo what is selected. A question's other files stay in question."""
+    """Undo what is selected. A question's other files stay in question. `seen` is as for a keep."""
     with transaction(house) as tx:
         files = [] if selection.is_of_changes else _search(house, selection)
         picked = _paths_by_question(house, selection, files)
+        _require_seen(picked, seen)
         selection = selection._replace(asked=bool(picked))
         if picked and not dry_run:
             for id, paths in picked.items():
                 partial_answer.split_off(tx, house.views.question(id), _absolute(house, paths))
             selection = selection._replace(hunks=_ids_now(house, files) if selection.hunks else ())
         return undo.undo_selection(house, selection, by, dry_run, skip_conflicts, force)
+
+
+def _require_seen(questions: Iterable[str], seen: Collection[str] | None) -> None:
+    if seen is not None and (unseen := [id for id in questions if id not in seen]):
+        raise HouseError(f"nothing was done, because question {unseen[0]} is new. Read it, and then try again.")
 
 
 def _search(house: House, selection: Selection) -> list[hunks.TracedFile]:

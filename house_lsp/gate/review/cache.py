@@ -1,19 +1,21 @@
 """The review as an editor needs it: a file at a time, with each prompt's part, and read again only when it changes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from typing import Any, NamedTuple
 
 from house_lsp.gate.house import House
-from house_lsp.gate.review import hunks, unreviewed
+from house_lsp.gate.review import hunks
 from house_lsp.gate.review.replay import Replay, finder_for
 from house_lsp.ledger import facts
 from house_lsp.ledger.history import WAITING
-from house_lsp.rules.diff.changed_file import ChangedFile
+from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.workspace.git.head import branch_of
 
 _MOST_FILES = 1000
+_SHOWN = WAITING._replace(kinds=(*WAITING.kinds, "asked"))
+_QUESTION_FACTS = (facts.QUESTION_ASKED.name, facts.QUESTION_ANSWERED.name, facts.QUESTION_CLOSED.name)
 
 
 class PromptId(NamedTuple):
@@ -24,13 +26,15 @@ class PromptId(NamedTuple):
 class WaitingFile(NamedTuple):
     """A file that waits for review. `parts` has what each prompt did of it, and `at` when each last changed it.
 
-    Hunks that only format it are in no prompt's part. They are in `formatting`.
+    Hunks that only format it are in no prompt's part. They are in `formatting`. A change whose question is open is
+    in all of these, but not in `unasked`, which has the hunks that can be kept or undone one by one.
     """
 
     whole: ChangedFile
     parts: Mapping[PromptId, ChangedFile]
     at: Mapping[PromptId, str]
     formatting: ChangedFile | None
+    unasked: Sequence[ChangedHunk]
 
 
 class ReviewCache:
@@ -67,7 +71,8 @@ class ReviewCache:
             self.note((), list(self._by_path))
         if self._waiting_paths is not None and not self._lacks_any_of(wanted):
             return False
-        self._waiting_paths, self._branch = unreviewed.waiting_paths(self._house), branch_of(self._house.root)
+        self._waiting_paths = self._house.history.paths_with_destinations(_SHOWN)
+        self._branch = branch_of(self._house.root)
         earlier, self._by_path = self._by_path, {}
         count = 0
         for path in self._waiting_paths:
@@ -84,18 +89,29 @@ class ReviewCache:
 
     def _read(self, path: str) -> list[WaitingFile]:
         with suppress(OSError):  # one file that can't be read mustn't hide the others
-            replay = Replay(self._house, path, finder_for(self._house, WAITING)).to_now()
+            replay = Replay(self._house, path, finder_for(self._house, _SHOWN)).to_now()
             self._tied_paths |= dict.fromkeys(replay.paths, replay.paths)
-            return [_by_prompt(traced) for traced in hunks.shown_by(replay, WAITING) if traced.review.path == path]
+            shown = [traced for traced in hunks.shown_by(replay, _SHOWN) if traced.review.path == path]
+            return [_by_prompt(traced, self._unasked_hunks(traced.review)) for traced in shown]
         return []
+
+    def _unasked_hunks(self, file: ChangedFile) -> Sequence[ChangedHunk]:
+        if not file.questions:
+            return file.hunks
+        replay = Replay(self._house, file.path, finder_for(self._house, WAITING)).to_now()
+        unasked = (traced.review for traced in hunks.shown_by(replay, WAITING))
+        return next((other.hunks for other in unasked if (other.path, other.new) == (file.path, file.new)), [])
 
     def _paths_in(self, fact: facts.Fact[Any]) -> Iterable[str]:
         if facts.FILE_CHANGED.is_type_of(fact):
             return [fact.data["path"]]
+        if fact.type in _QUESTION_FACTS:
+            trial = self._house.views.question(fact.data["question"]).trial
+            return self._house.views.trial(trial).paths if trial else ()
         return self._house.views.footprint(fact).paths
 
 
-def _by_prompt(traced: hunks.TracedFile) -> WaitingFile:
+def _by_prompt(traced: hunks.TracedFile, unasked: Sequence[ChangedHunk]) -> WaitingFile:
     replay = traced.replay
     sources = {stitch.source for stitches in traced.stitches.values() for stitch in stitches}
     entries = sorted(entry for source, entry in replay.wanted.items() if source in sources)
@@ -105,7 +121,7 @@ def _by_prompt(traced: hunks.TracedFile) -> WaitingFile:
         whole_part = traced.review if len(at) == 1 else _part_of(traced, prompt)
         if whole_part and (part := _narrowed(whole_part, formatting=False)):
             parts[prompt] = part
-    return WaitingFile(traced.review, parts, at, _narrowed(traced.review, formatting=True))
+    return WaitingFile(traced.review, parts, at, _narrowed(traced.review, formatting=True), unasked)
 
 
 def _part_of(traced: hunks.TracedFile, prompt: PromptId) -> ChangedFile | None:
@@ -113,12 +129,12 @@ def _part_of(traced: hunks.TracedFile, prompt: PromptId) -> ChangedFile | None:
     narrowed.wanted = {
         source: entry for source, entry in narrowed.wanted.items() if (entry.session, entry.prompt) == prompt
     }
-    return next((part.review for part in hunks.shown_by(narrowed, WAITING) if part.file is traced.file), None)
+    return next((part.review for part in hunks.shown_by(narrowed, _SHOWN) if part.file is traced.file), None)
 
 
 def _narrowed(file: ChangedFile, *, formatting: bool) -> ChangedFile | None:
     """The file with only the hunks that are formatting, or only the others. With all of its hunks it is itself."""
-    chosen = [hunk for hunk in file.hunks if hunk.formatting == formatting]
+    chosen = [hunk for hunk in file.hunks if (hunk.formatting and not hunk.question) == formatting]
     if len(chosen) == len(file.hunks):
         return file
     return file._replace(hunks=chosen) if chosen else None

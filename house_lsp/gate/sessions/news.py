@@ -136,11 +136,17 @@ def _unheard(house: House, session: str, heard: NewsHeard) -> list[Fact[Any]]:
 
 
 def _news_of_comment(house: House, comment: facts.Commented) -> _NewsItem:
-    place = comment["path"]
+    """Its file may have become private since it was written, so that is decided again here."""
+    from house_lsp.gate.trials.agent_view import AgentsView  # most hooks have no news, and are spared this
+
+    path = place = comment["path"]
+    around, lines = comment["around"], lines_of(house, path)
     if line := comment["line"]:
-        now = line_in(lines_of(house, comment["path"]), comment)
+        now = line_in(lines, comment)
         place += f":{line}" if now == line else f":{line} (now line {now})"
-    return _NewsItem(f"The person comments on {place}: {comment['text']}\n{comment['around']}".rstrip(), urgent=True)
+    if around and AgentsView(house).must_withhold([path, house.locate(path).path], [around, "".join(lines)]):
+        around = ""
+    return _NewsItem(f"The person comments on {place}: {comment['text']}\n{around}".rstrip(), urgent=True)
 
 
 def _news_in(house: House, session: str, fact: Fact[Any], heard: NewsHeard) -> _NewsItem:

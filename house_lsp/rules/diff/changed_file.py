@@ -127,6 +127,11 @@ class ChangedFile(NamedTuple):
         return sum(len(lines.added) for lines in shown), sum(len(lines.removed) for lines in shown)
 
     @property
+    def questions(self) -> list[str]:
+        """The ids of the open questions that some of it is in."""
+        return list(dict.fromkeys(hunk.question for hunk in self.hunks if hunk.question))
+
+    @property
     def is_unnamed(self) -> bool:
         """Whether some of it landed although the file is neither the agent's own nor named in a request."""
         return not self.reasons <= OWN_REASONS | _NAMED_REASONS

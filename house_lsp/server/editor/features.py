@@ -14,6 +14,7 @@ from house_lsp.server.protocol.arguments import ApproveArguments
 from house_lsp.server.protocol.snapshot import DiagnosticCode, Finding, HouseSnapshot, LineSpan
 from house_lsp.server.protocol.uris import identity
 from house_lsp.server.protocol.wire import to_json
+from house_lsp.server.render.answering import leaving_questions
 
 _SEVERITIES: dict[DiagnosticCode, lsp.DiagnosticSeverity] = {
     "held": lsp.DiagnosticSeverity.Warning,
@@ -77,7 +78,7 @@ class LanguageFeatures:
                 offers.append(self._offer(_told_apart(action, findings[0].id), findings))
             else:
                 offers.append(self._offer(action, findings))
-        return [*offers, *(self._offer(action, []) for action in (*of_review, *of_hints, *more))]
+        return [*offers, *(self._offer(leaving_questions(action), []) for action in (*of_review, *of_hints, *more))]
 
     def lenses(self, uri: str) -> list[lsp.CodeLens]:
         """Each action once, at the first finding that offers it. With no plugin, each unreviewed hunk's too."""

@@ -20,6 +20,7 @@ from house_lsp.server.houses import grants
 from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.houses.thread import HouseThread, JobResult
 from house_lsp.server.protocol.actions import Action
+from house_lsp.server.protocol.arguments import NextArguments
 from house_lsp.server.protocol.messages import FilesWrittenMessage, NextHunkReply
 from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot
 from house_lsp.server.protocol.traits import ClientTraits
@@ -152,10 +153,11 @@ class EditorWorkspace:
             return found
         return threads[0]
 
-    async def next_hunk(self, uri: str | None, line: int | None, backwards: bool) -> NextHunkReply | None:
+    async def next_hunk(self, start: NextArguments) -> NextHunkReply | None:
         """The next unreviewed hunk: across files, in the order in which they deserve a look, and round again."""
-        by_house = await self.run_in_each(lambda served: served.review.stops())
-        return self._walk.next_hunk([file for of_house in by_house for file in of_house], uri, line, backwards)
+        by_house = await self.run_in_each(lambda served: served.review.stops(start.skip_questions))
+        files = [file for of_house in by_house for file in of_house]
+        return self._walk.next_hunk(files, start.uri, start.line, start.backwards)
 
     async def actions_without_a_plugin(self, uri: str, first: int, last: int) -> list[Action]:
         """The code actions that stand in for a plugin's commands, on some lines of an open file."""

@@ -56,7 +56,7 @@ async def _hunks(workspace: EditorWorkspace, arguments: UriListArguments) -> Hun
 
 
 async def _next(workspace: EditorWorkspace, arguments: NextArguments) -> NextHunkReply | None:
-    return await workspace.next_hunk(arguments.uri, arguments.line, arguments.backwards)
+    return await workspace.next_hunk(arguments)
 
 
 async def _history(workspace: EditorWorkspace, arguments: PageArguments) -> HistoryReply:

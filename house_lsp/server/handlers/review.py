@@ -4,6 +4,7 @@ from typing import Literal
 
 from house_lsp.errors import ConflictError, HouseError, UsageError, WouldNotParseError
 from house_lsp.gate.house import House
+from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
 from house_lsp.gate.reports import queries
 from house_lsp.gate.review import keep, unreviewed
 from house_lsp.gate.review.following import FollowedHunks
@@ -34,6 +35,7 @@ def selection_of(context: CommandContext, arguments: SelectionArguments) -> Sele
         [] if arguments.prompt is None else [arguments.prompt],
         arguments.session,
         formatting=arguments.formatting,
+        asked=bool(arguments.questions),
     )
 
 
@@ -41,7 +43,13 @@ async def keep_changes(context: CommandContext, arguments: SelectionArguments) -
     if _selects_nothing(arguments):
         raise UsageError("house.keep needs the key hunks, paths, prompt, session or all.")
     selection = selection_of(context, arguments)
-    kept = await context.run(lambda served: keep.keep(served.house, selection, context.by))
+
+    def keep_selected(served: ServedHouse) -> keep.KeepResult:
+        if arguments.questions:
+            return keep_and_answer(served.house, selection, context.by, seen=arguments.questions)
+        return keep.keep(served.house, selection, context.by)
+
+    kept = await context.run(keep_selected)
     return context.announce(KeepReply(message=kept.message, outcome="kept", paths=list(map(one_line, kept.paths))))
 
 
@@ -70,12 +78,16 @@ async def undo_changes(context: CommandContext, arguments: UndoArguments) -> Com
         return _narrowed_for_undo(served.house, selection, arguments)
 
     def take_back(served: ServedHouse, skip_conflicts: bool, dry_run: bool = False) -> undo.UndoResult:
-        return undo.undo_selection(served.house, selected(served), context.by, dry_run, skip_conflicts)
+        house, selection = served.house, selected(served)
+        if arguments.questions:
+            return undo_and_answer(house, selection, context.by, dry_run, skip_conflicts, seen=arguments.questions)
+        return undo.undo_selection(house, selection, context.by, dry_run, skip_conflicts)
 
     def offer_with(served: ServedHouse, partners: list[str]) -> Action:
         selection = selected(served)
         own = selection.hunks or [hunk.id for file in unreviewed.files(served.house, selection) for hunk in file.hunks]
         together = UndoArguments(hunks=[*own, *partners], root=context.addresses.file())
+        together = together.model_copy(update={"questions": arguments.questions})
         return action("undoTogether", together, f"Undo it with {counted(len(partners), 'more hunk')}")
 
     def offers_for_other_files(served: ServedHouse) -> list[Action]:
@@ -112,7 +124,7 @@ async def redo_changes(context: CommandContext, arguments: RedoArguments) -> Com
 
 
 async def go_to_next(context: CommandContext, arguments: NextArguments) -> CommandReply:
-    hunk = await context.workspace.next_hunk(arguments.uri, arguments.line, arguments.backwards)
+    hunk = await context.workspace.next_hunk(arguments)
     if not hunk:
         return context.announce(CommandReply(message="Nothing waits for your review."))
     context.client.show_document(hunk.uri, hunk.line)

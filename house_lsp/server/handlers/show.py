@@ -29,7 +29,7 @@ from house_lsp.server.protocol.messages import FileEntry, ShowDiffMessage, ShowR
 from house_lsp.server.protocol.results import CommandReply
 from house_lsp.server.protocol.uris import HouseDocument
 from house_lsp.server.render.review_file import FORMATTING, prompt_key
-from house_lsp.server.render.review_list import confirm_if_several_files
+from house_lsp.server.render.review_list import answering_for, confirm_if_several_files
 from house_lsp.server.render.trial import ShownTrial
 
 _NOTHING_TO_REVIEW = "nothing of that waits for your review."
@@ -44,7 +44,7 @@ async def diff(context: CommandContext, arguments: FileArguments) -> CommandRepl
 
 
 async def review(context: CommandContext, arguments: SelectionArguments) -> CommandReply:
-    selection = selection_of(context, arguments)
+    selection = selection_of(context, arguments)._replace(asked=True)
     if not context.client.plugin:
         return context.show(await context.run(lambda served: _write_review_file(context.client, served, selection)))
     message = await context.run(lambda served: _review_message(served, selection))
@@ -124,7 +124,10 @@ def _write_review_file(client: EditorClient, served: ServedHouse, selection: Sel
     if not (files := unreviewed.files(house, selection)):
         raise HouseError(_NOTHING_TO_REVIEW)
     flags = [one_line(f"# {file.path} {flag.words}") for file in files for flag in file.flags]
-    text = "\n".join([*flags, visible(git_patch.patch(house, files))])
+    asked = [
+        one_line(f"# The change to {file.path} is part of question {id}.") for file in files for id in file.questions
+    ]
+    text = "\n".join([*flags, *asked, visible(git_patch.patch(house, files))])
     return client.write_temporary(house.state, f"review-{hash(text) & 0xFFFFFF:06x}.diff", text)
 
 
@@ -158,9 +161,9 @@ def _review_message(served: ServedHouse, selection: Selection) -> ShowReviewMess
     else:
         keep = action("keepAll", SelectionArguments(paths=paths, all=True, root=root))
         undo = action("undoAll", UndoArguments(paths=paths, all=True, root=root, unreviewed=True))
-    actions = [
-        keep.titled("Keep these changes"),
-        confirm_if_several_files(undo.titled("Undo these changes"), "the unreviewed changes", entries),
-    ]
+    undo = confirm_if_several_files(undo.titled("Undo these changes"), "the unreviewed changes", entries)
+    actions = answering_for(
+        served.house, [] if selection.formatting else entries, keep.titled("Keep these changes"), undo
+    )
     key = FORMATTING if selection.formatting else None
     return ShowReviewMessage(title, prompt_key(prompt) if prompt else key, entries, actions)

@@ -188,7 +188,7 @@ class ServedHouse:
         if self.builder.is_outlived():
             lifecycle.close_outdated(self.house)
             self.mark_outdated()
-        if self.editor.others_wrote() or self.review.is_of_another_branch:
+        if self.editor.others_wrote() or self.review.is_of_another_branch or self.builder.has_user_config_changed():
             self.mark_outdated()
 
 

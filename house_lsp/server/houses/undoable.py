@@ -28,7 +28,7 @@ def _entry(served: ServedHouse, trial: Trial) -> UndoableEntry:
     details = [f"{datetime.fromisoformat(at).astimezone():%b %d, %H:%M}"]
     review_state = queries.review_state(served.house, trial.id)
     if trial.reverts or not review_state:
-        details.append("your revert of a command's change")
+        details.append("your revert of a change that you were asked about")
     else:
         label = served.review.label_of(PromptId(trial.session, review_state.prompt))
         details += ["unreviewed" if review_state.unreviewed else "reviewed", label]

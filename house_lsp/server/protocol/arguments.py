@@ -102,7 +102,7 @@ class AnswerArguments(RunOptionArguments, IdArguments):
 
 
 class SelectionArguments(Arguments):
-    """A part of the review. Each key that is given narrows it."""
+    """A part of the review. Each key that is given narrows it, but `questions`, which it may answer as well."""
 
     hunks: _Strings = []
     paths: _Strings = []
@@ -110,6 +110,7 @@ class SelectionArguments(Arguments):
     session: _OptionalString = None
     formatting: _Boolean = False
     all: _Boolean = False
+    questions: _Strings = []
 
     @property
     def id_in_house(self) -> str | None:
@@ -152,6 +153,7 @@ class EditCommentArguments(IdArguments):
 class NextArguments(_OptionalUriArguments):
     line: Annotated[int | None, Field(description="a whole number")] = None
     backwards: _Boolean = False
+    skip_questions: _Boolean = False
 
 
 class ModeArguments(Arguments):

@@ -236,6 +236,7 @@ class ReviewFileEntry(WireObject):
     removed: int
     flags: Sequence[FlagEntry]
     binary: BinarySizes | None
+    questions: Sequence[str]
     actions: Sequence[Action]
 
 

@@ -71,13 +71,17 @@ class PlacedHunks(NamedTuple):
 
 
 class ReviewSummary(NamedTuple):
-    """What is unreviewed in one house, with no lines. `unlisted` counts the files that the list has no room for."""
+    """What is unreviewed in one house, with no lines.
+
+    `unlisted` counts the files that the list has no room for, and `only_in_question` those that a question has whole.
+    """
 
     files: int = 0
     hunks: int = 0
     added: int = 0
     removed: int = 0
     unlisted: int = 0
+    only_in_question: int = 0
     prompts: Sequence[PromptEntry] = ()
     comments: Sequence[CommentEntry] = ()
     actions: Sequence[Action] = ()

@@ -64,7 +64,7 @@ def _what_became_of(house: House, question: Question) -> NoticeMessage | None:
             message = f"{files} has no unsaved text any more, but the change by {agent} still needs your answer."
             return NoticeMessage("judged", message, [_show_diff(successor)], "warning")
         case Closed(why="stale"), Observed(trial):
-            message = f"{files} is as it was before the command, so there is nothing left to keep or revert."
+            message = f"{files} is as it was before that change, so there is nothing left to keep or revert."
             return NoticeMessage("judged", message, [_show_diff(trial)], "warning")
         case Closed(why="stale"), HeldEdit(trial):
             message = f"{files} has changed, so the change by {agent} no longer fits and was dropped."

@@ -163,7 +163,7 @@ class ShownQuestion:
             case HeldEdit():
                 return self._title_of_changes(_WANTS_TO)
             case Observed():
-                return f"A command {self._title_of_changes(_HAS_DONE)}"
+                return f"{'A command' if self._command else 'An edit'} {self._title_of_changes(_HAS_DONE)}"
             case _:
                 assert_never(self.question.topic)
 

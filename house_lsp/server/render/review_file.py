@@ -24,6 +24,7 @@ from house_lsp.server.protocol.messages import (
 from house_lsp.server.protocol.snapshot import PlacedHunks
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.render import details
+from house_lsp.server.render.answering import answering
 
 _MOST_HUNKS = 2000
 _ALL_PROMPTS = "all"  # in a document's URI, in place of a prompt's key
@@ -87,10 +88,10 @@ class UnreviewedFile:
         return self._line_maps[uri].follow(buffer)
 
     def placed_in(self, uri: str, buffer: str | None = None) -> PlacedHunks:
-        """Its hunks, where they lie in a buffer's text, or with none, on disk."""
+        """Its hunks, where they lie in a buffer's text, or with none, on disk. A question draws its own."""
         if uri not in self._placed or self._placed[uri][0] is not buffer:
             place = HunkPlace if buffer is None else self.line_map(uri, buffer).place
-            hunks = self.whole.hunks[:_MOST_HUNKS]
+            hunks = self.waiting.unasked[:_MOST_HUNKS]
             places = tuple(place(hunk.lines.new_start, len(hunk.lines.added)) for hunk in hunks)
             self._placed[uri] = buffer, PlacedHunks(uri, self._unplaced_hunks, places)
         return self._placed[uri][1]
@@ -106,8 +107,8 @@ class UnreviewedFile:
             flags=self.entry.flags,
             binary=self.entry.binary,
             base_uri=self.entry.base_uri,
-            hunks=[self._hunk(hunk) for hunk in self.whole.hunks[:_MOST_HUNKS]],
-            cut=details.hunks_cut([hunk.lines for hunk in self.whole.hunks[_MOST_HUNKS:]]),
+            hunks=[self._hunk(hunk) for hunk in self.waiting.unasked[:_MOST_HUNKS]],
+            cut=details.hunks_cut([hunk.lines for hunk in self.waiting.unasked[_MOST_HUNKS:]]),
             actions=self.entry.actions,
         )
 
@@ -158,11 +159,13 @@ class UnreviewedFile:
         undo = UndoArguments(
             paths=paths, session=session, prompt=number, formatting=formatting, root=self._root, unreviewed=bool(prompt)
         )
+        answers = [action("keepFile", selection), action("undoFile", undo)]
+        marks = [*_notes_on(part.hunks), *(f"question {id}" for id in part.questions)]
         return ReviewFileEntry(
             path=one_line(self.path),
             status=part.status,
             note=one_line(part.note),
-            detail=" · ".join([details.change_in_words(outline, flags), *_notes_on(part.hunks)]),
+            detail=" · ".join([details.change_in_words(outline, flags), *marks]),
             file_uri=self.file_uri,
             uri=self.uri,
             base_uri=addresses.document("base", prompt_key(prompt) if prompt else _ALL_PROMPTS, self.path),
@@ -172,7 +175,11 @@ class UnreviewedFile:
             removed=removed,
             flags=flags,
             binary=binary,
-            actions=[action("showReview", selection), action("keepFile", selection), action("undoFile", undo)],
+            questions=part.questions,
+            actions=[
+                action("showReview", selection),
+                *(answering(self._house, offer, part.questions) for offer in answers),
+            ],
         )
 
     def _size(self, body: FileBody | None) -> int | None:

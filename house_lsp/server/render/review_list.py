@@ -17,6 +17,7 @@ from house_lsp.server.protocol.messages import PromptEntry, ReviewFileEntry
 from house_lsp.server.protocol.snapshot import PlacedHunks, ReviewSummary
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.protocol.uris import identity
+from house_lsp.server.render.answering import answering
 from house_lsp.server.render.comment_list import CommentList
 from house_lsp.server.render.details import line_counts
 from house_lsp.server.render.review_file import FORMATTING, UnreviewedFile, prompt_key
@@ -92,11 +93,11 @@ class ReviewList:
                 placed.append(file.placed_in(uri, text))
         return placed
 
-    def stops(self) -> list[FileStops]:
+    def stops(self, skip_questions: bool) -> list[FileStops]:
         """The files in the order of the walk. One that has been reviewed keeps its place there, with no lines."""
         by_path: dict[str, list[FileStops]] = {}
         for file in self.files:
-            by_path.setdefault(file.path, []).append(self._stops_in(file))
+            by_path.setdefault(file.path, []).append(self._stops_in(file, skip_questions))
         addresses = self._traits.addresses
         return [
             stops
@@ -104,9 +105,9 @@ class ReviewList:
             for stops in by_path.get(path) or [FileStops(addresses.file(path), [], addresses.file(path))]
         ]
 
-    def _stops_in(self, file: UnreviewedFile) -> FileStops:
+    def _stops_in(self, file: UnreviewedFile, skip_questions: bool) -> FileStops:
         uri, text = self._document_of(file)
-        hunks = [hunk.lines for hunk in file.whole.hunks]
+        hunks = [hunk.lines for hunk in (file.waiting.unasked if skip_questions else file.whole.hunks)]
         if text is None:
             lines = [hunk.new_start for hunk in hunks]
             last_line = max(0, len(file.whole.new.lines) - 1) if file.whole.new else 0
@@ -141,18 +142,18 @@ class ReviewList:
         entries, unlisted = [file.entry for file in self.files], self._cache.unread
         actions = []
         if entries:
+            keep_all = action("keepAll", SelectionArguments(all=True, root=self._root))
             undo_all = action("undoAll", UndoArguments(all=True, root=self._root))
-            actions = [
-                action("showReview", SelectionArguments(root=self._root)),
-                action("keepAll", SelectionArguments(all=True, root=self._root)),
-                confirm_if_several_files(undo_all, "all unreviewed changes", entries, unlisted),
-            ]
+            undo_all = confirm_if_several_files(undo_all, "all unreviewed changes", entries, unlisted)
+            show = action("showReview", SelectionArguments(root=self._root))
+            actions = [show, *answering_for(self._house, entries, keep_all, undo_all)]
         return ReviewSummary(
             files=len(entries) + unlisted,
             hunks=sum(entry.hunks for entry in entries),
             added=sum(entry.added for entry in entries),
             removed=sum(entry.removed for entry in entries),
             unlisted=unlisted,
+            only_in_question=sum(not file.waiting.unasked for file in self.files),
             prompts=[self._prompt(prompt, files) for prompt, files in by_prompt.items()] + self._formatting(),
             actions=actions,
         )
@@ -163,6 +164,8 @@ class ReviewList:
         agent = self._agent_name(prompt.session)
         selection = SelectionArguments(session=prompt.session, prompt=prompt.number, root=self._root)
         unreviewed = UndoArguments(session=prompt.session, prompt=prompt.number, root=self._root, unreviewed=True)
+        keep = action("keepPrompt", selection)
+        take_back = confirm_if_several_files(action("undoPrompt", unreviewed), "this prompt's changes", entries)
         return PromptEntry(
             id=prompt_key(prompt),
             root=self._root,
@@ -172,11 +175,7 @@ class ReviewList:
             title=self.title_of(prompt) or f"Prompt {prompt.number}",
             detail=f"{agent} · prompt {prompt.number} · {counted(len(entries), 'file')} · {counts}",
             files=entries,
-            actions=[
-                action("showReview", selection),
-                action("keepPrompt", selection),
-                confirm_if_several_files(action("undoPrompt", unreviewed), "this prompt's changes", entries),
-            ],
+            actions=[action("showReview", selection), *answering_for(self._house, entries, keep, take_back)],
         )
 
     def _formatting(self) -> list[PromptEntry]:
@@ -207,6 +206,11 @@ class ReviewList:
         if session not in self._agent_names:
             self._agent_names[session] = agent_title(queries.session(self._house, session).agent)
         return self._agent_names[session]
+
+
+def answering_for(house: House, files: Sequence[ReviewFileEntry], *offers: Action) -> list[Action]:
+    """The actions, made to answer the questions that these files' changes are in."""
+    return [answering(house, offer, (id for file in files for id in file.questions)) for offer in offers]
 
 
 def confirm_if_several_files(

@@ -61,6 +61,7 @@ class SnapshotBuilder:
         self._liveness_checks: list[Callable[[], bool]] = []  # one for each run and each waiting hook that is shown
         self._activities: dict[str, Activity | None] = {}
         self._checks: list[CheckNow] | None = None  # None once they must be worked out again
+        self._user_config_stamp: Hashable = None
         self.questions: dict[str, ShownQuestion] = {}
         self.shown_paths: set[str] = set()
 
@@ -110,6 +111,10 @@ class SnapshotBuilder:
         if any(merging != merge_prevents_revert(self._house, question) for question, merging in self._merging):
             return True
         return not all(is_alive() for is_alive in self._liveness_checks)
+
+    def has_user_config_changed(self) -> bool:
+        """The person's own settings are outside the workspace, where nothing is watched."""
+        return self._user_config_stamp != _stamp(user_config_path())
 
     def sessions_with_new_activity(self) -> list[str]:
         """The sessions whose model is doing something else than the last snapshot says. No fact tells of that."""
@@ -171,7 +176,8 @@ class SnapshotBuilder:
         return ShownTrial(self._house, self._traits, queries.trial(self._house, id), paths)
 
     def _config_problems(self, questions_about_it: list[str]) -> Sequence[Finding]:
-        stamps = _stamp(self._house.disk.absolute(CONFIG)), _stamp(user_config_path())
+        self._user_config_stamp = _stamp(user_config_path())
+        stamps = _stamp(self._house.disk.absolute(CONFIG)), self._user_config_stamp
         return self._cached((CONFIG, stamps, *questions_about_it, *self._buffers.of(CONFIG)), self._check_config)
 
     def _check_config(self) -> list[Finding]:

@@ -46,7 +46,7 @@ def status_message(snapshots: Sequence[HouseSnapshot]) -> StatusMessage:
         halted=[(session.entry, words) for session in rendered if (words := _halt_in_words(session))],
         live=[session for session in sessions if session.live],
         questions=view_message(snapshots).questions,
-        unreviewed=sum(snapshot.review.files for snapshot in snapshots),
+        unreviewed=sum(snapshot.review.files - snapshot.review.only_in_question for snapshot in snapshots),
         is_paused=any(snapshot.house.paused for snapshot in snapshots if snapshot.house),
         checks=[check for snapshot in snapshots for check in snapshot.checks],
     )

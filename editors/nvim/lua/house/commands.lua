@@ -64,7 +64,7 @@ local function act(verb, words, command)
   if one_file then
     return actions.run(one_file)
   elseif words == "file" and verb.name == "revert" then
-    return notices.reply("no file of a command's change can be reverted here.")
+    return notices.reply("no file of an observed change can be reverted here.")
   elseif review.means(verb, words, command) then
     return review.act(verb.name, words ~= "" and words or nil, command)
   elseif not id then

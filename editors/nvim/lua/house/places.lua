@@ -41,7 +41,7 @@ end
 ---@return { uri: string, line: integer, text: string }?
 local function hunk_after(step, line)
   local uri = line and vim.api.nvim_buf_get_name(0) ~= "" and vim.uri_from_bufnr(0) or nil
-  local from = { uri = uri, line = uri and line, backwards = step == -1 }
+  local from = { uri = uri, line = uri and line, backwards = step == -1, skipQuestions = true }
   return state.review.files > 0 and server.request("house/next", from) or nil
 end
 

@@ -109,6 +109,8 @@ function M.act(verb, scope, command)
       actions.offer(offered, subject.text)
     elseif state.review.files == 0 then
       notices.reply("nothing to review.")
+    elseif scope == "hunk" and #((diff.here() or {}).questions or {}) > 0 then
+      notices.reply("what is in question is kept or undone for the whole file.")
     else
       notices.reply(
         ("no unreviewed %s under the cursor. :House next goes to one."):format(scope == "hunk" and "change" or scope)
