@@ -1,4 +1,4 @@
-"""Agents, a person, a formatter, renames, branches and late writes in a seeded order, in real Python files.
+"""Agents, a person, a formatter, moves, renames, branches and late writes in a seeded order, in real Python files.
 
 Each statement has a word of its own that says who wrote it, such as `agent12`, so it is known however it is laid out.
 """
@@ -31,7 +31,7 @@ def words(who, text):
 class Week:
     def __init__(self, ws, seed):
         self.ws, self.dice, self.numbers = ws, random.Random(seed), itertools.count(1)
-        self.paths, self.kept = ["a.py", "b.py"], set()
+        self.paths, self.kept, self.homes = ["a.py", "b.py"], set(), {}
         for path in self.paths:
             functions = (f"def f{next(self.numbers)}():\n{''.join(self.new('person', '    ', 4))}" for _ in range(3))
             ws.write(path, "\n\n".join(functions))
@@ -95,6 +95,12 @@ class Week:
         path = self.dice.choice(self.paths)
         self.ws.write(path, formatted(path, self.ws.read(path), self.dice.choice(STYLES)))
 
+    def the_person_moves_a_function(self):
+        path = self.dice.choice(self.paths)
+        functions = [text.strip() + "\n" for text in re.split(r"(?m)^(?=def )", self.ws.read(path)) if text.strip()]
+        self.dice.shuffle(functions)
+        self.ws.write(path, "\n\n".join(functions))
+
     def the_person_renames(self):
         at, name = self.dice.randrange(len(self.paths)), f"moved{next(self.numbers)}.py"
         (self.ws.root / self.paths[at]).rename(self.ws.root / name)
@@ -135,7 +141,9 @@ class Week:
 
     def check(self):
         for path in self.paths:
-            ast.parse(self.ws.read(path))
+            for function in ast.parse(self.ws.read(path)).body:
+                homes = {self.homes.setdefault(line.value.func.id, function.name) for line in function.body}
+                assert homes == {function.name}
         everyones = re.findall(r"\b(?:agent|person)\d+\b", self.text())
         assert len(everyones) == len(set(everyones))
         shown = [hunk.agents_lines for hunk in self.hunks()]
@@ -156,6 +164,7 @@ def test_no_line_of_an_agents_is_out_of_sight_and_none_of_the_persons_is_lost_or
         week.a_command_writes_late,
         week.the_person_types_on_an_agents_line,
         week.the_person_keeps,
+        week.the_person_moves_a_function,
         week.the_person_renames,
         week.the_person_visits_another_branch,
     ]
