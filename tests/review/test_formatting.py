@@ -188,6 +188,14 @@ def test_a_deleted_line_goes_back_into_its_function_after_the_person_has_moved_t
     assert ws.read("tax.py") == f"{SHORT}\n\n{LONG}"
 
 
+def test_a_line_that_is_moved_and_wrapped_in_one_save_stays_in_the_review(ws, coder):
+    ws.write("tax.py", f"{LONG}\n\n{SHORT}")
+    coder.edit("tax.py", "    reserve(order)\n", LONG_CALL)
+    ws.write("tax.py", f"{SHORT}\n\n{LONG}".replace("    reserve(order)\n", LONG_CALL))
+    save_formatted(ws)
+    assert [(hunk.edited, hunk.agents_lines.added) for hunk in hunks(ws)] == [(True, [LONG_CALL])]
+
+
 def test_a_deleted_last_line_never_goes_back_to_where_its_function_used_to_be(ws, coder):
     ws.write("tax.py", f"{LONG}\n\n{SHORT}")
     coder.edit("tax.py", "    charge(order)\n", "")

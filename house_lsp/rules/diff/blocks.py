@@ -55,7 +55,7 @@ def _is_laid_out_anew(block: Hunk) -> bool:
     return old != new and bool(old.strip() and new.strip()) and content(old) == content(new)
 
 
-class _Side:
+class LineStream:
     """Lines read in one direction, with how much content and how many open brackets lie before each."""
 
     def __init__(self, lines: list[str], contents: list[str], *, backwards: bool) -> None:
@@ -89,8 +89,8 @@ def _cut(region: Hunk, anchor_widths: Sequence[int]) -> Iterator[Hunk]:
         yield from _line_by_line(region)
         return
     contents = [content(line) for line in old], [content(line) for line in new]
-    forwards = _Side(old, contents[0], backwards=False), _Side(new, contents[1], backwards=False)
-    backwards = _Side(old, contents[0], backwards=True), _Side(new, contents[1], backwards=True)
+    forwards = LineStream(old, contents[0], backwards=False), LineStream(new, contents[1], backwards=False)
+    backwards = LineStream(old, contents[0], backwards=True), LineStream(new, contents[1], backwards=True)
     end = len(old), len(new)
 
     def mirrored(place: Match) -> Match:
@@ -128,7 +128,7 @@ def _line_by_line(changed: Hunk) -> Iterator[Hunk]:
         at = past_match
 
 
-def _anchors(old: _Side, new: _Side, width: int) -> Iterator[Match]:
+def _anchors(old: LineStream, new: LineStream, width: int) -> Iterator[Match]:
     """The line breaks after which so much content is the same on both sides."""
     starts = [[at for at in range(len(side.lines)) if not side.is_bare(at)] for side in (old, new)]
     old_ahead = [old.stream[old.offsets[at] : old.offsets[at] + width] for at in starts[0]]
@@ -137,15 +137,16 @@ def _anchors(old: _Side, new: _Side, width: int) -> Iterator[Match]:
         yield starts[0][old_at], starts[1][new_at]
 
 
-def _follow(old: _Side, new: _Side, start: Match, stop: Match) -> Iterator[Match]:
+def _follow(old: LineStream, new: LineStream, start: Match, stop: Match) -> Iterator[Match]:
     """Each corresponding line break after `start`, up to `stop` or to where the content differs."""
     at: Match | None = start
     while at and at != stop:
-        if at := _next_cut(old, new, at, stop):
+        if at := next_cut(old, new, at, stop):
             yield at
 
 
-def _next_cut(old: _Side, new: _Side, start: Match, stop: Match) -> Match | None:
+def next_cut(old: LineStream, new: LineStream, start: Match, stop: Match) -> Match | None:
+    """The first line breaks after `start` that correspond. None if the content differs before there are any."""
     old_at, new_at = start
     old_blank, new_blank = old_at < stop[0] and old.is_blank(old_at), new_at < stop[1] and new.is_blank(new_at)
     if old_blank or new_blank:
@@ -180,7 +181,7 @@ def _next_cut(old: _Side, new: _Side, start: Match, stop: Match) -> Match | None
         old_at, new_at = old_at + takes_old, new_at + (not takes_old)
 
 
-def _old_mends(old: _Side, new: _Side, at: Match, stop: Match, imbalance: int) -> bool:
+def _old_mends(old: LineStream, new: LineStream, at: Match, stop: Match, imbalance: int) -> bool:
     """Whether the old side should take its next line, and not the new, where their brackets don't agree yet."""
     old_at, new_at = at
     if old_at == stop[0] or new_at == stop[1]:

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 from house_lsp.rules.diff.blocks import blocks, content
 from house_lsp.rules.diff.formatting import Certainty, FormattingJudge, has_same_letters
 from house_lsp.rules.diff.hunks import Hunk, differences, shared_ends
+from house_lsp.rules.diff.moves import moved_blocks
 from house_lsp.rules.trees.imports import ImportStatement, import_statements, may_be_import
 
 _MASK = "\ud801"  # no bytes decode to this
 _LEAST_SHARE_KEPT = 0.5
 _LINES_AHEAD = 20  # how far the search for an edited line's new self goes
-_FEWEST_MOVED_CHARACTERS = 8
 _MOST_JOINED_BLOCKS = 200
 
 
@@ -222,25 +222,10 @@ def _all_rows(statements: list[ImportStatement]) -> list[int]:
     return sorted(row for statement in statements for row in statement.rows)
 
 
-def _moved_lines(old: list[str], new: list[str], unlinked: list[_Rows]) -> Iterator[Link]:
-    """Lines that went in one hunk and came in another, with the short ones that follow them in both."""
-    arrivals: dict[str, deque[int]] = defaultdict(deque)
-    free = {row: number for number, rows in enumerate(unlinked) for row in rows.new}
-    for row in free:
-        arrivals[content(new[row])].append(row)
-    for number, rows in enumerate(unlinked):
-        expected = -1
-        for row in rows.old:
-            text = content(old[row])
-            if not (expected in free and old[row].strip() == new[expected].strip()):
-                places = arrivals[text] if len(text) >= _FEWEST_MOVED_CHARACTERS else deque()
-                while places and places[0] not in free:
-                    places.popleft()
-                expected = places[0] if places and free[places[0]] != number else -1
-            if expected in free:
-                del free[expected]
-                yield Link([row], [expected], "edit", is_move=True)
-                expected += 1
+def _moved_lines(old: list[str], new: list[str], unlinked: list[_Rows]) -> list[Link]:
+    gone = {row: number for number, rows in enumerate(unlinked) for row in rows.old}
+    come = {row: number for number, rows in enumerate(unlinked) for row in rows.new}
+    return [Link(*rows, "edit", is_move=True) for rows in moved_blocks(old, new, gone, come)]
 
 
 def _edited_lines(old: list[str], new: list[str], rows: _Rows) -> Iterator[Link]:

@@ -91,9 +91,12 @@ class Weave:
 
     def _take_fallen_among_moved(self, links: Sequence[Link]) -> dict[int, list[WovenLine]]:
         """Fallen lines go along when both of their neighbours move. They are given by the new row of the lower one."""
-        moved = {link.old[0]: link.new[0] for link in links if link.is_move}
-        inner = (row for row in moved if moved.get(row - 1) == moved[row] - 1 and self.standing[row] in self._fallen)
-        return {moved[row]: self._fallen.pop(self.standing[row]) for row in inner}
+        return {
+            lower.new[0]: self._fallen.pop(self.standing[lower.old[0]])
+            for upper, lower in pairwise(link for link in links if link.is_move)
+            if (upper.old[-1] + 1, upper.new[-1] + 1) == (lower.old[0], lower.new[0])
+            and self.standing[lower.old[0]] in self._fallen
+        }
 
     def _put_fallen_above(self, row: int, fallen: list[WovenLine]) -> None:
         self._fallen.setdefault(self.standing[row], []).extend(fallen)

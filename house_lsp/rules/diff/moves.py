@@ -1,0 +1,54 @@
+"""Finding lines that went in one hunk and came in another, although a formatter may have wrapped or joined them."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+
+from house_lsp.rules.diff.blocks import LineStream, content, next_cut
+
+_FEWEST_CHARACTERS = 8  # of a line that is found by itself
+_WRAPPED_WIDTH = 24  # how much content must agree for lines to be found that break in other places
+_LONGEST_BLOCK = 200
+
+
+def moved_blocks(
+    old: list[str], new: list[str], gone: Mapping[int, int], come: Mapping[int, int]
+) -> Iterator[tuple[list[int], list[int]]]:
+    """The old and new rows of each block that has moved. Short lines count only where they follow one in both texts.
+
+    `gone` and `come` have the rows that are still to be accounted for, in order, each with the number of its hunk.
+    """
+    if not gone or not come or len({*gone.values(), *come.values()}) < 2:
+        return
+    old_side, new_side = (LineStream(lines, [*map(content, lines)], backwards=False) for lines in (old, new))
+    free = dict(come)
+    arrivals: dict[str, deque[int]] = defaultdict(deque)
+    for row in free:
+        for key in _keys(new_side, row):
+            arrivals[key].append(row)
+    ends = 0, -1  # of the last block that was found
+    for row, hunk in gone.items():
+        if row < ends[0]:
+            continue
+        starts = [ends[1]] if ends[1] in free else []
+        for places in (arrivals[key] for key in _keys(old_side, row)):
+            while places and places[0] not in free:
+                places.popleft()
+            if places and free[places[0]] != hunk:
+                starts.append(places[0])
+        ends = row + 1, -1
+        for start in starts:
+            stop = min(len(old), row + _LONGEST_BLOCK), min(len(new), start + _LONGEST_BLOCK)
+            cut = next_cut(old_side, new_side, (row, start), stop)
+            if cut and cut[0] > row and cut[1] > start:
+                ends, arrived = cut, [at for at in range(start, cut[1]) if at in free]
+                for at in arrived:
+                    del free[at]
+                yield [at for at in range(row, cut[0]) if at in gone], arrived
+                break
+
+
+def _keys(side: LineStream, row: int) -> list[str]:
+    """What a line is looked for by: its own content, and the content from there on."""
+    start, end = side.offsets[row], side.offsets[row + 1]
+    own = [side.stream[start:end]] if end - start >= _FEWEST_CHARACTERS else []
+    return [*own, f" {side.stream[start : start + _WRAPPED_WIDTH]}"] if end > start else []
