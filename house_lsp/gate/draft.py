@@ -1,13 +1,13 @@
 """A change on its way to becoming a trial: first a draft, and then its files as the gate has judged them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.ledger import facts
 from house_lsp.ledger.records import KeptProposal, Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import Decision
 from house_lsp.rules.states import Operation
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.paths import Target
 
 

@@ -10,7 +10,7 @@ Most functions here import what they need, because a cold hook needs only one of
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from house_lsp.gate.draft import Draft
 from house_lsp.gate.house import House
@@ -25,6 +25,7 @@ from house_lsp.platform.processes import has_died
 from house_lsp.rules.change import Change, is_being_written
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.states import Mode
+from house_lsp.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from house_lsp.gate.questions.propose import ProposalResult

@@ -1,6 +1,6 @@
 """Every type of fact, with the shape of its `data`. Fields may be added, never removed or renamed."""
 
-from typing import Any, Generic, Literal, NamedTuple, NotRequired, TypedDict, TypeGuard, TypeVar
+from typing import Any, Generic, Literal, NotRequired, TypedDict, TypeGuard, TypeVar
 
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.decision.outcome import Doubt, Exclusion
@@ -18,6 +18,7 @@ from house_lsp.rules.states import (
     Reason,
     Scope,
 )
+from house_lsp.tuples import NamedTuple
 
 Data = TypeVar("Data")
 

@@ -6,11 +6,12 @@ What must last is a fact instead.
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from house_lsp.ledger.marks import MarkKind
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.states import LegReason, Mode
+from house_lsp.tuples import NamedTuple
 
 # Caches
 

@@ -1,12 +1,13 @@
 """Sessions, trials and questions as the rest of the house sees them. Their stored JSON is decoded here, once."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, assert_never
+from typing import Any, Literal, assert_never
 
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import CloseReason, LegReason, Mode, Operation, QuestionKind, Reason, Scope, TrialState
+from house_lsp.tuples import NamedTuple
 
 
 class Session(NamedTuple):

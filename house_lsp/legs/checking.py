@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp import limits
 from house_lsp.gate.house import House
@@ -11,6 +11,7 @@ from house_lsp.ledger import facts
 from house_lsp.legs.check_results import CheckRun, concerns, has_failed, latest_run
 from house_lsp.rules.config.policy import Probe, matches
 from house_lsp.rules.flags.masking import masked
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.fingerprint import CoveredFiles
 
 CheckState = Literal["passed", "failed", "not run", "out of date"]

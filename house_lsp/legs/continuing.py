@@ -1,7 +1,6 @@
 """Applying the rule of going on to a leg that has ended, whoever drives the agent."""
 
 import os
-from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
@@ -14,6 +13,7 @@ from house_lsp.rules.runs import caps, going_on
 from house_lsp.rules.runs.failures import notice_of_failures
 from house_lsp.rules.states import GoOnCause, LegReason
 from house_lsp.rules.text import counted, listed
+from house_lsp.tuples import NamedTuple
 
 
 class Allowance(NamedTuple):

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from house_lsp.gate.house import House
 from house_lsp.gate.reports.timeline import line
 from house_lsp.ledger import facts
 from house_lsp.ledger.records import Question
 from house_lsp.rules.text import clip, listed, one_line
+from house_lsp.tuples import NamedTuple
 
 _SHOWN = (
     facts.PLANNED,

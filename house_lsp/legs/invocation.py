@@ -4,7 +4,7 @@ import os
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from house_lsp.errors import HouseError, UsageError, describe
 from house_lsp.gate import modes
@@ -24,6 +24,7 @@ from house_lsp.legs.stopping import interruptible
 from house_lsp.rules.runs import caps
 from house_lsp.rules.runs.verdict import Verdict
 from house_lsp.rules.states import Mode
+from house_lsp.tuples import NamedTuple
 
 _ECHO = (
     "Your last message began with the house's own mark, so it was no answer and wasn't kept. "

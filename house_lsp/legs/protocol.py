@@ -1,10 +1,11 @@
 """What the invocation loop needs of an agent."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from house_lsp.ledger.facts import Usage
 from house_lsp.rules.states import LegReason, Mode
+from house_lsp.tuples import NamedTuple
 
 
 class Leg(NamedTuple):

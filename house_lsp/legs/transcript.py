@@ -1,13 +1,14 @@
 """The conversation of an agent that keeps it in the ledger: what it records, and what it reads back."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.rules.flags.masking import masks_in
 from house_lsp.rules.runs.caps import is_house_voice
+from house_lsp.tuples import NamedTuple
 
 
 class RecordedRequest(NamedTuple):

@@ -8,9 +8,9 @@ import os
 import re
 import sys
 from contextlib import suppress
-from typing import NamedTuple
 
 from house_lsp.platform import slashed
+from house_lsp.tuples import NamedTuple
 
 _MOST_ANCESTORS = 8
 _START_TIME_ERROR = 1  # seconds. Linux counts from a boot time that it rounds down

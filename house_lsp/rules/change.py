@@ -2,9 +2,9 @@
 
 import hashlib
 import stat
-from typing import NamedTuple
 
 from house_lsp.rules.states import ChangeStatus, Operation
+from house_lsp.tuples import NamedTuple
 
 _UNREAD = "unread:"
 GIT_BLOB_PREFIX = "git:"  # the index stores bare digests, a great many at a time, so it needs this too

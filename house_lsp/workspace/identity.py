@@ -11,11 +11,11 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
 
 from house_lsp.errors import HouseError
 from house_lsp.platform import files, locks, slashed
 from house_lsp.platform.creation_time import created_ns
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.paths import state_folder, state_home
 
 SET_ASIDE = ".left"  # ends the name of a record whose workspace's place another folder has taken

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.platform import slashed
 from house_lsp.rules.config.policy import verdict
 from house_lsp.rules.paths.globs import may_match
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git, shared_git_folder
 from house_lsp.workspace.git.repository import Repository
 

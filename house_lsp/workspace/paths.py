@@ -3,11 +3,11 @@
 import hashlib
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from house_lsp.errors import CallError, UsageError
 from house_lsp.platform import files, names, slashed
 from house_lsp.rules.config.policy import CONFIG
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git, has_dot_jj, main_worktree, worktrees
 
 

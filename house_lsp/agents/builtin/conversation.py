@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, assert_never
+from typing import Any, Literal, assert_never
 
 from house_lsp.agents.builtin.model import Message
 from house_lsp.gate.house import House
@@ -11,6 +11,7 @@ from house_lsp.legs.fold import summary
 from house_lsp.legs.transcript import RecordedNotice, RecordedRequest, RecordedResult, RecordedStep, Transcript
 from house_lsp.platform.children import shell_argv
 from house_lsp.rules.text import clip
+from house_lsp.tuples import NamedTuple
 
 _SYSTEM = """\
 You are a coding agent in a person's workspace. Do what they ask with the tools, then reply with a short account of \

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 from house_lsp.agents.builtin.connection import Connection
 from house_lsp.agents.builtin.providers import PROVIDERS, UNKNOWN, ModelLocation, Provider
 from house_lsp.agents.builtin.refusals import RefusalError
+from house_lsp.tuples import NamedTuple
 
 # In a listing of models, in the order of vLLM, OpenRouter, DeepSeek, Mistral, Anthropic and Gemini.
 _WINDOW_FIELDS = "max_model_len context_length context_window max_context_length max_input_tokens inputTokenLimit"

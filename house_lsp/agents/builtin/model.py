@@ -1,10 +1,11 @@
 """What the built-in agent needs of a model."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from house_lsp.gate.sessions.activity import Show
 from house_lsp.ledger.facts import Carried, Usage
+from house_lsp.tuples import NamedTuple
 
 # As in Chat Completions, with two keys more: `carried` on a turn of the model's, and `passing` on a last message that
 # no later request will hold.

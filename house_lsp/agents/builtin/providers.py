@@ -3,10 +3,11 @@
 import os
 import re
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from typing import Literal
 from urllib.parse import urlsplit
 
 from house_lsp.errors import UsageError
+from house_lsp.tuples import NamedTuple
 
 WireName = Literal["chat", "responses", "messages", "ollama"]
 

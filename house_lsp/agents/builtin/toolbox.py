@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from house_lsp.agents.builtin import looking, tools
 from house_lsp.agents.builtin.model import ToolCall
@@ -22,6 +22,7 @@ from house_lsp.rules.edits.find_replace import Pair
 from house_lsp.rules.edits.repair import RejectedSource
 from house_lsp.rules.flags.masking import masks_in
 from house_lsp.rules.states import LegReason
+from house_lsp.tuples import NamedTuple
 
 # How C, Python, Node, Go and Rust say that the sandbox's overlay can't rename a folder.
 _CROSS_DEVICE = re.compile(r"cross-device link|\bEXDEV\b|\[Errno 18\]|os error 18\b", re.IGNORECASE)

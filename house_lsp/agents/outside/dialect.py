@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any, Literal, NamedTuple, Protocol, cast
+from typing import Any, Literal, Protocol, cast
 
 from house_lsp.agents.outside.events import Event, EventSource, HookReply
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.rules.config.agents import AGENTS
+from house_lsp.tuples import NamedTuple
 
 HOOK_SECONDS = 3600  # the time limit that an agent is told to give a hook which may wait for a person
 FOR_USER = ".user"  # follows the agent's name in the hooks that hold for all of a user's projects

@@ -4,9 +4,10 @@ These are NamedTuples, because importing dataclasses would slow every cold hook.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from house_lsp.rules.states import LegReason
+from house_lsp.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from house_lsp.rules.runs.plan_edit import PlanEdit

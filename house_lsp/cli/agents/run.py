@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from rich.console import Console
 
@@ -30,6 +30,7 @@ from house_lsp.legs.transcript import LastRunOptions, last_launch
 from house_lsp.platform import streams
 from house_lsp.rules.runs.caps import ENDS
 from house_lsp.rules.text import one_line
+from house_lsp.tuples import NamedTuple
 
 _BUILT_IN = "Built-in agent"
 

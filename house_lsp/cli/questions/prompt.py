@@ -1,7 +1,6 @@
 """Answering a question from the keyboard, in `house review` and in a run that waits."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from rich.text import Text
 
@@ -11,6 +10,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
 from house_lsp.ledger.records import Asked, HeldEdit, Observed, Question
 from house_lsp.rules.decision.standing import SCOPES
+from house_lsp.tuples import NamedTuple
 
 
 class Key(NamedTuple):

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Annotated, NamedTuple, assert_never
+from typing import Annotated, assert_never
 
 from rich.console import Console
 from rich.text import Text
@@ -27,6 +27,7 @@ from house_lsp.ledger.records import Asked, HeldEdit, Observed, Question
 from house_lsp.platform import streams
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.rules.text import counted, one_line
+from house_lsp.tuples import NamedTuple
 
 _HUNK_KEYS = (
     Key("y", "keep", "keep this hunk: it stays in the file, and leaves the review"),

@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from house_lsp.agents.outside.dialect import dialect_of
 from house_lsp.agents.outside.flow import faults
@@ -23,6 +23,7 @@ from house_lsp.rules.config.parse import fields_by_key
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.rules.states import Health
 from house_lsp.rules.text import counted, one_line
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.paths import config_folder, main_root, user_config_path
 from house_lsp.workspace.sandbox import overlay
 from house_lsp.workspace.watch import resident_process

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
@@ -13,6 +12,7 @@ from house_lsp.platform import slashed
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.paths.irreplaceable import FOLDER_MARKERS, is_built
 from house_lsp.rules.shell.words import Glob
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import worktrees_inside
 from house_lsp.workspace.ignore import Ignore
 from house_lsp.workspace.paths import Target

@@ -1,6 +1,6 @@
 """The gate for an edit: it is checked, judged and recorded here, and then lands or raises a question."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.errors import HouseError, StaleError, describe
 from house_lsp.gate.draft import Draft, JudgedFile
@@ -16,6 +16,7 @@ from house_lsp.rules.decision.outcome import ALLOW, ASK, REFUSE, outcome_of
 from house_lsp.rules.edits.repair import RejectedSource
 from house_lsp.rules.states import Mode, Outcome
 from house_lsp.rules.text import listed
+from house_lsp.tuples import NamedTuple
 
 
 class ProposalResult(NamedTuple):

@@ -1,7 +1,7 @@
 """What the layers above may read of the ledger: typed records, and no table."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
@@ -13,6 +13,7 @@ from house_lsp.rules.change import same_bytes
 from house_lsp.rules.decision.outcome import ALLOW
 from house_lsp.rules.states import LegReason
 from house_lsp.rules.text import one_line
+from house_lsp.tuples import NamedTuple
 
 _ID_KINDS: tuple[IdKind, ...] = ("question", "trial", "session")
 

@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
 from house_lsp.rules.states import CloseReason
+from house_lsp.tuples import NamedTuple
 
 _TAIL_FACTS = 2000
 _MOST_PATHS = 1000

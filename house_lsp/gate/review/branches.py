@@ -6,7 +6,6 @@ The files alone can't say: a line that an agent deleted is just as absent from a
 import os
 from functools import cached_property
 from itertools import filterfalse
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from house_lsp.gate.house import House
@@ -16,6 +15,7 @@ from house_lsp.rules.diff.following import Aligner, Link, Rewrite, follow_person
 from house_lsp.rules.diff.hunk_search import TextStep
 from house_lsp.rules.diff.hunks import differences, split_lines
 from house_lsp.rules.diff.stitches import Stitch
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.commit_log import CommitChanges, EntryChange, log_changes
 from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint
 from house_lsp.workspace.git.head import branch_of, head_of

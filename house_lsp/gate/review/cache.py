@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
@@ -11,6 +11,7 @@ from house_lsp.gate.review.replay import Replay, finder_for
 from house_lsp.ledger import facts
 from house_lsp.ledger.history import WAITING
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.head import branch_of
 
 _MOST_FILES = 1000

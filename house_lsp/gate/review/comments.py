@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.errors import HouseError, UsageError
@@ -17,6 +16,7 @@ from house_lsp.ledger import facts
 from house_lsp.rules.diff.anchor import anchor_of
 from house_lsp.rules.flags.masking import masked
 from house_lsp.rules.text import clip, counted
+from house_lsp.tuples import NamedTuple
 
 _AROUND = 3
 _MOST_RECENT = 200

@@ -1,13 +1,14 @@
 """Which of the agents' changes a person means."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.ledger.history import ChangeFilter, HistoryEntry
 from house_lsp.rules.paths.irreplaceable import journals_of
 from house_lsp.rules.text import counted
+from house_lsp.tuples import NamedTuple
 
 PromptChoice = int | Literal["last"]
 

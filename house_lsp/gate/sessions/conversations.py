@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import closing
-from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
@@ -12,6 +11,7 @@ from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import FORK_PROMPTS, SUCCESSOR, HeldPrompt
 from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.paths import state_folder
 
 

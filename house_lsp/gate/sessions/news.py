@@ -1,6 +1,6 @@
 """What people and other agents did that the agent should know, in words for the agent. It hears each thing once."""
 
-from typing import Any, NamedTuple, assert_never
+from typing import Any, assert_never
 
 from house_lsp import limits
 from house_lsp.gate.draft import judged_files
@@ -13,6 +13,7 @@ from house_lsp.ledger.facts import Fact
 from house_lsp.ledger.mark_kinds import NEWS_HEARD, NewsHeard
 from house_lsp.ledger.records import Approved, Asked, Closed, Denied, HeldCommand, Observed, Question, Replied
 from house_lsp.rules.text import clip, listed
+from house_lsp.tuples import NamedTuple
 
 _NEWSWORTHY = (
     facts.QUESTION_ASKED,

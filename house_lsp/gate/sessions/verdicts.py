@@ -1,10 +1,11 @@
 """What was checked when an agent answered, in the words that people read."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts
 from house_lsp.rules.text import listed
+from house_lsp.tuples import NamedTuple
 
 
 class CheckSummary(NamedTuple):

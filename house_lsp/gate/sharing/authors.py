@@ -5,7 +5,6 @@ import stat
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review.replay import Replay
@@ -14,6 +13,7 @@ from house_lsp.ledger.history import ChangeFilter, HistoryEntry
 from house_lsp.rules.decision.hazards import UncommittedWork
 from house_lsp.rules.diff.hunks import split_lines
 from house_lsp.rules.text import decode, is_binary
+from house_lsp.tuples import NamedTuple
 
 PERSON = ""  # in place of a session's id
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from house_lsp.errors import CallError, StaleError
 from house_lsp.gate.house import House
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.text import decode, encode, is_binary
+from house_lsp.tuples import NamedTuple
 
 
 class _MergedFile(NamedTuple):

@@ -1,7 +1,7 @@
 """Every yes and every memory that is in force, and ending them."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
@@ -11,6 +11,7 @@ from house_lsp.gate.trust.instructions import Instructions
 from house_lsp.gate.trust.memory import BranchMemory
 from house_lsp.ledger import facts
 from house_lsp.rules.decision.standing import folder_of
+from house_lsp.tuples import NamedTuple
 
 GrantScope = Literal["file", "folder", "prompt", "memory"]
 

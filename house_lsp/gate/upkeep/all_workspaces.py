@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import ROOT_NOTE, House
 from house_lsp.gate.review import unreviewed
 from house_lsp.ledger.presence import Presences
 from house_lsp.platform import slashed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.identity import SET_ASIDE, STATE_NAME, is_record_of
 from house_lsp.workspace.paths import state_folder, state_home
 from house_lsp.workspace.sandbox.overlay import remove_tree

@@ -1,7 +1,8 @@
 """The registry of outside agents. All else about one is in its own file, `agents/outside/dialects/NAME.py`."""
 
 from collections.abc import Container
-from typing import NamedTuple
+
+from house_lsp.tuples import NamedTuple
 
 
 class PayloadSigns(NamedTuple):

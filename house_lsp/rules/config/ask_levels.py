@@ -1,9 +1,8 @@
 """The one choice of `house init --ask`: how much to be asked. It sets `gate.trust` and `agent.mode`."""
 
-from typing import NamedTuple
-
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.states import Mode, Trust
+from house_lsp.tuples import NamedTuple
 
 
 class AskLevel(NamedTuple):

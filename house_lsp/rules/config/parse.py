@@ -5,11 +5,12 @@ import re
 import tomllib
 from collections.abc import Callable
 from difflib import get_close_matches
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 from house_lsp.errors import ConfigError
 from house_lsp.rules.config.policy import MODES, TRUSTS, Probe, Settings, are_patterns
 from house_lsp.rules.states import GoOnAfter
+from house_lsp.tuples import NamedTuple
 
 
 class _ValueRule(NamedTuple):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.paths.globs import may_match
 from house_lsp.rules.states import GoOnAfter, Mode, Trust
 from house_lsp.rules.text import fold
+from house_lsp.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

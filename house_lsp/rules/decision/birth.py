@@ -1,10 +1,10 @@
 """Whether a session brought a file into being, proved by an unbroken chain of digests."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.rules.change import Change, Version, same_bytes
 from house_lsp.rules.decision.outcome import Doubt
+from house_lsp.tuples import NamedTuple
 
 
 class FileOrigin(NamedTuple):

@@ -1,8 +1,9 @@
 """What the gate decides about one file. A hook that judges nothing imports this, and not the table."""
 
-from typing import Final, Literal, NamedTuple
+from typing import Final, Literal
 
 from house_lsp.rules.states import Outcome, Reason
+from house_lsp.tuples import NamedTuple
 
 ALLOW: Final = "allow"
 ASK: Final = "ask"

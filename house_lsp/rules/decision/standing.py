@@ -1,11 +1,12 @@
 """What a person's requests and answers, taken in order, say about one file."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from house_lsp.rules.decision.outcome import Exclusion
 from house_lsp.rules.requests.naming import Mention
 from house_lsp.rules.states import Scope
+from house_lsp.tuples import NamedTuple
 
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 

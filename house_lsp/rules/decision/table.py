@@ -1,12 +1,13 @@
 """The gate's table. For each file, the first line that applies decides."""
 
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from house_lsp.rules.change import Effects
 from house_lsp.rules.decision.birth import FileOrigin
 from house_lsp.rules.decision.outcome import ALLOW, ASK, REFUSE, Decision, Doubt, Exclusion
 from house_lsp.rules.decision.standing import Standing
 from house_lsp.rules.states import Mode
+from house_lsp.tuples import NamedTuple
 
 _EXCLUSIONS: dict[Exclusion, str] = {
     "ban": "is excluded, because {quotation}",

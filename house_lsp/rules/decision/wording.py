@@ -1,12 +1,12 @@
 """Questions and reasons in words for someone who is in the middle of other work, and has read no manual."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import Decision
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import clip, counted
+from house_lsp.tuples import NamedTuple
 
 MOST_NAMED = 3
 # An earlier prompt is named by its opening.

@@ -2,10 +2,11 @@
 
 import stat
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.rules.diff.hunks import Hunk
 from house_lsp.rules.states import Reason
+from house_lsp.tuples import NamedTuple
 
 FileStatus = Literal["added", "modified", "deleted", "moved"]
 OWN_REASONS = frozenset(("creates", "brought", "repair", "takes_back"))

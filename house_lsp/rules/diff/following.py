@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.rules.diff.blocks import blocks, content
 from house_lsp.rules.diff.formatting import Certainty, FormattingJudge, has_same_letters
 from house_lsp.rules.diff.hunks import Hunk, differences, shared_ends
 from house_lsp.rules.diff.moves import moved_blocks
 from house_lsp.rules.trees.imports import ImportStatement, import_statements, may_be_import
+from house_lsp.tuples import NamedTuple
 
 _MASK = "\ud801"  # no bytes decode to this
 _LEAST_SHARE_KEPT = 0.5

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import compress, count
 from operator import ne
-from typing import NamedTuple
 
 from house_lsp.rules.diff.matching import matching_lines
+from house_lsp.tuples import NamedTuple
 
 _MOST_SLIDE = 100
 

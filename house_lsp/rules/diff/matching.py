@@ -7,7 +7,8 @@ it is no library's, and a change to them needs a migration.
 from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from house_lsp.tuples import NamedTuple
 
 Match = tuple[int, int]  # a line's place in the old text, and in the new
 

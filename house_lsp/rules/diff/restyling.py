@@ -2,11 +2,11 @@
 
 from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from house_lsp.rules.diff.hunks import indent_of
 from house_lsp.rules.diff.stitches import Stitch, WovenLine
 from house_lsp.rules.trees.grammars import rows_inside_strings
+from house_lsp.tuples import NamedTuple
 
 _MOST_NEIGHBOURS = 40
 

@@ -1,9 +1,10 @@
 """What a weave is made of: lines, the stitches that add and remove them, and the handovers from old lines to new."""
 
 from collections.abc import Container, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.rules.diff.formatting import Certainty
+from house_lsp.tuples import NamedTuple
 
 
 class ChangeId(NamedTuple):

@@ -1,11 +1,11 @@
 """The one writer of unified diffs: a changed file's hunks, with their context and their headings."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.rules.diff.hunks import Hunk, differences
 from house_lsp.rules.text import one_line
+from house_lsp.tuples import NamedTuple
 
 _CONTEXT_LINES = 3
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 from house_lsp.rules.diff.blocks import depth_change
 from house_lsp.rules.diff.following import is_edit_of
@@ -11,6 +10,7 @@ from house_lsp.rules.diff.hunks import Hunk, indent_of, shared_ends
 from house_lsp.rules.diff.restyling import LineFate, restyled
 from house_lsp.rules.diff.stitches import Handover, Stitch, Surroundings, WovenLine
 from house_lsp.rules.diff.weave import Weave
+from house_lsp.tuples import NamedTuple
 
 
 class TracedHunk(NamedTuple):

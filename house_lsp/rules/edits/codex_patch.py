@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.errors import CallError
+from house_lsp.tuples import NamedTuple
 
 _Action = Literal["add", "update", "delete"]
 _HEADERS: dict[str, _Action] = {"*** Add File: ": "add", "*** Update File: ": "update", "*** Delete File: ": "delete"}

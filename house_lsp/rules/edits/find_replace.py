@@ -1,9 +1,9 @@
 """Find-and-replace edits that leave every other byte as it was."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.errors import CallError
+from house_lsp.tuples import NamedTuple
 
 BOM = "\ufeff"
 

@@ -1,10 +1,9 @@
 """A rejected whole body stays as a proposal, which `edit` may mend instead of sending it again."""
 
-from typing import NamedTuple
-
 from house_lsp.errors import CallError
 from house_lsp.limits import REPAIR_DEPTH
 from house_lsp.rules.change import Change, Version
+from house_lsp.tuples import NamedTuple
 
 
 class RejectedSource(NamedTuple):

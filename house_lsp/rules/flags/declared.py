@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from house_lsp.rules.flags.languages import Language
+from house_lsp.tuples import NamedTuple
 
 # No more of a line than this is kept on each side of a name.
 _WIDEST = 400

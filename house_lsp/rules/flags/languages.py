@@ -1,8 +1,7 @@
 """How each language declares, skips and asserts in its tests. Patterns are multi-line, and none reads text twice."""
 
-from typing import NamedTuple
-
 from house_lsp.rules.paths.companions import is_test
+from house_lsp.tuples import NamedTuple
 
 
 class Language(NamedTuple):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+
+from house_lsp.tuples import NamedTuple
 
 PRIVATE_KEY = "a private key"
 

@@ -1,6 +1,8 @@
 """What the flags are given, and what they give."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
+
+from house_lsp.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from house_lsp.rules.flags.declared import DeclaredTest

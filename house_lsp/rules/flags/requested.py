@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import NamedTuple
 
 from house_lsp.rules.flags.records import Flag, FlagName
 from house_lsp.rules.requests.pasted import own_words
+from house_lsp.tuples import NamedTuple
 
 
 class _Wording(NamedTuple):

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import NamedTuple
 
 from house_lsp.rules.flags.declared import DeclaredTest, code_of, names_in, tests_in
 from house_lsp.rules.flags.languages import ASSERTION_HINTS, SKIP_HINTS, TEST_HINTS, Language, language_of
@@ -12,6 +11,7 @@ from house_lsp.rules.flags.records import Flag
 from house_lsp.rules.flags.stretches import EditDiff, contains_any, stripped_lines, with_line_feeds, without
 from house_lsp.rules.paths.companions import is_test
 from house_lsp.rules.text import clip, counted, listed
+from house_lsp.tuples import NamedTuple
 
 
 class _PlacedTest(NamedTuple):

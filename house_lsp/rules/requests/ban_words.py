@@ -5,7 +5,7 @@ ends in `|` may be empty, but for the last. `_` stands for the files.
 A ban that opens and ends with `_` takes them on either side.
 """
 
-from typing import NamedTuple
+from house_lsp.tuples import NamedTuple
 
 
 class BanWords(NamedTuple):

@@ -4,13 +4,14 @@ import enum
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from house_lsp.rules.paths import globs
 from house_lsp.rules.requests import symbols
 from house_lsp.rules.requests.pasted import naming_words
 from house_lsp.rules.requests.tokens import Reference, ends_folder, ends_token, path_tokens, plain, starts_token
 from house_lsp.rules.text import fold
+from house_lsp.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from house_lsp.rules.requests.bans import Bans

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+
+from house_lsp.tuples import NamedTuple
 
 _OPENERS = "\"'`([{<“‘«"
 _CLOSERS = "\"'`)]}>”’».,;:!?"

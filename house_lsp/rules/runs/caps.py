@@ -1,8 +1,7 @@
 """How a leg ends, and the limits within which the house goes on by itself."""
 
-from typing import NamedTuple
-
 from house_lsp.rules.states import LegReason, Mode
+from house_lsp.tuples import NamedTuple
 
 # What the house says to an agent begins with this, and so is never taken for a person's request.
 HOUSE_VOICE = "[house]"

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.rules.text import clip
+from house_lsp.tuples import NamedTuple
 
 ROOM = 4000  # characters of output in one message to an agent, for all its failures together
 _LINE_CHARACTERS = 300

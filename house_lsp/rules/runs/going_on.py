@@ -4,11 +4,11 @@ It is one rule, for the built-in agent and for an outside one, under `house run`
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.rules.runs.caps import ENDS
 from house_lsp.rules.states import GoOnAfter, GoOnCause, LegReason
 from house_lsp.rules.text import clip
+from house_lsp.tuples import NamedTuple
 
 _KEY_OF_CAUSE: dict[GoOnCause, GoOnAfter] = {
     "steps_exhausted": "steps",

@@ -1,6 +1,6 @@
 """What an outside agent's planning tool says of one item."""
 
-from typing import NamedTuple
+from house_lsp.tuples import NamedTuple
 
 
 class PlanEdit(NamedTuple):

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.rules.runs.caps import HOUSE_VOICE
 from house_lsp.rules.runs.failures import ROOM, FailedCheck, excerpt, headline
+from house_lsp.tuples import NamedTuple
 
 MOST_ENTRIES = 40
 EPILOGUE_STEPS = 2

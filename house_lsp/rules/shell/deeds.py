@@ -1,7 +1,9 @@
 """What a command plainly would do to files and to a repository. Paths are absolute, and may be globs."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from house_lsp.tuples import NamedTuple
 
 
 class WriteFile(NamedTuple):

@@ -8,11 +8,11 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.rules.shell.steps import Call, Loop, Step, Subshell, plain_steps
 from house_lsp.rules.shell.words import UNKNOWN, Glob, expand, unquote
+from house_lsp.tuples import NamedTuple
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
 _DECLARING = ("export", "local", "declare", "readonly", "typeset")

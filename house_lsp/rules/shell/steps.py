@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from house_lsp.tuples import NamedTuple
 
 
 class Call(NamedTuple):

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from house_lsp.rules.trees.grammars import parse
+from house_lsp.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from tree_sitter import Node

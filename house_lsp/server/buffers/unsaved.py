@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.server.protocol.uris import Addresses
+from house_lsp.tuples import NamedTuple
 
 
 class Buffer(NamedTuple):

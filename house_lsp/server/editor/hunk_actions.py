@@ -1,12 +1,13 @@
 """Unreviewed hunks as code actions and hover. They are made on request, so a keystroke doesn't pay for them."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.server.protocol.actions import Action, action, named
 from house_lsp.server.protocol.arguments import NextArguments, SelectionArguments
 from house_lsp.server.protocol.messages import ReviewHunkEntry
 from house_lsp.server.protocol.snapshot import HouseSnapshot
 from house_lsp.server.protocol.uris import identity
+from house_lsp.tuples import NamedTuple
 
 
 class HoverBlock(NamedTuple):

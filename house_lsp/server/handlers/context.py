@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import NamedTuple
 
 from house_lsp.errors import describe
 from house_lsp.gate.live.editors import UnsavedError
@@ -15,6 +14,7 @@ from house_lsp.server.houses.thread import HouseThread, JobResult
 from house_lsp.server.protocol.messages import InputRequest, NoticeMessage, SaveRequest
 from house_lsp.server.protocol.results import CANCELLED, CommandReply
 from house_lsp.server.protocol.uris import Addresses
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.paths import state_folder
 
 

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from pydantic.alias_generators import to_snake
 
@@ -26,6 +25,7 @@ from house_lsp.server.protocol.actions import Action, action
 from house_lsp.server.protocol.arguments import ContinueArguments, IdArguments, RunArguments, RunOptionArguments
 from house_lsp.server.protocol.messages import NoticeMessage
 from house_lsp.server.render.session import check_result
+from house_lsp.tuples import NamedTuple
 
 _NEWS_SECONDS = 3600  # an end that nobody heard of for longer is left to the list of sessions
 _OPTION_FIELDS = set(RunOptionArguments.model_fields) - {"root"}

@@ -10,13 +10,14 @@ from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from house_lsp.errors import HouseError, describe
 from house_lsp.server.buffers.unsaved import OpenBuffers
 from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot
 from house_lsp.server.protocol.traits import ClientTraits
+from house_lsp.tuples import NamedTuple
 
 JobResult = TypeVar("JobResult")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from house_lsp.legs.checking import CheckNow
 from house_lsp.server.protocol.actions import Action
@@ -19,6 +19,7 @@ from house_lsp.server.protocol.messages import (
     TextPosition,
     TextRange,
 )
+from house_lsp.tuples import NamedTuple
 
 DiagnosticCode = Literal["held", "observed", "allowed", "continued", "paused", "threw", "config"]
 SomeEntry = TypeVar("SomeEntry")

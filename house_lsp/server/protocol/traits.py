@@ -1,8 +1,7 @@
 """What a client can show."""
 
-from typing import NamedTuple
-
 from house_lsp.server.protocol.uris import Addresses
+from house_lsp.tuples import NamedTuple
 
 
 class ClientTraits(NamedTuple):

@@ -2,11 +2,11 @@
 
 import os
 import re
-from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from house_lsp.platform import names, slashed
 from house_lsp.rules.text import one_line
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.paths import state_folder
 
 _DRIVE = re.compile("^file:///[A-Z]:")

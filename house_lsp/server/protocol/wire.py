@@ -2,11 +2,12 @@
 
 from dataclasses import fields
 from functools import cache
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from pydantic.alias_generators import to_camel
 
 from house_lsp.server.protocol.arguments import Arguments
+from house_lsp.tuples import NamedTuple
 
 OMITTED_IF_NONE = {"omitted_if_none": True}  # a field's metadata. Any other None is sent as null
 

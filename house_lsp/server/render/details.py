@@ -3,7 +3,6 @@
 import stat
 from collections.abc import Iterable, Sequence
 from mimetypes import guess_type
-from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
@@ -12,6 +11,7 @@ from house_lsp.rules.diff.hunks import Hunk
 from house_lsp.rules.edits.find_replace import BOM
 from house_lsp.rules.text import clip, counted, one_line
 from house_lsp.server.protocol.messages import BinarySizes, FlagEntry
+from house_lsp.tuples import NamedTuple
 
 _MOST_LINES = 200
 _MOST_CHARACTERS = 1000

@@ -1,7 +1,6 @@
 """A session as the editor shows it: its legs, its diagnostics and what a person can do about it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries, timeline
@@ -21,6 +20,7 @@ from house_lsp.server.protocol.messages import LegEntry, SessionEntry, TokenCoun
 from house_lsp.server.protocol.snapshot import DiagnosticCode, Finding, LineSpan, Rendered
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.render.failure_lines import on_their_lines
+from house_lsp.tuples import NamedTuple
 
 LEGS_AND_STEPS_HINT = "A step is one call to the model, and a leg is a stretch of steps without a pause."
 

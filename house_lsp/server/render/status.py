@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.gate.modes import PAUSE_REMINDER
 from house_lsp.legs.checking import CheckNow
@@ -20,6 +19,7 @@ from house_lsp.server.protocol.messages import (
 from house_lsp.server.protocol.snapshot import HouseSnapshot, Rendered
 from house_lsp.server.render.details import line_counts
 from house_lsp.server.render.session import LEGS_AND_STEPS_HINT, leg_and_steps
+from house_lsp.tuples import NamedTuple
 
 _MOST_TOOLTIP_LINES = 8
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import Literal, NamedTuple, assert_never
+from typing import Literal, assert_never
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
@@ -23,6 +23,7 @@ from house_lsp.server.protocol.messages import BinarySizes, FileEntry, FlagEntry
 from house_lsp.server.protocol.snapshot import DiagnosticCode, Finding, LineSpan, Rendered
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.render import details
+from house_lsp.tuples import NamedTuple
 
 DiffSide = Literal["before", "after"]
 

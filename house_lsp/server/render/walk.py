@@ -1,10 +1,10 @@
 """Going from one unreviewed hunk to the next, without losing the person's place as files come and go."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.server.protocol.messages import NextHunkReply
 from house_lsp.server.protocol.uris import identity
+from house_lsp.tuples import NamedTuple
 
 
 class FileStops(NamedTuple):

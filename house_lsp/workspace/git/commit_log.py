@@ -1,8 +1,8 @@
 """What commits change, as `git log` lists it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.repository import CommitReader
 
 _MOST_PATHS = 500  # more might not fit a command line, so then all are listed

@@ -4,9 +4,9 @@ import os
 import re
 from contextlib import suppress
 from itertools import takewhile
-from typing import NamedTuple
 
 from house_lsp.platform import slashed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.commit_log import CommitChanges, commit_id, log_changes
 from house_lsp.workspace.git.dot_git import shared_git_folder
 from house_lsp.workspace.git.repository import CommitReader

@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
-from typing import NamedTuple
 
 from house_lsp.platform import slashed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import first_line, has_dot_jj
 from house_lsp.workspace.git.repository import Commit, Repository
 

@@ -3,9 +3,9 @@
 import os
 import subprocess
 import tempfile
-from typing import NamedTuple
 
 from house_lsp.platform.children import program
+from house_lsp.tuples import NamedTuple
 
 
 class MergeResult(NamedTuple):

@@ -7,11 +7,12 @@ import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
 from house_lsp.ledger.contents import CHUNK
 from house_lsp.platform import files, slashed, streams
 from house_lsp.rules.change import Version
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import enclosing_repository, git_folder
 
 if TYPE_CHECKING:

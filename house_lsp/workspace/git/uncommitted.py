@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.repository import Repository
 
 _MOST_COMMITS = 1000

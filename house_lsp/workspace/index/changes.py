@@ -3,12 +3,12 @@
 import os
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.ledger.store import timestamp
 from house_lsp.platform import slashed
 from house_lsp.rules.change import Change, squash
 from house_lsp.rules.config.policy import Policy
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint, has_dot_git, shared_git_folder
 from house_lsp.workspace.git.jj import Jj, JjOperation, enclosing_jj

@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from house_lsp.platform import files, slashed
 from house_lsp.platform.files import new_file_mode
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.config.policy import is_git_internal
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.git.dot_git import fingerprint
 from house_lsp.workspace.git.repository import Repository, blob_hasher, git_mode

@@ -6,10 +6,10 @@ followed jj, and whatever happened between two operations is an edit.
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from house_lsp.platform import slashed
 from house_lsp.rules.change import Change, Version
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.git.jj import Jj, JjOperation, WorkingCopy
 from house_lsp.workspace.index.backups import fetch_from_git

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from heapq import heappop, heappush
-from typing import Any, NamedTuple
+from typing import Any
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
@@ -13,6 +13,7 @@ from house_lsp.platform import files, forks, slashed
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.config.policy import Policy, is_git_internal
 from house_lsp.rules.paths.irreplaceable import is_irreplaceable
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import Disk, is_file, stamp_of
 from house_lsp.workspace.git import jj
 from house_lsp.workspace.git.dot_git import worktrees_inside

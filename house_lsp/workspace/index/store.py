@@ -5,12 +5,13 @@ import marshal
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from house_lsp.errors import LedgerError
 from house_lsp.ledger.database import Database, key, unkey
 from house_lsp.platform import slashed
 from house_lsp.rules.text import fold
+from house_lsp.tuples import NamedTuple
 
 # A file's stamp is (mode, size, mtime, ctime, inode), or (mode,) while it is too fresh to trust.
 Stamp = tuple[int, ...]

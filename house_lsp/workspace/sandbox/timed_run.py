@@ -5,11 +5,11 @@ import subprocess
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.errors import UsageError
 from house_lsp.platform import children, streams
+from house_lsp.tuples import NamedTuple
 
 # Every key that the built-in agent or an outside one reads, and the addresses, which may hold a password.
 _HIDDEN_VARIABLES = frozenset(

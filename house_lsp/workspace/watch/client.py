@@ -1,9 +1,9 @@
 """Asking the resident process what has changed in its workspace, so that a hook needn't sweep it."""
 
 import os
-from typing import NamedTuple
 
 from house_lsp.platform import sockets
+from house_lsp.tuples import NamedTuple
 
 SOCKET = "hints.sock"
 # A reply ends with one of these, so one that a dying process cut short is no reply. No relative path begins with `/`.

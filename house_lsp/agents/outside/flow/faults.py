@@ -8,10 +8,10 @@ which takes no import to write.
 import os
 import time
 from contextlib import suppress
-from typing import NamedTuple
 
 from house_lsp.platform import names, slashed
 from house_lsp.rules.text import clip, counted
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.paths import state_home
 
 _MOST_BYTES = 64 * 1024

@@ -1,10 +1,10 @@
 """An event as it arrives, before the house that it belongs to is known."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.agents.outside.dialect import Dialect, JsonObject
 from house_lsp.agents.outside.events import Event, EventSource
+from house_lsp.tuples import NamedTuple
 
 
 class Incoming(NamedTuple):

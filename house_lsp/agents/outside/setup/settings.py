@@ -6,7 +6,6 @@ import re
 import shutil
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.agents.outside.dialect import FOR_USER, Dialect, HookCommands, JsonObject
@@ -15,6 +14,7 @@ from house_lsp.errors import UsageError
 from house_lsp.platform import files, shells
 from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.text import decode, encode
+from house_lsp.tuples import NamedTuple
 
 HooksByEvent = dict[str, list[JsonObject]]
 

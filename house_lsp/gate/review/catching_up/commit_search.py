@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
@@ -20,6 +19,7 @@ from house_lsp.rules.diff.hunks import Hunk, differences
 from house_lsp.rules.diff.lineage import FileLineage, NetChange
 from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.rules.text import decode
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.commit_log import CommitChanges
 from house_lsp.workspace.git.repository import CommitReader, git_mode
 

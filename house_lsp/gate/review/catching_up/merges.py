@@ -1,7 +1,6 @@
 """Work leaves the review once it has reached a remote's default branch, unless an agent put it there."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
@@ -14,6 +13,7 @@ from house_lsp.ledger.history import WAITING, HistoryEntry
 from house_lsp.ledger.mark_kinds import MERGES_SEEN
 from house_lsp.ledger.records import Observed
 from house_lsp.rules.diff.stitches import Stitch
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.default_branch import ArrivedCommits, arrivals_since, default_branches, remotes_changed_at
 from house_lsp.workspace.git.dot_git import fingerprint
 from house_lsp.workspace.git.repository import CommitReader
