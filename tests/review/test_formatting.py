@@ -196,6 +196,15 @@ def test_a_line_that_is_moved_and_wrapped_in_one_save_stays_in_the_review(ws, co
     assert [(hunk.edited, hunk.agents_lines.added) for hunk in hunks(ws)] == [(True, [LONG_CALL])]
 
 
+def test_keeping_a_hunk_does_not_keep_a_line_that_the_person_has_moved_away_from_it(ws, coder):
+    ws.write("tax.py", f"{LONG}\n\n{SHORT}")
+    coder.edit("tax.py", "    reserve(order)\n", "    reserve(order, stock)\n    notify_the_buyer(order)\n")
+    by_hand(ws, "tax.py", "    notify_the_buyer(order)\n", "")
+    by_hand(ws, "tax.py", "def long(order):\n", "def long(order):\n    notify_the_buyer(order)\n")
+    keep(ws.house, Selection(hunks=[hunks(ws)[1].id]), "test")
+    assert [hunk.lines.added for hunk in hunks(ws)] == [["    notify_the_buyer(order)\n"]]
+
+
 def test_a_deleted_last_line_never_goes_back_to_where_its_function_used_to_be(ws, coder):
     ws.write("tax.py", f"{LONG}\n\n{SHORT}")
     coder.edit("tax.py", "    charge(order)\n", "")

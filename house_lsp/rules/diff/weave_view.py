@@ -177,7 +177,9 @@ class WeaveView:
         return False
 
     def _hunk(self, fates: list[LineFate], lines: Hunk) -> TracedHunk:
-        stitches = [stitch for fate in fates for stitch in fate.line.stitches if stitch in self.without]
+        here = {fate.line for fate in fates}
+        own = (fate.line for fate in fates if fate.stands or fate.would_stand or not _has_left(fate.line, here))
+        stitches = [stitch for line in own for stitch in line.stitches if stitch in self.without]
         is_edited = any(stitch.handover and self._is_edited(stitch.handover) for stitch in stitches)
         if is_edited:
             as_written = [text for fate in fates if fate.stands for text in _as_written(fate)]
@@ -232,6 +234,12 @@ class WeaveView:
 def _as_written(fate: LineFate) -> list[str]:
     line = fate.line
     return [line.text] if fate.would_stand or line.as_written is None else line.as_written
+
+
+def _has_left(line: WovenLine, place: Set[WovenLine]) -> bool:
+    """Whether a line was moved or sorted away from a place, so that it belongs to the hunk where it is now."""
+    last = line.last()
+    return bool(last and last.handover and not last.adds and place.isdisjoint(last.handover.new))
 
 
 def _loses_its_parent(text: str, going: Sequence[WovenLine], returning: Sequence[str]) -> bool:
