@@ -3,9 +3,12 @@
 A trial's and a question's whole life cycles are here, and docs/architecture.md draws them.
 """
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Generic, NamedTuple, TypeVar
 
+from house_lsp.errors import StaleError
 from house_lsp.gate.draft import Draft, JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts, records
@@ -13,12 +16,31 @@ from house_lsp.ledger.facts import Data, Fact, FactType
 from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
 from house_lsp.ledger.marks import MarkKind, Record
 from house_lsp.ledger.records import Answer, Approved, Closed, HeldCommand, HeldEdit, Observed, Question, Topic, Trial
+from house_lsp.ledger.views import NEW_CHANGES, REVISIONS
 from house_lsp.ledger.writer import LedgerWriter
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import ALLOW
 from house_lsp.rules.states import CloseReason, DropReason, Operation, Reason, TrialState
+from house_lsp.rules.text import listed
 from house_lsp.workspace import landing
 from house_lsp.workspace.git.head import branch_of, head_of
+
+Plan = TypeVar("Plan")
+
+_MOMENT_SECONDS = 0.25  # how long a hook may be kept waiting for work that could be done without the lock
+_MOST_TRIES = 3
+
+
+class Prepared(NamedTuple, Generic[Plan]):
+    """A `plan` that was worked out from the history of some `paths`, and the `changes` that it will write.
+
+    With `outlasts_new_changes`, it still holds after an agent has changed those files again.
+    """
+
+    plan: Plan
+    paths: Collection[str] = ()
+    changes: Sequence[Change] = ()
+    outlasts_new_changes: bool = False
 
 
 @contextmanager
@@ -39,11 +61,51 @@ def transaction(house: House) -> Iterator["Transaction"]:
         house.finish_interrupted_writes()
 
 
+@contextmanager
+def prepared_transaction(house: House, prepare: Callable[[], Prepared[Plan]]) -> Iterator[tuple["Transaction", Plan]]:
+    """A transaction whose long work is done before it takes the lock, so that no hook waits for that.
+
+    `prepare` only reads. If another process has meanwhile changed what it read, it runs again: under the lock if it
+    was quick, and otherwise without.
+    """
+    overtaken: set[str] = set()
+    for tries in range(1, _MOST_TRIES + 1):
+        if house.ledger.db.in_transaction:
+            break
+        house.finish_interrupted_writes()
+        seq, started = house.ledger.last_seq(), time.monotonic()
+        try:
+            prepared = prepare()
+        except Exception:
+            with transaction(house):  # it may have seen half of another's write
+                if tries == _MOST_TRIES or not house.views.paths_touched_since(seq):
+                    raise
+        else:
+            fact_types = REVISIONS if prepared.outlasts_new_changes else (*NEW_CHANGES, *REVISIONS)
+            with landing.staged(house.disk, house.state, prepared.changes) as ready, transaction(house):
+                if not (overtaken := house.views.paths_touched_since(seq, fact_types).intersection(prepared.paths)):
+                    yield Transaction(house, ready), prepared.plan
+                    return
+        if time.monotonic() - started < _MOMENT_SECONDS:
+            break
+    else:
+        raise StaleError(
+            f"{listed(sorted(overtaken))} kept changing, so nothing was done. Try again once the agent has stopped."
+        )
+    with transaction(house) as tx:
+        yield tx, prepare().plan
+
+
+def changes_to_write(changes: Sequence[Change], trials: Sequence[Trial]) -> list[Change]:
+    """The changes of an undo or a redo of some trials, as `Transaction` writes them."""
+    return landing.with_sources(changes, [trial.changes for trial in trials])
+
+
 class Transaction:
     """The right to write. A function that takes one runs under the house's lock, and reads through `house`."""
 
-    def __init__(self, house: House) -> None:
-        self.house = house
+    def __init__(self, house: House, ready: landing.StagedDrafts | None = None) -> None:
+        self.house, self._ready = house, ready or {}
         self._writer = LedgerWriter(house.ledger.db, house.ledger.secrets)
 
     # Plain facts and marks
@@ -233,13 +295,13 @@ class Transaction:
         return False
 
     def _write(self, changes: Sequence[Change], remove: Sequence[str], make: Sequence[str] = ()) -> list[str]:
-        return landing.write(self.house.disk, self.house.state, self._writer, changes, remove, make)
+        return landing.write(self.house.disk, self.house.state, self._writer, changes, remove, make, self._ready)
 
     def _write_undo_or_redo(
         self, fact_type: FactType[facts.Undone], data: facts.Undone, trials: Sequence[Trial]
     ) -> Fact[facts.Undone]:
         """`data` has the folders that should go and come, and its fact those that did."""
-        changes = landing.with_sources(facts.changes_of(data["report"]), [trial.changes for trial in trials])
+        changes = changes_to_write(facts.changes_of(data["report"]), trials)
         made = self._write(changes, data["removed_folders"], data["made_folders"])
         removed = [folder for folder in data["removed_folders"] if not self.house.disk.is_folder(folder)]
         data = data | {"made_folders": made, "removed_folders": removed, "branch": branch_of(self.house.root)}

@@ -1,19 +1,32 @@
 """Indexed reads of sessions, trials and questions. None of them scans the facts."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from house_lsp.errors import UsageError
 from house_lsp.ledger import facts
 from house_lsp.ledger.database import key, unkey
-from house_lsp.ledger.facts import Fact
+from house_lsp.ledger.facts import Fact, FactType
 from house_lsp.ledger.records import Question, Session, Trial, decode_question, decode_trial
 from house_lsp.ledger.store import Ledger
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import TrialState
 
 IdKind = Literal["question", "trial", "session"]
+
+# The facts that add a change to a file's history, and those that alter what is there already.
+NEW_CHANGES: tuple[FactType[Any], ...] = (facts.TRIAL_RECORDED, facts.TRIAL_LANDED)
+REVISIONS: tuple[FactType[Any], ...] = (
+    facts.KEPT,
+    facts.KEEP_UNDONE,
+    facts.MERGED,
+    facts.MOVED,
+    facts.UNDONE,
+    facts.REDONE,
+    facts.TRIAL_UNDONE,
+    facts.TRIAL_DROPPED,
+)
 
 
 class Footprint(NamedTuple):
@@ -105,6 +118,17 @@ class Views:
         if facts.TRIAL_UNDONE.is_type_of(fact):
             return Footprint(written=[change.reversed() for change in trial.changes])
         return Footprint(observed=trial.changes) if trial.is_observed else Footprint(written=trial.changes)
+
+    def paths_touched_since(self, seq: int, by: Iterable[FactType[Any]] = (*NEW_CHANGES, *REVISIONS)) -> set[str]:
+        """The paths whose history may be other than it was at a fact."""
+        paths: set[str] = set()
+        for fact in self._ledger.after(seq, *by):
+            if facts.TRIAL_DROPPED.is_type_of(fact):
+                trial = self.trial(fact.data["trial"])
+                paths.update(trial.paths if trial.is_observed else ())
+            else:
+                paths |= self.footprint(fact).paths
+        return paths
 
     def known(self, path: str) -> tuple[bool, str | None]:
         """Whether the ledger knows a path, and the digest that it last knew there."""

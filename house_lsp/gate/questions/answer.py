@@ -1,7 +1,8 @@
 """A person's answer, from whichever editor or terminal. The first one counts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Literal, NamedTuple, assert_never
 
 from house_lsp.errors import HouseError, StaleError, UsageError
@@ -11,7 +12,7 @@ from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.questions import partial_answer, phrasing
 from house_lsp.gate.review.undoing import undo
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.gate.transaction import Transaction, transaction
+from house_lsp.gate.transaction import Prepared, Transaction, prepared_transaction
 from house_lsp.gate.trials.rebase import rebased
 from house_lsp.ledger.records import (
     Approved,
@@ -20,10 +21,12 @@ from house_lsp.ledger.records import (
     Denied,
     HeldCommand,
     HeldEdit,
+    Observed,
     Question,
     Replied,
     Trial,
 )
+from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import ASK
 from house_lsp.rules.decision.standing import SCOPES, folder_of
 from house_lsp.rules.requests.go_ahead import is_go_ahead
@@ -81,7 +84,7 @@ def approve(
     kept whole, or only in `paths`. With `unseen`, the person had no diff in view, so a held edit waits for review.
     """
     chosen = check_scope(scope)
-    with _answering(house, id, paths) as (tx, question):
+    with _answering(house, id, paths) as (tx, question, _):
         if isinstance(question.topic, Asked):
             raise UsageError(f"{id} is the agent's own question. Reply with `house answer {id} TEXT`.")
         yes = Approved(by, _scope_of_yes(house, question, chosen, picks_hunks=bool(hunks)), unseen=unseen)
@@ -108,11 +111,12 @@ def deny(
     sessions.check_request(reason)
     if whole and paths:
         raise UsageError("either pick files with --path or revert the whole command with --whole, and not both.")
-    with _answering(house, id, paths) as (tx, question):
+    with _answering(house, id, paths, partial(_prepare_revert, house, id, paths)) as (tx, question, changes):
         trial = house.views.trial(question.trial) if question.trial else None
         tx.answer(question, Denied(by, reason, _files_spoken_of(trial, yes=False) if trial else {}))
         if trial and trial.is_observed:
-            revert = undo.revert(tx, trial)
+            require_saved(house, trial.paths)
+            revert = tx.revert(trial, undo.prepare_revert(house, trial).plan if changes is None else changes)
             reverted = [*question.paths, *(_undo_unasked_part(house, trial, by) if whole else ())]
             return AnswerResult(question.id, "reverted", f"Reverted {listed(reverted)}.", reverted, revert.id)
         if trial:
@@ -123,7 +127,7 @@ def deny(
 def reply(house: House, id: str, by: str, text: str) -> AnswerResult:
     """Answer the agent's own question. The words name files as a request's do."""
     sessions.check_request(text)
-    with _answering(house, id) as (tx, question):
+    with _answering(house, id) as (tx, question, _):
         if not isinstance(question.topic, Asked):
             raise UsageError(f"{id} is about a change. Use `house approve {id}` or `house deny {id}`.")
         if not text.strip():
@@ -158,20 +162,34 @@ def needs_its_own_yes(house: House, question: Question) -> bool:
     return any(decision["grave"] or decision["reason"] in ("protected", *_ABOUT_LINES) for decision in asked)
 
 
+def _prepare_revert(house: House, id: str, paths: Sequence[str]) -> Prepared[list[Change] | None]:
+    """None where there is nothing to revert, or where the question must first be split, which takes the lock."""
+    question = house.views.question(id)
+    if paths or not question.is_open or not isinstance(question.topic, Observed):
+        return Prepared(None)
+    changes, read, _, _ = undo.prepare_revert(house, house.views.trial(question.topic.trial))
+    return Prepared(changes, read, changes)
+
+
 @contextmanager
-def _answering(house: House, id: str, paths: Sequence[str] = ()) -> Iterator[tuple[Transaction, Question]]:
+def _answering(
+    house: House,
+    id: str,
+    paths: Sequence[str] = (),
+    prepare: Callable[[], Prepared[list[Change] | None]] = lambda: Prepared(None),
+) -> Iterator[tuple[Transaction, Question, list[Change] | None]]:
     """Hold the lock over an open question, or over the part of it that is about `paths`.
 
     If the answer fails, it is as if it had not been given.
     """
     questions.close_outdated(house)
     try:
-        with transaction(house) as tx:
+        with prepared_transaction(house, prepare) as (tx, changes):
             question = house.views.question(id)
             _require_open(question)
             if questions.holder(house, id) == questions.DIALOG:
                 raise HouseError(f"{id} is being asked in the agent's own terminal. Answer it there.")
-            yield tx, partial_answer.split_off(tx, question, paths) if paths else question
+            yield tx, partial_answer.split_off(tx, question, paths) if paths else question, changes
     except StaleError:
         questions.close_outdated(house)
         _require_open(house.views.question(id))

@@ -79,7 +79,7 @@ def split_off(tx: Transaction, question: Question, paths: Sequence[str]) -> Ques
     if not isinstance(question.topic, Observed):
         raise UsageError(f"{question.id} isn't about what a command changed, so answer it whole, or by --hunk.")
     trial = tx.house.views.trial(question.topic.trial)
-    is_picked = tied_to([change for given in paths for change in _changes_under(tx.house, question, trial, given)])
+    is_picked = tied_to(_changes_under(tx.house, question, trial, paths))
     picked = [file for file in judged_files(trial) if is_picked(file.change)]
     rest = [file for file in judged_files(trial) if not is_picked(file.change)]
     if not rest:
@@ -93,11 +93,17 @@ def split_off(tx: Transaction, question: Question, paths: Sequence[str]) -> Ques
     return questions.ask_about(tx, _record_part(tx, trial, picked), picked)
 
 
-def _changes_under(house: House, question: Question, trial: Trial, given: str) -> list[Change]:
-    start = f"{house.locate(given, follow=False).path}/"
-    if changes := [change for change in trial.changes if f"{change.path}/".startswith(start)]:
-        return changes
-    raise UsageError(f"{question.id} isn't about {given}. Its files are {listed(question.paths)}.")
+def _changes_under(house: House, question: Question, trial: Trial, paths: Sequence[str]) -> list[Change]:
+    by_place: dict[str, list[Change]] = {}
+    for change in trial.changes:
+        for place in (change.path, *folders_around([change.path])):
+            by_place.setdefault(place, []).append(change)
+    found = []
+    for given in paths:
+        if not (changes := by_place.get(house.locate(given, follow=False).path)):
+            raise UsageError(f"{question.id} isn't about {given}. Its files are {listed(question.paths)}.")
+        found += changes
+    return found
 
 
 def _record_part(tx: Transaction, whole: Trial, files: list[JudgedFile]) -> Trial:

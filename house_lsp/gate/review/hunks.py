@@ -97,7 +97,7 @@ def prompt_title(house: House, session: str, number: int) -> str:
     return " ".join(requests[0].data["text"][:200].split()) if requests else ""
 
 
-def _search(house: House, paths: Iterable[str], wanted: ChangeFilter, selection: Selection) -> Iterator[TracedFile]:
+def _search(house: House, paths: list[str], wanted: ChangeFilter, selection: Selection) -> Iterator[TracedFile]:
     for replay in replays(house, paths, selected_landings(house, selection, wanted)):
         yield from shown_by(replay.to_now(), wanted)
 

@@ -1,13 +1,14 @@
 """Marking changes as reviewed. No file is written."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
 from house_lsp.gate.review.replay import Replay
 from house_lsp.gate.review.selection import Selection, paths_of, selected_landings, wanted_by
-from house_lsp.gate.transaction import Transaction, transaction
+from house_lsp.gate.transaction import Prepared, Transaction, prepared_transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart, KeepMethod
 from house_lsp.ledger.history import HistoryEntry
@@ -21,41 +22,59 @@ class KeepResult(NamedTuple):
     message: str
 
 
+class KeptParts(NamedTuple):
+    """What a keep's fact will name, and the entries of the landings among those that it names `whole`."""
+
+    parts: list[ChangePart]
+    whole: list[HistoryEntry]
+
+
 def keep(house: House, selection: Selection, by: str) -> KeepResult:
     """Take the selected hunks out of the review."""
     selection = selection._replace(reviewed=False)
-    with transaction(house) as tx:
-        files = hunks.search(house, selection)
-        if not files:
-            return KeepResult([], "There was nothing to keep: no such change waits for your review.")
-        hidden = []
-        if not selection.hunks and not selection.formatting:
-            hidden = _hidden_landings(house, selection, {path for traced in files for path in traced.replay.paths})
-        method: KeepMethod = "hunk" if selection.hunks else "bulk"
-        record_keep(tx, [(traced.replay, traced.all_stitches) for traced in files], by, method, hidden)
-    paths = sorted({traced.review.path for traced in files})
-    count = sum(len(traced.review.hunks) for traced in files)
-    return KeepResult(paths, f"Kept {counted(count, 'hunk')} in {listed(paths)}.")
+    with prepared_transaction(house, partial(_prepare, house, selection)) as (tx, (kept, result)):
+        if result.paths:
+            write_keep(tx, kept, by, "hunk" if selection.hunks else "bulk")
+    return result
 
 
-def record_keep(
-    tx: Transaction,
-    kept: Iterable[tuple[Replay, list[Stitch]]],
-    by: str,
-    method: KeepMethod,
-    whole: Iterable[HistoryEntry] = (),
-) -> None:
-    """Record a keep of some lines of replayed files, and of `whole` landings."""
+def record_keep(tx: Transaction, kept: Iterable[tuple[Replay, list[Stitch]]], by: str, method: KeepMethod) -> None:
+    """Record a keep of some lines of replayed files."""
+    write_keep(tx, parts_to_keep(tx.house, kept), by, method)
+
+
+def parts_to_keep(
+    house: House, kept: Iterable[tuple[Replay, list[Stitch]]], whole: Iterable[HistoryEntry] = ()
+) -> KeptParts:
+    """How the ledger names some lines of replayed files, and `whole` landings."""
     entries = {ChangeId(entry.trial, entry.change.path): entry for entry in whole}
     parts = [ChangePart(trial=source.trial, path=source.path) for source in entries]
-    branch = branch_of(tx.house.root)
+    branch = branch_of(house.root)
     for replay, stitches in kept:
         entries |= replay.entries
         parts += _parts(replay, set(stitches), branch)
     whole_parts = {_source_of(part): part for part in parts if not part.get("marks")}
-    partial = [part for part in parts if _source_of(part) not in whole_parts]
-    seq = tx.append(None, facts.KEPT, facts.Kept(by=by, parts=[*whole_parts.values(), *partial], method=method)).seq
-    _count_as_yes(tx, [entries[source] for source in whole_parts], seq)
+    some_lines = [part for part in parts if _source_of(part) not in whole_parts]
+    return KeptParts([*whole_parts.values(), *some_lines], [entries[source] for source in whole_parts])
+
+
+def write_keep(tx: Transaction, kept: KeptParts, by: str, method: KeepMethod) -> None:
+    seq = tx.append(None, facts.KEPT, facts.Kept(by=by, parts=kept.parts, method=method)).seq
+    _count_as_yes(tx, kept.whole, seq)
+
+
+def _prepare(house: House, selection: Selection) -> Prepared[tuple[KeptParts, KeepResult]]:
+    seq = house.ledger.last_seq()
+    if not (files := hunks.search(house, selection)):
+        nothing = KeepResult([], "There was nothing to keep: no such change waits for your review.")
+        return Prepared((KeptParts([], []), nothing))
+    read = {path for traced in files for path in traced.replay.paths}
+    hidden = [] if selection.hunks or selection.formatting else _hidden_landings(house, selection, read, seq)
+    kept = parts_to_keep(house, [(traced.replay, traced.all_stitches) for traced in files], hidden)
+    paths = sorted({traced.review.path for traced in files})
+    count = sum(len(traced.review.hunks) for traced in files)
+    result = KeepResult(paths, f"Kept {counted(count, 'hunk')} in {listed(paths)}.")
+    return Prepared((kept, result), read | {entry.change.path for entry in hidden}, outlasts_new_changes=True)
 
 
 def _source_of(part: ChangePart) -> ChangeId:
@@ -91,12 +110,12 @@ def _parts(replay: Replay, stitches: set[Stitch], branch: str) -> list[ChangePar
     return parts
 
 
-def _hidden_landings(house: House, selection: Selection, shown: set[str]) -> list[HistoryEntry]:
-    """The landings that are kept although no hunk shows them."""
+def _hidden_landings(house: House, selection: Selection, shown: set[str], seq: int) -> list[HistoryEntry]:
+    """The landings up to a fact that are kept although no hunk shows them."""
     wanted, branch = wanted_by(house, selection), branch_of(house.root)
     hidden, find = [], selected_landings(house, selection, wanted)
     for path in paths_of(house, selection, wanted):
-        if not (landings := find(path)):
+        if not (landings := [entry for entry in find(path) if entry.seq <= seq]):
             continue
         # What a prompt did is kept where a later one has covered it, or that one's diff would show both.
         # So is what an agent took back itself, such as a scratch file.

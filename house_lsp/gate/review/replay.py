@@ -1,10 +1,13 @@
 """Playing a file's history over again, from the first landing that matters up to what the disk holds now."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import groupby
+from weakref import WeakKeyDictionary
 
+from house_lsp import progress
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
 from house_lsp.gate.review import branches
@@ -20,6 +23,10 @@ from house_lsp.rules.text import decode, is_binary
 
 FindChanges = Callable[[str], Sequence[HistoryEntry]]
 
+# The parts of each undo and redo, by path. One fact may name thousands of files, and each file's replay asks for it.
+# Its key has the fact's time too, since a `seq` is used again after a transaction has been rolled back.
+_switched_parts: WeakKeyDictionary[House, dict[tuple[int, str], dict[str, list[ChangePart]]]] = WeakKeyDictionary()
+
 
 class Replay:
     """Rebuilds who wrote each line of a file, by playing its recorded changes in order.
@@ -27,8 +34,12 @@ class Replay:
     If the file was ever moved, its other `paths` are played too. `find` gives the landings that are `wanted` on a path.
     """
 
-    def __init__(self, house: House, path: str, find: FindChanges) -> None:
+    def __init__(
+        self, house: House, path: str, find: FindChanges, checkout: Callable[[], branches.Checkout] | None = None
+    ) -> None:
+        """Replays that are made together share their `checkout`, which says what is checked out now."""
         self._house = house
+        self.checkout = checkout or partial(branches.Checkout.now, house)
         self.lineage = Lineage(self.text_of)
         self.wanted: dict[ChangeId, HistoryEntry] = {}
         self.entries: dict[ChangeId, HistoryEntry] = {}  # of every landing that is played
@@ -45,7 +56,7 @@ class Replay:
     def to_now(self) -> "Replay":
         """Play the whole history, and go on to what is on disk."""
         self.play(self.history)
-        here = branches.Checkout.now(self._house)
+        here = self.checkout()
         for path in self.paths:
             self.now[path] = self._house.disk.file_at(path)
             self._see_on(here, path, self.now[path])
@@ -54,12 +65,20 @@ class Replay:
         return self
 
     def play(self, history: Iterable[HistoryEntry]) -> None:
-        for _, together in groupby(history, key=lambda entry: entry.position):
-            entries = list(together)
+        for entries in self.steps(history):
             if entries[0].kind in ("undone", "redone"):
                 self._play_undo_or_redo(entries)
             else:
                 self._play_landing(entries)
+
+    def steps(self, history: Iterable[HistoryEntry]) -> list[list[HistoryEntry]]:
+        """The entries that happened together, less each undo and redo that have left the files as they were."""
+        steps: list[list[HistoryEntry]] = []
+        for _, together in groupby(history, key=lambda entry: entry.position):
+            steps.append(list(together))
+            if len(steps) > 2 and self._cancel_out(*steps[-3:]):
+                del steps[-2:]
+        return steps
 
     def see(self, path: str, data: bytes | None, mode: int) -> None:
         """Go on to bytes that are neither on disk nor in the house's contents."""
@@ -149,21 +168,41 @@ class Replay:
         self.lineage.see(path, version, branches.aligner(self._house, self._last_landing, checkout))
 
     def _play_undo_or_redo(self, entries: list[HistoryEntry]) -> None:
-        fact = self._house.ledger.at(entries[0].seq)
         for entry in entries:
             self.lineage.see(entry.change.path, entry.change.before)
-        self.lineage.switch(self.stitches_of(fact.data["parts"]), 1 if entries[0].kind == "undone" else -1)
-        self.undo_steps[fact.seq] = self.lineage.step
+        self.lineage.switch(self.stitches_of(self._parts_of(entries[0])), 1 if entries[0].kind == "undone" else -1)
+        self.undo_steps[entries[0].seq] = self.lineage.step
         for entry in entries:
             self.lineage.see(entry.change.path, entry.change.after)
 
+    def _cancel_out(self, earlier: list[HistoryEntry], undo: list[HistoryEntry], redo: list[HistoryEntry]) -> bool:
+        """Whether a redo takes back just the undo before it, and nobody else came between them and the step before."""
+        if (undo[0].kind, redo[0].kind) != ("undone", "redone"):
+            return False
+        left = {entry.change.path: entry.change.after for entry in earlier}
+        there = {(entry.change.path, entry.change.before, entry.change.after) for entry in undo}
+        back = {(entry.change.path, entry.change.after, entry.change.before) for entry in redo}
+        follows_on = all(path in left and left[path] == before for path, before, _ in there)
+        return follows_on and there == back and self._parts_of(undo[0]) == self._parts_of(redo[0])
 
-def replays(house: House, paths: Iterable[str], find: FindChanges) -> Iterator[Replay]:
+    def _parts_of(self, undo_or_redo: HistoryEntry) -> list[ChangePart]:
+        """What it switched at these paths."""
+        known, key = _switched_parts.setdefault(self._house, {}), (undo_or_redo.seq, undo_or_redo.at)
+        if key not in known:
+            by_path: dict[str, list[ChangePart]] = {}
+            for part in self._house.ledger.at(undo_or_redo.seq).data["parts"]:
+                by_path.setdefault(part["path"], []).append(part)
+            known[key] = by_path
+        return [part for path in self.paths for part in known[key].get(path, ())]
+
+
+def replays(house: House, paths: Collection[str], find: FindChanges) -> Iterator[Replay]:
     """A replay for each of the paths that no earlier one covers."""
     covered: set[str] = set()
-    for path in paths:
+    checkout = cache(partial(branches.Checkout.now, house))
+    for path in progress.counting("Reading the changes", paths):
         if path not in covered:
-            replay = Replay(house, path, find)
+            replay = Replay(house, path, find, checkout)
             covered.update(replay.paths)
             yield replay
 

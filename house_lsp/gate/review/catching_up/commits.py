@@ -12,7 +12,7 @@ from house_lsp.gate.review.catching_up.renames import follow_renames
 from house_lsp.gate.review.git_files import name_in, read_blob
 from house_lsp.gate.review.replay import Replay, finder_for, replays
 from house_lsp.gate.review.selection import Selection, wanted_by
-from house_lsp.gate.transaction import transaction
+from house_lsp.gate.transaction import Prepared, prepared_transaction, transaction
 from house_lsp.ledger.history import WAITING, HistoryEntry
 from house_lsp.ledger.mark_kinds import COMMITS_SEEN, CommitsSeen
 from house_lsp.ledger.store import timestamp
@@ -92,13 +92,14 @@ def _keep_what_it_brings(
     if not (changed := [path for path in paths if tree.get(path) != parent.get(path)]):
         return
     agents_commits = _agents_commits(house, repository, commits[:number], paths)
-    find, kept = finder_for(house, WAITING), []
-    with transaction(house) as tx:
+    find = finder_for(house, WAITING)
+
+    def prepare() -> Prepared[keep.KeptParts]:
+        kept = []
         for then in replays(house, changed, find):
             then.play(_history_until(then.history, commit, from_it_on, tree))
-            if not (
-                brought := _stitches_in(house, then, repository, tree) - _stitches_in(house, then, repository, parent)
-            ):
+            brought = _stitches_in(house, then, repository, tree) - _stitches_in(house, then, repository, parent)
+            if not brought:
                 continue
             search = CommitSearch(house, repository, Replay(house, then.paths[0], find), agents_commits)
             brought.difference_update(map(_name_of, search.run()))
@@ -107,8 +108,12 @@ def _keep_what_it_brings(
             waiting = (stitch for file in now.lineage.files for stitch in now.chosen(file, unreviewed=True))
             if stitches := [stitch for stitch in waiting if _name_of(stitch) in brought]:
                 kept.append((now, stitches))
-        if kept:
-            keep.record_keep(tx, kept, f"your commit {commit.id[:7]}", "commit")
+        read = {path for replay, _ in kept for path in replay.paths}
+        return Prepared(keep.parts_to_keep(house, kept), read, outlasts_new_changes=True)
+
+    with prepared_transaction(house, prepare) as (tx, to_keep):
+        if to_keep.parts:
+            keep.write_keep(tx, to_keep, f"your commit {commit.id[:7]}", "commit")
 
 
 def _history_until(

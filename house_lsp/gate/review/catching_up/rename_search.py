@@ -23,6 +23,7 @@ from house_lsp.workspace.git.head import head_of
 from house_lsp.workspace.git.repository import Repository
 from house_lsp.workspace.ignore import walk
 from house_lsp.workspace.index.store import Folders
+from house_lsp.workspace.paths import is_draft
 
 _ALIKE = 0.5
 _ALIKE_ON_ANOTHER_COMMIT = 0.8  # git brings many files at once, and siblings share much
@@ -94,7 +95,10 @@ class _RenameSearch:
             return any(self._changed_at(around) >= since for around in folders_down_to(folder) or [""])
 
         paths = walk(self._house.root, wanted=lambda path: is_touched(os.path.dirname(path)))
-        return [path for path in paths if not path.startswith(other_worktrees) and not path.endswith(_BACKUP_ENDINGS)]
+        lasting = (
+            path for path in paths if not path.endswith(_BACKUP_ENDINGS) and not is_draft(os.path.basename(path))
+        )
+        return [path for path in lasting if not path.startswith(other_worktrees)]
 
     def _matches(self, lost: _LostFile, touched: list[str]) -> Iterator[tuple[tuple[float, int], str]]:
         """The paths that it may have moved to, each with how much of it is there and how much of its path."""

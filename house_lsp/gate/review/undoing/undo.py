@@ -1,6 +1,7 @@
 """Taking changes back, and taking an undo back. Whatever else is in the files stays, or nothing is written."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from house_lsp.errors import ConflictError, HouseError, WouldNotParseError
@@ -9,7 +10,7 @@ from house_lsp.gate.live.editors import require_saved
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undoing import undo_facts
 from house_lsp.gate.review.undoing.undo_plan import FilePlan, UndoPlanner
-from house_lsp.gate.transaction import Transaction, transaction
+from house_lsp.gate.transaction import Prepared, Transaction, prepared_transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart
 from house_lsp.ledger.records import Trial
@@ -52,6 +53,13 @@ class _Plan(NamedTuple):
     conflicts: list[str]
 
 
+class UndoPlan(NamedTuple):
+    """An undo that is ready to be written, and what it will then have done. A dry run has no `record`."""
+
+    record: undo_facts.UndoRecord | None
+    result: UndoResult
+
+
 def undo_trial(house: House, id: str, by: str) -> UndoResult:
     return undo_selection(house, Selection(trial=id), by)
 
@@ -68,36 +76,52 @@ def undo_selection(
 
     Otherwise what the review shows goes. With `force`, it goes even if a file then no longer parses.
     """
-    with transaction(house) as tx:
-        if selection.trial and (state := house.views.trial(selection.trial).state) != "landed":
-            how = "was already undone" if state == "undone" else f"was never written (it is {state})"
-            raise HouseError(f"the change {selection.trial} {how}, so there is nothing to undo.")
-        planner = UndoPlanner(house, force=force)
-        files = planner.of_changes(selection) if selection.is_of_changes else planner.of_hunks(selection)
-        if not files:
-            raise HouseError(f"there is nothing to undo: {_why_nothing(selection, planner.left_alone)}")
-        if not (skip_conflicts and any(file.is_clear for file in files)):
-            mend = "Edit it yourself, or keep it." + (" `--skip-conflicts` does the other files." * (len(files) > 1))
-            _require_clear(files, "undone", mend)
-        plan = _joined(files)
-        if not dry_run:
-            require_saved(house, [change.path for change in plan.changes])
-            _close_questions(tx, plan.parts)
-            undo_facts.write_undo(tx, plan.parts, plan.changes, by)
-        result = _result(house, plan, "Would undo" if dry_run else "Undid")
-        return result._replace(left_alone=sorted(planner.left_alone))
+    prepare = partial(prepare_undo, house, selection, by, dry_run, skip_conflicts, force)
+    with prepared_transaction(house, prepare) as (tx, plan):
+        return carry_out(tx, plan)
 
 
-def revert(tx: Transaction, observed: Trial) -> Trial:
-    """Undo a command's change whose question the person has just answered with no."""
-    house = tx.house
+def prepare_undo(
+    house: House, selection: Selection, by: str, dry_run: bool, skip_conflicts: bool, force: bool
+) -> Prepared[UndoPlan]:
+    """The part of `undo_selection` that only reads."""
+    if selection.trial and (state := house.views.trial(selection.trial).state) != "landed":
+        how = "was already undone" if state == "undone" else f"was never written (it is {state})"
+        raise HouseError(f"the change {selection.trial} {how}, so there is nothing to undo.")
+    planner = UndoPlanner(house, force=force)
+    files = planner.of_changes(selection) if selection.is_of_changes else planner.of_hunks(selection)
+    if not files:
+        raise HouseError(f"there is nothing to undo: {_why_nothing(selection, planner.left_alone)}")
+    if not (skip_conflicts and any(file.is_clear for file in files)):
+        mend = "Edit it yourself, or keep it." + (" `--skip-conflicts` does the other files." * (len(files) > 1))
+        _require_clear(files, "undone", mend)
+    plan = _joined(files)
+    record = undo_facts.record_of_undo(house, plan.parts, plan.changes, by)
+    result = _result(plan, record, "Would undo" if dry_run else "Undid")._replace(left_alone=sorted(planner.left_alone))
+    if dry_run:
+        return Prepared(UndoPlan(None, result), _paths_of(files))
+    require_saved(house, result.paths)
+    return Prepared(UndoPlan(record, result), _paths_of(files), record.changes)
+
+
+def carry_out(tx: Transaction, plan: UndoPlan) -> UndoResult:
+    if plan.record:
+        require_saved(tx.house, plan.result.paths)
+        _close_questions(tx, plan.record.data["parts"])
+        undo_facts.write_undo(tx, plan.record)
+    return plan.result
+
+
+def prepare_revert(house: House, observed: Trial) -> Prepared[list[Change]]:
+    """The changes that undo a command's, to whose question the person says no."""
     if busy := unfinished_merge(house.root, observed.paths):
         raise HouseError(f"a {busy} is under way, so nothing was reverted. Finish or abort it first.")
     require_saved(house, observed.paths)
     files = UndoPlanner(house, restores_broken_files=True).of_changes(Selection(trial=observed.id))
     mend = "Revert the other files with --path." if len(observed.paths) > 1 else "Edit it yourself, or keep it."
     _require_clear(files, "reverted", mend)
-    return tx.revert(observed, _joined(files).changes)
+    changes = _joined(files).changes
+    return Prepared(changes, {*observed.paths, *_paths_of(files)}, changes)
 
 
 def can_redo(house: House) -> bool:
@@ -106,18 +130,27 @@ def can_redo(house: House) -> bool:
 
 def redo(house: House, by: str, skip_conflicts: bool = False) -> UndoResult:
     """Take back the latest undo that still stands."""
-    with transaction(house) as tx:
-        if (seq := house.history.last_undo()) is None:
-            raise HouseError("there is no undo to take back.")
-        undo: facts.Fact[facts.Undone] = house.ledger.at(seq)
-        files = UndoPlanner(house, restores_broken_files=True).of_redo(undo, undo_facts.standing_parts(house, undo))
-        if not skip_conflicts:
-            mend = "Take that change out first, or use `--skip-conflicts` to redo the other files and drop the rest."
-            _require_clear(files, "redone", mend)
-        plan = _joined(files)
-        require_saved(house, [change.path for change in plan.changes])
-        undo_facts.write_redo(tx, undo, plan.parts, plan.changes, by)
-        return _result(house, plan, "Redid")
+    with prepared_transaction(house, partial(_prepare_redo, house, by, skip_conflicts)) as (tx, (record, result)):
+        require_saved(house, result.paths)
+        undo_facts.write_redo(tx, record)
+    return result
+
+
+def _prepare_redo(house: House, by: str, skip_conflicts: bool) -> Prepared[tuple[undo_facts.UndoRecord, UndoResult]]:
+    if (seq := house.history.last_undo()) is None:
+        raise HouseError("there is no undo to take back.")
+    undo: facts.Fact[facts.Undone] = house.ledger.at(seq)
+    files = UndoPlanner(house, restores_broken_files=True).of_redo(undo, undo_facts.standing_parts(house, undo))
+    if not skip_conflicts:
+        mend = "Take that change out first, or use `--skip-conflicts` to redo the other files and drop the rest."
+        _require_clear(files, "redone", mend)
+    plan = _joined(files)
+    record = undo_facts.record_of_redo(house, undo, plan.parts, plan.changes, by)
+    return Prepared((record, _result(plan, record, "Redid")), _paths_of(files), record.changes)
+
+
+def _paths_of(files: list[FilePlan]) -> set[str]:
+    return {path for file in files for path in file.paths}
 
 
 def _require_clear(files: list[FilePlan], done: str, mend: str) -> None:
@@ -154,11 +187,9 @@ def _close_questions(tx: Transaction, parts: list[ChangePart]) -> None:
             tx.close_into_review(question)
 
 
-def _result(house: House, plan: _Plan, verb: str) -> UndoResult:
-    positions = {part["trial"]: house.history.entry(part["trial"], part["path"]).position for part in plan.parts}
-    trials = sorted(positions, key=positions.__getitem__, reverse=True)
+def _result(plan: _Plan, record: undo_facts.UndoRecord, verb: str) -> UndoResult:
     deleted = [change.path for change in plan.changes if change.after is None]
-    return UndoResult(trials, [change.path for change in plan.changes], plan.conflicts, deleted, verb)
+    return UndoResult(record.trial_ids, [change.path for change in plan.changes], plan.conflicts, deleted, verb)
 
 
 def _why_left_alone(paths: Sequence[str]) -> str:

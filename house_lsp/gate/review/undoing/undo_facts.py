@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions.news import has_heard
-from house_lsp.gate.transaction import Transaction
+from house_lsp.gate.transaction import Transaction, changes_to_write
 from house_lsp.gate.trials.diffs import diff_for_agent
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart, Fact
@@ -13,6 +13,7 @@ from house_lsp.ledger.history import HistoryEntry
 from house_lsp.ledger.records import Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.text import listed
+from house_lsp.workspace.disk import folders_down_to
 
 
 class _Switched(NamedTuple):
@@ -22,27 +23,40 @@ class _Switched(NamedTuple):
     whole: bool
 
 
-def write_undo(tx: Transaction, parts: list[ChangePart], changes: list[Change], by: str) -> None:
-    """Write the changes that take these parts out, and tell their sessions."""
-    house = tx.house
+class UndoRecord(NamedTuple):
+    """All that an undo or a redo writes, but for who asked for it. `sessions` has what it switches of each one's."""
+
+    data: facts.Undone
+    trials: list[Trial]
+    sessions: dict[str, list[_Switched]]
+
+    @property
+    def changes(self) -> list[Change]:
+        return changes_to_write(facts.changes_of(self.data["report"]), self.trials)
+
+    @property
+    def trial_ids(self) -> list[str]:
+        """The one that landed last comes first."""
+        positions = {entry.trial: entry.position for switched in self.sessions.values() for entry, _ in switched}
+        return sorted(positions, key=positions.__getitem__, reverse=True)
+
+
+def record_of_undo(house: House, parts: list[ChangePart], changes: list[Change], by: str) -> UndoRecord:
+    """The record of changes that take these parts out."""
     trials, paths = _trials(house, parts), {part["path"] for part in parts}
     made = _folders_near(paths, [folder for trial in trials for folder in trial.made_folders])
     removed = _folders_near(paths, [folder for trial in trials for folder in trial.removed_folders])
-    restored = [folder for folder in removed if folder not in made]
+    restored = sorted(set(removed).difference(made))
     data = facts.Undone(
         by=by, parts=parts, report=facts.report_of(changes), made_folders=restored, removed_folders=made
     )
-    seq = tx.undo(data, trials).seq
-    for session, switched in _by_session(house, parts).items():
-        text = _news_of_undo(house, [entry for entry, _ in switched], changes)
-        deferred = sorted({entry.change.path for entry, whole in switched if whole and entry.reason == "deferred"})
-        tx.append(session, facts.REVIEWED, facts.Reviewed(did="undid", deferred=deferred, within=seq, text=text))
+    return UndoRecord(data, trials, _by_session(house, parts))
 
 
-def write_redo(
-    tx: Transaction, undo: Fact[facts.Undone], parts: list[ChangePart], changes: list[Change], by: str
-) -> None:
-    """Write the changes that put these parts of an undo back, and tell their sessions."""
+def record_of_redo(
+    house: House, undo: Fact[facts.Undone], parts: list[ChangePart], changes: list[Change], by: str
+) -> UndoRecord:
+    """The record of changes that put these parts of an undo back."""
     data = facts.Undone(
         by=by,
         parts=parts,
@@ -51,8 +65,22 @@ def write_redo(
         removed_folders=undo.data["made_folders"],
         undo=undo.seq,
     )
-    seq = tx.redo(data, _trials(tx.house, parts)[::-1]).seq
-    for session, switched in _by_session(tx.house, parts).items():
+    return UndoRecord(data, _trials(house, parts)[::-1], _by_session(house, parts))
+
+
+def write_undo(tx: Transaction, record: UndoRecord) -> None:
+    """Write an undo, and tell its sessions."""
+    seq, changes = tx.undo(record.data, record.trials).seq, facts.changes_of(record.data["report"])
+    for session, switched in record.sessions.items():
+        text = _news_of_undo(tx.house, [entry for entry, _ in switched], changes)
+        deferred = sorted({entry.change.path for entry, whole in switched if whole and entry.reason == "deferred"})
+        tx.append(session, facts.REVIEWED, facts.Reviewed(did="undid", deferred=deferred, within=seq, text=text))
+
+
+def write_redo(tx: Transaction, record: UndoRecord) -> None:
+    """Write a redo, and tell its sessions."""
+    seq = tx.redo(record.data, record.trials).seq
+    for session, switched in record.sessions.items():
         tx.append(session, facts.REVIEWED, _news_of_redo(switched, seq))
 
 
@@ -113,7 +141,7 @@ def _news_of_undo(house: House, undone: list[HistoryEntry], changes: list[Change
     paths = sorted({entry.change.path for entry in undone})
     what = "their revert of" if undone[0].kind == "reverted" else "your change to"
     news = f"The person undid {what} {listed(paths)}."
-    still_changed = (path for path in paths if house.history.standing(path, undone[0].session))
+    still_changed = set(house.history.paths_of_session(undone[0].session)).intersection(paths)
     partly_undone = {tied for path in still_changed for tied in house.history.all_tied_to(path)}
     if lines := diff_for_agent(house, [change for change in changes if change.path in partly_undone]):
         return f"{news} Your other changes stay. The undo did this:\n{lines}"
@@ -123,5 +151,5 @@ def _news_of_undo(house: House, undone: list[HistoryEntry], changes: list[Change
 def _folders_near(paths: Iterable[str], folders: Sequence[str]) -> list[str]:
     """Those of the folders that hold one of the paths, or are in the place of one, and those inside such folders."""
     on_the_way = {path[:at] for path in paths for at, character in enumerate(f"{path}/") if character == "/"}
-    starts = tuple(f"{folder}/" for folder in on_the_way.intersection(folders))
-    return sorted({folder for folder in folders if f"{folder}/".startswith(starts)})
+    near = on_the_way.intersection(folders)
+    return sorted({folder for folder in folders if not near.isdisjoint(folders_down_to(folder))})
