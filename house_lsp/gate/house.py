@@ -14,17 +14,19 @@ from house_lsp.ledger.project_trust import ProjectTrust
 from house_lsp.ledger.records import Observed
 from house_lsp.ledger.store import Ledger
 from house_lsp.ledger.views import Views
-from house_lsp.platform import files
+from house_lsp.platform import files, slashed
 from house_lsp.rules.change import Version
 from house_lsp.rules.config.policy import CONFIG, Policy, Settings, policy_of
 from house_lsp.rules.config.untrusted import only_stricter
 from house_lsp.rules.text import decode, is_binary
 from house_lsp.workspace import landing
 from house_lsp.workspace.disk import Disk
+from house_lsp.workspace.git.dot_git import enclosing_repository, shared_git_folder
 from house_lsp.workspace.identity import prepare_state_folder
 from house_lsp.workspace.paths import Target, locate, main_root, real_root, user_config_path
 
 ROOT_NOTE = "workspace"  # the file in a state folder that says whose it is, since the folder's name doesn't
+REPOSITORY_NOTE = "repository"  # the one that is alike for all of a repository's worktrees, even once they are removed
 
 
 class House:
@@ -127,6 +129,8 @@ class House:
             with suppress(FileNotFoundError), open(note, "rb") as noted:
                 if noted.read() == root:
                     return
+            with open(os.path.join(self.state, REPOSITORY_NOTE), "wb") as file:
+                file.write(repository_note(self.root))
             with open(note, "wb") as file:
                 file.write(root)
 
@@ -137,6 +141,12 @@ class House:
             return {}
         with House(root) as main:
             return main.project_settings()
+
+
+def repository_note(root: str) -> bytes:
+    """The git folder that a workspace's worktrees share, and where in each of them it lies. Nothing without git."""
+    top = enclosing_repository(root)
+    return os.fsencode(f"{slashed.realpath(shared_git_folder(top))}\0{slashed.relpath(root, top)}") if top else b""
 
 
 def user_settings() -> Settings:

@@ -149,6 +149,22 @@ class History:
         """Everything that happened to a path from a position on."""
         return self._entries("WHERE path = ? AND position >= ? ORDER BY position", key(path), position)
 
+    def after(self, position: int, most: int) -> list[HistoryEntry]:
+        """Everything that happened at so many of the next positions, in order."""
+        positions = "SELECT DISTINCT position FROM history WHERE position > ? ORDER BY position LIMIT ?"
+        return self._entries(f"WHERE position IN ({positions}) ORDER BY position, path", position, most)
+
+    def last_position(self) -> int:
+        return self._db.value("SELECT max(position) FROM history") or 0
+
+    def at(self, position: int, path: str) -> HistoryEntry | None:
+        """None if it was a command's change in question, and has been reverted."""
+        return self._last("path = ? AND position = ?", key(path), position)
+
+    def of_session(self, session: str) -> list[HistoryEntry]:
+        """A session's landings, undone or not, and its commands' changes that are in question."""
+        return self._entries("WHERE session = ? AND kind IN ('landed', 'asked') ORDER BY position", session)
+
     def entry(self, trial: str, path: str) -> HistoryEntry:
         return self._entries("INDEXED BY history_by_trial WHERE trial = ? AND path = ?", trial, key(path))[0]
 

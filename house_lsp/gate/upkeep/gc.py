@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
+from house_lsp.gate.history.tracer import Tracer
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.review.replay import finder_for, replays
@@ -41,6 +42,8 @@ class CollectedGarbage(NamedTuple):
 def collect_garbage(house: House, days: int = KEEP_DAYS) -> CollectedGarbage:
     """Drop every content that no open question, no trial of the last days and no indexed file needs."""
     old = time.time() - _GRACE_SECONDS
+    with Tracer(house) as tracer:  # blame learns what it needs of the contents while they are there
+        tracer.catch_up()
     needed = _needed_by_trials(house, days) | _needed_by_review(house, days)
     drop_index_if_unreadable(house)
     needed |= _needed_by_commands(house)

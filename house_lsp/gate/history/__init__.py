@@ -1,0 +1,1 @@
+"""Looking back: the prompts, who wrote each line, and an account of a branch."""

@@ -1,0 +1,160 @@
+"""Who wrote each line of one file, from one version to the next.
+
+The review's weave needs every version's text, and follows only what may still be undone. This needs the latest text at
+most, and remembers the lines that have left, since a stash, a branch or a rebase may bring them back.
+"""
+
+from collections.abc import Sequence
+
+from house_lsp.rules.blame.lines import PERSON, UNKNOWN, Author, Line, form_of, laid_out_anew, line_of
+from house_lsp.rules.blame.returning import Passage, Recognition, part_of, passage_at, recognise, spans_of
+from house_lsp.rules.diff.following import Rewrite, follow_agents_change, follow_persons_change
+from house_lsp.rules.diff.hunks import Hunk, differences
+from house_lsp.tuples import NamedTuple
+
+# How many bytes must agree for lines to be the same ones, and not others that happen to read alike.
+_EVIDENCE_OF_A_MOVE = 8
+_EVIDENCE_OF_A_RETURN = 32
+_MOST_ABSENT_LINES = 20_000
+
+
+class Trace(NamedTuple):
+    """A file's lines with their authors, and the passages that are `absent` from it now, the latest last.
+
+    `digest` names the version. It `has_gap` if a later one couldn't be read, so that what is new next may be anyone's.
+    """
+
+    digest: str = ""
+    lines: Sequence[Line] = ()
+    absent: Sequence[Passage] = ()
+    has_gap: bool = False
+
+
+class TextVersion(NamedTuple):
+    """A version of a file. A file that isn't there has no digest, and `texts` is None if it can't be read as lines."""
+
+    digest: str
+    texts: list[str] | None
+
+
+class Step(NamedTuple):
+    """A trace after one more version. `new_rows` are the lines that it had never seen, and `left` those that went."""
+
+    trace: Trace
+    new_rows: Sequence[int] = ()
+    left: Sequence[Line] = ()
+
+
+def advance(
+    trace: Trace,
+    path: str,
+    old_texts: list[str] | None,
+    version: TextVersion,
+    author: Author = PERSON,
+    *,
+    is_recorded: bool = False,
+    cut_elsewhere: Sequence[Passage] = (),
+) -> Step:
+    """Go on to a version whose new lines are an `author`'s. `old_texts` are the trace's own, if they are to be had.
+
+    `cut_elsewhere` is what the same change took out of other files.
+    """
+    if version.texts is None:
+        return Step(trace._replace(has_gap=trace.has_gap or is_recorded))
+    if version.digest == trace.digest:
+        return Step(trace._replace(has_gap=False))
+    texts, writer = version.texts, UNKNOWN if trace.has_gap else author
+    rewrite = _align(trace, path, old_texts, texts, author)
+    lines, leaving, arriving = _carry_over(trace.lines, texts, rewrite, writer)
+    just_left = [passage_at(trace.lines, span, is_recorded) for span in spans_of(leaving)]
+    # An agent that writes an agent's earlier line again is its writer. One that puts the person's back isn't.
+    earlier = [passage for passage in trace.absent if not author.is_agent or passage.was_taken_out]
+    passages = [*earlier, *cut_elsewhere, *just_left]
+    returned: dict[int, list[range]] = {}
+    recognised: set[int] = set()
+    for found in recognise(passages, texts, arriving):
+        is_move = found.passage >= len(passages) - len(just_left)
+        credited = _credit(found, writer, is_move=is_move, is_own_past=found.passage < len(earlier))
+        for row, line in credited.items():
+            lines[row] = line
+        if credited and found.is_sure(_EVIDENCE_OF_A_MOVE if is_move else _EVIDENCE_OF_A_RETURN):
+            returned.setdefault(id(passages[found.passage]), []).append(found.span)
+            recognised.update(credited)
+    absent = _still_absent([*trace.absent, *just_left], returned)
+    left = [line for passage in _still_absent(just_left, returned) for line in passage.lines]
+    new_rows = [row for row in arriving if row not in recognised]
+    return Step(Trace(version.digest, lines, _latest(absent)), new_rows, left)
+
+
+def _align(trace: Trace, path: str, old_texts: list[str] | None, texts: list[str], author: Author) -> Rewrite:
+    if not trace.lines or not texts:
+        return Rewrite([Hunk(0, [""] * len(trace.lines), 0, texts)])
+    if old_texts is None:
+        return Rewrite(differences([str(line.form) for line in trace.lines], [str(form_of(text)) for text in texts]))
+    return (follow_agents_change if author.is_agent else follow_persons_change)(path, old_texts, texts)
+
+
+def _carry_over(
+    old: Sequence[Line], texts: list[str], rewrite: Rewrite, writer: Author
+) -> tuple[list[Line], list[int], list[int]]:
+    """The new lines, with the rows that left and those that came. Lines that were only formatted are neither."""
+    lines: list[Line] = []
+    leaving: set[int] = set()
+    arriving: set[int] = set()
+    done = 0
+    for hunk in rewrite.hunks:
+        lines += old[done : hunk.old_start]
+        lines += (line_of(texts[row], writer, row) for row in range(hunk.new_start, hunk.new_end))
+        leaving.update(range(hunk.old_start, hunk.old_end))
+        arriving.update(range(hunk.new_start, hunk.new_end))
+        done = hunk.old_end
+    lines += old[done:]
+    for link in rewrite.links:
+        sources = [old[row] for row in link.old]
+        if link.kind != "edit" and any(line.length for line in sources):
+            for row, line in zip(link.new, laid_out_anew(sources, [lines[row] for row in link.new]), strict=True):
+                lines[row] = line
+            leaving.difference_update(link.old)
+            arriving.difference_update(link.new)
+        elif link.kind == "edit" and len(link.new) > 1 and any(line.author != PERSON for line in sources):
+            for row in link.new:  # it was edited and wrapped, so some of these lines may be as they were
+                lines[row] = lines[row].credited_to(UNKNOWN)
+    return lines, sorted(leaving), sorted(arriving)
+
+
+def _credit(found: Recognition, writer: Author, *, is_move: bool, is_own_past: bool) -> dict[int, Line]:
+    """What a recognition says of its rows. Those that it leaves out are the `writer`'s."""
+    is_sure = found.is_sure(_EVIDENCE_OF_A_MOVE if is_move else _EVIDENCE_OF_A_RETURN)
+    if writer.is_agent:
+        lines = {row: line for row, line in found.lines.items() if is_sure and row not in found.repunctuated}
+        return {row: line for row, line in lines.items() if not (is_own_past and line.author.is_agent)}
+    credited = {}
+    for row, line in found.lines.items():
+        if is_sure and row not in found.repunctuated:
+            credited[row] = line
+        elif line.author != writer or found.is_contested:
+            credited[row] = line.credited_to(UNKNOWN)
+    return credited
+
+
+def _still_absent(passages: Sequence[Passage], returned: dict[int, list[range]]) -> list[Passage]:
+    """`returned` has the spans that are back, by their passage's `id`."""
+    absent = []
+    for passage in passages:
+        if id(passage) not in returned:
+            absent.append(passage)
+            continue
+        back = {at for span in returned[id(passage)] for at in span}
+        absent += (
+            part_of(passage, span) for span in spans_of(at for at in range(len(passage.lines)) if at not in back)
+        )
+    return absent
+
+
+def _latest(passages: list[Passage]) -> list[Passage]:
+    count = 0
+    for at in reversed(range(len(passages))):
+        if count > _MOST_ABSENT_LINES:
+            return passages[at + 1 :]
+        count += len(passages[at].lines)
+    return passages
