@@ -34,6 +34,7 @@ class Option(NamedTuple):
     metavar: str | None = None
     least: int | None = None  # of a number
     heading: str = "Options"
+    short: str = ""  # another spelling, such as `-m`
 
 
 class _HelpFormatter(argparse.RawDescriptionHelpFormatter):
@@ -104,7 +105,10 @@ class CommandParser(argparse.ArgumentParser):
             self._sections[given.heading] = self.add_argument_group(given.heading)
         flag = given.flag or "--" + parameter.replace("_", "-")
         settings |= {"required": True} if default is ... else {"default": default}
-        action = self._sections[given.heading].add_argument(flag, dest=parameter, help=_literal(given.help), **settings)
+        flags = filter(None, (given.short, flag))
+        action = self._sections[given.heading].add_argument(
+            *flags, dest=parameter, help=_literal(given.help), **settings
+        )
         self.options |= dict.fromkeys(action.option_strings, action)
 
     def _with_values_attached(self, words: list[str]) -> list[str]:

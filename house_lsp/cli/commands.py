@@ -39,6 +39,7 @@ BY_HEADING = {
         "undo": "review.deciding:undo_changes",
         "redo": "review.deciding:redo",
         "comment": "review.deciding:comment",
+        "commit": "history.commit:commit",
     },
     "How often you are asked": {
         "mode": "trust.asking:mode",

@@ -19,6 +19,8 @@ _TETHER = 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & ex
 if sys.platform == "win32":
     from house_lsp.platform import windows
 
+    _APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+
     def program(name: str) -> str:
         """Find a program on PATH. Windows would prefer one in the workspace, and find no script such as `npm.cmd`."""
         endings = ("",) if name.lower().endswith((".exe", ".cmd", ".bat")) else (".exe", ".cmd", ".bat")
@@ -64,13 +66,14 @@ if sys.platform == "win32":
             process.wait()
 
     def detached(argv: Sequence[str], cwd: str, output: IO[bytes], errors: IO[bytes]) -> "Popen[bytes]":
-        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
-        return Popen(argv, cwd=cwd, stdin=DEVNULL, stdout=output, stderr=errors, creationflags=flags)
+        return Popen(argv, cwd=cwd, stdin=DEVNULL, stdout=output, stderr=errors, **_APART)
 
 else:
     import shutil
 
     from house_lsp.platform import processes
+
+    _APART: dict[str, Any] = {"start_new_session": True}
 
     def program(name: str) -> str:
         """What to start for a program that is named by the house itself. It may raise FileNotFoundError."""
@@ -115,9 +118,18 @@ else:
 
     def detached(argv: Sequence[str], cwd: str, output: IO[bytes], errors: IO[bytes]) -> "Popen[bytes]":
         """A process that outlives this one, and its terminal."""
-        return Popen(argv, cwd=cwd, stdin=DEVNULL, stdout=output, stderr=errors, start_new_session=True)
+        return Popen(argv, cwd=cwd, stdin=DEVNULL, stdout=output, stderr=errors, **_APART)
 
     def _kill_group(process: "Popen[bytes]") -> None:
         with suppress(ProcessLookupError, PermissionError):  # macOS says the second of a group that has ended
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def finished_apart(argv: Sequence[str], cwd: str, env: Mapping[str, str], given: bytes) -> bytes:
+    """What a process prints that is left to finish, even if this one is interrupted, or killed with its group."""
+    process: Popen[bytes] = Popen(argv, cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, **_APART)
+    try:
+        return process.communicate(given)[0]
+    except KeyboardInterrupt:  # too late to stop, so the caller must learn how it ended
+        return process.communicate()[0]

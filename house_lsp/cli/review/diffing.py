@@ -112,6 +112,8 @@ def _remarks(file: ChangedFile) -> str:
 
 
 def _hunk_heading(heading: str, hunks: Sequence[ChangedHunk]) -> Text:
+    if not any(hunk.session for hunk in hunks):  # as in what a commit would hold, which has no hunks to pick
+        return styled((heading, "cyan"))
     whose = ", ".join(dict.fromkeys(f"prompt {hunk.prompt} of {hunk.session}" for hunk in hunks))
     remarks = ""
     if any(hunk.unsure for hunk in hunks):

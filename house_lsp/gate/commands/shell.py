@@ -16,7 +16,7 @@ from house_lsp.gate.trials.moves import with_moves
 from house_lsp.ledger.records import Question
 from house_lsp.platform import children
 from house_lsp.rules.config.policy import Policy
-from house_lsp.rules.shell.own_commands import forbidden
+from house_lsp.rules.shell.own_commands import forbidden, refusal_of
 from house_lsp.rules.states import Mode
 from house_lsp.workspace.sandbox import overlay as sandbox
 from house_lsp.workspace.sandbox import timed_run
@@ -46,8 +46,8 @@ class Shell:
 
     def question_before(self, session: str, command: str) -> Question | None:
         """The question that needs a yes before this command runs, if there is one. It may have had that already."""
-        if verb := forbidden(command):
-            raise CallError(f"Only the person may run `house {verb}`. Tell them what you need.")
+        if verb := forbidden(command, session):
+            raise CallError(refusal_of(verb, session))
         if self.confined:
             return None
         hazards = clearance.hazards_of(self._house, session, command, self._house.root)

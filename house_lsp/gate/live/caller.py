@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from house_lsp.gate.house import House
 from house_lsp.gate.live.in_flight import is_abandoned, running_commands
+from house_lsp.ledger.mark_kinds import RunningCommand
 from house_lsp.platform import processes
 
 # The house sets the first for the commands and checks that it runs, and the agents set the others for theirs.
@@ -19,12 +20,23 @@ def is_agent(house: House, verb: str) -> bool:
     A terminal doesn't prove a person, since some agents give their commands one. And a variable doesn't prove an
     agent, since an editor's extension may set it in the person's own terminal.
     """
-    running = [command for command in running_commands(house).values() if not is_abandoned(command)]
     if not any(map(os.isatty, (0, 1, 2))):
-        return bool(running) or any(os.environ.get(name) for name in _SIGNS)
-    if any(re.search(rf"(?s)\bhouse.*\b{verb}\b", command.command) for command in running):
-        return True
-    return _descends_from([pid for command in running for pid in (command.process, *command.left_running) if pid])
+        return bool(_running(house)) or any(os.environ.get(name) for name in _SIGNS)
+    return bool(calling_sessions(house, verb))
+
+
+def calling_sessions(house: House, verb: str) -> set[str]:
+    """The sessions with a running command that spells `house VERB`, or that this process descends from."""
+    return {
+        command.session
+        for command in _running(house)
+        if re.search(rf"(?s)\bhouse.*\b{verb}\b", command.command)
+        or _descends_from([pid for pid in (command.process, *command.left_running) if pid])
+    }
+
+
+def _running(house: House) -> list[RunningCommand]:
+    return [command for command in running_commands(house).values() if not is_abandoned(command)]
 
 
 def _descends_from(ancestors: Sequence[int]) -> bool:

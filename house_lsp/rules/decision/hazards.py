@@ -15,7 +15,10 @@ _ADVICE: dict[HazardReason, str] = {
     "protected": "Leave that file as it is, and tell the person what it needs.",
     "excluded": "That file is off limits. Do the work without changing it, or tell the person why you can't.",
     "discards": "That work isn't yours. To take back your own changes, edit just those lines.",
-    "sweeps": "Another agent is at work in this checkout. Name only files that hold none of its lines, or wait for it.",
+    "sweeps": (
+        "Another agent is at work in this checkout. `house commit --session {session} -m MESSAGE` commits your own "
+        "lines and no others. Or name only files that hold none of its lines, or wait for it."
+    ),
     "publishes": "Restore that file and commit that, or wait for the person's answer.",
 }
 # A yes to a command says nothing about a change of these kinds that its question didn't mention.
@@ -66,9 +69,9 @@ def question_about_command(agent: str, command: str, hazards: Sequence[Hazard]) 
     return ". ".join([opening, *reasons, "A yes covers this one command"])
 
 
-def advice_on(hazards: Sequence[Hazard]) -> str:
-    """What the agent should do in place of a command that was stopped."""
-    return " ".join(dict.fromkeys(_ADVICE[hazard.reason] for hazard in hazards))
+def advice_on(hazards: Sequence[Hazard], session: str) -> str:
+    """What the agent of a session should do in place of a command that was stopped."""
+    return " ".join(dict.fromkeys(_ADVICE[hazard.reason].format(session=session) for hazard in hazards))
 
 
 class Hindsight(NamedTuple):

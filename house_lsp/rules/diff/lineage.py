@@ -14,7 +14,7 @@ from house_lsp.rules.diff.weave import Weave
 from house_lsp.rules.diff.weave_view import TracedHunk, WeaveView
 
 # What has no lines, such as a picture or a link, is one line: this and its digest. No bytes decode to this.
-_OPAQUE = "\ud800"
+OPAQUE = "\ud800"
 
 ReadText = Callable[[Version], str | None]
 
@@ -38,6 +38,16 @@ class _Aspects(NamedTuple):
     bare_end: WeaveView
 
 
+class FileWeaves(NamedTuple):
+    """One weave for each thing about a file that can change."""
+
+    lines: Weave
+    name: Weave
+    exists: Weave
+    mode: Weave
+    bare_end: Weave
+
+
 class FileLineage:
     """One file, wherever it goes. Its name, its being there, its mode and a bare last line are traced as lines."""
 
@@ -45,7 +55,7 @@ class FileLineage:
         self.version: Version | None = None
         self._lines, self._name = Weave([]), Weave([path], "name")
         self._exists, self._mode, self._bare_end = Weave([], "file"), Weave([], "mode"), Weave([], "bare")
-        self._weaves = self._lines, self._name, self._exists, self._mode, self._bare_end
+        self.weaves = FileWeaves(self._lines, self._name, self._exists, self._mode, self._bare_end)
 
     @property
     def path(self) -> str:
@@ -66,7 +76,7 @@ class FileLineage:
             stitches += weave_in(self._mode, [str(version.mode)], source if self._mode.texts else None)
         if not (version and self.version and _bytes_of(version) == _bytes_of(self.version)):
             lines, bare_end = _as_lines(version, read)
-            is_text = all(side and not side[0].startswith(_OPAQUE) for side in (self._lines.texts, lines))
+            is_text = all(side and not side[0].startswith(OPAQUE) for side in (self._lines.texts, lines))
             stitches += weave_in(self._lines, lines, source, align if is_text else compare_lines)
             stitches += weave_in(self._bare_end, bare_end, source)
         self.version = version
@@ -115,9 +125,9 @@ class FileLineage:
 
     def blocks_redo(self, step: int, undone: Set[Stitch]) -> bool:
         """Whether the file has changed, since an undo at that step, where the undo had changed it."""
-        if not any(weave.holds(undone) for weave in self._weaves):
+        if not any(weave.holds(undone) for weave in self.weaves):
             return False
-        if any(weave.is_changed_since(step, undone) for weave in self._weaves if weave is not self._bare_end):
+        if any(weave.is_changed_since(step, undone) for weave in self.weaves if weave is not self._bare_end):
             return True
         # Or it has gone, or has new lines although it would go.
         would_go = any(stitch.label == "-file" for stitch in undone)
@@ -132,7 +142,7 @@ class FileLineage:
     def rearrange(self, step: int, switched: Set[Stitch]) -> FileBody | None:
         """Bring the file up to date after an undo or a redo, and return what should be written for it."""
         stood = set(self._lines.standing)
-        for weave in self._weaves:
+        for weave in self.weaves:
             weave.rearrange(step)
         fates = [LineFate(line, line in stood, line.stands()) for line in self._lines.lines()]
         body = _body(
@@ -143,7 +153,7 @@ class FileLineage:
         return body
 
     def _aspects(self, without: Set[Stitch]) -> _Aspects:
-        return _Aspects(*(WeaveView(weave, without, self.path) for weave in self._weaves))
+        return _Aspects(*(WeaveView(weave, without, self.path) for weave in self.weaves))
 
     def _is_remade(self, chosen: Set[Stitch]) -> bool:
         deletions = {stitch for stitch in chosen if stitch.label == "-file"}
@@ -204,25 +214,27 @@ def _bytes_of(version: Version) -> tuple[str, bool]:
 
 
 def _as_lines(version: Version | None, read: ReadText) -> tuple[list[str], list[str]]:
-    """The lines, each with an end, and the last again if it had none. So a line stays itself as others follow it."""
     if version is None:
         return [], []
     if version.is_link or (text := read(version)) is None:
-        return [_OPAQUE + version.digest], []
-    lines = split_lines(text)
+        return [OPAQUE + version.digest], []
+    return with_line_ends(split_lines(text))
+
+
+def with_line_ends(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The lines, each with an end, and the last again if it had none. So a line stays itself as others follow it."""
     if not lines or lines[-1].endswith(("\n", "\r")):
         return lines, []
     bare = lines[-1]
-    lines[-1] += lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
-    return lines, [bare]
+    return [*lines[:-1], bare + (lines[0][len(lines[0].rstrip("\r\n")) :] or "\n")], [bare]
 
 
 def _body(aspects: _Aspects, texts: list[str] | None = None) -> FileBody | None:
     texts = aspects.lines.texts if texts is None else texts
     if not texts and not aspects.exists.texts:
         return None
-    digests = [text.removeprefix(_OPAQUE) for text in texts if text.startswith(_OPAQUE)]
-    lines = [text for text in texts if not text.startswith(_OPAQUE)]
+    digests = [text.removeprefix(OPAQUE) for text in texts if text.startswith(OPAQUE)]
+    lines = [text for text in texts if not text.startswith(OPAQUE)]
     if lines and lines[-1].rstrip("\r\n") in aspects.bare_end.texts:
         lines[-1] = lines[-1].rstrip("\r\n")
     return FileBody(aspects.name.texts[-1], int(aspects.mode.texts[-1]), lines, "".join(digests[-1:]))

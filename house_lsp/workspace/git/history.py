@@ -56,22 +56,24 @@ class GitHistory(CommitReader):
         # Git checks who owns a repository only when it finds it by itself, so it is first left to do that.
         if not self._program or not Repository(self.top).text("rev-parse", "--git-dir"):
             return None
-        git = _import_gitpython()(self.top)
-        # GitPython can't take a variable away, so each that could point at another repository is set.
-        own, shared = git_folder(self.top), shared_git_folder(self.top)
-        git.update_environment(
-            GIT_DIR=own,
-            GIT_WORK_TREE=self.top,
-            GIT_INDEX_FILE=slashed.join(own, "index"),
-            GIT_COMMON_DIR=slashed.normpath(shared),
-            GIT_OBJECT_DIRECTORY=slashed.join(shared, "objects"),
-            **SAFE_VARIABLES,
-        )
+        git = import_gitpython()(self.top)
+        git.update_environment(**self._pointers(), **SAFE_VARIABLES)
         return git
+
+    def _pointers(self) -> dict[str, str]:
+        """The variables that could point git at another repository. GitPython can't take one away, but can set it."""
+        own, shared = git_folder(self.top), shared_git_folder(self.top)
+        return {
+            "GIT_DIR": own,
+            "GIT_WORK_TREE": self.top,
+            "GIT_INDEX_FILE": slashed.join(own, "index"),
+            "GIT_COMMON_DIR": slashed.normpath(shared),
+            "GIT_OBJECT_DIRECTORY": slashed.join(shared, "objects"),
+        }
 
 
 @cache
-def _import_gitpython() -> "type[Git]":
+def import_gitpython() -> "type[Git]":
     """Import GitPython, which looks for git by itself and fails if it finds none, unless it is told to be quiet.
 
     Commands that the house starts later mustn't inherit that setting.

@@ -117,7 +117,7 @@ def test_a_question_about_a_command_tells_its_first_three_deeds_and_why():
 
 def test_an_agent_whose_command_is_stopped_hears_each_piece_of_advice_once():
     found = [hazards.Hazard(reason, "") for reason in ("protected", "discards", "protected")]
-    assert hazards.advice_on(found) == (
+    assert hazards.advice_on(found, "s1") == (
         "Leave that file as it is, and tell the person what it needs. "
         "That work isn't yours. To take back your own changes, edit just those lines."
     )

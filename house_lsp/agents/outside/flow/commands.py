@@ -9,15 +9,15 @@ from house_lsp.gate import outside_calls
 from house_lsp.gate.foresight import clearance
 from house_lsp.platform import slashed
 from house_lsp.platform.processes import ancestor_named
-from house_lsp.rules.shell.own_commands import forbidden
+from house_lsp.rules.shell.own_commands import forbidden, refusal_of
 from house_lsp.workspace.paths import state_home
 
 
 def before_command(call: HookCall, action: RunCommand) -> HookReply:
     """A command is never allowed: with no decision, the agent's own rules say whether it runs."""
     command = action.command
-    if verb := forbidden(command):
-        return call.deny(f"Only the person may run `house {verb}`. Tell them what you need.", "tool_refused")
+    if verb := forbidden(command, call.session):
+        return call.deny(refusal_of(verb, call.session), "tool_refused")
     if _names_state(command):
         return call.deny("The house's state is closed to agents. `house log` shows the record.", "tool_refused")
     folder = os.path.join(call.source.cwd, action.folder)

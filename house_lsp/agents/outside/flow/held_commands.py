@@ -15,7 +15,7 @@ from house_lsp.rules.decision.hazards import Hazard, advice_on
 
 def ask_first(call: HookCall, command: str, hazards: Sequence[Hazard], begin: Callable[[], None]) -> HookReply:
     """`begin` starts to observe the command. Even after a yes, the agent's own rules decide whether it runs."""
-    house = call.house
+    house, advice = call.house, advice_on(hazards, call.session)
     with questions.holding(house) if call.waits_for_answers else nullcontext() as waiting_hook:
         holder = waiting_hook or holding.dialog_as_holder(call)
         question = clearance.question_before(house, call.session, command, hazards, holder)
@@ -27,14 +27,16 @@ def ask_first(call: HookCall, command: str, hazards: Sequence[Hazard], begin: Ca
         return HookReply("ask", f"house: {question.message}.")
     if question.is_open:
         holding.leave_open(call, question)
+        if any(hazard.reason != "sweeps" for hazard in hazards):  # whose advice is another way
+            advice += " Don't do it another way."
         return call.deny(
-            f'Not run. The person is asked: "{question.message}." {advice_on(hazards)} Don\'t do it another way. '
+            f'Not run. The person is asked: "{question.message}." {advice} '
             f"Tell the person. If they say yes, as with `house approve {question.id}`, run the same command again.",
             "confirmation_required",
         )
     outcome = news.tell_outcome(house, question)
     if not isinstance(question.ending, Approved):
-        return call.deny(f"{outcome} {advice_on(hazards)}")
+        return call.deny(f"{outcome} {advice}")
     begin()
     clearance.use_yes(house, question)
     return HookReply()

@@ -24,7 +24,7 @@ def stops_parsing(replay: Replay, change: Change) -> bool:
     if not change.before or not change.after or change.after.is_link:
         return False
     before, after = replay.text_of(change.before), replay.text_of(change.after)
-    return before is not None and after is not None and _breaks(change.path, before, after)
+    return before is not None and after is not None and breaks(change.path, before, after)
 
 
 def is_true_to_its_formatting(file: FileLineage, body: FileBody | None) -> bool:
@@ -52,7 +52,7 @@ def hunks_that_must_go_too(house: House, path: str, parts: Sequence[ChangePart])
 
         def parses_without(ids: list[str], traced: hunks.TracedFile = traced, going: set[Stitch] = going) -> bool:
             body = traced.file.body(going.union(*(traced.stitches[id] for id in ids)))
-            return not body or not _breaks(body.path, traced.review.after, "".join(body.lines))
+            return not body or not breaks(body.path, traced.review.after, "".join(body.lines))
 
         if going and parses_without(others):
             for id in others[:_MOST_HUNKS_TRIED]:
@@ -63,7 +63,7 @@ def hunks_that_must_go_too(house: House, path: str, parts: Sequence[ChangePart])
     return []
 
 
-def _breaks(path: str, before: str, after: str) -> bool:
+def breaks(path: str, before: str, after: str) -> bool:
     """Python, JSON and TOML have exact parsers. A grammar may stumble over sound code, so only more stumbles count."""
     exact_path = f"{path}.json" if path.endswith(".ipynb") else path
     if syntax_error(exact_path, encode(before), encode(after)):

@@ -1,0 +1,228 @@
+"""Working out what a commit of the chosen lines holds, or why there can be none. Nothing here changes a repository."""
+
+import hashlib
+import stat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from house_lsp import limits
+from house_lsp.errors import HouseError
+from house_lsp.gate.house import House
+from house_lsp.gate.review.git_files import name_in
+from house_lsp.gate.review.replay import Replay, replays
+from house_lsp.gate.review.selection import PromptChoice, Selection, wanted_by
+from house_lsp.gate.review.undoing.undo_checks import breaks
+from house_lsp.gate.sharing.authors import name_of
+from house_lsp.ledger.history import ChangeFilter, HistoryEntry
+from house_lsp.rules.change import Version
+from house_lsp.rules.diff.changed_file import FileBody
+from house_lsp.rules.diff.hunks import split_lines
+from house_lsp.rules.diff.lineage import FileLineage
+from house_lsp.rules.diff.picking.files import PickedFile, base_path_of, pick_file
+from house_lsp.rules.diff.picking.lines import Footing
+from house_lsp.rules.diff.stitches import Stitch
+from house_lsp.rules.text import decode, encode, is_binary, listed
+from house_lsp.workspace.git.repository import git_mode
+from house_lsp.workspace.git.writer import GitWriter
+
+_BY_ANY_AGENT = ChangeFilter(kinds=("landed", "asked", "unsure"))
+_MOST_OTHER_LANDINGS = 200
+_MOST_VERSIONS_TRIED = 10
+
+
+class CommitChoice(NamedTuple):
+    """Which of the agents' uncommitted lines to commit. Each field that is given narrows it."""
+
+    session: str | None = None
+    prompts: Sequence[PromptChoice] = ()
+    kept: bool = False  # only those that have left the review
+
+
+class PlannedFile(NamedTuple):
+    """One file's part in a commit. `before` is the file that the commit starts from, as it would be checked out."""
+
+    replay: Replay
+    before: FileBody | None
+    picked: PickedFile
+
+    @property
+    def path(self) -> str:
+        side = self.picked.body or self.before
+        return side.path if side else self.replay.paths[0]
+
+
+class CommitPlanner:
+    """Plans the chosen lines on top of a commit or of the index. Later landings than it was made at aren't chosen.
+
+    `is_for_agent` says who reads its refusals.
+    """
+
+    def __init__(self, house: House, git: GitWriter, choice: CommitChoice, *, is_for_agent: bool) -> None:
+        self._house, self._git, self._only_kept, self._is_for_agent = house, git, choice.kept, is_for_agent
+        selection = Selection(prompts=choice.prompts, session=choice.session, reviewed=True, asked=True)
+        self._wanted, self._last_seq = wanted_by(house, selection), house.ledger.last_seq()
+
+    def chosen_paths(self) -> list[str]:
+        """Every path that a chosen landing has had, whether or not its lines are committed by now."""
+        return self._house.history.paths_with_destinations(self._wanted)
+
+    def replays_of(self, paths: Iterable[str]) -> list[Replay]:
+        """Others' landings are played too, so that their lines can be told from the person's."""
+
+        def find(path: str) -> list[HistoryEntry]:
+            others = self._house.history.landings(_BY_ANY_AGENT, path)[-_MOST_OTHER_LANDINGS:]
+            return [*self._house.history.landings(self._wanted, path), *others]
+
+        return [replay.to_now() for replay in replays(self._house, paths, find)]
+
+    def plan(self, played: Iterable[Replay], base: Mapping[str, str], commit: str | None) -> list[PlannedFile]:
+        """The files that the chosen lines change in a `base`, which has git's entries by git's names.
+
+        `commit` is the one that it was read from. The index has none.
+        """
+        planned = [file for replay in played for file in self._files_of(replay, base, commit)]
+        self._require_no_open_question(planned)
+        self._require_no_footing(planned, is_index=commit is None)
+        for file in planned:
+            self._require_that_it_parses(file)
+        return planned
+
+    def entries_of(self, planned: Sequence[PlannedFile], *, store: bool) -> dict[str, str | None]:
+        """What git is to have in place of the base's entries."""
+        entries: dict[str, str | None] = {self._name(file.before.path): None for file in planned if file.before}
+        has_modes = self._git.setting("core.fileMode", "--type=bool") != "false"
+        for file in planned:
+            if not (body := file.picked.body):
+                continue
+            if entries.get(name := self._name(body.path)):
+                raise HouseError(f"two files would be committed as {body.path}, so nothing was. Use `git commit`.")
+            old_mode = file.before.mode if file.before else stat.S_IFREG
+            mode = body.mode if has_modes or body.is_link or stat.S_ISLNK(old_mode) else old_mode
+            entries[name] = f"{git_mode(Version('', mode))} {self._blob_of(file, body, store=store)}"
+        return entries
+
+    def unsure_paths(self, paths: Iterable[str]) -> list[str]:
+        """Those in which a change waits whose writer isn't known."""
+        unsure = self._wanted._replace(unreviewed=True, kinds=("unsure",))
+        return sorted(set(self._house.history.paths(unsure)).intersection(paths))
+
+    def _name(self, path: str) -> str:
+        return name_in(self._house, self._git, path)
+
+    def _files_of(self, replay: Replay, base: Mapping[str, str], commit: str | None) -> Iterator[PlannedFile]:
+        unclaimed = {path: base[self._name(path)] for path in replay.paths if self._name(path) in base}
+        stitches = (stitch for source in replay.wanted for stitch in replay.lineage.stitches.get(source, ()))
+        chosen = [stitch for stitch in stitches if self._is_chosen(replay, stitch)]
+        since_commit = (source for source, entry in replay.entries.items() if commit and entry.head == commit)
+        recent = {stitch.step for source in since_commit for stitch in replay.lineage.stitches.get(source, ())[:1]}
+        for file in replay.lineage.files:
+            path = base_path_of(file, unclaimed)
+            entry = unclaimed.pop(path) if path else ""
+            if not (own := replay.lineage.of(file, chosen) - replay.foreign):
+                continue
+            before = self._as_checked_out(replay, file, path, entry) if path else None
+            picked = pick_file(file, before, own, recent)
+            if picked.footings or _as_git_sees(picked.body) != _as_git_sees(before):
+                yield PlannedFile(replay, before, picked)
+
+    def _is_chosen(self, replay: Replay, stitch: Stitch) -> bool:
+        assert stitch.source
+        entry, wanted = replay.entries[stitch.source], self._wanted
+        if stitch.undos or entry.kind == "unsure" or entry.seq > self._last_seq:
+            return False
+        if self._only_kept and (entry.kind == "asked" or (entry.unreviewed and stitch.label not in entry.kept)):
+            return False
+        return wanted.session in (None, entry.session) and (not wanted.prompts or entry.prompt in wanted.prompts)
+
+    def _as_checked_out(self, replay: Replay, file: FileLineage, path: str, entry: str) -> FileBody:
+        """The bytes that the work tree had for a blob. Git makes one blob of several, such as of CRLF and of LF."""
+        mode, blob, name = int(entry.split()[0], 8), entry.split()[1], self._name(path)
+        if stat.S_ISLNK(mode):
+            return FileBody(path, mode, [], hashlib.sha256(b"".join(self._git.blob(blob))).hexdigest())
+        data = self._git.checked_out(name, blob) if stat.S_ISREG(mode) else b"\0"
+        versions = [side.digest for past in replay.history for side in (past.change.before, past.change.after) if side]
+        if hashlib.sha256(data).hexdigest() not in versions:
+            latest = (
+                list(dict.fromkeys(reversed(versions)))[:_MOST_VERSIONS_TRIED] if self._git.has_filter(name) else []
+            )
+            forms = [*map(self._house.contents.small, latest), _with_line_ends_of(file.body(), data)]
+            same = (
+                form for form in forms if form and form != data and self._git.blob_of(form, name, store=False) == blob
+            )
+            data = next(same, data)
+        if is_binary(data) or len(data) > limits.TEXT_BYTES:
+            return FileBody(path, mode, [], hashlib.sha256(data).hexdigest())
+        return FileBody(path, mode, split_lines(decode(data)))
+
+    def _blob_of(self, file: PlannedFile, body: FileBody, *, store: bool) -> str:
+        contents, name = self._house.contents, None if body.is_link else self._name(body.path)
+        if not body.digest:
+            return self._git.blob_of(encode("".join(body.lines)), name, store=store)
+        if contents.has(body.digest):
+            return self._git.blob_of(contents.get(body.digest), name, store=store)
+        for path, now in file.replay.now.items():
+            if now and now.digest == body.digest and not now.is_link:
+                return self._git.blob_of_file(self._name(path), store=store)
+        raise HouseError(f"the house has no copy of {body.path} as the agent left it, so nothing was committed.")
+
+    def _require_no_open_question(self, planned: Sequence[PlannedFile]) -> None:
+        for file in planned:
+            for source in filter(None, {stitch.source for stitch in file.picked.stitches}):
+                if question := file.replay.entries[source].question:
+                    mend = (
+                        "Wait for the person's answer." if self._is_for_agent else "Answer it first: `house pending`."
+                    )
+                    raise HouseError(
+                        f"question {question} about the change to {source.path} is open, so nothing was committed. "
+                        + mend
+                    )
+
+    def _require_no_footing(self, planned: Sequence[PlannedFile], *, is_index: bool) -> None:
+        places: dict[str, list[str]] = {}
+        for file in planned:
+            for footing in file.picked.footings:
+                place = f"{file.path}:{footing.row + 1}"
+                places.setdefault(self._author_of(file.replay, footing), []).append(place)
+        if not places:
+            return
+        named = [f"{author} wrote at {listed(list(dict.fromkeys(own)))}" for author, own in places.items()]
+        if is_index:
+            raise HouseError(
+                f"what is staged differs in the lines that {', and that '.join(named)}, so nothing was committed. "
+                "Commit or unstage it first."
+            )
+        mend = "Commit those first, or commit them together with `git commit`."
+        raise HouseError(
+            f"these changes stand on uncommitted lines that {', and that '.join(named)}, so nothing was committed. "
+            + ("Those must be committed first. Tell the person." if self._is_for_agent else mend)
+        )
+
+    def _author_of(self, replay: Replay, footing: Footing) -> str:
+        if not footing.addition or not footing.addition.source:
+            return "the person" if self._is_for_agent else "you"
+        entry = replay.entries[footing.addition.source]
+        if entry.kind == "unsure":
+            return "an unknown writer"
+        return f"prompt {entry.prompt} of {name_of(self._house, entry.session)}"
+
+    def _require_that_it_parses(self, file: PlannedFile) -> None:
+        if not (body := file.picked.body) or body.digest:
+            return
+        text = "".join(body.lines)
+        whole = [now for lineage in file.replay.lineage.files if (now := lineage.body()) and now.path == body.path]
+        if all(
+            breaks(body.path, "".join(side.lines), text) for side in (file.before or body._replace(lines=[]), *whole)
+        ):
+            raise HouseError(
+                f"{body.path} wouldn't parse with only these lines, so nothing was committed. "
+                "Its other uncommitted lines must be committed first, or together with them."
+            )
+
+
+def _as_git_sees(body: FileBody | None) -> tuple[str, str, list[str], str] | None:
+    return body and (body.path, git_mode(Version("", body.mode)), body.lines, body.digest)
+
+
+def _with_line_ends_of(body: FileBody | None, data: bytes) -> bytes:
+    plain = data.replace(b"\r\n", b"\n")
+    return plain.replace(b"\n", b"\r\n") if body and body.lines and body.lines[0].endswith("\r\n") else plain
