@@ -196,6 +196,13 @@ def test_a_line_that_is_moved_and_wrapped_in_one_save_stays_in_the_review(ws, co
     assert [(hunk.edited, hunk.agents_lines.added) for hunk in hunks(ws)] == [(True, [LONG_CALL])]
 
 
+def test_a_line_that_is_typed_on_and_moved_with_its_function_stays_in_the_review(ws, coder):
+    ws.write("tax.py", f"{LONG}\n\n{SHORT}")
+    coder.edit("tax.py", "reserve(order)", "hold_the_stock(order)")
+    ws.write("tax.py", f"{SHORT}\n\n{LONG}".replace("reserve(order)", "hold_the_stock(order, days)"))
+    assert [(hunk.edited, *hunk.agents_lines.added) for hunk in hunks(ws)] == [(True, "    hold_the_stock(order)\n")]
+
+
 def test_keeping_a_hunk_does_not_keep_a_line_that_the_person_has_moved_away_from_it(ws, coder):
     ws.write("tax.py", f"{LONG}\n\n{SHORT}")
     coder.edit("tax.py", "    reserve(order)\n", "    reserve(order, stock)\n    notify_the_buyer(order)\n")

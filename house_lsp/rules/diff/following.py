@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import product, takewhile
 from typing import Literal
 
 from house_lsp.rules.diff.blocks import blocks, content
@@ -224,9 +225,26 @@ def _all_rows(statements: list[ImportStatement]) -> list[int]:
 
 
 def _moved_lines(old: list[str], new: list[str], unlinked: list[_Rows]) -> list[Link]:
+    """The lines that have moved as they were, and beside those the ones that were edited on the way."""
     gone = {row: number for number, rows in enumerate(unlinked) for row in rows.old}
     come = {row: number for number, rows in enumerate(unlinked) for row in rows.new}
-    return [Link(*rows, "edit", is_move=True) for rows in moved_blocks(old, new, gone, come)]
+    moves = [Link(*rows, "edit", is_move=True) for rows in moved_blocks(old, new, gone, come)]
+    old_left = gone.keys() - {row for move in moves for row in move.old}
+    new_left = come.keys() - {row for move in moves for row in move.new}
+    edited: list[Link] = []
+    for direction, move in product((1, -1), moves):
+        beside = _Rows(_run_beside(move.old, direction, old_left), _run_beside(move.new, direction, new_left))
+        for link in _edited_lines(old, new, beside):
+            old_left.difference_update(link.old)
+            new_left.difference_update(link.new)
+            edited.append(link._replace(is_move=True))
+    return sorted([*moves, *edited], key=lambda link: link.old[0])
+
+
+def _run_beside(rows: Sequence[int], direction: int, left: Container[int]) -> list[int]:
+    """The rows that are `left` and come straight after some others, or with the direction -1 straight before them."""
+    first = (rows[-1] if direction > 0 else rows[0]) + direction
+    return sorted(takewhile(left.__contains__, range(first, first + direction * _LINES_AHEAD, direction)))
 
 
 def _edited_lines(old: list[str], new: list[str], rows: _Rows) -> Iterator[Link]:
