@@ -8,7 +8,7 @@ import sys
 def main() -> None:
     match sys.argv[1:]:
         case ["hook", agent, *flags] if not agent.startswith("-") and flags in ([], ["--run"]):
-            sys.exit(_hook(agent, for_run=bool(flags)))
+            _exit_at_once(_hook(agent, for_run=bool(flags)))
     gc.disable()  # imports make no garbage, and looking for it would take a fifth of a command's time
     from house_lsp.cli import app
 
@@ -23,16 +23,23 @@ def _hook(agent: str, *, for_run: bool) -> int:
         from house_lsp.resident.client import hand_over
 
         if (status := hand_over(agent, for_run)) is not None:
-            os._exit(status)  # nothing is buffered, and Python takes a tenth of such a call to shut down
+            return status
         from house_lsp.resident import alone
 
-        status = alone.run(agent, for_run)
-    else:
-        from house_lsp.agents.outside import hook
+        return alone.run(agent, for_run)
+    from house_lsp.agents.outside import hook
 
-        status = hook.main(agent, for_run=for_run)
-    gc.freeze()
-    return status
+    return hook.main(agent, for_run=for_run)
+
+
+def _exit_at_once(status: int) -> None:
+    """Python would take a tenth of a hook's time to free all that it holds. What is written is closed by now."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (OSError, AttributeError):  # the agent has stopped listening, or gave no such stream
+        status = status or 2
+    os._exit(status)
 
 
 def lsp() -> None:

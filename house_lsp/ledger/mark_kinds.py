@@ -33,6 +33,13 @@ class MoveSought(NamedTuple):
     stamp: list[int]  # of the file, or in the place of a missing one, of the nearest folder
 
 
+class DefinedNames(NamedTuple):
+    """The classes, functions and types that any of some versions of a file defines, and the start of their digests."""
+
+    digests: Sequence[str] = ()
+    names: Sequence[str] = ()
+
+
 class ReviewCount(NamedTuple):
     """How many files wait for review at one path, and for which prompts. It holds for as long as `stamp` does."""
 
@@ -43,6 +50,7 @@ class ReviewCount(NamedTuple):
     prompts: Sequence[str] = ()  # each a session and a number, with a space between
 
 
+DEFINED_NAMES = MarkKind("defined-names", lambda fields: DefinedNames(*fields))  # by path
 COMMITS_SEEN = MarkKind("commits-seen", lambda fields: CommitsSeen(**fields), CommitsSeen._asdict)  # by repository
 MERGES_SEEN = MarkKind[list[object]]("merges-seen", list)  # by repository, how it stood when last searched for merges
 MOVES_SOUGHT = MarkKind("move-sought", lambda fields: MoveSought(*fields))  # by path

@@ -6,6 +6,7 @@ from typing import Any
 from house_lsp.ledger import facts, history_projection
 from house_lsp.ledger.database import Database, key
 from house_lsp.ledger.facts import Fact
+from house_lsp.ledger.records import Replied, decode_answer
 from house_lsp.rules.states import TrialState
 
 
@@ -54,6 +55,11 @@ def project(db: Database, fact: Fact[Any]) -> None:
                 history_projection.enter_asked(db, fact)
         case facts.QUESTION_ANSWERED.name | facts.QUESTION_CLOSED.name:
             db.rows("UPDATE questions SET closed_seq = ? WHERE id = ?", fact.seq, data["question"])
+            if facts.QUESTION_ANSWERED.is_type_of(fact) and isinstance(reply := decode_answer(fact.data), Replied):
+                _note_cues(db, fact, reply.text)
+        case facts.REQUESTED.name:
+            _note_cues(db, fact, data["text"])
+            _update_session(db, fact)
         case facts.FILE_CHANGED.name:
             db.rows("REPLACE INTO known VALUES (?, ?)", key(data["path"]), data["after"])
         case facts.CONVERSATION_JOINED.name:
@@ -65,6 +71,12 @@ def project(db: Database, fact: Fact[Any]) -> None:
 
 def _set_trial_state(db: Database, fact: Fact[Any], state: TrialState) -> None:
     db.rows("UPDATE trials SET state = ?, settled_seq = ? WHERE id = ?", state, fact.seq, fact.data["trial"])
+
+
+def _note_cues(db: Database, fact: Fact[Any], text: str) -> None:
+    from house_lsp.ledger import request_cues  # most hooks record no words, and are spared the rules that read them
+
+    request_cues.enter(db, fact, text, fact.data.get("links", {}), fact.data.get("agrees_to", ""))
 
 
 def _note_digests(db: Database, report: dict[str, facts.FileReport]) -> None:

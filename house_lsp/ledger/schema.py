@@ -46,6 +46,12 @@ VIEWS = {
         "CREATE INDEX history_by_session_and_path ON history (session, path, position)",
         "CREATE INDEX waiting ON history (path, position) WHERE unreviewed AND NOT undone",
     ],
+    # What each request may speak of. `rules/requests/cues.py` describes a cue.
+    "cues": [
+        """CREATE TABLE cues (
+        session TEXT NOT NULL, cue TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (session, cue, seq))
+        WITHOUT ROWID""",
+    ],
     # The undos that haven't been redone.
     "undos": ["CREATE TABLE undos (seq INTEGER PRIMARY KEY, by TEXT NOT NULL)"],
     # The commits that agents made.

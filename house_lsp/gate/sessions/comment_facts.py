@@ -7,8 +7,6 @@ from house_lsp.errors import CallError
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
-from house_lsp.rules.diff.anchor import find_line
-from house_lsp.rules.diff.hunks import split_lines
 
 
 def without_replaced(in_order: Sequence[Fact[Any]]) -> list[Fact[Any]]:
@@ -20,6 +18,8 @@ def without_replaced(in_order: Sequence[Fact[Any]]) -> list[Fact[Any]]:
 
 def lines_of(house: House, path: str) -> list[str]:
     """The lines that a file has on disk, or none if it isn't text."""
+    from house_lsp.rules.diff.hunks import split_lines  # most hooks meet no comment, and are spared the diff
+
     try:
         return split_lines((house.disk.text_bytes(path) or b"").decode("utf-8-sig", "replace"))
     except (CallError, OSError):
@@ -30,4 +30,6 @@ def line_in(lines: Sequence[str], comment: facts.Commented) -> int | None:
     """Where a comment's line is now, counted from 1."""
     if comment["line"] is None or "anchor" not in comment:
         return comment["line"]
+    from house_lsp.rules.diff.anchor import find_line  # as above
+
     return find_line(lines, comment["anchor"], comment["line"] - 1) + 1

@@ -4,10 +4,11 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cache, cached_property
-from typing import Any, NamedTuple, assert_never
+from typing import Any, assert_never
 
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions.comment_facts import without_replaced
+from house_lsp.gate.trust.request_search import RequestSearch, version_at
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
 from house_lsp.ledger.history import HistoryEntry
@@ -19,6 +20,7 @@ from house_lsp.rules.requests.fences import is_fence
 from house_lsp.rules.requests.naming import FileInQuestion, Mention, Request, banning_words, mention
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import fold
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decoding
 
 
@@ -26,7 +28,7 @@ class _Words(NamedTuple):
     """A request, or a reply to the agent's own question. `agrees_to` is the proposal that a go-ahead accepts."""
 
     request: Request
-    agrees_to: str
+    agrees_to: Request
     starts_prompt: bool
 
 
@@ -54,9 +56,13 @@ class Instructions:
 
     def __init__(self, house: House, session: str, agreeing: bool = False) -> None:
         self._house, self.session, self._agreeing = house, session, agreeing
-        said = house.ledger.of_types(session, facts.REQUESTED, facts.QUESTION_ANSWERED, facts.REVIEWED, facts.COMMENTED)
-        self._instructions = [_Instruction(fact.seq, fact.at, _decode(house, fact)) for fact in without_replaced(said)]
-        self._last_request = next((fact for fact in reversed(said) if facts.REQUESTED.is_type_of(fact)), None)
+        said = house.ledger.of_types(session, facts.QUESTION_ANSWERED, facts.REVIEWED, facts.COMMENTED)
+        self._last_request = house.ledger.latest(session, facts.REQUESTED)
+        at_hand = sorted([*without_replaced(said), *filter(None, [self._last_request])], key=lambda fact: fact.seq)
+        # Earlier requests may be many and long, so each is fetched only once it may speak of a file in question.
+        self._instructions = [_Instruction(fact.seq, fact.at, _decode(house, fact)) for fact in at_hand]
+        self._words = {seq: said for seq, _, said in self._instructions if isinstance(said, _Words)}
+        self._search = RequestSearch(house, session)
         self.files_ending = cache(self._find_files_ending)
 
     def standing(self, path: str, now: Version | None, chain: Sequence[HistoryEntry], spelled: str = "") -> Standing:
@@ -64,10 +70,12 @@ class Instructions:
         statements = [
             (instruction.seq, statement)
             for instruction in self._instructions
-            for statement in self._statements(instruction, path, spelled or path, now, chain)
+            for statement in self._statements(instruction, path)
         ]
         for entry in self.covered_by_prompt_yes(path):
             statements.append((entry.seq, self._unless_revoked(entry.seq, FileAnswer(path, True, "file"), path)))
+        paths = list(dict.fromkeys((path, spelled or path)))
+        statements += list(self._mentions_that_count(paths, now, chain, statements))
         return standing(path, (statement for _, statement in sorted(statements, key=lambda pair: pair[0])))
 
     def covered_by_prompt_yes(self, path: str) -> list[HistoryEntry]:
@@ -102,7 +110,7 @@ class Instructions:
             if not self._last_request or seq < self._last_request.seq:
                 continue
             if isinstance(said, _Words):
-                texts += [said.request.text if said.starts_prompt else "", said.agrees_to]
+                texts += [said.request.text if said.starts_prompt else "", said.agrees_to.text]
             elif isinstance(said, _Comment):
                 texts.append(said.text)
         return "\n".join(filter(None, texts))
@@ -126,9 +134,8 @@ class Instructions:
     def _is_fenced(self) -> bool:
         return bool(self._last_request and is_fence(self._last_request.data["text"]))
 
-    def _statements(
-        self, instruction: _Instruction, path: str, spelled: str, now: Version | None, chain: Sequence[HistoryEntry]
-    ) -> Iterator[Statement]:
+    def _statements(self, instruction: _Instruction, path: str) -> Iterator[Statement]:
+        """What an instruction says of a file, but for what its words do."""
         seq, _, said = instruction
         match said:
             case _Comment():
@@ -142,20 +149,45 @@ class Instructions:
                     yield self._unless_revoked(seq, FileAnswer(answered, True, said.scope, said.files[answered]), path)
             case _Words():
                 if said.starts_prompt:
-                    is_last = self._last_request is not None and seq == self._last_request.seq
-                    yield NewRequest(fences=is_last and self._is_fenced)
-                then = next((entry.change.before for entry in chain if entry.position > seq), now)
-                yield from self._mentions(seq, said, path, spelled, then)
+                    yield NewRequest(fences=self._is_fenced)
             case _:
                 assert_never(said)
 
-    def _mentions(self, seq: int, words: _Words, path: str, spelled: str, then: Version | None) -> Iterator[Statement]:
-        """What the words say of a file. `then` is the file as it was when they were said."""
-        if self._agreeing and words.agrees_to:
-            proposed = mention(Request(words.agrees_to, {}), self._subject(path, then))
+    def _mentions_that_count(
+        self,
+        paths: Sequence[str],
+        now: Version | None,
+        chain: Sequence[HistoryEntry],
+        others: Sequence[tuple[int, Statement]],
+    ) -> Iterator[tuple[int, Statement]]:
+        """What the person's words say of a file, from the latest back, for as long as earlier ones could change that.
+
+        A ban ends all before it. Once the file is named, an earlier ban matters only if it ends a yes or a comment
+        among the `others`, or a naming of the file itself.
+        """
+        by_name = self._search.naming_itself(paths)
+        lasting = (seq for seq, said in others if said is Mention.ITSELF or _approves(said, paths[0]))
+        oldest_at_stake = min([self.request_seq, *lasting])
+        oldest_by_name = min(by_name, default=oldest_at_stake)
+        is_named = is_named_itself = False
+        for seq in sorted(by_name | self._search.naming_broadly(paths, now, chain), reverse=True):
+            if is_named and seq < oldest_at_stake and (is_named_itself or seq < oldest_by_name):
+                return
+            for statement in self._mentions(seq, paths, version_at(seq, now, chain)):
+                yield seq, statement
+                if isinstance(statement, Banned):
+                    return
+                is_named |= statement in (Mention.ITSELF, Mention.BROADLY)
+                is_named_itself |= statement is Mention.ITSELF
+
+    def _mentions(self, seq: int, paths: Sequence[str], then: Version | None) -> Iterator[Statement]:
+        """What the words of one `seq` say of a file. `then` is the file as it was when they were said."""
+        words = self._words_at(seq)
+        if self._agreeing and words.agrees_to.text:
+            proposed = mention(words.agrees_to, self._subject(paths[0], then))
             if proposed in (Mention.ITSELF, Mention.BROADLY):
                 yield GoAhead()
-        subjects = [self._subject(name, then) for name in dict.fromkeys((path, spelled))]
+        subjects = [self._subject(name, then) for name in paths]
         mentions = [mention(words.request, subject) for subject in subjects]
         if Mention.EXCLUDED in mentions:
             banned = subjects[mentions.index(Mention.EXCLUDED)]
@@ -173,8 +205,12 @@ class Instructions:
         if number == bisect_left(starts, self._last_request.seq):
             return None
         # An approved plan is a request too, and belongs to the prompt before it.
-        since = (said for at, _, said in self._instructions if at > starts[number - 1])
-        return number, next(said.request.text for said in since if isinstance(said, _Words))
+        return number, self._words_at(self._search.first_after(starts[number - 1])).request.text
+
+    def _words_at(self, seq: int) -> _Words:
+        if seq not in self._words:
+            self._words[seq] = _words_of_request(self._house.ledger.at(seq).data)
+        return self._words[seq]
 
     def _unless_revoked(self, seq: int, yes: FileAnswer, path: str) -> FileAnswer:
         return yes._replace(scope="once") if self.is_revoked(seq, path) or self.is_revoked(seq, yes.path) else yes
@@ -197,8 +233,7 @@ class Instructions:
 
 def _decode(house: House, fact: Fact[Any]) -> _Words | _YesOrNo | _Comment:
     if facts.REQUESTED.is_type_of(fact):
-        request = Request(fact.data["text"], fact.data.get("links", {}))
-        return _Words(request, fact.data.get("agrees_to", ""), starts_prompt=True)
+        return _words_of_request(fact.data)
     if facts.COMMENTED.is_type_of(fact):
         return _Comment(fact.data["path"], fact.data["text"])
     if facts.REVIEWED.is_type_of(fact):
@@ -211,13 +246,22 @@ def _decode(house: House, fact: Fact[Any]) -> _Words | _YesOrNo | _Comment:
         return _YesOrNo(is_keep, "file", dict.fromkeys(paths, False))
     match answer := decode_answer(fact.data):
         case Replied():
-            return _Words(Request(answer.text, answer.links), answer.agrees_to, starts_prompt=False)
+            return _Words(Request(answer.text, answer.links), Request(answer.agrees_to, {}), starts_prompt=False)
         case Approved():
             return _YesOrNo(True, answer.scope, answer.files)
         case Denied():
             return _YesOrNo(False, "once", answer.files)
         case _:
             assert_never(answer)
+
+
+def _words_of_request(data: facts.Requested) -> _Words:
+    request, agrees_to = Request(data["text"], data.get("links", {})), Request(data.get("agrees_to", ""), {})
+    return _Words(request, agrees_to, starts_prompt=True)
+
+
+def _approves(statement: Statement, path: str) -> bool:
+    return isinstance(statement, FileAnswer) and statement.approves(path)
 
 
 def _files_that_bear_on(yes: _YesOrNo, path: str) -> list[str]:

@@ -4,7 +4,6 @@ import json
 import re
 import tomllib
 from collections.abc import Callable
-from difflib import get_close_matches
 from typing import Any, get_args
 
 from house_lsp.errors import ConfigError
@@ -157,6 +156,8 @@ def _check_owner(label: str, rule: _ValueRule, line: int, *, is_users_own: bool)
 
 
 def _unknown_key_message(label: str, key: str, known: list[str]) -> str:
+    from difflib import get_close_matches  # every cold hook reads house.toml, and only a slip needs this
+
     close = get_close_matches(key, known)
     mend = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
     return f"unknown key {label}. {mend}"

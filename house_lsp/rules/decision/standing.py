@@ -19,6 +19,12 @@ class FileAnswer(NamedTuple):
     scope: Scope = "once"
     grave: bool = False
 
+    def approves(self, path: str) -> bool:
+        """Whether this is a yes that covers later changes to a file."""
+        if not self.yes or self.scope == "once":
+            return False
+        return self.path == path or (self.scope == "folder" and path.startswith(f"{folder_of(self.path)}/"))
+
 
 class NewRequest(NamedTuple):
     """A request begins. It `fences` if it forbids every file that it doesn't name."""
@@ -81,16 +87,9 @@ def _after_answer(now: Standing, path: str, answer: FileAnswer) -> Standing:
             return Standing("denial", now.named, now.named_itself)
         # Only a yes to this very file lifts a no: one for its folder was given with another in view.
         now = now._replace(excluded=None, quotation="")
-    if answer.yes and _covers(answer, path):
+    if answer.approves(path):
         return now._replace(approved=True, approved_grave=now.approved_grave or answer.grave)
     return now._replace(for_prompt=True) if answer.yes and answer.scope == "prompt" else now
-
-
-def _covers(answer: FileAnswer, path: str) -> bool:
-    if answer.scope == "once":
-        return False
-    folder = folder_of(answer.path)
-    return answer.path == path or (answer.scope == "folder" and path.startswith(f"{folder}/"))
 
 
 def folder_of(path: str) -> str:

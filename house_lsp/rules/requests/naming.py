@@ -3,7 +3,7 @@
 import enum
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Protocol
 
 from house_lsp.rules.paths import globs
@@ -16,8 +16,6 @@ from house_lsp.tuples import NamedTuple
 if TYPE_CHECKING:
     from house_lsp.rules.requests.bans import Bans
 
-# Names without a dot that are no word of English, and so mean the file in any letter case.
-_NO_WORDS = "changelog containerfile dockerfile gemfile jenkinsfile justfile makefile procfile rakefile readme"
 _QUOTES = ("`", '"', "'", "“", "‘", "@")
 
 
@@ -30,11 +28,15 @@ class Mention(enum.Enum):
     EXCLUDED = enum.auto()
 
 
-class Request(NamedTuple):
-    """A person's words. `links` gives the target of each token that led through a link when they wrote it."""
+class Request:
+    """A person's words. `links` gives the target of each token that led through a link when they wrote it.
 
-    text: str
-    links: Mapping[str, str]
+    However many files it is asked about, it is read once.
+    """
+
+    def __init__(self, text: str, links: Mapping[str, str]) -> None:
+        self.text = text
+        self.reading_in = cache(lambda root: _reading(text, root, tuple(links.items())))
 
 
 class _FilesEnding(Protocol):
@@ -52,13 +54,42 @@ class FileInQuestion(NamedTuple):
     source: Callable[[], str]
 
 
-class _Reading(NamedTuple):
+class _Reading:
     """What a request says, whatever the file."""
 
-    text: str
-    folded: str
-    patterns: dict[str, list[Reference]]
-    symbols: dict[str, list[Reference]]
+    def __init__(self, request: str, root: str, links: tuple[tuple[str, str], ...]) -> None:
+        self.text = plain(request, root, dict(links))
+        self.folded = fold(self.text)
+
+    @cached_property
+    def patterns(self) -> dict[str, list[Reference]]:
+        found: dict[str, list[Reference]] = {}
+        for at, token in path_tokens(self.folded):
+            if globs.is_pattern(token):
+                found.setdefault(token, []).append(Reference(at))
+        return found
+
+    @cached_property
+    def symbols(self) -> dict[str, list[Reference]]:
+        found: dict[str, list[Reference]] = {}
+        for name, hit in symbols.used_in(self.text):
+            found.setdefault(name, []).append(hit)
+        return found
+
+    @cached_property
+    def bans(self) -> "Bans":
+        # A hook whose requests don't speak of its file is spared the words of sixteen languages.
+        from house_lsp.rules.requests.bans import Bans
+
+        return Bans(self.text)
+
+    @cached_property
+    def naming_words(self) -> str:
+        return naming_words(self.text)
+
+
+# One of the resident's workers reads the same few requests for hook after hook.
+_reading = lru_cache(64)(_Reading)
 
 
 class _Name(NamedTuple):
@@ -79,7 +110,7 @@ def banning_words(request: Request, subject: FileInQuestion) -> str:
 
 
 def _judge(request: Request, subject: FileInQuestion) -> tuple[Mention, str]:
-    reading = _reading(request.text, subject.root, tuple(request.links.items()))
+    reading = request.reading_in(subject.root)
     path = fold(subject.path)
     # A file's own name outranks a folder around it: "leave src/ alone and fix src/tax.py".
     for verdict, find in ((Mention.ITSELF, _own_name), (Mention.BROADLY, _broad_names)):
@@ -87,7 +118,7 @@ def _judge(request: Request, subject: FileInQuestion) -> tuple[Mention, str]:
         for name in find(reading, path, subject):
             if not name.hits:
                 continue
-            ruling = _bans(reading.text).ruling(sorted(hit.at for hit in name.hits), of_symbol=name.is_symbol)
+            ruling = reading.bans.ruling(sorted(hit.at for hit in name.hits), of_symbol=name.is_symbol)
             if ruling.words:
                 return Mention.EXCLUDED, ruling.words
             is_doubtful |= ruling.is_doubtful
@@ -100,31 +131,7 @@ def _judge(request: Request, subject: FileInQuestion) -> tuple[Mention, str]:
 
 def _is_persons_own(reading: _Reading, hit: Reference) -> bool:
     """Whether a place counts, as it doesn't in what was pasted into a question."""
-    return not _naming(reading.text)[hit.at].isspace()
-
-
-def _read(request: str, root: str, links: tuple[tuple[str, str], ...]) -> _Reading:
-    text = plain(request, root, dict(links))
-    reading = _Reading(text, fold(text), {}, {})
-    for at, token in path_tokens(reading.folded):
-        if globs.is_pattern(token):
-            reading.patterns.setdefault(token, []).append(Reference(at))
-    for name, hit in symbols.used_in(text):
-        reading.symbols.setdefault(name, []).append(hit)
-    return reading
-
-
-def _read_bans(text: str) -> "Bans":
-    # A hook whose requests don't speak of its file is spared the words of sixteen languages.
-    from house_lsp.rules.requests.bans import Bans
-
-    return Bans(text)
-
-
-# A trial of many files asks about each request once a file.
-_reading = lru_cache(64)(_read)
-_bans = lru_cache(64)(_read_bans)
-_naming = lru_cache(64)(naming_words)
+    return not reading.naming_words[hit.at].isspace()
 
 
 def _own_name(reading: _Reading, path: str, subject: FileInQuestion) -> Iterator[_Name]:
@@ -156,7 +163,7 @@ def _path_hits(reading: _Reading, path: str, subject: FileInQuestion) -> Iterato
 def _is_prose(text: str, start: int, end: int, path: str) -> bool:
     """Whether a name may be only a word, as in "fix the build" beside bin/build or BUILD."""
     word = text[start:end]
-    if not (word.isascii() and word.isalpha()) or word.lower() in _NO_WORDS.split():
+    if not (word.isascii() and word.isalpha()) or word.lower() in symbols.DOCUMENTS:
         return False
     return not text.endswith(_QUOTES, 0, start) and (word.islower() or word != posixpath.basename(path))
 
@@ -171,7 +178,7 @@ def _broad_names(reading: _Reading, path: str, subject: FileInQuestion) -> Itera
             yield _Name(hits)
     stem = posixpath.splitext(posixpath.basename(subject.path))[0]
     names = symbols.defined_in(subject.source()) if reading.symbols else set()
-    if fold(stem) in _NO_WORDS.split():
+    if fold(stem) in symbols.DOCUMENTS:
         yield _Name(list(_document_hits(reading.folded, fold(stem), subject)))
     elif stem in reading.symbols and not (stem.isalpha() and stem.islower()) and _is_meant_by(stem, subject):
         names.add(stem)

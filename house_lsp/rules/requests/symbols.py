@@ -11,6 +11,9 @@ _EXTENSIONS = """
     proto py pyi rb rs rst scala scss sh sql svelte svg swift toml ts tsx txt vue xml yaml yml
 """
 EXTENSIONS = tuple(f".{extension}" for extension in _EXTENSIONS.split())
+# Names without a dot that are no word of English, and so mean the file in any letter case.
+_DOCUMENTS = "changelog containerfile dockerfile gemfile jenkinsfile justfile makefile procfile rakefile readme"
+DOCUMENTS = frozenset(_DOCUMENTS.split())
 
 # What follows a verb that gives an order, as in "Add a test", and not a subject, as in "Invoice is wrong".
 _OBJECT = r" (?!(?:is|was|has|does|should|must|needs|can|will)(?:n['’]t)?\b)"

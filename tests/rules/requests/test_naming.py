@@ -1,12 +1,14 @@
 import unicodedata
+from fnmatch import fnmatchcase
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.rules.paths.globs import is_pattern
-from house_lsp.rules.requests import naming
+from house_lsp.rules.requests import cues, naming
 from house_lsp.rules.requests.naming import FileInQuestion, Mention, Request, mention
+from house_lsp.rules.requests.symbols import defined_in
 from house_lsp.rules.requests.tokens import candidates, plain
 from house_lsp.rules.text import fold
 
@@ -21,15 +23,22 @@ ITSELF, BROADLY, NONE, EXCLUDED = Mention.ITSELF, Mention.BROADLY, Mention.NONE,
 def nothing_remembered():
     """A mutant is forked from a process that has run these tests, and mustn't answer from its cache."""
     naming._reading.cache_clear()
-    naming._bans.cache_clear()
-    naming._naming.cache_clear()
 
 
 def check(request, path=TAX, others=(), source=SOURCE, links=None):
     def files_ending(*endings):
         return [file for file in (path, *others) if fold(file).endswith(endings)]
 
-    return mention(Request(request, links or {}), FileInQuestion(path, "/home/a b/shop", files_ending, lambda: source))
+    found = mention(Request(request, links or {}), FileInQuestion(path, "/home/a b/shop", files_ending, lambda: source))
+    assert found is NONE or has_a_cue(request, links or {}, path, source), "the gate wouldn't read this request"
+    return found
+
+
+def has_a_cue(request, links, path, source):
+    stored = cues.cues_in(request, links)
+    wanted = {cues.own_cue(path), *cues.broad_cues(path), *(cues.SYMBOL + name for name in defined_in(source))}
+    name = cues.PATTERN + fold(path.rpartition("/")[2])
+    return bool(stored & wanted) or any(fnmatchcase(name, cue) for cue in stored if cue.startswith(cues.PATTERN))
 
 
 @pytest.mark.parametrize(

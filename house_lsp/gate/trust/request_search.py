@@ -1,0 +1,67 @@
+"""Finding the requests that may speak of a file, so that a long session's other requests are never read."""
+
+import posixpath
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+
+from house_lsp.gate.house import House
+from house_lsp.gate.transaction import transaction
+from house_lsp.ledger import request_cues
+from house_lsp.ledger.history import HistoryEntry
+from house_lsp.ledger.mark_kinds import DEFINED_NAMES, DefinedNames
+from house_lsp.rules.change import Version
+from house_lsp.rules.requests import cues, symbols
+from house_lsp.rules.text import fold
+
+_VERSIONS_WORTH_A_MARK = 4
+_DIGEST_LENGTH = 16
+
+
+class RequestSearch:
+    """Searches one session's requests and replies by their cues, and returns the `seq` of each. It finds too many."""
+
+    def __init__(self, house: House, session: str) -> None:
+        self._house, self._session, self._db = house, session, house.ledger.db
+
+    def naming_itself(self, paths: Sequence[str]) -> set[int]:
+        """Those that may give the name of a file, which has these paths."""
+        return request_cues.requests_with(self._db, self._session, map(cues.own_cue, paths))
+
+    def naming_broadly(self, paths: Sequence[str], now: Version | None, chain: Sequence[HistoryEntry]) -> set[int]:
+        """Those that may speak of it in another way. `chain` is the session's landings on it."""
+        wanted = {cue for path in paths for cue in cues.broad_cues(path)}
+        versions = {version_at(seq, now, chain) for seq in self._with_symbols}
+        wanted.update(cues.SYMBOL + name for name in self._defined_in(paths[0], versions))
+        found = request_cues.requests_with(self._db, self._session, wanted)
+        for path in paths:
+            found |= request_cues.requests_with_pattern_for(self._db, self._session, fold(posixpath.basename(path)))
+        return found
+
+    def first_after(self, seq: int) -> int:
+        every = request_cues.requests_with(self._db, self._session, [cues.EVERY_REQUEST])
+        return min(later for later in every if later > seq)
+
+    @cached_property
+    def _with_symbols(self) -> set[int]:
+        return request_cues.requests_with(self._db, self._session, [cues.SYMBOL])
+
+    def _defined_in(self, path: str, versions: set[Version | None]) -> set[str]:
+        """At least the names that these versions of a file define. Those of many versions are kept in a mark."""
+        known = self._house.marks.get(DEFINED_NAMES, path) or DefinedNames()
+        digests, names = set(known.digests), set(known.names)
+        for version in filter(None, versions):
+            digest = version.digest[:_DIGEST_LENGTH]
+            if digest not in digests and (text := self._house.text_of(path, version)) is not None:
+                digests.add(digest)
+                names |= symbols.defined_in(text)
+        if len(digests) - len(known.digests) >= _VERSIONS_WORTH_A_MARK:
+            with transaction(self._house) as tx:
+                tx.set_mark(DEFINED_NAMES, path, DefinedNames(sorted(digests), sorted(names)))
+        return names
+
+
+def version_at(seq: int, now: Version | None, chain: Sequence[HistoryEntry]) -> Version | None:
+    """A file as it was when something was said."""
+    later = bisect_right(chain, seq, key=lambda entry: entry.position)
+    return chain[later].change.before if later < len(chain) else now

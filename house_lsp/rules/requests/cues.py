@@ -1,0 +1,65 @@
+"""Cues: short texts by which the few requests that may speak of a file are found among many, without reading them.
+
+Whenever `naming.mention` finds anything, the request has one of the file's cues. That it has one proves nothing.
+The ledger stores each request's cues, so a change to what `cues_in` finds needs a migration.
+
+| Cue | Stands for |
+|---|---|
+| `tax.py` | a word, which may be a file's name or a part of one |
+| `shop/` | a word that may be the last folder of a path |
+| `#Invoice` | a name that may be one of code |
+| `=test_*.py` | a pattern for a file's name, as SQLite's GLOB takes it |
+"""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from house_lsp.rules.requests import symbols
+from house_lsp.rules.requests.tokens import path_tokens, plain
+from house_lsp.rules.text import fold
+
+EVERY_REQUEST = ""  # the cue of a name that has no word
+SYMBOL = "#"  # alone, it is the cue of every request that has any
+PATTERN = "="
+
+_WORD = r"[a-z0-9_]++(?:[.-][a-z0-9_]++)*+"
+
+
+def cues_in(request: str, links: Mapping[str, str]) -> set[str]:
+    """They hold in a workspace with any root."""
+    text = plain(request, "/", links)
+    folded = fold(text)
+    cues = {EVERY_REQUEST}
+    for before, word, slash, goes_on in re.findall(rf"(/?)({_WORD})(?=(/?)([a-z0-9_]?))", folded):
+        if not goes_on:
+            cues |= {word, f"{word}/"} if before or slash else {word}
+    if names := {SYMBOL + name for name, _ in symbols.used_in(text)}:
+        cues |= {SYMBOL, *names}
+    for _, token in path_tokens(folded):
+        if re.search(r"[*?[]", token) and re.search(r"[./]", token):
+            # The two kinds of pattern read a `[` differently.
+            cues.add(PATTERN + re.sub(r"\[.*", "*", token.rpartition("/")[2]))
+    return cues
+
+
+def own_cue(path: str) -> str:
+    """What a request has if it names the file itself."""
+    return _last_word(fold(posixpath.basename(path)))
+
+
+def broad_cues(path: str) -> set[str]:
+    """Those of a file's folders and of its stem. A pattern or a name that the file defines may speak of it too."""
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    cues = {SYMBOL + stem}
+    if fold(stem) in symbols.DOCUMENTS:
+        cues.add(fold(stem))
+    for folder in fold(path).split("/")[:-1]:
+        word = _last_word(folder)
+        cues.add(f"{word}/" if word == folder else word)
+    return cues
+
+
+def _last_word(name: str) -> str:
+    words: list[str] = re.findall(_WORD, name)
+    return words[-1] if words else EVERY_REQUEST
