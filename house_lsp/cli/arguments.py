@@ -14,9 +14,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from types import UnionType
-from typing import Any, NamedTuple, NoReturn, get_args, get_origin
+from typing import Any, NoReturn, get_args, get_origin
 
 from house_lsp.errors import UsageError
+from house_lsp.tuples import NamedTuple
 
 
 class Argument(NamedTuple):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from house_lsp.errors import UsageError
 from house_lsp.ledger import facts
@@ -12,6 +12,7 @@ from house_lsp.ledger.records import Question, Session, Trial, decode_question, 
 from house_lsp.ledger.store import Ledger
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import TrialState
+from house_lsp.tuples import NamedTuple
 
 IdKind = Literal["question", "trial", "session"]
 

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.committing.plan import CommitChoice, CommitPlanner, PlannedFile
@@ -25,6 +24,7 @@ from house_lsp.platform import slashed
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.rules.diff.hunks import differences
 from house_lsp.rules.text import clip, counted, decode, encode, listed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import enclosing_repository, git_folder
 from house_lsp.workspace.git.head import unfinished_merge
 from house_lsp.workspace.git.head_move import Entries, HeadMove, move_head

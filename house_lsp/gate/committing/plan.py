@@ -3,7 +3,6 @@
 import hashlib
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from house_lsp import limits
 from house_lsp.errors import HouseError
@@ -22,6 +21,7 @@ from house_lsp.rules.diff.picking.files import PickedFile, base_path_of, pick_fi
 from house_lsp.rules.diff.picking.lines import Footing
 from house_lsp.rules.diff.stitches import Stitch
 from house_lsp.rules.text import decode, encode, is_binary, listed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.repository import git_mode
 from house_lsp.workspace.git.writer import GitWriter
 

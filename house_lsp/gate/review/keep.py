@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
@@ -14,6 +13,7 @@ from house_lsp.ledger.facts import ChangePart, KeepMethod
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.rules.text import counted, listed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.head import branch_of
 
 

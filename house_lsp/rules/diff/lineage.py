@@ -2,7 +2,6 @@
 
 import stat
 from collections.abc import Callable, Iterable, Set
-from typing import NamedTuple
 
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.diff.changed_file import FileBody
@@ -12,6 +11,7 @@ from house_lsp.rules.diff.restyling import LineFate, restyled
 from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.rules.diff.weave import Weave
 from house_lsp.rules.diff.weave_view import TracedHunk, WeaveView
+from house_lsp.tuples import NamedTuple
 
 # What has no lines, such as a picture or a link, is one line: this and its digest. No bytes decode to this.
 OPAQUE = "\ud800"

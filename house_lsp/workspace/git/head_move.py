@@ -12,9 +12,10 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.platform import children, locks, slashed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import first_line, git_folder
 
 # By path: a mode and a blob with a space between, as in a tree, or None for no file.

@@ -8,11 +8,12 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from house_lsp.errors import HouseError
 from house_lsp.platform import slashed
 from house_lsp.rules.text import clip
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import git_folder
 from house_lsp.workspace.git.head_move import Entries, entries_in, index_info
 from house_lsp.workspace.git.history import GitHistory, import_gitpython

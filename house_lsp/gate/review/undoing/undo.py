@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from house_lsp.errors import ConflictError, HouseError, WouldNotParseError
 from house_lsp.gate.house import House
@@ -16,6 +15,7 @@ from house_lsp.ledger.facts import ChangePart
 from house_lsp.ledger.records import Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.text import counted, listed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.head import unfinished_merge
 
 

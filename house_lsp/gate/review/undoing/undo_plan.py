@@ -1,7 +1,7 @@
 """Working out what an undo or a redo would write to each file, or why it can't. Nothing here changes a file."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
@@ -16,6 +16,7 @@ from house_lsp.rules.change import Change, Version, squash
 from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.stitches import Stitch
 from house_lsp.rules.text import encode
+from house_lsp.tuples import NamedTuple
 
 
 class FilePlan(NamedTuple):

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from house_lsp.rules.diff.matching import Match, matching_lines, unique_matches
 from house_lsp.rules.diff.stitches import Stitch, WovenLine
+from house_lsp.tuples import NamedTuple
 
 _MOST_PAIRS = 250_000  # of lines that are compared one by one, between two that are surely the same
 _WORTH_OF_A_MATCH = 1_000_000  # matching one more line outweighs every expectation

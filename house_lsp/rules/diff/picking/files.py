@@ -1,7 +1,6 @@
 """One file with the chosen changes put on its base: its lines, its name, its mode and whether it is there."""
 
 from collections.abc import Container, Set
-from typing import NamedTuple
 
 from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.lineage import OPAQUE, FileLineage, with_line_ends
@@ -9,6 +8,7 @@ from house_lsp.rules.diff.picking.base import addition_of
 from house_lsp.rules.diff.picking.lines import Footing, PickedLines
 from house_lsp.rules.diff.picking.names import definitions_left_out
 from house_lsp.rules.diff.stitches import Stitch
+from house_lsp.tuples import NamedTuple
 
 
 class PickedFile(NamedTuple):

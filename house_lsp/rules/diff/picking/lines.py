@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import takewhile
-from typing import NamedTuple
 
 from house_lsp.rules.diff.following import is_edit_of
 from house_lsp.rules.diff.hunks import indent_of
 from house_lsp.rules.diff.picking.base import addition_of, place_base, removal_of
 from house_lsp.rules.diff.stitches import Handover, Stitch, WovenLine
 from house_lsp.rules.diff.weave import Weave
+from house_lsp.tuples import NamedTuple
 
 _MOST_NEIGHBOURS = 20
 
