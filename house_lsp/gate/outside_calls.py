@@ -16,7 +16,6 @@ from house_lsp.gate.draft import Draft
 from house_lsp.gate.house import House
 from house_lsp.gate.live.in_flight import running_commands
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.sessions import news
 from house_lsp.gate.sessions.conversations import short_digest
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.ledger.mark_kinds import EXPECTED_WRITES, LATE_SAVES, OUTSIDE_CALLS, QUESTION_HOLDER, OutsideCall
@@ -63,6 +62,8 @@ def offer_write(
 
 def end_hold(house: House, call: OutsideCall, id: str) -> HoldResult:
     """Stop waiting for an answer. A later yes lands the change without the agent."""
+    from house_lsp.gate.sessions import news
+
     with transaction(house) as tx:
         question = questions.current(house, id)
         if question.is_open:
@@ -216,6 +217,7 @@ def _land_what_is_on_disk(tx: Transaction, name: str, call: OutsideCall, trial: 
     tx.clear_mark(OUTSIDE_CALLS, name)
     if call.question and (question := house.views.question(call.question)).is_open:
         from house_lsp.gate.questions.answer import approve_in_dialog
+        from house_lsp.gate.sessions import news
 
         approve_in_dialog(tx, question, trial, by=house.views.session(call.session).agent)
         news.tell_outcome(house, question)

@@ -69,8 +69,6 @@ if sys.platform == "win32":
         return Popen(argv, cwd=cwd, stdin=DEVNULL, stdout=output, stderr=errors, **_APART)
 
 else:
-    import shutil
-
     from house_lsp.platform import processes
 
     _APART: dict[str, Any] = {"start_new_session": True}
@@ -80,10 +78,12 @@ else:
         return name
 
     def on_path(name: str) -> str | None:
+        import shutil  # it brings three compressors, and a hook that starts git needs none
+
         return os.path.abspath(found) if (found := shutil.which(name)) else None
 
     def shell_argv(command: str) -> list[str]:
-        return [shutil.which("bash") or "/bin/sh", "-c", command]
+        return [on_path("bash") or "/bin/sh", "-c", command]
 
     @contextmanager
     def tethered(argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> Iterator["Popen[bytes]"]:

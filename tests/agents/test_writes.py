@@ -237,14 +237,37 @@ def test_a_name_cannot_steer_the_agents_terminal(hooks, ws):
         assert ("\\u001b" in said, "x1b[2J.txt" in said) == (False, True)
 
 
+SLOW_LIBRARIES = "argparse dataclasses difflib git httpx2 pathlib pathspec psutil pygls shutil socket watchfiles"
+# What no hook around a plain edit or command has a use for.
+OTHER_WORK = "cli server agents.builtin legs gate.review.replay gate.sessions.news gate.questions.answer rules.trees"
+
+
 @pytest.mark.parametrize("resident", ["off"])  # a hook that the resident serves imports no gate at all
-def test_an_edit_imports_nothing_slow(hooks, ws):
+def test_the_hooks_around_an_edit_and_a_command_import_only_what_they_need(hooks, ws):
     ws.cli("init")
     agent = hooks()
     agent.prompt("change old.py")
-    call, env = agent.edit(), os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
-    listing = b"".join(agent.raw(agent.payload(name, **call), env=env).stderr for name in ("PreToolUse", "PostToolUse"))
-    imported = {line.split()[-1].decode() for line in listing.splitlines()}
-    slow = {"typer", "rich", "git", "httpx2", "pygls", "pathlib", "dataclasses", "subprocess", "argparse", "pathspec"}
-    slow |= {"psutil", "socket", "watchfiles"}
-    assert ("_sqlite3" in imported, imported & slow) == (True, set())
+
+    def imported_by(event, call):
+        done = agent.raw(agent.payload(event, **call), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+        names = {line.split()[-1].decode().removeprefix("house_lsp.") for line in done.stderr.splitlines()}
+        assert "_sqlite3" in names
+        return names
+
+    edit = agent.edit()
+    command = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "make"}
+    before_edit, after_edit = imported_by("PreToolUse", edit), imported_by("PostToolUse", edit)
+    before_command = imported_by("PreToolUse", command)
+    ws.write("old.py", "made by the command\n")
+    after_command = imported_by("PostToolUse", command)
+
+    everywhere = before_edit | after_edit | before_command | after_command
+    assert everywhere & {*SLOW_LIBRARIES.split(), *OTHER_WORK.split()} == set()
+    assert (before_edit | after_edit) & {
+        "subprocess",
+        "threading",
+        "gate.commands",
+        "rules.shell",
+        "rules.diff",
+    } == set()
+    assert (after_edit | before_command) & {"gate.trust.judge", "rules.requests.naming"} == set()

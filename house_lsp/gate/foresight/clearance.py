@@ -11,7 +11,6 @@ from house_lsp.gate import modes
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.gate.sessions import news
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
@@ -118,6 +117,8 @@ def end_dialog(house: House, session: str, command: str, *, has_run: bool) -> No
             if not house.views.question(question.id).is_open:
                 continue
             if has_run:
+                from house_lsp.gate.sessions import news
+
                 tx.answer(question, Approved(house.views.session(session).agent))
                 use_yes(house, question)
                 news.tell_outcome(house, question)

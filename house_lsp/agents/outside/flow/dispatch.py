@@ -32,7 +32,6 @@ from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.agents.outside.flow.untrusted import lines_about_trust
 from house_lsp.gate import outside_calls
 from house_lsp.gate.house import House
-from house_lsp.legs import untold
 from house_lsp.rules.text import one_line, visible
 
 _STRICTEST_FIRST: tuple[HookDecision, ...] = ("deny", "ask", "block", "", "allow")
@@ -113,6 +112,8 @@ def _handle_in(root: str, incoming: Incoming, *, is_concerned: bool) -> HookRepl
             reply = _run_handler(call, arrived.event, is_concerned=is_concerned)
             # What a subagent hears is lost to its parent.
             if _reaches_model(arrived.event) and not call.source.subagent and not reply.halt:
+                from house_lsp.legs import untold  # the hooks around most tools carry no news
+
                 reply = reply._replace(to_model=untold.take(house, call.session))
             lines += map(one_line, call.to_person)
         return reply._replace(to_person="\n".join(lines))

@@ -12,7 +12,6 @@ from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import subagents
 from house_lsp.ledger.mark_kinds import OutsideCall
-from house_lsp.legs import capped, counted
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.runs.caps import HOUSE_VOICE
 from house_lsp.rules.states import LegReason, Mode
@@ -64,12 +63,16 @@ class HookCall:
     def deny(self, text: str, ending: LegReason | None = None) -> HookReply:
         """Turn a tool's call down. Under `house run`, `ending` is the reason for which that ends the leg."""
         if self.driven and ending:
+            from house_lsp.legs import capped  # most calls aren't denied
+
             capped.cut_short(self.house, self.session, ending, text)
         return HookReply("deny", f"{HOUSE_VOICE} {text}", halt=self.driven and bool(ending))
 
     def ensure_in_leg(self) -> None:
         """Start a leg if the agent is at work without one, as it is when another hook has turned down its stop."""
         if not self.driven and (self.state.driven or not self.state.in_leg):
+            from house_lsp.legs import counted  # its prompt has usually started the leg
+
             counted.go_back_to_work(self.house, self.session, self.mode(self.house.policy_or_none()))
 
     def close_unreported_calls(self, *, of_subagents_too: bool = False) -> None:

@@ -12,7 +12,6 @@ from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
 from house_lsp.gate.trials.checks import failed_check
 from house_lsp.ledger.records import Question, Trial
-from house_lsp.legs import untold
 from house_lsp.rules.text import clip, listed
 
 
@@ -39,6 +38,8 @@ def before_write(call: HookCall, edit: WriteFiles | ApplyPatch, *, in_plan_mode:
         if outcome.state == "refused":
             return call.deny(f"Refused: {outcome.message}. Work inside {house.root}.", "tool_refused")
         if problem:
+            from house_lsp.legs import untold  # most edits fail no check
+
             untold.add(house, call.session, [f"A check failed on your change, which it doesn't stop: {problem}"])
         if outcome.trial and _passes_by_pause(queries.trial(house, outcome.trial)):
             return HookReply()  # the house hasn't vouched for it, so the agent's own rules decide

@@ -6,7 +6,6 @@ Hooks come here, so the modules that do the work are imported only when there ma
 from collections.abc import Collection, Iterable
 
 from house_lsp.gate.house import House
-from house_lsp.gate.sessions import news
 from house_lsp.rules.change import Change
 
 
@@ -38,19 +37,20 @@ def note_before_changes(house: House, changes: Iterable[Change]) -> None:
 
 def has_urgent_news(house: House, session: str) -> bool:
     """Whether the session would stop without knowing of a comment, an amendment, or an undo that still holds."""
-    _check_unheard_undos(house, session)
+    from house_lsp.gate.sessions import news
+
+    if news.has_unheard_undo(house, session):
+        _note_redos(house, None)
     return news.has_urgent_news(house, session)
 
 
 def take_news(house: House, session: str) -> list[str]:
     """What the session hasn't heard, less any undo whose lines the person has brought back."""
-    _check_unheard_undos(house, session)
-    return news.take_news(house, session)
+    from house_lsp.gate.sessions import news
 
-
-def _check_unheard_undos(house: House, session: str) -> None:
     if news.has_unheard_undo(house, session):
         _note_redos(house, None)
+    return news.take_news(house, session)
 
 
 def _note_redos(house: House, among: Collection[str] | None) -> None:
