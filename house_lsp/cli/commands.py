@@ -51,7 +51,10 @@ BY_HEADING = {
     "The record": {
         "status": "history.status:status",
         "log": "history.log:log",
+        "prompts": "history.prompts:print_prompts",
+        "blame": "history.blame:print_blame",
         "why": "history.why:explain_file",
+        "report": "history.report:report",
         "stats": "history.stats:print_stats",
     },
     "For editors and agents": {

@@ -73,6 +73,7 @@ class ChangeFilter(NamedTuple):
     prompts: tuple[int, ...] = ()
     trial: str | None = None  # its id picks a trial of any kind
     kinds: tuple[EntryKind, ...] = ("landed", "unsure")
+    first_position: int = 0
 
 
 WAITING = ChangeFilter(unreviewed=True)
@@ -137,6 +138,11 @@ class History:
         if path:
             return self._last("kind = 'landed' AND path = ?", key(path))
         return self._last("kind = 'landed'")
+
+    def latest_to_undo(self, session: str | None = None) -> HistoryEntry | None:
+        """The last landing that an undo of its prompt would take back, which one in an ignored file isn't."""
+        condition = f"{_STANDING} AND json_extract(details, '$.reason') != 'ignored'"
+        return self._last(f"{condition} AND session = ?", session) if session else self._last(condition)
 
     def recent(self, since: str, branch: str, path: str | None = None, but: str = "") -> list[HistoryEntry]:
         """The standing landings on a branch since a time, of all sessions `but` one. The latest come first."""
@@ -250,6 +256,9 @@ def _where(wanted: ChangeFilter, path: str | None = None) -> tuple[str, list[obj
         if choices:
             conditions.append(f"{column} IN ({', '.join('?' * len(choices))})")
             values += choices
+    if wanted.first_position:
+        conditions.append("position >= ?")
+        values.append(wanted.first_position)
     # Without statistics, SQLite would read all of a file's or a session's history to find the little that is wanted.
     if wanted.unreviewed:
         start = "INDEXED BY waiting WHERE unreviewed AND"

@@ -32,6 +32,9 @@ class Ledger:
         """The number of the latest fact. It is cheap enough to poll."""
         return self.db.value("SELECT max(seq) FROM facts") or 0
 
+    def last_seq_before(self, at: str) -> int:
+        return self.db.value("SELECT seq FROM facts WHERE at < ? ORDER BY seq DESC LIMIT 1", at) or 0
+
     def at(self, seq: int) -> Fact[Any]:
         return self.select("seq = ?", seq)[0]
 

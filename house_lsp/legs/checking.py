@@ -2,6 +2,7 @@
 
 import shlex
 import time
+from collections.abc import Sequence
 from typing import Literal
 
 from house_lsp import limits
@@ -15,6 +16,7 @@ from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.fingerprint import CoveredFiles
 
 CheckState = Literal["passed", "failed", "not run", "out of date"]
+CommitsCheckState = CheckState | Literal["uncommitted"]
 
 
 class CheckNow(NamedTuple):
@@ -34,6 +36,17 @@ def all_now(house: House) -> list[CheckNow]:
     """The state of each capability. There are none while house.toml is broken."""
     policy = house.policy_or_none()
     return [_now(house, capability) for capability in policy.capabilities] if policy else []
+
+
+def states_of_commit(house: House, uncommitted: Sequence[str]) -> dict[str, CommitsCheckState]:
+    """Each capability's state for the latest commit. A result says nothing of it if it covers an `uncommitted` path."""
+    policy = house.policy_or_none()
+    states: dict[str, CommitsCheckState] = {}
+    for capability in policy.capabilities if policy else ():
+        state = _now(house, capability).state
+        is_of_other_files = state in ("passed", "failed") and any(matches(capability.paths, it) for it in uncommitted)
+        states[capability.name] = "uncommitted" if is_of_other_files else state
+    return states
 
 
 def passed_for(house: House, session: str) -> list[str]:

@@ -179,7 +179,14 @@ FORBIDDEN = [
     'ls "$env:LOCALAPPDATA/house-lsp"',
     "type $env:USERPROFILE/state/x",
 ]
-HARMLESS = ["house status", "house why init", 'git commit -m "house init docs"', "ls warehouse init", "ls {state}ment"]
+HARMLESS = [
+    "house status",
+    "house why init",
+    "house blame init && house prompts && house report",
+    'git commit -m "house init docs"',
+    "ls warehouse init",
+    "ls {state}ment",
+]
 
 
 @pytest.mark.parametrize("command", FORBIDDEN + HARMLESS)

@@ -131,7 +131,7 @@ def test_stats_count_reasons_and_offer_a_line_that_really_quiets_the_files(ws, h
         (["run", "x", "--script", "{script}", "--wait", "--no-wait"], "--wait or --no-wait was given 2 times"),
         (["keep", "--undo", "--all"], "give nothing else"),
         (["why", "src/old.py:2"], "src/old.py has 1 line"),
-        (["why", "absent.py:1"], "no text file"),
+        (["why", "absent.py:1"], "no file absent.py"),
         (["frobnicate"], "No such command"),
     ],
     ids=lambda value: " ".join(value).encode(errors="replace").decode() if isinstance(value, list) else "",

@@ -1,7 +1,39 @@
 import os
 
 from house_lsp.gate.history.blame import blame
+from house_lsp.gate.sessions import lifecycle as sessions
+from house_lsp.gate.transaction import transaction
 from house_lsp.gate.upkeep import gc
+from house_lsp.ledger import facts
+from tests.support.workspace import Session
+
+TAX = """\
+def rate(country):
+    return RATES.get(country, DEFAULT_RATE)
+
+
+def total(amount, country):
+    tax = amount * rate(country)
+    return amount + tax
+"""
+ROUNDING = "    tax = round_half_up(tax, digits=2, currency=currency_of(country))"
+
+
+class Agent(Session):
+    """A session whose prompts are counted as an outside agent's are."""
+
+    def __init__(self, ws, name="claude", mode="review"):
+        self.house, self.mode = ws.house, mode
+        self.id = sessions.start(self.house, name)
+
+    def prompt(self, request):
+        with transaction(self.house) as tx:
+            tx.append(self.id, facts.INVOKED, facts.Invoked(mode=self.mode, steps_cap=None, wait=False, driven=False))
+        self.say(request)
+
+    def adds_rounding(self):
+        self.prompt("Round the tax in tax.py")
+        return self.edit("tax.py", "    return amount", f"{ROUNDING}\n    return amount")
 
 
 def writers(ws, path):

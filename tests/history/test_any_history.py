@@ -15,6 +15,8 @@ from contextlib import suppress
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.commands import observe
+from house_lsp.gate.committing.commit import commit_lines
+from house_lsp.gate.committing.plan import CommitChoice
 from house_lsp.gate.history.blame import blame
 from house_lsp.gate.history.prompts import since_prompt
 from house_lsp.gate.review.undoing.undo import undo_selection
@@ -31,6 +33,7 @@ WORD = r"\b(?:agent|person)\d+\b"
 class Project:
     def __init__(self, ws, seed):
         self.ws, self.dice, self.numbers = ws, random.Random(seed), itertools.count(1)
+        self.removers, self.commits = {}, Counter()
         self.writers, self.moves, self.lines = {}, [], Counter()
         for path in "a.py", "b.py":
             functions = (f"def {self.word('person')}():\n{''.join(self.new('person', '    ', 4))}" for _ in range(3))
@@ -63,6 +66,8 @@ class Project:
         statement, removes = self.dice.choice(body), self.dice.random() < 0.4
         start = statement.lineno - 1
         added = self.new(writer, indent_of(lines[start]), self.dice.randint(0 if removes and len(body) > 1 else 1, 3))
+        if removes:
+            self.removers[re.search(WORD, lines[start])[0]] = writer
         lines[start : statement.end_lineno if removes else start] = added
         return path, "".join(lines)
 
@@ -138,6 +143,28 @@ class Project:
         with suppress(HouseError):
             undo_selection(self.ws.house, since_prompt(self.ws.house, None, "last"), "test")
 
+    def the_person_stages(self):
+        self.git(f"git add {self.dice.choice(self.paths())}")
+
+    def the_person_commits_one_agents_lines(self):
+        session, files, (committed, staged, on_disk) = self.dice.choice(self.agents).id, self.ws.tree(), self.words()
+        try:
+            commit_lines(self.ws.house, CommitChoice(session), "its work")
+        except HouseError as error:
+            assert (self.ws.tree(), self.words()) == (files, (committed, staged, on_disk))
+            self.commits["nothing" if "nothing to commit" in str(error) else "refused"] += 1
+            return
+        added = {word for word in on_disk - committed if self.writers[word][0] == session}
+        removed = {word for word in committed - on_disk if self.removers.get(word, "person")[0] == session}
+        expected = (committed | added) - removed, (staged | added) - removed, on_disk
+        assert (self.ws.tree(), self.words()) == (files, expected), self.moves
+        self.commits["made"] += 1
+
+    def words(self):
+        """The statements that are committed, those that are staged, and those on disk."""
+        texts = self.ws.sh("git grep -h '' HEAD"), self.ws.sh("git grep -h --cached ''"), self.ws.sh("cat *.py")
+        return tuple(set(re.findall(WORD, text)) for text in texts)
+
     def the_house_drops_its_copies(self):
         collect_all_garbage(self.ws)
 
@@ -163,6 +190,7 @@ class Project:
 def play(project):
     often = [project.an_agent_edits] * 2 + [project.the_person_edits, project.the_person_commits]
     seldom = [getattr(project, name) for name in vars(Project) if name.startswith(("an_agent", "the_"))]
+    seldom.append(project.the_person_commits_one_agents_lines)
     for _ in range(10):
         # Several things may happen before anyone asks.
         for move in project.dice.choices(often * 3 + seldom, k=project.dice.randint(1, 7)):
@@ -172,13 +200,14 @@ def play(project):
 
 
 def test_no_line_goes_to_the_wrong_writer_and_few_to_none(tmp_path):
-    lines = Counter()
+    lines, commits = Counter(), Counter()
     for seed in range(FIRST_SEED, FIRST_SEED + SEEDS):
         ws = Workspace(tmp_path / f"seed-{seed}")
         with ws.house:
             print("seed", seed)
             play(project := Project(ws, seed))
-        lines += project.lines
-    print(lines)
+        lines, commits = lines + project.lines, commits + project.commits
+    print(lines, commits)
+    assert commits["made"]
     assert min(lines["agent"], lines["person"]) > 0.1 * lines.total()
     assert lines["unknown"] < 0.02 * lines.total()

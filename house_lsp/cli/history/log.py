@@ -1,12 +1,15 @@
 """`house log`."""
 
 import json
+from datetime import datetime
 from typing import Annotated
 
 from house_lsp.cli.arguments import Option
 from house_lsp.cli.context import Json, Root, callers_view, open_house, out, say, styled
-from house_lsp.cli.printing import row, when
+from house_lsp.cli.printing import row
 from house_lsp.gate.reports import queries, timeline
+from house_lsp.ledger.facts import TRIAL_LANDED
+from house_lsp.rules.text import one_line
 
 
 def log(
@@ -23,9 +26,18 @@ def log(
                 print("," if count else "", json.dumps(fact._asdict()), sep="\n", end="")
             print("\n]")
             return
+        # A terminal gets a heading for each day. Elsewhere each line stands by itself, for `grep`.
+        day, clock = None, "%H:%M:%S" if out.is_terminal else "%Y-%m-%d %H:%M:%S"
         for fact in facts:
+            local = datetime.fromisoformat(fact.at).astimezone()
+            if out.is_terminal and local.date() != day:
+                say((f"{local:%A %Y-%m-%d}", "bold"))
+                day = local.date()
+            label, text = timeline.line(house, fact)
+            if TRIAL_LANDED.is_type_of(fact) and (branch := fact.data.get("branch")):
+                text += f", on {one_line(branch)}"
             owner = "" if session else f" {fact.session or '':7}"
-            out.print(row(out, *timeline.line(house, fact), before=f"{fact.seq:>4} {when(fact.at)}{owner}"))
+            out.print(row(out, label, text, before=f"{fact.seq:>4} {local:{clock}}{owner}"))
             if (output := queries.failure_in(fact)) is not None:
                 out.print(styled(output.rstrip()), soft_wrap=True)
         if not queries.fact_count(house):

@@ -4,7 +4,9 @@ from typing import Annotated, Any
 
 from house_lsp.cli.arguments import Argument, Option
 from house_lsp.cli.context import Json, Root, emit, given_place, open_house, out, say
+from house_lsp.cli.history.blame import line_as_json, say_who_wrote
 from house_lsp.cli.printing import colour, table, when
+from house_lsp.gate.history.blame import blame
 from house_lsp.gate.reports import why
 from house_lsp.rules.decision.wording import MEANINGS
 from house_lsp.rules.text import one_line
@@ -24,14 +26,16 @@ def explain_file(
     with open_house(root) as house:
         path, line = given_place(house, place)
         report = why.why(house, path, session)
-        if line is not None:
-            report["line"] = why.origin_of_line(house, path, line)
+        blamed = None if line is None else blame(house, path, line).lines[0]
     if as_json:
+        if blamed:
+            line_report = line_as_json(blamed)
+            report["line"] = line_report | {"number": line, "unreviewed": line_report["state"] == "unreviewed"}
         emit(report)
         return
     path = one_line(report["path"])
-    if "line" in report:
-        _say_origin_of_line(path, report["line"])
+    if blamed:
+        say_who_wrote(report["path"], blamed)
     changed = ", and has changed since an agent last wrote it" if report["changedSince"] else ""
     say((path, "bold"), f" {one_line(report['origin'])}{changed}.")
     if report["landings"]:
@@ -40,16 +44,6 @@ def explain_file(
     say(f"A change by {who} ", (_WOULD[report["outcome"]], colour(report["outcome"])), f": {path} {report['why']}.")
     for question in report["questions"]:
         say("A question about it is open: ", (f"house show {question}", "bold"))
-
-
-def _say_origin_of_line(path: str, line: dict[str, Any]) -> None:
-    place = f"{path}:{line['number']}", "bold"
-    if not line["session"]:
-        say(place, " is in no change by an agent that the house has on record.")
-        return
-    say(place, f" was written by {line['agent']}, in prompt {line['prompt']} of session {line['session']}.")
-    if line["unreviewed"]:
-        say("It waits for your review: ", (f"house diff {path}", "bold"))
 
 
 def _change_row(change: dict[str, Any]) -> list[Any]:

@@ -18,13 +18,14 @@ from house_lsp.cli.context import (
 )
 from house_lsp.cli.review.selecting import Hunks, Paths, Prompt, Session, selection_of
 from house_lsp.errors import HouseError, UsageError
+from house_lsp.gate.history.prompts import since_prompt
 from house_lsp.gate.house import House
 from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
 from house_lsp.gate.reports import queries
 from house_lsp.gate.review import comments
 from house_lsp.gate.review.catching_up import commits
 from house_lsp.gate.review.catching_up.catch_up import catch_up
-from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.selection import Selection, prompt_from
 from house_lsp.gate.review.undo_keep import undo_keep
 from house_lsp.gate.review.undoing import undo
 from house_lsp.platform import streams
@@ -76,6 +77,9 @@ def undo_changes(
     hunk: Hunks = None,
     prompt: Prompt = None,
     session: Session = None,
+    since: Annotated[
+        str | None, Option(metavar="N|last", help="A prompt, from `house prompts`, and all after it in its session.")
+    ] = None,
     everything: Annotated[bool, Option("--all", help="Undo all that `house diff` shows.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would be undone, and write nothing.")] = False,
     skip_conflicts: SkipConflicts = False,
@@ -88,17 +92,21 @@ def undo_changes(
 
     A prompt or a session goes whole, reviewed or not.
     """
-    if not (trial or path or hunk or prompt or session or everything):
+    if not (trial or path or hunk or prompt or session or everything or since is not None):
         raise UsageError(
-            "say what to undo: --hunk, --path, --prompt, --session, --all or a change's id. See `house diff`."
+            "say what to undo: --hunk, --path, --prompt, --since, --session, --all or a change's id. See `house diff`."
         )
     if trial and (session or prompt):
         raise UsageError("give a change's id or --session or --prompt, and not both. `house log` lists them.")
+    if since is not None and (trial or prompt or hunk):
+        raise UsageError("--since picks the prompts by itself, so give no --prompt, --hunk or change's id with it.")
     with open_house(root) as house:
         if trial and queries.kind_of(house, trial) != "trial" and house.disk.status(given_path(house, trial)):
             raise UsageError(f"{trial} is a file, and not the id of a change. Use `house undo --path {trial}`.")
         catch_up(house)
         selection = selection_of(house, path, hunk, prompt, session)._replace(trial=trial)
+        if since is not None:
+            selection = since_prompt(house, session, prompt_from(since))._replace(paths=selection.paths)
         if streams.is_terminal_input() and not (yes or dry_run):
             _confirm_if_several_files(
                 house, selection, undo_and_answer(house, selection, BY, True, skip_conflicts, force)

@@ -19,6 +19,8 @@ from house_lsp.cli.context import (
 )
 from house_lsp.cli.review import diffing
 from house_lsp.cli.review.selecting import Paths, Prompt, Session, selection_of
+from house_lsp.cli.worktrees import point_to_other_worktrees
+from house_lsp.gate.history.times import moment_from
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
@@ -35,6 +37,9 @@ def diff(
     paths: Paths = None,
     session: Session = None,
     prompt: Prompt = None,
+    since: Annotated[
+        str | None, Option(metavar="WHEN", help="All that agents changed since a time, such as 2h, 12:30 or yesterday.")
+    ] = None,
     everything: Annotated[bool, Option("--all", help="Also show what you have reviewed.")] = False,
     stat: Annotated[bool, Option("--stat", help="Only list the files.")] = False,
     root: Root = None,
@@ -43,6 +48,8 @@ def diff(
     """Show what agents changed and you haven't reviewed."""
     with open_house(root) as house:
         selection = selection_of(house, paths, None, prompt, session)._replace(reviewed=everything, asked=True)
+        if since is not None:
+            selection = selection._replace(since=moment_from(since), reviewed=True)
         print_diff(house, callers_view(house, "diff"), selection, as_json, stat)
 
 
@@ -53,7 +60,9 @@ def print_diff(house: House, view: RecordView, selection: Selection, as_json: bo
     if as_json:
         emit({"files": list(map(_as_json, files)), "diff": patch(house, files)})
     elif not files:
-        (out if out.is_terminal or stat else err).print(_why_nothing_is_shown(selection))
+        console = out if out.is_terminal or stat else err
+        console.print(_why_nothing_is_shown(selection))
+        point_to_other_worktrees(console, house)
     elif stat:
         sessions = {hunk.session for file in files for hunk in file.hunks}
         rows = diffing.stat_lines(files, {id: agent_title(queries.session(house, id).agent) for id in sessions})
@@ -71,6 +80,8 @@ def print_diff(house: House, view: RecordView, selection: Selection, as_json: bo
 
 
 def _why_nothing_is_shown(selection: Selection) -> str:
+    if selection.since:
+        return "No change that an agent made since then is in the files."
     if selection.reviewed:
         return "No such change by an agent is in the files."
     return "Nothing waits for your review. `house diff --all` shows what you have reviewed."

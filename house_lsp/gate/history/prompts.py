@@ -3,7 +3,6 @@
 from bisect import bisect
 from collections.abc import Sequence
 
-from house_lsp.errors import HouseError
 from house_lsp.gate.history.tracer import Tracer
 from house_lsp.gate.history.worktrees import other_houses
 from house_lsp.gate.house import House
@@ -96,8 +95,7 @@ def since_prompt(house: House, session: str | None, first: PromptChoice) -> Sele
     With no session given, it is the one that wrote last.
     """
     wanted = wanted_by(house, Selection(prompts=[first], session=session))
-    if not wanted.session:
-        raise HouseError("no agent has changed a file here yet.")
+    assert wanted.session
     last = max(1, house.views.session(wanted.session).prompts)
     return Selection(prompts=list(range(wanted.prompts[0], last + 1)), session=wanted.session)
 

@@ -2,20 +2,14 @@
 
 from typing import Any
 
-from house_lsp.errors import ConfigError, UsageError
+from house_lsp.errors import ConfigError
 from house_lsp.gate import modes
 from house_lsp.gate.draft import Draft
 from house_lsp.gate.house import House
-from house_lsp.gate.review import unreviewed
-from house_lsp.gate.review.selection import Selection
-from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.gate.trials import drafts
 from house_lsp.gate.trust.judge import judge
 from house_lsp.ledger.history import HistoryEntry
-from house_lsp.rules.diff.changed_file import ChangedHunk
-from house_lsp.rules.diff.hunks import split_lines
 from house_lsp.rules.states import Operation
-from house_lsp.rules.text import counted
 
 
 def why(house: House, given: str, session: str | None) -> dict[str, Any]:
@@ -47,34 +41,6 @@ def why(house: House, given: str, session: str | None) -> dict[str, Any]:
         "reason": decision.reason,
         "why": f"{decision.why} ({mistake})" if decision.reason == "config" else decision.why,
     }
-
-
-def origin_of_line(house: House, given: str, number: int) -> dict[str, Any]:
-    """Which agent wrote a line of a file as it is now, counted from 1. `session` is None if none is known to have."""
-    target = house.locate(given)
-    text = None if target.outside else house.text_of(target.path, house.disk.version(target.path))
-    if text is None:
-        raise UsageError(f"{given} is no text file in the workspace, so it has no line {number}.")
-    if not 1 <= number <= (count := len(split_lines(text))):
-        raise UsageError(f"there is no line {number}: {target.path} has {counted(count, 'line')}.")
-    hunk = _hunk_that_adds(house, target.path, number, reviewed=True)
-    return {
-        "number": number,
-        "session": hunk and hunk.session,
-        "agent": hunk and agent_title(house.views.session(hunk.session).agent),
-        "prompt": hunk and hunk.prompt,
-        "unreviewed": _hunk_that_adds(house, target.path, number, reviewed=False) is not None,
-    }
-
-
-def _hunk_that_adds(house: House, path: str, number: int, *, reviewed: bool) -> ChangedHunk | None:
-    """A hunk may join the lines of several prompts, so each prompt that changed the file is asked by itself."""
-    for session, prompt in {(entry.session, entry.prompt) for entry in house.history.standing(path)}:
-        selection = Selection(paths=[path], prompts=[prompt], session=session, reviewed=reviewed)
-        for hunk in (hunk for file in unreviewed.files(house, selection) if file.path == path for hunk in file.hunks):
-            if hunk.lines.new_start < number <= hunk.lines.new_start + len(hunk.lines.added):
-                return hunk
-    return None
 
 
 def _origin(landings: list[HistoryEntry], exists: bool) -> str:

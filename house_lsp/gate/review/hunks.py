@@ -21,6 +21,7 @@ from house_lsp.rules.paths.companions import is_generated
 from house_lsp.rules.text import encode
 
 _ID_START_LENGTH = 4
+_MOST_SINCE_VIEWS = 30  # each costs a replay, and an id that has gone is looked for in all of them
 
 
 class TracedFile(NamedTuple):
@@ -131,7 +132,8 @@ def _views(house: House, path: str, wanted: ChangeFilter) -> Iterator[ChangeFilt
         landings = house.history.landings(view, path)[::-1]
         sessions = [view._replace(session=entry.session) for entry in landings]
         prompts = [view._replace(session=entry.session, prompts=(entry.prompt,)) for entry in landings]
-        yield from (narrower for narrower in dict.fromkeys([*sessions, *prompts]) if narrower != view)
+        recent = [view._replace(first_position=entry.position) for entry in landings[:_MOST_SINCE_VIEWS]]
+        yield from (narrower for narrower in dict.fromkeys([*sessions, *prompts, *recent]) if narrower != view)
 
 
 def _described(replay: Replay, path: str, hunk: TracedHunk) -> ChangedHunk:

@@ -24,6 +24,7 @@ class Selection(NamedTuple):
     reviewed: bool = False  # what was reviewed counts too
     formatting: bool = False  # only the hunks that are nothing but formatting
     asked: bool = False  # what commands have changed counts too while it is in question
+    since: str = ""  # a time, as facts have it
 
     @property
     def is_of_changes(self) -> bool:
@@ -49,9 +50,14 @@ def wanted_by(house: House, selection: Selection) -> ChangeFilter:
     wanted = ChangeFilter(unreviewed=not selection.reviewed, session=session, trial=trial)
     if selection.asked:
         wanted = wanted._replace(kinds=(*wanted.kinds, "asked"))
+    if selection.since:
+        wanted = wanted._replace(first_position=house.ledger.last_seq_before(selection.since) + 1)
     if not selection.prompts:
         return wanted
     latest = house.history.latest(session)
+    if latest and "last" in selection.prompts:  # it passes over what is undone, so that each undo steps back one more
+        has_numbers = set(selection.prompts) != {"last"}
+        latest = house.history.latest_to_undo(latest.session if has_numbers else session) or latest
     if latest is None and (session is None or "last" in selection.prompts):
         raise HouseError(f"{f'session {session} has not' if session else 'no agent has'} changed a file here yet.")
     session = session or (latest.session if latest else "")

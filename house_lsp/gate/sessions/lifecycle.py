@@ -135,6 +135,7 @@ def status(house: House, most: int = -1) -> dict[str, Any]:
             "reason": session.reason or None,
             "verified": session.verified,
             "at": session.at,
+            "branch": (change.branch or None) if (change := house.history.latest(session.id)) else None,
         }
         for session in house.views.sessions(most)
     ]

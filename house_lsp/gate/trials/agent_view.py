@@ -41,6 +41,10 @@ class RecordView:
     def files(self, files: Sequence[ChangedFile]) -> list[ChangedFile]:
         return list(files)
 
+    def lines(self, paths: Iterable[str], lines: Sequence[str]) -> list[str]:
+        """Some lines, without their ends, of a file that has had these names."""
+        return list(lines)
+
     def fact(self, fact: Fact[Any]) -> Fact[Any]:
         return fact
 
@@ -68,6 +72,9 @@ class AgentsView(RecordView):
     def files(self, files: Sequence[ChangedFile]) -> list[ChangedFile]:
         """The diffs with their tokens masked, and with no lines at all of a private file."""
         return [_without_lines(file) if self._is_private_diff(file) else _with_masks(file) for file in files]
+
+    def lines(self, paths: Iterable[str], lines: Sequence[str]) -> list[str]:
+        return [WITHHELD] * len(lines) if self.must_withhold(paths, ["\n".join(lines)]) else _masked_lines(lines)
 
     def fact(self, fact: Fact[Any]) -> Fact[Any]:
         """The fact without what it quotes of files. Its tokens are masked already."""

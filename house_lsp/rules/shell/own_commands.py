@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from house_lsp.rules.shell.read_only import is_reader
 from house_lsp.rules.shell.script import SimpleCommand, program_name, read_script
 
-_READING = ("diff", "show", "status", "log", "why", "pending", "stats", "grants", "doctor", "mode", "help")
+_READING = "diff show status log prompts blame why report pending stats grants doctor mode help"
 # Where `house` may be only an argument, as in `make house clean`, these are known for what they are.
 _KNOWN = """approve deny answer review undo redo keep comment revoke init uninstall gc hook run stop lsp demo mode
     doctor pause resume commit"""
@@ -67,6 +67,6 @@ def _verb(words: Sequence[str], runs: bool) -> str:
     given = [word for before, word in zip(["", *words], words, strict=False) if "--root" not in (before, word)]
     verb, *rest = [word for word in given if not word.startswith("-")] or [""]
     sets = (verb == "mode" and (rest or "--reset" in given)) or (verb == "doctor" and "--rebuild" in given)
-    if (verb in _READING and not sets) or given == [verb, "--help"]:
+    if (verb in _READING.split() and not sets) or given == [verb, "--help"]:
         return ""
     return verb if verb in _KNOWN.split() or (runs and re.fullmatch(r"[a-z][a-z-]*", verb)) else ""
