@@ -1,100 +1,128 @@
-"""Finding the bans in an English request, and the files that each is said of.
+"""Finding the bans in an English request. The patterns read its outline, in which a path is `§§§`.
 
-A ban is said of a file, which is the object of "don't touch", the subject of "is off limits", or an item under such a
-heading. The patterns read a request's outline, in which a path is `§§§`.
+A ban has one of four shapes, which says where its files stand. If none stand there, it means the list that it
+announces, or the files that it points back to.
 """
 
 import re
 from collections.abc import Iterator
 
-from house_lsp.rules.requests.ban_forms import BAN_FORMS, TOUCHED, BanForm
-from house_lsp.rules.requests.orders import FILES, ORDER, TOUCH
-from house_lsp.rules.requests.outline import Ban, compiled, list_items
+from house_lsp.rules.requests.orders import CHANGE, FILES, ORDER, TOUCH
+from house_lsp.rules.requests.outline import Ban, Clauses, compiled, list_items
 
-# The words of a plain ban. "No need to touch" and "no changes" aren't.
-_PLAIN = rf"(?!.*\b(?:need|no\b|than|instead)).*(?:\b{TOUCH}|{TOUCHED}|leav|keep|\boff\b|stay (?:out|away)|steer)"
-# In "the rounding in tax.py" the ban is of the rounding. In "anything in tax.py" it is of the file.
-_PART_OF = r"'s|(?<!thing)(?<!file)(?<!files)(?<!code)(?<!line)(?<!any) (?:in|inside|within|of|from|to)\b"
+_NOT = r"(?:(?:do )?not|\w+n't|dont|cannot|never|no)"
+_AVOID = "zero|nobody|without|w/o|avoid|stop|quit|refrain|rather than|instead of|ask me|forbidden|prohibited"
+_BUT = r"(?:(?<=thing\s|files\s|\sfile\s)|(?<=all\s)|(?<=§\s))but"
+_EXCEPT = f"(?:except(?: for)?|excluding|besides|(?:apart|aside) from|other than|exception of|{_BUT})"
+_IS = "(?:is|are|was|be|considered|must|should|may|can|will|does|needs?|requires?|stays?|remains?|left|kept|files)"
+_TOUCHED = "(?:touch|chang|modifi|edit|alter)ed"
+_STAYS = (
+    "(?:alone|untouched|unchanged|unmodified|intact|as.is|as (?:it is|it was|they are)|the same|off.limits|read.only"
+    "|frozen|forbidden|not allowed|(?:out.of|not in).scope|non.goals?|(?:for|as a) reference|for later|ignored)"
+)
+
+# "Don't ever edit or move tax.py": a no, a few words, and verbs of change. The files are the rest of the clause.
+_DO_NOT_TOUCH = (
+    rf"(?:{_NOT}|{_AVOID})(?:,[a-z\s]{{1,40}},)?(?: (?!forget|hesitate|afraid|only|just|like|how|the\b)[a-z]++){{0,4}}?"
+    rf"(?: |-){CHANGE}(?:(?:,| n?or| and){{1,2}} {CHANGE})*+(?! anything {_EXCEPT})(?: (?:with|to|in)\b)?"
+    rf"|hands off|(?:stay|keep|steer)(?: \w+ changes)? (?:out of|away from|clear of)|{_NOT}(?=:$)"
+)
+# "Skip tax.py", "all except tax.py", "cart.py, not tax.py". The files follow at once.
+_SKIP = (
+    rf"(?:skip|skipping|ignore|avoid|exclude|{_EXCEPT}|not|instead of|rather than)"
+    rf"(?: (?P<skipped>{FILES})(?!'s| (?:is|has|needs|still))|(?=(?: these files)?:))"
+)
+# "Leave tax.py alone", "nothing in tax.py should change". The files are in the middle.
+_LEAVE_ALONE = (
+    r"(?:leav|keep|treat|consider|nothing|neither|don't want(?= §)|no \w+ should)\w*+"
+    r"(?P<left>(?:(?!\b(?:leave|keep|make|get|whether)\b)[^.;!?\n]){0,200}?)"
+    rf"\b(?:{_STAYS}|{_TOUCHED}|should change|the way it is|be(?! \w)|out of (?:it|this))"
+)
+# "tax.py is off limits", "tax.py must not be changed", "tax.py (read-only)". The files are the clause up to there.
+_IS_BARRED = (
+    rf"(?P<barred>(?:{_IS} (?:(?:{_IS}|\w+ly|also|an?|fine) ){{0,3}}|(?<![\w§]\x20)|(?=\w+n't|cann|for |as a ))"
+    rf"(?:{_STAYS}(?! (?!files?|for|in|by|until|here|only|and|through)\w)|{_NOT}(?: (?:need|require|to|be|any))*"
+    rf" (?:{_TOUCHED}(?! to)|(?:changes?|edits|modifications?)(?: needed)?(?! [\w§]))))"
+)
+# A sentence bans nothing if one of these matches it, as far as the end of the shape.
+_NO_BAN = (
+    r"^\W*(?:why|should we|did you|\w+n't (?:we|you(?! dare| go)))\b",  # why not change tax.py?
+    r"^(?!.*(?:'d|verify|sure)\b).*\b(?:did|has|have|had|was|could)(?:n't| not)\b[^,]*$",  # you haven't changed tax.py
+    rf"\b(?:(?:we|\w{{3,}}s) do|does)(?:n't| not) (?!{TOUCH})\w++(?: to| in)?$",  # the hooks don't update tax.py
+    rf"\b(?:it|(?:the|both) \w+) (?:should |will |\w+ly )?(?:skip|ignore|exclude) {FILES}$",  # it should skip tax.py
+    r"\bno (?!more|further|other|code|need|reason)(?:\w+ ){1,3}changes(?: to| in)?$",  # no API changes in tax.py
+    rf"\b(?:{_NOT}|nothing|is|are|has|have|pass|works)\b.*{_EXCEPT}(?: {FILES})?$",  # change nothing except tax.py
+    rf"^\W*+(?:(?!{ORDER})[^§])+\b(?:not|instead of|rather than) {FILES}$",  # it reads the cache instead of tax.py
+    rf"^\W*(?:apart from|aside from|besides) {FILES}$",  # besides tax.py, update the docs
+)
 _CLAUSE_END = (
-    r"(?<!\be\.g)(?<!\be)[.;!?|\n]|\Z|(?:\s[-–]\s|—|:)(?![\t\x20]*+§)|, (?!the|n?or|and|like|\w+(?:ly|ing))[a-z]++ §"
-    r"|\b(?:but|then|because|since|while|when|if|unless|until|so|see|except|other than|is|are|has|already)\b"
-    rf"|(?:,|\band) (?:{ORDER}|(?:please|just|only|instead|leave|keep|use|don't|do|it|i|we|you)\b|\S++ (?:is|needs)\b)"
+    r"(?<!\be\.g)(?<!\be)[.;!?|\n]|(?:\s[-–]++\s|[—→:])(?![\t\x20]*+§)|,(?= the \w+ (?:is|must)| §++ (?:is|needs))"
+    r"|\b(?:then|because|since|while|when|if|unless|until|so|see|but|except|other than|already)\b"
+    rf"|(?:,|\band) (?={ORDER}|(?:please|just|only|instead|use|it|i|we|you)\b|(?!n?or|and|like|the|\w+ly)\w++ §)"
 )
-# What stands in the place of files that follow, and of files that came before.
-_THESE = r"\A\W*+\Z|\b(?:these|those|following|below|(?<!new\s)files|modules|code)\b"
-_IT = (
-    r"\s*+(?:(?:it|them|they|there|either|that|this|these|those)(?: files?| one)?|(?:the )?files?)?"
-    r"(?: again| yet| at all| please)?[\s)]*+"
-)
-_OTHER_WORD = r"\b(?!(?:and|but|so|please)\b)\w"
-# As far back as a sentence is read, and as "it" may point.
+# What may stand in the place of files that follow, and of files that came before.
+_THESE = r"\A\W*+\Z|\b(?:these|those|following|below|(?<!new\s)files|modules|code|what)\b"
+_IT = r"\W*+(?:(?:it|them|they|there|that|this|these|those|the|anything|files?|again|yet|at all|please)\b\W*+)*+"
+# A ban is plain if it has such words, and is said of whole files that stand beside it.
+_PLAIN = rf"(?!.*\b(?:need|no\b|than|instead)).*(?:\b{TOUCH}|{_TOUCHED}|leav|keep|\boff\b|stay (?:out|away)|steer)"
+_PART_OF = r"'s|(?<!\s)(?<!thing)(?<!file)(?<!files)(?<!code)(?<!line)(?<!any) (?:in|inside|within|of|from|to)\b"
+_OTHER_WORD = r"\b(?!(?:and|but|so|please|is)\b)\w"
+# As far back as a sentence is read, and as a ban may point.
 _REACH = 200
 
 
 def english_bans(outline: str) -> Iterator[Ban]:
     """The bans in a request's outline."""
-    matches = [words for form in BAN_FORMS if re.search(form.hints, outline) for words in _matches(form, outline)]
+    shapes = list(compiled(rf"\b(?:{_LEAVE_ALONE}|{_IS_BARRED}|{_DO_NOT_TOUCH}|{_SKIP})(?!\w)").finditer(outline))
+    if not shapes:
+        return
+    stops = [*shapes, *compiled(_CLAUSE_END).finditer(outline)]
+    clauses = Clauses(outline, stops, stops)
     read_up_to = 0
-    for words in sorted(matches, key=re.Match.end):
-        # No clause or list is read twice, which keeps the time linear.
-        if words.end() < read_up_to and "§" not in words[0]:
+    for words in shapes:
+        sentence = re.split(r"[.;!?\n]", _text_before(words))[-1] + words[0]
+        if compiled("|".join(_NO_BAN)).search(sentence):
             continue
-        for files in _files_of(words, outline):
-            yield Ban(range(*words.span()), files, _is_plain(words, files, outline))
+        # No list is read again for a heading inside it, which keeps the time linear.
+        for files in _files_of(words, clauses, may_announce=read_up_to <= words.start()):
+            is_of_a_part = compiled(_PART_OF).search(outline, files.start, files.stop)
+            is_plain = bool(compiled(_PLAIN).match(words[0])) and not is_of_a_part and not _is_far(files, words)
+            yield Ban(range(*words.span()), files, is_plain)
             read_up_to = max(read_up_to, files.stop)
 
 
-def _matches(form: BanForm, outline: str) -> Iterator[re.Match[str]]:
-    """Each place where a request has the words of a form, and means them as a ban."""
-    for words in compiled(form.pattern).finditer(outline):
-        before = re.split(r"[.;!?\n]", _text_before(outline, words.start()))[-1]
-        after = outline[words.end() : words.end() + 2]
-        if not compiled("|".join(form.unless)).search(f"{before}▸{words[0]}◂{after}"):
-            yield words
-
-
-def _is_plain(words: re.Match[str], files: range, outline: str) -> bool:
-    """Whether a ban is a plain "don't touch", said of whole files."""
-    is_of_a_part = compiled(_PART_OF).search(outline, files.start, files.stop)
-    # In "Add a flag to a.py. Its default is 3, don't change it", "it" may be something else.
-    is_far = compiled(_OTHER_WORD).search(outline, files.stop, words.start())
-    return bool(compiled(_PLAIN).match(words[0])) and not is_of_a_part and not is_far
-
-
-def _files_of(words: re.Match[str], outline: str) -> list[range]:
-    """Where the files of a ban stand: beside its words, in the list that they announce, or before an "it"."""
-    files = range(*words.span("files")) if words.lastgroup else _clause(outline, words.end())
-    said = outline[files.start : files.stop]
+def _files_of(words: re.Match[str], clauses: Clauses, *, may_announce: bool) -> list[range]:
+    """Where the files of a ban stand: where its shape has them, in the list that it announces, or before it."""
+    files = clauses.after(words.end())
+    if words.lastgroup:
+        files = clauses.before(words.start()) if words["barred"] else range(*words.span(words.lastgroup))
+    said = re.sub(r"\([^§(]*\)", "", words.string[files.start : files.stop])
     if "§" in said:
         return [files]
-    if compiled(_THESE).search(said) and (announced := _announced(outline, max(words.end(), files.stop))):
-        return announced
-    return _latest_files(outline, words.start()) if compiled(_IT).fullmatch(said) else [files]
+    if may_announce and compiled(_THESE).search(said) and (items := _announced(words, max(words.end(), files.stop))):
+        return [clauses.after(item) for item in items]
+    if not compiled(_IT).fullmatch(said):
+        return [files]
+    paragraph_start = words.start() - len(_text_before(words).rpartition("\n\n")[2])
+    earlier = [range(*found.span()) for found in compiled(FILES).finditer(words.string, paragraph_start, words.start())]
+    # "It" and "do not touch" may point past other words. "Unchanged" and "no changes" would be said of those.
+    may_be_far = re.search(r"\w", said) or words[0].startswith("do")
+    return [last for last in earlier[-1:] if may_be_far or not _is_far(last, words)]
 
 
-def _announced(outline: str, end: int) -> list[range]:
-    """What follows "off limits:" on its line, or else the list below it."""
-    if compiled(r":? §|: \S").match(outline, end):
-        return [_clause(outline, end + 1)]
-    line_end = compiled(r"[^\w\n§]*+$").match(outline, end)
-    if not line_end:
-        return []
-    line = _text_before(outline, line_end.end()).rpartition("\n")[2].rstrip()
-    # "Read tax.py (do not edit)" announces no list.
-    if "§" in line and not line.endswith(":"):
-        return []
-    return [_clause(outline, item.start) for item in list_items(outline, line_end.end())]
+def _announced(words: re.Match[str], end: int) -> list[int]:
+    """Where the things begin that a heading such as "off limits:" announces, on its own line or in the list below."""
+    if same_line := compiled(r"[^.;\n§:]{0,30}:(?= \S)|(?= §)").match(words.string, end):
+        return [same_line.end()]
+    rest = compiled(r"[^.,;\n§]{0,30}\.?$").match(words.string, end)
+    # "Read tax.py (do not edit)" is no heading.
+    is_aside = "§" in _text_before(words).rpartition("\n")[2] and not words.string.startswith(":", end)
+    return [item.start for item in list_items(words.string, rest.end())] if rest and not is_aside else []
 
 
-def _latest_files(outline: str, end: int) -> list[range]:
-    """The files that "it" means in "Read tax.py. Don't change it.": the last in its paragraph, if there are any."""
-    paragraph = _text_before(outline, end).rpartition("\n\n")[2]
-    return [range(*files.span()) for files in compiled(FILES).finditer(outline, end - len(paragraph), end)][-1:]
+def _is_far(files: range, words: re.Match[str]) -> bool:
+    return bool(compiled(_OTHER_WORD).search(words.string, files.stop, words.start()))
 
 
-def _clause(outline: str, start: int) -> range:
-    return range(start, next(compiled(_CLAUSE_END).finditer(outline, start)).start())
-
-
-def _text_before(outline: str, end: int) -> str:
-    return outline[max(0, end - _REACH) : end]
+def _text_before(words: re.Match[str]) -> str:
+    return words.string[max(0, words.start() - _REACH) : words.start()]

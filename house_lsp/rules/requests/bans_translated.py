@@ -1,12 +1,11 @@
 """The parts of a request that say what not to change, in the languages of `ban_words`."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import filterfalse
 
 from house_lsp.rules.requests.ban_words import BAN_WORDS, BanWords
-from house_lsp.rules.requests.outline import Ban, list_items, places_in
+from house_lsp.rules.requests.outline import Ban, Clauses, list_items, places_in
 
 _FULL_STOP = r"[.;!?](?!\S)|[。；！？।\n]"
 _PATH = r"[\w-]\.[a-z]|/"
@@ -32,7 +31,7 @@ def translated_bans(text: str, outline: str) -> Iterator[Ban]:
         forms = [form for form in language.bans if _may_be_in(form, text)]
         if not forms and not _holds(language.excepts, text):
             continue
-        clauses = _Clauses(language, text)
+        clauses = _TranslatedClauses(language, text)
         spared = [found.start() for found in clauses.find(language.spares)]
         for form in forms:
             for found, files in _banned(form, clauses, outline):
@@ -46,15 +45,16 @@ def translated_bans(text: str, outline: str) -> Iterator[Ban]:
             yield Ban(range(*found.span()), files, is_plain=False)
 
 
-class _Clauses:
+class _TranslatedClauses(Clauses):
     """A request, parted as one language would part it."""
 
     def __init__(self, language: BanWords, text: str) -> None:
         self.text, self._spaced = text, language.spaced
         stops = [*re.finditer(_FULL_STOP, text), *self.find(language.turns), *self.find(language.excepts)]
         joins = [*re.finditer("[,，]", text), *self.find(language.joins)]
-        self._ends = sorted([*(each.start() for each in (*stops, *filterfalse(_leads_to_path, joins))), len(text)])
-        self._starts = sorted([0, *(each.end() for each in (*stops, *filterfalse(_follows_path, joins)))])
+        super().__init__(
+            text, [*stops, *filterfalse(_follows_path, joins)], [*stops, *filterfalse(_leads_to_path, joins)]
+        )
 
     def find(self, words: str) -> list[re.Match[str]]:
         if not words:
@@ -65,17 +65,11 @@ class _Clauses:
         begins, ends = (_BEGINS, _ENDS) if self._spaced else (_NOT_AFTER, "")
         return list(re.finditer(f"{begins}{pattern}(?:{last}){ends}", self.text))
 
-    def after(self, at: int) -> range:
-        return range(at, self._ends[bisect_left(self._ends, at)])
-
-    def before(self, at: int) -> range:
-        return range(self._starts[bisect_right(self._starts, at) - 1], at)
-
     def is_over(self, at: int) -> bool:
         return bool(re.compile(_IDLE).fullmatch(self.text, at, self.after(at).stop))
 
 
-def _banned(form: str, clauses: _Clauses, outline: str) -> Iterator[tuple[re.Match[str], range]]:
+def _banned(form: str, clauses: _TranslatedClauses, outline: str) -> Iterator[tuple[re.Match[str], range]]:
     """Each place where a request has the words of one form of ban, with where its files stand."""
     opening, _, closing = (part.strip() for part in form.strip("_").partition("_"))
     closings = [found.start() for found in clauses.find(closing) if clauses.is_over(found.end())]

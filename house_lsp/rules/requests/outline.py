@@ -1,7 +1,7 @@
 """The outline of a request: its text with every path as `§§§`, its lists, and the bans that are found in it."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,6 +25,22 @@ class Ban(NamedTuple):
     words: range
     files: range
     is_plain: bool
+
+
+class Clauses:
+    """A text in clauses, each of which starts after one of the `openers` and ends at one of the `closers`."""
+
+    def __init__(self, text: str, openers: Sequence[re.Match[str]], closers: Sequence[re.Match[str]]) -> None:
+        self._starts = sorted([0, *(opener.end() for opener in openers)])
+        self._ends = sorted([*(closer.start() for closer in closers), len(text)])
+
+    def after(self, at: int) -> range:
+        """From a position to the end of its clause."""
+        return range(at, self._ends[bisect_left(self._ends, at)])
+
+    def before(self, at: int) -> range:
+        """From the start of a position's clause up to it."""
+        return range(self._starts[bisect_right(self._starts, at) - 1], at)
 
 
 def outline_of(text: str) -> str:

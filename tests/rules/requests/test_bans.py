@@ -33,6 +33,13 @@ def test_no_other_labelled_request_bans_but_for_the_known_mistakes():
     assert [request for request in requests if check(request) is EXCLUDED] == known
 
 
+def test_the_requests_that_the_rules_were_not_tuned_on_are_read_as_well_as_the_docs_say():
+    """Only the counts are shown, so that nobody is led to tune on these."""
+    missed = sum(check(request) is not EXCLUDED for request in labelled("held_out_bans.txt")[0])
+    mistaken = sum(check(request) is EXCLUDED for request in labelled("held_out_no_bans.txt")[0])
+    assert {"missed": missed, "mistaken": mistaken} == {"missed": 15, "mistaken": 7}
+
+
 @pytest.mark.parametrize("ban", ["No changes to tax.py", "tax.py is read-only", "Don't rename tax.py", "Skip tax.py"])
 @pytest.mark.parametrize(
     "order",
@@ -75,7 +82,8 @@ def test_only_a_plain_ban_holds_for_a_symbol_and_only_if_the_request_has_no_othe
         ("Arregla el carrito sin tocar tax.py", "sin tocar tax.py"),
         ("Fix tax.py", ""),
         ("Fix a.py", ""),
-        (f"tax.py, {'a.py, ' * 20}b.py are off limits", f"tax.py, {'a.py, ' * 18}a.p…"),
+        (f"tax.py, {'a.py, ' * 20}b.py are off limits", "tax.py … are off limits"),
+        (f"leave tax.py, {'a.py, ' * 20}b.py alone", f"leave tax.py, {'a.py, ' * 17}a.p…"),
     ],
 )
 def test_a_ban_is_quoted_in_the_requests_own_words(request_, words):
