@@ -3,14 +3,15 @@
 mutmut makes the mutants, and this runs them. `mutmut run` starts pytest anew for each, and pytest collects a whole file
 again for every test that it is given by name, which costs many times what the tests do. Here they are collected once.
 
-Arguments, such as `diff.weave flags.comments`, choose modules. A mutant killed in an earlier run stays so while its
-function is unchanged: remove mutants/ to start afresh.
+Arguments, such as `requests flags.comments`, choose packages and modules. A mutant killed in an earlier run stays so
+while its function is unchanged: remove mutants/ to start afresh.
 """
 
 import gc
 import mmap
 import os
 import resource
+import shutil
 import signal
 import sys
 import time
@@ -22,12 +23,13 @@ from pathlib import Path
 import pytest
 from _pytest.runner import runtestprotocol
 from _pytest.warnings import catch_warnings_for_item
-from mutmut.__main__ import collect_source_file_mutation_data, create_mutants
+from mutmut.__main__ import collect_source_file_mutation_data, create_mutants_for_file
 from mutmut.mutation.diff_apply import get_diff_for_mutant
 from mutmut.mutation.trampoline import set_mutant_under_test
 from mutmut.state import state
 from mutmut.utils.file_utils import copy_also_copy_files, copy_src_dir, setup_source_paths
 
+RULES = Path("house_lsp/rules")
 EQUIVALENT = Path(__file__).with_name("equivalent_mutants.txt")
 PYTEST = [
     "tests/rules",
@@ -51,20 +53,29 @@ class Forking:
         self.mutants = mutants
         self.seconds = {}
         self.reaching = defaultdict(list)
+        self.caches = []
 
     def pytest_runtestloop(self, session):
         if session.testsfailed:
             pytest.exit("The tests can't be collected.", 1)
+        self.caches = list(caches_of_answers())
         self.trace(session.items)
+        self.forget()
         gc.freeze()
         for file, name in self.mutants:
             file.exit_code_by_key[name] = self.verdict(name, self.reaching[name.partition("__mutmut")[0]])
         return True
 
+    def forget(self):
+        """A remembered answer would hide which functions a test reaches, and spare a mutant its run."""
+        for cache in self.caches:
+            cache.cache_clear()
+
     def trace(self, tests):
         set_mutant_under_test("stats")
         for test in tests:
             state()._stats.clear()
+            self.forget()
             start = time.process_time()
             if not passes(test):
                 pytest.exit(f"{test.nodeid} fails with no mutant.", 1)
@@ -96,6 +107,13 @@ class Forking:
         return TIMED_OUT if code == -signal.SIGPROF else code
 
 
+def caches_of_answers():
+    """The rules' caches that have a limit. Those without one hold only grammars and compiled patterns."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("house_lsp.rules."):
+            yield from (it for it in vars(module).values() if hasattr(it, "cache_info") and it.cache_info().maxsize)
+
+
 def passes(test):
     with catch_warnings_for_item(test.config, test.ihook, "runtest", test):  # for the mark `filterwarnings`
         return not any(report.failed for report in runtestprotocol(test, log=False))
@@ -120,14 +138,20 @@ def function_of(name):
 
 
 def main(modules):
-    def is_chosen(function):
-        return not modules or function.rpartition(".")[0] in modules
+    def is_chosen(name):
+        return not modules or f"{name}.".startswith(tuple(f"{module}." for module in modules))
 
     with redirect_stdout(None):
         copy_src_dir()
         copy_also_copy_files()
         setup_source_paths()
-        create_mutants(os.cpu_count())
+    for source in sorted(RULES.rglob("*.py")):
+        copy = "mutants" / source
+        if is_chosen(".".join(source.relative_to(RULES).with_suffix("").parts)):
+            if error := create_mutants_for_file(source, copy).error:
+                raise error
+        elif source.stat().st_mtime > copy.stat().st_mtime:
+            shutil.copy2(source, copy)
     mutants, files = collect_source_file_mutation_data(mutant_names=())
     mutants = [(file, name) for file, name, _ in mutants if is_chosen(function_of(name))]
 

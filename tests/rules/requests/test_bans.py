@@ -6,7 +6,7 @@ import pytest
 
 from house_lsp.rules.requests.naming import FileInQuestion, Request, banning_words
 from house_lsp.rules.requests.outline import list_items, outline_of
-from tests.rules.requests.test_naming import BROADLY, EXCLUDED, ITSELF, NONE, TAX, check, nothing_remembered  # noqa: F401
+from tests.rules.requests.test_naming import BROADLY, EXCLUDED, ITSELF, NONE, TAX, check
 
 LABELLED = Path(__file__).with_name("labelled")
 

@@ -4,7 +4,7 @@ import pytest
 
 from house_lsp.rules.requests.ban_words import BAN_WORDS
 from house_lsp.rules.text import fold
-from tests.rules.requests.test_naming import EXCLUDED, ITSELF, check, nothing_remembered  # noqa: F401
+from tests.rules.requests.test_naming import EXCLUDED, ITSELF, check
 
 # NO is the file that mustn't change, and YES is the one to change.
 REQUESTS = {

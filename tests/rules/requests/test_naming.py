@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.rules.paths.globs import is_pattern
-from house_lsp.rules.requests import cues, naming
+from house_lsp.rules.requests import cues
 from house_lsp.rules.requests.naming import FileInQuestion, Mention, Request, mention
 from house_lsp.rules.requests.symbols import defined_in
 from house_lsp.rules.requests.tokens import candidates, plain
@@ -17,12 +17,6 @@ SOURCE = (
     "class InvoiceService:\n    def round_total(self): ...\n\nclass Invoice: ...\nclass Log: ...\ndef main(): ...\n"
 )
 ITSELF, BROADLY, NONE, EXCLUDED = Mention.ITSELF, Mention.BROADLY, Mention.NONE, Mention.EXCLUDED
-
-
-@pytest.fixture(autouse=True)
-def nothing_remembered():
-    """A mutant is forked from a process that has run these tests, and mustn't answer from its cache."""
-    naming._reading.cache_clear()
 
 
 def check(request, path=TAX, others=(), source=SOURCE, links=None):

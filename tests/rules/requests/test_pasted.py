@@ -3,7 +3,7 @@
 import pytest
 
 from house_lsp.rules.requests.pasted import own_words
-from tests.rules.requests.test_naming import BROADLY, EXCLUDED, ITSELF, NONE, check, nothing_remembered  # noqa: F401
+from tests.rules.requests.test_naming import BROADLY, EXCLUDED, ITSELF, NONE, check
 
 PYTHON = """Traceback (most recent call last):
   File "/home/a b/shop/src/pay/tax.py", line 3, in round_total
