@@ -13,6 +13,7 @@ from house_lsp.gate.committing.commit import commit_lines
 from house_lsp.gate.committing.plan import CommitChoice
 from house_lsp.gate.house import House
 from house_lsp.gate.review.catching_up.catch_up import catch_up
+from house_lsp.workspace.git import writer
 from tests.committing.helpers import changed_lines, commit, hook, last_commit, left_in_git_folder
 from tests.review.helpers import TEXT, by_hand, shown
 from tests.support.workspace import CHECKOUT, Workspace, until
@@ -47,7 +48,10 @@ def test_a_hook_that_fails_stops_the_commit(ws, first, name):
     assert (left_in_git_folder(ws), len(shown(ws)["a.txt"])) == ([], 2)
 
 
-def test_hooks_see_what_they_would_under_git_commit(ws, first, monkeypatch):
+@pytest.mark.parametrize("has_hook_run", [True, False], ids=["by git", "directly, as before git 2.36"])
+def test_hooks_see_what_they_would_under_git_commit(ws, first, monkeypatch, has_hook_run):
+    if not has_hook_run:
+        monkeypatch.setattr(writer, "_FIRST_WITH_HOOK_RUN", (99,))
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     hook(ws, "pre-commit", 'git diff --cached -U0 | tail -1; echo "$GIT_AUTHOR_NAME $LC_ALL ${GIT_DIR-unset}"')
     hook(ws, "prepare-commit-msg", 'echo "$2"')
@@ -89,6 +93,12 @@ def test_a_hook_that_puts_unstaged_work_aside_and_back_loses_none(ws, first):
     hook(ws, "pre-commit", aside)
     commit(ws, first)
     assert (last_commit(ws), changed_lines(ws, "")) == (FIRSTS, SECONDS)
+
+
+def test_without_an_identity_nothing_is_committed(ws, first):
+    ws.sh("git config --global --remove-section user && git config user.useConfigOnly true")
+    with pytest.raises(HouseError, match="git doesn't know who you are"):
+        commit(ws, first)
 
 
 def test_a_commit_is_signed_with_the_persons_key_or_not_made(ws, first, tmp_path, require):

@@ -147,6 +147,24 @@ def test_formatting_goes_with_the_chosen_lines_and_the_rest_of_it_stays(ws, code
     assert ws.sh("git status --short") == ""
 
 
+def test_a_line_that_was_only_formatted_before_any_agent_came_is_nobodys_to_stand_on(ws, coders):
+    by_hand(ws, "a.py", "def first():", "def first(\n):")
+    by_hand(ws, "a.py", "def last():", "def last( ):")
+    coders[0].edit("a.py", "def first(", "def renamed(")
+    commit(ws, coders[0])
+    assert changed_lines(ws, "") == ["-def last():", "+def last( ):"]
+
+
+def test_a_line_keeps_its_side_of_one_that_the_person_had_changed_before_any_agent_came(ws, coders):
+    by_hand(ws, "a.py", "return 1", "return (\n        1\n    )")
+    coders[0].edit("a.py", "    return (", "    log( 2 )\n    return (")
+    by_hand(ws, "a.py", "    log( 2 )", "    log(2)")
+    coders[1].edit("a.py", "return 9", "return 10")
+    by_hand(ws, "a.py", "    log(2)", "    typed = 3\n    log(2)")
+    commit(ws, coders[0])
+    assert ws.sh("git show HEAD:a.py") == CODE.replace("    return 1", "    log(2)\n    return 1")
+
+
 def test_a_block_that_the_person_moved_stays_where_it_was_with_the_chosen_lines_in_it(ws, agents):
     agents[0].edit("a.txt", "line 02\nline 03\nline 04\n", "added line\nline 02\nline 04\n")
     block = "line 01\nadded line\nline 02\nline 04\nline 05\n"

@@ -66,7 +66,7 @@ class CommitPlanner:
         """Every path that a chosen landing has had, whether or not its lines are committed by now."""
         return self._house.history.paths_with_destinations(self._wanted)
 
-    def replays_of(self, paths: Iterable[str]) -> list[Replay]:
+    def replays_of(self, paths: Sequence[str]) -> list[Replay]:
         """Others' landings are played too, so that their lines can be told from the person's."""
 
         def find(path: str) -> list[HistoryEntry]:

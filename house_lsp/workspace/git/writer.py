@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from house_lsp.errors import HouseError
 from house_lsp.platform import slashed
+from house_lsp.platform.children import shell_argv
 from house_lsp.rules.text import clip
 from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import git_folder
@@ -98,7 +99,10 @@ class GitWriter(GitHistory):
 
     def author(self) -> dict[str, str]:
         """The variables that tell a hook who writes the commit. It fails if git doesn't know."""
-        self._must("var", "GIT_COMMITTER_IDENT")
+        if self._run("var", "GIT_COMMITTER_IDENT").status:
+            raise HouseError(
+                "git doesn't know who you are, so nothing was committed. Set its user.name and user.email."
+            )
         name, _, rest = os.fsdecode(self._must("var", "GIT_AUTHOR_IDENT")).partition(" <")
         email, _, date = rest.strip().partition("> ")
         return {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": email, "GIT_AUTHOR_DATE": f"@{date}"}
@@ -107,12 +111,12 @@ class GitWriter(GitHistory):
         self, name: str, arguments: Sequence[str], variables: Mapping[str, str], show: Callable[[str], None]
     ) -> int:
         """Run one of the repository's hooks, if it has it, and return its status. `show` gets each line it prints."""
+        argv = [self._program, "hook", "run", "--ignore-missing", name, "--", *arguments]
         if self._persons_git.version_info < _FIRST_WITH_HOOK_RUN:
             hook = os.fsdecode(self._must("rev-parse", "--git-path", f"hooks/{name}")).rstrip("\n")
-            if os.access(slashed.join(self.top, hook), os.X_OK):
-                raise HouseError(f"only git 2.36 or later lets the house run your {name} hook. Upgrade git.")
-            return 0
-        argv = [self._program, "hook", "run", "--ignore-missing", name, "--", *arguments]
+            if not os.access(path := slashed.join(self.top, hook), os.X_OK):
+                return 0
+            argv = [*shell_argv('exec "$0" "$@" >&2'), path, *arguments]
         running = self._persons_git.execute(argv, as_process=True, env={"GIT_EDITOR": ":", **variables})
         assert running.proc
         with running.proc as process:

@@ -1,7 +1,9 @@
 """Finding which of a weave's lines a base has. The base is the text as it was committed, or as it is staged."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 
 from house_lsp.rules.diff.matching import Match, matching_lines, unique_matches
 from house_lsp.rules.diff.stitches import Stitch, WovenLine
@@ -9,6 +11,7 @@ from house_lsp.tuples import NamedTuple
 
 _MOST_PAIRS = 250_000  # of lines that are compared one by one, between two that are surely the same
 _WORTH_OF_A_MATCH = 1_000_000  # matching one more line outweighs every expectation
+_WORTH_OF_SENIORITY = 0.001  # where nothing is alike, a line's successor is among the first that were seen
 
 
 class PlacedBase(NamedTuple):
@@ -106,10 +109,28 @@ def _likeliest_matches(texts: Sequence[str], expected: Sequence[int], base: Sequ
 
 
 def _with_unseen(woven: Sequence[WovenLine], unseen: list[WovenLine]) -> list[WovenLine]:
-    """Put lines that only the base has just above those that the person has written in their place."""
-    persons = [place for place, line in enumerate(woven) if not line.stitches[0].source]
-    if len(persons) != len(unseen):
-        first = persons[0] if persons else 0
-        return [*woven[:first], *unseen, *woven[first:]]
-    above = dict(zip(persons, unseen, strict=True))
-    return [line for place, own in enumerate(woven) for line in (above.get(place), own) if line]
+    """Put each line that only the base has just above what the person has made of it."""
+    persons = [line for line in woven if not line.stitches[0].source and not line.stitches[0].handover]
+    if not persons or not unseen or len(persons) * len(unseen) > _MOST_PAIRS:
+        return [*unseen, *woven]
+    above: dict[WovenLine, list[WovenLine]] = {}
+    for line, successor in zip(unseen, _successors(unseen, persons), strict=True):
+        above.setdefault(successor, []).append(line)
+    return [line for own in woven for line in (*above.get(own, ()), own)]
+
+
+def _successors(old: Sequence[WovenLine], new: Sequence[WovenLine]) -> list[WovenLine]:
+    """For each old line the new one that is most like it, in order. Several may have one, as when they were joined."""
+    new_words = [set(re.findall(r"\w+", line.text)) for line in new]
+    first_step = min(line.stitches[0].step for line in new)
+    seniority = [_WORTH_OF_SENIORITY * (line.stitches[0].step == first_step) for line in new]
+    totals = [[0.0] * len(new)]  # for each old line: the best that it and those above it can do, with each successor
+    for line in old:
+        words = set(re.findall(r"\w+", line.text))
+        likeness = (len(words & other) / (len(words | other) or 1) for other in new_words)
+        totals.append(list(map(sum, zip(likeness, seniority, accumulate(totals[-1], max), strict=True))))
+    successors, place = [], len(new) - 1
+    for total in reversed(totals[1:]):
+        place = max(range(place + 1), key=total.__getitem__)
+        successors.append(new[place])
+    return successors[::-1]

@@ -38,7 +38,7 @@ def pick_file(file: FileLineage, base: FileBody | None, chosen: Set[Stitch], rec
     base_lines, base_bare_end = (
         ([OPAQUE + base.digest], []) if base and base.digest else with_line_ends(base.lines if base else [])
     )
-    lines = PickedLines(weaves.lines, base_lines, chosen, recent)
+    lines = PickedLines(weaves.lines, base_lines, chosen, recent, file.path)
     if not exists.lines:
         if base or not lines.lines:
             return PickedFile(None, _by_agents(exists.stitches | lines.stitches), [])

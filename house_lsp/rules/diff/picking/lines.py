@@ -1,9 +1,10 @@
 """One text with the chosen changes put on its base, and the others' uncommitted lines that those can't do without."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
+from functools import cached_property
 from itertools import takewhile
 
-from house_lsp.rules.diff.following import is_edit_of
+from house_lsp.rules.diff.following import follow_persons_change, is_edit_of
 from house_lsp.rules.diff.hunks import indent_of
 from house_lsp.rules.diff.picking.base import addition_of, place_base, removal_of
 from house_lsp.rules.diff.stitches import Handover, Stitch, WovenLine
@@ -25,11 +26,13 @@ class PickedLines:
 
     A chosen line goes in as the person has left it: formatted, edited, or not at all if they have taken it out. What
     another agent or a later prompt has made of it is left for their own commit. `recent` are the steps that agents
-    took after the base was made, as far as that is known.
+    took after the base was made, as far as that is known. `path` says what language the text is in.
     """
 
-    def __init__(self, weave: Weave, base: Sequence[str], chosen: Set[Stitch], recent: Set[int]) -> None:
-        self._chosen = chosen
+    def __init__(
+        self, weave: Weave, base: Sequence[str], chosen: Set[Stitch], recent: Set[int], path: str = ""
+    ) -> None:
+        self._chosen, self._path = chosen, path
         self.all_lines, self.in_base = place_base(list(weave.lines()), base, min(recent, default=float("inf")))
         self._places = {line: place for place, line in enumerate(self.all_lines)}
         lasts = (line.last() for line in self.all_lines if line.stands() != (line in self.in_base))
@@ -175,11 +178,31 @@ class PickedLines:
 
     def _bring_formatting_of(self, line: WovenLine) -> bool:
         """Take in the formatting that made a line, if it is of lines that the result has. Says whether it was."""
-        handover = line.stitches[0].handover
-        if not handover or not _is_formatted(line) or line in self._added_by or not self._can_hand_over(handover):
+        if line in self._added_by or line in self.in_base:
+            return False
+        handover = line.stitches[0].handover if _is_formatted(line) else self._unseen_formatting.get(line)
+        if not handover or not self._can_hand_over(handover):
             return False
         self._hand_over(handover)
         return True
+
+    @cached_property
+    def _unseen_formatting(self) -> dict[WovenLine, Handover]:
+        """How the base's lines were formatted before the weave began, by each line that came of that."""
+        base = [line for line in self.all_lines if line in self.in_base]
+        if all(line.stitches for line in base):
+            return {}
+        start = min((line.stitches[0].step for line in self.all_lines if line.stitches), default=0)
+        first = [line for line in self.all_lines if line.stitches and line.stitches[0].step == start]
+        found: dict[WovenLine, Handover] = {}
+        for link in follow_persons_change(
+            self._path, [line.text for line in base], [line.text for line in first]
+        ).links:
+            old, new = [base[row] for row in link.old], [first[row] for row in link.new]
+            if link.kind != "edit" and old and not any(line.stitches[0].source for line in new):
+                stitches = [Stitch(None, sign, start) for sign in "-" * len(old) + "+" * len(new)]
+                found |= dict.fromkeys(new, Handover(link.kind, start, old, new, stitches))
+        return found
 
     def _lives_on(self, heirs: Sequence[WovenLine]) -> bool:
         """Whether the result has one of these lines, or what the commit's own stitches make of one."""
