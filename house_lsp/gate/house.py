@@ -97,8 +97,8 @@ class House:
 
         A command's change to it has no force until a person keeps it.
         """
-        for question in self.views.open_questions():
-            if isinstance(question.topic, Observed) and CONFIG in question.paths:
+        for question in self.views.open_questions_about(CONFIG):
+            if isinstance(question.topic, Observed):
                 changes = self.views.trial(question.topic.trial).changes
                 return self._stored_settings(next(change.before for change in changes if change.path == CONFIG))
         return self._settings_or_main_checkouts(_read_config(self.disk.absolute(CONFIG)))

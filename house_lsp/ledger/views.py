@@ -101,6 +101,11 @@ class Views:
         """The open questions of all sessions or of one, the oldest first."""
         return self._questions("closed_seq IS NULL AND session = coalesce(?, session) ORDER BY seq", session)
 
+    def open_questions_about(self, path: str) -> list[Question]:
+        """The open questions that list a path, the oldest first. The others aren't decoded."""
+        lists_it = "SELECT 1 FROM facts, json_each(data, '$.paths') WHERE facts.seq = questions.seq AND value = ?"
+        return self._questions(f"closed_seq IS NULL AND EXISTS ({lists_it}) ORDER BY seq", path)
+
     def footprint(self, fact: Fact[Any]) -> Footprint:
         if facts.KEPT.is_type_of(fact) or facts.KEEP_UNDONE.is_type_of(fact) or facts.MERGED.is_type_of(fact):
             return Footprint(reviewed=[part["path"] for part in fact.data["parts"]])

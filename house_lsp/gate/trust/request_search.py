@@ -26,11 +26,12 @@ class RequestSearch:
 
     def naming_itself(self, paths: Sequence[str]) -> set[int]:
         """Those that may give the name of a file, which has these paths."""
-        return request_cues.requests_with(self._db, self._session, map(cues.own_cue, paths))
+        wanted = {cue for path in paths for cue in cues.own_cues(path, self._house.root)}
+        return request_cues.requests_with(self._db, self._session, wanted)
 
     def naming_broadly(self, paths: Sequence[str], now: Version | None, chain: Sequence[HistoryEntry]) -> set[int]:
         """Those that may speak of it in another way. `chain` is the session's landings on it."""
-        wanted = {cue for path in paths for cue in cues.broad_cues(path)}
+        wanted = {cue for path in paths for cue in cues.broad_cues(path, self._house.root)}
         versions = {version_at(seq, now, chain) for seq in self._with_symbols}
         wanted.update(cues.SYMBOL + name for name in self._defined_in(paths[0], versions))
         found = request_cues.requests_with(self._db, self._session, wanted)

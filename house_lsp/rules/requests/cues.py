@@ -6,6 +6,7 @@ The ledger stores each request's cues, so a change to what `cues_in` finds needs
 | Cue | Stands for |
 |---|---|
 | `tax.py` | a word, which may be a file's name or a part of one |
+| `pay/tax.py` | such a word straight after another and a slash, which is no file of another folder |
 | `shop/` | a word that may be the last folder of a path |
 | `#Invoice` | a name that may be one of code |
 | `=test_*.py` | a pattern for a file's name, as SQLite's GLOB takes it |
@@ -31,9 +32,11 @@ def cues_in(request: str, links: Mapping[str, str]) -> set[str]:
     text = plain(request, "/", links)
     folded = fold(text)
     cues = {EVERY_REQUEST}
-    for before, word, slash, goes_on in re.findall(rf"(/?)({_WORD})(?=(/?)([a-z0-9_]?))", folded):
-        if not goes_on:
-            cues |= {word, f"{word}/"} if before or slash else {word}
+    for before, run, after in re.findall(rf"(/?)({_WORD}(?:/{_WORD})*+)(/?)", folded):
+        words = run.split("/")
+        cues.add("/".join(words[-2:]))
+        if before or after or len(words) > 1:
+            cues.add(f"{words[-1]}/")
     if names := {SYMBOL + name for name, _ in symbols.used_in(text)}:
         cues |= {SYMBOL, *names}
     for _, token in path_tokens(folded):
@@ -43,20 +46,21 @@ def cues_in(request: str, links: Mapping[str, str]) -> set[str]:
     return cues
 
 
-def own_cue(path: str) -> str:
-    """What a request has if it names the file itself."""
-    return _last_word(fold(posixpath.basename(path)))
+def own_cues(path: str, root: str) -> set[str]:
+    """A request has one of these if it names the file itself."""
+    folder, name = map(_last_word, posixpath.split(fold(posixpath.join(root, path))))
+    return {name, f"{folder}/{name}"}
 
 
-def broad_cues(path: str) -> set[str]:
+def broad_cues(path: str, root: str) -> set[str]:
     """Those of a file's folders and of its stem. A pattern or a name that the file defines may speak of it too."""
     stem = posixpath.splitext(posixpath.basename(path))[0]
     cues = {SYMBOL + stem}
     if fold(stem) in symbols.DOCUMENTS:
-        cues.add(fold(stem))
+        cues |= own_cues(stem, root)
     for folder in fold(path).split("/")[:-1]:
         word = _last_word(folder)
-        cues.add(f"{word}/" if word == folder else word)
+        cues |= {f"{word}/"} if word == folder else {f"{word}/", word}
     return cues
 
 

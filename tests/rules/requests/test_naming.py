@@ -16,6 +16,7 @@ TAX = "src/pay/tax.py"
 SOURCE = (
     "class InvoiceService:\n    def round_total(self): ...\n\nclass Invoice: ...\nclass Log: ...\ndef main(): ...\n"
 )
+ROOT = "/home/a b/shop"
 ITSELF, BROADLY, NONE, EXCLUDED = Mention.ITSELF, Mention.BROADLY, Mention.NONE, Mention.EXCLUDED
 
 
@@ -23,14 +24,15 @@ def check(request, path=TAX, others=(), source=SOURCE, links=None):
     def files_ending(*endings):
         return [file for file in (path, *others) if fold(file).endswith(endings)]
 
-    found = mention(Request(request, links or {}), FileInQuestion(path, "/home/a b/shop", files_ending, lambda: source))
+    found = mention(Request(request, links or {}), FileInQuestion(path, ROOT, files_ending, lambda: source))
     assert found is NONE or has_a_cue(request, links or {}, path, source), "the gate wouldn't read this request"
     return found
 
 
 def has_a_cue(request, links, path, source):
     stored = cues.cues_in(request, links)
-    wanted = {cues.own_cue(path), *cues.broad_cues(path), *(cues.SYMBOL + name for name in defined_in(source))}
+    wanted = cues.own_cues(path, ROOT) | cues.broad_cues(path, ROOT)
+    wanted |= {cues.SYMBOL + name for name in defined_in(source)}
     name = cues.PATTERN + fold(path.rpartition("/")[2])
     return bool(stored & wanted) or any(fnmatchcase(name, cue) for cue in stored if cue.startswith(cues.PATTERN))
 
