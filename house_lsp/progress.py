@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from house_lsp.tuples import NamedTuple
 
 Item = TypeVar("Item")
 
@@ -22,6 +24,10 @@ class Progress(NamedTuple):
     @property
     def counts(self) -> str:
         return f"{self.done:,} of {self.total:,} files"
+
+    @property
+    def percentage(self) -> int:
+        return 100 * self.done // self.total
 
 
 # It is called with None once a stage that it has heard of is over.

@@ -3,14 +3,17 @@
 import gc
 import os
 import sys
+from contextlib import nullcontext
 from typing import NoReturn
 
 from house_lsp import __version__
-from house_lsp.cli import commands
+from house_lsp.cli import commands, progress_line
 from house_lsp.cli.arguments import CommandParser
 from house_lsp.cli.context import emit, print_error
 from house_lsp.errors import ConflictError, HouseError, describe
 from house_lsp.platform import streams
+
+_WITH_OWN_DISPLAY = ("run", "demo")
 
 
 def main(words: list[str]) -> NoReturn:
@@ -46,7 +49,8 @@ def _run(words: list[str]) -> None:
     command = commands.load(name)
     gc.freeze()  # `__main__.py` turned collection off for the imports
     gc.enable()
-    command(**CommandParser(name, command).read(rest))
+    with nullcontext() if name in _WITH_OWN_DISPLAY else progress_line.shown_on_a_terminal():
+        command(**CommandParser(name, command).read(rest))
 
 
 def _command_first(words: list[str]) -> list[str]:

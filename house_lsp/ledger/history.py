@@ -1,7 +1,7 @@
 """What has happened to each file, in order, and how far the person has reviewed it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from house_lsp.ledger import facts
@@ -209,12 +209,13 @@ class History:
         seq: int | None = self._db.value("SELECT max(seq) FROM undos")
         return seq
 
-    def undo_stands(self, seq: int, path: str) -> bool:
-        """Whether an undo still holds for a file: it wasn't redone, nor did the person reverse it there by hand."""
+    def where_undo_stands(self, seq: int, paths: Iterable[str]) -> list[str]:
+        """Those of the paths in which an undo still holds: it wasn't redone, nor reversed there by hand."""
         if not self._db.value("SELECT 1 FROM undos WHERE seq = ?", seq):
-            return False
-        reversed_by_hand = self._entries("WHERE position = ? AND undone", seq)
-        return not any(path in self.all_tied_to(entry.change.path) for entry in reversed_by_hand)
+            return []
+        by_hand = self._entries("WHERE position = ? AND undone", seq)
+        reversed_paths = {tied for entry in by_hand for tied in self.all_tied_to(entry.change.path)}
+        return [path for path in paths if path not in reversed_paths]
 
     def standing_undos(self, most: int) -> list[HistoryEntry]:
         """What the latest undos did to the files in which they still hold, the latest first."""

@@ -41,20 +41,38 @@ class DefinedNames(NamedTuple):
 
 
 class ReviewCount(NamedTuple):
-    """How many files wait for review at one path, and for which prompts. It holds for as long as `stamp` does."""
+    """How many files wait for review at one path and those that moves tie to it, and for which prompts."""
 
-    stamp: list[int]
-    files: int
-    unnamed: int
-    flagged: int
+    paths: list[str]
+    stamp: list[int]  # of the files, or empty if they had only just been written
+    versions: str  # what the files held
+    is_edited: bool  # whether that is other than what the house last recorded
+    rests_on_git: bool  # whether some of their history is another branch's
+    files: int = 0
+    unnamed: int = 0
+    flagged: int = 0
     prompts: Sequence[str] = ()  # each a session and a number, with a space between
+
+
+class ReviewTally(NamedTuple):
+    """The counts as of the fact `seq`. `basis` names the release that made them, and the branch."""
+
+    basis: str
+    seq: int
+    git_stamp: list[int]
+    counts: list[ReviewCount]
+
+
+def _review_tally(fields: list[Any]) -> ReviewTally:
+    basis, seq, git_stamp, counts = fields
+    return ReviewTally(basis, seq, git_stamp, [ReviewCount(*count) for count in counts])
 
 
 DEFINED_NAMES = MarkKind("defined-names", lambda fields: DefinedNames(*fields))  # by path
 COMMITS_SEEN = MarkKind("commits-seen", lambda fields: CommitsSeen(**fields), CommitsSeen._asdict)  # by repository
 MERGES_SEEN = MarkKind[list[object]]("merges-seen", list)  # by repository, how it stood when last searched for merges
 MOVES_SOUGHT = MarkKind("move-sought", lambda fields: MoveSought(*fields))  # by path
-REVIEW_COUNTS = MarkKind("tally", lambda counts: {path: ReviewCount(*fields) for path, fields in counts.items()})
+REVIEW_TALLY = MarkKind("tally", _review_tally)
 CONTENTS_WEIGHED_AT = MarkKind("contents-weighed", float)
 
 

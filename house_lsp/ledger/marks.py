@@ -5,7 +5,8 @@ Unlike a fact, a mark may be rewritten or lost. One that can't be read counts as
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar, get_origin
+from functools import cache
+from typing import Any, Generic, TypeVar, get_args, get_origin
 
 from house_lsp.ledger.database import Database, key, unkey
 
@@ -64,17 +65,29 @@ def _decoded(kind: MarkKind[Record], stored: str) -> Record | None:
     except (ValueError, TypeError, LookupError, AttributeError):
         return None
     # A kind's `decode` may be a plain type, which would make something of anything.
-    return record if _is_as_declared(data, kind.decode) and _has_declared_fields(record) else None
+    return record if isinstance(data, _accepted_for(kind.decode)) and _has_declared_fields(record) else None
 
 
 def _has_declared_fields(record: object) -> bool:
     """Whether a record's own fields have their types, or those of each record in a list or a table of them."""
     if isinstance(record, tuple) and hasattr(record, "_fields"):
-        return all(map(_is_as_declared, record, type(record).__annotations__.values()))
+        accepted, lists_of_records = _declared_in(type(record))
+        has_types = all(map(isinstance, record, accepted))
+        return has_types and all(_has_declared_fields(record[at]) for at in lists_of_records)
     if isinstance(record, dict):
         return all(map(_has_declared_fields, record.values()))
     return not isinstance(record, list | tuple) or all(map(_has_declared_fields, record))
 
 
-def _is_as_declared(value: object, declared: object) -> bool:
-    return isinstance(value, _ACCEPTED.get(get_origin(declared) or declared, object))
+@cache
+def _declared_in(record_type: type) -> tuple[list[type | tuple[type, ...]], list[int]]:
+    """What each field of a record accepts, and which of the fields are lists of other records."""
+    fields = list(record_type.__annotations__.values())
+    lists = [
+        at for at, field in enumerate(fields) if get_origin(field) is list and hasattr(get_args(field)[0], "_fields")
+    ]
+    return list(map(_accepted_for, fields)), lists
+
+
+def _accepted_for(declared: object) -> type | tuple[type, ...]:
+    return _ACCEPTED.get(get_origin(declared) or declared, object)

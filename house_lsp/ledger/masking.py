@@ -12,7 +12,13 @@ _FIELDS_OF_NAMES = frozenset(
     {"path", "paths", "moved_from", "report", "parts", "links", "beside", "deferred", "below", "branch"}
     | {"made_folders", "removed_folders", "conversation", "id", "call"}
 )
-MARKS_OF_NAMES = (mark_kinds.COMMAND_CHANGES, mark_kinds.LATE_SAVES, mark_kinds.OUTSIDE_CALLS, mark_kinds.UNSAVED_PATHS)
+MARKS_OF_NAMES = (
+    mark_kinds.COMMAND_CHANGES,
+    mark_kinds.LATE_SAVES,
+    mark_kinds.OUTSIDE_CALLS,
+    mark_kinds.REVIEW_TALLY,
+    mark_kinds.UNSAVED_PATHS,
+)
 
 
 def with_words(data: Value, rewrite: Callable[[str], str]) -> Value:

@@ -15,6 +15,8 @@ from house_lsp.platform import files, names, slashed
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.text import is_binary
 
+# A file changed within one tick of the file system's clock can change again and keep its stamp.
+TICK_NS = 2 * 10**9
 # What a write to a file changes in its status.
 stamp_of: Callable[[os.stat_result], tuple[int, ...]] = attrgetter(
     "st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino"

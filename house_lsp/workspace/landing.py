@@ -11,7 +11,6 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
 
 from house_lsp import progress
 from house_lsp.errors import HouseError, StaleError
@@ -25,6 +24,7 @@ from house_lsp.ledger.writer import LedgerWriter
 from house_lsp.platform import files, names, slashed
 from house_lsp.platform.attributes import copy_attributes
 from house_lsp.rules.change import Change, Version
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import Disk, folders_down_to, stamp_of
 from house_lsp.workspace.paths import draft_name
 

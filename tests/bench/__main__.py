@@ -13,6 +13,7 @@ from pathlib import Path
 from house_lsp.gate.house import House
 from tests.bench.flags import flag_costs
 from tests.bench.foresight import foresight_costs
+from tests.bench.growth import growth_costs
 from tests.bench.resident import Resident, switched_off
 from tests.bench.review import review_costs
 from tests.bench.server import keystrokes, serving
@@ -205,12 +206,21 @@ def foresight(scratch):
         report(*row)
 
 
+def growth(scratch):
+    with switched_off():
+        for row in growth_costs(scratch):
+            report(*row)
+
+
 def main():
     # An installed package has its bytecode, and no user's git configuration may tilt either side.
     compileall.compile_dir(CHECKOUT / "house_lsp", quiet=1)
     os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     os.environ.pop("HOUSE_RESIDENT", None)
-    on_trees, alone = (products, first, commands, edits, ledger, sandbox, server), (review, flags, foresight, typing)
+    on_trees, alone = (
+        (products, first, commands, edits, ledger, sandbox, server),
+        (review, growth, flags, foresight, typing),
+    )
     parts = [part for part in (*on_trees, *alone) if part.__name__ in sys.argv[1:] or not sys.argv[1:]]
     checkouts = trees() if set(parts) - set(alone) else ()
     sizes = [f"{len(tracked(tree)):,} files" for tree in checkouts]

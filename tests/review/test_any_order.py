@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from house_lsp.errors import HouseError
-from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review import tally, unreviewed
 from house_lsp.gate.review.git_patch import patch
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
@@ -117,7 +117,9 @@ class Play:
         return True
 
     def check(self):
-        for file in unreviewed.files(self.ws.house):
+        counted, files = tally.waiting_files(self.ws.house), unreviewed.files(self.ws.house)
+        assert counted == len(files)
+        for file in files:
             for hunk in file.hunks:
                 removed, added = ({encode(line).rstrip() for line in side} for side in hunk.lines[1::2])
                 assert all(b"agent" in line for line in added - removed)

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from house_lsp.gate.review import hunks, unreviewed
+from house_lsp.gate.review import hunks, tally, unreviewed
 from tests.review.helpers import TEXT, by_hand, ids, shown
 from tests.support.workspace import HOUSE
 
@@ -231,9 +231,7 @@ def test_a_bad_argument_gets_its_cause_and_changes_nothing(ws, agent, arguments,
 def test_a_file_is_shown_once_however_it_has_moved(ws, agent):
     agent.edit("b.txt", "line 01", "one")
     ws.approve(ws.session().move("b.txt", "0.txt").question)
-    assert [
-        file.path for path in unreviewed.waiting_paths(ws.house) for file in unreviewed.waiting_in(ws.house, path)
-    ] == ["0.txt"]
+    assert ([file.path for file in unreviewed.files(ws.house)], tally.waiting_files(ws.house)) == (["0.txt"], 1)
     agent.edit("0.txt", "line 09", "nine")
     assert [(file.path, len(file.hunks)) for file in unreviewed.files(ws.house)] == [("0.txt", 2)]
     agent.move("0.txt", "a.txt")

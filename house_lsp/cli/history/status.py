@@ -6,7 +6,7 @@ from house_lsp.cli.context import Json, Root, emit, open_house, out, say, styled
 from house_lsp.cli.printing import LEGS_AND_STEPS, colour, progress, table
 from house_lsp.gate import modes
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review import tally
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.trust import project
 from house_lsp.legs import checking
@@ -20,7 +20,7 @@ def status(root: Root = None, as_json: Json = False) -> None:
     with open_house(root) as house:
         questions.close_outdated(house)
         report = sessions.status(house, -1 if as_json else _MOST_SESSIONS)
-        report["unreviewed"] = len(unreviewed.files(house))
+        report["unreviewed"] = tally.waiting_files(house)
         report["paused"] = modes.is_paused(house)
         waits_for_trust = project.waits_for_trust(house)
         checks = checking.all_now(house)

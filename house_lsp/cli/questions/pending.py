@@ -14,7 +14,7 @@ from house_lsp.cli.context import (
 from house_lsp.cli.printing import colour, table
 from house_lsp.gate import modes
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review import tally
 from house_lsp.ledger.records import Question
 from house_lsp.rules.text import counted
 
@@ -31,7 +31,7 @@ def list_pending(root: Root = None, as_json: Json = False) -> None:
             say(("Walk through them with ", "dim"), "house review")
         else:
             say("No question is open.")
-        if files := len(unreviewed.files(house)):
+        if files := tally.waiting_files(house):
             say((f"{counted(files, 'changed file')} to review: ", "yellow"), "house diff")
         if modes.is_paused(house):
             say((modes.PAUSE_REMINDER, "yellow"))

@@ -22,7 +22,7 @@ from house_lsp.gate.history.prompts import since_prompt
 from house_lsp.gate.house import House
 from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
 from house_lsp.gate.reports import queries
-from house_lsp.gate.review import comments
+from house_lsp.gate.review import comments, tally
 from house_lsp.gate.review.catching_up import commits
 from house_lsp.gate.review.catching_up.catch_up import catch_up
 from house_lsp.gate.review.selection import Selection, prompt_from
@@ -112,6 +112,8 @@ def undo_changes(
                 house, selection, undo_and_answer(house, selection, BY, True, skip_conflicts, force)
             )
         undone = undo_and_answer(house, selection, BY, dry_run, skip_conflicts, force)
+        if not dry_run:
+            tally.refresh(house)
     _print_undo(undone, as_json)
     if not dry_run and not as_json:
         say(("Take that back with ", "dim"), "house redo")
@@ -121,6 +123,7 @@ def redo(skip_conflicts: SkipConflicts = False, root: Root = None, as_json: Json
     """Take back the last undo."""
     with open_house(root) as house:
         _print_undo(undo.redo(house, BY, skip_conflicts), as_json)
+        tally.refresh(house)
 
 
 def comment(

@@ -20,7 +20,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.reports import queries
-from house_lsp.gate.review import comments, keep, undo_keep, unreviewed
+from house_lsp.gate.review import comments, keep, tally, undo_keep, unreviewed
 from house_lsp.gate.review.selection import Selection, place_of
 from house_lsp.gate.review.undoing import undo
 from house_lsp.ledger.records import Asked, HeldEdit, Observed, Question
@@ -70,7 +70,7 @@ def _what_is_left(house: House) -> str:
     sentences = []
     if still_open := len(questions.pending(house)):
         sentences.append(f"{counted(still_open, 'question')} still open.")
-    if files := len(unreviewed.files(house)):
+    if files := tally.waiting_files(house):
         sentences.append(f"{counted(files, 'file')} left to review.")
     return " ".join(sentences) or "Nothing waits for you."
 

@@ -127,9 +127,7 @@ def collect_garbage_if_due(house: House) -> None:
     with transaction(house) as tx:
         tx.set_mark(CONTENTS_WEIGHED_AT, "", time.time())
     if last:
-        from house_lsp.gate.upkeep.gc import shrink_to_limit
-
-        shrink_to_limit(house)
+        after_reply.add(partial(_collect_garbage, house.root, house.state))
 
 
 def _commands_of(house: House, session: str) -> list[str]:
@@ -158,6 +156,14 @@ def _sweep(root: str, state: str) -> None:
     if os.path.isdir(state):
         with House(root) as house:
             _look(house, sweep=True)
+
+
+def _collect_garbage(root: str, state: str) -> None:
+    from house_lsp.gate.upkeep.gc import shrink_to_limit
+
+    if os.path.isdir(state):
+        with House(root) as house:
+            shrink_to_limit(house)
 
 
 def _look(house: House, session: str = "", *, sweep: bool = False, between_commands: bool = False) -> ScanResult:

@@ -1,6 +1,7 @@
 """Keeping and undoing from a diff that also shows the commands' changes which are in question. That answers them."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
@@ -8,7 +9,7 @@ from house_lsp.gate.questions import answer, partial_answer
 from house_lsp.gate.review import hunks, keep
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undoing import undo
-from house_lsp.gate.transaction import transaction
+from house_lsp.gate.transaction import Prepared, Transaction, prepared_transaction
 from house_lsp.ledger.records import Observed
 from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.rules.text import listed
@@ -21,19 +22,16 @@ def keep_and_answer(
 
     If `seen` is given, it refuses to answer any question but those.
     """
-    with transaction(house) as tx:
-        files = _search(house, selection)
-        if not (picked := _paths_by_question(house, selection, files)):
-            return keep.keep(house, selection, by)
+    with prepared_transaction(house, partial(_prepare_keep, house, selection)) as (tx, (picked, unasked, paths)):
         _require_seen(picked, seen)
-        unasked = [(traced.replay, [it for it in traced.all_stitches if not _is_asked(traced, it)]) for traced in files]
-        paths = {traced.review.path for traced, (_, stitches) in zip(files, unasked, strict=True) if stitches}
         if paths:
-            keep.record_keep(tx, [pair for pair in unasked if pair[1]], by, "hunk" if selection.hunks else "bulk")
+            keep.write_keep(tx, unasked, by, "hunk" if selection.hunks else "bulk")
         is_everything = not (selection.paths or selection.hunks)
         left = [id for id in picked if is_everything and answer.needs_its_own_yes(house, house.views.question(id))]
         for id in (id for id in picked if id not in left):
             paths.update(answer.approve(house, id, by, paths=_absolute(house, picked[id])).paths)
+    if not picked:
+        return keep.keep(house, selection, by)
     said = [f"Kept {listed(sorted(paths))}."] if paths else []
     if answered := [id for id in picked if id not in left]:
         said.append(f"That answers question {listed(answered)}.")
@@ -51,16 +49,50 @@ def undo_and_answer(
     seen: Collection[str] | None = None,
 ) -> undo.UndoResult:
     """Undo what is selected. A question's other files stay in question. `seen` is as for a keep."""
-    with transaction(house) as tx:
-        files = [] if selection.is_of_changes else _search(house, selection)
-        picked = _paths_by_question(house, selection, files)
+
+    def prepare() -> Prepared[undo.UndoPlan | None]:
+        """None if a question must first be split, which takes the lock."""
+        picked = _paths_by_question(house, selection, [] if selection.is_of_changes else _search(house, selection))
         _require_seen(picked, seen)
-        selection = selection._replace(asked=bool(picked))
-        if picked and not dry_run:
-            for id, paths in picked.items():
-                partial_answer.split_off(tx, house.views.question(id), _absolute(house, paths))
-            selection = selection._replace(hunks=_ids_now(house, files) if selection.hunks else ())
-        return undo.undo_selection(house, selection, by, dry_run, skip_conflicts, force)
+        if not dry_run and any(not _is_whole(house, id, paths) for id, paths in picked.items()):
+            return Prepared(None)
+        with_asked = selection._replace(asked=bool(picked))
+        plan, read, changes, _ = undo.prepare_undo(house, with_asked, by, dry_run, skip_conflicts, force)
+        return Prepared(plan, read, changes)
+
+    with prepared_transaction(house, prepare) as (tx, plan):
+        if plan:
+            return undo.carry_out(tx, plan)
+        return undo.undo_selection(house, _split_off(tx, selection, seen), by, dry_run, skip_conflicts, force)
+
+
+def _prepare_keep(
+    house: House, selection: Selection
+) -> Prepared[tuple[dict[str, list[str]], keep.KeptParts, set[str]]]:
+    """The questions that a keep answers. If there are any, also the other lines that it keeps, and their files."""
+    files = _search(house, selection)
+    if not (picked := _paths_by_question(house, selection, files)):
+        return Prepared(({}, keep.KeptParts([], []), set()))
+    unasked = [(traced, [it for it in traced.all_stitches if not _is_asked(traced, it)]) for traced in files]
+    kept = keep.parts_to_keep(house, [(traced.replay, stitches) for traced, stitches in unasked if stitches])
+    paths = {traced.review.path for traced, stitches in unasked if stitches}
+    return Prepared((picked, kept, paths), {path for traced in files for path in traced.replay.paths})
+
+
+def _is_whole(house: House, question: str, paths: Sequence[str]) -> bool:
+    trial = house.views.question(question).trial
+    return bool(trial and set(paths).issuperset(house.views.trial(trial).paths))
+
+
+def _split_off(tx: Transaction, selection: Selection, seen: Collection[str] | None) -> Selection:
+    """Make the selected files of each question one of their own, and return the selection as it is then."""
+    house = tx.house
+    files = _search(house, selection)
+    picked = _paths_by_question(house, selection, files)
+    _require_seen(picked, seen)
+    for id, paths in picked.items():
+        partial_answer.split_off(tx, house.views.question(id), _absolute(house, paths))
+    return selection._replace(asked=bool(picked), hunks=_ids_now(house, files) if selection.hunks else ())
 
 
 def _require_seen(questions: Iterable[str], seen: Collection[str] | None) -> None:

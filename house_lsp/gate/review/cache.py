@@ -5,6 +5,7 @@ from contextlib import suppress
 from copy import copy
 from typing import Any
 
+from house_lsp import progress
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
 from house_lsp.gate.review.replay import Replay, finder_for
@@ -76,7 +77,7 @@ class ReviewCache:
         self._branch = branch_of(self._house.root)
         earlier, self._by_path = self._by_path, {}
         count = 0
-        for path in self._waiting_paths:
+        for path in progress.counting("Reading the changes", self._waiting_paths):
             if count < _MOST_FILES or path in wanted:
                 self._by_path[path] = earlier[path] if path in earlier else self._read(path)
                 count += len(self._by_path[path])

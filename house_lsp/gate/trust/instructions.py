@@ -240,7 +240,7 @@ def _decode(house: House, fact: Fact[Any]) -> _Words | _YesOrNo | _Comment:
         is_keep = fact.data["did"] == "kept"
         seq, paths = fact.data["within"], fact.data["deferred"]
         if not is_keep:
-            paths = [path for path in paths if house.history.undo_stands(seq, path)]
+            paths = house.history.where_undo_stands(seq, paths)
         elif not house.history.keep_stands(seq):
             paths = []
         return _YesOrNo(is_keep, "file", dict.fromkeys(paths, False))

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import ROOT_NOTE, House
-from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review import tally
 from house_lsp.ledger.presence import Presences
 from house_lsp.platform import slashed
 from house_lsp.tuples import NamedTuple
@@ -47,7 +47,7 @@ class StoredWorkspace(NamedTuple):
         with suppress(HouseError, OSError):
             if self.root and not self.is_gone:
                 with House(self.root) as house:
-                    return len(unreviewed.files(house))
+                    return tally.waiting_files(house)
         return 0
 
 

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from house_lsp import limits
+from house_lsp import limits, progress
 from house_lsp.errors import HouseError
 from house_lsp.gate.history.tracer import Tracer
 from house_lsp.gate.house import House
@@ -41,7 +41,7 @@ class CollectedGarbage(NamedTuple):
 
 def collect_garbage(house: House, days: int = KEEP_DAYS) -> CollectedGarbage:
     """Drop every content that no open question, no trial of the last days and no indexed file needs."""
-    old = time.time() - _GRACE_SECONDS
+    old, seq = time.time() - _GRACE_SECONDS, house.ledger.last_seq()
     with Tracer(house) as tracer:  # blame learns what it needs of the contents while they are there
         tracer.catch_up()
     needed = _needed_by_trials(house, days) | _needed_by_review(house, days)
@@ -51,11 +51,11 @@ def collect_garbage(house: House, days: int = KEEP_DAYS) -> CollectedGarbage:
         folders = Folders(house.state)
         # Under the index's lock, no command's earlier bytes are on their way from the index to a trial.
         with closing(folders.db), folders.db.transaction():
-            needed |= {*folders.all_kept(), *_needed_by_trials(house, days), *_needed_by_commands(house)}
+            needed |= {*folders.all_kept(), *_needed_by_trials(house, days, after=seq), *_needed_by_commands(house)}
     contents, sizes = house.contents, []
     pieces = {digest: contents.pieces(digest) for digest in contents.digests()}
     # Lists go first, and one that stays needs its pieces.
-    for digest in sorted(pieces, key=lambda digest: not pieces[digest]):
+    for digest in progress.counting("Dropping old copies", sorted(pieces, key=lambda digest: not pieces[digest])):
         if digest not in needed and (size := contents.drop_if_older(digest, old)) is not None:
             sizes.append(size)
         if pieces[digest] and contents.has(digest):
@@ -92,7 +92,7 @@ def check_ledger(house: House) -> None:
 def check_contents(house: House) -> int:
     """Hash what open questions and recent undos need, and return how many contents that is."""
     needed, lost = _needed_by_trials(house, KEEP_DAYS), 0
-    for digest in needed:
+    for digest in progress.counting("Checking the stored copies", needed):
         try:
             for _ in house.contents.chunks(digest):
                 continue
@@ -134,8 +134,9 @@ def _needed_by_commands(house: House) -> set[str]:
     return {side.digest for change in changes for side in (change.before, change.after) if side}
 
 
-def _needed_by_trials(house: House, days: int) -> set[str]:
-    ids = {question.trial for question in house.views.open_questions()} | set(_recent_trials(house, days))
+def _needed_by_trials(house: House, days: int, after: int = 0) -> set[str]:
+    """What open questions need, and the trials of the last days that came `after` a fact."""
+    ids = {question.trial for question in house.views.open_questions()} | set(_recent_trials(house, days, after))
     changes = (change for id in ids if id for change in house.views.trial(id).changes)
     return {side.digest for change in changes for side in (change.before, change.after) if side and side.is_hashed}
 
@@ -159,10 +160,11 @@ def _came_to_nothing(history: list[HistoryEntry]) -> bool:
     return is_unbroken and not squash([entry.change for entry in history])
 
 
-def _recent_trials(house: House, days: int) -> Iterator[str]:
+def _recent_trials(house: House, days: int, after: int) -> Iterator[str]:
     since = timestamp(max(0, time.time() - days * _DAY))
     for kind in (facts.TRIAL_RECORDED, facts.TRIAL_LANDED):
-        yield from (fact.data["trial"] for fact in house.ledger.select("type = ? AND at >= ?", kind.name, since))
+        recent = house.ledger.select("type = ? AND seq > ? AND at >= ?", kind.name, after, since)
+        yield from (fact.data["trial"] for fact in recent)
 
 
 def _remove_leftovers(house: House) -> None:

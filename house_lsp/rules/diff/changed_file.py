@@ -1,7 +1,7 @@
 """One file's change as people are shown it, whether it is held for an answer or waits in the review."""
 
 import stat
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Literal
 
 from house_lsp.rules.diff.hunks import Hunk
@@ -135,4 +135,9 @@ class ChangedFile(NamedTuple):
     @property
     def is_unnamed(self) -> bool:
         """Whether some of it landed although the file is neither the agent's own nor named in a request."""
-        return not self.reasons <= OWN_REASONS | _NAMED_REASONS
+        return are_unnamed(self.reasons)
+
+
+def are_unnamed(reasons: Set[str]) -> bool:
+    """Whether changes that landed for these reasons make their file one that no request named."""
+    return not reasons <= OWN_REASONS | _NAMED_REASONS

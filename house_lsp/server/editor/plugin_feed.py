@@ -37,7 +37,8 @@ class PluginFeed:
 
     def send(self, snapshots: Sequence[HouseSnapshot], changed_documents: Iterable[str]) -> None:
         self._send_hunks(snapshots)
-        for message in (review_message(snapshots), view_message(snapshots), status_message(snapshots)):
+        reviews = [] if any(snapshot.review.is_outline for snapshot in snapshots) else [review_message(snapshots)]
+        for message in (*reviews, view_message(snapshots), status_message(snapshots)):
             if message != self._last_sent.get(message.METHOD):
                 self._last_sent[message.METHOD] = message
                 self._client.tell_plugin(message)

@@ -1,4 +1,4 @@
-"""Leg and step counts as `$/progress`, for a client that has no status item."""
+"""`$/progress`: the house's own long work, and for a client that has no status item, leg and step counts."""
 
 import asyncio
 import os
@@ -8,6 +8,7 @@ from contextlib import suppress
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from house_lsp.progress import Progress
 from house_lsp.server.editor.client import EditorClient
 from house_lsp.server.protocol.messages import SessionEntry
 from house_lsp.server.render.session import leg_and_steps
@@ -43,6 +44,34 @@ class ProgressBars:
                     shown = _counts(session)
                     bars.report(token, lsp.WorkDoneProgressReport(message=shown, percentage=_percentage(session)))
             bars.end(token, lsp.WorkDoneProgressEnd(message=session.text if session else ""))
+        bars.tokens.pop(token, None)
+
+
+class WorkBars:
+    """A bar for each house that is at some long work of its own, such as a large undo."""
+
+    def __init__(self, client: EditorClient) -> None:
+        self._client = client
+        self._updates: dict[str, asyncio.Queue[Progress | None]] = {}  # by the house's root
+
+    def show(self, root: str, progress: Progress | None) -> None:
+        if updates := self._updates.get(root):
+            updates.put_nowait(progress)
+            if not progress:
+                del self._updates[root]
+        elif progress:
+            self._updates[root] = asyncio.Queue()
+            self._client.start_task(self._draw(progress, self._updates[root]))
+
+    async def _draw(self, first: Progress, updates: asyncio.Queue[Progress | None]) -> None:
+        bars, token = self._client.server.work_done_progress, f"house-{os.urandom(4).hex()}"
+        with suppress(JsonRpcException):
+            await bars.create_async(token)
+            title = f"house: {first.stage}"
+            bars.begin(token, lsp.WorkDoneProgressBegin(title=title, message=first.counts, percentage=first.percentage))
+            while progress := await updates.get():
+                bars.report(token, lsp.WorkDoneProgressReport(message=progress.counts, percentage=progress.percentage))
+            bars.end(token, lsp.WorkDoneProgressEnd())
         bars.tokens.pop(token, None)
 
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.reports import queries
 from house_lsp.platform import names, slashed
+from house_lsp.progress import Progress
 from house_lsp.server.buffers.unsaved import Buffer, OpenBuffers
 from house_lsp.server.editor import hunk_actions
 from house_lsp.server.editor.client import EditorClient
 from house_lsp.server.editor.features import LanguageFeatures
 from house_lsp.server.editor.plugin_feed import PluginFeed
-from house_lsp.server.editor.progress import ProgressBars
+from house_lsp.server.editor.progress import ProgressBars, WorkBars
 from house_lsp.server.houses import grants
 from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.houses.thread import HouseThread, JobResult
@@ -44,7 +45,7 @@ class EditorWorkspace:
         # Each file in which a held change is edited, by `identity`, with the `house:` document that it stands for.
         self.edited_copies: dict[str, str] = {}
         self._encoding = encoding
-        self._progress = ProgressBars(client)
+        self._progress, self._work_bars = ProgressBars(client), WorkBars(client)
         self._threads: dict[str, HouseThread] = {}  # by their house's root
         self._open = OpenBuffers()
         self._walk = HunkWalk()
@@ -187,6 +188,10 @@ class EditorWorkspace:
             self._progress.show([session.entry for snapshot in snapshots for session in snapshot.sessions])
         for notice in news.notices:
             self.client.notice(notice)
+
+    def show_progress(self, root: str, progress: Progress | None) -> None:
+        if self.client.capability("window.work_done_progress"):
+            self._work_bars.show(root, progress)
 
     def error(self, message: str) -> None:
         self.client.error(message)

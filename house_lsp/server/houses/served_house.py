@@ -13,11 +13,12 @@ from house_lsp.gate.questions import lifecycle, rejudge
 from house_lsp.gate.questions.disk_changes import note_disk_changes
 from house_lsp.gate.reports import queries
 from house_lsp.gate.reports.tail import LedgerTail, NewFacts
+from house_lsp.gate.review import tally, unreviewed
 from house_lsp.gate.review.catching_up.catch_up import catch_up_with_git
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.server.buffers.unsaved import Buffers, OpenBuffers
 from house_lsp.server.houses.runs import EditorRuns
-from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot
+from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot, ReviewSummary
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.protocol.uris import HouseDocument
 from house_lsp.server.render.documents import Documents
@@ -29,6 +30,7 @@ from house_lsp.workspace.watch.file_follower import FileFollower
 _POLL_SECONDS = 0.5
 _COMMIT_SECONDS = 2
 _TYPING_SECONDS = 0.3
+_MOST_FILES_READ_FIRST = 50
 
 
 class ServedHouse:
@@ -88,6 +90,15 @@ class ServedHouse:
         for path in paths:
             uris += [uri for uri, _ in self.buffers.of(path)] or [self.traits.addresses.file(path)]
         return uris
+
+    def outline(self, open_buffers: OpenBuffers) -> HouseSnapshot | None:
+        """What can be shown at once, where so much waits for review that the first `catch_up` will take a while."""
+        if len(unreviewed.waiting_paths(self.house)) > _MOST_FILES_READ_FIRST:
+            with suppress(HouseError, OSError):  # `house diff` says what is wrong
+                review = ReviewSummary(is_outline=True, files=tally.waiting_files(self.house))
+                self._take_buffers(open_buffers, set())
+                return self.builder.build()._replace(review=review)
+        return None
 
     def catch_up(self, open_buffers: OpenBuffers) -> HouseNews | None:
         """Take in what is new in the ledger, on disk and in the editor. If anything is, `snapshot` is new too."""

@@ -13,6 +13,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, Protocol, TypeVar
 
 from house_lsp.errors import HouseError, describe
+from house_lsp.progress import Progress, reported_to
 from house_lsp.server.buffers.unsaved import OpenBuffers
 from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot
@@ -36,6 +37,7 @@ class HouseListener(Protocol):
     """Whoever shows a house to the person. It is called on the event loop."""
 
     def redraw(self, news: HouseNews) -> None: ...
+    def show_progress(self, root: str, progress: Progress | None) -> None: ...
     def error(self, message: str) -> None: ...
     def warning(self, message: str) -> None: ...
 
@@ -94,6 +96,8 @@ class HouseThread:
                 job.result.set_exception(HouseError("its folder was closed. Open it and try again."))
 
     def _serve(self, served: ServedHouse) -> None:
+        if outline := served.outline(self._open):
+            self._call_on_loop(self._draw, outline, HouseNews())
         self._catch_up(served)
         self._problem = ""
         while not self._closing:
@@ -106,7 +110,8 @@ class HouseThread:
     def _run_job(self, job: _QueuedJob, served: ServedHouse) -> None:
         try:
             self._catch_up(served)
-            result = job.work(served)
+            with reported_to(self._report_progress):
+                result = job.work(served)
         except Exception as error:
             job.result.set_exception(error)
             return
@@ -134,9 +139,14 @@ class HouseThread:
         return job if job and job.result.set_running_or_notify_cancel() else None
 
     def _catch_up(self, served: ServedHouse) -> None:
-        if (news := served.catch_up(self._open)) is not None:
+        with reported_to(self._report_progress):
+            news = served.catch_up(self._open)
+        if news is not None:
             self._drawn_at = time.monotonic()
             self._call_on_loop(self._draw, served.snapshot, news)
+
+    def _report_progress(self, progress: Progress | None) -> None:
+        self._call_on_loop(self._listener.show_progress, self.traits.addresses.root, progress)
 
     def _call_on_loop(self, callback: Callable[..., None], *arguments: object) -> None:
         with suppress(RuntimeError):  # the loop has closed

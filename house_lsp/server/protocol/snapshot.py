@@ -75,8 +75,10 @@ class ReviewSummary(NamedTuple):
     """What is unreviewed in one house, with no lines.
 
     `unlisted` counts the files that the list has no room for, and `only_in_question` those that a question has whole.
+    An outline has only the number of `files`, which are still being read.
     """
 
+    is_outline: bool = False
     files: int = 0
     hunks: int = 0
     added: int = 0

@@ -14,7 +14,7 @@ from house_lsp.rules.change import Change, Version
 from house_lsp.rules.config.policy import Policy, is_git_internal
 from house_lsp.rules.paths.irreplaceable import is_irreplaceable
 from house_lsp.tuples import NamedTuple
-from house_lsp.workspace.disk import Disk, is_file, stamp_of
+from house_lsp.workspace.disk import TICK_NS, Disk, is_file, stamp_of
 from house_lsp.workspace.git import jj
 from house_lsp.workspace.git.dot_git import worktrees_inside
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
@@ -33,8 +33,6 @@ from house_lsp.workspace.index.store import (
 from house_lsp.workspace.irreplaceable import Irreplaceable
 from house_lsp.workspace.paths import is_draft, state_home
 
-# A file changed within one tick of the file system's clock can change again and keep its stamp.
-_TICK_NS = 2 * 10**9
 _NEW_FOLDER: Stamp = (-4,)
 
 
@@ -86,7 +84,7 @@ class Scan:
         self._disk, self._folders, self._policy, self._backups, self._afresh = disk, folders, policy, backups, afresh
         self._ignore = Ignore(self._rules, above)
         self._irreplaceable = Irreplaceable(disk, self._ignore)
-        self._trusted_before = time.time_ns() - _TICK_NS
+        self._trusted_before = time.time_ns() - TICK_NS
         self._other_houses = {slashed.below(disk.root, state_home()), *worktrees_inside(disk.root)}
         self._count = 0
         # Folders that need no second look, each with the folders in it.

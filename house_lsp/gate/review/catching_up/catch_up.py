@@ -1,6 +1,6 @@
 """Recording what has happened to the agents' work with no word to the house: renames, Ctrl+Z, commits and merges."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review.catching_up import commits, merges
@@ -14,13 +14,15 @@ from house_lsp.workspace.git.jj import JjHistory, enclosing_jj
 from house_lsp.workspace.git.repository import CommitReader, Repository
 
 
-def catch_up(house: House, *, in_a_hook: bool = False) -> None:
+def catch_up(house: House, *, in_a_hook: bool = False, among: Collection[str] | None = None) -> None:
     """Bring the review up to date, before it is shown or acted on.
 
     While git hasn't moved and no file has gone, this starts no process. A hook can't wait for GitPython's import.
+    A caller who knows that all other files are as the house recorded them gives the paths to look `among`.
     """
-    follow_renames(house, in_a_hurry=in_a_hook)
-    note_manual_redos(house)
+    if among is None or among:
+        follow_renames(house, among, in_a_hurry=in_a_hook)
+        note_manual_redos(house, among)
     catch_up_with_git(house, Repository if in_a_hook else GitHistory)
 
 

@@ -13,31 +13,45 @@ from house_lsp.rules.diff.hunk_search import TextStep
 from house_lsp.rules.diff.hunks import differences, split_lines
 from house_lsp.workspace.git.head import branch_of
 
-_MOST_UNDOS = 20
+MOST_UNDOS = 20
 
 
 def note_manual_redos(house: House, among: Collection[str] | None = None) -> None:
     """Record a redo for each file, or each `among` some, in which the person has reversed at least half of an undo."""
-    by_path: dict[str, list[HistoryEntry]] = {}
-    for undone in house.history.standing_undos(_MOST_UNDOS):
-        if among is None or undone.change.path in among:
-            by_path.setdefault(undone.change.path, []).append(undone)
-    for path, undos in by_path.items():
+    suspects = set()
+    for path, undos in _undos_by_path(house, among).items():
         with suppress(OSError):  # one file that can't be read mustn't hide the others
             if _reversed_undos(house, path, undos):
-                _record(house, path)
-
-
-def _record(house: House, path: str) -> None:
+                suspects.add(path)
+    if not suspects:
+        return
     with transaction(house) as tx:  # another process may be ahead of the look without the lock
-        undos = [undone for undone in house.history.standing_undos(_MOST_UNDOS) if undone.change.path == path]
-        reversed_undos, last = _reversed_undos(house, path, undos), house.history.last_entry(path)
-        if not reversed_undos or not last:
-            return
-        # Each redo but the last ends where its undo began, so that the history has the steps between.
-        ends = [*(undone.change.before for undone in reversed_undos[:-1]), house.disk.keep(path)]
-        for undone, start, end in zip(reversed_undos, [last.change.after, *ends], ends, strict=False):
-            undo_facts.note_manual_redo(tx, house.ledger.at(undone.seq), Change(path, start, end))
+        by_undo: dict[int, list[Change]] = {}
+        for path, undos in _undos_by_path(house, suspects).items():
+            with suppress(OSError):
+                for seq, change in _redos(house, path, undos):
+                    by_undo.setdefault(seq, []).append(change)
+        for seq in sorted(by_undo, reverse=True):
+            undo_facts.note_manual_redo(tx, house.ledger.at(seq), by_undo[seq])
+
+
+def _undos_by_path(house: House, among: Collection[str] | None) -> dict[str, list[HistoryEntry]]:
+    by_path: dict[str, list[HistoryEntry]] = {}
+    for undone in house.history.standing_undos(MOST_UNDOS):
+        if among is None or undone.change.path in among:
+            by_path.setdefault(undone.change.path, []).append(undone)
+    return by_path
+
+
+def _redos(house: House, path: str, undos: list[HistoryEntry]) -> list[tuple[int, Change]]:
+    """The change that reverses each undo in a file, with the undo's `seq`. The latest undo comes first."""
+    reversed_undos, last = _reversed_undos(house, path, undos), house.history.last_entry(path)
+    if not reversed_undos or not last:
+        return []
+    # Each redo but the last ends where its undo began, so that the history has the steps between.
+    ends = [*(undone.change.before for undone in reversed_undos[:-1]), house.disk.keep(path)]
+    steps = zip(reversed_undos, [last.change.after, *ends], ends, strict=False)
+    return [(undone.seq, Change(path, start, end)) for undone, start, end in steps]
 
 
 def _reversed_undos(house: House, path: str, undos: list[HistoryEntry]) -> list[HistoryEntry]:

@@ -1,13 +1,13 @@
 """Finding where files have gone: among those that are new in their places, the one that holds most of each."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from house_lsp import limits
+from house_lsp import limits, progress
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
@@ -63,11 +63,35 @@ class _RenameSearch:
         if not (lost_files := list(filter(None, map(self._lost_file, last_entries)))):
             return []
         touched = destinations or self._in_folders_changed_since(min(map(_last_seen_at, lost_files)))
-        matches = [(score, lost, path) for lost in lost_files for score, path in self._matches(lost, touched)]
-        moves: list[tuple[HistoryEntry, str]] = []
+        # Most files move with their bytes unchanged, and those are found without comparing each with every other.
+        by_version: dict[str, list[str]] = {}
+        sizes = {lost.path: self._house.contents.size(lost.version.digest) for lost in lost_files}
+        for path in self._with_sizes(touched, set(filter(None, sizes.values()))):
+            if version := self._version_on_disk(path):
+                by_version.setdefault(version.digest, []).append(path)
         taken: set[str] = set()
-        for _, lost, path in sorted(matches, key=lambda match: match[0], reverse=True):
-            if taken.isdisjoint((lost.path, path)) and not self._was_there_before(lost, path):
+        moves = self._best_moves([(lost, by_version.get(lost.version.digest, [])) for lost in lost_files], taken)
+        return moves + self._best_moves([(lost, touched) for lost in lost_files if lost.path not in taken], taken)
+
+    def _with_sizes(self, paths: list[str], sizes: set[int]) -> Iterator[str]:
+        for path in paths:
+            with suppress(OSError):
+                if (status := self._house.disk.status(path)) and status.st_size in sizes:
+                    yield path
+
+    def _best_moves(
+        self, searches: list[tuple[_LostFile, list[str]]], taken: set[str]
+    ) -> list[tuple[HistoryEntry, str]]:
+        """Where each lost file is, among the paths that come with it. Both ends of each move are added to `taken`."""
+        matches = [
+            (score, lost, path)
+            for lost, paths in progress.counting("Looking for moved files", searches)
+            for score, path in self._matches(lost, paths)
+        ]
+        matches.sort(key=lambda match: match[0], reverse=True)
+        moves, committed = [], cache(partial(self._committed, {path for _, _, path in matches}))
+        for _, lost, path in matches:
+            if taken.isdisjoint((lost.path, path)) and not self._was_there_before(lost, path, committed):
                 moves.append((lost.last, path))
                 taken.update((lost.path, path))
         return moves
@@ -132,7 +156,7 @@ class _RenameSearch:
         around = ["", *folders_down_to(folder)] if not files.RENAME_SETS_CTIME else folders_down_to(folder)
         return any(self._changed_at(outer) >= since for outer in around)
 
-    def _was_there_before(self, lost: _LostFile, path: str) -> bool:
+    def _was_there_before(self, lost: _LostFile, path: str, committed: Callable[[str, str], dict[str, str]]) -> bool:
         """Whether the ledger, git or the index knew such a file at this path while the lost one was at its own."""
         house, now = self._house, self._version_on_disk(path)
         if now and in_flight.is_expected(house, path, now.digest):
@@ -142,9 +166,15 @@ class _RenameSearch:
         if lost.last.head and (top := enclosing_repository(os.path.dirname(house.disk.absolute(path)))):
             with Repository(top) as repository:
                 name = name_in(house, repository, path)
-                if entry := repository.tree(lost.last.head, [name]).get(name):
+                if entry := committed(top, lost.last.head).get(name):
                     return self._is_like(lost, word_pairs(decode(read_blob(repository, entry))))
         return self._is_indexed_beside(lost, path)
+
+    def _committed(self, paths: set[str], top: str, commit: str) -> dict[str, str]:
+        """A commit's entries for those of the paths that are in its repository. One process answers for them all."""
+        with Repository(top) as repository:
+            names = (name_in(self._house, repository, path) for path in sorted(paths))
+            return repository.tree(commit, [name for name in names if not name.startswith("../")])
 
     def _is_like(self, lost: _LostFile, earlier: WordPairs) -> bool:
         """False only where a path plainly held another file, which the lost one may have been moved over."""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
+from house_lsp.gate.review.file_stamps import paths_as_recorded
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.history import WAITING, HistoryEntry
@@ -24,7 +25,12 @@ def follow_renames(house: House, among: Collection[str] | None = None, *, in_a_h
     """
     if not (last_entries := _last_entries(house, among)):
         return
-    branch, head, sought = branch_of(house.root), head_of(house.root), house.marks.all(MOVES_SOUGHT)
+    branch, head = branch_of(house.root), head_of(house.root)
+    sought = (
+        house.marks.all(MOVES_SOUGHT)
+        if among is None
+        else {it: house.marks.get(MOVES_SOUGHT, it) for it in last_entries}
+    )
     states = {path: _state(house, last, branch, head) for path, last in last_entries.items()}
     due = [path for path, state in states.items() if not _was_sought(state, sought.get(path), in_a_hurry=in_a_hurry)]
     if not due:
@@ -42,12 +48,13 @@ def follow_rename_to(house: House, path: str) -> None:
     oldest, status = house.history.oldest_waiting(), house.disk.status(path)
     if not oldest or not status:
         return
-    # A rename touches the file. That of a folder doesn't, and leaves nothing at the old path.
-    among = None
-    if timestamp(status.st_ctime + 1) < oldest.at:
-        name = os.path.basename(path)
-        among = [other for other in house.history.paths_with_destinations(WAITING) if os.path.basename(other) == name]
-    _search(house, list(_last_entries(house, among).values()), [path])
+    # A rename touches the file. That of a folder doesn't, and leaves the file its name.
+    touched_at, name = timestamp(status.st_ctime + 1), os.path.basename(path)
+    waiting = set(house.history.paths_with_destinations(WAITING))
+    namesakes = {other for other in waiting if other.endswith(name) and os.path.basename(other) == name}
+    among = namesakes if touched_at < oldest.at else waiting - paths_as_recorded(house)
+    lasts = _last_entries(house, among).items()
+    _search(house, [last for other, last in lasts if other in namesakes or last.at <= touched_at], [path])
 
 
 def _last_entries(house: House, among: Collection[str] | None) -> dict[str, HistoryEntry]:
@@ -55,7 +62,7 @@ def _last_entries(house: House, among: Collection[str] | None) -> dict[str, Hist
     running = [command for command in in_flight.running_commands(house).values() if not in_flight.is_abandoned(command)]
     if not all(command.in_background for command in running):
         return {}
-    paths = set(house.history.paths_with_destinations(WAITING))
+    paths = set(house.history.paths_with_destinations(WAITING) if among is None or among else ())
     if among is not None:
         paths.intersection_update(among)
     unspelled = (path for path in sorted(paths) if not any(spells(command.command, path) for command in running))

@@ -84,12 +84,12 @@ def write_redo(tx: Transaction, record: UndoRecord) -> None:
         tx.append(session, facts.REVIEWED, _news_of_redo(switched, seq))
 
 
-def note_manual_redo(tx: Transaction, undo: Fact[facts.Undone], change: Change) -> None:
-    """Record that the person has reversed an undo in one file. A session that hasn't heard of it hears the rest."""
+def note_manual_redo(tx: Transaction, undo: Fact[facts.Undone], changes: list[Change]) -> None:
+    """Record that the person has reversed an undo in some files. A session that hasn't heard of it hears the rest."""
     house = tx.house
-    paths = house.history.all_tied_to(change.path)
+    paths = {path for change in changes for path in house.history.all_tied_to(change.path)}
     parts = [part for part in standing_parts(house, undo) if part["path"] in paths]
-    report = facts.report_of([change])
+    report = facts.report_of(changes)
     data = facts.Undone(
         by="hand", parts=parts, report=report, made_folders=[], removed_folders=[], undo=undo.seq, by_hand=True
     )
@@ -106,8 +106,8 @@ def note_manual_redo(tx: Transaction, undo: Fact[facts.Undone], change: Change) 
 
 def standing_parts(house: House, undo: Fact[facts.Undone]) -> list[ChangePart]:
     """The parts of an undo that a redo would put back: all but those that the person has brought back by hand."""
-    stands = {path: house.history.undo_stands(undo.seq, path) for path in {part["path"] for part in undo.data["parts"]}}
-    return [part for part in undo.data["parts"] if stands[part["path"]]]
+    paths = set(house.history.where_undo_stands(undo.seq, (part["path"] for part in undo.data["parts"])))
+    return [part for part in undo.data["parts"] if part["path"] in paths]
 
 
 def _has_heard_of(house: House, session: str, undo: Fact[facts.Undone]) -> bool:

@@ -1,0 +1,174 @@
+"""What the review costs as its files, its undos and its lines grow. Each row is of real commands and real hooks."""
+
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from functools import partial
+from pathlib import Path
+
+from house_lsp.gate.review import unreviewed
+from house_lsp.workspace.disk import TICK_NS
+from tests.bench.subjects import Claude, launcher, medians, timed
+from tests.support.client import PATIENCE, Client
+from tests.support.workspace import Workspace
+
+_COMMIT = "git init -q && git add -A && git -c user.name=bench -c user.email=bench@example.invalid commit -qm tree"
+_FLAT = 1.5
+
+
+class _Project:
+    """A repository of some files, in which Claude Code is at work."""
+
+    def __init__(self, root, files):
+        self.ws, self._program, self.size = Workspace(root), launcher(root.parent), len(files)
+        for path, text in files.items():
+            self.ws.write(path, text)
+        self.ws.write("notes.txt", "notes\n")
+        self.ws.sh(_COMMIT)
+        self.claude = Claude(self.ws.root, self._program)
+
+    def turn(self, command):
+        """A turn of one command. Returns what its end took."""
+        self.claude.prompt("Tidy the src/ folder and notes.txt")
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "tidy"}
+        self.claude.hook("PreToolUse", **call)
+        self.ws.sh(command)
+        self.claude.hook("PostToolUse", **call)
+        return self.claude.hook("Stop", "This prompt changed")
+
+    def idle_turn(self):
+        """A turn that changes nothing. Returns what its end took."""
+        self.claude.prompt("Thanks")
+        return self.claude.hook("Stop", "for your review")
+
+    def house(self, *words, expect=""):
+        return self.program(self._program, *words, expect=expect)
+
+    def program(self, *argv, expect=""):
+        start = time.perf_counter()
+        done = subprocess.run(argv, cwd=self.ws.root, input="", capture_output=True, text=True, check=True)
+        seconds = time.perf_counter() - start
+        assert expect in done.stdout, done.stdout
+        return seconds
+
+    def status(self):
+        return self.house("status", expect=f"{self.size} changed files")
+
+    def first_status(self):
+        """From starting a language server until it has said how many files wait."""
+        heard = threading.Event()
+
+        def receive(method, params):
+            if method == "house/status" and params["unreviewed"] == self.size:
+                heard.set()
+
+        start = time.perf_counter()
+        client = Client(self.ws.root, options={"plugin": True, "protocol": 2}, receive=receive)
+        with client.server:
+            try:
+                assert heard.wait(PATIENCE)
+                return time.perf_counter() - start
+            finally:
+                client.server.kill()
+
+    def redo_after_undo(self):
+        self.house("undo", "--all")
+        return self.house("redo")
+
+    def slowest_hook_during_an_undo(self):
+        undoing, times = threading.Thread(target=self.house, args=("undo", "--path", "src")), []
+        undoing.start()
+        while undoing.is_alive():
+            times += self.claude.edit("notes.txt")
+        return max(times)
+
+
+def growth_costs(scratch):
+    """Rows for the report: what, measured, baseline and target."""
+    few, some, many = (_with_waiting_files(scratch / f"waiting-{count}", count) for count in (20, 200, 2000))
+    plain, redone = (_with_waiting_files(scratch / name, 1000) for name in ("plain", "redone"))
+    time.sleep(TICK_NS / 1e9)  # until then, a file is hashed at every look
+    with_many, with_few, git = medians(11, many.status, few.status, partial(many.program, "git", "status"))
+    yield "`house status` with 2,000 changed files waiting, against 20", with_many, with_few, _FLAT
+    yield "… against `git status` of the 2,000", with_many, git
+    yield "the language server's first status, the same", *medians(5, many.first_status, few.first_status), _FLAT
+    yield from _after_reviewing(plain, redone)
+    yield "`house redo` of 2,000 files, against 200", *medians(3, many.redo_after_undo, some.redo_after_undo), 12
+    many.claude.prompt("Go on with notes.txt")
+    yield "the slowest hook of an edit while 2,000 files are undone", many.slowest_hook_during_an_undo(), None, 1000
+    yield from _long_files(scratch)
+
+
+def _after_reviewing(plain, redone):
+    def after_undo_and_redo():
+        redone.redo_after_undo()
+        return redone.idle_turn()
+
+    numbers = iter(range(50))
+
+    def after_a_keep():
+        plain.house("keep", f"src/0/module_{next(numbers)}.py", expect="Kept")
+        return plain.idle_turn()
+
+    what = "after an undo and a redo of 1,000 files, against before them"
+    yield f"the end of a turn {what}", *medians(3, after_undo_and_redo, plain.idle_turn), _FLAT
+    diffs = (partial(project.house, "diff", expect="= 77") for project in (redone, plain))
+    after, before, git = medians(3, *diffs, partial(plain.program, "git", "diff"))
+    yield f"`house diff` {what}", after, before, _FLAT
+    yield "… against `git diff` of the 1,000", after, git
+    yield (
+        "the end of a turn after one keep among 1,000 files, against before it",
+        *medians(5, after_a_keep, plain.idle_turn),
+        _FLAT,
+    )
+
+
+def _long_files(scratch):
+    def after_sed(lines, round):
+        table = "begin\n  x = foo\n  x = bar\nend\n" * (lines // 4)
+        project = _Project(scratch / f"sed-{lines}-{round}", {"src/table.txt": table})
+        return project.turn("sed -i s/foo/bar/ src/table.txt"), project.house("diff", expect="-  x = foo")
+
+    rounds = [(*after_sed(12_000, round), *after_sed(3000, round)) for round in range(3)]
+    long_end, long_diff, short_end, short_diff = map(statistics.median, zip(*rounds, strict=True))
+    yield "the end of a turn after `sed` on 12,000 lines that repeat, against 3,000", long_end, short_end, 5
+    yield "`house diff` after the same", long_diff, short_diff, 5
+    long, short = (_formatted(scratch / f"formatted-{functions}", functions) for functions in (2500, 250))
+    yield "following `ruff format` through 10,000 lines, against 1,000", *medians(3, long, short), 15
+
+
+def _with_waiting_files(root, count):
+    def module(number):
+        return "".join(f"value_{number}_{row} = {row}\n" for row in range(30))
+
+    project = _Project(root, {f"src/{number // 50}/module_{number}.py": module(number) for number in range(count)})
+    project.turn("sed -i 's/ = 7$/ = 77/' src/*/*.py")
+    return project
+
+
+def _formatted(root, functions):
+    """An agent changes every tenth function of a file, and then the person formats all of it.
+
+    This is timed inside the process, so that the time to start one doesn't flatter the ratio.
+    """
+
+    def source(factor):
+        factors = (factor if number % 10 == 0 else 2 for number in range(functions))
+        return "".join(
+            f"def f{at}( a,b ):\n  c=[a,\n     b*{by}]\n  return c,'f{at}'\n" for at, by in enumerate(factors)
+        )
+
+    ws = Workspace(root)
+    ws.write("long.py", source(2))
+    ws.session("change long.py").implement("long.py", source(3))
+    subprocess.run(
+        [Path(sys.executable).with_name("ruff"), "format", "-q", "--isolated", "--no-cache", root], check=True
+    )
+
+    def look():
+        (file,) = unreviewed.files(ws.house)
+        assert len(file.hunks) == functions // 10, len(file.hunks)
+
+    return partial(timed, look)

@@ -1,0 +1,122 @@
+"""A keep, an undo or a redo of many files: it does its long work without the lock, and says how far it has come."""
+
+import sqlite3
+import sys
+from contextlib import closing, contextmanager
+
+import pytest
+
+from house_lsp import progress
+from house_lsp.cli import progress_line
+from house_lsp.errors import StaleError
+from house_lsp.gate import transaction
+from house_lsp.gate.house import House
+from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
+from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undoing.undo import redo
+from house_lsp.ledger.store import Ledger
+from tests.review.helpers import TEXT, shown
+from tests.support.workspace import Workspace
+
+READING, STAGING = "Reading the changes", "Getting the files ready"
+
+
+@pytest.fixture(autouse=True)
+def all_work_is_long(monkeypatch):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr(transaction, "_MOMENT_SECONDS", 0)
+
+
+@pytest.fixture
+def other(ws, agent):
+    """A session on a connection of its own, as another process has, after the first has changed both files."""
+    for path in ("a.txt", "b.txt"):
+        agent.edit(path, "line 05", "five")
+    elsewhere = Workspace(ws.root)
+    with elsewhere.house:
+        yield elsewhere.session("change a.txt and c.txt", mode="review")
+
+
+@contextmanager
+def meanwhile(stage, *actions):
+    """Take the next action each time that a stage comes to its second file."""
+    left = list(actions)
+    with progress.reported_to(lambda now: left.pop(0)() if left and now and now[:2] == (stage, 1) else None):
+        yield
+    assert not left
+
+
+def stages_without_the_lock(ws, work):
+    free = {}
+
+    def try_the_lock(now):
+        with closing(sqlite3.connect(ws.house.ledger.db.path, timeout=0)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+        free[now and now.stage] = True
+
+    with progress.reported_to(try_the_lock):
+        work()
+    return [stage for stage in free if stage]
+
+
+def test_reading_and_staging_leave_the_lock_free(ws, other):
+    house = ws.house
+    assert stages_without_the_lock(ws, lambda: undo_and_answer(house, Selection(), "test")) == [READING, STAGING]
+    assert stages_without_the_lock(ws, lambda: redo(house, "test")) == [READING, STAGING]
+    assert stages_without_the_lock(ws, lambda: keep_and_answer(house, Selection(["a.txt"]), "test")) == [READING]
+    ws.commit()
+    assert stages_without_the_lock(ws, lambda: unreviewed.files(house)) == [READING]
+    assert shown(ws) == {}
+    ws.run_in_place("sed -i s/five/5/ a.txt b.txt")
+    assert stages_without_the_lock(ws, lambda: ws.deny(ws.pending()[0].id)) == [READING, STAGING]
+    assert ws.read("a.txt") == TEXT.replace("line 05", "five")
+
+
+def test_an_edit_during_an_undo_goes_through_and_is_not_lost(ws, agent, other):
+    with meanwhile(STAGING, lambda: other.edit("a.txt", "line 15", "fifteen"), lambda: other.make("c.txt", "new\n")):
+        undo_and_answer(ws.house, Selection(session=agent.id), "test")
+    assert shown(ws) == {"a.txt": [("line 15", "fifteen")], "c.txt": [("", "new")]}
+    assert sorted(ws.tree()) == ["a.txt", "b.txt", "c.txt"]
+
+
+def test_an_undo_that_is_overtaken_every_time_writes_nothing(ws, agent, other):
+    edits = [lambda row=row: other.edit("a.txt", f"line {row}", "later") for row in (12, 15, 18)]
+    with meanwhile(STAGING, *edits), pytest.raises(StaleError, match=r"a\.txt kept changing, so nothing was done"):
+        undo_and_answer(ws.house, Selection(session=agent.id), "test")
+    assert (sorted(ws.tree()), shown(ws)["b.txt"]) == (["a.txt", "b.txt"], [("line 05", "five")])
+
+
+def test_a_keep_leaves_what_an_agent_writes_meanwhile(ws, other):
+    with meanwhile(READING, lambda: (other.edit("a.txt", "line 15", "fifteen"), other.make("c.txt", "new\n"))):
+        keep_and_answer(ws.house, Selection(), "test")
+    assert shown(ws) == {"a.txt": [("line 15", "fifteen")], "c.txt": [("", "new")]}
+
+
+@pytest.mark.parametrize("command", ["rm .house-*", "echo more >> $(ls .house-*)"])
+def test_a_draft_that_a_command_has_touched_is_written_again(ws, other, command):
+    with meanwhile(STAGING, lambda: (House(str(ws.root)).close(), ws.sh(command))):
+        undo_and_answer(ws.house, Selection(), "test")
+    assert {path: data.decode() for path, (data, _) in ws.tree().items()} == {"a.txt": TEXT, "b.txt": TEXT}
+
+
+def test_an_undos_fact_is_read_once_for_all_of_its_files(ws, other, monkeypatch):
+    undo_and_answer(ws.house, Selection(), "test")
+    redo(ws.house, "test")
+    read, at = [], Ledger.at
+    monkeypatch.setattr(Ledger, "at", lambda ledger, seq: read.append(at(ledger, seq).type) or at(ledger, seq))
+    with House(str(ws.root)) as house:
+        assert len(unreviewed.files(house)) == 2
+    assert len(read) == len(set(read)) == 2
+
+
+def test_a_terminal_shows_the_progress_and_is_left_clean(ws, other, monkeypatch, capsys):
+    with progress_line.shown_on_a_terminal():
+        unreviewed.files(ws.house)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with progress_line.shown_on_a_terminal():
+        unreviewed.files(ws.house)
+    lines = ["", "Reading the changes: 0 of 2 files", "Reading the changes: 1 of 2 files", " " * 33, ""]
+    assert capsys.readouterr().err.split("\r") == lines
