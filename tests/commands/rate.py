@@ -14,6 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from house_lsp.gate.foresight.clearance import hazards_of
+from house_lsp.gate.foresight.own_settings import would_change_own_settings
 from house_lsp.rules.shell.own_commands import forbidden
 from house_lsp.rules.shell.script import read_script
 from tests.support.workspace import Workspace
@@ -42,7 +43,6 @@ def measure(ws, commands, label):
 def main(repository, listing):
     commands = [json.loads(line) for line in Path(listing).read_text().splitlines()]
     unread = sum(not read_script(command).is_whole for command in commands)
-    print(f"{unread} not read whole, {sum(bool(forbidden(command)) for command in commands)} blocked")
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"HOUSE_STATE_DIR": f"{folder}/state", "HOUSE_RESIDENT": "off"}
         subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", repository, f"{folder}/clone"], check=True)
@@ -50,6 +50,10 @@ def main(repository, listing):
         # A partial clone lacks its largest files.
         ws.sh("git config user.name a; git config user.email a@example.com; git read-tree HEAD")
         ws.sh("git checkout-index -a; git commit -qam partial --allow-empty")
+        blocked = [
+            line for line in commands if forbidden(line) or would_change_own_settings(ws.house, line, str(ws.root))
+        ]
+        print(f"{unread} not read whole, {len(blocked)} blocked")
         measure(ws, commands, "clean")
         add_persons_work(ws)
         measure(ws, commands, "with the person's work")

@@ -66,6 +66,21 @@ def test_without_git_there_are_no_commits(ws):
     assert printed.strip() == b"[]"
 
 
+def test_a_cold_hook_before_a_reading_command_loads_no_parser_and_starts_no_process(ws, children):
+    ws.commit()
+    agent = Hooks(ws, children, "claude", "one")
+    agent.prompt("look around")
+    agent.before(call := agent.call("Bash", command="ls"))
+    agent.after(call)
+    call = agent.call("Bash", command="cd . && git log -3 2>&1 | grep 'git push' ~/.config/house-lsp/*.toml")
+
+    done = agent.raw(agent.payload("PreToolUse", **call), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+
+    imported = {line.split()[-1].decode() for line in done.stderr.splitlines()}
+    assert "house_lsp.rules.shell.script" in imported
+    assert imported.isdisjoint(["tree_sitter", "house_lsp.rules.shell.programs", "subprocess"])
+
+
 def test_a_stop_counts_no_file_that_the_person_committed_and_no_hook_imports_gitpython(ws, children):
     ws.commit()
     agent, imported, shown = Hooks(ws, children, "claude", "one"), set(), []

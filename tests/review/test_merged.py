@@ -171,7 +171,8 @@ def test_what_the_agent_itself_put_on_main_still_waits_and_the_next_feature_does
 def test_a_merge_that_the_agent_queued_still_waits(ws, agent, forge):
     agent.edit("a.txt", "line 10", "ten")
     propose(ws, agent, "topic")
-    ws.run_in_place("true gh pr merge --auto --squash", agent)
+    (ws.root.parent / "gh").write_text("")
+    ws.run_in_place("sh ../gh pr merge --auto --squash", agent)
     ws.sh(f"export GIT_COMMITTER_DATE='2090-01-01T00:00:00Z' && {forge.merge_command('topic')}")
     pull(ws)
 

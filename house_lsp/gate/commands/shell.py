@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from house_lsp.errors import CallError
 from house_lsp.gate.commands import ignored_files, observe, settle
-from house_lsp.gate.foresight import clearance
+from house_lsp.gate.foresight import clearance, own_settings
 from house_lsp.gate.house import House
 from house_lsp.gate.questions.propose import ProposalResult, propose
 from house_lsp.gate.transaction import transaction
@@ -48,6 +48,8 @@ class Shell:
         """The question that needs a yes before this command runs, if there is one. It may have had that already."""
         if verb := forbidden(command, session):
             raise CallError(refusal_of(verb, session))
+        if own_settings.would_change_own_settings(self._house, command, self._house.root):
+            raise CallError(own_settings.REFUSAL)
         if self.confined:
             return None
         hazards = clearance.hazards_of(self._house, session, command, self._house.root)

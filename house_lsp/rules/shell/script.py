@@ -40,6 +40,7 @@ class SimpleCommand(NamedTuple):
     folder: str
     outputs: Sequence[str] = ()
     is_sure: bool = True
+    input: str = ""  # its here-document
 
     @property
     def program(self) -> str:
@@ -125,10 +126,11 @@ class _Reader:
                 self._room -= len(value)
                 self._variables[name] = unquote(re.sub("^~/", "$HOME/", value), self._variables)
         words = self._unwrapped(self._expanded(spelled[first:]))
-        command = SimpleCommand(words, self._variables["PWD"], self._expanded(call.outputs), self.is_whole)
-        script = _script_of(command, call.here_document)
+        outputs = self._expanded(call.outputs)
+        command = SimpleCommand(words, self._variables["PWD"], outputs, self.is_whole, call.here_document)
+        script = _script_of(command)
         if command.outputs or (words and script is None):
-            self.commands.append(command if script is None else command._replace(words=()))
+            self.commands.append(command if script is None else command._replace(words=(), input=""))
         if script is not None:
             outer = dict(self._variables)
             self._room -= len(script)
@@ -181,7 +183,7 @@ def _is_assignment(word: str) -> bool:
     return bool(sign) and name.isidentifier()
 
 
-def _script_of(command: SimpleCommand, here_document: str) -> str | None:
+def _script_of(command: SimpleCommand) -> str | None:
     """The text that a shell or `eval` is told to run."""
     arguments = command.words[1:]
     if command.program == "eval":
@@ -191,4 +193,4 @@ def _script_of(command: SimpleCommand, here_document: str) -> str | None:
     for option, following in pairwise(arguments):
         if re.fullmatch(r"-[a-z]*c[a-z]?", option):
             return following.replace(UNKNOWN, "$_")
-    return here_document if here_document and all(word.startswith("-") for word in arguments) else None
+    return command.input if command.input and all(word.startswith("-") for word in arguments) else None

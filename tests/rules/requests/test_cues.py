@@ -31,7 +31,11 @@ def test_a_link_gives_the_cues_of_its_target():
     ("path", "own", "broad"),
     [
         ("src/Pay/Tax.py", {"tax.py", "pay/tax.py"}, {"src/", "pay/", "#Tax"}),
-        ("my old docs/README.md", {"readme.md", "docs/readme.md"}, {"docs", "docs/", "readme", "shop/readme", "#README"}),
+        (
+            "my old docs/README.md",
+            {"readme.md", "docs/readme.md"},
+            {"docs", "docs/", "readme", "shop/readme", "#README"},
+        ),
         ("税/税", {"", "shop/"}, {"", "/", "#税"}),
         ("release notes v2.md", {"v2.md", "shop/v2.md"}, {"#release notes v2"}),
     ],

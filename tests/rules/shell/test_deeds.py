@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from house_lsp import limits
-from house_lsp.rules.shell import deeds
-from house_lsp.rules.shell.command_words import plainly_writes
+from house_lsp.rules.shell import deeds, publishing
+from house_lsp.rules.shell.command_words import plainly_writes, spells
 from house_lsp.rules.shell.own_commands import forbidden
 from house_lsp.rules.shell.programs import deeds_of
 from house_lsp.rules.shell.read_only import only_reads
@@ -202,3 +202,6 @@ def test_no_line_makes_the_rules_fail(pieces, between):
     assert not (found and only_reads(line))
     assert forbidden(line) == "" or "house" in line.lower()
     assert not plainly_writes(line, "never.txt")
+    assert not spells(line, "never.txt") or any(sign in line for sign in "*?[")
+    assert publishing.pushes(line) or not publishing.revisions_pushed_to(line, "main", "main")
+    assert publishing.asks_a_forge_to_merge(line) or not publishing.asks_to_merge_later(line)

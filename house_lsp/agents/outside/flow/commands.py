@@ -6,7 +6,7 @@ import re
 from house_lsp.agents.outside.events import HookReply, RunCommand
 from house_lsp.agents.outside.flow.hook_call import HookCall
 from house_lsp.gate import outside_calls
-from house_lsp.gate.foresight import clearance
+from house_lsp.gate.foresight import clearance, own_settings
 from house_lsp.platform import slashed
 from house_lsp.platform.processes import ancestor_named
 from house_lsp.rules.shell.own_commands import forbidden, refusal_of
@@ -21,6 +21,8 @@ def before_command(call: HookCall, action: RunCommand) -> HookReply:
     if _names_state(command):
         return call.deny("The house's state is closed to agents. `house log` shows the record.", "tool_refused")
     folder = os.path.join(call.source.cwd, action.folder)
+    if own_settings.would_change_own_settings(call.house, command, folder):
+        return call.deny(own_settings.REFUSAL, "tool_refused")
     if action.is_bash and (hazards := clearance.hazards_of(call.house, call.session, command, folder)):
         from house_lsp.agents.outside.flow.held_commands import ask_first  # few commands are asked about
 
