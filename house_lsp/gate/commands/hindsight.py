@@ -6,7 +6,6 @@ from contextlib import closing
 
 from house_lsp.gate.foresight.clearance import is_about
 from house_lsp.gate.house import House
-from house_lsp.gate.sharing.authors import name_of, uncommitted_work
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import RunningCommand
 from house_lsp.platform import slashed
@@ -107,6 +106,8 @@ def _discarded_in(
         states = (uncommitted.file_in(repository, state, inside) for state in earlier_states)
         if before is None or not (commit or change.after is None or _is_among(after, states)):
             continue
+        from house_lsp.gate.sharing.authors import name_of, uncommitted_work  # few commands put a file back
+
         base = uncommitted.file_in(repository, f"{commit}^" if commit else start, inside)
         works = uncommitted_work(house, change.path, base, before, elsewhere=b"\n".join([after or b"", new_files]))
         words = [work_in_words(work, name_of(house, who)) for who, work in works.items() if who != command.session]

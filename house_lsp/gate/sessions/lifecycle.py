@@ -12,8 +12,6 @@ from house_lsp.ledger.mark_kinds import LAST_MESSAGE
 from house_lsp.ledger.records import Observed, Session
 from house_lsp.platform import slashed
 from house_lsp.rules.config.agents import AGENTS
-from house_lsp.rules.requests import tokens
-from house_lsp.rules.requests.go_ahead import is_go_ahead
 from house_lsp.rules.runs.caps import ENDS, HOUSE_VOICE, PAUSES, WAITS
 from house_lsp.rules.states import SessionState
 
@@ -43,6 +41,8 @@ def check_request(text: str) -> None:
 
 def request(house: House, session: str, text: str) -> None:
     """Record a person's words. Only these name files."""
+    from house_lsp.rules.requests.go_ahead import is_go_ahead  # the hooks around a tool read no new words
+
     check_request(text)
     data: facts.Requested = {"text": text}
     if links := links_in(house, text):
@@ -71,6 +71,8 @@ def notice(house: House, session: str, text: str, about: str) -> str:
 
 def links_in(house: House, text: str) -> dict[str, str]:
     """Where the words lead through links, fixed now so that an agent can't point a named link elsewhere."""
+    from house_lsp.rules.requests import tokens  # as in `request`
+
     links = {}
     for token in sorted(tokens.candidates(text), key=str.isalnum)[:_MOST_LINK_LOOKUPS]:
         if not os.path.lexists(house.disk.absolute(token)) and not os.path.isabs(token):

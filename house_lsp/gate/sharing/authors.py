@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from house_lsp.gate.house import House
+from house_lsp.gate.review.replay import Replay
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.ledger.history import ChangeFilter, HistoryEntry
 from house_lsp.rules.decision.hazards import UncommittedWork
@@ -38,10 +39,6 @@ def lines_by_session(
     """The lines of `data` that some landings on its path wrote, however they have been moved or formatted since."""
     if not landings:
         return {}
-    from house_lsp.gate.review.replay import (
-        Replay,
-    )  # most commands discard nothing, and their hook is spared the review
-
     replay = Replay(house, path, lambda other: landings if other == path else ())
     replay.play(entry for entry in replay.history if entry.position <= landings[-1].position)
     last = landings[-1].change.after
