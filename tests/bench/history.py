@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from house_lsp.gate.history.blame import BlameCache
+from house_lsp.gate.review.catching_up.catch_up import catch_up
 from tests.bench.subjects import medians, timed
 from tests.support.workspace import HOUSE, Workspace
 
@@ -58,5 +59,5 @@ def with_history(root):
         else:
             ws.write("one.py", "".join(lines))
         ws.sh(_COMMIT)
-    ws.cli("keep", "--all")
+        catch_up(ws.house)  # as the hook at the end of each turn does
     return ws

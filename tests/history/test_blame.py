@@ -77,6 +77,14 @@ def test_an_agent_that_only_moves_a_bracket_has_written_that_line(ws, agent):
     assert not_the_persons(ws, "tax.py") == {"    tax = (amount * rate)(country)": (agent.id, 1)}
 
 
+def test_a_bracket_that_the_diff_takes_for_the_persons_is_unknown(ws, agent):
+    ws.write("calls.py", "first(\n    one,\n)\n")
+    agent.prompt("Rewrite calls.py")
+    agent.implement("calls.py", "second(\n    two,\n)\n")
+
+    assert writers(ws, "calls.py") == [("second(", (agent.id, 1)), ("    two,", (agent.id, 1)), (")", "unknown")]
+
+
 def test_lines_are_the_persons_again_after_an_undo_or_an_agents_restoring(ws, agent):
     agent.prompt("Rewrite tax.py")
     trial = agent.implement("tax.py", "pass\n").trial

@@ -15,6 +15,7 @@ from house_lsp.gate.live import in_flight
 from house_lsp.gate.review.catching_up.catch_up import catch_up
 from house_lsp.ledger.facts import Clearance
 from house_lsp.ledger.history import HistoryEntry
+from house_lsp.rules.blame.brackets import without_doubtful_brackets
 from house_lsp.rules.blame.lines import PERSON, UNKNOWN, Author, Line
 from house_lsp.rules.blame.trace import TextVersion, Trace
 from house_lsp.rules.text import counted, encode
@@ -142,6 +143,7 @@ class BlameCache:
 def describe(tracer: Tracer, lines: Sequence[Line], line_texts: Sequence[str]) -> list[BlamedLine]:
     """A trace's lines, each with what the ledger says of its author now."""
     origins = _Origins(tracer)
+    lines = without_doubtful_brackets(lines, line_texts)
     blamed = []
     for number, (line, text) in enumerate(zip(lines, line_texts, strict=True), 1):
         origin = origins.of(line) if line.author.is_agent else None
