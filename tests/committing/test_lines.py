@@ -318,3 +318,17 @@ def test_blocks_full_of_like_lines_are_committed_in_any_order(ws, seed):
             committed -= {other for other in deleted_by if deleted_by[other] is writer}
             commit(ws, writer, by_agent=rng.random() < 0.5)
             assert ws.sh("git show HEAD:a.js") == text(other for other in blocks if other in committed)
+
+
+def test_a_deletion_that_went_into_a_stash_with_its_formatting_isnt_committed(ws):
+    ws.write("a.py", "first( 1,2 )\nsecond( 3,4 )\nthird( 5,6 )\n")
+    ws.commit()
+    agent = ws.session(mode="review")
+    agent.implement("a.py", "first(1, 2)\nsecond(3, 4)\nthird(5, 6)\n")
+    agent.edit("a.py", "second(3, 4)\n", "")
+    ws.sh("git stash -q")
+    agent.edit("a.py", "third( 5,6 )\n", "third( 5,6 )\nfourth()\n")
+
+    commit(ws, agent)
+
+    assert last_commit(ws) == ["+fourth()"]

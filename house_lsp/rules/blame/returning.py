@@ -14,6 +14,7 @@ from house_lsp.tuples import NamedTuple
 
 _MOST_CANDIDATES = 20  # of the places at which one line was seen, the latest
 _CONTEXT_ROWS = 30
+_EVIDENCE_OF_AN_EDGE = 8  # the file's start or end counts as a neighbour of so many bytes
 
 
 class Passage(NamedTuple):
@@ -174,7 +175,8 @@ class _Search:
             (part.above, stretch.has_above(start, part.above)),
             (part.below, stretch.has_from(max(lines) + 1, part.below)),
         )
-        evidence = sum(line.length for line in (*lines.values(), *(side for side, agrees in sides if side and agrees)))
+        evidence = sum(line.length for line in lines.values())
+        evidence += sum(side.length if side else _EVIDENCE_OF_AN_EDGE for side, agrees in sides if agrees)
         return Recognition(number, range(first, end), lines, evidence, all(agrees for _, agrees in sides), repunctuated)
 
 

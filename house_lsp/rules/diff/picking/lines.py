@@ -97,13 +97,32 @@ class PickedLines:
             elif line.text.strip():
                 replaced.append((line, stitch))
         for line, removal in list(self._passed_on.items()):
-            if line in self.in_base and not removal.handover and removal.heirs and not self._lives_on(removal.heirs):
-                self._present.add(line)  # nothing is left of what replaced it
+            if line in self.in_base and self._is_taken_back(line, removal):
+                self._present.add(line)
                 del self._passed_on[line]
         for line, removal in replaced:
             heirs = [heir for heir in removal.heirs if heir in self._added_by]
             if self._lives_on(heirs) and not any(heir in self.in_base and heir.text.strip() for heir in removal.heirs):
                 self._needed.append(line)
+
+    def _is_taken_back(self, line: WovenLine, removal: Stitch) -> bool:
+        """Whether nothing is left of what replaced a line, or the person has put it back as it was before formatting."""
+        if not removal.handover:
+            return bool(removal.heirs) and not self._lives_on(removal.heirs)
+        if not self._present.isdisjoint(_descendants(removal.heirs)):
+            return False
+        return all(self._has_later_twin(old, removal.step) for old in removal.handover.old)
+
+    def _has_later_twin(self, line: WovenLine, step: int) -> bool:
+        twins = (other for other in self._standing_by_text.get(line.text, ()) if other not in self._present)
+        return any(added and not added.source and added.step > step for added in map(addition_of, twins))
+
+    @cached_property
+    def _standing_by_text(self) -> dict[str, list[WovenLine]]:
+        found: dict[str, list[WovenLine]] = {}
+        for line in filter(WovenLine.stands, self.all_lines):
+            found.setdefault(line.text, []).append(line)
+        return found
 
     def _add(self, line: WovenLine, stitch: Stitch) -> None:
         if line not in self._present:
