@@ -1,5 +1,7 @@
 """The language server: each message of the protocol, and who handles it."""
 
+import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Generator
 from typing import Any
 
@@ -10,9 +12,10 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from house_lsp import __version__
 from house_lsp.errors import HouseError
+from house_lsp.server.editor import hover
 from house_lsp.server.editor.client import EditorClient
 from house_lsp.server.editor.workspace import EditorWorkspace
-from house_lsp.server.handlers import plugin, registry
+from house_lsp.server.handlers import history, plugin, registry
 from house_lsp.server.protocol.arguments import SomeArguments, parse_arguments
 from house_lsp.server.protocol.messages import PROTOCOL_VERSION
 from house_lsp.server.protocol.wire import to_json
@@ -60,7 +63,9 @@ def serve() -> None:
     """Speak LSP on standard input and output, until the client leaves."""
     server = HouseServer()
     try:
-        server.start_io()
+        # pygls closes the stream that it is given, and the CLI still flushes its own.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            server.start_io(stdout=output)
     finally:
         if hasattr(server, "editor"):
             server.editor.close()
@@ -164,8 +169,10 @@ async def _lenses(ls: HouseServer, params: lsp.CodeLensParams) -> list[lsp.CodeL
 
 async def _hover(ls: HouseServer, params: lsp.HoverParams) -> lsp.Hover | None:
     _note_use(ls)
-    await ls.editor.catch_up()
-    return ls.editor.features.hover(params.text_document.uri, params.position)
+    editor, uri, line = ls.editor, params.text_document.uri, params.position.line
+    blame, _ = await asyncio.gather(editor.blame(uri, line), editor.catch_up())
+    link = history.link_to_diff(editor, uri, blame.show) if blame and blame.show else ""
+    return editor.features.hover(uri, line, hover.blocks_of(blame, link) if blame else [])
 
 
 _HANDLERS: dict[str, Callable[[HouseServer, Any], object]] = {

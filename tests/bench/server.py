@@ -7,6 +7,7 @@ import tempfile
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from house_lsp.gate.house import House
@@ -99,6 +100,18 @@ class Typist:
         assert (review := self.client.ask("house/review", {}))["hunks"] == hunks + other_files, review["text"]
         self._moves = bool(hunks)
 
+    def hover(self, line, after_typing):
+        """The reply's time, on a line that the agent wrote."""
+        if after_typing:
+            self.keystroke()
+        row = self._lines.index(f"changed_value_{line} = compute({line}, scale)\n")
+        where = {"textDocument": {"uri": self._uri}, "position": {"line": row, "character": 0}}
+        start = time.perf_counter()
+        hover = self.client.ask("textDocument/hover", where)
+        seconds = time.perf_counter() - start
+        assert "Show the diff" in hover["contents"]["value"], hover
+        return seconds
+
     def keystroke(self):
         """From sending the new text until the house has taken it in, and the hunks' new places have arrived."""
         self._lines.insert(3 if len(self._lines) % 2 else 9_900, f"typed = {len(self._lines)}\n")
@@ -121,11 +134,15 @@ def keystrokes(scratch):
     ]
     try:
         none, some, crowded = medians(101, *(typist.keystroke for typist in typists))
+        typists[1].hover(25, after_typing=False)  # the first reads the history, unless the server was idle before it
+        resting, typing = medians(21, *(partial(typists[1].hover, 5025, typed) for typed in (False, True)))
     finally:
         for typist in typists:
             typist.client.server.kill()
     yield "a keystroke in 10,000 lines with 200 unreviewed hunks, against none", some, none, 3
     yield "the same with 300 more unreviewed files, against none", crowded, some, 1.5
+    yield "a hover on an agent's line of those 10,000, against 50 ms", resting, 0.05, 1
+    yield "the same straight after a keystroke, against 50 ms", typing, 0.05, 1
 
 
 if __name__ == "__main__":

@@ -58,51 +58,64 @@ ROUNDING = [
 ]
 
 
-def main(stack, theme="catppuccin", background="dark", folder=CHECKOUT / "docs/images"):
-    ws = stack.enter_context(scene.shop())
-    ws.write("tests/test_tax.py", TESTS + SMALL_AMOUNTS)
-    socket = Path.home() / "nvim"
-    install(more=LOOK % (background, theme))
+class Studio:
+    """The shop, and a Neovim on it whose picture can be taken. All ends with `stack`."""
 
-    def start(argv, **options):
-        return stack.enter_context(scene.running(argv, cwd=ws.root, **options))
+    def __init__(self, stack, theme="catppuccin", background="dark", folder=CHECKOUT / "docs/images"):
+        self._stack, self._background, self._folder = stack, background, folder
+        self.ws = stack.enter_context(scene.shop())
+        self._socket = Path.home() / "nvim"
+        install(more=LOOK % (background, theme))
 
-    def remote(*arguments):
-        argv = [CURRENT, "--headless", "--server", socket, *arguments]
+    def start(self, argv, **options):
+        return self._stack.enter_context(scene.running(argv, cwd=self.ws.root, **options))
+
+    def open(self, path):
+        argv = ["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1200x24"]
+        os.environ["DISPLAY"] = f":{self.start(argv, stdout=subprocess.PIPE, text=True).stdout.readline().strip()}"
+        self.start([*XTERM, "-bg", BORDERS[self._background], "-e", CURRENT, "-n", "--listen", self._socket, path])
+        self.status_has("to review")
+
+    def status_has(self, words):
+        until(lambda: words in self._remote("--remote-expr", "v:lua.require'house'.status()"))
+
+    def take(self, name, keys):
+        self._remote("--remote-send", keys)
+        time.sleep(3)  # nothing tells when xterm has painted
+        window = self._remote("--remote-expr", "$WINDOWID")
+        subprocess.run(["import", "-window", window, "-strip", Path(self._folder, name)], check=True)
+
+    def _remote(self, *arguments):
+        argv = [CURRENT, "--headless", "--server", self._socket, *arguments]
         return subprocess.run(argv, capture_output=True, text=True).stdout
 
-    def status_has(words):
-        return until(lambda: words in remote("--remote-expr", "v:lua.require'house'.status()"))
 
-    def take(name, keys):
-        remote("--remote-send", keys)
-        time.sleep(3)  # nothing tells when xterm has painted
-        window = remote("--remote-expr", "$WINDOWID")
-        subprocess.run(["import", "-window", window, "-strip", Path(folder, name)], check=True)
-
+def review(studio):
+    ws = studio.ws
+    ws.write("tests/test_tax.py", TESTS + SMALL_AMOUNTS)
     first = ws.json("run", "Add discount codes to cart.py", "--script", ws.script(*DISCOUNTS, "Done."))
     request = "Add the Dutch rate to tax.py, round to cents, and fix test_tax.py"
     ws.cli("run", request, "--session", first["session"], "--script", ws.script(*ROUNDING, "Done."))
     ws.cli("comment", "shop/tax.py:13", "Use quantize, and round half up")
+    studio.open("shop/tax.py")
+    studio.take("neovim.png", ":House review<CR>:resize 8<CR><C-W>p13G^:echo<CR>")
 
-    screen = start(["Xvfb", "-displayfd", "1", "-screen", "0", "1920x1200x24"], stdout=subprocess.PIPE, text=True)
-    os.environ["DISPLAY"] = f":{screen.stdout.readline().strip()}"
-    start([*XTERM, "-bg", BORDERS[background], "-e", CURRENT, "-n", "--listen", socket, "shop/tax.py"])
-    status_has("to review")
-    take("neovim.png", ":House review<CR>:resize 8<CR><C-W>p13G^:echo<CR>")
-
-    take("neovim-diff.png", ":cclose<CR>:House diff prompt<CR>")
+    studio.take("neovim-diff.png", ":cclose<CR>:House diff prompt<CR>")
 
     held = edit("shop/tax.py", "RATES.get(country, Decimal(0))", "RATES[country.upper()]")
-    start(
-        ws.run_argv("Accept country codes in any case", held, "Done."),
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    status_has("1 held")
-    take("neovim-question.png", "q]h")
+    argv = ws.run_argv("Accept country codes in any case", held, "Done.")
+    studio.start(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    studio.status_has("1 held")
+    studio.take("neovim-question.png", "q]h")
+
+
+def history(studio):
+    scene.history(studio.ws)
+    studio.open("shop/tax.py")
+    studio.take("neovim-history.png", ":House blame<CR>:House prompts<CR>4j<C-W>p14G^:echo<CR>")
 
 
 if __name__ == "__main__":
-    with ExitStack() as exits:
-        main(exits, *sys.argv[1:])
+    for pictures in review, history:
+        with ExitStack() as exits:
+            pictures(Studio(exits, *sys.argv[1:]))

@@ -47,6 +47,14 @@ def test_a_mistake_in_the_persons_own_settings_is_an_error_in_that_file_until_it
     plugin.cleared(settings.as_uri())
 
 
+def test_the_server_leaves_with_success_when_it_is_told_to(start, capfd):
+    editor = start()
+
+    editor.quit()
+
+    assert editor.process.returncode == 0, capfd.readouterr().err
+
+
 def test_opening_a_folder_runs_nothing_from_its_house_toml(ws, held, start, tmp_path):
     touch = f'paths = ["*"]\nrun = ["touch", "{tmp_path / "ran"}"]\n'
     ws.write("house.toml", f'[[check]]\n{touch}[[capability]]\nname = "c"\n{touch}')

@@ -199,6 +199,7 @@ def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
         "Show all unreviewed changes",
         "Keep everything",
         "Undo everything unreviewed",
+        "Show the diff of prompt 1",
     ]
     assert (3, "Keep this hunk") in editor.lenses("tax.txt")
     diff = Path(file_path(editor.pick("tax.txt", "Show all unreviewed changes", 7)["uri"])).read_text()
@@ -210,7 +211,8 @@ def test_a_client_with_no_plugin_reviews_through_code_actions(ws, editor):
     assert "line 10\n" in ws.read("tax.txt")
     editor.pick("tax.txt", "Redo the last undo", 7)
     editor.pick("tax.txt", "Keep this prompt's changes", 3)
-    assert (ws.read("tax.txt"), editor.shown("tax.txt"), editor.actions("tax.txt", 3)) == (NEW, [], {})
+    assert (ws.read("tax.txt"), editor.shown("tax.txt")) == (NEW, [])
+    assert list(editor.actions("tax.txt", 3)) == ["Show the diff of prompt 1"]
     editor.pick("tax.txt", "Switch the house to the mode ask")
     assert ws.json("mode") == {"mode": "ask"}
     assert not any(editor.heard.values())

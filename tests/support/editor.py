@@ -35,7 +35,7 @@ class Editor:
         self.heard = {name: [] for name in NOTIFICATIONS}
         self.published, self.progress, self.shown_documents, self._messages = {}, {}, [], []
         self.prompts, self.typed, self.lens_refreshes = [], None, 0
-        self.on_save = lambda: False
+        self.on_save = self.on_confirm = lambda: False
         # Not started in a folder, so that the server can find it only by what it is told.
         self.client = Client(
             folders[0].parent, start, command=command, receive=self._receive, **self._initialize_params(**options)
@@ -69,6 +69,9 @@ class Editor:
             case "house/input" | "house/save":
                 self.prompts.append(params)
                 return self.typed if method == "house/input" else self.on_save()
+            case "house/confirm":
+                self.prompts.append(params)
+                return self.on_confirm()
             case _ if method.startswith("house/"):
                 self.heard[method.removeprefix("house/")].append(params)
         return None

@@ -55,6 +55,26 @@ def running(argv, **options):
             process.terminate()
 
 
+def history(ws):
+    """Four prompts in two sessions. The first is committed, the second is kept, and the last waits for review."""
+
+    def edit(path, find, replace):
+        return call("edit", path=f"shop/{path}", pairs=[{"find": find, "replace": replace}])
+
+    def prompt(request, *steps, session=None):
+        resuming = ["--session", session] if session else []
+        return ws.json("run", request, *resuming, "--script", ws.script(*steps, "Done."))["session"]
+
+    ws.commit()
+    first = prompt("Add the Dutch rate to tax.py", edit("tax.py", '"0.20")}', '"0.20"), "NL": Decimal("0.21")}'))
+    ws.commit()
+    prompt("Round to cents in tax.py. The invoice was off by a fraction", edit("tax.py", **EDIT), session=first)
+    ws.cli("keep", "--all")
+    prompt("Why is there no rate for Austria?", session=first)
+    codes = call("make", path="shop/discount.py", content='CODES = {"SPRING": 10}\n')
+    prompt("Add discount codes to cart.py", codes, edit("cart.py", "(prices):", "(prices, code):"))
+
+
 def run(ws):
     """A run that comes to wait, in its second leg, on an edit to shop/tax.py."""
     reading = [call("read", path="shop/tax.py"), call("read", path="shop/cart.py"), call("list", path="shop")]

@@ -1,7 +1,11 @@
-"""Takes the VS Code pictures in docs/images: the real editor, during a real run with a stand-in for the model."""
+"""Takes the VS Code pictures in docs/images: the real editor, during a real run with a stand-in for the model.
+
+With a folder as its argument, it takes only those of the history, in both themes, and puts them there.
+"""
 
 import os
 import re
+import sys
 from pathlib import Path
 from subprocess import DEVNULL
 
@@ -12,6 +16,7 @@ from tests.support.workspace import CHECKOUT, call
 from tests.vscode.code_server import CodeServer, install
 from tests.vscode.window import Window, browser_page
 
+IMAGES = CHECKOUT / "docs/images"
 LOOK = {"workbench.colorTheme": "Default Dark Modern", "editor.fontSize": 14, "breadcrumbs.enabled": False}
 CART = """\
 from shop.tax import with_tax
@@ -70,11 +75,38 @@ def main():
             take(page, "vscode-question.png")
 
 
-def take(page, name):
-    page.mouse.move(900, 620)
+def history(folder=IMAGES):
+    """With a `folder`, it has both pictures in both themes."""
+    with scene.shop() as ws:
+        scene.history(ws)
+        server = CodeServer(Path.home() / "code")
+        server.configure(LOOK)
+        with server.serving(install(Path.home()), os.environ["PATH"]), browser_page(1180, 560, scale=1.5) as page:
+            code = Window(page, server, ws.root)
+            code.ready()
+            code.open("shop/tax.py")
+            code.command("View: Close Primary Side Bar")
+            for blame, prompts in ("vscode-blame.png", "dark-prompts.png"), ("light-blame.png", "vscode-prompts.png"):
+                code.line("quantize").click()
+                code.hover()
+                take(page, blame, folder)
+                code.press("Escape", "Control+Alt+p")
+                code.quick.get_by_text("Dutch").wait_for()
+                code.press("ArrowDown", "ArrowDown")
+                take(page, prompts, folder)
+                code.press("Escape")
+                code.command("Preferences: Toggle between Light/Dark Themes")
+
+
+def take(page, name, folder=IMAGES):
+    if folder == IMAGES and not name.startswith("vscode"):
+        return
+    page.mouse.move(900, 520)
     page.wait_for_timeout(5000)  # nothing tells when the colours and the lenses have settled
-    page.screenshot(path=CHECKOUT / "docs/images" / name)
+    page.screenshot(path=Path(folder, name))
 
 
 if __name__ == "__main__":
-    main()
+    if not sys.argv[1:]:
+        main()
+    history(*sys.argv[1:])

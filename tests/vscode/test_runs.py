@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import sys
 from itertools import count
 from subprocess import DEVNULL
 from threading import Event
@@ -42,6 +43,36 @@ def test_a_run_is_started_continued_and_undone_while_its_timeline_follows(ws, op
     code.choose(code.row("make three files", "Sessions"), "Undo All of the Session's Changes…")
     code.confirm("Undo everything", "Undo")
     until(lambda: set(ws.tree()) == {"tax.py"})
+
+
+def test_a_failed_check_shows_on_its_line_as_the_agent_is_sent_back_and_the_status_says_if_the_files_pass(
+    ws, open_code
+):
+    code = open_code()
+    ws.write("check.py", "from tax import RATE\n\nassert RATE == 0.25, 'the rate is wrong'\n")
+    ws.cli("init", "--check", f"{sys.executable} -B check.py").check_returncode()
+    code.open("check.py")
+    seen = Event()
+
+    def edit(find, replace):
+        return call("edit", path="tax.py", pairs=[{"find": find, "replace": replace}])
+
+    steps = [edit("0.2", "0.3"), "All done.", lambda _: seen.wait(120) and edit("0.3", "0.25"), "Mended."]
+    with StandIn(steps) as model:
+        argv = [HOUSE, "--root", ws.root, "run", "Raise the rate in tax.py", *model.options]
+        with scene.running(argv, stdout=DEVNULL, stderr=DEVNULL):
+            expect(code.status).to_contain_text("leg 2")
+            expect(code.editor.locator(".squiggly-error")).to_have_count(1)
+            code.press("F8")
+            code.cursor_is_on(3)
+            expect(code.editor.locator(".marker-widget")).to_contain_text("the rate is wrong")
+            code.notice("The house sent the agent back")
+            seen.set()
+            expect(code.status).to_contain_text("checks passed")
+    expect(code.editor.locator(".squiggly-error")).to_have_count(0)
+
+    ws.write("tax.py", TAX)
+    expect(code.status).to_contain_text("checks out of date")
 
 
 def test_the_agents_own_question_is_answered_though_the_server_dies_and_the_run_is_stopped(ws, open_code, start_run):

@@ -217,6 +217,23 @@ class Window:
             element.strip('"').replace("\xa0", " ") for element in self.line(words).locator("span").evaluate_all(script)
         ]
 
+    def words_after(self, words):
+        """What is drawn after the end of the line that has these words."""
+        script = """spans => spans.map(span => getComputedStyle(span, "::after").content)"""
+        drawn = self.line(words).locator("span").evaluate_all(script)
+        return [content.strip('"') for content in drawn if content != "none"]
+
+    def hover(self):
+        """The hover at the cursor."""
+        shown = self.page.locator(".monaco-editor .monaco-hover:visible")
+
+        def attempt():
+            self.press("Control+k", "Control+i")
+            shown.wait_for(timeout=TRY_MS)
+
+        insist(attempt)
+        return shown
+
     def cursor_is_on(self, line):
         expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")
 

@@ -37,11 +37,15 @@ export function askForServer(server: Server, store: Store): vscode.Disposable[] 
 
   return [
     server.reply("house/input", input),
+    server.reply("house/confirm", ({ message, button }) => agrees(message, button)),
     server.actions.amend(confirm),
     server.actions.onResult(([{ ok }, { command }]) => ok && unsent.delete(command)),
   ];
 }
 
+/** The first paragraph is the dialog's heading. */
 export async function agrees(words: string, button: string): Promise<boolean> {
-  return !!(await vscode.window.showWarningMessage(plain(words), { modal: true }, button.replace(/…$/, "")));
+  const [heading = "", ...rest] = plain(words).split("\n\n");
+  const options = { modal: true, detail: rest.join("\n\n") };
+  return !!(await vscode.window.showWarningMessage(heading, options, button.replace(/…$/, "")));
 }

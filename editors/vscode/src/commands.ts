@@ -96,6 +96,7 @@ async function showMenu(server: Server, store: Store): Promise<void> {
     heading("house"),
     own("Start a run…", "run"),
     own("Undo an earlier change…", "undo"),
+    own("Show the prompts…", "prompts"),
     own("Take back the last keep", "undoKeep"),
     own("Switch the mode…", "mode"),
     store.status.houses.some(({ paused }) => paused) ? own("Resume asking", "resume") : own("Pause asking", "pause"),

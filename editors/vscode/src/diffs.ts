@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
+import { named } from "./actions";
 import type { Target } from "./choosing";
 import { openDrafts } from "./drafts";
 import { hunksAt } from "./hunks";
@@ -27,7 +28,9 @@ export function registerDiffs(server: Server, store: Store, visits: Visits): vsc
     const subject = store.subject(diff.id);
     const [first] = diff.files;
     if (!subject || !first) return;
-    if (diff.files.length === 1) return openFile(subject, first);
+    // Only the diff of many files has a place for a prompt's words.
+    const isOfPrompt = named(diff, "goBack").length > 0;
+    if (diff.files.length === 1 && !isOfPrompt) return openFile(subject, first);
     await vscode.window.tabGroups.close(allTabs().filter((tab) => isTabOf(tab, subject) && !tab.isDirty));
     const pairs = diff.files.map((file) => {
       const [before, after] = file.binary ? [side(file, file.beforeUri), side(file, file.afterUri)] : sidesOf(file);

@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import { askForServer } from "./asking";
 import { showBadges } from "./badges";
+import { showBlame } from "./blame";
 import { registerCommands } from "./commands";
 import { registerComments } from "./comments";
 import { keepContexts } from "./contexts";
@@ -17,6 +18,7 @@ import { giveNotices } from "./notices";
 import { provideSummaries } from "./opening";
 import { registerPickers } from "./pickers";
 import { reportUnsaved, reportUse } from "./presence";
+import { registerPrompts } from "./prompts";
 import { provideQuickDiff } from "./quickDiff";
 import { onSetting } from "./registering";
 import { registerReviewCommands } from "./reviewCommands";
@@ -52,6 +54,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerDiffs(server, store, visits),
     ...registerRuns(server, store, context.workspaceState),
     ...registerPickers(server, store),
+    ...registerPrompts(server),
     ...registerReviewCommands(server, store, new Walk(server, store, reviewDiffs, visits, sight)),
     ...reviewDiffs.register(),
     ...registerComments(server, store),
@@ -61,6 +64,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...spellInvisible(store),
     ...provideQuickDiff(store),
     ...showBadges(store),
+    ...showBlame(server, store),
     ...showSideView(store, sight),
     ...showStatus(server, store),
     ...giveNotices(server, store, visits),

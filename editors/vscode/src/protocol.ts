@@ -35,7 +35,11 @@ export type ActionName =
   | `${"keep" | "undo"}${"Hunk" | "File" | "Prompt" | "All"}`
   | "amend"
   | "comment"
+  | "commitPrompt"
+  | "commitSession"
   | "editComment"
+  | "goBack"
+  | "goBackInOthers"
   | "withdrawComment"
   | "mode"
   | "next"
@@ -43,6 +47,7 @@ export type ActionName =
   | "retry"
   | "revoke"
   | "revokeAll"
+  | "showPrompt"
   | "showReview"
   | "undoTogether"
   | "undoOthers";
@@ -221,6 +226,16 @@ export interface Entry extends Offer {
   detail: string;
 }
 
+export interface PastPrompt extends Offer {
+  title: string;
+  detail: string;
+}
+
+/** An agent's line. */
+export interface Blame extends Offer {
+  text: string;
+}
+
 export interface Notice extends Offer {
   kind: "continued" | "question" | "ended" | "judged" | "conflict" | "done";
   id: string | null;
@@ -276,11 +291,14 @@ export interface Requests {
     { uri: string; line: number; text: string } | null,
   ];
   "house/history": [{ skip: number }, { changes: Entry[]; more: number }];
+  "house/prompts": [{ skip: number }, { prompts: PastPrompt[]; more: boolean }];
+  "house/blame": [{ uri: string; line: number }, Blame | null];
   "house/grants": [object, { grants: Entry[] } & Offer];
 }
 
 /** From the server: the same. */
 export interface Asks {
   "house/input": [{ title: string; prompt: string; action: Call; key: string }, string | null];
+  "house/confirm": [{ message: string; button: string }, boolean];
   "house/save": [{ uris: string[]; overwrite: string[]; message: string }, boolean];
 }

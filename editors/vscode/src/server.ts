@@ -112,7 +112,8 @@ export class Server {
       { command, args: ["lsp"] },
       {
         documentSelector: [{ scheme: "file" }, { scheme: SCHEME }],
-        initializationOptions: { plugin: true, protocol: VERSION },
+        initializationOptions: { plugin: true, protocol: VERSION, commandLinks: true },
+        markdown: { isTrusted: { enabledCommands: ["house.showPrompt"] } },
         initializationFailedHandler: () => false,
         outputChannel: this.log,
         errorHandler: {

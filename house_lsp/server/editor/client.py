@@ -13,7 +13,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from house_lsp.rules.text import clip, one_line, visible
-from house_lsp.server.protocol.messages import PROTOCOL_VERSION, NoticeMessage
+from house_lsp.server.protocol.messages import PROTOCOL_VERSION, ConfirmRequest, NoticeMessage
 from house_lsp.server.protocol.uris import file_path, file_uri
 from house_lsp.server.protocol.wire import PluginMessage, to_json
 
@@ -32,6 +32,7 @@ class EditorClient:
         has_plugin, version = options.get("plugin") is True, options.get("protocol")
         self.plugin = has_plugin and isinstance(version, int) and version >= PROTOCOL_VERSION
         self.has_outdated_plugin = has_plugin and not self.plugin
+        self.follows_command_links = options.get("commandLinks") is True
         self.name = one_line(params.client_info.name) if params.client_info else "an editor"
         self._capabilities = params.capabilities
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -60,6 +61,18 @@ class EditorClient:
     def tell_plugin(self, notification: PluginMessage) -> None:
         self.server.protocol.notify(notification.METHOD, to_json(notification))
 
+    async def confirm(self, message: str, button: str) -> bool:
+        """Ask for a yes. A client that can't ask has given none."""
+        if self.plugin:
+            return await self.ask_plugin(ConfirmRequest(message, button)) is True
+        choices = [lsp.MessageActionItem(title=button), lsp.MessageActionItem(title="Cancel")]
+        params = lsp.ShowMessageRequestParams(lsp.MessageType.Warning, f"house: {without_links(message)}", choices)
+        chosen = await self.request(lsp.WINDOW_SHOW_MESSAGE_REQUEST, params)
+        return bool(chosen and chosen.title == button)
+
+    def log(self, line: str) -> None:
+        self.server.window_log_message(lsp.LogMessageParams(type=lsp.MessageType.Info, message=visible(line)))
+
     def error(self, message: str) -> None:
         self._show_message(lsp.MessageType.Error, message)
 
@@ -81,13 +94,16 @@ class EditorClient:
 
     def write_temporary(self, state_folder: str, name: str, text: str) -> str:
         """Put text in a real file for a plain client to open, and return its URI. It lasts as long as the server."""
-        folder = os.path.join(state_folder, f"shown-{os.getpid()}")
-        self._temporary_folders.add(folder)
+        self._temporary_folders.add(folder := _temporary_folder(state_folder))
         path = os.path.join(folder, name)
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with open(path, "w", encoding="utf-8", newline="") as file:
             file.write(text)
         return file_uri(path)
+
+    def temporary_uri(self, state_folder: str, name: str) -> str:
+        """Where `write_temporary` will put a file of this name."""
+        return file_uri(os.path.join(_temporary_folder(state_folder), name))
 
     def close(self) -> None:
         for folder in self._temporary_folders:
@@ -114,6 +130,10 @@ class EditorClient:
 def without_links(text: str) -> str:
     """Break Markdown's links. VS Code turns `[words](command:…)` in a notification into one that runs the command."""
     return text.replace("](", "] (")
+
+
+def _temporary_folder(state_folder: str) -> str:
+    return os.path.join(state_folder, f"shown-{os.getpid()}")
 
 
 def _inert(message: str) -> str:

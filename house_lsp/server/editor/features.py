@@ -1,6 +1,5 @@
 """Findings and unreviewed hunks in LSP's terms: diagnostics, code actions, lenses and hover."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +7,7 @@ from lsprotocol import types as lsp
 
 from house_lsp.server.editor import hunk_actions
 from house_lsp.server.editor.client import EditorClient
-from house_lsp.server.editor.hunk_actions import HoverBlock
+from house_lsp.server.editor.hover import HoverBlock, hover_of
 from house_lsp.server.protocol.actions import Action, in_order
 from house_lsp.server.protocol.arguments import ApproveArguments
 from house_lsp.server.protocol.snapshot import DiagnosticCode, Finding, HouseSnapshot, LineSpan
@@ -94,22 +93,17 @@ class LanguageFeatures:
                     offers += [(LineSpan(place.line, place.line), action) for action in hunk.actions]
         return [lsp.CodeLens(range=_range(span), command=_command(action)) for span, action in offers]
 
-    def hover(self, uri: str, position: lsp.Position) -> lsp.Hover | None:
-        line = position.line
-        of_review = [block for snapshot in self._snapshots for block in hunk_actions.hover(snapshot, uri, line)]
+    def hover(self, uri: str, line: int, of_blame: Sequence[HoverBlock]) -> lsp.Hover | None:
+        """A question comes first, then who wrote the line, then what its hunk replaced."""
+        is_blamed = any(block.kind == "link" for block in of_blame)
+        of_review = [
+            block for snapshot in self._snapshots for block in hunk_actions.hover(snapshot, uri, line, is_blamed)
+        ]
         blocks = []
         for finding in self._findings_on(uri, line, line):
             if not (of_review and finding.code == "allowed"):  # the review has the same lines
                 blocks += [HoverBlock("text", finding.message), HoverBlock("diff", finding.diff)]
-        blocks = [block for block in (*blocks, *of_review) if block.text]
-        if not blocks:
-            return None
-        formats = self._client.capability("text_document.hover.content_format")
-        if formats and lsp.MarkupKind.Markdown not in formats:
-            kind, texts = lsp.MarkupKind.PlainText, [block.text for block in blocks]
-        else:
-            kind, texts = lsp.MarkupKind.Markdown, [_fenced(block) for block in blocks]
-        return lsp.Hover(contents=lsp.MarkupContent(kind=kind, value="\n\n".join(texts)))
+        return hover_of([*blocks, *of_blame, *of_review], self._client.capability("text_document.hover.content_format"))
 
     def _actions_of_findings(self, uri: str, first: int, last: int) -> list[tuple[Action, list[Finding]]]:
         """The actions of each question, session or hint on some lines, once each, with its findings there."""
@@ -173,9 +167,3 @@ def _range(span: LineSpan) -> lsp.Range:
 
 def _command(action: Action) -> lsp.Command:
     return lsp.Command(title=action.title, command=action.command, arguments=to_json(action.arguments))
-
-
-def _fenced(block: HoverBlock) -> str:
-    """Put text in a fence that it can't close, so that none of it is read as Markdown."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
-    return f"{fence}{block.language}\n{block.text}\n{fence}"

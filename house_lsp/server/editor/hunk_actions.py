@@ -1,18 +1,11 @@
 """Unreviewed hunks as code actions and hover. They are made on request, so a keystroke doesn't pay for them."""
 
-from typing import Literal
-
+from house_lsp.server.editor.hover import HoverBlock
 from house_lsp.server.protocol.actions import Action, action, named
 from house_lsp.server.protocol.arguments import NextArguments, SelectionArguments
 from house_lsp.server.protocol.messages import ReviewHunkEntry
 from house_lsp.server.protocol.snapshot import HouseSnapshot
 from house_lsp.server.protocol.uris import identity
-from house_lsp.tuples import NamedTuple
-
-
-class HoverBlock(NamedTuple):
-    language: Literal["text", "diff"]
-    text: str
 
 
 def on_hunks(snapshot: HouseSnapshot, uri: str, first: int, last: int) -> list[Action]:
@@ -52,13 +45,15 @@ def in_place_of_plugin_commands(snapshot: HouseSnapshot, uri: str, first: int, l
     return actions
 
 
-def hover(snapshot: HouseSnapshot, uri: str, line: int) -> list[HoverBlock]:
-    """For each hunk on a line: whose it is, and its diff."""
+def hover(snapshot: HouseSnapshot, uri: str, line: int, is_blamed: bool) -> list[HoverBlock]:
+    """For each hunk on a line: its diff, and whose it is, unless the hover says that already."""
     blocks = []
     for hunk in _hunks_on(snapshot, uri, line, line):
         flags = [f"This file's change {flag.words}." for flag in snapshot.hunks[identity(uri)].file.flags]
         diff = [*(f"-{text}" for text in hunk.removed), *(f"+{text}" for text in hunk.added), hunk.cut]
-        blocks.append(HoverBlock("text", "\n".join([f"Unreviewed. {hunk.label}", *flags])))
+        is_told = is_blamed and hunk.added and not (hunk.remark or hunk.formatting or hunk.note)
+        whose = [] if is_told else [f"Unreviewed. {hunk.label}"]
+        blocks.append(HoverBlock("text", "\n".join([*whose, *flags])))
         blocks.append(HoverBlock("diff", "\n".join(diff).rstrip("\n")))
     return blocks
 

@@ -23,7 +23,7 @@ from house_lsp.server.houses.thread import HouseThread, JobResult
 from house_lsp.server.protocol.actions import Action
 from house_lsp.server.protocol.arguments import NextArguments
 from house_lsp.server.protocol.messages import FilesWrittenMessage, NextHunkReply
-from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot
+from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot, LineBlame
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.protocol.uris import Addresses, HouseDocument, file_path, identity
 from house_lsp.server.render.status import view_message
@@ -32,7 +32,7 @@ from house_lsp.workspace.paths import find_root
 
 _USE_SECONDS = 2
 _CATCH_UP_SECONDS = 0.05
-_GRANT_SECONDS = 1
+_GRANT_SECONDS = _BLAME_SECONDS = 1
 
 
 class EditorWorkspace:
@@ -148,7 +148,7 @@ class EditorWorkspace:
             raise UsageError(f"{root} is no folder of this workspace. Give the file: URI of one.")
         if not (threads := list(self._threads.values())):
             raise UsageError("no folder is open. Open the workspace's folder.")
-        if uri and (found := self._thread_around(uri)):
+        if uri and (found := self.thread_around(uri)):
             return found
         if id and len(threads) > 1 and (found := await _thread_with_id(threads, id)):
             return found
@@ -167,14 +167,25 @@ class EditorWorkspace:
                 if any(file.after_uri == side_uri for file in question.files):
                     return list(question.actions)
             return []
-        if self.client.plugin or uri not in self._open.buffers or not (thread := self._thread_around(uri)):
+        if self.client.plugin or uri not in self._open.buffers or not (thread := self.thread_around(uri)):
             return []
         actions = hunk_actions.in_place_of_plugin_commands(thread.snapshot, uri, first, last)
+        if (blame := await self.blame(uri, first)) and blame.show:
+            actions.append(blame.show)
         if first == 0:
             with suppress(HouseError, TimeoutError):  # a busy house mustn't hold up the other actions
                 revocations = thread.call(lambda served: grants.revocations_in(served, uri))
                 actions += await asyncio.wait_for(revocations, _GRANT_SECONDS)
         return actions
+
+    async def blame(self, uri: str, line: int, wait_for_busy: bool = False) -> LineBlame | None:
+        """Who wrote a line of an open file. Unless told to wait, it does without a house that is busy."""
+        is_open = uri in self._open.buffers or identity(uri) in map(identity, self._open.buffers)
+        if is_open and (thread := self.thread_around(uri)):
+            with suppress(HouseError, OSError):  # a timeout is one of those
+                blamed = thread.call(lambda served: served.blame.at(uri, line))
+                return await asyncio.wait_for(blamed, None if wait_for_busy else _BLAME_SECONDS)
+        return None
 
     def redraw(self, news: HouseNews) -> None:
         """Show the houses' latest snapshots, and tell what has happened."""
@@ -199,7 +210,7 @@ class EditorWorkspace:
     def warning(self, message: str) -> None:
         self.client.warning(message)
 
-    def _thread_around(self, uri: str) -> HouseThread | None:
+    def thread_around(self, uri: str) -> HouseThread | None:
         """The innermost house that a file or a `house:` document belongs to."""
         house = HouseDocument.at(uri).house if uri.startswith("house:") else None
         for root in sorted(self._threads, key=len, reverse=True):

@@ -5,29 +5,36 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from house_lsp.errors import UsageError
+from house_lsp.gate.history.prompts import list_prompts
 from house_lsp.server.editor.workspace import EditorWorkspace
 from house_lsp.server.houses import grants, undoable
+from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.protocol.arguments import (
     AmendArguments,
     Arguments,
+    LineArguments,
     NextArguments,
     PageArguments,
     UriArguments,
     UriListArguments,
 )
 from house_lsp.server.protocol.messages import (
+    BlameReply,
     BytesReply,
     DocumentReply,
     GrantsReply,
     HistoryReply,
     HunksReply,
     NextHunkReply,
+    PastPromptEntry,
+    PromptsReply,
     ReviewMessage,
     StatusMessage,
     ViewMessage,
 )
 from house_lsp.server.protocol.uris import HouseDocument, identity
 from house_lsp.server.protocol.wire import WireObject
+from house_lsp.server.render.past_prompts import prompt_entry
 from house_lsp.server.render.status import review_message, status_message, view_message
 
 _HISTORY_PAGE = 100
@@ -67,6 +74,23 @@ async def _history(workspace: EditorWorkspace, arguments: PageArguments) -> Hist
     changes.sort(key=lambda change: change.at, reverse=True)
     total = len(changes) + sum(history.more for history in by_house)
     return HistoryReply(changes[start:end], more=max(0, total - end))
+
+
+async def _prompts(workspace: EditorWorkspace, arguments: PageArguments) -> PromptsReply:
+    start = arguments.skip or 0
+    end = start + _HISTORY_PAGE
+
+    def latest(served: ServedHouse) -> list[PastPromptEntry]:
+        return [prompt_entry(served.traits.addresses, prompt) for prompt in list_prompts(served.house, most=end + 1)]
+
+    prompts = [prompt for of_house in await workspace.run_in_each(latest) for prompt in of_house]
+    prompts.sort(key=lambda prompt: prompt.at, reverse=True)
+    return PromptsReply(prompts[start:end], more=len(prompts) > end)
+
+
+async def _blame(workspace: EditorWorkspace, arguments: LineArguments) -> BlameReply | None:
+    blame = await workspace.blame(arguments.uri, arguments.line, wait_for_busy=True)
+    return BlameReply(blame.summary, [blame.show] if blame.show else []) if blame and blame.summary else None
 
 
 async def _grants(workspace: EditorWorkspace, _: Arguments) -> GrantsReply:
@@ -111,6 +135,8 @@ REQUESTS: dict[str, tuple[Callable[[EditorWorkspace, Any], Awaitable[WireObject 
     "house/hunks": (_hunks, UriListArguments),
     "house/next": (_next, NextArguments),
     "house/history": (_history, PageArguments),
+    "house/prompts": (_prompts, PageArguments),
+    "house/blame": (_blame, LineArguments),
     "house/grants": (_grants, Arguments),
     "house/document": (_document, UriArguments),
     "house/bytes": (_bytes, UriArguments),

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from house_lsp.server.editor.workspace import EditorWorkspace
-from house_lsp.server.handlers import comments, questions, review, runs, show, trust
+from house_lsp.server.handlers import comments, committing, history, questions, review, runs, show, trust
 from house_lsp.server.handlers.context import CommandContext, reporting_failure
 from house_lsp.server.protocol import arguments
 from house_lsp.server.protocol.results import CommandReply
@@ -18,6 +18,8 @@ COMMANDS: dict[str, tuple[Callable[[CommandContext, Any], Awaitable[CommandReply
     "house.undoKeep": (review.take_back_keep, arguments.Arguments),
     "house.undo": (review.undo_changes, arguments.UndoArguments),
     "house.redo": (review.redo_changes, arguments.RedoArguments),
+    "house.goBack": (history.go_back, arguments.GoBackArguments),
+    "house.commit": (committing.commit, arguments.CommitArguments),
     "house.comment": (comments.leave, arguments.CommentArguments),
     "house.editComment": (comments.edit, arguments.EditCommentArguments),
     "house.withdrawComment": (comments.withdraw, arguments.IdArguments),
@@ -32,6 +34,7 @@ COMMANDS: dict[str, tuple[Callable[[CommandContext, Any], Awaitable[CommandReply
     "house.dismiss": (runs.dismiss, arguments.IdArguments),
     "house.showDiff": (show.diff, arguments.FileArguments),
     "house.showReview": (show.review, arguments.SelectionArguments),
+    "house.showPrompt": (history.show_prompt, arguments.PromptArguments),
     "house.showLog": (show.log, arguments.IdArguments),
     "house.showOutput": (show.output, arguments.OutputArguments),
 }

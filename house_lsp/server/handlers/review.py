@@ -105,10 +105,10 @@ async def undo_changes(context: CommandContext, arguments: UndoArguments) -> Com
         offers = await context.run(offers_for_other_files)
         if partners := error.partners:
             offers.insert(0, await context.run(lambda served: offer_with(served, partners)))
-        return _report_conflict(context, error, "undone", offers)
+        return report_conflict(context, error, "undone", offers)
     except ConflictError as error:
-        return _report_conflict(context, error, "undone", await context.run(offers_for_other_files))
-    return _announce_undo(context, undone, "undone")
+        return report_conflict(context, error, "undone", await context.run(offers_for_other_files))
+    return announce_undo(context, undone, "undone")
 
 
 async def redo_changes(context: CommandContext, arguments: RedoArguments) -> CommandReply:
@@ -119,8 +119,8 @@ async def redo_changes(context: CommandContext, arguments: RedoArguments) -> Com
     except ConflictError as error:
         in_part = RedoArguments(skip_conflicts=True, root=context.addresses.file())
         offer = action("redo", in_part, "Redo what can be, and drop the rest")
-        return _report_conflict(context, error, "redone", [offer])
-    return _announce_undo(context, redone, "redone")
+        return report_conflict(context, error, "redone", [offer])
+    return announce_undo(context, redone, "redone")
 
 
 async def go_to_next(context: CommandContext, arguments: NextArguments) -> CommandReply:
@@ -151,7 +151,7 @@ def _narrowed_for_undo(house: House, selection: Selection, arguments: UndoArgume
     return selection._replace(hunks=hunks)
 
 
-def _announce_undo(context: CommandContext, result: undo.UndoResult, outcome: _UndoOutcome) -> CommandReply:
+def announce_undo(context: CommandContext, result: undo.UndoResult, outcome: _UndoOutcome) -> CommandReply:
     reply = UndoReply(
         message=result.message,
         outcome=outcome,
@@ -170,7 +170,7 @@ def _why_refused(error: ConflictError) -> str:
     return f"would no longer parse unless {counted(len(error.partners), 'more hunk')} went too."
 
 
-def _report_conflict(
+def report_conflict(
     context: CommandContext, error: ConflictError, outcome: _UndoOutcome, offers: list[Action]
 ) -> CommandReply:
     conflicts = list(map(one_line, error.conflicts))

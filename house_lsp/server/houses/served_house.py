@@ -22,6 +22,8 @@ from house_lsp.server.protocol.snapshot import HouseNews, HouseSnapshot, ReviewS
 from house_lsp.server.protocol.traits import ClientTraits
 from house_lsp.server.protocol.uris import HouseDocument
 from house_lsp.server.render.documents import Documents
+from house_lsp.server.render.fixed_diffs import FixedDiffs
+from house_lsp.server.render.line_blame import BufferBlame
 from house_lsp.server.render.notices import notices_of
 from house_lsp.server.render.review_list import ReviewList
 from house_lsp.server.render.snapshot_builder import SnapshotBuilder
@@ -49,7 +51,9 @@ class ServedHouse:
         self.buffers = Buffers(house, self._tail.versions)
         self.builder = SnapshotBuilder(house, traits, self.buffers, self._tail)
         self.review = ReviewList(house, traits, self.buffers)
-        self.documents = Documents(house, self.review, self.buffers)
+        self.documents = Documents(house, self.review, self.buffers, FixedDiffs(house, traits.addresses))
+        self.blame = BufferBlame(house, traits.addresses, self.buffers)
+        self.linked_diffs: dict[str, int] = {}  # the files that hovers link to, with the count of facts then
         self.runs = EditorRuns(house, self.editor, traits.addresses.file())
         self._open: OpenBuffers | None = None
         self._unsaved: set[str] = set()
@@ -114,6 +118,8 @@ class ServedHouse:
             self._judge_saves()
             new_facts = new_facts.then(self._tail.advance())
 
+        if edited or changed_on_disk or new_facts.facts:
+            self.blame.note_change(min(edited.intersection(self.buffers.paths), default=""))
         stale_bases = self._paths_where_typing_paused()
         if self._is_outdated or new_facts.facts or active_sessions or not edited.isdisjoint(self.builder.shown_paths):
             stale_bases |= self._rebuild(new_facts, changed_on_disk)

@@ -5,6 +5,7 @@ import errno
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
@@ -26,6 +27,7 @@ JobResult = TypeVar("JobResult")
 _BUSY_POLL_SECONDS, _IDLE_POLL_SECONDS, _SPELL_SECONDS = 0.015, 0.06, 1
 _RETRY_SECONDS = 2
 _CLOSE_SECONDS = 5
+_MOST_IDLE_JOBS = 20
 
 
 class _QueuedJob(NamedTuple):
@@ -55,6 +57,7 @@ class HouseThread:
         self._open = open_buffers
         self._loop = asyncio.get_running_loop()
         self._jobs: SimpleQueue[_QueuedJob | None] = SimpleQueue()  # None only wakes the thread
+        self._idle_jobs: deque[Callable[[ServedHouse], object]] = deque(maxlen=_MOST_IDLE_JOBS)
         self._closing = self._warned = False
         self._problem = ""
         self._drawn_at = 0.0
@@ -70,6 +73,10 @@ class HouseThread:
         future: Future[JobResult] = Future()
         self._jobs.put(_QueuedJob(job, future))
         return future
+
+    def submit_when_idle(self, job: Callable[[ServedHouse], object]) -> None:
+        """Queue a job that nobody waits for, and that may fail. Of too many, the oldest are dropped."""
+        self._idle_jobs.append(job)
 
     async def call(self, job: Callable[[ServedHouse], JobResult]) -> JobResult:
         return await asyncio.wrap_future(self.submit(job))
@@ -106,6 +113,14 @@ class HouseThread:
                 self._run_job(job, served)
             else:
                 self._catch_up(served)
+                self._use_idle_time(served)
+
+    def _use_idle_time(self, served: ServedHouse) -> None:
+        if self._idle_jobs:
+            with suppress(HouseError, OSError):
+                self._idle_jobs.pop()(served)
+        else:
+            served.blame.read_ahead()
 
     def _run_job(self, job: _QueuedJob, served: ServedHouse) -> None:
         try:

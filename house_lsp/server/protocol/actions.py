@@ -12,7 +12,8 @@ ActionName = Literal[
     "denyWithReason", "keep", "revert", "undo", "keepHunk", "undoHunk", "comment", "keepFile", "undoFile", "revertFile",
     "keepPrompt", "undoPrompt", "keepAll", "undoAll", "undoOthers", "undoTogether", "redo", "continue", "answer",
     "stop", "retry", "showDiff", "showReview", "next", "showOutput", "showLog", "dismiss", "mode", "revoke",
-    "revokeAll", "editComment", "withdrawComment",
+    "revokeAll", "editComment", "withdrawComment", "showPrompt", "goBack", "goBackInOthers", "commitPrompt",
+    "commitSession",
 ]  # fmt: skip
 
 # Each action's usual title and its command, in the order in which actions are offered.
@@ -44,6 +45,11 @@ _TITLES_AND_COMMANDS: dict[ActionName, tuple[str, str]] = {
     "undoOthers": ("Undo the other files", "house.undo"),
     "undoTogether": ("Undo them together", "house.undo"),
     "redo": ("Redo the last undo", "house.redo"),
+    "showPrompt": ("Show this prompt's diff", "house.showPrompt"),
+    "goBack": ("Go back to before this prompt…", "house.goBack"),
+    "goBackInOthers": ("Go back in the other files…", "house.goBack"),
+    "commitPrompt": ("Commit this prompt's lines…", "house.commit"),
+    "commitSession": ("Commit all of this session's lines…", "house.commit"),
     "continue": ("Continue", "house.continue"),
     "answer": ("Answer…", "house.answer"),
     "stop": ("Stop", "house.stop"),

@@ -127,6 +127,28 @@ class UndoArguments(SelectionArguments):
         return self.id or self.session
 
 
+class SessionArguments(Arguments):
+    session: _String
+
+    @property
+    def id_in_house(self) -> str | None:
+        return self.session
+
+
+class PromptArguments(SessionArguments):
+    prompt: Annotated[int, Field(description="a whole number")]
+
+
+class GoBackArguments(PromptArguments):
+    skip_conflicts: _Boolean = False
+
+
+class CommitArguments(SessionArguments):
+    prompt: _OptionalCount = None
+    kept: _Boolean = False
+    text: _OptionalString = None
+
+
 class RedoArguments(Arguments):
     skip_conflicts: _Boolean = False
 
@@ -167,6 +189,10 @@ class RevokeArguments(Arguments):
 
 class UriArguments(Arguments):
     uri: _String
+
+
+class LineArguments(UriArguments):
+    line: Annotated[int, Field(ge=0, description="a whole number")]
 
 
 class UriListArguments(Arguments):

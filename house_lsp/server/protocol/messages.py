@@ -413,7 +413,44 @@ class SaveRequest(PluginMessage):
     message: str
 
 
+@dataclass(frozen=True)
+class ConfirmRequest(PluginMessage):
+    """Asks for a yes, whose button has the words `button`."""
+
+    METHOD = "house/confirm"
+
+    message: str
+    button: str
+
+
 # Replies to a plugin's requests
+
+
+@dataclass(frozen=True)
+class BlameReply(WireObject):
+    """An agent's line, in words for the end of that line."""
+
+    text: str
+    actions: Sequence[Action]
+
+
+@dataclass(frozen=True)
+class PastPromptEntry(WireObject):
+    id: str
+    root: str
+    session: str
+    number: int
+    at: str
+    title: str
+    text: str
+    detail: str
+    actions: Sequence[Action]
+
+
+@dataclass(frozen=True)
+class PromptsReply(WireObject):
+    prompts: Sequence[PastPromptEntry]
+    more: bool
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,12 @@ class CommentReply(CommandReply):
 
 
 @dataclass(frozen=True, kw_only=True)
+class CommitReply(CommandReply):
+    commit: str | None
+    paths: Sequence[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class ModeReply(CommandReply):
     mode: str
 

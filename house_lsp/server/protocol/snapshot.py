@@ -71,6 +71,15 @@ class PlacedHunks(NamedTuple):
         return replace(self.file, uri=self.uri, hunks=hunks)
 
 
+class LineBlame(NamedTuple):
+    """Who wrote a line. If an agent did, `summary` says it in one line, and `show` opens its prompt's diff."""
+
+    heading: str
+    request: str = ""
+    summary: str = ""
+    show: Action | None = None
+
+
 class ReviewSummary(NamedTuple):
     """What is unreviewed in one house, with no lines.
 

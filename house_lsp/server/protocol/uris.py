@@ -29,7 +29,7 @@ def identity(uri: str) -> str:
 
 
 class HouseDocument(NamedTuple):
-    """The parts of a `house:` URI. `kind` is session, output, before, after, base, gone or now."""
+    """The parts of a `house:` URI. `kind` is session, output, before, after, base, gone, now, without or with."""
 
     house: str
     kind: str

@@ -7,9 +7,10 @@ from mimetypes import guess_type
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.rules.change import Version
+from house_lsp.rules.diff.changed_file import ChangedFile, FileBody
 from house_lsp.rules.diff.hunks import Hunk
 from house_lsp.rules.edits.find_replace import BOM
-from house_lsp.rules.text import clip, counted, one_line
+from house_lsp.rules.text import clip, counted, encode, one_line
 from house_lsp.server.protocol.messages import BinarySizes, FlagEntry
 from house_lsp.tuples import NamedTuple
 
@@ -52,6 +53,23 @@ def change_in_words(outline: ChangeOutline, flags: Iterable[FlagEntry] = ()) -> 
     if old_mode is not None and new_mode is not None and old_mode != new_mode:
         parts.append(_mode_change_in_words(old_mode, new_mode))
     return one_line(" · ".join([*parts, *(flag.words for flag in flags)]))
+
+
+def outline_of(house: House, file: ChangedFile) -> ChangeOutline:
+    def size(body: FileBody | None) -> int | None:
+        if body and body.digest:
+            return size_of(house, file.path, Version(body.digest, body.mode))
+        return len(encode("".join(body.lines))) if body else None
+
+    added, removed = file.counts
+    return ChangeOutline(
+        old_mode=file.old.mode if file.old else None,
+        new_mode=file.new.mode if file.new else None,
+        added=added,
+        removed=removed,
+        binary=binary_sizes(file.path, size(file.old), size(file.new)) if file.is_opaque else None,
+        moved_from=file.moved_from,
+    )
 
 
 def line_counts(added: int, removed: int) -> str:

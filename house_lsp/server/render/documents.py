@@ -14,6 +14,7 @@ from house_lsp.rules.text import encode, is_binary, one_line, visible
 from house_lsp.server.buffers.unsaved import Buffers
 from house_lsp.server.protocol.uris import Addresses, HouseDocument
 from house_lsp.server.render.details import bytes_in_words
+from house_lsp.server.render.fixed_diffs import SIDE_KINDS, FixedDiffs
 from house_lsp.server.render.review_list import ReviewList
 
 _MOST_LOG_LINES = 5000
@@ -33,7 +34,8 @@ class _ReadTimeline:
 class Documents:
     """Reads one house's `house:` documents. A base document is a file without its unreviewed changes."""
 
-    def __init__(self, house: House, review: ReviewList, buffers: Buffers) -> None:
+    def __init__(self, house: House, review: ReviewList, buffers: Buffers, fixed_diffs: FixedDiffs) -> None:
+        self.fixed_diffs = fixed_diffs
         self._house = house
         self._review = review
         self._buffers = buffers
@@ -95,6 +97,9 @@ class Documents:
             return self._base(document)
         if document.kind == "now":
             return self._on_disk(self._path_of(document))
+        if document.kind in SIDE_KINDS:
+            body = self.fixed_diffs.side(document)
+            return self._stored(body.digest) if body and body.digest else encode("".join(body.lines if body else ()))
         if document.kind not in ("before", "after"):
             raise UsageError(_NO_SUCH_DOCUMENT)
         changes = {one_line(change.path): change for change in queries.trial(self._house, document.id).changes}

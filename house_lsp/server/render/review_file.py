@@ -5,10 +5,9 @@ from functools import cached_property
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review.cache import PromptId, WaitingFile
-from house_lsp.rules.change import Version
-from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk, FileBody
+from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.rules.diff.hunks import Hunk, differences
-from house_lsp.rules.text import encode, one_line
+from house_lsp.rules.text import one_line
 from house_lsp.server.buffers.line_map import LineMap
 from house_lsp.server.protocol.actions import action
 from house_lsp.server.protocol.arguments import CommentArguments, SelectionArguments, UndoArguments
@@ -140,16 +139,7 @@ class UnreviewedFile:
 
     def _entry(self, part: ChangedFile, prompt: PromptId | None, *, formatting: bool = False) -> ReviewFileEntry:
         addresses = self._traits.addresses
-        added, removed = part.counts
-        binary = details.binary_sizes(self.path, self._size(part.old), self._size(part.new)) if part.is_opaque else None
-        outline = details.ChangeOutline(
-            old_mode=part.old.mode if part.old else None,
-            new_mode=part.new.mode if part.new else None,
-            added=added,
-            removed=removed,
-            binary=binary,
-            moved_from=part.moved_from,
-        )
+        outline = details.outline_of(self._house, part)
         flags = [FlagEntry(flag.name, one_line(flag.words)) for flag in part.flags]
         paths = [addresses.argument(self.path)]
         session, number = prompt or (None, None)
@@ -171,23 +161,16 @@ class UnreviewedFile:
             base_uri=addresses.document("base", prompt_key(prompt) if prompt else _ALL_PROMPTS, self.path),
             line=part.hunks[0].lines.new_start,
             hunks=len(part.hunks),
-            added=added,
-            removed=removed,
+            added=outline.added,
+            removed=outline.removed,
             flags=flags,
-            binary=binary,
+            binary=outline.binary,
             questions=part.questions,
             actions=[
                 action("showReview", selection),
                 *(answering(self._house, offer, part.questions) for offer in answers),
             ],
         )
-
-    def _size(self, body: FileBody | None) -> int | None:
-        if body is None:
-            return None
-        if not body.digest:
-            return len(encode("".join(body.lines)))
-        return details.size_of(self._house, self.path, Version(body.digest, body.mode))
 
 
 def _notes_on(hunks: Sequence[ChangedHunk]) -> list[str]:

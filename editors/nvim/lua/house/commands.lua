@@ -1,12 +1,14 @@
 -- :House, its completion, and the <Plug> maps.
 
 local actions = require("house.actions")
+local blame = require("house.blame")
 local comments = require("house.comments")
 local diff = require("house.diff")
 local inline = require("house.inline")
 local lists = require("house.lists")
 local menu = require("house.menu")
 local notices = require("house.notices")
+local past_prompts = require("house.past_prompts")
 local permissions = require("house.permissions")
 local pictures = require("house.pictures")
 local places = require("house.places")
@@ -139,6 +141,11 @@ local SUBCOMMANDS = {
   redo = review.redo,
   unkeep = permissions.in_this_house("house.undoKeep"),
   history = review.history,
+  prompts = past_prompts.open,
+  back = past_prompts.go_back,
+  commit = past_prompts.commit,
+  blame = blame.toggle,
+  why = blame.show_prompt,
   comment = comments.add,
   reword = comments.reword,
   withdraw = comments.withdraw,
@@ -157,6 +164,7 @@ local WORDS = {
   undo = review.SCOPES,
   diff = { "file", "prompt", "all" },
   revert = { "file" },
+  commit = { "prompt", "session" },
   next = { "file" },
   prev = { "file" },
 }

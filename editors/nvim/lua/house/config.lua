@@ -1,9 +1,9 @@
 local M = {}
 
-local DEFAULTS = { inline = true, run = {} }
-local TYPES = { path = "string", inline = "boolean", notify = "function", run = "table" }
+local DEFAULTS = { inline = true, blame = false, run = {} }
+local TYPES = { path = "string", inline = "boolean", blame = "boolean", notify = "function", run = "table" }
 
----@type { path: string?, inline: boolean, notify: function?, run: table }
+---@type { path: string?, inline: boolean, blame: boolean, notify: function?, run: table }
 M.options = vim.deepcopy(DEFAULTS)
 
 ---@return string? problem

@@ -24,6 +24,8 @@ local KEYS = {
   { "s", "keep file", "keepFile" },
   { "x", "revert file", "revertFile" },
   { "u", "undo", "undo" },
+  { "b", "back", "goBack" },
+  { "c", "commit prompt", "commitPrompt" },
 }
 local REVIEW_KEYS = {
   { "s", "keep hunk", visual = true },
@@ -135,6 +137,7 @@ local function show_header(diff, file)
   local parts = diff.question and marks.about(state.question(diff.change.id) or diff.question, file)
     or {
       { whole_review and state.review.text or diff.change.title, "HousePrompt" },
+      { diff.change.message or "", "Normal" },
       { diff.change.cut or "", "HouseProblem" },
     }
   local window, lines, groups = diff.windows[3], {}, {}
@@ -227,7 +230,7 @@ local function line_here(change)
   return nearest and nearest.hunk.newStart
 end
 
----@param change { id: string?, title: string, files: table[], actions: table[], review: boolean?, prompt: string? }
+---@param change { id: string?, title: string, message: string?, files: table[], actions: table[], review: boolean?, prompt: string? }
 ---@param path? string the file to start at
 function M.open(change, path)
   M.close()

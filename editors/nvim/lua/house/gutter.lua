@@ -68,6 +68,11 @@ local function label()
   end
 end
 
+---Whether the cursor's line says whose hunk it is.
+function M.has_label()
+  return #vim.api.nvim_buf_get_extmarks(0, label_namespace, 0, -1, { limit = 1 }) > 0
+end
+
 local function is_picture(file)
   return file.binary ~= nil and file.binary.picture
 end

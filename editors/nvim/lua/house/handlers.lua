@@ -56,7 +56,7 @@ on["house/notice"] = function(notice)
   elseif notice.kind == "question" then
     notices.show(notice.message .. "\n:House next goes there", vim.log.levels.WARN, notice)
   else
-    local offered = actions.find(notice, { "retry", "undoTogether", "undoOthers", "redo" })
+    local offered = actions.find(notice, { "retry", "undoTogether", "undoOthers", "goBackInOthers", "redo" })
     state.offer = offered and { message = notice.message, actions = { offered } }
     local hint = offered and "\n:House retry · " .. offered.title or ""
     notices.show(notice.message .. hint, nil, { tone = notice.tone })
@@ -76,6 +76,8 @@ on["workspace/executeCommand"] = function(result, context)
     vim.schedule(function()
       prompts.model(result, argument)
     end)
+  elseif result.outcome == "undone" and context.params.command == "house.goBack" and vim.w.house_diff then
+    diff.close()
   elseif result.outcome == "undone" and argument.id then
     state.done = nil
     diff.close()
@@ -99,6 +101,8 @@ on["house/documentChanged"] = function(document)
 end
 
 on["house/save"] = prompts.save
+
+on["house/confirm"] = prompts.confirm
 
 on["window/showMessage"] = function(message)
   notices.show(message.message, LEVELS[message.type])

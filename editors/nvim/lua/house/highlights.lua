@@ -12,6 +12,7 @@ local LINKS = {
   HousePrompt = "Title",
   HouseQuestion = "DiagnosticWarn",
   HouseHint = "Comment",
+  HouseBlame = "Comment",
   HouseKey = "Special",
 }
 

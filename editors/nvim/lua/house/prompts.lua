@@ -2,6 +2,7 @@
 
 local config = require("house.config")
 local notices = require("house.notices")
+local rows = require("house.rows")
 local server = require("house.server")
 
 local M = {}
@@ -82,6 +83,14 @@ function M.save(save)
     end
     server.report_unsaved()
     reply(saved)
+  end)
+end
+
+---@param question { message: string }
+function M.confirm(question)
+  return later(function(reply)
+    local lines = rows.words(question.message, vim.o.columns - 1)
+    reply(vim.fn.confirm(table.concat(lines, "\n"), "&Yes\n&No", 2) == 1)
   end)
 end
 

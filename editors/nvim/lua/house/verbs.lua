@@ -23,7 +23,7 @@ return {
   { name = "log", actions = { "showLog" }, command = "house.showLog", harmless = true, none = "no session yet." },
   {
     name = "retry",
-    actions = { "retry", "undoTogether", "undoOthers", "redo" },
+    actions = { "retry", "undoTogether", "undoOthers", "goBackInOthers", "redo" },
     harmless = true,
     none = "nothing to try again.",
   },
