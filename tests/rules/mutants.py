@@ -32,7 +32,6 @@ from mutmut.utils.file_utils import copy_also_copy_files, copy_src_dir, setup_so
 RULES = Path("house_lsp/rules")
 EQUIVALENT = Path(__file__).with_name("equivalent_mutants.txt")
 PYTEST = [
-    "tests/rules",
     # The examples alone must kill each mutant, so that no verdict rests on what Hypothesis happens to draw.
     "-m=not hypothesis",
     *("--rootdir=.", "--confcutdir=tests/rules", "--assert=plain", "--tb=no", "--capture=no", "-qq"),
@@ -137,6 +136,12 @@ def function_of(name):
     return f".{name.removeprefix('house_lsp.rules.').partition('__mutmut')[0]}".replace(".x_", ".")[1:]
 
 
+def folders_of_tests(modules):
+    """The tests of the chosen packages, or all of them if one has no folder of its own."""
+    folders = {Path("tests/rules", module.partition(".")[0]) for module in modules}
+    return sorted(map(str, folders)) if folders and all(map(Path.is_dir, folders)) else ["tests/rules"]
+
+
 def main(modules):
     def is_chosen(name):
         return not modules or f"{name}.".startswith(tuple(f"{module}." for module in modules))
@@ -159,7 +164,7 @@ def main(modules):
         return [(file, name) for file, name in mutants if file.exit_code_by_key[name] not in (KILLED, TIMED_OUT)]
 
     with chdir("mutants"):
-        failed = pytest.main(PYTEST, [Forking(alive())])
+        failed = pytest.main([*folders_of_tests(modules), *PYTEST], [Forking(alive())])
     for file in files.values():
         file.save()
     if failed:

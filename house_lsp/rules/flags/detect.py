@@ -1,6 +1,6 @@
 """What a change does, by plain rules over its diff. docs/flags.md has the rules.
 
-This runs in a new Python for every edit. So diff rule looks for plain words before it compiles a pattern, and what
+This runs in a new Python for every edit. So each rule looks for plain words before it compiles a pattern, and what
 few edits need is imported when they need it.
 """
 
@@ -19,7 +19,7 @@ _MARKS = ("test", "fact]", "theory]", "[fact", "[theory")
 
 
 def flags(edits: Sequence[Edit]) -> dict[str, list[Flag]]:
-    """The flags of diff file that has any. What one change moves from file to file isn't lost."""
+    """The flags of each file that has any. What one change moves from file to file isn't lost."""
     diffs = [EditDiff(edit) for edit in edits]
     arrived = Counter(line for diff in diffs for line in diff.added)
     found = {diff.edit.path: list(_flags_of_file(diff, arrived)) for diff in diffs}
