@@ -6,10 +6,9 @@ import re
 import sys
 from typing import Annotated
 
-from rich.console import Console
-from rich.text import Text
-
 from house_lsp.cli.arguments import Option
+from house_lsp.cli.console import Console
+from house_lsp.cli.text import Text
 from house_lsp.gate import outside_calls
 from house_lsp.gate.house import House
 from house_lsp.gate.live import caller
@@ -26,15 +25,7 @@ Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 BY = "terminal"  # where the record says that an answer, a keep or an undo came from
 
-
-def _console(stderr: bool) -> Console:
-    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-    # A pipe gets whole lines.
-    console.soft_wrap = not console.is_terminal
-    return console
-
-
-out, err = _console(stderr=False), _console(stderr=True)
+out, err = Console(stderr=False), Console(stderr=True)
 
 
 def workspace(root: str | None) -> str:
@@ -82,7 +73,7 @@ def emit(document: object) -> None:
 def styled(*parts: str | tuple[str, str]) -> Text:
     """Join text, and (text, style) pairs. Escapes in it are spelled out."""
     pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-    return Text.assemble(*((visible(text), style) for text, style in pairs))
+    return Text.of((visible(text), style) for text, style in pairs)
 
 
 def say(*parts: str | tuple[str, str]) -> None:

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from rich.console import Console, RenderableType
-from rich.table import Table
-from rich.text import Text
-
+from house_lsp.cli.console import Console
 from house_lsp.cli.context import styled
+from house_lsp.cli.text import Text
 from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.gate.trials.agent_view import RecordView
@@ -18,6 +16,7 @@ from house_lsp.rules.text import one_line
 
 LEGS_AND_STEPS = "A step is one call to the model. A leg is the steps that the agent takes without a pause."
 
+_NARROWEST_COLUMN = 10
 _PERSONS_VIEW = RecordView()
 _COLOUR_OF_SIGN = {"+": "green", "-": "red", "@": "cyan", "\\": "dim", " ": ""}
 _LABELS_BY_COLOUR = {
@@ -39,31 +38,31 @@ def _for_people(label: str) -> str:
     return "applied" if label == "landed" else label
 
 
-def row(console: Console, label: str, text: str | Text, before: str = "") -> RenderableType:
+def row(console: Console, label: str, text: str | Text, before: str = "") -> Text:
     """A label, and text that wraps under itself."""
     head = styled((before, "dim"), (f"{_for_people(label):>9} ", colour(label)))
     body = styled(text) if isinstance(text, str) else text
-    if not console.is_terminal:
-        return head + " " + body
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True, min_width=len(head))
-    grid.add_column(overflow="fold")
-    grid.add_row(head, body)
-    return grid
+    return _beside(console, head + " ", body)
 
 
 def table(console: Console, headings: Sequence[str], rows: Sequence[Sequence[str | Text]]) -> None:
     """Print rows under their headings. Only the last column wraps."""
-    grid = Table(box=None, pad_edge=False, header_style="dim")
-    for heading in headings:
-        grid.add_column(heading, no_wrap=heading != headings[-1], overflow="fold")
-    for cells in rows:
-        grid.add_row(*(Text(one_line(cell)) if isinstance(cell, str) else cell for cell in cells))
-    if console.is_terminal:
-        console.print(grid)
-        return
-    for line in console.render_lines(grid, console.options.update(width=100_000), pad=False):
-        console.print("".join(segment.text for segment in line).rstrip())
+    grid = [[Text(heading, "dim") for heading in headings]]
+    grid += [[Text(one_line(cell)) if isinstance(cell, str) else cell for cell in cells] for cells in rows]
+    widths = [max(cell.width for cell in column) + 2 for column in zip(*grid, strict=True)]
+    lines = []
+    for *first, last in grid:
+        padded = (cell + " " * (width - cell.width) for cell, width in zip(first, widths, strict=False))
+        line = _beside(console, Text().join(padded), last)
+        lines.append(line.between(0, len(line.plain.rstrip())))
+    console.print(Text("\n").join(lines))
+
+
+def _beside(console: Console, head: Text, body: Text) -> Text:
+    """On a terminal, the body wraps under itself, unless the head leaves it too little room."""
+    if not console.is_terminal or (room := console.width - head.width) < _NARROWEST_COLUMN:
+        return head + body
+    return head + Text("\n" + " " * head.width).join(body.wrapped(room))
 
 
 def print_changes(

@@ -2,8 +2,7 @@
 
 import shlex
 
-from rich.console import Console
-
+from house_lsp.cli.console import Console
 from house_lsp.cli.context import styled
 from house_lsp.gate.history.worktrees import where_something_waits
 from house_lsp.gate.house import House

@@ -110,8 +110,17 @@ class History:
         """The standing landings on a path, of all sessions or of one, the oldest first."""
         return self.landings(ChangeFilter(session=session, kinds=("landed",)), path)
 
-    def standing_of_session(self, session: str) -> list[HistoryEntry]:
-        return self._entries(f"WHERE {_STANDING} AND session = ? ORDER BY position", session)
+    def standing_of_session(self, session: str, after: int = 0) -> list[HistoryEntry]:
+        """The session's standing landings, or those that were made `after` a fact."""
+        return self._entries(f"WHERE {_STANDING} AND session = ? AND seq > ? ORDER BY position", session, after)
+
+    def paths_given(self, session: str, digest: str) -> list[str]:
+        """The paths at which one of the session's standing landings has put these bytes."""
+        where = f"{_STANDING} AND session = ? AND json_extract(report, '$.after') = ?"
+        return [
+            unkey(path)
+            for (path,) in self._db.rows(f"SELECT DISTINCT path FROM history WHERE {where}", session, digest)
+        ]
 
     def paths_of_session(self, session: str) -> list[str]:
         return self.paths(ChangeFilter(session=session, kinds=("landed",)))

@@ -67,7 +67,11 @@ def open_plan_items(house: House, session: str, after: int = 0) -> list[str]:
 def scaffolds(house: House, session: str) -> list[str]:
     """Files that `make` created with no content, and that nothing has written since."""
     unwritten: dict[str, bool] = {}
-    for entry in house.history.standing_of_session(session):
+    # An unwritten scaffold is empty at each of its paths, so a long session's other changes needn't be read.
+    entries = (
+        entry for path in house.history.paths_given(session, _EMPTY) for entry in house.history.standing(path, session)
+    )
+    for entry in sorted(entries, key=lambda entry: entry.position):
         if after := entry.change.after:
             moved = unwritten.get(entry.change.moved_from or "", False)
             made = after.digest == _EMPTY and house.views.trial(entry.trial).is_scaffold

@@ -64,6 +64,15 @@ def is_terminal_input() -> bool:
     return sys.stdin.isatty()
 
 
+def turn_on_escapes(terminal: int) -> bool:
+    """Whether a terminal acts on ANSI escapes. Windows' console does so only once it is asked to."""
+    if sys.platform == "win32":
+        from house_lsp.platform import windows
+
+        return windows.turn_on_escapes(terminal)
+    return True
+
+
 def read_key() -> str:
     """Wait for one key of the terminal, which isn't shown. What was typed ahead is dropped. Empty for Ctrl+D."""
     if sys.platform == "win32":

@@ -20,6 +20,7 @@ if sys.platform == "win32":
     _TO_QUERY, _TO_CONFINE = 0x1000, 0x1 | 0x100 | 0x800  # terminate, set quota, and resume
     _PIPE_INFORMATION, _JOB_LIMITS = 24, 9
     _PIPE_CLOSING = 4
+    _ESCAPES = 0x1 | 0x4  # processed output, and virtual terminal processing
     _KILL_ON_JOB_CLOSE = 0x2000
 
     def lock(descriptor: int, *, shared: bool, wait: bool = False) -> bool:
@@ -40,6 +41,12 @@ if sys.platform == "win32":
 
     def is_console(descriptor: int) -> bool:
         return bool(_kernel.GetConsoleMode(_handle(descriptor), byref(c_ulong())))
+
+    def turn_on_escapes(console: int) -> bool:
+        handle, mode = _handle(console), c_ulong()
+        return bool(
+            _kernel.GetConsoleMode(handle, byref(mode)) and _kernel.SetConsoleMode(handle, mode.value | _ESCAPES)
+        )
 
     def discard_input(console: int) -> None:
         _kernel.FlushConsoleInputBuffer(_handle(console))

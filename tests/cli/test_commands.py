@@ -239,7 +239,7 @@ def test_the_demo_tells_the_whole_story_and_leaves_nothing(tmp_path, private_hom
 def test_every_module_imports_without_the_modules_that_windows_lacks():
     code = """
 import importlib, pkgutil, sys, house_lsp
-import argcomplete, httpx2, pygls.lsp.server, rich.live, watchfiles
+import argcomplete, httpx2, pygls.lsp.server, watchfiles
 sys.modules.update(dict.fromkeys(["fcntl", "termios", "pty", "pwd", "grp", "resource"]))
 print(len([importlib.import_module(each.name) for each in pkgutil.walk_packages(house_lsp.__path__, "house_lsp.")]))"""
     assert int(subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stdout) > 50

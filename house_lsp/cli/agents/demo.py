@@ -10,17 +10,16 @@ from collections.abc import Sequence
 from importlib.resources import as_file, files
 from typing import Annotated
 
-from rich.console import Console
-from rich.text import Text
-
 from house_lsp.agents.builtin.model import Message, Reply
 from house_lsp.agents.builtin.script import Script
 from house_lsp.cli.agents.live import following
 from house_lsp.cli.agents.run import print_ending
 from house_lsp.cli.arguments import Option
+from house_lsp.cli.console import Console
 from house_lsp.cli.context import Json, emit, err, out, styled
 from house_lsp.cli.printing import row
 from house_lsp.cli.review import diffing
+from house_lsp.cli.text import Text
 from house_lsp.gate.commands.shell import Shell
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer

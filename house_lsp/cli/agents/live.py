@@ -6,15 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import assert_never
 
-from rich.console import Console, Group, RenderableType
-from rich.live import Live
-from rich.spinner import Spinner
-from rich.text import Text
-
 from house_lsp import limits
+from house_lsp.cli.console import Console
 from house_lsp.cli.context import styled
 from house_lsp.cli.printing import how_to_answer, print_question, progress, row
 from house_lsp.cli.questions import prompt
+from house_lsp.cli.text import Text
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.live import alerts
@@ -29,6 +26,8 @@ from house_lsp.rules.text import clip, one_line
 _POLL_SECONDS = 0.04
 _MOST_DIFF_LINES = 60
 _THINKING_LINES = 3
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_FRAMES_PER_SECOND = 10
 
 
 @contextmanager
@@ -44,7 +43,7 @@ def following(console: Console, house: House, session: Callable[[], str], wait: 
                     view.update(session())
                 view.update(session(), last=True)
             finally:
-                view.spinner.stop()
+                console.show_footer([])
 
     thread = threading.Thread(target=follow, daemon=True)
     thread.start()
@@ -73,11 +72,7 @@ class _RunView:
         self._asking: Question | None = None
         self._call_at = float("inf")  # when the person is called, if that question is still open
         self._activity: Activity | None = None
-        self._drawn: tuple[str, Activity | None] | None = None
-        self._dots = Spinner("dots")
-        self.spinner = Live(
-            console=console, transient=True, refresh_per_second=10, redirect_stdout=False, redirect_stderr=False
-        )
+        self._drawn: tuple[str, str, Activity | None] | None = None
 
     def update(self, session: str, last: bool = False) -> None:
         """Print what is new. `session` is empty until the run has started one."""
@@ -108,16 +103,15 @@ class _RunView:
 
     def _draw_spinner(self, session: str) -> None:
         now = queries.session(self._house, session)
-        drawn = progress(now.legs, now.steps, now.steps_cap), self._activity
-        if drawn != self._drawn:
+        frame = _SPINNER[int(time.monotonic() * _FRAMES_PER_SECOND) % len(_SPINNER)]
+        steps = progress(now.legs, now.steps, now.steps_cap)
+        if now.legs and (drawn := (frame, steps, self._activity)) != self._drawn:
             self._drawn = drawn
             doing, above = self._describe_activity()
-            self._dots.update(text=styled((drawn[0], "cyan"), (f" · {doing}" if doing else "", "dim")))
-            self.spinner.update(Group(*above, self._dots))
-        if now.legs:
-            self.spinner.start()
+            spinner = styled(f"{frame} ", (steps, "cyan"), (f" · {doing}" if doing else "", "dim"))
+            self._console.show_footer([*above, spinner])
 
-    def _describe_activity(self) -> tuple[str, list[RenderableType]]:
+    def _describe_activity(self) -> tuple[str, list[Text]]:
         """A word for beside the spinner, and the end of the model's text for above it."""
         if not self._activity:
             return "", []
@@ -129,11 +123,11 @@ class _RunView:
         console, thinking = self._console, phase == "thinking"
         most = _THINKING_LINES if thinking else max(console.height - 3, 1)
         width = max(console.width - 12, 10)
-        lines = styled((text.strip()[-most * width :], "dim" if thinking else "")).wrap(console, width, overflow="fold")
-        return phase, [row(console, "" if thinking else "agent", Text("\n").join(list(lines)[-most:]))]
+        lines = styled((text.strip()[-most * width :], "dim" if thinking else "")).wrapped(width)
+        return phase, [row(console, "" if thinking else "agent", Text("\n").join(lines[-most:]))]
 
     def _ask(self, question: Question) -> None:
-        self.spinner.stop()
+        self._console.show_footer([])
         print_question(self._console, self._house, question, _MOST_DIFF_LINES)
         if self._wait and not isinstance(question.topic, Observed) and question.is_open:
             self._asking = question

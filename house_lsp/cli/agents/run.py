@@ -4,13 +4,12 @@ import os
 import sys
 from typing import Annotated
 
-from rich.console import Console
-
 from house_lsp.agents.builtin.model import Model
 from house_lsp.agents.builtin.providers import PROVIDERS, named_in
 from house_lsp.agents.builtin.script import Script
 from house_lsp.cli.agents.live import call_person, following
 from house_lsp.cli.arguments import Argument, Option
+from house_lsp.cli.console import Console
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out, say, styled
 from house_lsp.cli.printing import LEGS_AND_STEPS, how_to_answer, progress, row
 from house_lsp.cli.setup.init_settings import trust_project

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from rich.text import Text
-
 from house_lsp.cli.arguments import Argument
 from house_lsp.cli.context import Json, Root, callers_view, emit, given_place, open_house, out, say, styled
 from house_lsp.cli.printing import when
 from house_lsp.cli.review.diffing import page
+from house_lsp.cli.text import Text
 from house_lsp.gate.history.blame import BlamedLine, Origin, blame
 from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.rules.text import clip, one_line, visible

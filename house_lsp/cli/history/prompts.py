@@ -2,13 +2,12 @@
 
 from typing import Annotated, Any
 
-from rich.text import Text
-
 from house_lsp.cli.arguments import Option
 from house_lsp.cli.context import Json, Root, emit, open_house, out, say, styled
 from house_lsp.cli.printing import colour, when
 from house_lsp.cli.review.diffing import page
 from house_lsp.cli.review.selecting import Session
+from house_lsp.cli.text import Text
 from house_lsp.gate.history.prompts import PastPrompt, list_prompts_of_all_worktrees
 from house_lsp.gate.history.times import moment_from
 from house_lsp.gate.sessions.lifecycle import agent_title

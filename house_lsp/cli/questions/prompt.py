@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from rich.text import Text
-
 from house_lsp.cli.context import BY, styled
+from house_lsp.cli.text import Text
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
@@ -57,7 +56,7 @@ def line_keys(house: House, question: Question) -> list[Key]:
 
 
 def in_one_line(keys: Sequence[Key]) -> Text:
-    return Text(" · ", "dim").join(styled((key.typed, "bold not dim"), f" {key.does}") for key in keys)
+    return Text(" · ", "dim").join(styled((key.typed, "bold"), f" {key.does}") for key in keys)
 
 
 def answer_with_line(house: House, question: Question, line: str) -> answer.AnswerResult:

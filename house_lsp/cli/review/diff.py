@@ -4,8 +4,6 @@ import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from rich.text import Text
-
 from house_lsp.cli.arguments import Option
 from house_lsp.cli.context import (
     Json,
@@ -19,6 +17,7 @@ from house_lsp.cli.context import (
 )
 from house_lsp.cli.review import diffing
 from house_lsp.cli.review.selecting import Paths, Prompt, Session, selection_of
+from house_lsp.cli.text import Text
 from house_lsp.cli.worktrees import point_to_other_worktrees
 from house_lsp.gate.history.times import moment_from
 from house_lsp.gate.house import House

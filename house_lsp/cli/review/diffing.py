@@ -2,15 +2,13 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 
-from rich.console import Console
-from rich.text import Text
-
+from house_lsp.cli.console import Console
 from house_lsp.cli.context import styled
+from house_lsp.cli.text import Text
 from house_lsp.platform import shells
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.rules.diff.hunks import differences
@@ -85,17 +83,18 @@ def total(files: Sequence[ChangedFile]) -> str:
 
 def page(console: Console, lines: Sequence[Text]) -> None:
     """Print lines, through the person's pager if they are more than a screen holds."""
-    with console.capture() as captured:
-        console.print(Text("\n").join(lines), soft_wrap=True)
+    output = console.rendered(Text("\n").join(lines)) + "\n"
     pager = os.environ.get("PAGER", shells.usual_pager())
-    if pager and len(lines) >= console.height:
-        environment = {"LESS": "FRX"} | dict(os.environ)
-        with suppress(KeyboardInterrupt):
-            data = captured.get().encode(console.encoding, "backslashreplace")
-            if subprocess.run(pager, shell=True, input=data, env=environment).returncode == _NOT_FOUND:
-                console.file.write(captured.get())
-    else:
-        console.file.write(captured.get())
+    if not pager or len(lines) < console.height:
+        console.file.write(output)
+        return
+    import subprocess  # a short review is on the screen sooner without it
+
+    environment = {"LESS": "FRX"} | dict(os.environ)
+    with suppress(KeyboardInterrupt):
+        data = output.encode(console.file.encoding, "backslashreplace")
+        if subprocess.run(pager, shell=True, input=data, env=environment).returncode == _NOT_FOUND:
+            console.file.write(output)
 
 
 def _size(file: ChangedFile) -> list[tuple[str, str]]:

@@ -7,11 +7,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
-from rich.console import Console
-
 from house_lsp.agents.outside.flow import conversations
 from house_lsp.agents.outside.setup import installs
 from house_lsp.cli.arguments import Option
+from house_lsp.cli.console import Console
 from house_lsp.cli.context import Json, Root, confirmed, emit, err, open_house, out, print_error, say, styled, workspace
 from house_lsp.errors import HouseError, UsageError, describe
 from house_lsp.gate.upkeep import all_workspaces, gc

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import REPOSITORY_NOTE, ROOT_NOTE, House, repository_note
-from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review import tally
 from house_lsp.platform import slashed
 from house_lsp.workspace.git.dot_git import enclosing_repository, worktrees
 from house_lsp.workspace.paths import state_folder, state_home
@@ -44,7 +44,7 @@ def other_records(house: House) -> dict[str, str]:
 
 def where_something_waits(house: House) -> list[str]:
     """The roots of the other worktrees that have an open question, or changes to review."""
-    return [other.root for other in other_houses(house) if other.views.open_questions() or unreviewed.files(other)]
+    return [other.root for other in other_houses(house) if other.views.open_questions() or tally.waiting_files(other)]
 
 
 def _has_ledger(state: str) -> bool:

@@ -17,8 +17,9 @@ def flags_of(house: House, changes: Sequence[Change]) -> dict[str, list[Flag]]:
 
 def prompts_edits(house: House, instructions: Instructions, changes: Sequence[Change]) -> list[Edit]:
     """What the session has made of each file since the last request, if these changes are applied too."""
-    landings = house.history.standing_of_session(instructions.session)
-    earlier = [entry.change for entry in landings if entry.seq > instructions.request_seq]
+    earlier = [
+        entry.change for entry in house.history.standing_of_session(instructions.session, instructions.request_seq)
+    ]
     return _edits(house, squash([*earlier, *changes]))
 
 

@@ -1,7 +1,7 @@
 """All that the person has said to a session, as it bears on one file after another."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cache, cached_property
 from typing import Any, assert_never
@@ -69,7 +69,7 @@ class Instructions:
         """What they add up to for a file. `chain` is the session's landings on it, and `spelled` the way to it."""
         statements = [
             (instruction.seq, statement)
-            for instruction in self._instructions
+            for instruction in self._bearing_on(path)
             for statement in self._statements(instruction, path)
         ]
         for entry in self.covered_by_prompt_yes(path):
@@ -80,7 +80,7 @@ class Instructions:
 
     def covered_by_prompt_yes(self, path: str) -> list[HistoryEntry]:
         """The landings on a file that a yes for a whole prompt may have let through."""
-        if not any(isinstance(said, _YesOrNo) and said.scope == "prompt" for _, _, said in self._instructions):
+        if not self._has_prompt_yes:
             return []
         landings = self._house.history.standing(path, self.session)
         return [entry for entry in landings if entry.reason == "approved" and not entry.asked]
@@ -125,25 +125,36 @@ class Instructions:
         return self._house.ledger.after(0, facts.REVOKED)
 
     @cached_property
-    def _refused(self) -> dict[int, set[str]]:
-        """The files of each no, by its `seq`. On a disk that ignores case, a no holds for them in any letters."""
-        noes = {seq: said for seq, _, said in self._instructions if isinstance(said, _YesOrNo) and not said.yes}
-        return {seq: set(map(self._house.disk.identity, no.files)) for seq, no in noes.items()}
+    def _has_prompt_yes(self) -> bool:
+        return any(isinstance(said, _YesOrNo) and said.scope == "prompt" for _, _, said in self._instructions)
+
+    @cached_property
+    def _by_file(self) -> dict[str | None, dict[int, _Instruction]]:
+        """The instructions by the identity of each file that they are about, or under None if that may be any."""
+        found: dict[str | None, dict[int, _Instruction]] = {None: {}}
+        for instruction in self._instructions:
+            paths = _paths_of(instruction.said)
+            for identity in [None] if paths is None else map(self._house.disk.identity, paths):
+                found.setdefault(identity, {})[instruction.seq] = instruction
+        return found
+
+    def _bearing_on(self, path: str) -> list[_Instruction]:
+        """On a disk that ignores case, a no holds for its files in any letters."""
+        return [*self._by_file[None].values(), *self._by_file.get(self._house.disk.identity(path), {}).values()]
 
     @cached_property
     def _is_fenced(self) -> bool:
         return bool(self._last_request and is_fence(self._last_request.data["text"]))
 
     def _statements(self, instruction: _Instruction, path: str) -> Iterator[Statement]:
-        """What an instruction says of a file, but for what its words do."""
+        """What an instruction that bears on a file says of it, but for what its words do."""
         seq, _, said = instruction
         match said:
             case _Comment():
                 if said.path == path:
                     yield Mention.ITSELF
             case _YesOrNo(yes=False):
-                if self._house.disk.identity(path) in self._refused[seq]:
-                    yield FileAnswer(path, False)
+                yield FileAnswer(path, False)
             case _YesOrNo():
                 for answered in _files_that_bear_on(said, path):
                     yield self._unless_revoked(seq, FileAnswer(answered, True, said.scope, said.files[answered]), path)
@@ -258,6 +269,15 @@ def _decode(house: House, fact: Fact[Any]) -> _Words | _YesOrNo | _Comment:
 def _words_of_request(data: facts.Requested) -> _Words:
     request, agrees_to = Request(data["text"], data.get("links", {})), Request(data.get("agrees_to", ""), {})
     return _Words(request, agrees_to, starts_prompt=True)
+
+
+def _paths_of(said: _Words | _YesOrNo | _Comment) -> Collection[str] | None:
+    """The files that something is said of. None if it may cover others too."""
+    if isinstance(said, _Comment):
+        return [said.path]
+    if isinstance(said, _YesOrNo) and not (said.yes and said.scope in ("folder", "prompt")):
+        return said.files
+    return None
 
 
 def _approves(statement: Statement, path: str) -> bool:
