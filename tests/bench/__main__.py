@@ -31,6 +31,7 @@ from tests.bench.subjects import (
     sources,
 )
 from tests.bench.trees import HOME, built, loose, restore, sh, tracked, trees
+from tests.bench.waiting import command_costs, long_session_costs
 from tests.support.workspace import CHECKOUT
 
 FLAT = 1.5  # what counts as flat while the tree grows tenfold
@@ -212,6 +213,11 @@ def growth(scratch):
             report(*row)
 
 
+def waiting(scratch):
+    command_costs(report, scratch)
+    long_session_costs(report, scratch)
+
+
 def main():
     # An installed package has its bytecode, and no user's git configuration may tilt either side.
     compileall.compile_dir(CHECKOUT / "house_lsp", quiet=1)
@@ -219,7 +225,7 @@ def main():
     os.environ.pop("HOUSE_RESIDENT", None)
     on_trees, alone = (
         (products, first, commands, edits, ledger, sandbox, server),
-        (review, growth, flags, foresight, typing),
+        (review, growth, waiting, flags, foresight, typing),
     )
     parts = [part for part in (*on_trees, *alone) if part.__name__ in sys.argv[1:] or not sys.argv[1:]]
     checkouts = trees() if set(parts) - set(alone) else ()

@@ -1,7 +1,5 @@
 """`house pending`."""
 
-from rich.text import Text
-
 from house_lsp.cli.context import (
     Json,
     Root,
@@ -12,6 +10,7 @@ from house_lsp.cli.context import (
     styled,
 )
 from house_lsp.cli.printing import colour, table
+from house_lsp.cli.text import Text
 from house_lsp.gate import modes
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.review import tally

@@ -5,16 +5,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated, assert_never
 
-from rich.console import Console
-from rich.text import Text
-
 from house_lsp.cli.arguments import Option
+from house_lsp.cli.console import Console
 from house_lsp.cli.context import BY, Json, Root, emit, err, open_house, out, styled
 from house_lsp.cli.printing import print_question, row
 from house_lsp.cli.questions import prompt
 from house_lsp.cli.questions.prompt import Key
 from house_lsp.cli.review import diffing
 from house_lsp.cli.review.selecting import Paths, Prompt, Session, selection_of
+from house_lsp.cli.text import Text
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
