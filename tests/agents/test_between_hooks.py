@@ -53,8 +53,8 @@ def test_what_a_background_command_writes_after_its_call_is_judged_and_reviewed(
 
     claude.run("build it", [("Bash", {"command": "sh generate", "run_in_background": True})], let_it_write, "noted")
 
-    (made,) = ws.json("diff")["files"]
-    assert (made["path"], made["hunks"][0]["unsure"]) == ("made.txt", True)
+    unsure = {file["path"]: file["hunks"][0]["unsure"] for file in ws.json("diff")["files"]}
+    assert unsure == {"made.txt": True, "old.py": True}
     (question,) = ws.pending()
     assert "running in the background" in question.message
     ws.deny(question.id)

@@ -42,8 +42,9 @@ def test_eight_sessions_and_two_servers_lose_no_fact_and_land_nothing_twice(ws, 
         finished = pool.submit(lambda: [json.loads(run.communicate(timeout=300)[0]) for run in runs])
         replies = [reply for found in pool.map(approve_everything, editors) for reply in found]
     assert [(result["reason"], result["steps"]) for result in finished.result()] == [("final_answer", 20)] * SESSIONS
-    assert sum(reply["ok"] for reply in replies) == SESSIONS * ROUNDS
-    assert all("already answered" in reply["message"] for reply in replies if not reply["ok"])
+    reasons = Counter(fact.data["reason"] for fact in ws.facts("session.question_asked"))
+    assert (reasons.pop("target_not_named"), set(reasons) - {"collides"}) == (SESSIONS * ROUNDS, set())
+    assert sum(reply["ok"] for reply in replies) == len(ws.answers()) >= SESSIONS * ROUNDS
     for number in range(SESSIONS):
         assert ws.read(f"own{number}.txt") == ws.read(f"old{number}.txt") == "0 1 2 3 4 5 6."
     # An edit that lost the race for the shared file was told so, and every other is there once.

@@ -177,8 +177,10 @@ def test_what_a_person_wrote_after_the_kill_survives_the_recovery(tmp_path):
     assert Workspace(scene.root).tree() == scene.before[0] | {"changed": (b"mine", 0o100755)}
 
 
-def test_a_kill_at_every_stage_of_a_first_ledger_write_leaves_a_whole_ledger(tmp_path):
+def test_a_kill_at_every_stage_of_a_first_ledger_write_leaves_a_whole_ledger(tmp_path, monkeypatch):
     for stage in itertools.count(1):
+        # A new workspace opens a file of each other record, and each opening would be one more stage.
+        monkeypatch.setenv("HOUSE_STATE_DIR", str(tmp_path / f"state{stage}"))
         root = tmp_path / str(stage)
         root.mkdir()
         died = killed(partial(write_facts, root, 2), stage)

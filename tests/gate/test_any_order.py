@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
@@ -50,7 +50,7 @@ class AnyOrder(RuleBasedStateMachine):
         for path, data in self.files.items():
             self.ws.write(path, data)
         self.agents = [Agent(self.ws), Agent(self.ws)]
-        self.held = []
+        self.held, self.saves = [], []
 
     def teardown(self):
         self.ws.house.close()
@@ -68,13 +68,16 @@ class AnyOrder(RuleBasedStateMachine):
             agent.named.add(path)
             agent.excluded.discard(path)
 
-    @rule(path=PATHS, text=st.none() | TEXTS)
-    def the_person_saves_or_removes(self, path, text):
-        if text is None:
-            (self.ws.root / path).unlink(missing_ok=True)
-        else:
-            self.ws.write(path, text)
-        self._apply({path: (None, text and text.encode())})
+    @rule(path=PATHS, removes=st.booleans())
+    def the_person_saves_or_removes(self, path, removes):
+        """Each text is new, since one that another file has just lost would be that file, renamed."""
+        self.saves.append((path, self.files.get(path), None if removes else f"mine{len(self.saves)}\n".encode()))
+        self._write(path, self.saves[-1][2])
+
+    @precondition(lambda self: self.saves and self.files.get(self.saves[-1][0]) == self.saves[-1][2])
+    @rule()
+    def the_person_takes_their_last_save_back(self):
+        self._write(*self.saves[-1][:2])
 
     @rule(who=AGENTS, path=PATHS, text=TEXTS, by_edit=st.booleans())
     def an_agent_writes(self, who, path, text, by_edit):
@@ -121,6 +124,9 @@ class AnyOrder(RuleBasedStateMachine):
             return
         trial, changes, _ = landing = landings[-1 - pick % len(landings)]
         possible = all(self.files.get(path) == after for path, (_, after) in changes.items())
+        moved = {path for agent in self.agents for _, move, _ in agent.landings if len(move) > 1 for path in move}
+        if not possible and not moved.isdisjoint(changes):
+            return  # an undo follows a file through its moves, which this model doesn't
         try:
             undo_trial(self.ws.house, trial, "test")
         except HouseError:
@@ -138,6 +144,13 @@ class AnyOrder(RuleBasedStateMachine):
     def a_question_is_open_until_it_is_answered_or_stale(self):
         self.held = [held for held in self.held if all(self.files.get(p) == ends[0] for p, ends in held[2].items())]
         assert [question.id for question in self.ws.pending()] == [held[1].question for held in self.held]
+
+    def _write(self, path, data):
+        if data is None:
+            (self.ws.root / path).unlink(missing_ok=True)
+        else:
+            self.ws.write(path, data)
+        self._apply({path: (None, data)})
 
     def _judged(self, agent, outcome, changes, allowed, foreign=None, grave=False):
         asked = {path for path, may in allowed.items() if not may}
@@ -157,5 +170,5 @@ class AnyOrder(RuleBasedStateMachine):
 
 TestNothingLandsWithoutALineOfTheTableAndUndoIsExact = AnyOrder.TestCase
 TestNothingLandsWithoutALineOfTheTableAndUndoIsExact.settings = settings(
-    max_examples=60, stateful_step_count=40, deadline=None, derandomize=True
+    max_examples=60, stateful_step_count=40, deadline=None, derandomize=True, phases=[Phase.generate]
 )

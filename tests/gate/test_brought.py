@@ -99,8 +99,8 @@ def test_a_landing_that_carried_nothing_brings_nothing(ws, agent):
 def test_an_undone_landing_brings_nothing(ws):
     agent = ws.session()
     undo_trial(ws.house, agent.make("new.txt", "v0\n").trial, "test")
-    ws.write("new.txt", "v0\n")
-    assert asked(ws, agent.edit("new.txt", "v0", "v1"))
+    ws.write("new.txt", "mine\n")
+    assert asked(ws, agent.edit("new.txt", "mine", "v1"))
 
 
 def test_undoing_the_latest_edit_leaves_the_file_brought(ws, agent):

@@ -225,10 +225,7 @@ def test_grants_are_listed_and_revoked_by_file_or_all(task):
 
 def test_why_and_stats_explain_the_new_reasons(task):
     edit(task.session("fix tax.py"), "tests/test_tax.py")
-    assert (
-        "goes with shop/tax.py, which this session may change (companion)"
-        in task.cli("why", "tests/test_tax.py").stdout
-    )
+    assert "goes with shop/tax.py, which this session may change" in task.cli("why", "tests/test_tax.py").stdout
     assert "it is the test, source or lock file of one that the agent may change" in task.cli("stats").stdout
 
 

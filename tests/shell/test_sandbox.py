@@ -14,7 +14,7 @@ def test_a_command_sees_the_workspace_at_its_usual_path_with_its_history(ws, hol
     ws.write("a.txt", "text")
     ws.commit()
     ran = hold(ws.session(), "pwd; cat a.txt; git log --format=%s; git status --short >&2; exit 7")
-    assert ran.finished == (7, f"{ws.root}\ntextwork\n")
+    assert ran.finished[:2] == (7, f"{ws.root}\ntextwork\n")
     assert ran.outcome is None
 
 
@@ -42,7 +42,7 @@ def test_the_python_behind_the_houses_own_environment_is_in_view_although_it_is_
     with tempfile.TemporaryDirectory(dir="/tmp") as python:
         ws.write(f"{python}/lib/os.py", "library")
         monkeypatch.setattr(sys, "base_prefix", python)
-        assert hold(ws.session(), f"cat {python}/lib/os.py").finished == (0, "library")
+        assert hold(ws.session(), f"cat {python}/lib/os.py").finished[:2] == (0, "library")
 
 
 @pytest.mark.parametrize("is_environment", [False, True])
@@ -131,7 +131,7 @@ def nap():
 def test_no_process_is_left_behind_whether_the_command_ends_or_runs_out_of_time(shell, monkeypatch, nap, ending):
     monkeypatch.setenv("HOUSE_COMMAND_TIMEOUT", "30" if ending == "true" else "2")
     finished = shell(f"sleep {nap} & setsid sleep {nap} & read line; echo started; {ending.format(nap=nap)}")
-    assert finished == (0 if ending == "true" else None, "started\n")
+    assert (finished.status, finished.output) == (0 if ending == "true" else None, "started\n")
     until(lambda: not running("sleep", nap), 5)
 
 

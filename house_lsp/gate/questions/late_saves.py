@@ -55,11 +55,8 @@ def _land_arrived_files(tx: Transaction, trial: Trial, late: LateSave) -> list[s
         return []
     tx.drop(trial, "superseded" if groups else "withdrawn")
     lines = []
-    if agents_own := groups.pop("", None):
-        lines = land_or_ask(tx, trial, [file.change for file in agents_own], late.made_folders)
     for unsure, files in groups.items():
-        part = tx.record(trial.session, Draft(trial.operation, (), unsure=unsure), files, part_of=trial.id)
-        tx.note_landed(part, late.made_folders)
+        lines += land_or_ask(tx, trial, [file.change for file in files], late.made_folders, unsure)
     if waiting and not has_expired:
         rest = tx.record(trial.session, Draft(trial.operation, ()), waiting, part_of=trial.id)
         tx.set_mark(LATE_SAVES, rest.id, late)

@@ -19,11 +19,11 @@ from house_lsp.workspace.paths import Target
 _APPROVED = Decision(ALLOW, "approved", "is covered by your earlier yes")
 
 
-def land_or_ask(tx: Transaction, predicted: Trial, written: Sequence[Change], made_folders: Sequence[str]) -> list[str]:
+def land_or_ask(tx: Transaction, predicted: Trial, written: Sequence[Change], made_folders: Sequence[str], unsure: str = "") -> list[str]:
     """Record what was really written in place of a trial that has been dropped.
 
     If that raises a new flag which would have been asked about, the person keeps or reverts it. Returns lines for the
-    agent and the terminal.
+    agent and the terminal. `unsure` says why the bytes may be another's.
     """
     earlier = {file.change.path: file for file in judged_files(predicted)}
     judged = _judge_again(tx.house, predicted, written)
@@ -38,7 +38,7 @@ def land_or_ask(tx: Transaction, predicted: Trial, written: Sequence[Change], ma
         elif decision.outcome == ASK and (asked or was_unpredicted):
             decision = _APPROVED  # a yes with no diff to look at leaves the change for the review
         files.append(JudgedFile(change, decision, before.grave, now.flags))
-    draft = Draft(predicted.operation, (), removed_folders=predicted.removed_folders)
+    draft = Draft(predicted.operation, (), removed_folders=predicted.removed_folders, unsure=unsure)
     if not asked:
         tx.note_landed(tx.record(predicted.session, draft, files, part_of=predicted.id), made_folders)
         return []

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.errors import CallError
+from house_lsp.rules.diff.format_2_alignment import format_2_differences
 from house_lsp.rules.diff.hunks import Hunk, apply_hunks, hunks, split_lines
 from house_lsp.rules.edits.find_replace import Pair, apply_pairs, as_body_of
 from house_lsp.rules.edits.syntax import syntax_error
@@ -63,23 +64,24 @@ def test_each_run_of_changed_lines_is_a_hunk():
 
 
 @pytest.mark.parametrize(("middle", "count"), [(19_998, 2), (19_999, 1)])
-def test_a_huge_changed_region_with_no_line_that_stands_once_is_one_hunk(middle, count):
+def test_format_2_took_a_huge_changed_region_with_no_line_that_stands_once_for_one_hunk(middle, count):
     lines = "".join(f"{number // 2 % 9999}\n" for number in range(middle))
     before, after = f"top\na\n{lines}a\nend\n", f"top\nb\n{lines}b\nend\n"
-    assert len(hunks(before, after)) == count
-    assert hunks(before, after)[0][::2] == (1, 1)
-    assert apply_hunks(before, hunks(before, after)) == after
+    found = format_2_differences(split_lines(before), split_lines(after))
+    assert (len(found), found[0][::2]) == (count, (1, 1))
+    assert apply_hunks(before, found) == after
+    assert len(hunks(before, after)) == 2
 
 
 def test_two_lines_that_change_places_are_a_change():
     assert apply_hunks("a\nb\n", hunks("a\nb\n", "b\na\n")) == "b\na\n"
 
 
-def test_a_line_that_stands_once_holds_its_place_from_two_hundred_changed_lines_on():
+def test_in_format_2_a_line_that_stands_once_held_its_place_from_two_hundred_changed_lines_on():
     twice = [f"{number % 99}\n" for number in range(199)]
 
     def moved_past(lines):
-        return hunks("".join(["top\n", "a\n", *lines]), "".join(["top\n", *lines, "a\n"]))
+        return format_2_differences(["top\n", "a\n", *lines], ["top\n", *lines, "a\n"])
 
     assert moved_past(twice[:198]) == [Hunk(1, ["a\n"], 1, []), Hunk(200, [], 199, ["a\n"])]
     assert moved_past(twice) == [Hunk(1, [], 1, twice), Hunk(2, twice, 201, [])]
