@@ -5,7 +5,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter
 
 from house_lsp import limits
@@ -75,15 +75,17 @@ class Disk:
     def stale_path(self, changes: Sequence[Change], removed_folders: Sequence[str] = ()) -> str | None:
         """A path that no longer holds what its change began from, or that something else is in the way of."""
         leaving = {change.path for change in changes if change.after is None}
+        first_non_folder = cache(self.first_non_folder)  # this runs under the house's lock, and files share folders
         for change in changes:
-            blocked = self.first_non_folder(os.path.dirname(change.path))
+            blocked = first_non_folder(os.path.dirname(change.path))
             if blocked and blocked not in leaving and self.status(blocked):
                 return change.path
             if (twin := self.twin(blocked or change.path)) and twin not in leaving and twin not in removed_folders:
                 return change.path
-            if not blocked and self.is_folder(change.path) and change.path not in removed_folders:
+            is_folder = not blocked and self.is_folder(change.path)
+            if is_folder and change.path not in removed_folders:
                 return change.path
-            if self.file_at(change.path) != change.before:
+            if (None if blocked or is_folder else self.version(change.path)) != change.before:
                 return change.path
         return None
 

@@ -66,12 +66,13 @@ class _Project:
 
         start = time.perf_counter()
         client = Client(self.ws.root, options={"plugin": True, "protocol": 2}, receive=receive)
-        with client.server:
-            try:
-                assert heard.wait(PATIENCE)
-                return time.perf_counter() - start
-            finally:
-                client.server.kill()
+        try:
+            assert heard.wait(PATIENCE)
+            return time.perf_counter() - start
+        finally:
+            client.server.kill()
+            client.server.wait()
+            client.quit()
 
     def redo_after_undo(self):
         self.house("undo", "--all")

@@ -8,15 +8,16 @@ import pytest
 
 from house_lsp import progress
 from house_lsp.cli import progress_line
-from house_lsp.errors import StaleError
+from house_lsp.errors import HouseError, StaleError
 from house_lsp.gate import transaction
 from house_lsp.gate.house import House
 from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
 from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review.replay import Replay
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undoing.undo import redo
 from house_lsp.ledger.store import Ledger
-from tests.review.helpers import TEXT, shown
+from tests.review.helpers import TEXT, by_hand, ids, shown
 from tests.support.workspace import Workspace
 
 READING, STAGING = "Reading the changes", "Getting the files ready"
@@ -120,3 +121,16 @@ def test_a_terminal_shows_the_progress_and_is_left_clean(ws, other, monkeypatch,
         unreviewed.files(ws.house)
     lines = ["", "Reading the changes: 0 of 2 files", "Reading the changes: 1 of 2 files", " " * 33, ""]
     assert capsys.readouterr().err.split("\r") == lines
+
+
+def test_a_hunk_that_has_gone_is_sought_in_every_prompts_diff_with_one_replay(ws, agent, monkeypatch):
+    for row in range(10, 20, 2):
+        agent.prompt("go on")
+        agent.edit("a.txt", f"line {row}", f"row {row}")
+    gone = ids(ws, "a.txt")[0]
+    by_hand(ws, "a.txt", "row 10", "line 10")
+    played, to_now = [], Replay.to_now
+    monkeypatch.setattr(Replay, "to_now", lambda replay: played.append(replay.paths) or to_now(replay))
+    with pytest.raises(HouseError, match="isn't there any more"):
+        keep_and_answer(ws.house, Selection(hunks=[gone]), "test")
+    assert played == [["a.txt"]]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from copy import copy
 from typing import Any
 
 from house_lsp import progress
@@ -127,10 +126,8 @@ def _by_prompt(traced: hunks.TracedFile, unasked: Sequence[ChangedHunk]) -> Wait
 
 
 def _part_of(traced: hunks.TracedFile, prompt: PromptId) -> ChangedFile | None:
-    narrowed = copy(traced.replay)
-    narrowed.wanted = {
-        source: entry for source, entry in narrowed.wanted.items() if (entry.session, entry.prompt) == prompt
-    }
+    wanted = traced.replay.wanted.items()
+    narrowed = traced.replay.narrowed_to(source for source, entry in wanted if (entry.session, entry.prompt) == prompt)
     return next((part.review for part in hunks.shown_by(narrowed, _SHOWN) if part.file is traced.file), None)
 
 

@@ -3,8 +3,10 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
+from house_lsp import progress
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.review.replay import Replay, replays
@@ -21,7 +23,7 @@ from house_lsp.rules.paths.companions import is_generated
 from house_lsp.rules.text import encode
 
 _ID_START_LENGTH = 4
-_MOST_SINCE_VIEWS = 30  # each costs a replay, and an id that has gone is looked for in all of them
+_MOST_SINCE_VIEWS = 30  # each may cost a replay, and an id that has gone is looked for in all of them
 
 
 class TracedFile(NamedTuple):
@@ -107,22 +109,37 @@ def _with_hunks(house: House, selection: Selection, wanted: ChangeFilter) -> lis
     """An id may come from any diff, and that of one prompt can have hunks that the whole one joins to others."""
     if wrong := [id for id in selection.hunks if not re.fullmatch(r"h[0-9a-f]{10}", id)]:
         raise UsageError(f"{wrong[0]} isn't the id of a hunk. `house diff` shows each hunk's id after its @@.")
-    missing, found = set(selection.hunks), []
-    for path in paths_of(house, selection, wanted._replace(unreviewed=False)):
-        start = _id_start(path)
+    missing: dict[str, set[str]] = {}  # by how they start
+    for id in selection.hunks:
+        missing.setdefault(id[:_ID_START_LENGTH], set()).add(id)
+    found, finder = [], cache(partial(selected_landings, house, selection))
+    paths = [
+        path for path in paths_of(house, selection, wanted._replace(unreviewed=False)) if _id_start(path) in missing
+    ]
+    for path in progress.counting("Reading the changes", paths):
+        sought, played = missing[_id_start(path)], list[Replay]()
         for view in _views(house, path, wanted):
-            if not any(id.startswith(start) for id in missing):
+            if not sought:
                 break
-            for traced in _search(house, [path], view, selection):
-                if hunks := [hunk for hunk in traced.review.hunks if hunk.id in missing]:
+            for traced in shown_by(_played(Replay(house, path, finder(view)), played), view):
+                if hunks := [hunk for hunk in traced.review.hunks if hunk.id in sought]:
                     found.append(traced.narrowed_to(hunks))
-                    missing -= {hunk.id for hunk in hunks}
-    if missing:
+                    sought -= {hunk.id for hunk in hunks}
+    if gone := [id for ids in missing.values() for id in ids]:
         raise HouseError(
-            f"hunk {min(missing)} isn't there any more: it was kept or undone, or its lines have changed. "
+            f"hunk {min(gone)} isn't there any more: it was kept or undone, or its lines have changed. "
             "`house diff` shows what is left."
         )
     return found
+
+
+def _played(replay: Replay, earlier: list[Replay]) -> Replay:
+    """The replay, played to now. Most views of a file have the same history, which is then played only once."""
+    for other in earlier:
+        if other.history == replay.history and other.wanted.keys() >= replay.wanted.keys():
+            return other.narrowed_to(replay.wanted)
+    earlier.append(replay.to_now())
+    return replay
 
 
 def _views(house: House, path: str, wanted: ChangeFilter) -> Iterator[ChangeFilter]:

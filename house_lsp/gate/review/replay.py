@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cache, partial
 from itertools import groupby
 from weakref import WeakKeyDictionary
@@ -63,6 +64,12 @@ class Replay:
         for source, entry in self.wanted.items():
             self.foreign |= branches.foreign_removals(self._house, entry, self.lineage.stitches.get(source, []), here)
         return self
+
+    def narrowed_to(self, wanted: Iterable[ChangeId]) -> "Replay":
+        """A replay that has been played, as it is for only some of its wanted landings."""
+        narrowed = copy(self)
+        narrowed.wanted = {source: self.wanted[source] for source in wanted}
+        return narrowed
 
     def play(self, history: Iterable[HistoryEntry]) -> None:
         for entries in self.steps(history):

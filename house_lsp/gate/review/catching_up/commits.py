@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from itertools import takewhile
 
 from house_lsp.gate.house import House
@@ -75,10 +76,18 @@ def by_repository(house: House, paths: list[str]) -> dict[str, list[str]]:
     """The paths that lie in a git repository, by its top."""
     by_folder: dict[str, list[str]] = {}
     for path in paths:
-        by_folder.setdefault(os.path.dirname(path), []).append(path)
+        by_folder.setdefault(path.rpartition("/")[0], []).append(path)
+
+    @cache
+    def top_of(folder: str) -> str | None:
+        absolute = house.disk.absolute(folder).rstrip("/")
+        if folder and not os.path.lexists(f"{absolute}/.git"):
+            return top_of(folder.rpartition("/")[0])
+        return enclosing_repository(absolute)
+
     by_top: dict[str, list[str]] = {}
     for folder, inside in by_folder.items():
-        if top := enclosing_repository(house.disk.absolute(folder).rstrip("/")):
+        if top := top_of(folder):
             by_top.setdefault(top, []).extend(inside)
     return by_top
 

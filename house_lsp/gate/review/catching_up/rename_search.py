@@ -15,7 +15,7 @@ from house_lsp.gate.review.git_files import name_in, read_blob
 from house_lsp.ledger.history import WAITING, HistoryEntry
 from house_lsp.platform import files
 from house_lsp.rules.change import Version, same_bytes
-from house_lsp.rules.diff.likeness import WordPairs, share_in, word_pairs
+from house_lsp.rules.diff.likeness import LikenessIndex, WordPairs, share_in, word_pairs
 from house_lsp.rules.text import decode
 from house_lsp.workspace.disk import folders_down_to
 from house_lsp.workspace.git.dot_git import enclosing_repository, worktrees_inside
@@ -29,6 +29,7 @@ _ALIKE = 0.5
 _ALIKE_ON_ANOTHER_COMMIT = 0.8  # git brings many files at once, and siblings share much
 _CLOCK_TICK_SECONDS = 0.02  # a file's times lag behind the clock by up to one tick of the kernel
 _BACKUP_ENDINGS = ("~", "___jb_old___")  # some editors save by first renaming the file to such a name
+_MOST_SOUGHT_EVERYWHERE = 20
 _MOST_COMPARED_FILES = 2000  # past this, only a file of the same name or the same bytes is found
 
 
@@ -71,7 +72,24 @@ class _RenameSearch:
                 by_version.setdefault(version.digest, []).append(path)
         taken: set[str] = set()
         moves = self._best_moves([(lost, by_version.get(lost.version.digest, [])) for lost in lost_files], taken)
-        return moves + self._best_moves([(lost, touched) for lost in lost_files if lost.path not in taken], taken)
+        edited = [lost for lost in lost_files if lost.path not in taken]
+        return moves + self._best_moves(self._with_candidates(edited, touched), taken)
+
+    def _with_candidates(self, lost_files: list[_LostFile], touched: list[str]) -> list[tuple[_LostFile, list[str]]]:
+        """Each lost file with the paths that it must be compared with. For a few files, those are all."""
+        if len(lost_files) <= _MOST_SOUGHT_EVERYWHERE:
+            return [(lost, touched) for lost in lost_files]
+        by_name: dict[str, list[str]] = {}
+        for path in touched:
+            by_name.setdefault(os.path.basename(path), []).append(path)
+        since = min(map(_last_seen_at, lost_files))
+        renamed = [path for path in touched if self._may_be_renamed(path, since)]
+        compared = renamed if len(renamed) <= _MOST_COMPARED_FILES else []
+        index = LikenessIndex({path: self._words_on_disk(path) for path in compared})
+        return [
+            (lost, sorted({*by_name.get(os.path.basename(lost.path), ()), *index.may_hold_half_of(lost.words)}))
+            for lost in lost_files
+        ]
 
     def _with_sizes(self, paths: list[str], sizes: set[int]) -> Iterator[str]:
         for path in paths:
@@ -147,7 +165,7 @@ class _RenameSearch:
     def _may_have_arrived(self, lost: _LostFile, path: str) -> bool:
         """Whether a file has been renamed since the lost one was last seen, or is its namesake in a renamed folder."""
         since, folder = _last_seen_at(lost), os.path.dirname(path)
-        if self._changed_at(folder) >= since and (self._changed_at(path) >= since or not files.RENAME_SETS_CTIME):
+        if self._may_be_renamed(path, since):
             return True
         if os.path.basename(path) != os.path.basename(lost.path) or self._house.disk.is_folder(
             os.path.dirname(lost.path)
@@ -155,6 +173,10 @@ class _RenameSearch:
             return False
         around = ["", *folders_down_to(folder)] if not files.RENAME_SETS_CTIME else folders_down_to(folder)
         return any(self._changed_at(outer) >= since for outer in around)
+
+    def _may_be_renamed(self, path: str, since: float) -> bool:
+        is_touched = not files.RENAME_SETS_CTIME or self._changed_at(path) >= since
+        return is_touched and self._changed_at(os.path.dirname(path)) >= since
 
     def _was_there_before(self, lost: _LostFile, path: str, committed: Callable[[str, str], dict[str, str]]) -> bool:
         """Whether the ledger, git or the index knew such a file at this path while the lost one was at its own."""
