@@ -10,7 +10,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.reports import queries
 from house_lsp.gate.trials.agent_view import RecordView
 from house_lsp.gate.trials.diffs import diffs, shown_lines
-from house_lsp.ledger.records import Asked, Observed, Question
+from house_lsp.ledger.records import Asked, DroppedHistory, Observed, Question
 from house_lsp.rules.change import Change
 from house_lsp.rules.text import one_line
 
@@ -100,6 +100,8 @@ def how_to_answer(question: Question) -> Text:
     if isinstance(question.topic, Asked):
         return styled(("Reply with ", "dim"), f"house answer {id} TEXT")
     yes, no = ("Keep", "revert") if isinstance(question.topic, Observed) else ("Approve", "deny")
+    if isinstance(question.topic, DroppedHistory):
+        yes, no = "Accept the loss", "have the agent restore it"
     return styled((f"{yes} with ", "dim"), f"house approve {id}", (f", or {no} with ", "dim"), f"house deny {id}")
 
 

@@ -245,6 +245,8 @@ class Transaction:
             data["trial"], data["flags"] = topic.trial, list(flags)
         elif isinstance(topic, HeldCommand):
             data["command"] = topic.command
+        elif isinstance(topic, records.DroppedHistory):
+            data["tips"] = list(topic.tips)
         return records.decode_question(self._writer.append(session, facts.QUESTION_ASKED, data), None)
 
     def answer(self, question: Question, answer: Answer) -> None:

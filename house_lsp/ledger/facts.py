@@ -232,6 +232,7 @@ class QuestionAsked(TypedDict):
     trial: NotRequired[str]
     command: NotRequired[str]
     flags: NotRequired[list[str]]
+    tips: NotRequired[list[str]]  # in place of a trial, where a command has dropped commits
 
 
 class QuestionAnswered(TypedDict):

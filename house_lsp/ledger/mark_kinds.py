@@ -5,7 +5,7 @@ ends with it. Losing that costs at worst a question, a repeated notice, or a cha
 What must last is a fact instead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from house_lsp.ledger.marks import MarkKind
@@ -113,6 +113,7 @@ class RunningCommand(NamedTuple):
     left_running: Sequence[int] = ()
     written: Sequence[str] = ()
     head: str = ""  # the commit that was checked out when it began
+    branches: Mapping[str, str] = {}  # the commit of each, then. A command that only reads has neither
 
 
 class LateSave(NamedTuple):

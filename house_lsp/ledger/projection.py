@@ -51,7 +51,7 @@ def project(db: Database, fact: Fact[Any]) -> None:
                 db.rows("REPLACE INTO commits VALUES (?, ?)", commit, fact.session)
         case facts.QUESTION_ASKED.name:
             db.rows("INSERT INTO questions VALUES (?, ?, ?, NULL)", data["question"], fact.session, fact.seq)
-            if data["kind"] == "observed":
+            if data["kind"] == "observed" and "trial" in data:
                 history_projection.enter_asked(db, fact)
         case facts.QUESTION_ANSWERED.name | facts.QUESTION_CLOSED.name:
             db.rows("UPDATE questions SET closed_seq = ? WHERE id = ?", fact.seq, data["question"])

@@ -121,11 +121,17 @@ class Observed(NamedTuple):
     trial: str
 
 
+class DroppedHistory(NamedTuple):
+    """Commits that a command has left on no branch, or deleted. The person accepts that, or wants them back."""
+
+    tips: Sequence[str]
+
+
 class Asked(NamedTuple):
     """The agent's own question, which is answered in words."""
 
 
-Topic = HeldEdit | HeldCommand | Observed | Asked
+Topic = HeldEdit | HeldCommand | Observed | DroppedHistory | Asked
 
 
 class Approved(NamedTuple):
@@ -209,7 +215,7 @@ def kind_of(topic: Topic) -> QuestionKind:
     match topic:
         case HeldEdit() | HeldCommand():
             return "held"
-        case Observed():
+        case Observed() | DroppedHistory():
             return "observed"
         case Asked():
             return "asked"
@@ -223,7 +229,7 @@ def decode_question(asked: Fact[facts.QuestionAsked], ended: Fact[Any] | None) -
     if data["kind"] == "asked":
         topic = Asked()
     elif data["kind"] == "observed":
-        topic = Observed(data["trial"])
+        topic = Observed(data["trial"]) if "trial" in data else DroppedHistory(data["tips"])
     else:
         topic = HeldEdit(data["trial"]) if "trial" in data else HeldCommand(data["command"])
     return Question(

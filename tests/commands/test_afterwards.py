@@ -58,11 +58,6 @@ def test_a_commit_of_the_persons_that_is_now_on_no_branch_is_asked_about(ws, sta
     assert ws.read("app.py").endswith(MINE)
 
 
-def test_a_repository_that_was_made_again_is_said_to_be_beyond_restoring(ws, start):
-    lines = start().runs("rm -rf .git && git init -q && git add -A && git commit -qm fresh")
-    assert "the repository's history was deleted" in " ".join(lines)
-
-
 def test_a_file_that_is_first_ignored_and_then_deleted_is_asked_about_and_restored(ws, start):
     ws.write("drafts/idea.py", "x = 1\n")
     agent = start("Tidy up .gitignore")

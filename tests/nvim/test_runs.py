@@ -188,3 +188,16 @@ def test_a_command_that_would_discard_the_persons_lines_is_read_and_denied(ws, o
     nvim.answer("House deny not that")
 
     assert until(ws.answers)[0]["question"] == question.id
+
+
+def test_commits_that_a_command_dropped_are_read_and_wanted_back(ws, open_nvim):
+    nvim = open_nvim()
+    ws.sh("git init -q && git commit -qm first --allow-empty && git branch wip $(git commit-tree -m wip HEAD^{tree})")
+    ws.run_in_place("git branch -D wip")
+    nvim.shows("1 observed")
+
+    nvim.press("]h")
+    nvim.shows("rescued-wip")
+    nvim.answer("House deny")
+
+    assert until(ws.answers)[0]["answer"] == "no"

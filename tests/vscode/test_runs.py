@@ -172,3 +172,12 @@ def test_a_command_that_would_discard_the_persons_lines_is_read_and_approved(ws,
     code.act_on(code.row("Run git checkout", "Questions"), "Approve")
 
     assert [(answer["question"], answer["answer"]) for answer in until(ws.answers)] == [(question.id, "yes")]
+
+    ws.sh("git branch wip $(git commit-tree -m wip HEAD^{tree})")
+    ws.run_in_place("git branch -D wip", session)
+    code.answer_notice("1 commit of wip was left on no branch", "Go there")
+    code.clear_notices()
+    code.side_view()
+    code.act_on(code.row("A command dropped commits", "Questions"), "Approve")
+
+    assert until(lambda: ws.answers()[1:])[0]["answer"] == "yes"

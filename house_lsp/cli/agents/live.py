@@ -18,7 +18,7 @@ from house_lsp.gate.live import alerts
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions import activity
 from house_lsp.ledger.mark_kinds import Activity
-from house_lsp.ledger.records import Observed, Question
+from house_lsp.ledger.records import Question
 from house_lsp.legs import feed
 from house_lsp.platform import streams
 from house_lsp.rules.text import clip, one_line
@@ -129,7 +129,7 @@ class _RunView:
     def _ask(self, question: Question) -> None:
         self._console.show_footer([])
         print_question(self._console, self._house, question, _MOST_DIFF_LINES)
-        if self._wait and not isinstance(question.topic, Observed) and question.is_open:
+        if self._wait and question.kind != "observed" and question.is_open:
             self._asking = question
             if self._takes_typing:
                 self._keyboard.discard()  # nothing typed earlier may answer this

@@ -31,7 +31,7 @@ Id = Annotated[str, Argument(metavar="ID", help="A question, from `house pending
 OptionalId = Annotated[str | None, Argument(metavar="[ID]", help="A question, from `house pending`.")]
 Paths = Annotated[
     list[str] | None,
-    Option("--path", metavar="PATH", help="Of a command's change, only this file. Repeat it for more."),
+    Option("--path", metavar="PATH", help="Of a change that is already made, only this file. Repeat it for more."),
 ]
 
 

@@ -7,7 +7,7 @@ from house_lsp.cli.text import Text
 from house_lsp.errors import UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
-from house_lsp.ledger.records import Asked, HeldEdit, Observed, Question
+from house_lsp.ledger.records import Asked, DroppedHistory, HeldEdit, Observed, Question
 from house_lsp.rules.decision.standing import SCOPES
 from house_lsp.tuples import NamedTuple
 
@@ -38,7 +38,9 @@ _SCOPE_OF_WORD: dict[str, str | None] = {
 def ways_to_say_yes(house: House, question: Question) -> list[Key]:
     """The plain yes, and one for each other scope that the question allows."""
     if isinstance(question.topic, Observed):
-        plain = Key("y", "keep", "keep what the command changed")
+        plain = Key("y", "keep", "keep the files as they are now")
+    elif isinstance(question.topic, DroppedHistory):
+        plain = Key("y", "accept", "accept the loss of those commits")
     else:
         plain = Key("y", "approve", "say yes, to as much as the question states")
     usual = answer.default_scope(house, question)
@@ -52,7 +54,15 @@ def line_keys(house: House, question: Question) -> list[Key]:
     keys = ways_to_say_yes(house, question)
     if isinstance(question.topic, HeldEdit):
         keys.append(Key("1 2…", "those hunks"))
-    return [*keys, Key("n [reason]", "revert" if isinstance(question.topic, Observed) else "deny")]
+    return [*keys, way_to_say_no(question)._replace(typed="n [reason]")]
+
+
+def way_to_say_no(question: Question) -> Key:
+    if isinstance(question.topic, Observed):
+        return Key("n", "revert", "put the files back as they were before this change")
+    if isinstance(question.topic, DroppedHistory):
+        return Key("n", "restore", "tell the agent to bring those commits back")
+    return Key("n", "deny", "say no. Nothing is changed")
 
 
 def in_one_line(keys: Sequence[Key]) -> Text:

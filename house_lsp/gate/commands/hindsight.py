@@ -8,6 +8,7 @@ from house_lsp.gate.foresight.clearance import is_about
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import RunningCommand
+from house_lsp.ledger.records import Question
 from house_lsp.platform import slashed
 from house_lsp.rules.change import Change, Version, same_bytes
 from house_lsp.rules.decision.hazards import Hindsight, work_in_words
@@ -15,9 +16,9 @@ from house_lsp.rules.paths.irreplaceable import is_scratch
 from house_lsp.rules.shell.deeds import GatherChanges
 from house_lsp.rules.shell.programs import deeds_of
 from house_lsp.rules.shell.script import read_script
-from house_lsp.rules.text import clip
 from house_lsp.workspace.git import uncommitted
-from house_lsp.workspace.git.dot_git import enclosing_repository, head_of
+from house_lsp.workspace.git.dot_git import enclosing_repository
+from house_lsp.workspace.git.head import head_of
 from house_lsp.workspace.git.repository import Repository
 
 _MOST_FILES = 2000
@@ -25,9 +26,7 @@ _MOST_FILES = 2000
 
 def hindsight_on(house: House, command: RunningCommand, changes: Sequence[Change]) -> dict[str, Hindsight]:
     """By path, for changes that are surely the command's."""
-    used = house.ledger.of(command.session, facts.APPROVAL_USED, after=command.seq)
-    yeses = (house.views.question(fact.data["question"]) for fact in used)
-    yes = next((asked for asked in yeses if is_about(asked, command.command) and asked.reason != "unconfined"), None)
+    yes = yes_to(house, command)
     own = {change.path for change in changes if _takes_back_own_work(house, command.session, change)}
     lost = _discarded(house, command, [change for change in changes if change.path not in own])
     in_question = set(yes.paths if yes else ())
@@ -35,6 +34,13 @@ def hindsight_on(house: House, command: RunningCommand, changes: Sequence[Change
         path: Hindsight(lost.get(path, ""), path in own, bool(yes), path in in_question)
         for path in (change.path for change in changes)
     }
+
+
+def yes_to(house: House, command: RunningCommand) -> Question | None:
+    """The question about what a command would do, if the person said yes to it before it ran."""
+    used = house.ledger.of(command.session, facts.APPROVAL_USED, after=command.seq)
+    yeses = (house.views.question(fact.data["question"]) for fact in used)
+    return next((asked for asked in yeses if is_about(asked, command.command) and asked.reason != "unconfined"), None)
 
 
 def paths_of_dropped_commits(house: House, earlier_head: str) -> dict[str, str]:
@@ -46,18 +52,6 @@ def paths_of_dropped_commits(house: House, earlier_head: str) -> dict[str, str]:
         return {}
     absolutes = (slashed.join(top, path) for path in uncommitted.files_changed_by(repository, dropped))
     return {path: dropped[-1] for absolute in absolutes if (path := slashed.below(house.root, absolute))}
-
-
-def lost_history(house: House, command: RunningCommand) -> list[str]:
-    """A line for the terminal, if the repository that the command began with is gone."""
-    top = enclosing_repository(house.root)
-    if top and Repository(top).commit(f"{command.head}^{{commit}}"):
-        return []
-    return [
-        f"While `{clip(' '.join(command.command.split()), 60)}` ran, the repository's history was deleted, with the "
-        f"commit {command.head[:12]} that was checked out. The house has no copy of it. Fetch it from a remote or a "
-        "backup."
-    ]
 
 
 def _takes_back_own_work(house: House, session: str, change: Change) -> bool:

@@ -32,7 +32,7 @@ from house_lsp.rules.shell.read_only import only_reads
 from house_lsp.rules.shell.script import read_script
 from house_lsp.rules.states import Mode
 from house_lsp.rules.text import clip, listed
-from house_lsp.workspace.git.dot_git import head_of
+from house_lsp.workspace.git.head import branch_tips, head_of
 from house_lsp.workspace.index.changes import Index, ScanResult
 from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decoding
 from house_lsp.workspace.watch import resident_process
@@ -50,7 +50,9 @@ def begin(house: House, session: str, call: str, command: str, mode: Mode, proce
     with _locked_index(house), transaction(house) as tx:
         lines += _judge_background(tx, finished)
         running = RunningCommand(session, command, mode, house.ledger.last_seq(), time.time(), process)
-        tx.set_mark(RUNNING_COMMANDS, f"{session} {call}", running._replace(head=head_of(house.root)))
+        if not only_reads(command):
+            running = running._replace(head=head_of(house.root), branches=branch_tips(house.root))
+        tx.set_mark(RUNNING_COMMANDS, f"{session} {call}", running)
     collect_garbage_if_due(house)
     return lines
 
@@ -194,19 +196,22 @@ def _close(house: House, names: list[str], ending: CommandEnding) -> list[str]:
         names = [name for name in names if name in running_commands(house)]
         lines = [line for name in names for line in _judge(tx, name, ending)]
         for name in names:
-            lines += _lost_history(house, running_commands(house)[name])
             if ending != "declined":
+                lines += _dropped_history(tx, running_commands(house)[name], ending)
                 note_publishing(tx, running_commands(house)[name], _repositories(index))
             tx.clear_mark(RUNNING_COMMANDS, name)
         return lines + _judge_background(tx)
 
 
-def _lost_history(house: House, command: RunningCommand) -> list[str]:
-    if command.head in ("", head_of(house.root)):
+def _dropped_history(tx: Transaction, command: RunningCommand, ending: CommandEnding) -> list[str]:
+    root = tx.house.root
+    if not (command.head or command.branches):
         return []
-    from house_lsp.gate.commands.hindsight import lost_history
+    if command.head == head_of(root) and command.branches.items() <= branch_tips(root).items():
+        return []
+    from house_lsp.gate.commands.dropped_history import ask_about_dropped_history
 
-    return lost_history(house, command)
+    return ask_about_dropped_history(tx, command, is_sure=ending == "reported" and not command.in_background)
 
 
 def _repositories(index: Index) -> list[str]:

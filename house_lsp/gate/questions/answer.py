@@ -19,6 +19,7 @@ from house_lsp.ledger.records import (
     Asked,
     Closed,
     Denied,
+    DroppedHistory,
     HeldCommand,
     HeldEdit,
     Observed,
@@ -95,6 +96,9 @@ def approve(
         if isinstance(question.topic, HeldCommand):
             tx.answer(question, yes)
             return AnswerResult(id, "approved", "Approved: the agent may run that command once.")
+        if isinstance(question.topic, DroppedHistory):
+            tx.answer(question, yes)
+            return AnswerResult(id, "kept", "You have accepted the loss of that history.")
         trial = house.views.trial(question.topic.trial)
         yes = yes._replace(files=_files_spoken_of(trial, yes=True))
         if isinstance(question.topic, HeldEdit):
@@ -119,6 +123,10 @@ def deny(
             revert = tx.revert(trial, undo.prepare_revert(house, trial).plan if changes is None else changes)
             reverted = [*question.paths, *(_undo_unasked_part(house, trial, by) if whole else ())]
             return AnswerResult(question.id, "reverted", f"Reverted {listed(reverted)}.", reverted, revert.id)
+        if isinstance(question.topic, DroppedHistory):
+            return AnswerResult(
+                id, "denied", "The agent is told to bring that history back. The house has changed nothing."
+            )
         if trial:
             tx.drop(trial, "denied")
         return AnswerResult(id, "denied", "Denied: nothing changed, and the agent is told.", question.paths)
@@ -203,6 +211,8 @@ def _require_open(question: Question) -> None:
             return
         case Approved(by=by) | Denied(by=by) | Replied(by=by):
             raise HouseError(f"{id} was already answered by {by}. `house show {id}` says how.")
+        case Closed(why="stale") if isinstance(question.topic, DroppedHistory):
+            raise StaleError(f"{id} needs no answer any more: those commits are back.")
         case Closed(why="stale"):
             raise StaleError(f"{id} is stale: {listed(question.paths)} changed since, so nothing was written.")
         case Closed(why=why):

@@ -10,7 +10,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.transaction import Transaction, transaction
 from house_lsp.gate.trials.rebase import still_applies
 from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
-from house_lsp.ledger.records import Asked, Closed, HeldCommand, HeldEdit, Observed, Question, Trial
+from house_lsp.ledger.records import Asked, Closed, DroppedHistory, HeldCommand, HeldEdit, Observed, Question, Trial
 from house_lsp.rules.decision.outcome import ASK
 from house_lsp.rules.states import CloseReason
 
@@ -129,5 +129,16 @@ def _why_outdated(house: House, question: Question) -> CloseReason | None:
         case HeldEdit(id):
             trial = house.views.trial(id)
             return None if still_applies(house, trial.changes, trial.removed_folders) else "stale"
+        case DroppedHistory(tips):
+            return "stale" if _are_back(house, tips) else None
         case HeldCommand() | Asked():
             return None
+
+
+def _are_back(house: House, commits: Sequence[str]) -> bool:
+    from house_lsp.workspace.git.dot_git import enclosing_repository  # an edit's hook imports this file
+    from house_lsp.workspace.git.repository import Repository
+    from house_lsp.workspace.git.uncommitted import are_all_kept
+
+    top = enclosing_repository(house.root)
+    return top is not None and are_all_kept(Repository(top), commits)

@@ -77,7 +77,9 @@ def amendment(house: House, proposed: Sequence[Change], amended: Sequence[Change
 def split_off(tx: Transaction, question: Question, paths: Sequence[str]) -> Question:
     """Make some files of a command's change a question of their own, and the rest another. Returns the first."""
     if not isinstance(question.topic, Observed):
-        raise UsageError(f"{question.id} isn't about what a command changed, so answer it whole, or by --hunk.")
+        raise UsageError(
+            f"{question.id} isn't about files that have already changed, so answer it whole, or by --hunk."
+        )
     trial = tx.house.views.trial(question.topic.trial)
     is_picked = tied_to(_changes_under(tx.house, question, trial, paths))
     picked = [file for file in judged_files(trial) if is_picked(file.change)]

@@ -9,7 +9,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import LAST_MESSAGE
-from house_lsp.ledger.records import Observed, Session
+from house_lsp.ledger.records import Session
 from house_lsp.platform import slashed
 from house_lsp.rules.config.agents import AGENTS
 from house_lsp.rules.runs.caps import ENDS, HOUSE_VOICE, PAUSES, WAITS
@@ -102,7 +102,7 @@ def is_live(house: House, session: Session) -> bool:
 
 def state_of(house: House, session: Session) -> SessionState:
     if is_live(house, session):
-        holds = any(not isinstance(question.topic, Observed) for question in house.views.open_questions(session.id))
+        holds = any(question.kind != "observed" for question in house.views.open_questions(session.id))
         return "waiting" if holds else "running"
     # The run may have ended, and let go of its lock, since the caller read the session.
     session = house.views.session(session.id)

@@ -11,7 +11,17 @@ from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
 from house_lsp.ledger.mark_kinds import NEWS_HEARD, NewsHeard
-from house_lsp.ledger.records import Approved, Asked, Closed, Denied, HeldCommand, Observed, Question, Replied
+from house_lsp.ledger.records import (
+    Approved,
+    Asked,
+    Closed,
+    Denied,
+    DroppedHistory,
+    HeldCommand,
+    Observed,
+    Question,
+    Replied,
+)
 from house_lsp.rules.text import clip, listed
 from house_lsp.tuples import NamedTuple
 
@@ -35,6 +45,8 @@ class _NewsItem(NamedTuple):
 def outcome_of(question: Question) -> str:
     """How a question ended, or that it hasn't."""
     what = f"the command `{question.command}`" if question.command else f"the change to {listed(question.paths)}"
+    if isinstance(question.topic, DroppedHistory):
+        what = "the loss of the commits that your command dropped"
     match question.ending:
         case None:
             return f"Question {question.id} waits for the person: {question.message}"
@@ -44,6 +56,8 @@ def outcome_of(question: Question) -> str:
             return f'You asked "{question.message}". The person answered: {text}'
         case Denied(reason=reason):
             because = f" Their reason: {reason}" if reason else ""
+            if isinstance(question.topic, DroppedHistory):
+                return f"{question.message}. The person wants that history back, so restore it if you can.{because}"
             if isinstance(question.topic, Asked):
                 return f'You asked "{question.message}". The person declined to answer.{because}'
             return f"The person {'reverted' if isinstance(question.topic, Observed) else 'denied'} {what}.{because}"
@@ -122,6 +136,8 @@ def _approved_outcome(what: str, question: Question, yes: Approved) -> str:
         return f"The person approved {what}. It was applied, merged with a later change: read the file again."
     if isinstance(question.topic, HeldCommand):
         return f"The person approved {what}. Call it again to run it."
+    if isinstance(question.topic, DroppedHistory):
+        return f"The person accepted {what}."
     if isinstance(question.topic, Observed):
         return f"The person kept {what}."
     return f"The person approved {what}, and it was applied."
@@ -174,6 +190,11 @@ def _news_in(house: House, session: str, fact: Fact[Any], heard: NewsHeard) -> _
 
 def _advice_on(house: House, question: Question) -> _NewsItem:
     """What to do about a command's change that is in question. A question that a partial answer left is no news."""
+    if question.is_open and isinstance(question.topic, DroppedHistory):
+        advice = "Those commits weren't yours. Tell the person, and unless they asked for this, bring them back."
+        return _NewsItem(
+            f"Question {question.id} asks the person about this: {question.message}. {advice}", urgent=True
+        )
     if not question.is_open or not isinstance(question.topic, Observed):
         return _NewsItem()
     from house_lsp.rules.decision.hazards import advice_afterwards  # most hooks have no news, and are spared this
@@ -196,6 +217,6 @@ def _is_replaced(house: House, news: Fact[facts.Reviewed]) -> bool:
 def _news_of_question(question: Question) -> _NewsItem:
     ending = question.ending
     if isinstance(ending, Closed):
-        is_news = (ending.why == "stale" or ending.landed) and not isinstance(question.topic, Observed)
+        is_news = (ending.why == "stale" or ending.landed) and question.kind != "observed"
         return _NewsItem(outcome_of(question)) if is_news else _NewsItem()
     return _NewsItem(outcome_of(question), urgent=isinstance(ending, Approved) and bool(ending.amendment))

@@ -1,6 +1,7 @@
 """What is worth a question in a command, before it runs and after it has, and the words for that."""
 
 from collections.abc import Sequence
+from shlex import quote
 from typing import Literal, NamedTuple
 
 from house_lsp.rules.change import Change
@@ -72,6 +73,34 @@ def question_about_command(agent: str, command: str, hazards: Sequence[Hazard]) 
 def advice_on(hazards: Sequence[Hazard], session: str) -> str:
     """What the agent of a session should do in place of a command that was stopped."""
     return " ".join(dict.fromkeys(_ADVICE[hazard.reason].format(session=session) for hazard in hazards))
+
+
+class LostCommits(NamedTuple):
+    """The commits that went with a `branch`, or with a detached HEAD. With no `number`, git no longer has them."""
+
+    branch: str
+    tip: str
+    number: int | None
+
+
+def question_about_history(agent: str, command: str, losses: Sequence[LostCommits]) -> str:
+    """The question about commits that a command has dropped, with no full stop."""
+    sentences = []
+    for branch, tip, count in losses[:_MOST_TOLD]:
+        if count is None:
+            sentences.append(
+                f"the history of {branch or 'HEAD'} was deleted, up to the commit {tip[:12]}. The house has no copy of "
+                "it, but a remote or a backup may"
+            )
+        else:
+            verb, them = ("was", "it") if count == 1 else ("were", "them")
+            sentences.append(
+                f"{counted(count, 'commit')} of {branch or 'HEAD'} {verb} left on no branch. "
+                f"`git branch {quote(f'rescued-{branch or tip[:7]}')} {tip[:12]}` brings {them} back"
+            )
+    if untold := [f"{loss.branch or 'HEAD'} ({loss.tip[:12]})" for loss in losses[_MOST_TOLD:]]:
+        sentences.append(f"commits were lost of {listed(untold, len(untold))}")
+    return f"While {agent} ran `{clip(' '.join(command.split()), 80)}`, {'. Also, '.join(sentences)}"
 
 
 class Hindsight(NamedTuple):

@@ -9,7 +9,7 @@ from house_lsp.gate.live.editors import unsaved_paths
 from house_lsp.gate.questions import answer
 from house_lsp.gate.reports import queries
 from house_lsp.gate.sessions.lifecycle import agent_title
-from house_lsp.ledger.records import Asked, HeldCommand, HeldEdit, Observed, Question, Topic
+from house_lsp.ledger.records import Asked, DroppedHistory, HeldCommand, HeldEdit, Observed, Question, Topic
 from house_lsp.rules.decision import wording
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import clip, counted, listed, one_line, visible
@@ -42,7 +42,7 @@ def heading_of(topic: Topic) -> str:
     match topic:
         case HeldEdit() | HeldCommand():
             return "Held"
-        case Observed():
+        case Observed() | DroppedHistory():
             return "Observed"
         case Asked():
             return "The agent asks"
@@ -121,9 +121,9 @@ class ShownQuestion:
         return Rendered(self._entry(message, findings[0], [file.entry for file in files], actions), findings)
 
     def render_on_session(self, uri: str, in_dialog: bool) -> Rendered[QuestionEntry]:
-        """The agent's own question, or a command that would run with no sandbox: shown where its session is."""
+        """A question with no diff, such as the agent's own or one about a command: shown where its session is."""
         question, message = self.question, self._message(in_dialog)
-        code: DiagnosticCode = "paused" if isinstance(question.topic, Asked) else "held"
+        code: DiagnosticCode = "paused" if question.kind == "asked" else question.kind
         answers = [] if in_dialog else self._answers(merging=False)
         actions = [*answers, action("showLog", IdArguments(id=question.session))]
         finding = Finding(uri, LineSpan(), code, f"{heading_of(question.topic)}: {message}", question.id, actions)
@@ -160,6 +160,8 @@ class ShownQuestion:
                 return one_line(clip(self.question.message, 80))
             case HeldCommand(command):
                 return one_line(clip(f"Run {command}", 80))
+            case DroppedHistory():
+                return "A command dropped commits"
             case HeldEdit():
                 return self._title_of_changes(_WANTS_TO)
             case Observed():
@@ -220,6 +222,8 @@ class ShownQuestion:
                 return [action("answer", AnswerArguments(id=id)), action("deny", no)]
             case Observed():
                 return [action("keep", yes)] if merging else [action("keep", yes), action("revert", no)]
+            case DroppedHistory():
+                return [action("approve", yes, "Accept the loss"), action("deny", no, "Have the agent restore them")]
             case HeldEdit() | HeldCommand():
                 approvals = [action("approve", yes, "Approve with your edits" if self.amended else None)]
                 if "file" in self._scopes:

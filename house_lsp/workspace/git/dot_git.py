@@ -1,17 +1,10 @@
 """What can be known of a git repository from its files alone, without the cost of starting git."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 
 from house_lsp.platform import slashed
 
-_UNDER_WAY = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "merge",
-}
 _MOVING = ("HEAD", "logs/HEAD", "MERGE_HEAD", "AUTO_MERGE", "MERGE_MSG", "SQUASH_MSG", "reftable/tables.list")
 _SHARED_MOVING = ("packed-refs", "refs/stash", "logs/refs/stash", "reftable/tables.list")
 
@@ -80,22 +73,6 @@ def worktrees_inside(root: str) -> set[str]:
     return {slashed.relpath(other, root) for other in (worktrees(top) if top else ()) if other.startswith(f"{root}/")}
 
 
-def branch_of(folder: str) -> str:
-    """The branch that is checked out around a folder, or nothing."""
-    top = enclosing_repository(folder)
-    head = first_line(slashed.join(git_folder(top), "HEAD")) if top else ""
-    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
-
-
-def head_of(folder: str) -> str:
-    """The commit that HEAD last moved to, as the end of its reflog says, or nothing."""
-    if top := enclosing_repository(folder):
-        with suppress(OSError, IndexError), open(slashed.join(git_folder(top), "logs/HEAD"), "rb") as log:
-            log.seek(max(0, log.seek(0, os.SEEK_END) - 4096))
-            return log.read().splitlines()[-1].split()[1].decode(errors="replace")
-    return ""
-
-
 def fingerprint(top: str) -> list[int]:
     """Numbers that change whenever HEAD, a merge, the stash or jj's working copy may have moved."""
     own, shared = git_folder(top), shared_git_folder(top)
@@ -111,15 +88,6 @@ def fingerprint(top: str) -> list[int]:
         except (OSError, ValueError):
             numbers.append(0)
     return numbers
-
-
-def unfinished_merge(root: str, paths: Iterable[str]) -> str | None:
-    """Whether a merge or a rebase is under way where any of the paths is, as that word."""
-    for top in {enclosing_repository(slashed.join(root, folder)) for folder in set(map(os.path.dirname, paths))}:
-        for name, word in _UNDER_WAY.items():
-            if top and os.path.exists(slashed.join(git_folder(top), name)):
-                return word
-    return None
 
 
 def first_line(path: str) -> str:

@@ -99,6 +99,37 @@ def left_behind(repository: Repository, earlier_head: str) -> list[str]:
     return [id for id, _, written in (entry.partition(" ") for entry in dropped) if written not in copies]
 
 
+def dropped_with(repository: Repository, tip: str, successor: str, earlier_tips: Sequence[str]) -> list[str]:
+    """The commits of a branch's former `tip` that nothing refers to now, and that live on in no copy.
+
+    `successor` is where the branch is now, or HEAD. `earlier_tips` are where all the branches were.
+    """
+
+    def written(*revisions: str, but: Sequence[str] = ()) -> dict[str, tuple[str, str]]:
+        """Each commit's time and author, which a copy keeps, and its subject."""
+        options = "-z", f"-{_MOST_COMMITS}", "--format=%H%n%at %ae%n%s", "--ignore-missing", "--stdin"
+        listing = repository.ask("log", *options, *revisions, "--", input="".join(f"^{id}\n" for id in but).encode())
+        entries = (entry.split("\n", 2) for entry in os.fsdecode(listing).split("\0")[:-1])
+        return {id: (stamp, subject) for id, stamp, subject in entries}
+
+    if not (dropped := written(tip, "--not", "--all")):
+        return []
+    made_since = {stamp for stamp, _ in written("--all", but=earlier_tips).values()}
+    commits = list(dropped)
+    # A rebase or an amendment has rewritten the branch, and may have folded some commits into others.
+    if any(stamp in made_since for stamp, _ in dropped.values()):
+        return []
+    if any(_has_all_changes(repository, kept, commits[0], commits[-1]) for kept in {successor, "HEAD"}):
+        return []
+    copies = set(written("--all").values())
+    return [commit for commit in commits if dropped[commit] not in copies]
+
+
+def are_all_kept(repository: Repository, commits: Sequence[str]) -> bool:
+    """Whether each of some commits is on a branch, or anything else refers to it."""
+    return repository.names_or_none("log", "-z", "-1", "--format=%H", *commits, "--not", "--all", "--") == []
+
+
 def count_unpushed(repository: Repository) -> int:
     return int(repository.text("rev-list", "--count", "--all", "--not", "--remotes") or 0)
 

@@ -25,7 +25,7 @@ from house_lsp.gate.reports import queries
 from house_lsp.gate.review.catching_up.hand_changes import has_urgent_news
 from house_lsp.gate.sessions import conversations, subagents, succession
 from house_lsp.gate.sessions import lifecycle as sessions
-from house_lsp.ledger.records import Observed
+from house_lsp.ledger.records import DroppedHistory, Observed
 from house_lsp.legs import capped, counted, untold
 from house_lsp.rules.text import counted as counted_words
 from house_lsp.rules.text import listed
@@ -175,7 +175,8 @@ def _say_what_waits(call: HookCall) -> None:
     summary = tally.summary(house, session)  # first, since it closes the questions about merged work
     about_commands = []
     for question in queries.open_questions(house, session):
-        if question.command or (question.trial and queries.trial(house, question.trial).command):
+        is_about_history = isinstance(question.topic, DroppedHistory)
+        if question.command or is_about_history or (question.trial and queries.trial(house, question.trial).command):
             about_commands.append(question)
         elif not any(question.id in line for line in lines):
             yes, no = ("keeps", "reverts") if isinstance(question.topic, Observed) else ("applies", "drops")
