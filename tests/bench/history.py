@@ -29,7 +29,7 @@ def history_costs(scratch):
     first, later, git, start = medians(9, first_blame, blame, git, start)
     against = "3 times `git blame` plus the house's start"
     yield f"`house blame` of 2,000 lines with 200 commits, against {against}", later, 3 * git + start, 1
-    yield "… if it first has to read all of that history", first, 3 * git + start
+    yield "… if it first has to read all of that history", first, 3 * git + start, 1
 
     cache, text = BlameCache(ws.house), ws.read("one.py")
     keystrokes = (f"{text}typed = {number}\n" for number in range(1000))

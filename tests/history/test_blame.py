@@ -1,6 +1,7 @@
 """Who wrote a line, after all that may have happened to it."""
 
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,8 @@ from house_lsp.gate.history.blame import BlameCache, blame
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undoing.undo import undo_selection
+from house_lsp.rules.blame.plain_edits import plain_edits
+from house_lsp.rules.diff.hunks import differences
 from tests.history.helpers import ROUNDING, TAX, Agent, collect_all_garbage, not_the_persons, writers
 from tests.review.formatted_undos import formatted
 from tests.review.helpers import by_hand, ids
@@ -83,6 +86,19 @@ def test_a_bracket_that_the_diff_takes_for_the_persons_is_unknown(ws, agent):
     agent.implement("calls.py", "second(\n    two,\n)\n")
 
     assert writers(ws, "calls.py") == [("second(", (agent.id, 1)), ("    two,", (agent.id, 1)), (")", "unknown")]
+
+
+def test_the_quick_way_through_a_long_file_finds_the_reviews_hunks():
+    dice, quick = random.Random(0), 0
+    old = [line for number in range(100) for line in (f"def f{number}():\n", f"    use(v{number})\n", "    end()\n", "\n")]
+    for round in range(200):
+        new = list(old)
+        for row in sorted(dice.sample(range(len(old)), 3), reverse=True):
+            new[row : row + dice.randrange(3)] = dice.choice([[], [f"    new({round}, {row})\n"], [f"def g{row}():\n", "\n"]])
+        if (hunks := plain_edits(old, new)) is not None:
+            assert hunks == differences(old, new)
+            quick += 1
+    assert quick > 50
 
 
 def test_lines_are_the_persons_again_after_an_undo_or_an_agents_restoring(ws, agent):

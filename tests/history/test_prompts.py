@@ -15,7 +15,7 @@ from house_lsp.ledger import facts
 from house_lsp.ledger.store import timestamp
 from tests.history.helpers import TAX, Agent
 from tests.review.helpers import ids, shown
-from tests.support.workspace import until
+from tests.support.workspace import Workspace, until
 
 NOW = datetime(2026, 3, 14, 11, 0)
 
@@ -158,3 +158,28 @@ def test_a_time_as_people_type_it(given, expected):
 def test_what_is_no_time_in_the_past(given):
     with pytest.raises(UsageError, match="Give one such as"):
         moment_from(given, NOW)
+
+
+def test_other_worktrees_are_listed_and_pointed_to(ws, agent, tmp_path):
+    ws.sh(f"git worktree add -q -b side {tmp_path / 'side'}")
+    side = Workspace(tmp_path / "side")
+    with side.house:
+        Agent(side).adds_rounding()
+
+    assert [(it["text"], it["branch"], it["worktree"]) for it in ws.json("prompts")] == [
+        ("Round the tax in tax.py", "side", str(side.root))
+    ]
+    for command in "diff", "status", "pending", "review":
+        done = ws.cli(command)
+        assert f"another worktree: house review --root {side.root}" in done.stdout + done.stderr, command
+
+
+def test_status_and_log_show_dates_and_branches(ws, agent):
+    ws.sh("git switch -qc rounding")
+    agent.adds_rounding()
+    day = f"{datetime.fromisoformat(ws.facts()[-1].at).astimezone():%Y-%m-%d}"
+
+    status, log = ws.cli("status").stdout, ws.cli("log").stdout
+
+    assert (day in status, ", on rounding" in status) == (True, True), status
+    assert (day in log, "tax.py, on rounding" in log) == (True, True), log

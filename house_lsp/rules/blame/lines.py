@@ -56,7 +56,13 @@ class Line(NamedTuple):
 
 def words_of(text: str) -> bytes:
     """What is left of a line whichever way it is formatted."""
-    return encode(text.removeprefix(_BOM)).translate(None, _NO_WORDS)
+    return encode(text.replace(_BOM, "")).translate(None, _NO_WORDS)
+
+
+def words_of_each(texts: Sequence[str]) -> list[bytes]:
+    """`words_of` many lines, in one pass where it can be."""
+    joined = "\0".join(texts)
+    return words_of(joined).split(b"\0") if joined.count("\0") == len(texts) - 1 else list(map(words_of, texts))
 
 
 def form_of(text: str) -> int:

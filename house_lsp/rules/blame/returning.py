@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, groupby
 from zlib import crc32
 
-from house_lsp.rules.blame.lines import UNKNOWN, Line, laid_out_anew, line_of, words_of
+from house_lsp.rules.blame.lines import UNKNOWN, Line, laid_out_anew, line_of, words_of_each
 from house_lsp.rules.diff.blocks import depth_change
 from house_lsp.tuples import NamedTuple
 
 _MOST_CANDIDATES = 20  # of the places at which one line was seen, the latest
-_CONTEXT_ROWS = 30
+_CONTEXT_ROWS = 15
 _EVIDENCE_OF_AN_EDGE = 8  # the file's start or end counts as a neighbour of so many bytes
 
 
@@ -67,8 +67,9 @@ def recognise(passages: Sequence[Passage], texts: Sequence[str], rows: Sequence[
     """What some rows of a text have in common with the passages, of which the latest come last."""
     if not passages or not rows:
         return []
-    search = _Search(passages)
-    return [found for span in spans_of(rows) for found in search.through(_Stretch(texts, span))]
+    stretches = [_Stretch(texts, span) for span in spans_of(rows)]
+    search = _Search(passages, stretches)
+    return [found for stretch in stretches for found in search.through(stretch)]
 
 
 class _Stretch:
@@ -77,7 +78,7 @@ class _Stretch:
     def __init__(self, texts: Sequence[str], span: range) -> None:
         self.texts, self.span = texts, span
         self._first = max(0, span.start - _CONTEXT_ROWS)
-        words = [words_of(text) for text in texts[self._first : span.stop + _CONTEXT_ROWS]]
+        words = words_of_each(texts[self._first : span.stop + _CONTEXT_ROWS])
         self._stream = b"".join(words)
         self._offsets = [0, *accumulate(map(len, words))]
         self.lines = {row: line_of(texts[row], UNKNOWN, row) for row in span}
@@ -94,6 +95,12 @@ class _Stretch:
     def checksum(self, offset: int, length: int) -> int:
         return crc32(self._stream[offset : offset + length])
 
+    def beginnings(self, row: int, lengths: Sequence[int]) -> list[tuple[int, int]]:
+        """Each of some rising lengths that fits, with the checksum of so many bytes from a row on."""
+        offset = self.offset_of(row)
+        fitting = lengths[: bisect_left(lengths, self.end - offset + 1)] if self.lines[row].length else ()
+        return [(length, crc32(self._stream[offset : offset + length])) for length in fitting]
+
     def has_above(self, row: int, line: Line | None) -> bool:
         offset = self.offset_of(row)
         if line is None:
@@ -106,17 +113,20 @@ class _Stretch:
 
 
 class _Search:
-    def __init__(self, passages: Sequence[Passage]) -> None:
+    def __init__(self, passages: Sequence[Passage], stretches: Sequence[_Stretch]) -> None:
         self._passages = passages
+        lengths = sorted({line.length for passage in passages for line in passage.lines} - {0})
+        # What the words that begin in each row would be, if they were as long as some line of the passages.
+        self._beginnings = {row: stretch.beginnings(row, lengths) for stretch in stretches for row in stretch.span}
+        sought = {words for beginnings in self._beginnings.values() for _, words in beginnings}
         self._places: dict[tuple[int, int], list[tuple[int, int]]] = {}  # by a line's length and words
         self._bare: dict[int, list[tuple[int, int]]] = {}  # the passages without words, by their first line's form
         for number, passage in enumerate(passages):
             for at, line in enumerate(passage.lines):
-                if line.length:
+                if line.words in sought:
                     self._places.setdefault((line.length, line.words), []).append((number, at))
-            if passage.lines and not any(line.length for line in passage.lines):
+            if passage.lines and not passage.lines[0].length and not any(line.length for line in passage.lines):
                 self._bare.setdefault(passage.lines[0].form, []).append((number, 0))
-        self._lengths = sorted({length for length, _ in self._places})
 
     def through(self, stretch: _Stretch) -> Iterator[Recognition]:
         row = free_from = stretch.span.start
@@ -137,9 +147,7 @@ class _Search:
     def _candidates(self, stretch: _Stretch, row: int) -> list[tuple[int, int]]:
         if not stretch.lines[row].length:
             return self._bare.get(stretch.lines[row].form, [])[-_MOST_CANDIDATES:]
-        offset = stretch.offset_of(row)
-        lengths = self._lengths[: bisect_left(self._lengths, stretch.end - offset + 1)]
-        seen = (self._places.get((length, stretch.checksum(offset, length))) for length in lengths)
+        seen = map(self._places.get, self._beginnings[row])
         return [place for places in seen if places for place in places[-_MOST_CANDIDATES:]]
 
     def _follow(self, stretch: _Stretch, start: int, free_from: int, number: int, first: int) -> Recognition | None:

@@ -4,9 +4,13 @@ The review's weave needs every version's text, and follows only what may still b
 most, and remembers the lines that have left, since a stash, a branch or a rebase may bring them back.
 """
 
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import accumulate
+from operator import attrgetter
 
 from house_lsp.rules.blame.lines import PERSON, UNKNOWN, Author, Line, form_of, laid_out_anew, line_of
+from house_lsp.rules.blame.plain_edits import plain_edits
 from house_lsp.rules.blame.returning import Passage, Recognition, part_of, passage_at, recognise, spans_of
 from house_lsp.rules.diff.following import Rewrite, follow_agents_change, follow_persons_change
 from house_lsp.rules.diff.hunks import Hunk, differences
@@ -68,7 +72,7 @@ def advance(
     lines, leaving, arriving = _carry_over(trace.lines, texts, rewrite, writer)
     just_left = [passage_at(trace.lines, span, is_recorded) for span in spans_of(leaving)]
     # An agent that writes an agent's earlier line again is its writer. One that puts the person's back isn't.
-    earlier = [passage for passage in trace.absent if not author.is_agent or passage.was_taken_out]
+    earlier = [passage for passage in trace.absent if passage.was_taken_out] if author.is_agent else trace.absent
     passages = [*earlier, *cut_elsewhere, *just_left]
     returned: dict[int, list[range]] = {}
     recognised: set[int] = set()
@@ -91,6 +95,8 @@ def _align(trace: Trace, path: str, old_texts: list[str] | None, texts: list[str
         return Rewrite([Hunk(0, [""] * len(trace.lines), 0, texts)])
     if old_texts is None:
         return Rewrite(differences([str(line.form) for line in trace.lines], [str(form_of(text)) for text in texts]))
+    if (hunks := plain_edits(old_texts, texts)) is not None:
+        return Rewrite(hunks)
     return (follow_agents_change if author.is_agent else follow_persons_change)(path, old_texts, texts)
 
 
@@ -139,6 +145,8 @@ def _credit(found: Recognition, writer: Author, *, is_move: bool, is_own_past: b
 
 def _still_absent(passages: Sequence[Passage], returned: dict[int, list[range]]) -> list[Passage]:
     """`returned` has the spans that are back, by their passage's `id`."""
+    if not returned:
+        return list(passages)
     absent = []
     for passage in passages:
         if id(passage) not in returned:
@@ -152,9 +160,6 @@ def _still_absent(passages: Sequence[Passage], returned: dict[int, list[range]])
 
 
 def _latest(passages: list[Passage]) -> list[Passage]:
-    count = 0
-    for at in reversed(range(len(passages))):
-        if count > _MOST_ABSENT_LINES:
-            return passages[at + 1 :]
-        count += len(passages[at].lines)
-    return passages
+    """The latest passages, up to the one with which they reach the limit."""
+    totals = list(accumulate(map(len, map(attrgetter("lines"), reversed(passages)))))
+    return passages[-bisect(totals, _MOST_ABSENT_LINES) - 1 :]

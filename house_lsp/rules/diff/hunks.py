@@ -58,8 +58,8 @@ def differences(old: list[str], new: list[str]) -> list[Hunk]:
 
 def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     """How many lines two texts share at their start, and how many more at their end."""
-    head = _shared_start(old, new)
-    return head, _shared_start(old[head:][::-1], new[head:][::-1])
+    head = shared_start(old, new)
+    return head, shared_start(old[head:][::-1], new[head:][::-1])
 
 
 def hunk_between(old: list[str], new: list[str], start: tuple[int, int], end: tuple[int, int]) -> Hunk:
@@ -74,7 +74,7 @@ def apply_hunks(before: str, chosen: Iterable[Hunk]) -> str:
     return "".join(lines)
 
 
-def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+def shared_start(old: Sequence[str], new: Sequence[str]) -> int:
     return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 

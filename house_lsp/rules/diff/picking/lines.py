@@ -106,7 +106,7 @@ class PickedLines:
                 self._needed.append(line)
 
     def _is_taken_back(self, line: WovenLine, removal: Stitch) -> bool:
-        """Whether nothing is left of what replaced a line, or the person has put it back as it was before formatting."""
+        """Whether nothing is left of what replaced a line, or the person has put it back unformatted."""
         if not removal.handover:
             return bool(removal.heirs) and not self._lives_on(removal.heirs)
         if not self._present.isdisjoint(_descendants(removal.heirs)):
