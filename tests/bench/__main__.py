@@ -14,6 +14,7 @@ from house_lsp.gate.house import House
 from tests.bench.flags import flag_costs
 from tests.bench.foresight import foresight_costs
 from tests.bench.growth import growth_costs
+from tests.bench.history import history_costs
 from tests.bench.resident import Resident, switched_off
 from tests.bench.review import review_costs
 from tests.bench.server import keystrokes, serving
@@ -218,6 +219,12 @@ def waiting(scratch):
     long_session_costs(report, scratch)
 
 
+def history(scratch):
+    with switched_off():
+        for row in history_costs(scratch):
+            report(*row)
+
+
 def main():
     # An installed package has its bytecode, and no user's git configuration may tilt either side.
     compileall.compile_dir(CHECKOUT / "house_lsp", quiet=1)
@@ -225,7 +232,7 @@ def main():
     os.environ.pop("HOUSE_RESIDENT", None)
     on_trees, alone = (
         (products, first, commands, edits, ledger, sandbox, server),
-        (review, growth, waiting, flags, foresight, typing),
+        (review, growth, waiting, history, flags, foresight, typing),
     )
     parts = [part for part in (*on_trees, *alone) if part.__name__ in sys.argv[1:] or not sys.argv[1:]]
     checkouts = trees() if set(parts) - set(alone) else ()

@@ -90,11 +90,15 @@ def test_a_bracket_that_the_diff_takes_for_the_persons_is_unknown(ws, agent):
 
 def test_the_quick_way_through_a_long_file_finds_the_reviews_hunks():
     dice, quick = random.Random(0), 0
-    old = [line for number in range(100) for line in (f"def f{number}():\n", f"    use(v{number})\n", "    end()\n", "\n")]
+    old = [
+        line for number in range(100) for line in (f"def f{number}():\n", f"    use(v{number})\n", "    end()\n", "\n")
+    ]
     for round in range(200):
         new = list(old)
         for row in sorted(dice.sample(range(len(old)), 3), reverse=True):
-            new[row : row + dice.randrange(3)] = dice.choice([[], [f"    new({round}, {row})\n"], [f"def g{row}():\n", "\n"]])
+            new[row : row + dice.randrange(3)] = dice.choice(
+                [[], [f"    new({round}, {row})\n"], [f"def g{row}():\n", "\n"]]
+            )
         if (hunks := plain_edits(old, new)) is not None:
             assert hunks == differences(old, new)
             quick += 1

@@ -1,9 +1,11 @@
 """`house status`."""
 
+from datetime import datetime
 from typing import Any
 
 from house_lsp.cli.context import Json, Root, emit, open_house, out, say, styled
 from house_lsp.cli.printing import LEGS_AND_STEPS, colour, progress, table
+from house_lsp.cli.worktrees import pointers_to_other_worktrees
 from house_lsp.gate import modes
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.review import tally
@@ -25,6 +27,8 @@ def status(root: Root = None, as_json: Json = False) -> None:
         waits_for_trust = project.waits_for_trust(house)
         checks = checking.all_now(house)
         report["checks"] = [{"name": check.name, "state": check.state} for check in checks]
+        is_quiet = not (as_json or report["questions"] or report["unreviewed"])
+        pointers = pointers_to_other_worktrees(house) if is_quiet else []
     if as_json:
         emit(report)
         return
@@ -40,6 +44,8 @@ def status(root: Root = None, as_json: Json = False) -> None:
         say((f"{counted(report['questions'], 'question')} open: ", "yellow"), "house review")
     if report["unreviewed"]:
         say((f"{counted(report['unreviewed'], 'changed file')} to review: ", "yellow"), "house diff")
+    for pointer in pointers:
+        out.print(pointer, soft_wrap=True)
     if report["paused"]:
         say((modes.PAUSE_REMINDER, "yellow"))
     if waits_for_trust:
@@ -55,10 +61,12 @@ def _how_to_start(root: str) -> str:
 
 
 def _session_row(session: dict[str, Any]) -> list[Any]:
+    day = f"{datetime.fromisoformat(session['at']).astimezone():%Y-%m-%d %H:%M}"
+    when_and_where = f"{day}, on {one_line(session['branch'])}" if session["branch"] else day
     return [
         styled((session["id"], "bold")),
         styled((session["state"], colour(session["state"]))),
         progress(session["legs"], session["steps"], session["stepsCap"]),
         session["agent"],
-        clip(session["title"], 60),
+        styled(one_line(clip(session["title"], 60)), (f"  {when_and_where}", "dim")),
     ]

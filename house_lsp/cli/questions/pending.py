@@ -11,6 +11,7 @@ from house_lsp.cli.context import (
 )
 from house_lsp.cli.printing import colour, table
 from house_lsp.cli.text import Text
+from house_lsp.cli.worktrees import pointers_to_other_worktrees
 from house_lsp.gate import modes
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.review import tally
@@ -32,6 +33,8 @@ def list_pending(root: Root = None, as_json: Json = False) -> None:
             say("No question is open.")
         if files := tally.waiting_files(house):
             say((f"{counted(files, 'changed file')} to review: ", "yellow"), "house diff")
+        for pointer in () if waiting or files else pointers_to_other_worktrees(house):
+            out.print(pointer, soft_wrap=True)
         if modes.is_paused(house):
             say((modes.PAUSE_REMINDER, "yellow"))
 

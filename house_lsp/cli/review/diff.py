@@ -18,7 +18,7 @@ from house_lsp.cli.context import (
 from house_lsp.cli.review import diffing
 from house_lsp.cli.review.selecting import Paths, Prompt, Session, selection_of
 from house_lsp.cli.text import Text
-from house_lsp.cli.worktrees import point_to_other_worktrees
+from house_lsp.cli.worktrees import pointers_to_other_worktrees
 from house_lsp.gate.history.times import moment_from
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
@@ -61,7 +61,8 @@ def print_diff(house: House, view: RecordView, selection: Selection, as_json: bo
     elif not files:
         console = out if out.is_terminal or stat else err
         console.print(_why_nothing_is_shown(selection))
-        point_to_other_worktrees(console, house)
+        for pointer in pointers_to_other_worktrees(house):
+            console.print(pointer, soft_wrap=True)
     elif stat:
         sessions = {hunk.session for file in files for hunk in file.hunks}
         rows = diffing.stat_lines(files, {id: agent_title(queries.session(house, id).agent) for id in sessions})

@@ -14,6 +14,7 @@ from house_lsp.cli.questions.prompt import Key
 from house_lsp.cli.review import diffing
 from house_lsp.cli.review.selecting import Paths, Prompt, Session, selection_of
 from house_lsp.cli.text import Text
+from house_lsp.cli.worktrees import pointers_to_other_worktrees
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import answer
@@ -60,7 +61,10 @@ def review(
         selection = selection_of(house, paths, None, prompt_number, session)._replace(reviewed=everything)
         walk = _Walk(console, house, selection)
         walk.run()
-        console.print(_what_is_left(house))
+        left = _what_is_left(house)
+        console.print(left or "Nothing waits for you.")
+        for pointer in () if left else pointers_to_other_worktrees(house):
+            console.print(pointer, soft_wrap=True)
     if as_json:
         emit([given._asdict() for given in walk.answers])
 
@@ -71,7 +75,7 @@ def _what_is_left(house: House) -> str:
         sentences.append(f"{counted(still_open, 'question')} still open.")
     if files := tally.waiting_files(house):
         sentences.append(f"{counted(files, 'file')} left to review.")
-    return " ".join(sentences) or "Nothing waits for you."
+    return " ".join(sentences)
 
 
 class _QuestionStop(NamedTuple):
