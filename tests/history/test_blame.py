@@ -1,10 +1,12 @@
 """Who wrote a line, after all that may have happened to it."""
 
+import hashlib
 import os
 import random
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -151,6 +153,21 @@ def test_lines_are_unknown_where_their_copies_were_lost_unread(ws, agent):
     shutil.rmtree(ws.house.contents.folder)
 
     assert {writer for _, writer in writers(ws, "tax.py")} == {"unknown"}
+
+
+def test_the_persons_lines_arent_an_agents_for_want_of_the_copy_before_its_change(ws, agent):
+    agent.adds_rounding()
+    os.unlink(ws.house.contents.path(hashlib.sha256(TAX.encode()).hexdigest()))
+
+    assert {writer for _, writer in writers(ws, "tax.py")} == {"unknown"}
+
+
+def test_gc_works_although_blames_own_file_is_damaged(ws, agent):
+    agent.adds_rounding()
+    keep(ws.house, Selection(), "test")
+    Path(ws.house.state, "authorship-1.sqlite3").write_text("damaged")
+
+    assert collect_all_garbage(ws).dropped == 2
 
 
 def test_without_git_a_line_follows_its_file(ws):

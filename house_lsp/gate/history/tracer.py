@@ -108,7 +108,7 @@ class Tracer:
             author = Author(entry.position, path, entry.session, entry.prompt) if is_agents else PERSON
             old = self._texts_of(record, trace, after)
             step = advance(trace, path, old, after, author, is_recorded=entry.kind != "moved", cut_elsewhere=cut)
-            if is_agents and is_counted and entry.kind != "unsure":
+            if is_agents and is_counted and entry.kind != "unsure" and not trace.has_gap:
                 own = sum((line.author.session, line.author.prompt) == author[2:4] for line in step.left)
                 record.count(entry.session, entry.prompt, len(step.new_rows) - own, len(step.left) - own)
         if entry.change.moved_from:

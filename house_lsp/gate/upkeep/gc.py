@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from house_lsp import limits, progress
-from house_lsp.errors import HouseError
+from house_lsp.errors import HouseError, LedgerError
 from house_lsp.gate.history.tracer import Tracer
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
@@ -42,7 +42,8 @@ class CollectedGarbage(NamedTuple):
 def collect_garbage(house: House, days: int = KEEP_DAYS) -> CollectedGarbage:
     """Drop every content that no open question, no trial of the last days and no indexed file needs."""
     old, seq = time.time() - _GRACE_SECONDS, house.ledger.last_seq()
-    with Tracer(house) as tracer:  # blame learns what it needs of the contents while they are there
+    # Blame learns what it needs of the contents while they are there. If it can't, as on a full disk, they go anyway.
+    with suppress(LedgerError), Tracer(house) as tracer:
         tracer.catch_up()
     needed = _needed_by_trials(house, days) | _needed_by_review(house, days)
     drop_index_if_unreadable(house)

@@ -64,7 +64,7 @@ def advance(
     `cut_elsewhere` is what the same change took out of other files.
     """
     if version.texts is None:
-        return Step(trace._replace(has_gap=trace.has_gap or is_recorded))
+        return Step(trace._replace(has_gap=trace.has_gap or version.digest != trace.digest))
     if version.digest == trace.digest:
         return Step(trace._replace(has_gap=False))
     texts, writer = version.texts, UNKNOWN if trace.has_gap else author
