@@ -51,6 +51,7 @@ class HistoryEntry(NamedTuple):
     other_end: str | None = None  # of a move
     reaches: int | None = None  # the position of the first landing that an undo or a redo switched
     question: str = ""  # the one that is open about it, if its kind is `asked`
+    is_unsure: bool = False  # whether its writer isn't known, with or without an open question
     cleared: Mapping[str, Clearance] = {}  # by a line's label, or under "" for all the lines that are left
 
     @property

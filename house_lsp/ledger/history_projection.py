@@ -135,6 +135,8 @@ def _enter(db: Database, cause: Fact[Any], trial: Fact[facts.TrialRecorded], kin
         }
         if kind == "asked":
             details["question"] = cause.data["question"]
+        if trial.data.get("unsure"):
+            details["is_unsure"] = True
         place = key(path), position, cause.seq, kind, id, cause.session, prompt
         db.rows(_INSERT, *place, cause.data.get("unreviewed", kind == "asked"), json.dumps(report), json.dumps(details))
 

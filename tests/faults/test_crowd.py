@@ -17,7 +17,7 @@ def steps(number):
         yield call("edit", path=f"own{number}.txt", pairs=pairs)
         yield call("edit", path=f"old{number}.txt", pairs=pairs)
         yield call("edit", path="shared.txt", pairs=[{"find": ".", "replace": f" {number}-{count}."}])
-    yield "done"
+    yield from ["done"] * SESSIONS * ROUNDS  # it answers again if it hears that another has changed its line
 
 
 def test_eight_sessions_and_two_servers_lose_no_fact_and_land_nothing_twice(ws, children):
@@ -41,7 +41,7 @@ def test_eight_sessions_and_two_servers_lose_no_fact_and_land_nothing_twice(ws, 
     with ThreadPoolExecutor(3) as pool:
         finished = pool.submit(lambda: [json.loads(run.communicate(timeout=300)[0]) for run in runs])
         replies = [reply for found in pool.map(approve_everything, editors) for reply in found]
-    assert [(result["reason"], result["steps"]) for result in finished.result()] == [("final_answer", 20)] * SESSIONS
+    assert [result["reason"] for result in finished.result()] == ["final_answer"] * SESSIONS
     reasons = Counter(fact.data["reason"] for fact in ws.facts("session.question_asked"))
     assert (reasons.pop("target_not_named"), set(reasons) - {"collides"}) == (SESSIONS * ROUNDS, set())
     assert sum(reply["ok"] for reply in replies) == len(ws.answers()) >= SESSIONS * ROUNDS
@@ -52,5 +52,6 @@ def test_eight_sessions_and_two_servers_lose_no_fact_and_land_nothing_twice(ws, 
     assert len(set(words)) == len(words) == len(ws.house.history.standing("shared.txt"))
     assert len(words) + types["session.trial_dropped"] == SESSIONS * ROUNDS
     assert {fact.data["why"] for fact in ws.facts("session.trial_dropped")} <= {"stale"}
-    assert (types["session.step_taken"], types["house.file_changed"]) == (20 * SESSIONS, 0)
+    assert types["session.step_taken"] == sum(result["steps"] for result in finished.result()) >= 20 * SESSIONS
+    assert types["house.file_changed"] == 0
     gc.check_ledger(ws.house)

@@ -178,7 +178,7 @@ class _Origins:
     def _look_up(self, author: Author) -> tuple[HistoryEntry, set[str], Origin] | None:
         record = self._records.get(author.record)
         entry = record.history.at(author.position, author.path) if record else None
-        if not record or not entry or _is_unsure(record, entry):
+        if not record or not entry or entry.is_unsure:
             return None
         if (name := (author.record, entry.session)) not in self._sessions:
             self._sessions[name] = record.views.session(entry.session).agent, requests_of(record.ledger, entry.session)
@@ -187,10 +187,6 @@ class _Origins:
         origin = Origin(entry.session, agent, entry.prompt, request, entry.at, "unreviewed", entry.trial, author.path)
         worktree = record.disk.root if author.record else ""
         return entry, set(entry.kept), origin._replace(flags=entry.flags, worktree=worktree)
-
-
-def _is_unsure(record: TracedRecord, entry: HistoryEntry) -> bool:
-    return entry.kind == "unsure" or (entry.kind == "asked" and bool(record.views.trial(entry.trial).unsure))
 
 
 def _trace_to_buffer(tracer: Tracer, path: str, trace: Trace, on_disk: TextVersion, buffer: TextVersion) -> Trace:

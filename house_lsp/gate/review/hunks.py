@@ -165,7 +165,7 @@ def _described(replay: Replay, path: str, hunk: TracedHunk) -> ChangedHunk:
         last.trial,
         as_written=hunk.as_written,
         formatting=hunk.is_formatting,
-        unsure=any(entry.kind == "unsure" for entry in _landings(replay, hunk.stitches)),
+        unsure=any(entry.is_unsure for entry in _landings(replay, hunk.stitches)),
         question=next((entry.question for entry in _landings(replay, hunk.stitches) if entry.question), ""),
         merged=all(_is_merged(replay, stitch) for stitch in hunk.stitches),
     )

@@ -95,8 +95,7 @@ class UndoPlanner:
     def _goes(self, entry: HistoryEntry, named: tuple[str, ...]) -> bool:
         """A change to an ignored file may be a server's, and an unsure one anybody's. They go only when named."""
         path = entry.change.path
-        is_unsure = entry.kind == "unsure" or (entry.kind == "asked" and self._house.views.trial(entry.trial).unsure)
-        if entry.reason != "ignored" and not is_unsure:
+        if entry.reason != "ignored" and not entry.is_unsure:
             return True
         if not any(f"{place}/".startswith(named) for place in (path, self._house.history.present_path(entry))):
             self.left_alone.add(path)
