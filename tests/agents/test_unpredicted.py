@@ -2,6 +2,7 @@
 
 import pytest
 
+from house_lsp.cli.review.walk import _SingleKeys
 from tests.agents.payloads import landed
 
 ONE_TEST = "def test_one():\n    assert total() == 1\n"
@@ -34,8 +35,8 @@ def test_if_it_turns_out_to_remove_a_test_the_person_keeps_or_reverts_it(agent, 
     (question,) = ws.pending()
     assert (question.kind, question.reason) == ("observed", "flagged")
     assert question.message.startswith("In an edit by Claude Code, test_tax.py was edited")
-    if old == "== 2":
-        assert "command" not in ws.cli("review", input="?\nq\n").stdout + ws.cli("show", question.id).stdout
+    keys = _SingleKeys(console=None).keys_for(ws.house, question)
+    assert [key for key in keys if "command" in " ".join(key)] == []
     ws.deny(question.id)
     assert ws.read("test_tax.py") == TWO_TESTS
 

@@ -23,7 +23,7 @@ from house_lsp.gate.reports import queries
 from house_lsp.gate.review import comments, keep, tally, undo_keep, unreviewed
 from house_lsp.gate.review.selection import Selection, place_of
 from house_lsp.gate.review.undoing import undo
-from house_lsp.ledger.records import Asked, HeldEdit, Observed, Question
+from house_lsp.ledger.records import Asked, HeldEdit, Question
 from house_lsp.platform import streams
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk
 from house_lsp.rules.text import counted, one_line
@@ -317,11 +317,11 @@ class _SingleKeys:
         keys = prompt.ways_to_say_yes(house, question)
         if isinstance(question.topic, HeldEdit):
             keys.append(Key("h", "some hunks", "apply only the hunks whose numbers you type"))
-        if isinstance(question.topic, Observed):
-            keys.append(Key("n", "revert", "put the files back as they were before the command"))
-        else:
-            keys.append(Key("n", "deny", "say no. Nothing is changed"))
-        return [*keys, Key("r", "no, because…", "the same as n, and tell the agent why")]
+        return [
+            *keys,
+            prompt.way_to_say_no(question),
+            Key("r", "no, because…", "the same as n, and tell the agent why"),
+        ]
 
     def answer(self, house: House, question: Question, typed: str) -> answer.AnswerResult:
         if typed not in [key.typed for key in self.keys_for(house, question)]:

@@ -16,6 +16,7 @@ REFUSAL = "The person's own settings for the house are closed to agents. Tell th
 _INTERPRETER = (
     r"python[\d.]*|node|deno|bun|perl|ruby|php|pwsh|powershell|cmd|uvx?|n?vim?|ed|ex|\w+-(?:content|item|file)"
 )
+_CONFIG_VARIABLE = r"\$XDG_CONFIG_HOME\b|\$\{XDG_CONFIG_HOME(?::?-[^{}]*)?\}"
 _MOST_DEEDS = 200
 _LONGEST_PATH = 1024
 
@@ -27,7 +28,7 @@ def would_change_own_settings(house: House, command: str, folder: str) -> bool:
     """
     path, home = user_config_path(), slashed.of(os.path.expanduser("~"))
     config_home = path.rsplit("/", 2)[0]
-    known = re.sub(r"\$XDG_CONFIG_HOME\b|\$\{XDG_CONFIG_HOME(?::?-[^{}]*)?\}", lambda _: config_home, command)
+    known = re.sub(_CONFIG_VARIABLE, lambda _: config_home, command) if "XDG_" in command else command
     script = read_script(known, slashed.of(folder), home)
     if script.commands and all(map(is_reader, script.commands)):
         return False
