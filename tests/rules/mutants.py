@@ -8,7 +8,6 @@ while its function is unchanged: remove mutants/ to start afresh.
 """
 
 import gc
-import mmap
 import os
 import resource
 import shutil
@@ -17,7 +16,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from contextlib import chdir, redirect_stdout
-from itertools import takewhile
+from itertools import groupby, takewhile
 from pathlib import Path
 
 import pytest
@@ -46,7 +45,7 @@ CONTEXT = 16
 
 
 class Forking:
-    """A pytest plugin that runs each mutant in a fork, against the tests that reach its function."""
+    """A pytest plugin that runs each function's mutants in a fork, against the tests that reach that function."""
 
     def __init__(self, mutants):
         self.mutants = mutants
@@ -59,10 +58,12 @@ class Forking:
             pytest.exit("The tests can't be collected.", 1)
         self.caches = list(caches_of_answers())
         self.trace(session.items)
-        self.forget()
         gc.freeze()
-        for file, name in self.mutants:
-            file.exit_code_by_key[name] = self.verdict(name, self.reaching[name.partition("__mutmut")[0]])
+        for (file, function), mutants in groupby(self.mutants, lambda it: (it[0], it[1].partition("__mutmut")[0])):
+            names = [name for _, name in mutants]
+            while names:
+                for verdict in self.verdicts(names, self.reaching[function]):
+                    file.exit_code_by_key[names.pop(0)] = verdict
         return True
 
     def forget(self):
@@ -86,24 +87,34 @@ class Forking:
         for some in self.reaching.values():
             some.sort(key=self.seconds.get)
 
+    def verdicts(self, names, tests):
+        """Those of the mutants, up to the first that ends its process. A fork for each would take most of the time."""
+        reading, writing = os.pipe()
+        if not (child := os.fork()):
+            try:
+                resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
+                for name in names:
+                    os.write(writing, bytes([self.verdict(name, tests)]))
+            finally:
+                os._exit(0)
+        os.close(writing)
+        with open(reading, "rb") as pipe:
+            verdicts = list(pipe.read())
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if len(verdicts) < len(names):
+            verdicts.append(TIMED_OUT if code == -signal.SIGPROF else code)
+        return verdicts
+
     def verdict(self, name, tests):
-        with mmap.mmap(-1, 4) as place:
-            if not (child := os.fork()):
-                try:
-                    resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
-                    set_mutant_under_test(name)
-                    for at, test in enumerate(tests):
-                        place[:] = at.to_bytes(4)
-                        # Processor time, so that a busy machine times nothing out.
-                        signal.setitimer(signal.ITIMER_PROF, 1 + 10 * self.seconds[test])
-                        if not passes(test):
-                            os._exit(KILLED)
-                finally:
-                    os._exit(SURVIVED)
-            code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-            if code == KILLED:  # That test is the likeliest to kill the function's next mutant.
-                tests.insert(0, tests.pop(int.from_bytes(place[:])))
-        return TIMED_OUT if code == -signal.SIGPROF else code
+        self.forget()
+        set_mutant_under_test(name)
+        for at, test in enumerate(tests):
+            # Processor time, so that a busy machine times nothing out.
+            signal.setitimer(signal.ITIMER_PROF, 1 + 10 * self.seconds[test])
+            if not passes(test):
+                tests.insert(0, tests.pop(at))  # That test is the likeliest to kill the function's next mutant.
+                return KILLED
+        return SURVIVED
 
 
 def caches_of_answers():
@@ -163,10 +174,12 @@ def main(modules):
     def alive():
         return [(file, name) for file, name in mutants if file.exit_code_by_key[name] not in (KILLED, TIMED_OUT)]
 
-    with chdir("mutants"):
-        failed = pytest.main([*folders_of_tests(modules), *PYTEST], [Forking(alive())])
-    for file in files.values():
-        file.save()
+    try:
+        with chdir("mutants"):
+            failed = pytest.main([*folders_of_tests(modules), *PYTEST], [Forking(alive())])
+    finally:
+        for file in files.values():
+            file.save()
     if failed:
         return failed
     counts = Counter(file.exit_code_by_key[name] for file, name in mutants)

@@ -72,6 +72,10 @@ def test_a_question_about_a_new_or_brought_file_says_why():
     assert decide(Situation(EDIT, NEW)).why == "was not created by this session"
 
 
+def test_a_question_about_an_unnamed_file_gives_the_doubt_about_its_origin_as_its_cause():
+    assert [decide(Situation(EDIT, origin)).cause for origin in (OLD, NEW)] == ["was_here", ""]
+
+
 @pytest.mark.parametrize(
     ("operation", "after", "expected"),
     [

@@ -3,7 +3,7 @@ import pytest
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.decision import hazards
 from house_lsp.rules.decision.outcome import Decision
-from house_lsp.rules.decision.wording import AskedFile, covers, question, quotation_of_ban
+from house_lsp.rules.decision.wording import AskedFile, covers, question, quotation_of_ban, with_nothing_unsaved
 
 A, B, LINK = Version("a", 0o100644), Version("b", 0o100644), Version("a", 0o120777)
 UNNAMED = Decision("ask", "target_not_named", "was here before this session", "was_here")
@@ -96,11 +96,29 @@ def test_a_ban_is_quoted_and_an_earlier_prompt_is_named_by_its_number_and_its_op
         (hazards.UncommittedWork(14, 2), "a.py", "14 lines that you wrote in a.py"),
         (hazards.UncommittedWork(0, 1), "a.py", "the removal of 1 line that you made in a.py"),
         (hazards.UncommittedWork(), "a.png", "changes that you made to a.png"),
-        (hazards.UncommittedWork(1), "", "1 line that you wrote"),
     ],
 )
 def test_uncommitted_work_is_told_by_its_size_and_its_author(work, path, words):
     assert hazards.work_in_words(work, "you", path) == words
+
+
+def test_uncommitted_work_needs_no_path():
+    assert hazards.work_in_words(hazards.UncommittedWork(), "Codex") == "changes that Codex made"
+
+
+def test_an_agent_that_would_sweep_up_anothers_lines_is_given_the_command_for_its_own():
+    assert "`house commit --session s1 -m MESSAGE`" in hazards.advice_on([hazards.Hazard("sweeps", "")], "s1")
+
+
+def test_an_edit_that_has_happened_is_told_without_a_command():
+    files = [asked(Change("f", A, B)), asked(Change("g", A, B))]
+    assert question("Codex", files, 0, "", happened=True)[0] == "In an edit by Codex, f was edited and g was edited"
+
+
+def test_a_question_about_unsaved_text_stays_true_once_that_is_saved():
+    unsaved = asked(Change("f", A, B), decision=Decision("ask", "unsaved", ""))
+    reason = question("Codex", [unsaved], 0, "", happened=False)[1]
+    assert with_nothing_unsaved(reason) == "You are asked because, at the time, you hadn't saved it"
 
 
 def test_a_question_about_a_command_tells_its_first_three_deeds_and_why():

@@ -8,7 +8,7 @@ from house_lsp.rules.paths.irreplaceable import database_of, is_built, is_irrepl
 @pytest.mark.parametrize(
     "name",
     [
-        *("dev.DB", "dev.db-wal", "a.b.md", "NOTES", ".envrc", "Makefile.local", "a.local.json"),
+        *("dev.DB", "dev.db-wal", "a.b.md", "NOTES", ".envrc", "Makefile.local", "a.local.json", "my_notes.toml"),
         *("local_settings.py", "a-secret.yml"),
     ],
 )
@@ -48,6 +48,6 @@ def test_only_a_database_has_journals():
 
 
 def test_logs_and_what_lies_in_a_hidden_cache_are_scratch():
-    scratch = ["a/run.LOG", "a.pyc", ".DS_Store", "nohup.out", "a/__pycache__/b", ".ruff_cache/a/b"]
+    scratch = ["a/run.LOG", "a.pyc", ".DS_Store", "nohup.out", "a/__pycache__/b", ".ruff_cache/a/b", "_cache/a"]
     others = ["cache/a.py", ".github/a.yml", ".cache", "log.py"]
     assert list(filter(is_scratch, [*scratch, *others])) == scratch

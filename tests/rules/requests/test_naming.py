@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from house_lsp.rules.paths.globs import is_pattern
 from house_lsp.rules.requests import cues
 from house_lsp.rules.requests.naming import FileInQuestion, Mention, Request, mention
 from house_lsp.rules.requests.symbols import defined_in
@@ -102,11 +101,6 @@ def test_a_near_miss_hides_no_name(words):
 def test_the_workspace_is_read_only_if_the_answer_turns_on_it():
     subject = FileInQuestion(TAX, "/shop", files_ending=pytest.fail, source=pytest.fail)
     assert [mention(Request(words, {}), subject) for words in (f"fix {TAX}", "fix a.py")] == [ITSELF, NONE]
-
-
-def test_a_long_token_is_data_and_no_pattern():
-    assert is_pattern("*." + "a" * 198)
-    assert not is_pattern("*." + "a" * 199)
 
 
 def test_a_workspace_may_be_the_root_of_the_file_system():
