@@ -71,6 +71,13 @@ def test_a_go_ahead_covers_what_the_agents_last_message_named(task, reply, then)
     assert decided == ([then, "target_not_named"] if then == "agreed" else [then])
 
 
+def test_the_test_of_a_file_that_was_agreed_to_goes_with_it(task):
+    agent = task.session("how would you add refunds?")
+    sessions.note_last_message(task.house, agent.id, "I would change shop/tax.py.")
+    agent.say("yes")
+    assert reason(agent, "tests/test_tax.py") == "companion"
+
+
 def test_a_go_ahead_means_nothing_under_trust_by_file(shop):
     agent = shop.session()
     sessions.note_last_message(shop.house, agent.id, "I would change shop/pay.py.")

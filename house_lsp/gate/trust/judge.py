@@ -127,12 +127,13 @@ class _Evidence:
         return self._house.history.paths_of_session(self.session)
 
     def _may_change(self, path: str) -> bool:
-        """Whether a file is named, approved or the session's own. So a companion has no companions."""
+        """Whether a file is named, approved, agreed to or the session's own. So a companion has no companions."""
         now = self._items[path].change.before if path in self._items else self._house.disk.version(path)
         chain = self._house.history.standing(path, self.session)
         standing = self._instructions.standing(path, now, chain)
         is_own = self._birth(path, now, chain, through_link=False).brought
-        return bool(now) and not standing.excluded and (standing.named or standing.approved or is_own)
+        is_permitted = standing.named or standing.approved or standing.agreed
+        return bool(now) and not standing.excluded and (is_permitted or is_own)
 
     def _birth(
         self, path: str, now: Version | None, chain: Sequence[HistoryEntry], *, through_link: bool, matters: bool = True

@@ -12,7 +12,8 @@ def test_a_pattern_has_a_wildcard_looks_like_a_path_and_says_something():
 
 
 @pytest.mark.parametrize(
-    "pattern", ["*.py", "./src/*/t?x.py", "src/**", "src/pay/tax.py/**", "**/tax.*", "src/**/pay/**/*.py", "src/**/**/[st]ax.py"]
+    "pattern",
+    ["*.py", "./src/*/t?x.py", "src/**", "src/pay/tax.py/**", "**/tax.*", "src/**/pay/**/*.py", "src/**/**/[st]ax.py"],
 )
 def test_these_match(pattern):
     assert matches(pattern, "src/pay/tax.py")

@@ -17,6 +17,7 @@ from tests.rules.requests.test_naming import ROOT, check
         ("src/a/T*.py", {"a/t", "t/", "py", "=t*.py"}),
         ("v[12].md why? x*y", {"v", "12", "md", "why", "x", "y", "=v*"}),
         ("a?/b", {"a", "b", "b/", "=b"}),
+        ("xx/xx/a.py", {"xx/a.py", "a.py/"}),
     ],
 )
 def test_a_request_has_a_cue_for_each_thing_that_it_may_speak_of(request_, expected):

@@ -103,6 +103,10 @@ def test_the_workspace_is_read_only_if_the_answer_turns_on_it():
     assert [mention(Request(words, {}), subject) for words in (f"fix {TAX}", "fix a.py")] == [ITSELF, NONE]
 
 
+def test_a_request_keeps_its_words_as_they_were_typed():
+    assert Request("Fix **a.py**", {}).text == "Fix **a.py**"
+
+
 def test_a_workspace_may_be_the_root_of_the_file_system():
     assert plain("fix /a.py", "/", {}) == "fix ./a.py"
 

@@ -14,6 +14,8 @@ from house_lsp.rules.requests.go_ahead import is_go_ahead
         *("continue", "Looks good to me, thanks", "yes, use a dataclass", "ok and update the docs", "fix them", "👍"),
         *("great, go ahead and commit", "yes, do it now", "yes, rename now", "sí", "好的", "yes " + "a" * 196),
         *("Yes, go ahead, and do it on a branch", "I prefer 2", "fix all 5", "fix them as well", "address issue 3"),
+        *("Fix it on a new branch", "address these, and add a test", "fix the top two", "let's tackle 1 and 4"),
+        *("it's perfect", "fix it up"),
     ],
 )
 def test_agreement_is_a_go_ahead(words):
