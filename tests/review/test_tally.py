@@ -10,6 +10,7 @@ from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undo_keep import undo_keep
 from house_lsp.gate.review.undoing.undo import redo, undo_selection
 from house_lsp.ledger.mark_kinds import REVIEW_TALLY
+from house_lsp.platform import files
 from tests.review.helpers import TEXT, by_hand
 
 
@@ -28,9 +29,9 @@ def look(ws, monkeypatch):
 
     def count():
         read.clear()
-        files = tally.waiting_files(ws.house)
-        assert files == len(unreviewed.files(ws.house))
-        return files, sorted(read)
+        waiting = tally.waiting_files(ws.house)
+        assert waiting == len(unreviewed.files(ws.house))
+        return waiting, sorted(read)
 
     return count
 
@@ -93,3 +94,18 @@ def test_counts_of_another_shape_are_made_anew(ws, agent, stored):
     ws.house.ledger.db.rows("REPLACE INTO marks VALUES ('tally', x'', ?)", stored)
     assert ws.house.marks.get(REVIEW_TALLY) is None
     assert tally.waiting_files(ws.house) == 1
+
+
+def test_an_undone_file_that_cant_be_read_hides_no_other(ws, agent, monkeypatch):
+    for path in ("a.txt", "b.txt"):
+        agent.edit(path, "line 05", "five")
+    undo_selection(ws.house, Selection(["a.txt"]), "test")
+    open_to_read = files.open_to_read
+
+    def refusing(path, **how):  # a mode would do, but not for root
+        if path.endswith("a.txt"):
+            raise PermissionError(13, "Permission denied", path)
+        return open_to_read(path, **how)
+
+    monkeypatch.setattr(files, "open_to_read", refusing)
+    assert [tally.waiting_files(ws.house), tally.waiting_files(ws.house)] == [1, 1]

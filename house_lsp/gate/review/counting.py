@@ -23,8 +23,14 @@ def count_files(house: House, among: set[str] | None) -> Iterator[ReviewCount]:
     paths = {*house.history.paths_with_destinations(WAITING), *undone}
     stamps = FileStamps(house.disk)
     for replay in replays(house, sorted(paths if among is None else paths & among), finder_for(house, WAITING)):
-        stamp = stamps.of(replay.paths)  # before the files are read
-        now = {path: house.disk.file_at(path) for path in replay.paths}
+        try:
+            stamp = stamps.of(replay.paths)  # before the files are read
+            now = {path: house.disk.file_at(path) for path in replay.paths}
+        except OSError:
+            if replay.wanted:
+                raise
+            yield ReviewCount(replay.paths, [], "unreadable", is_edited=True, rests_on_git=False)
+            continue
         here, lasts = replay.checkout(), filter(None, map(house.history.last_entry, replay.paths))
         count = ReviewCount(
             replay.paths,

@@ -83,8 +83,9 @@ def _recount(house: House, tally: ReviewTally, paths: set[str] | None) -> list[R
     from house_lsp.gate.review.counting import count_files  # while nothing has changed, no line is traced
 
     tally = tally._replace(counts=[*tally.counts, *count_files(house, paths)])
-    with suppress(LedgerError), transaction(house) as tx:  # a full disk mustn't keep a person from reading
-        tx.set_mark(REVIEW_TALLY, "", tally)
+    if tally.basis == _basis(house):  # or the branch was switched during the count
+        with suppress(LedgerError), transaction(house) as tx:  # a full disk mustn't keep a person from reading
+            tx.set_mark(REVIEW_TALLY, "", tally)
     return tally.counts
 
 
