@@ -164,9 +164,8 @@ def test_many_files_that_are_renamed_and_edited_are_each_compared_with_few(ws, m
         ws.write(f"old/{number}.py", "import os\n" + "".join(f"name_{number}_{row} = {row}\n" for row in range(9)))
     ws.commit()
     ws.run_in_place("sed -i 's/= 7/= 77/' old/*.py", ws.session("change old/"))
-    ws.sh(
-        "mkdir new && for n in $(seq 0 24); do mv old/$n.py new/m$n.py; done && sed -i '1i# moved' new/m1*.py new/m[2-9].py new/m2[0-2].py"
-    )
+    ws.sh("mkdir new && for n in $(seq 0 24); do mv old/$n.py new/m$n.py; done")
+    ws.sh("sed -i '1i# moved' new/m1*.py new/m[2-9].py new/m2[0-2].py")
     compared, share_in = [], rename_search.share_in
     monkeypatch.setattr(rename_search, "share_in", lambda *texts: compared.append(texts) or share_in(*texts))
     assert shown(ws) == {f"new/m{n}.py": [(f"name_{n}_7 = 7", f"name_{n}_7 = 77")] for n in range(25)}

@@ -8,7 +8,6 @@ from house_lsp import limits
 from house_lsp.errors import UsageError
 from house_lsp.gate.history import texts
 from house_lsp.gate.history.prompts import requests_of
-from house_lsp.gate.history.traced_record import TracedRecord
 from house_lsp.gate.history.tracer import Tracer
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight

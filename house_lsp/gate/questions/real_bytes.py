@@ -19,7 +19,9 @@ from house_lsp.workspace.paths import Target
 _APPROVED = Decision(ALLOW, "approved", "is covered by your earlier yes")
 
 
-def land_or_ask(tx: Transaction, predicted: Trial, written: Sequence[Change], made_folders: Sequence[str], unsure: str = "") -> list[str]:
+def land_or_ask(
+    tx: Transaction, predicted: Trial, written: Sequence[Change], made_folders: Sequence[str], unsure: str = ""
+) -> list[str]:
     """Record what was really written in place of a trial that has been dropped.
 
     If that raises a new flag which would have been asked about, the person keeps or reverts it. Returns lines for the
