@@ -68,6 +68,8 @@ def _review_tally(fields: list[Any]) -> ReviewTally:
     return ReviewTally(basis, seq, git_stamp, [ReviewCount(*count) for count in counts])
 
 
+# The requests that say nothing of a file, each with the version of it that they were read for.
+SILENT_REQUESTS = MarkKind("silent-requests", lambda readings: [str(reading) for reading in readings])
 DEFINED_NAMES = MarkKind("defined-names", lambda fields: DefinedNames(*fields))  # by path
 COMMITS_SEEN = MarkKind("commits-seen", lambda fields: CommitsSeen(**fields), CommitsSeen._asdict)  # by repository
 MERGES_SEEN = MarkKind[list[object]]("merges-seen", list)  # by repository, how it stood when last searched for merges

@@ -82,9 +82,30 @@ def test_stopping_early_gives_what_reading_every_request_would(shop, steps):
             shop.forge(agent.id, facts.COMMENTED, comment)
 
     class ReadingAll(Instructions):
-        def _mentions_that_count(self, paths, now, chain, others):
+        def _mentions_that_count(self, paths, now, chain, others, silent):
             requests = shop.house.ledger.of(agent.id, facts.REQUESTED)
             return [(fact.seq, said) for fact in requests for said in self._mentions(fact.seq, paths, now)]
 
     quick, thorough = (kind(shop.house, agent.id).standing(TAX, None, []) for kind in (Instructions, ReadingAll))
     assert quick == thorough
+
+
+def test_requests_that_only_quote_a_file_are_read_for_it_once(shop, texts_read):
+    agent = shop.session("Don't touch tax.py")
+    for number in range(10):
+        agent.prompt(f'Why is this?\nTraceback (most recent call last):\n  File "shop/tax.py", line {number}, in add')
+    assert reason(agent) == "excluded"
+    assert len(texts_read) == 11
+    texts_read.clear()
+    assert reason(agent) == "excluded"
+    assert texts_read == ["Don't touch tax.py"]
+
+
+def test_a_request_is_read_again_if_its_meaning_turns_on_other_files(shop):
+    shop.write("old/tax.py", "x = 0\n")
+    agent = shop.session()
+    for _ in range(10):
+        agent.prompt("Fix tax.py")
+    assert reason(agent) == "target_not_named"
+    (shop.root / "old/tax.py").unlink()
+    assert reason(agent) == "named"

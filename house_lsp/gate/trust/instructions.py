@@ -8,7 +8,7 @@ from typing import Any, assert_never
 
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions.comment_facts import without_replaced
-from house_lsp.gate.trust.request_search import RequestSearch, version_at
+from house_lsp.gate.trust.request_search import RequestSearch, SilentRequests, version_at
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
 from house_lsp.ledger.history import HistoryEntry
@@ -75,7 +75,8 @@ class Instructions:
         for entry in self.covered_by_prompt_yes(path):
             statements.append((entry.seq, self._unless_revoked(entry.seq, FileAnswer(path, True, "file"), path)))
         paths = list(dict.fromkeys((path, spelled or path)))
-        statements += list(self._mentions_that_count(paths, now, chain, statements))
+        with SilentRequests(self._house, self.session, paths, agreeing=self._agreeing) as silent:
+            statements += list(self._mentions_that_count(paths, now, chain, statements, silent))
         return standing(path, (statement for _, statement in sorted(statements, key=lambda pair: pair[0])))
 
     def covered_by_prompt_yes(self, path: str) -> list[HistoryEntry]:
@@ -170,6 +171,7 @@ class Instructions:
         now: Version | None,
         chain: Sequence[HistoryEntry],
         others: Sequence[tuple[int, Statement]],
+        silent: SilentRequests,
     ) -> Iterator[tuple[int, Statement]]:
         """What the person's words say of a file, from the latest back, for as long as earlier ones could change that.
 
@@ -184,12 +186,24 @@ class Instructions:
         for seq in sorted(by_name | self._search.naming_broadly(paths, now, chain), reverse=True):
             if is_named and seq < oldest_at_stake and (is_named_itself or seq < oldest_by_name):
                 return
-            for statement in self._mentions(seq, paths, version_at(seq, now, chain)):
+            for statement in self._mentions_unless_silent(seq, paths, version_at(seq, now, chain), silent):
                 yield seq, statement
                 if isinstance(statement, Banned):
                     return
                 is_named |= statement in (Mention.ITSELF, Mention.BROADLY)
                 is_named_itself |= statement is Mention.ITSELF
+
+    def _mentions_unless_silent(
+        self, seq: int, paths: Sequence[str], then: Version | None, silent: SilentRequests
+    ) -> list[Statement]:
+        """Words stay silent for good only if no other file was looked for, since files come and go."""
+        if silent.has(seq, then):
+            return []
+        lookups = self.files_ending.cache_info()
+        said = list(self._mentions(seq, paths, then))
+        if said == [Mention.NONE] and self.files_ending.cache_info() == lookups:
+            silent.add(seq, then)
+        return said
 
     def _mentions(self, seq: int, paths: Sequence[str], then: Version | None) -> Iterator[Statement]:
         """What the words of one `seq` say of a file. `then` is the file as it was when they were said."""

@@ -4,17 +4,20 @@ import posixpath
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
+from house_lsp import __version__
 from house_lsp.gate.house import House
+from house_lsp.gate.sessions.conversations import short_digest
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import request_cues
 from house_lsp.ledger.history import HistoryEntry
-from house_lsp.ledger.mark_kinds import DEFINED_NAMES, DefinedNames
+from house_lsp.ledger.mark_kinds import DEFINED_NAMES, SILENT_REQUESTS, DefinedNames
 from house_lsp.rules.change import Version
 from house_lsp.rules.requests import cues, symbols
 from house_lsp.rules.text import fold
 
-_VERSIONS_WORTH_A_MARK = 4
+_READINGS_WORTH_A_MARK = 4
 _DIGEST_LENGTH = 16
 
 
@@ -56,10 +59,41 @@ class RequestSearch:
             if digest not in digests and (text := self._house.text_of(path, version)) is not None:
                 digests.add(digest)
                 names |= symbols.defined_in(text)
-        if len(digests) - len(known.digests) >= _VERSIONS_WORTH_A_MARK:
+        if len(digests) - len(known.digests) >= _READINGS_WORTH_A_MARK:
             with transaction(self._house) as tx:
                 tx.set_mark(DEFINED_NAMES, path, DefinedNames(sorted(digests), sorted(names)))
         return names
+
+
+class SilentRequests:
+    """The requests that were read for one file and said nothing of it, though they have its cue.
+
+    A trace that was pasted into a question is one. Once they are many, they are kept in a mark.
+    """
+
+    def __init__(self, house: House, session: str, paths: Sequence[str], *, agreeing: bool) -> None:
+        # Another release may read a request differently, and so may another root.
+        self._house, self._name = house, short_digest(ascii((__version__, house.root, session, paths, agreeing)))
+        self._known = set(house.marks.get(SILENT_REQUESTS, self._name) or ())
+        self._new: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if len(self._new) >= _READINGS_WORTH_A_MARK:
+            with transaction(self._house) as tx:
+                tx.set_mark(SILENT_REQUESTS, self._name, sorted(self._known | self._new))
+
+    def has(self, seq: int, then: Version | None) -> bool:
+        return _reading_of(seq, then) in self._known
+
+    def add(self, seq: int, then: Version | None) -> None:
+        self._new.add(_reading_of(seq, then))
+
+
+def _reading_of(seq: int, then: Version | None) -> str:
+    return f"{seq} {then.digest[:_DIGEST_LENGTH] if then else ''}"
 
 
 def version_at(seq: int, now: Version | None, chain: Sequence[HistoryEntry]) -> Version | None:
