@@ -21,10 +21,10 @@ def test_a_line_says_who_wrote_it_and_its_prompt_is_shown_committed_and_gone_bac
 
     nvim.press("12G")
     nvim.command("House why")
-    nvim.shows("Round the amounts in tax.txt", "b back", "(1 of 2)")
+    nvim.shows("Round the amounts in tax.txt", "b go back", "(1 of 2)")
     nvim.press("q")
     nvim.command("House prompts")
-    screen = nvim.shows("go back to before it", "2 files · +2 −0")
+    screen = nvim.shows("commit its session", "2 files · +2 −0")
     assert screen.index("Round the amounts") < screen.index("Add the rate")
     nvim.press("G", "c")
     nvim.shows("Would commit tax.txt")

@@ -107,8 +107,8 @@ def test_going_back_says_what_goes_and_takes_back_no_more_than_that(ws, plugin):
 
     assert plugin.act(first["actions"], "goBack")["outcome"] == "cancelled"
     assert plugin.prompts[-1]["message"].split("\n\n")[:3] == [
-        "Go back to before Built-in agent, prompt 1: Add the rate to tax.txt?",
-        'The 1 prompt after it will go too: "Round the amounts in tax.txt".',
+        'Go back to before "Add the rate to tax.txt" (Built-in agent, prompt 1)?',
+        'The prompt after it will go too: "Round the amounts in tax.txt".',
         "This undoes 3 changes in 2 files (notes.md, tax.txt), even what you kept or committed. It deletes notes.md.",
     ]
 

@@ -65,6 +65,7 @@ def history(ws):
         resuming = ["--session", session] if session else []
         return ws.json("run", request, *resuming, "--script", ws.script(*steps, "Done."))["session"]
 
+    ws.sh("git init -qb main && git config user.name test && git config user.email test@example.com")
     ws.commit()
     first = prompt("Add the Dutch rate to tax.py", edit("tax.py", '"0.20")}', '"0.20"), "NL": Decimal("0.21")}'))
     ws.commit()

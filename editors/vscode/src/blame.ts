@@ -13,7 +13,12 @@ const PAUSE_MS = 250;
 
 export function showBlame(server: Server, store: Store): vscode.Disposable[] {
   const look = vscode.window.createTextEditorDecorationType({
-    after: { color: new vscode.ThemeColor("editorCodeLens.foreground"), margin: "0 0 0 3em", fontStyle: "italic" },
+    after: {
+      color: new vscode.ThemeColor("editorCodeLens.foreground"),
+      margin: "0 0 0 3em",
+      fontStyle: "italic",
+      textDecoration: "none; position: absolute", // or the editor would scroll sideways for it
+    },
   });
   let drawn: { editor: vscode.TextEditor; place: string } | undefined;
   let timer: NodeJS.Timeout | undefined;

@@ -12,6 +12,7 @@ from house_lsp.gate.review import git_patch, unreviewed
 from house_lsp.gate.review.cache import PromptId
 from house_lsp.gate.review.selection import Selection, wanted_by
 from house_lsp.gate.review.undoing import undo
+from house_lsp.gate.sessions.lifecycle import agent_title
 from house_lsp.rules.diff.changed_file import ChangedFile
 from house_lsp.rules.text import counted, listed, one_line, visible
 from house_lsp.server.editor.client import EditorClient
@@ -90,10 +91,13 @@ async def go_back(context: CommandContext, arguments: GoBackArguments) -> Comman
 
 def _what_goes(served: ServedHouse, first: PromptArguments, selection: Selection, result: undo.UndoResult) -> str:
     later = [PromptId(first.session, number) for number in wanted_by(served.house, selection).prompts[1:]]
-    paragraphs = [f"Go back to before {served.review.label_of(PromptId(first.session, first.prompt))}?"]
+    agent = agent_title(queries.session(served.house, first.session).agent)
+    title = served.review.title_of(PromptId(first.session, first.prompt))
+    paragraphs = [f'Go back to before "{title}" ({agent}, prompt {first.prompt})?']
     if later:
         titles = [f'"{served.review.title_of(prompt)}"' for prompt in later]
-        paragraphs.append(f"The {counted(len(later), 'prompt')} after it will go too: {listed(titles)}.")
+        which = "prompt" if len(later) == 1 else f"{len(later)} prompts"
+        paragraphs.append(f"The {which} after it will go too: {listed(titles)}.")
     files = f"{counted(len(result.paths), 'file')} ({listed(result.paths, 10)})"
     sentences = [f"This undoes {counted(len(result.trials), 'change')} in {files}, even what you kept or committed."]
     if result.deleted:

@@ -76,7 +76,7 @@ class BufferBlame:
     def _of_agent(self, origin: Origin) -> LineBlame:
         agent, state = one_line(agent_title(origin.agent)), _STATES[origin.state]
         heading = [f"{agent}, prompt {origin.prompt}", date_in_words(origin.at), state]
-        words = one_line(clip(" ".join(origin.request[:400].split()), 80))
+        words = one_line(clip(" ".join(origin.request[:400].split()), 50))
         summary = " · ".join(filter(None, (f"{agent}, {_age_in_words(origin.at)}", state, words)))
         if origin.worktree:  # whose house has the diff
             heading.append(one_line(f"in the worktree {origin.worktree}"))

@@ -24,8 +24,8 @@ local KEYS = {
   { "s", "keep file", "keepFile" },
   { "x", "revert file", "revertFile" },
   { "u", "undo", "undo" },
-  { "b", "back", "goBack" },
-  { "c", "commit prompt", "commitPrompt" },
+  { "b", "back", "goBack", label = "go back to before it" },
+  { "c", "commit prompt", "commitPrompt", label = "commit it" },
 }
 local REVIEW_KEYS = {
   { "s", "keep hunk", visual = true },
@@ -96,7 +96,7 @@ local function keys_of(diff)
   for _, key in ipairs(change.review and REVIEW_KEYS or KEYS) do
     if change.review or offers(key[3]) then
       local rhs = ("<Plug>(house-%s)"):format((key[2]:gsub(" ", "-")))
-      table.insert(found, { lhs = key[1], label = key[2], rhs = rhs, visual = key.visual })
+      table.insert(found, { lhs = key[1], label = key.label or key[2], rhs = rhs, visual = key.visual })
     end
   end
   if file.editable or (change.review and file.uri == file.fileUri and not file.binary) then
