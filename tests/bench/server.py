@@ -100,6 +100,11 @@ class Typist:
         assert (review := self.client.ask("house/review", {}))["hunks"] == hunks + other_files, review["text"]
         self._moves = bool(hunks)
 
+    def wait_for_blame(self):
+        """The server reads the history once, when it is first idle or first asked."""
+        row = self._lines.index("changed_value_25 = compute(25, scale)\n")
+        until(lambda: self.client.ask("house/blame", {"uri": self._uri, "line": row}))
+
     def hover(self, line, after_typing):
         """The reply's time, on a line that the agent wrote."""
         if after_typing:
@@ -134,7 +139,7 @@ def keystrokes(scratch):
     ]
     try:
         none, some, crowded = medians(101, *(typist.keystroke for typist in typists))
-        typists[1].hover(25, after_typing=False)  # the first reads the history, unless the server was idle before it
+        typists[1].wait_for_blame()
         resting, typing = medians(21, *(partial(typists[1].hover, 5025, typed) for typed in (False, True)))
     finally:
         for typist in typists:

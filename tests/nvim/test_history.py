@@ -50,4 +50,4 @@ def test_a_change_in_question_is_in_the_reviews_list_where_an_undo_shows_the_que
     nvim.confirm("While the built-in agent ran", "y")
 
     nvim.until(lambda: ws.read("b.txt") == OLD, "the undo")
-    assert [question.paths for question in ws.pending()] == [["a.txt"]]
+    nvim.until(lambda: [question.paths for question in ws.pending()] == [["a.txt"]])

@@ -126,6 +126,18 @@ def test_going_back_says_what_goes_and_takes_back_no_more_than_that(ws, plugin):
     assert plugin.request("house/prompts")["prompts"][-1]["detail"].endswith("undone")
 
 
+def test_a_client_with_no_plugin_is_asked_before_going_back_too(ws, editor):
+    agent = two_prompts(ws)
+
+    assert editor.execute("house.goBack", session=agent.id, prompt=2)["outcome"] == "cancelled"
+    assert "It deletes notes.md." in editor.prompts[-1]["message"]
+    assert ws.read("tax.txt") == SECOND
+
+    editor.on_confirm = lambda: True
+    assert editor.execute("house.goBack", session=agent.id, prompt=2)["paths"] == ["notes.md", "tax.txt"]
+    assert ws.read("tax.txt") == FIRST
+
+
 def test_a_prompts_lines_are_committed_alone_and_the_house_answers_while_a_hook_runs(ws, plugin, tmp_path):
     two_prompts(ws)
     started, release = tmp_path / "started", tmp_path / "release"

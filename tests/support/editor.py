@@ -69,6 +69,9 @@ class Editor:
             case "house/input" | "house/save":
                 self.prompts.append(params)
                 return self.typed if method == "house/input" else self.on_save()
+            case lsp.WINDOW_SHOW_MESSAGE_REQUEST:
+                self.prompts.append(params)
+                return params["actions"][0 if self.on_confirm() else -1]
             case "house/confirm":
                 self.prompts.append(params)
                 return self.on_confirm()

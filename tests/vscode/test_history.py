@@ -22,7 +22,8 @@ def test_a_line_says_who_wrote_it_and_its_prompt_is_shown_committed_and_gone_bac
     until(lambda: code.words_after("rounded to cents") == [blame])
 
     code.click(code.hover().get_by_text("Show the diff of prompt 2"))
-    expect(code.many).to_contain_text(re.compile(r"Round\sthe\samounts.*Rounding\sis\shalf\sup", re.DOTALL))
+    expect(code.many).to_contain_text("Round the amounts in tax.txt")
+    expect(code.many).to_contain_text("Rounding is half up.")
 
     code.command("House: Commit a Prompt's or a Session's Lines")
     code.pick("Add the rate")
@@ -51,4 +52,4 @@ def test_a_change_in_question_is_in_the_review_where_an_answer_shows_the_questio
     code.confirm("While the built-in agent ran", "Undo")
 
     until(lambda: ws.read("b.txt") == OLD)
-    assert [question.paths for question in ws.pending()] == [["a.txt"]]
+    until(lambda: [question.paths for question in ws.pending()] == [["a.txt"]])

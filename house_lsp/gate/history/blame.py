@@ -14,7 +14,7 @@ from house_lsp.gate.live import in_flight
 from house_lsp.gate.review.catching_up.catch_up import catch_up
 from house_lsp.ledger.facts import Clearance
 from house_lsp.ledger.history import HistoryEntry
-from house_lsp.rules.blame.brackets import without_doubtful_brackets
+from house_lsp.rules.blame.brackets import unless_doubtful_bracket
 from house_lsp.rules.blame.lines import PERSON, UNKNOWN, Author, Line
 from house_lsp.rules.blame.trace import TextVersion, Trace
 from house_lsp.rules.text import counted, encode
@@ -25,6 +25,7 @@ Writer = Literal["agent", "person", "unknown"]
 LineState = Literal["unreviewed", "kept", "approved", "merged"]
 
 _MOST_CACHED_FILES = 50
+_ALL_ROWS = slice(None)
 
 
 class Origin(NamedTuple):
@@ -80,8 +81,6 @@ class _CachedFile(NamedTuple):
     stamp: tuple[int, str, bool]
     on_disk: Trace
     in_buffer: Trace
-    blamed: list[BlamedLine] | None = None
-    blamed_at: int = 0  # the ledger's last fact then, since any later one may change a line's state
 
 
 class BlameCache:
@@ -105,31 +104,28 @@ class BlameCache:
 
     def line(self, path: str, number: int, text: str | None = None) -> BlamedLine | None:
         """None if the file has no such line."""
-        lines = self.lines(path, text) or []
-        return lines[number - 1] if 1 <= number <= len(lines) else None
+        lines = self.lines(path, text, slice(number - 1, number)) if number > 0 else None
+        return lines[0] if lines else None
 
-    def lines(self, path: str, text: str | None = None) -> list[BlamedLine] | None:
+    def lines(self, path: str, text: str | None = None, rows: slice = _ALL_ROWS) -> list[BlamedLine] | None:
         """`text` is an editor's buffer, if that may differ from the disk. None if the file can't be read as lines."""
         house = self._house
         on_disk = texts.on_disk(house.disk, path)
         shown = on_disk if text is None else texts.version_of(encode(text))
         if shown.texts is None:
             return None
-        last_fact = house.ledger.last_seq()
         stamp = house.history.last_position(), on_disk.digest, _may_be_an_agents(house, path, on_disk)
         file = self._files.pop(path, None)
         if file and file.stamp != stamp:
             file = None
-        if not (file and file.blamed and (file.in_buffer.digest, file.blamed_at) == (shown.digest, last_fact)):
-            with Tracer(house) as tracer:
-                trace = file.on_disk if file else self._trace_to_disk(tracer, path, on_disk, is_unsure=stamp[2])
-                in_buffer = file.in_buffer if file and file.in_buffer.digest == shown.digest else trace
-                in_buffer = _trace_to_buffer(tracer, path, in_buffer, on_disk, shown)
-                file = _CachedFile(stamp, trace, in_buffer, describe(tracer, in_buffer.lines, shown.texts), last_fact)
-        self._files[path] = file
-        if len(self._files) > _MOST_CACHED_FILES:
-            del self._files[next(iter(self._files))]
-        return file.blamed
+        with Tracer(house) as tracer:
+            trace = file.on_disk if file else self._trace_to_disk(tracer, path, on_disk, is_unsure=stamp[2])
+            in_buffer = file.in_buffer if file and file.in_buffer.digest == shown.digest else trace
+            in_buffer = _trace_to_buffer(tracer, path, in_buffer, on_disk, shown)
+            self._files[path] = _CachedFile(stamp, trace, in_buffer)
+            if len(self._files) > _MOST_CACHED_FILES:
+                del self._files[next(iter(self._files))]
+            return describe(tracer, in_buffer.lines, shown.texts, rows)
 
     def _trace_to_disk(self, tracer: Tracer, path: str, version: TextVersion, *, is_unsure: bool) -> Trace:
         tracer.catch_up()
@@ -139,15 +135,17 @@ class BlameCache:
         return tracer.see(tracer.own, path, tracer.own.trace(path), version, at, UNKNOWN if is_unsure else PERSON).trace
 
 
-def describe(tracer: Tracer, lines: Sequence[Line], line_texts: Sequence[str]) -> list[BlamedLine]:
+def describe(
+    tracer: Tracer, lines: Sequence[Line], line_texts: Sequence[str], rows: slice = _ALL_ROWS
+) -> list[BlamedLine]:
     """A trace's lines, each with what the ledger says of its author now."""
     origins = _Origins(tracer)
-    lines = without_doubtful_brackets(lines, line_texts)
     blamed = []
-    for number, (line, text) in enumerate(zip(lines, line_texts, strict=True), 1):
+    for row in range(len(lines))[rows]:
+        line = unless_doubtful_bracket(lines, line_texts, row)
         origin = origins.of(line) if line.author.is_agent else None
         by: Writer = "agent" if origin else "person" if line.author == PERSON else "unknown"
-        blamed.append(BlamedLine(number, text.rstrip("\r\n"), by, origin))
+        blamed.append(BlamedLine(row + 1, line_texts[row].rstrip("\r\n"), by, origin))
     return blamed
 
 

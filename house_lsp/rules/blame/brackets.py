@@ -8,12 +8,10 @@ from house_lsp.rules.diff.hunks import indent_of
 _MOST_LINES_IN_A_BLOCK = 200
 
 
-def without_doubtful_brackets(lines: Sequence[Line], texts: Sequence[str]) -> list[Line]:
-    """The lines, with no writer for a bracket that closes a block of which its writer has written nothing."""
-    return [
-        line.credited_to(UNKNOWN) if not line.length and _closes_anothers_block(lines, texts, row) else line
-        for row, line in enumerate(lines)
-    ]
+def unless_doubtful_bracket(lines: Sequence[Line], texts: Sequence[str], row: int) -> Line:
+    """The line of a row, with no writer if it closes a block of which its writer has written nothing."""
+    line = lines[row]
+    return line.credited_to(UNKNOWN) if not line.length and _closes_anothers_block(lines, texts, row) else line
 
 
 def _closes_anothers_block(lines: Sequence[Line], texts: Sequence[str], row: int) -> bool:

@@ -54,7 +54,7 @@ class BufferBlame:
             for _, text in self._buffers.of(self._path_in_use)[:1]:
                 if not self._read_history(_IDLE_READING_SECONDS):
                     return
-                self._cache.lines(self._path_in_use, _with_editors_line_ends(text))
+                self._cache.line(self._path_in_use, 1, _with_editors_line_ends(text))
         self._changed_at = None
 
     def at(self, uri: str, line: int) -> LineBlame | None:
