@@ -332,3 +332,15 @@ def test_a_deletion_that_went_into_a_stash_with_its_formatting_isnt_committed(ws
     commit(ws, agent)
 
     assert last_commit(ws) == ["+fourth()"]
+
+
+def test_the_persons_edit_of_a_line_that_the_agent_only_formatted_stays_out(ws):
+    ws.write("a.py", "first( 1,2 )\nsecond( 3,4 )\n")
+    ws.commit()
+    agent = ws.session(mode="review")
+    agent.implement("a.py", "first(1, 2)\nsecond(3, 4)\nthird()\n")
+    by_hand(ws, "a.py", "first(1, 2)", "first(1, 2, 9)")
+
+    commit(ws, agent)
+
+    assert changed_lines(ws, "") == ["-first(1, 2)", "+first(1, 2, 9)"]

@@ -156,6 +156,10 @@ class Project:
             return
         added = {word for word in on_disk - committed if self.writers[word][0] == session}
         removed = {word for word in committed - on_disk if self.removers.get(word, "person")[0] == session}
+        # A line that the other agent has since taken out is committed too, and goes with that one's own commit.
+        for word in self.words()[0] - committed - on_disk:
+            if self.writers[word][0] == session and self.removers.get(word, "person") != "person":
+                added.add(word)
         expected = (committed | added) - removed, (staged | added) - removed, on_disk
         assert (self.ws.tree(), self.words()) == (files, expected), self.moves
         self.commits["made"] += 1

@@ -156,13 +156,20 @@ class PickedLines:
                 self._hand_over(handover)
         elif self._is_committed(handover):
             self._present -= set(handover.old) - self.in_base
-        elif handover.is_move and self._is_moved_with_others(handover.step):
+        elif (handover.is_move and self._is_moved_with_others(handover.step)) or (
+            handover.kind == "edit" and not handover.is_move and all(map(self._is_only_formatted, handover.old))
+        ):
             return
         elif is_chosen or any(map(self.is_added, handover.old)) or any(map(self._passed_on.get, handover.site)):
             if self._can_hand_over(handover):
                 self._hand_over(handover)
             elif handover.kind == "edit":
                 self._needed += handover.new
+
+    def _is_only_formatted(self, line: WovenLine) -> bool:
+        """Whether the result has a line in a new layout, with words that aren't among the chosen."""
+        is_anothers = line.origin not in self._chosen and line.as_written is None
+        return is_anothers and self.is_added(line) and _is_formatted(line)
 
     def _is_moved_with_others(self, step: int) -> bool:
         """Whether the person moved more than chosen lines. Those then stay where they were written."""
