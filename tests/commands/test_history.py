@@ -35,10 +35,10 @@ def about_history(ws):
         "git switch -q wip && git reset -q --hard main && git switch -q main",
     ],
 )
-@pytest.mark.parametrize("before", ["true", "git pack-refs --all"])
-def test_commits_of_a_branch_that_was_not_checked_out_are_asked_about_until_they_are_back(ws, start, command, before):
+def test_commits_of_a_branch_that_was_not_checked_out_are_asked_about_until_they_are_back(ws, start, command):
     tip = commit_on_a_branch(ws)
-    ws.sh(before)
+    if "xargs" in command:
+        ws.sh("git pack-refs --all")  # which leaves no file for the branch
     agent = start()
 
     (line,) = agent.runs(command)

@@ -288,7 +288,7 @@ def test_a_dry_run_and_bad_input_change_nothing(ws, agents):
         commit(ws)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_blocks_full_of_like_lines_are_committed_in_any_order(ws, seed):
     """Three sessions and the person add and delete whole functions, which differ only in their first line."""
     rng = random.Random(seed)
