@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import threading
 from contextlib import nullcontext
 from typing import NoReturn
 
@@ -21,7 +22,7 @@ def main(words: list[str]) -> NoReturn:
     streams.write_any_text()
     try:
         _run(words)
-        sys.stdout.flush()
+        print(end="", flush=True)  # which does nothing if standard output is closed
     except KeyboardInterrupt:
         _fail(words, "interrupted.", 130)
     except BrokenPipeError:  # as after `house diff | head`
@@ -32,6 +33,8 @@ def main(words: list[str]) -> NoReturn:
         if os.environ.get("HOUSE_DEBUG"):
             raise
         _fail(words, describe(error), error.status if isinstance(error, HouseError) else 1)
+    if threading.active_count() == 1:  # all is written, and Python would take a twentieth of the time to free it
+        os._exit(0)
     sys.exit(0)
 
 

@@ -40,6 +40,8 @@ class Console:
 
     def print(self, text: Text | str = "", *, end: str = "\n", soft_wrap: bool = False) -> None:
         """With `soft_wrap`, long lines are left to the terminal to break, so that they can be copied whole."""
+        if not self.file:  # the command was started with it closed
+            return
         if isinstance(text, str):
             text = Text(visible(text))
         if self.is_terminal and not soft_wrap:

@@ -91,3 +91,22 @@ def test_bash_completes_commands_and_options():
     completed = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True).stdout
     assert completed.splitlines() == ["resume", "--dry-run"]
     assert "no completion for csh" in house("completion", "csh").stderr
+
+
+def test_a_closed_stream_is_no_failure_and_its_lines_go_nowhere_else():
+    def run(line):
+        done = subprocess.run(["sh", "-c", f'"$0" {line}', HOUSE], capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    assert run("--version >&-") == (0, "")
+    assert run("undoo 2>&-") == (2, "")
+
+
+def test_a_command_imports_no_other_and_nothing_slow(ws):
+    ws.session().make("new.txt", "text\n")
+    listing = ws.cli("diff", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.split()[-1].removeprefix("house_lsp.") for line in listing.splitlines()}
+    others = {f"cli.{place.partition(':')[0]}" for name, place in COMMANDS.items() if name != "diff"}
+    slow = {"argcomplete", "dataclasses", "git", "inspect", "pathlib", "pydantic", "shutil", "subprocess"}
+    assert "gate.review.replay" in imported
+    assert imported & (others | slow) == set()
