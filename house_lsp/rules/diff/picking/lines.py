@@ -156,15 +156,19 @@ class PickedLines:
                 self._hand_over(handover)
         elif self._is_committed(handover):
             self._present -= set(handover.old) - self.in_base
-        elif (handover.is_move and self._is_moved_with_others(handover.step)) or (
-            handover.kind == "edit" and not handover.is_move and all(map(self._is_only_formatted, handover.old))
-        ):
+        elif self._is_the_persons_own(handover):
             return
         elif is_chosen or any(map(self.is_added, handover.old)) or any(map(self._passed_on.get, handover.site)):
             if self._can_hand_over(handover):
                 self._hand_over(handover)
             elif handover.kind == "edit":
                 self._needed += handover.new
+
+    def _is_the_persons_own(self, handover: Handover) -> bool:
+        """Whether a move or an edit by hand is of more than chosen lines, and stays out of the commit."""
+        if handover.is_move:
+            return self._is_moved_with_others(handover.step)
+        return handover.kind == "edit" and all(map(self._is_only_formatted, handover.old))
 
     def _is_only_formatted(self, line: WovenLine) -> bool:
         """Whether the result has a line in a new layout, with words that aren't among the chosen."""
