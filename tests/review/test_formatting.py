@@ -255,6 +255,20 @@ def test_a_call_that_is_wrapped_in_a_language_with_no_grammar_is_followed(ws):
     assert ws.read("tax.c") == "int total() {\n  return add(price, 0);\n}\n"
 
 
+def test_an_import_whose_names_are_sorted_where_it_stands_is_followed(ws, coder):
+    coder.edit("tax.py", "import sys\n", "import sys\nfrom math import floor, ceil\n")
+    save_formatted(ws)
+    undo(ws, session=coder.id)
+    assert ws.read("tax.py") == TAX
+
+
+def test_lines_whose_quotes_the_agent_changed_come_back_with_the_indentation_that_they_have_since_been_given(ws, coder):
+    coder.edit("tax.py", '"total"', "'total'")
+    ws.write("tax.py", ws.read("tax.py").replace("    ", "  "))
+    undo(ws, session=coder.id)
+    assert ws.read("tax.py") == TAX.replace("    ", "  ")
+
+
 def test_a_value_that_the_person_and_the_agent_flip_in_turn_is_a_conflict(ws, coder):
     coder.edit("tax.py", "def log(", "class Rules:\n    strict = True\n    rounds = 2\n\n\ndef log(")
     by_hand(ws, "tax.py", "strict = True", "strict = False")

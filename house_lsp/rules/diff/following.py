@@ -51,9 +51,11 @@ def follow_agents_change(path: str, old: list[str], new: list[str]) -> Rewrite:
 
 def follow_persons_change(path: str, old: list[str], new: list[str]) -> Rewrite:
     """Anyone else may also sort imports, type on a line or move it, and the line is still the one that it was."""
-    hunks = blocks(old, new)
-    if links := _out_of_place(_sorted_imports(path, old, new), hunks):
-        hunks = _blocks_apart_from(links, old, new)
+    hunks, links = blocks(old, new), _sorted_imports(path, old, new)
+    if displaced := _out_of_place(links, hunks):
+        hunks = _blocks_apart_from(displaced, old, new)
+        astray = {link.old[0] for link in _out_of_place(links, hunks)} - {link.old[0] for link in displaced}
+        links = [link for link in links if link.old[0] not in astray]
     links += _formatting_links(path, old, new, _unlinked(hunks, links))
     links += _moved_lines(old, new, _unlinked(hunks, links))
     links += [link for rows in _unlinked(hunks, links) for link in _edited_lines(old, new, rows)]

@@ -1,6 +1,6 @@
 """Giving lines that come back the line ends and the indentation that their neighbours have been given meanwhile."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import pairwise
 
 from house_lsp.rules.diff.hunks import indent_of
@@ -20,14 +20,19 @@ class LineFate(NamedTuple):
 
 
 class _Restyling(NamedTuple):
-    """One neighbour, as it was when a line fell and as it is now."""
+    """One neighbour, as it was when a line fell and as it is now, and each formatting of it that is being undone."""
 
     then: str
     now: str
+    undone: Sequence[tuple[str, str]] = ()
+
+    def tells_of(self, aspect: Callable[[str], str]) -> bool:
+        """It says nothing of an aspect, such as the indentation, that goes back with the formatting which changed it."""
+        return all(aspect(before) == aspect(after) for before, after in self.undone)
 
 
 def restyled(path: str, fates: Sequence[LineFate], undone: Container[Stitch], *, has_formatting: bool) -> list[str]:
-    """The lines that would stand. Where the formatting itself is `undone`, its lines come back as they were."""
+    """The lines that would stand. What a formatting that is itself `undone` had changed comes back as it was."""
     texts = [fate.line.text for fate in fates if fate.would_stand]
     if not has_formatting:
         return texts
@@ -36,7 +41,7 @@ def restyled(path: str, fates: Sequence[LineFate], undone: Container[Stitch], *,
     row = place = 0  # among the lines that would stand, and among those that do
     neighbours: dict[tuple[int, int], list[_Restyling]] = {}
     for line, stands, would_stand in fates:
-        if would_stand and not stands and not any(stitch.handover and stitch in undone for stitch in line.stitches):
+        if would_stand and not stands:
             key = place, line.left_at
             if key not in neighbours:
                 neighbours[key] = _restylings(standing, *key, undone)
@@ -57,14 +62,11 @@ def _restylings(standing: list[WovenLine], place: int, since: int, undone: Conta
             if not 0 <= at < len(standing):
                 continue
             forms = list(_forms_of(standing[at]))
-            # Formatting that is undone takes all later formatting of the line with it.
-            now = next(
-                (earlier for later, earlier in reversed(list(pairwise(forms))) if later.stitches[0] in undone), forms[0]
-            )
+            steps = [(earlier.text, later.text) for later, earlier in pairwise(forms) if later.stitches[0] in undone]
             if then := next((form for form in forms if form.stitches[0].step < since), None):
-                older.append(_Restyling(then.text, now.text))
+                older.append(_Restyling(then.text, forms[0].text, steps))
             elif (first := forms[-1].stitches[0]).step == since and first.source and not first.handover:
-                brought.append(_Restyling(forms[-1].text, now.text))
+                brought.append(_Restyling(forms[-1].text, forms[0].text, steps))
     return older or brought
 
 
@@ -80,14 +82,16 @@ def _line_end(text: str) -> str:
 
 
 def _with_line_end(text: str, neighbours: list[_Restyling]) -> str:
-    alike = (now for then, now in neighbours if _line_end(then) == _line_end(text))
+    telling = (neighbour for neighbour in neighbours if neighbour.tells_of(_line_end))
+    alike = (now for then, now, _ in telling if _line_end(then) == _line_end(text))
     return text.rstrip("\r\n") + _line_end(next(alike, text))
 
 
 def _indent(text: str, neighbours: list[_Restyling]) -> str:
     """As the neighbours that were as deep are indented now, or else in proportion to the nearest that was indented."""
     indent = indent_of(text)
-    changes = [(indent_of(then), indent_of(now)) for then, now in neighbours if then.strip()]
+    telling = (neighbour for neighbour in neighbours if neighbour.tells_of(indent_of))
+    changes = [(indent_of(then), indent_of(now)) for then, now, _ in telling if then.strip()]
     votes: dict[str, float] = {}
     for distance, (then, now) in enumerate(changes, 1):
         if then == indent:
