@@ -35,9 +35,9 @@ def _hook(agent: str, *, for_run: bool) -> int:
 def _exit_at_once(status: int) -> None:
     """Python would take a tenth of a hook's time to free all that it holds. What is written is closed by now."""
     try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except (OSError, AttributeError):  # the agent has stopped listening, or gave no such stream
+        for stream in filter(None, (sys.stdout, sys.stderr)):  # an agent may give no such stream
+            stream.flush()
+    except OSError:  # the agent has stopped listening
         status = status or 2
     os._exit(status)
 

@@ -6,7 +6,7 @@ A trial's and a question's whole life cycles are here, and docs/architecture.md 
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from house_lsp.errors import StaleError
 from house_lsp.gate.draft import Draft, JudgedFile
@@ -22,6 +22,7 @@ from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import ALLOW
 from house_lsp.rules.states import CloseReason, DropReason, Operation, Reason, TrialState
 from house_lsp.rules.text import listed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace import landing
 from house_lsp.workspace.git.head import branch_of, head_of
 

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from house_lsp.ledger import facts
 from house_lsp.ledger.database import Database, key, unkey
 from house_lsp.ledger.facts import Clearance
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import Reason
+from house_lsp.tuples import NamedTuple
 
 # The keeps that nobody had taken back by the fact whose `seq` is the first parameter.
 STANDING_KEEPS = f"""facts WHERE type = '{facts.KEPT.name}' AND seq <= ?1 AND seq NOT IN (

@@ -26,6 +26,16 @@ def test_a_write_that_is_cut_off_blocks_whatever_its_text_says(hooks):
     assert agent.raw(agent.payload("PreToolUse", tool_name="Write", tool_input={"content": ""})).returncode == 2
 
 
+@pytest.mark.parametrize("resident", ["off"])
+def test_a_hook_that_is_started_with_no_standard_error_still_answers(hooks):
+    agent = hooks()
+    finished = agent.raw(json.dumps(agent.write("new.py", "x = 1\n")).encode(), preexec_fn=lambda: os.close(2))
+    assert (finished.returncode, json.loads(finished.stdout)["hookSpecificOutput"]["permissionDecision"]) == (
+        0,
+        "allow",
+    )
+
+
 def test_a_payload_past_the_limit_is_refused_under_a_memory_cap(hooks):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (4 * limits.PAYLOAD_BYTES,) * 2)

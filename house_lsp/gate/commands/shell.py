@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from house_lsp.errors import CallError
 from house_lsp.gate.commands import ignored_files, observe, settle
@@ -18,6 +17,7 @@ from house_lsp.platform import children
 from house_lsp.rules.config.policy import Policy
 from house_lsp.rules.shell.own_commands import forbidden, refusal_of
 from house_lsp.rules.states import Mode
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.sandbox import overlay as sandbox
 from house_lsp.workspace.sandbox import timed_run
 from house_lsp.workspace.sandbox.upper_layer import UpperLayer

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Literal, NamedTuple, assert_never
+from typing import Literal, assert_never
 
 from house_lsp.errors import HouseError, StaleError, UsageError
 from house_lsp.gate.house import House
@@ -33,6 +33,7 @@ from house_lsp.rules.decision.standing import SCOPES, folder_of
 from house_lsp.rules.requests.go_ahead import is_go_ahead
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import listed
+from house_lsp.tuples import NamedTuple
 
 # These ask about someone's lines. Neither a yes nor a no to them says whether the agent may change the file.
 _ABOUT_LINES = ("collides", "discards")

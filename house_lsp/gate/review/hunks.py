@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
-from typing import NamedTuple
 
 from house_lsp import progress
 from house_lsp.errors import HouseError, UsageError
@@ -21,6 +20,7 @@ from house_lsp.rules.flags.detect import flags
 from house_lsp.rules.flags.records import Edit
 from house_lsp.rules.paths.companions import is_generated
 from house_lsp.rules.text import encode
+from house_lsp.tuples import NamedTuple
 
 _ID_START_LENGTH = 4
 _MOST_SINCE_VIEWS = 30  # each may cost a replay, and an id that has gone is looked for in all of them

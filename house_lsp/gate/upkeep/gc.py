@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from itertools import pairwise
-from typing import NamedTuple
 
 from house_lsp import limits, progress
 from house_lsp.errors import HouseError, LedgerError
@@ -23,6 +22,7 @@ from house_lsp.ledger.schema import FORMAT
 from house_lsp.ledger.store import timestamp
 from house_lsp.rules.change import squash
 from house_lsp.rules.text import counted
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.index.store import Folders, UnreadableIndexError
 from house_lsp.workspace.sandbox.overlay import remove_tree
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from shlex import quote
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import ALLOW, ASK, Decision
 from house_lsp.rules.text import clip, counted, listed
+from house_lsp.tuples import NamedTuple
 
 HazardReason = Literal["protected", "excluded", "discards", "sweeps", "publishes"]
 

@@ -27,7 +27,7 @@ class _Restyling(NamedTuple):
     undone: Sequence[tuple[str, str]] = ()
 
     def tells_of(self, aspect: Callable[[str], str]) -> bool:
-        """It says nothing of an aspect, such as the indentation, that goes back with the formatting which changed it."""
+        """It says nothing of an aspect, such as indentation, that goes back with the formatting which changed it."""
         return all(aspect(before) == aspect(after) for before, after in self.undone)
 
 

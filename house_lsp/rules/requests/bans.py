@@ -2,13 +2,13 @@
 
 from collections.abc import Container, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from house_lsp.rules.requests.bans_english import english_bans
 from house_lsp.rules.requests.bans_translated import translated_bans
 from house_lsp.rules.requests.orders import orders_in
 from house_lsp.rules.requests.outline import Ban, outline_of, places_in
 from house_lsp.rules.text import clip, fold
+from house_lsp.tuples import NamedTuple
 
 _LONGEST_QUOTATION = 120
 _PUNCTUATION = " .,;:!?#>|—–-"

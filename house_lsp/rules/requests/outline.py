@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from house_lsp.tuples import NamedTuple
 
 _CODE_BLOCK = r"(?s)```(?!(?:te?xt|markdown|md)\b)\w.*?(?:```|\Z)"
 _PATH = (

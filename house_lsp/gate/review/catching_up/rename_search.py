@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import cache, partial
 from itertools import takewhile
-from typing import NamedTuple
 
 from house_lsp import limits, progress
 from house_lsp.errors import CallError
@@ -17,6 +16,7 @@ from house_lsp.platform import files
 from house_lsp.rules.change import Version, same_bytes
 from house_lsp.rules.diff.likeness import LikenessIndex, WordPairs, share_in, word_pairs
 from house_lsp.rules.text import decode
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import folders_down_to
 from house_lsp.workspace.git.dot_git import enclosing_repository, worktrees_inside
 from house_lsp.workspace.git.head import head_of

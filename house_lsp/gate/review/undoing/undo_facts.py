@@ -1,7 +1,6 @@
 """Writing an undo or a redo, and what it means for each session whose work it concerns."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions.news import has_heard
@@ -13,6 +12,7 @@ from house_lsp.ledger.history import HistoryEntry
 from house_lsp.ledger.records import Trial
 from house_lsp.rules.change import Change
 from house_lsp.rules.text import listed
+from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import folders_down_to
 
 
