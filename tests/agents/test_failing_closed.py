@@ -27,13 +27,11 @@ def test_a_write_that_is_cut_off_blocks_whatever_its_text_says(hooks):
 
 
 @pytest.mark.parametrize("resident", ["off"])
-def test_a_hook_that_is_started_with_no_standard_error_still_answers(hooks):
+def test_a_hook_that_is_started_with_no_standard_error_blocks_nothing(hooks, ws):
     agent = hooks()
-    finished = agent.raw(json.dumps(agent.write("new.py", "x = 1\n")).encode(), preexec_fn=lambda: os.close(2))
-    assert (finished.returncode, json.loads(finished.stdout)["hookSpecificOutput"]["permissionDecision"]) == (
-        0,
-        "allow",
-    )
+    finished = agent.raw(agent.payload("UserPromptSubmit", prompt="Tidy up"), preexec_fn=lambda: os.close(2))
+    assert finished.returncode == 0
+    assert [fact.data["text"] for fact in ws.facts("session.requested")] == ["Tidy up"]
 
 
 def test_a_payload_past_the_limit_is_refused_under_a_memory_cap(hooks):
