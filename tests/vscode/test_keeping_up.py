@@ -86,6 +86,8 @@ def a_command_over_unsaved_text_is_reverted_after_saving(ws, code):
     type_in(ws, code, "busy.txt")
     ws.run_in_place("sed -i s/c/changed/ busy.txt")
     code.go_to_question("busy.txt")
+    code.shows("changed")  # in a document of the same name, since the buffer lacks the change
+    code.at("busy.txt")
 
     code.answer_with("Control+Alt+n")
     code.confirm("busy.txt", "Save")

@@ -31,7 +31,10 @@ export function registerCommands(server: Server, store: Store, visits: Visits, s
   function isReviewing(from: unknown): boolean {
     if (from) return false; // a row, a box and the title bar have these buttons only for a question
     const [editor, questions] = [vscode.window.activeTextEditor, questionsAtCursor(store)];
-    if (!questions.length) return !!fileInFront(store) || (store.review.files > 0 && !store.view.questions.length);
+    const file = fileInFront(store);
+    const isOnlyInQuestion = !!file?.questions.length && !store.hunksIn(file.uri);
+    if (isOnlyInQuestion) return false;
+    if (!questions.length) return !!file || (store.review.files > 0 && !store.view.questions.length);
     const isOnHunk = !!editor && unreviewedAt(editor, store.hunksIn(editor.document.uri)).length > 0;
     return isOnHunk && !questions.some(({ id }) => id === visits.at);
   }
