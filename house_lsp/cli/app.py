@@ -15,6 +15,7 @@ from house_lsp.errors import ConflictError, HouseError, describe
 from house_lsp.platform import streams
 
 _WITH_OWN_DISPLAY = ("run", "demo")
+_LONG_LIVED = ("run", "lsp")
 
 
 def main(words: list[str]) -> NoReturn:
@@ -52,6 +53,8 @@ def _run(words: list[str]) -> None:
     command = commands.load(name)
     gc.freeze()  # `__main__.py` turned collection off for the imports
     gc.enable()
+    if name not in _LONG_LIVED:  # tracing a long file makes many objects that stay, and each collection visits them all
+        gc.set_threshold(100_000)
     with nullcontext() if name in _WITH_OWN_DISPLAY else progress_line.shown_on_a_terminal():
         command(**CommandParser(name, command).read(rest))
 

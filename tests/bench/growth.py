@@ -1,5 +1,6 @@
 """What the review costs as its files, its undos and its lines grow. Each row is of real commands and real hooks."""
 
+import gc
 import statistics
 import subprocess
 import sys
@@ -96,9 +97,9 @@ def growth_costs(scratch):
     yield "… against `git status` of the 2,000", with_many, git
     yield "the language server's first status, the same", *medians(5, many.first_status, few.first_status), _FLAT
     yield from _after_reviewing(plain, redone)
-    yield "`house redo` of 2,000 files, against 200", *medians(3, many.redo_after_undo, some.redo_after_undo), 12
     many.claude.prompt("Go on with notes.txt")
     yield "the slowest hook of an edit while 2,000 files are undone", many.slowest_hook_during_an_undo(), None, 1000
+    yield "`house redo` of 2,000 files, against 200", many.house("redo"), *medians(3, some.redo_after_undo), 12
     yield from _long_files(scratch)
 
 
@@ -137,7 +138,11 @@ def _long_files(scratch):
     yield "the end of a turn after `sed` on 12,000 lines that repeat, against 3,000", long_end, short_end, 5
     yield "`house diff` after the same", long_diff, short_diff, 5
     long, short = (_formatted(scratch / f"formatted-{functions}", functions) for functions in (2500, 250))
-    yield "following `ruff format` through 10,000 lines, against 1,000", *medians(3, long, short), 15
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)  # as a command and a hook have it
+    times = medians(3, long, short)
+    gc.set_threshold(*usual)
+    yield "following `ruff format` through 10,000 lines, against 1,000", *times, 15
 
 
 def _with_waiting_files(root, count):
