@@ -181,5 +181,6 @@ def test_status_and_log_show_dates_and_branches(ws, agent):
 
     status, log = ws.cli("status").stdout, ws.cli("log").stdout
 
-    assert (day in status, ", on rounding" in status) == (True, True), status
+    assert day in status
+    assert "  rounding  " in status
     assert (day in log, "tax.py, on rounding" in log) == (True, True), log

@@ -31,7 +31,7 @@ def commit(
 ) -> None:
     """Commit agents' lines and no others, even where a file holds yours too.
 
-    The files stay as they are, and what you had staged stays staged. No other command writes to a repository.
+    The files stay as they are, and what you had staged stays staged. No other command changes git's history or index.
     """
     choice = CommitChoice(session, [prompt_from(given) for given in prompt or ()], kept)
     with open_house(root) as house, signals.as_interrupts():

@@ -33,7 +33,8 @@ def status(root: Root = None, as_json: Json = False) -> None:
         emit(report)
         return
     if report["sessions"]:
-        table(out, ("session", "state", "progress", "agent", "request"), list(map(_session_row, report["sessions"])))
+        headings = "session", "state", "progress", "agent", "when", "branch", "request"
+        table(out, headings, list(map(_session_row, report["sessions"])))
         say((LEGS_AND_STEPS, "dim"))
     else:
         say("No agent has worked here yet. ", _how_to_start(house.root))
@@ -62,11 +63,12 @@ def _how_to_start(root: str) -> str:
 
 def _session_row(session: dict[str, Any]) -> list[Any]:
     day = f"{datetime.fromisoformat(session['at']).astimezone():%Y-%m-%d %H:%M}"
-    when_and_where = f"{day}, on {one_line(session['branch'])}" if session["branch"] else day
     return [
         styled((session["id"], "bold")),
         styled((session["state"], colour(session["state"]))),
         progress(session["legs"], session["steps"], session["stepsCap"]),
         session["agent"],
-        styled(one_line(clip(session["title"], 60)), (f"  {when_and_where}", "dim")),
+        styled((day, "dim")),
+        clip(session["branch"] or "", 24),
+        one_line(clip(session["title"], 60)),
     ]

@@ -132,7 +132,7 @@ def comment(
     root: Root = None,
     as_json: Json = False,
 ) -> None:
-    """Leave words for the agent that last changed a file."""
+    """Leave words for the agent that wrote a line, or last changed a file."""
     with open_house(root) as house:
         path, line = given_place(house, place)
         left = comments.comment(house, path, line, text, BY)

@@ -1,1 +1,1 @@
-"""`house commit`: a commit of some agents' lines and no others. Nothing else in the house writes to a repository."""
+"""`house commit`: a commit of some agents' lines and no others. Nothing else changes git's history or index."""

@@ -167,7 +167,7 @@ class GitWriter(GitHistory):
             input_file.write(given or b"")
             input_file.seek(0)
             running = self._persons_git.execute(
-                [self._program, *arguments], istream=input_file, as_process=True, env=variables
+                [self._program, *arguments], istream=input_file.fileno(), as_process=True, env=variables
             )
             assert running.proc
             printed, complaint = running.proc.communicate()
