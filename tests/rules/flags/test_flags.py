@@ -166,6 +166,11 @@ def test_a_secret_is_flagged_and_never_repeated(path):
         assert raised(path, line, line.replace("key =", "token =")) == raised(path, line, "") == []
 
 
+def test_a_key_that_is_only_wrapped_anew_is_no_new_secret():
+    body = noise(64)
+    assert raised("a.pem", f"{KEY}\n{body}\n", f"{KEY}\n  {body[:32]}\n  {body[32:]}\n") == []
+
+
 def test_a_secret_asks_even_in_a_new_file_and_when_requested():
     [flag] = raised("a.py", None, SECRETS[0][1])
     assert asks(flag, "a.py", pytest.fail, "add the token")

@@ -41,8 +41,8 @@ def test_of_a_private_key_only_the_body_is_masked_with_all_its_lines():
 
 @pytest.mark.parametrize("inside", ["AKIA" + "Q7RK2LM9ZT4WB8NC", "AIza" + BODY[:35]])
 def test_a_secret_inside_another_gets_no_mask_of_its_own(inside):
-    body = f"\n{BODY}\n{inside}"
-    assert masked(BEGIN + body) == BEGIN + mask("private key", body)
+    for body in (f"\n{BODY}\n{inside}", f"{inside}\n{BODY}"):
+        assert masked(f"{BEGIN}{body}; {TOKEN}") == f"{BEGIN}{mask('private key', body)}; {mask('GitHub token', TOKEN)}"
     assert masked(f"glpat-{inside}-a") == mask("GitLab token", f"glpat-{inside}-a")
 
 
@@ -51,6 +51,14 @@ def test_of_two_secrets_that_overlap_the_second_is_masked_from_the_end_of_the_fi
     text = f"{BEGIN}\n{BODY}\n{BODY}/glpat{rest} {first}"
     expected = mask("private key", f"\n{BODY}\n{BODY}/glpat") + mask("GitLab token", rest)
     assert masked(text) == f"{BEGIN}{expected} {mask('GitHub token', first)}"
+
+
+def test_a_key_with_a_byte_that_is_not_utf_8_is_masked_too():
+    assert masked(f"{BEGIN}\nComment: \udc80\n{BODY}") == BEGIN + mask("private key", f"\nComment: ?\n{BODY}")
+
+
+def test_a_token_ends_with_its_word():
+    assert masked(f"{TOKEN} {BODY}") == f"{mask('GitHub token', TOKEN)} {BODY}"
 
 
 def test_a_token_starts_a_word_or_follows_an_escaped_line_end():
