@@ -102,6 +102,33 @@ def test_uncommitted_work_is_told_by_its_size_and_its_author(work, path, words):
     assert hazards.work_in_words(work, "you", path) == words
 
 
+TIP = "0123456789abcdef"
+NO_COPY = "was deleted, up to the commit 0123456789ab. The house has no copy of it, but a remote or a backup may"
+
+
+@pytest.mark.parametrize(
+    ("branch", "number", "told"),
+    [
+        ("a;b", 1, "1 commit of a;b was left on no branch. `git branch 'rescued-a;b' 0123456789ab` brings it back"),
+        ("", 2, "2 commits of HEAD were left on no branch. `git branch rescued-0123456 0123456789ab` brings them back"),
+        ("main", None, f"the history of main {NO_COPY}"),
+        ("", None, f"the history of HEAD {NO_COPY}"),
+    ],
+)
+def test_a_question_about_lost_commits_says_how_to_get_them_back(branch, number, told):
+    losses = [hazards.LostCommits(branch, TIP, number)]
+    assert hazards.question_about_history("Codex", "git  gc\n", losses) == f"While Codex ran `git gc`, {told}"
+
+
+def test_of_many_lost_branches_every_tip_is_given():
+    losses = [hazards.LostCommits(branch, TIP, None) for branch in [*"abcdefgh", ""]]
+    told = ". Also, ".join(f"the history of {branch} {NO_COPY}" for branch in "abc")
+    rest = ", ".join(f"{branch} (0123456789ab)" for branch in [*"defgh", "HEAD"])
+    assert hazards.question_about_history("Codex", "x" * 81, losses) == (
+        f"While Codex ran `{'x' * 79}…`, {told}. Also, commits were lost of {rest}"
+    )
+
+
 def test_uncommitted_work_needs_no_path():
     assert hazards.work_in_words(hazards.UncommittedWork(), "Codex") == "changes that Codex made"
 
