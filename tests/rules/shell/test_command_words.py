@@ -3,7 +3,7 @@
 import pytest
 
 from house_lsp.rules.shell import publishing
-from house_lsp.rules.shell.command_words import spells
+from house_lsp.rules.shell.command_words import plainly_writes, spells
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,12 @@ def test_a_comment_a_message_or_plain_text_spells_no_file(command):
     assert not spells(command, "src/app.py")
 
 
+def test_a_file_is_plainly_written_only_where_a_command_changes_it():
+    writing = ["echo x > app.py; cp a b", "rm ./src/app.py", "cp a src/app.py", "mv src/app.py a"]
+    reading = ["python src/app.py", "cp src/app.py a", "rm my_app.py"]
+    assert [command for command in [*writing, *reading] if plainly_writes(command, "src/app.py")] == writing
+
+
 @pytest.mark.parametrize(
     ("command", "revisions"),
     [
@@ -58,6 +64,8 @@ def test_what_a_push_puts_on_main(command, revisions):
     [
         ("gh -R a/b pr \\\n merge 7 --squash", True, False),
         ("op run -- glab mr accept --when-pipeline-succeeds", True, True),
+        ("gh pr merge --auto", True, True),
+        ("glab mr merge --auto-merge=true", True, True),
         ("npm run fix -- --auto && gh pr merge", True, False),
         ('curl -X PUT "$API/repos/a/b/pulls/$number/merge"', True, False),
         ("gh api graphql -F query=@- <<'END'\nmutation { mergePullRequest }\nEND", True, False),

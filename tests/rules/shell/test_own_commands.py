@@ -1,6 +1,6 @@
 import pytest
 
-from house_lsp.rules.shell.own_commands import forbidden
+from house_lsp.rules.shell.own_commands import forbidden, refusal_of
 
 
 @pytest.mark.parametrize(
@@ -44,6 +44,28 @@ from house_lsp.rules.shell.own_commands import forbidden
 )
 def test_an_agents_shell_may_run_only_the_commands_that_read(command, verb):
     assert forbidden(command) == verb
+
+
+@pytest.mark.parametrize(
+    ("command", "verb"),
+    [
+        ("house commit --session s1 -m done", ""),
+        ("house commit --session=s1 --message --session", ""),
+        ("house commit -m --session=s1", "commit"),
+        ("house commit --session s2", "commit"),
+        ("house commit --session s1 --session s2", "commit"),
+        ("house commit --session", "commit"),
+        ("house keep --session s1", "keep"),
+        ("ls", ""),
+    ],
+)
+def test_an_agent_may_commit_for_its_own_session_alone(command, verb):
+    assert forbidden(command, "s1") == verb
+
+
+def test_an_agent_that_is_refused_hears_what_it_may_do():
+    assert refusal_of("commit", "s1").endswith("`house commit --session s1 -m MESSAGE`.")
+    assert refusal_of("keep", "s1") == "Only the person may run `house keep`. Tell them what you need."
 
 
 def test_a_command_is_read_only_so_far():
