@@ -46,7 +46,12 @@ def test_a_hunk_outlasts_format_on_save_a_rename_and_ctrl_z_after_an_undo(ws, op
     code.line("margin").click()
     code.press("Control+z")
     code.shows("color: red")
-    code.press("Control+s")
+
+    def save():
+        code.press("Control+s")
+        until(lambda: "color: red" in ws.read("theme.css"), 5)
+
+    insist(save)
     expect(code.lenses("Keep")).to_have_count(1)
     assert ws.read("theme.css") == formatted
     assert take_news(ws.house, agent.id) == []
