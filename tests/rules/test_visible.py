@@ -34,6 +34,7 @@ def test_ordinary_text_stays_as_it_is(text):
         ("👩\u200d\u200d👧", "👩\\u200d\\u200d👧"),
         ("да\u200dнет", "да\\u200dнет"),
         ("🙂\ufe0f\ufe0f\U000e0101", "🙂\ufe0f\\ufe0f\\U000e0101"),
+        ("X\u2065\x07", "X\\u2065\\x07"),
         ("admin\u3164", "admin\\u3164"),
     ],
 )
