@@ -1,3 +1,5 @@
+MUTATED = change config decision edits flags paths requests runs text
+
 mutants: .venv/.dev
 	rm -rf mutants
-	$(BIN)/python -m tests.rules.mutants
+	$(BIN)/python -m tests.rules.mutants $(MUTATED)
