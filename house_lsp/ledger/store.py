@@ -106,4 +106,5 @@ def _decoded(stored: str) -> Any:
 
 def timestamp(seconds: float) -> str:
     """A time as facts have it: ISO 8601 in UTC, which sorts as text."""
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1000):03}Z"
+    whole, microseconds = divmod(round(seconds * 1e6), 1_000_000)  # a float may hold .123 as .12299…
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(whole)) + f".{microseconds // 1000:03}Z"

@@ -84,3 +84,12 @@ def test_hooks_that_an_earlier_house_init_wrote_are_a_yes_unless_they_came_from_
     if is_committed:
         clone.commit()
     assert edit(agent, "a.txt").decision == decision
+
+
+@pytest.mark.parametrize(("has_global_hooks", "decision"), [(False, "allow"), (True, "ask")])
+def test_a_hook_that_the_person_wired_up_by_hand_is_a_yes_unless_it_may_be_for_all_projects(
+    clone, children, has_global_hooks, decision
+):
+    if has_global_hooks:
+        HookFile.of(claude, None).install(own_program())
+    assert edit(Hooks(clone, children, "claude", "conversation"), "a.txt").decision == decision

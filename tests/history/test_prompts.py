@@ -65,6 +65,11 @@ def test_each_prompt_is_listed_with_what_it_did(ws, agent):
     assert "+4 −1  note.txt, tax.py  1 to review  verified by tests" in ws.cli("prompts").stdout
 
 
+def test_a_facts_time_is_read_back_to_the_millisecond():
+    times = [f"2024-03-14T09:00:00.{milliseconds:03}Z" for milliseconds in range(1000)]
+    assert [moment_from(given) for given in times] == times
+
+
 def test_prompts_and_changes_since_a_time(ws, agent):
     append(ws, agent, "before_lunch")
     lunch = a_moment_between_facts(ws)

@@ -10,7 +10,7 @@ CRLF, MIXED = b"one\r\ntwo\r\n", b"one\r\ntwo\n"
 @pytest.fixture(autouse=True)
 def every_repository_is_large(monkeypatch):
     monkeypatch.setattr(clean_blobs, "_FEW_FILES", 0)
-    monkeypatch.setattr("house_lsp.workspace.index.scan._TICK_NS", 0)
+    monkeypatch.setattr("house_lsp.workspace.index.scan.TICK_NS", 0)
 
 
 def commit(ws, content, setup):

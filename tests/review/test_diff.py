@@ -201,7 +201,7 @@ def test_on_a_terminal_words_are_marked_escapes_are_text_and_a_long_diff_is_page
     os.close(terminal)
     os.close(screen)
     paged = (tmp_path / "paged").read_text()
-    assert "\x1b[32m+line \x1b[0m\x1b[7;32m55" in paged
+    assert "\x1b[32m+line \x1b[0m\x1b[32;7m55" in paged
     assert "\x1b]" not in paged
 
 

@@ -232,7 +232,10 @@ def test_a_paused_run_comes_first_and_continues_once_with_the_settings_and_all_i
         run(ws, "look around", "--steps", "1", *model.options)
         run(ws, "make it", "--script", ws.script(call("make", path="made.txt", content="x\n"), "Done.", "Yes."))
 
-        status = plugin.latest("status", lambda status: any(session["verified"] for session in status["sessions"]))
+        def is_over(status):
+            return any(session["verified"] for session in status["sessions"]) and "running" not in status["text"]
+
+        status = plugin.latest("status", is_over)
         paused, done = status["sessions"]
         assert status["text"] == "house: paused · leg 1 · 1/1 · 1 to review"
         assert (paused["label"], paused["tone"]) == ("Built-in agent: look around", "warning")

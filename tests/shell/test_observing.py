@@ -186,7 +186,7 @@ def test_a_change_to_a_huge_file_is_seen_and_its_revert_says_that_it_cannot(ws, 
 
 def test_a_stamp_that_is_not_strictly_older_than_the_scan_is_not_trusted(ws, agent, watch, monkeypatch):
     """A second write through a memory map changes no timestamp, as on a coarse clock."""
-    monkeypatch.setattr(scan, "_TICK_NS", 0)
+    monkeypatch.setattr(scan, "TICK_NS", 0)
     with open(ws.root / "a.txt", "r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
         mapped[0:1] = b"1"
         os.utime(file.name, (time.time() + 60,) * 2)

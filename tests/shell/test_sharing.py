@@ -32,7 +32,7 @@ print(*collect(work, range(400)))
 def test_a_shared_sweep_sees_a_change_wherever_it_is(ws, children):
     for number in range(300):
         ws.write(f"{number}/deep/a.txt", "a\n")
-    time.sleep(scan._TICK_NS / 1e9)  # until the files' times can be trusted
+    time.sleep(scan.TICK_NS / 1e9)  # until the files' times can be trusted
     hooks = Hooks(ws, children, "claude", "one")
     hooks.prompt("tidy up")
     call = hooks.call("Bash", command="make")

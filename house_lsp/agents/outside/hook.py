@@ -63,9 +63,9 @@ def _reply_to(payload: JsonObject, dialect: Dialect, hook: str, for_run: bool) -
     from house_lsp.agents.outside.flow import claims, dispatch, lost_prompts, workspaces
     from house_lsp.agents.outside.flow.incoming import Incoming
 
-    incoming = Incoming(dialect, payload, dialect.read_source(payload), event, for_run)
+    incoming = Incoming(dialect, payload, dialect.read_source(payload), event, for_run, hook.endswith(FOR_USER))
     # The user's hooks run wherever an agent is started, and leave alone what is no project.
-    if hook.endswith(FOR_USER) and not workspaces.is_in_project(dialect.NAME, incoming.source):
+    if incoming.for_all_projects and not workspaces.is_in_project(dialect.NAME, incoming.source):
         return HookReply()
     try:
         if not for_run and not claims.is_first(hook, incoming):

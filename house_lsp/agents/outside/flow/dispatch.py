@@ -106,7 +106,7 @@ def _handle_in(root: str, incoming: Incoming, *, is_concerned: bool) -> HookRepl
             due = conversations.arrive(house, incoming)
         elif is_concerned and root != visited[0]:
             conversations.follow(house, incoming, visited)
-        reply, lines = HookReply(), lines_about_trust(house, incoming.dialect)
+        reply, lines = HookReply(), lines_about_trust(house, incoming)
         for arrived in due:
             call = HookCall(house, arrived)
             reply = _run_handler(call, arrived.event, is_concerned=is_concerned)

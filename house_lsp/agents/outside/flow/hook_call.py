@@ -21,7 +21,7 @@ class HookCall:
     """An event's house and session, and the lines that its handler has gathered for the agent's terminal."""
 
     def __init__(self, house: House, incoming: Incoming) -> None:
-        dialect, payload, source, event, for_run, roots = incoming
+        dialect, payload, source, event, for_run, _, roots = incoming
         self.house = house
         self.agent = incoming.agent
         self.for_run = for_run

@@ -15,6 +15,7 @@ class Incoming(NamedTuple):
     source: EventSource
     event: Event
     for_run: bool = False
+    for_all_projects: bool = False  # whether it came through the hooks of `house init --global`
     roots: Sequence[str] = ()  # the workspaces that it is about, once they are known
 
     @property
