@@ -140,7 +140,7 @@ def commands(large, small, scratch):
 def edits(large, small, scratch):
     path = next(sources(large))
 
-    def rows(label, target, program):
+    def rows(label, target, program, ends_its_turn=True):
         claude = Claude(large, program)
         claude.prompt(f"Fix the leak in {'/'.join(path.split('/')[-2:])}, and don't touch the headers.")
         claude.command(changes=False)  # which waits for the first scan
@@ -149,6 +149,8 @@ def edits(large, small, scratch):
         bare, before, after = map(statistics.median, zip(*rounds, strict=True))
         report(f"the hook before an edit{label}", before, bare, target)
         report(f"the hook after an edit{label}", after, bare, target)
+        if ends_its_turn:
+            claude.hook("Stop")
 
     rows("", 2, launcher(scratch))
     rows(", by an older pip's script", 2, launcher(scratch / "older", "import re"))
@@ -158,7 +160,8 @@ def edits(large, small, scratch):
     rows(", with trust by task and patterns", 2, launcher(scratch))
     (large / "house.toml").unlink()
     with switched_off(large):
-        rows(", no resident", 6, launcher(scratch))
+        rows(", no resident", 6, launcher(scratch), ends_its_turn=False)
+    rows(", while another agent is at work in the same file", None, launcher(scratch))
 
 
 def ledger(large, small, scratch):
