@@ -25,7 +25,7 @@ _TABLES = {
 }
 
 
-class Progress(NamedTuple):
+class ReadSoFar(NamedTuple):
     """The last position of the history that has been read, and the time of its fact, which tells ledgers apart."""
 
     position: int = 0
@@ -39,10 +39,10 @@ class Authorship:
         schema = ";".join(f"CREATE TABLE {name} {columns}" for name, columns in _TABLES.items())
         self.db = Database(os.path.join(state, _FILE_NAME), schema)
 
-    def progress(self) -> Progress:
-        return next((Progress(*row) for row in self.db.rows("SELECT position, at FROM progress")), Progress())
+    def progress(self) -> ReadSoFar:
+        return next((ReadSoFar(*row) for row in self.db.rows("SELECT position, at FROM progress")), ReadSoFar())
 
-    def set_progress(self, progress: Progress) -> None:
+    def set_progress(self, progress: ReadSoFar) -> None:
         self.db.rows("DELETE FROM progress")
         self.db.rows("INSERT INTO progress VALUES (?, ?)", *progress)
 

@@ -4,7 +4,8 @@ WINDOWS_PYTHON := 3.11
 POWERSHELL := 7.6.6
 # pip reads markers for the machine that it runs on, so what only Windows needs is named here.
 WINDOWS_PACKAGES := argcomplete GitPython httpx2 lsprotocol pathspec psutil pydantic pygls tomlkit watchfiles colorama \
-	hypothesis openai pytest pytest-timeout pytest-xdist
+	hypothesis nbformat openai pytest pytest-timeout pytest-xdist \
+	$(shell sed -n 's/^\(tree-sitter[a-z-]*\)==.*/\1/p' constraints.txt)
 WINE := env -u PYTHONDONTWRITEBYTECODE WINEPREFIX=$(WINDOWS)/prefix WINEDEBUG=-all wine
 # Python under Wine can't start with a file for its output, so it gets pipes.
 WINE_PYTEST = bash -o pipefail -c \

@@ -114,6 +114,15 @@ def test_an_agents_commit_hides_nothing_and_the_persons_keeps_what_it_brings(ws,
     assert shown(ws) == {"a.txt": [("line 02", "two"), ("line 18", "eighteen")], "b.txt": [("line 10", "ten")]}
 
 
+def test_many_commits_in_a_row_are_read_together_and_keep_only_what_they_bring(ws, agent):
+    for number in range(1, 19):
+        agent.edit("a.txt", f"line {number:02}", f"changed {number}")
+        ws.sh("git commit -qam work")
+    agent.edit("a.txt", "line 20", "uncommitted")
+    assert shown(ws) == {"a.txt": [("line 20", "uncommitted")]}
+    assert len(ws.facts("house.kept")) <= 6
+
+
 def test_a_commit_keeps_a_crlf_file_that_git_stores_with_lf(ws, agent):
     ws.write("w.txt", "one\r\ntwo\r\n")
     ws.sh("git config core.autocrlf true && git add w.txt && git commit -qm w")

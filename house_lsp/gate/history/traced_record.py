@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from house_lsp.gate.house import House
-from house_lsp.ledger.authorship import Authorship, Progress
+from house_lsp.ledger.authorship import Authorship, ReadSoFar
 from house_lsp.ledger.contents import Contents
 from house_lsp.ledger.history import History, HistoryEntry
 from house_lsp.ledger.store import Ledger
@@ -94,5 +94,7 @@ class TracedRecord:
             self.store.count(*prompt, added, self._removed[prompt])
         self.store.set_progress(self._progress_at(self.position))
 
-    def _progress_at(self, position: int) -> Progress:
-        return Progress(position, self.ledger.at(position).at) if 0 < position <= self.ledger.last_seq() else Progress()
+    def _progress_at(self, position: int) -> ReadSoFar:
+        return (
+            ReadSoFar(position, self.ledger.at(position).at) if 0 < position <= self.ledger.last_seq() else ReadSoFar()
+        )

@@ -1,5 +1,6 @@
 """A person's commit keeps the changes that it brings. An agent's commit hides nothing, however it is rewritten."""
 
+import math
 import os
 from collections.abc import Iterator
 from functools import cache
@@ -26,6 +27,7 @@ from house_lsp.workspace.git.lfs import behind_pointer
 from house_lsp.workspace.git.repository import Commit, CommitReader, git_mode
 
 _MOST_MOVES_OF_HEAD = 200
+_MOST_REPLAYS = 6  # for one line of commits, however long
 
 # A stitch's name, which is the same in every replay.
 _StitchName = tuple[ChangeId | None, str]
@@ -50,10 +52,15 @@ def keep_committed_changes(house: House, repository: CommitReader, paths: list[s
     paths = sorted({tied for path in paths for tied in house.history.all_tied_to(path)})
     commits = repository.commits_among(_MOST_MOVES_OF_HEAD)
     commits = [commit for commit in commits if running_since is None or commit.at < int(running_since)]
-    for number, commit in enumerate(commits):
-        is_new = commit.id not in seen.commits and _end_of(commit) > min(waiting_since)
-        if is_new and not house.history.is_agents_commit(commit.id):
-            _keep_what_it_brings(house, repository, commits, number, paths)
+    new = [
+        number
+        for number, commit in enumerate(commits)
+        if commit.id not in seen.commits
+        and _end_of(commit) > min(waiting_since)
+        and not house.history.is_agents_commit(commit.id)
+    ]
+    for numbers in _read_together(repository, commits, new):
+        _keep_what_they_bring(house, repository, commits, numbers, paths)
     with transaction(house) as tx:
         tx.set_mark(COMMITS_SEEN, top, CommitsSeen(stamp, [commit.id for commit in commits]))
 
@@ -92,12 +99,27 @@ def by_repository(house: House, paths: list[str]) -> dict[str, list[str]]:
     return by_top
 
 
-def _keep_what_it_brings(
-    house: House, repository: CommitReader, commits: list[Commit], number: int, paths: list[str]
+def _read_together(repository: CommitReader, commits: list[Commit], numbers: list[int]) -> Iterator[list[int]]:
+    """The numbers of some commits, in groups. Each costs a replay of its files, so a long line is cut in a few."""
+    lines: list[list[int]] = []
+    for number in numbers:
+        may_join = lines and len(numbers) > _MOST_REPLAYS
+        if may_join and repository.parent_of(commits[number].id) == commits[lines[-1][-1]].id:
+            lines[-1].append(number)
+        else:
+            lines.append([number])
+    for line in lines:
+        size = math.ceil(len(line) / _MOST_REPLAYS)
+        yield from (line[start : start + size] for start in range(0, len(line), size))
+
+
+def _keep_what_they_bring(
+    house: House, repository: CommitReader, commits: list[Commit], numbers: list[int], paths: list[str]
 ) -> None:
-    """Keep what the commit of this number has, and neither its parent nor an agent's earlier commit had."""
+    """Keep what the last of these commits has, and neither the first's parent nor an agent's earlier commit had."""
+    first, number = commits[numbers[0]], numbers[-1]
     commit, from_it_on = commits[number], {later.id for later in commits[number:]}
-    tree, parent = (_tree(house, repository, revision, paths) for revision in (commit.id, f"{commit.id}^"))
+    tree, parent = (_tree(house, repository, revision, paths) for revision in (commit.id, f"{first.id}^"))
     if not (changed := [path for path in paths if tree.get(path) != parent.get(path)]):
         return
     agents_commits = _agents_commits(house, repository, commits[:number], paths)
