@@ -269,6 +269,15 @@ def test_lines_whose_quotes_the_agent_changed_come_back_with_the_indentation_tha
     assert ws.read("tax.py") == TAX.replace("    ", "  ")
 
 
+def test_the_build_line_that_gofmt_derives_from_an_agents_goes_with_it(ws):
+    ws.write("term.go", "// +build linux\n\npackage term\n")
+    agent = ws.session("change term.go")
+    agent.edit("term.go", "linux", "linux darwin")
+    ws.write("term.go", "//go:build linux || darwin\n" + ws.read("term.go"))
+    undo(ws, session=agent.id)
+    assert ws.read("term.go") == "// +build linux\n\npackage term\n"
+
+
 def test_a_value_that_the_person_and_the_agent_flip_in_turn_is_a_conflict(ws, coder):
     coder.edit("tax.py", "def log(", "class Rules:\n    strict = True\n    rounds = 2\n\n\ndef log(")
     by_hand(ws, "tax.py", "strict = True", "strict = False")

@@ -38,7 +38,7 @@ def test_the_walk_goes_on_from_where_it_was_whatever_is_kept_or_undone(ws, open_
         expect(code.tab).to_contain_text(name)
         if line:
             code.cursor_is_on(line - moved_up.get(name, 0))
-        if name == "f05.png":
+        if name in ("f05.png", "f15.png"):  # until a picture is drawn, a key is still VS Code's own
             until(lambda: code.picture_widths() == {40, 60}, 60)
         if key := ANSWERS.get((name, line)):
             code.answer_with(key)

@@ -59,8 +59,6 @@ export function keepContexts(server: Server, store: Store): vscode.Disposable[] 
       files.flatMap((file) => [
         vscode.Uri.parse(file.uri),
         ...(file.uri.startsWith("file:") ? [] : [side(file, file.uri)]),
-        // `house.tab.picture` comes a moment after its tab, and until then the undo key would open a new file.
-        ...(file.binary?.picture ? [vscode.Uri.parse(file.fileUri)] : []),
       ]),
     );
   }

@@ -51,7 +51,7 @@ def follow_agents_change(path: str, old: list[str], new: list[str]) -> Rewrite:
 
 def follow_persons_change(path: str, old: list[str], new: list[str]) -> Rewrite:
     """Anyone else may also sort imports, type on a line or move it, and the line is still the one that it was."""
-    hunks, links = blocks(old, new), _sorted_imports(path, old, new)
+    hunks, links = blocks(old, new), [*_sorted_imports(path, old, new), *_build_constraints(path, old, new)]
     if displaced := _out_of_place(links, hunks):
         hunks = _blocks_apart_from(displaced, old, new)
         astray = {link.old[0] for link in _out_of_place(links, hunks)} - {link.old[0] for link in displaced}
@@ -172,6 +172,18 @@ def _follows(first: _Rows, second: _Rows) -> bool:
     """Whether two blocks have no line between them."""
     gaps = (later[0] - earlier[-1] for earlier, later in zip(first, second, strict=True) if earlier and later)
     return set(gaps) == {1}
+
+
+def _build_constraints(path: str, old: list[str], new: list[str]) -> Iterator[Link]:
+    """gofmt says a file's `// +build` lines again in a `//go:build` line, which then overrules them."""
+    if not path.endswith(".go"):
+        return
+    old_rows, new_rows = (
+        [row for row, line in enumerate(lines) if line.startswith(("// +build", "//go:build"))] for lines in (old, new)
+    )
+    old_words, new_words = (set(re.findall(r"!?\w+", text)) for text in (_text(old, old_rows), _text(new, new_rows)))
+    if old_rows and new_words ^ old_words == {"go"} and "go" in new_words:
+        yield Link(old_rows, new_rows, "likely")
 
 
 def _sorted_imports(path: str, old: list[str], new: list[str]) -> list[Link]:
