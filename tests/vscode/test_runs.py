@@ -169,7 +169,7 @@ def test_a_command_that_would_discard_the_persons_lines_is_read_and_approved(ws,
     code.answer_notice("would discard 1 line that you wrote in tax.py", "Go there")
     code.clear_notices()
     code.side_view()
-    code.act_on(code.row("Run git checkout", "Questions"), "Approve")
+    code.answer_on_row(code.row("Run git checkout", "Questions"), "Approve")
 
     assert [(answer["question"], answer["answer"]) for answer in until(ws.answers)] == [(question.id, "yes")]
 
@@ -178,6 +178,6 @@ def test_a_command_that_would_discard_the_persons_lines_is_read_and_approved(ws,
     code.answer_notice("1 commit of wip was left on no branch", "Go there")
     code.clear_notices()
     code.side_view()
-    code.act_on(code.row("A command dropped commits", "Questions"), "Approve")
+    code.answer_on_row(code.row("A command dropped commits", "Questions"), "Approve")
 
     assert until(lambda: ws.answers()[1:])[0]["answer"] == "yes"
