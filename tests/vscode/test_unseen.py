@@ -98,7 +98,7 @@ def a_double_click_on_a_lens_is_one_click(ws, code):
     code.catch_up()
 
     assert hunk_counts(ws) == {"near.txt": left - 1}
-    expect(code.notices).to_have_count(0)
+    assert code.notices.filter(visible=True).all_inner_texts() == []
 
 
 class Person:
