@@ -9,6 +9,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 import house_lsp
@@ -223,6 +224,8 @@ def test_a_write_that_the_watcher_missed_is_found_after_the_next_prompt(agent, w
 def test_it_leaves_with_its_workspace_or_its_state(agent, ws, what):
     resident = agent.warm_up().resident
     gone = ws.root if what == "workspace" else ws.house.state
+    # A worker goes on after its reply, and might be just about to open the record.
+    until(lambda: all(psutil.Process(worker).status() == psutil.STATUS_SLEEPING for worker in workers_of(resident)))
 
     shutil.rmtree(gone)
 
