@@ -25,6 +25,8 @@ EntryKind = Literal[
     "undone",
     "redone",
 ]
+# The entries of edits and commands, as against those of moves, reverts, undos and redos.
+AGENTS_KINDS: tuple[EntryKind, ...] = ("landed", "asked", "unsure")
 _STANDING = "kind = 'landed' AND NOT undone"
 _MOST_RECENT_OF_A_FILE = 200
 _MOST_RECENT = 10_000

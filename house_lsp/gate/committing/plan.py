@@ -12,7 +12,7 @@ from house_lsp.gate.review.replay import Replay, replays
 from house_lsp.gate.review.selection import PromptChoice, Selection, wanted_by
 from house_lsp.gate.review.undoing.undo_checks import breaks
 from house_lsp.gate.sharing.authors import name_of
-from house_lsp.ledger.history import ChangeFilter, HistoryEntry
+from house_lsp.ledger.history import AGENTS_KINDS, ChangeFilter, HistoryEntry
 from house_lsp.rules.change import Version
 from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.hunks import split_lines
@@ -25,7 +25,7 @@ from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.repository import git_mode
 from house_lsp.workspace.git.writer import GitWriter
 
-_BY_ANY_AGENT = ChangeFilter(kinds=("landed", "asked", "unsure"))
+_BY_ANY_AGENT = ChangeFilter(kinds=AGENTS_KINDS)
 _MOST_OTHER_LANDINGS = 200
 _MOST_VERSIONS_TRIED = 10
 

@@ -13,13 +13,12 @@ from house_lsp.gate.history.elsewhere import Arrival, credit_from_elsewhere
 from house_lsp.gate.history.traced_record import TracedRecord
 from house_lsp.gate.history.worktrees import other_records
 from house_lsp.gate.house import House
-from house_lsp.ledger.history import HistoryEntry
+from house_lsp.ledger.history import AGENTS_KINDS, HistoryEntry
 from house_lsp.rules.blame.lines import PERSON, Author, anchors
 from house_lsp.rules.blame.returning import Passage
 from house_lsp.rules.blame.trace import Step, TextVersion, Trace, advance
 from house_lsp.rules.change import Version
 
-_BY_COMMANDS_AND_EDITS = ("landed", "asked", "unsure")
 _ENTRIES_BETWEEN_SAVES = 500
 _MOST_FILES_THAT_SWAP_LINES = 20
 _MOST_REMEMBERED_TEXTS = 50
@@ -104,7 +103,7 @@ class Tracer:
         if entry.kind == "moved" and entry.change.after:  # the person may have edited it too
             step = self.see(record, path, trace, after, entry.seconds)
         else:
-            is_agents = entry.kind in _BY_COMMANDS_AND_EDITS
+            is_agents = entry.kind in AGENTS_KINDS
             author = Author(entry.position, path, entry.session, entry.prompt) if is_agents else PERSON
             old = self._texts_of(record, trace, after)
             step = advance(trace, path, old, after, author, is_recorded=entry.kind != "moved", cut_elsewhere=cut)

@@ -14,7 +14,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.review import branches
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart
-from house_lsp.ledger.history import WAITING, ChangeFilter, HistoryEntry
+from house_lsp.ledger.history import AGENTS_KINDS, WAITING, ChangeFilter, HistoryEntry
 from house_lsp.rules.change import Version
 from house_lsp.rules.diff.following import Rewrite
 from house_lsp.rules.diff.format_2_alignment import format_2_differences
@@ -163,7 +163,7 @@ class Replay:
             if origin := leaving.get(source.path):
                 self._moved_from[source] = origin.path
             # A revert is the person's doing, unless it is the very thing to be undone.
-            is_traced = entry.kind in ("landed", "asked", "unsure") or source in self.wanted
+            is_traced = entry.kind in AGENTS_KINDS or source in self.wanted
             align = _as_in_format_2 if is_traced and entry.position < self._format_3_since else None
             self._see_on(branches.Checkout.of(entry), source.path, entry.change.before)
             self.lineage.land(entry.change, source if is_traced else None, origin, align)

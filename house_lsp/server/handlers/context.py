@@ -11,7 +11,7 @@ from house_lsp.server.editor.client import EditorClient
 from house_lsp.server.editor.workspace import EditorWorkspace
 from house_lsp.server.houses.served_house import ServedHouse
 from house_lsp.server.houses.thread import HouseThread, JobResult
-from house_lsp.server.protocol.messages import InputRequest, NoticeMessage, SaveRequest
+from house_lsp.server.protocol.messages import InputRequest, NoticeMessage, SaveRequest, ShowDiffMessage
 from house_lsp.server.protocol.results import CANCELLED, CommandReply
 from house_lsp.server.protocol.uris import Addresses
 from house_lsp.tuples import NamedTuple
@@ -83,6 +83,16 @@ class CommandContext(NamedTuple):
         reply = replace(reply, message=one_line(reply.message))
         self.client.notice(NoticeMessage("done", reply.message))
         return reply
+
+    async def show_diff(
+        self, for_plugin: Callable[[ServedHouse], ShowDiffMessage], write_file: Callable[[ServedHouse], str]
+    ) -> CommandReply:
+        """A plugin draws the diff itself. Any other client opens the file whose URI `write_file` returns."""
+        if not self.client.plugin:
+            return self.show(await self.run(write_file))
+        message = await self.run(for_plugin)
+        self.client.tell_plugin(message)
+        return CommandReply(message="Shown.", uri=message.files[0].after_uri)
 
     def show(self, uri: str) -> CommandReply:
         self.client.show_document(uri)

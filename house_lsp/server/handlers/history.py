@@ -33,11 +33,10 @@ _NOTHING_LEFT = "nothing of that prompt is left in the files. It was undone, or 
 
 
 async def show_prompt(context: CommandContext, arguments: PromptArguments) -> CommandReply:
-    if not context.client.plugin:
-        return context.show(await context.run(lambda served: _write_diff_file(context.client, served, arguments)))
-    message = await context.run(lambda served: _diff_message(served, arguments))
-    context.client.tell_plugin(message)
-    return CommandReply(message="Shown.", uri=message.files[0].after_uri)
+    return await context.show_diff(
+        lambda served: _diff_message(served, arguments),
+        lambda served: _write_diff_file(context.client, served, arguments),
+    )
 
 
 def link_to_diff(workspace: EditorWorkspace, uri: str, show: Action) -> str:

@@ -36,11 +36,10 @@ _NOTHING_TO_REVIEW = "nothing of that waits for your review."
 
 
 async def diff(context: CommandContext, arguments: FileArguments) -> CommandReply:
-    if not context.client.plugin:
-        return context.show(await context.run(lambda served: _write_diff_file(context.client, served, arguments)))
-    message = await context.run(lambda served: _diff_message(served, arguments))
-    context.client.tell_plugin(message)
-    return CommandReply(message="Shown.", uri=message.files[0].after_uri)
+    return await context.show_diff(
+        lambda served: _diff_message(served, arguments),
+        lambda served: _write_diff_file(context.client, served, arguments),
+    )
 
 
 async def review(context: CommandContext, arguments: SelectionArguments) -> CommandReply:

@@ -21,11 +21,11 @@ class HookCall:
     """An event's house and session, and the lines that its handler has gathered for the agent's terminal."""
 
     def __init__(self, house: House, incoming: Incoming) -> None:
-        dialect, payload, source, event, for_run, _, roots = incoming
+        dialect, payload, source, event = incoming.dialect, incoming.payload, incoming.source, incoming.event
         self.house = house
         self.agent = incoming.agent
-        self.for_run = for_run
-        self.other_roots = [root for root in roots if root != house.root]  # which handle the same event
+        self.for_run = incoming.for_run
+        self.other_roots = [root for root in incoming.roots if root != house.root]  # which handle the same event
         self.has_dialog = cache(lambda: dialect.has_dialog(payload))
         self.say_waiting = partial(dialect.say_waiting, payload)
         self.session = conversations.session_of(house, self.agent, source.conversation)
