@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Self
 
 from house_lsp import limits
-from house_lsp.errors import CallError, ConfigError
+from house_lsp.errors import CallError, ConfigError, HouseError
 from house_lsp.ledger.contents import Contents
 from house_lsp.ledger.history import History
 from house_lsp.ledger.marks import Marks
@@ -22,8 +22,8 @@ from house_lsp.rules.text import decode, is_binary
 from house_lsp.workspace import landing
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.git.dot_git import enclosing_repository, shared_git_folder
-from house_lsp.workspace.identity import prepare_state_folder
-from house_lsp.workspace.paths import Target, locate, main_root, real_root, user_config_path
+from house_lsp.workspace.identity import is_record_of, prepare_state_folder
+from house_lsp.workspace.paths import Target, locate, main_root, real_root, state_folder, user_config_path
 
 ROOT_NOTE = "workspace"  # the file in a state folder that says whose it is, since the folder's name doesn't
 REPOSITORY_NOTE = "repository"  # the one that is alike for all of a repository's worktrees, even once they are removed
@@ -35,9 +35,9 @@ class House:
     Writing takes a `transaction`. Use a house from the thread that opened it. Any number may be open on one workspace.
     """
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, *, may_create: bool = True) -> None:
         self.root = real_root(root)
-        self.state = prepare_state_folder(self.root)
+        self.state = prepare_state_folder(self.root) if may_create else state_folder(self.root)
         self.ledger = Ledger(self.state)
         self._note_root()
         self.views = Views(self.ledger)
@@ -141,6 +141,20 @@ class House:
             return {}
         with House(root) as main:
             return main.project_settings()
+
+
+def open_if_recorded(root: str) -> House | None:
+    """A workspace's house, unless the workspace or its state folder has gone. This never makes a state folder.
+
+    It is for work in the background, which mustn't bring back what the person has just deleted.
+    """
+    state = state_folder(root)
+    try:
+        return House(root, may_create=False) if os.path.isdir(state) and is_record_of(state, root) else None
+    except (HouseError, OSError):
+        if os.path.isdir(root) and os.path.isdir(state):
+            raise
+        return None
 
 
 def repository_note(root: str) -> bytes:

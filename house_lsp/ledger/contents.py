@@ -120,7 +120,9 @@ class Contents:
             if file.read(len(data) + 1) == data:
                 os.utime(path)
                 return
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+        for folder in (self.folder, os.path.dirname(path)):  # but never the state folder, if that has been deleted
+            with suppress(FileExistsError):
+                os.mkdir(folder)
         draft = os.path.join(self.folder, f"draft-{os.urandom(8).hex()}")
         try:
             with open(draft, "xb") as file:

@@ -13,6 +13,8 @@ from house_lsp.platform import files
 _WAIT_SECONDS = 60
 # SQLite's own wait for a lock soon slows to ten tries a second, and Ctrl-C can't end it. So it is begun afresh.
 _TRY_SECONDS = 0.02
+# SQLite's log would keep the size of the largest transaction, such as a first scan. Its usual size is just under this.
+_LOG_BYTES = 4 << 20
 
 
 class Database:
@@ -28,6 +30,7 @@ class Database:
             raise self._explained(error) from error
         try:
             self.rows("PRAGMA synchronous = NORMAL")
+            self.rows(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         except LedgerError:
             self.close()  # or Windows wouldn't let the person move a damaged file aside
             raise

@@ -20,11 +20,10 @@ from house_lsp.agents.outside import hook
 from house_lsp.agents.outside.dialect import HOOK_SECONDS
 from house_lsp.errors import HouseError
 from house_lsp.gate import after_reply
-from house_lsp.gate.house import House
+from house_lsp.gate.house import open_if_recorded
 from house_lsp.platform import processes
 from house_lsp.resident.client import INSTALL, REQUEST_BYTES
 from house_lsp.workspace.index.store import Folders
-from house_lsp.workspace.paths import state_folder
 
 # A hook ends itself 20 s before the agent's time limit. This is for a worker that can't even do that.
 _GIVE_UP_SECONDS = HOOK_SECONDS - 10
@@ -50,9 +49,11 @@ def work(channel: socket.socket, root: str) -> None:
 def _keep_databases_open(stack: ExitStack, root: str) -> None:
     """Hold a connection to each, since SQLite writes its log back and waits for the disk when the last closes."""
     with suppress(HouseError, OSError):  # the hook will say what is wrong
-        stack.enter_context(House(root))
-        if Folders.exist(state := state_folder(root)):
-            folders = Folders(state)
+        if not (house := open_if_recorded(root)):
+            return
+        stack.enter_context(house)
+        if Folders.exist(house.state):
+            folders = Folders(house.state)
             stack.enter_context(closing(folders.db))
             folders.note("cursor")
 

@@ -48,12 +48,15 @@ class _IdentityNote(NamedTuple):
     def identity(self) -> FolderIdentity:
         return FolderIdentity(self.inode, self.created_ns)
 
+    def is_current(self, folder: os.stat_result) -> bool:
+        return (self.inode, self.ctime_ns) == (folder.st_ino, folder.st_ctime_ns)
+
 
 def prepare_state_folder(root: str) -> str:
     """Return a workspace's state folder, once it holds that workspace's own record or is new."""
     state, status = state_folder(root), os.stat(root)
     note = _read_note(state)
-    if note and (note.inode, note.ctime_ns) == (status.st_ino, status.st_ctime_ns):
+    if note and note.is_current(status):
         return state
     if (identity := _identity_of(root)) is None:  # this file system can't tell, so the record goes by the path alone
         os.makedirs(state, mode=0o700, exist_ok=True)
@@ -68,8 +71,13 @@ def prepare_state_folder(root: str) -> str:
 
 def is_record_of(state: str, root: str) -> bool:
     """Whether a record belongs to the folder that is now at `root`. In doubt, it does."""
-    note, identity = _read_note(state), _identity_of(root)
-    return not note or not identity or _may_be_same(note, identity, root)
+    if not (note := _read_note(state)):
+        return True
+    with suppress(OSError):
+        if note.is_current(os.stat(root)):
+            return True
+    identity = _identity_of(root)
+    return not identity or _may_be_same(note, identity, root)
 
 
 def former_roots(root: str) -> Sequence[str]:

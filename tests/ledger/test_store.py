@@ -5,16 +5,19 @@ import sqlite3
 import stat
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
-from house_lsp.errors import LedgerError
+from house_lsp.errors import HouseError, LedgerError
+from house_lsp.gate import after_reply
+from house_lsp.gate.commands import observe
 from house_lsp.gate.house import House
 from house_lsp.gate.review.undoing.undo import undo_trial
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts, migrations, schema
+from house_lsp.ledger.contents import Contents
 from house_lsp.ledger.facts import FactType
 from house_lsp.workspace.paths import find_root
 
@@ -26,6 +29,46 @@ def test_the_state_is_private_outside_the_workspace_and_in_wal_mode(ws):
     assert os.listdir(ws.root) == ["a.txt"]
     assert stat.S_IMODE(os.stat(ws.house.state).st_mode) == 0o700
     assert ws.house.ledger.db.value("PRAGMA journal_mode") == "wal"
+
+
+def test_the_log_does_not_keep_the_size_of_a_large_transaction(ws):
+    db = ws.house.ledger.db
+    db.rows("INSERT INTO marks VALUES ('large', '', zeroblob(12000000))")
+    ws.session()
+    assert os.path.getsize(f"{db.path}-wal") <= 4 * 1024 * 1024
+
+
+# Windows can't delete a database that is open.
+MOMENTS = ["before it looks", "as it opens the ledger", *([] if sys.platform == "win32" else ["as it scans"])]
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_a_sweep_in_the_background_does_not_bring_back_a_deleted_state(ws, monkeypatch, moment):
+    ws.write("a.txt", "a")
+    with after_reply.put_off() as jobs:
+        observe.refresh(ws.house)
+    ws.house.close()
+
+    def delete_state_before(owner, name):
+        original = getattr(owner, name)
+
+        def late(*arguments, **options):
+            shutil.rmtree(ws.house.state, ignore_errors=True)
+            return original(*arguments, **options)
+
+        monkeypatch.setattr(owner, name, late)
+
+    if moment == "before it looks":
+        shutil.rmtree(ws.house.state)
+    elif moment == "as it opens the ledger":
+        delete_state_before(House, "__init__")
+    else:
+        delete_state_before(Contents, "put")
+    (sweep,) = jobs
+    with suppress(HouseError, OSError):  # nobody hears of it
+        sweep()
+
+    assert not os.path.exists(ws.house.state)
 
 
 @pytest.mark.parametrize("statement", ["UPDATE facts SET data = '{}'", "DELETE FROM facts"])

@@ -8,7 +8,6 @@ Those that return lines return what the terminal should be told. The modules tha
 imported on demand, because most commands change nothing and a cold hook is spared them.
 """
 
-import os
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -19,7 +18,7 @@ from house_lsp.errors import HouseError
 from house_lsp.gate import after_reply
 from house_lsp.gate.commands.publishing import note_publishing
 from house_lsp.gate.foresight import clearance
-from house_lsp.gate.house import House
+from house_lsp.gate.house import House, open_if_recorded
 from house_lsp.gate.live import sightings
 from house_lsp.gate.live.in_flight import foreground_commands, is_abandoned, may_commit, running_commands
 from house_lsp.gate.review.catching_up.hand_changes import note_changed_paths
@@ -116,7 +115,7 @@ def refresh(house: House) -> None:
     if after_reply.can_wait() and resident_process.is_running(house.state):  # its word is enough for the first edits
         is_swept = not _look(house).hinted
     if not is_swept:
-        after_reply.add(partial(_sweep, house.root, house.state))
+        after_reply.add(partial(_sweep, house.root))
     close_abandoned(house)
     collect_garbage_if_due(house)
 
@@ -129,7 +128,7 @@ def collect_garbage_if_due(house: House) -> None:
     with transaction(house) as tx:
         tx.set_mark(CONTENTS_WEIGHED_AT, "", time.time())
     if last:
-        after_reply.add(partial(_collect_garbage, house.root, house.state))
+        after_reply.add(partial(_collect_garbage, house.root))
 
 
 def _commands_of(house: House, session: str) -> list[str]:
@@ -154,17 +153,17 @@ def _finished_in_background(house: House) -> list[str]:
     ]
 
 
-def _sweep(root: str, state: str) -> None:
-    if os.path.isdir(state):
-        with House(root) as house:
+def _sweep(root: str) -> None:
+    if house := open_if_recorded(root):
+        with house:
             _look(house, sweep=True)
 
 
-def _collect_garbage(root: str, state: str) -> None:
+def _collect_garbage(root: str) -> None:
     from house_lsp.gate.upkeep.gc import shrink_to_limit
 
-    if os.path.isdir(state):
-        with House(root) as house:
+    if house := open_if_recorded(root):
+        with house:
             shrink_to_limit(house)
 
 
