@@ -63,6 +63,13 @@ class ReviewTally(NamedTuple):
     counts: list[ReviewCount]
 
 
+def _places_of_bans(bans: list[Any]) -> list[tuple[int, int, int, int, bool]]:
+    return [
+        (int(words_start), int(words_stop), int(files_start), int(files_stop), bool(is_plain))
+        for words_start, words_stop, files_start, files_stop, is_plain in bans
+    ]
+
+
 def _review_tally(fields: list[Any]) -> ReviewTally:
     basis, seq, git_stamp, counts = fields
     return ReviewTally(basis, seq, git_stamp, [ReviewCount(*count) for count in counts])
@@ -70,6 +77,8 @@ def _review_tally(fields: list[Any]) -> ReviewTally:
 
 # The requests that say nothing of a file, each with the version of it that they were read for.
 SILENT_REQUESTS = MarkKind("silent-requests", lambda readings: [str(reading) for reading in readings])
+# By the digest of a request, where the words and the files of each of its bans start and stop, and whether it is plain.
+REQUEST_BANS = MarkKind("bans", _places_of_bans)
 DEFINED_NAMES = MarkKind("defined-names", lambda fields: DefinedNames(*fields))  # by path
 COMMITS_SEEN = MarkKind("commits-seen", lambda fields: CommitsSeen(**fields), CommitsSeen._asdict)  # by repository
 MERGES_SEEN = MarkKind[list[object]]("merges-seen", list)  # by repository, how it stood when last searched for merges

@@ -271,3 +271,23 @@ def test_the_hooks_around_an_edit_and_a_command_import_only_what_they_need(hooks
         "rules.diff",
     } == set()
     assert (after_edit | before_command) & {"gate.trust.judge", "rules.requests.naming"} == set()
+
+
+@pytest.mark.parametrize("resident", ["off"])
+def test_a_prompts_bans_are_found_by_one_hook_and_hold_in_the_next(hooks, ws):
+    ws.write("other.py", "a = 1\n")
+    agent = hooks()
+    agent.prompt("Change old.py, but don't touch other.py.")
+
+    def before_edit(path):
+        done = agent.raw(
+            agent.payload("PreToolUse", **agent.edit(path)), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+        )
+        return Answer(done.stdout), b"bans_english" in done.stderr
+
+    (named, first_searched), (banned, second_searched) = before_edit("old.py"), before_edit("other.py")
+
+    assert (named.decision, banned.decision) == ("allow", "ask")
+    assert "don't touch other.py" in banned.told
+    assert first_searched
+    assert not second_searched

@@ -3,12 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, assert_never
 
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions.comment_facts import without_replaced
-from house_lsp.gate.trust.request_search import RequestSearch, SilentRequests, version_at
+from house_lsp.gate.trust.request_search import RequestSearch, SilentRequests, remembered_bans, version_at
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
 from house_lsp.ledger.history import HistoryEntry
@@ -241,7 +241,14 @@ class Instructions:
         return yes._replace(scope="once") if self.is_revoked(seq, path) or self.is_revoked(seq, yes.path) else yes
 
     def _subject(self, path: str, then: Version | None) -> FileInQuestion:
-        return FileInQuestion(path, self._house.root, self.files_ending, lambda: self._house.text_of(path, then) or "")
+        house = self._house
+        return FileInQuestion(
+            path,
+            house.root,
+            self.files_ending,
+            lambda: house.text_of(path, then) or "",
+            partial(remembered_bans, house),
+        )
 
     def _find_files_ending(self, *endings: str) -> list[str]:
         """The files whose folded path has one of the endings, from the index if it is no older than the request."""

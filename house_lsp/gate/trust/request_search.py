@@ -12,9 +12,11 @@ from house_lsp.gate.sessions.conversations import short_digest
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import request_cues
 from house_lsp.ledger.history import HistoryEntry
-from house_lsp.ledger.mark_kinds import DEFINED_NAMES, SILENT_REQUESTS, DefinedNames
+from house_lsp.ledger.mark_kinds import DEFINED_NAMES, REQUEST_BANS, SILENT_REQUESTS, DefinedNames
 from house_lsp.rules.change import Version
 from house_lsp.rules.requests import cues, symbols
+from house_lsp.rules.requests.bans import find_bans
+from house_lsp.rules.requests.outline import Ban
 from house_lsp.rules.text import fold
 
 _READINGS_WORTH_A_MARK = 4
@@ -90,6 +92,19 @@ class SilentRequests:
 
     def add(self, seq: int, then: Version | None) -> None:
         self._new.add(_reading_of(seq, then))
+
+
+def remembered_bans(house: House, text: str) -> list[Ban]:
+    """The bans in a request. Compiling their patterns is a tenth of a cold hook, so they are kept in a mark."""
+    name = short_digest(ascii((__version__, text)))
+    if (places := house.marks.get(REQUEST_BANS, name)) is not None:
+        return [Ban(range(*place[:2]), range(*place[2:4]), place[4]) for place in places]
+    bans = find_bans(text)
+    if house.ledger.db.in_transaction:  # what only reads shouldn't wait for the lock
+        places = [(words.start, words.stop, files.start, files.stop, is_plain) for words, files, is_plain in bans]
+        with transaction(house) as tx:
+            tx.set_mark(REQUEST_BANS, name, places)
+    return bans
 
 
 def _reading_of(seq: int, then: Version | None) -> str:

@@ -3,8 +3,6 @@
 from collections.abc import Container, Sequence
 from functools import cached_property
 
-from house_lsp.rules.requests.bans_english import english_bans
-from house_lsp.rules.requests.bans_translated import translated_bans
 from house_lsp.rules.requests.orders import orders_in
 from house_lsp.rules.requests.outline import Ban, outline_of, places_in
 from house_lsp.rules.text import clip, fold
@@ -26,13 +24,21 @@ class Ruling(NamedTuple):
     is_doubtful: bool
 
 
-class Bans:
-    """The bans in one request, in any language."""
+def find_bans(text: str) -> list[Ban]:
+    """The bans in a request, in any language."""
+    # A hook that knows a request's bans already is spared the words of sixteen languages.
+    from house_lsp.rules.requests.bans_english import english_bans
+    from house_lsp.rules.requests.bans_translated import translated_bans
 
-    def __init__(self, text: str) -> None:
-        folded = fold(text)
-        self._text, self._outline = text, outline_of(folded)
-        self._bans = [*english_bans(self._outline), *translated_bans(folded, self._outline)]
+    outline = outline_of(folded := fold(text))
+    return [*english_bans(outline), *translated_bans(folded, outline)]
+
+
+class Bans:
+    """One request, with the bans that `find_bans` gives for it."""
+
+    def __init__(self, text: str, bans: Sequence[Ban]) -> None:
+        self._text, self._bans = text, bans
 
     def ruling(self, places: Sequence[int], *, of_symbol: bool) -> Ruling:
         """Judge the sorted places at which the request speaks of a file in one way, such as by its path.
@@ -57,7 +63,7 @@ class Bans:
 
     @cached_property
     def _orders(self) -> list[range]:
-        return orders_in(self._outline)
+        return orders_in(outline_of(fold(self._text)))
 
 
 def _quotation(text: str, ban: Ban, place: int) -> str:

@@ -4,17 +4,16 @@ import enum
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from house_lsp.rules.paths import globs
 from house_lsp.rules.requests import symbols
+from house_lsp.rules.requests.bans import Bans, find_bans
+from house_lsp.rules.requests.outline import Ban
 from house_lsp.rules.requests.pasted import naming_words
 from house_lsp.rules.requests.tokens import Reference, ends_folder, ends_token, path_tokens, plain, starts_token
 from house_lsp.rules.text import fold
 from house_lsp.tuples import NamedTuple
-
-if TYPE_CHECKING:
-    from house_lsp.rules.requests.bans import Bans
 
 _QUOTES = ("`", '"', "'", "“", "‘", "@")
 
@@ -52,6 +51,8 @@ class FileInQuestion(NamedTuple):
     files_ending: _FilesEnding
     # The file's text when the request was made.
     source: Callable[[], str]
+    # `find_bans`, or something that remembers its answers.
+    bans_in: Callable[[str], Sequence[Ban]] = find_bans
 
 
 class _Reading:
@@ -60,6 +61,7 @@ class _Reading:
     def __init__(self, request: str, root: str, links: tuple[tuple[str, str], ...]) -> None:
         self.text = plain(request, root, dict(links))
         self.folded = fold(self.text)
+        self._bans: Bans | None = None
 
     @cached_property
     def patterns(self) -> dict[str, list[Reference]]:
@@ -76,12 +78,10 @@ class _Reading:
             found.setdefault(name, []).append(hit)
         return found
 
-    @cached_property
-    def bans(self) -> "Bans":
-        # A hook whose requests don't speak of its file is spared the words of sixteen languages.
-        from house_lsp.rules.requests.bans import Bans
-
-        return Bans(self.text)
+    def bans(self, find: Callable[[str], Sequence[Ban]]) -> Bans:
+        if self._bans is None:
+            self._bans = Bans(self.text, find(self.text))
+        return self._bans
 
     @cached_property
     def naming_words(self) -> str:
@@ -118,7 +118,8 @@ def _judge(request: Request, subject: FileInQuestion) -> tuple[Mention, str]:
         for name in find(reading, path, subject):
             if not name.hits:
                 continue
-            ruling = reading.bans.ruling(sorted(hit.at for hit in name.hits), of_symbol=name.is_symbol)
+            places = sorted(hit.at for hit in name.hits)
+            ruling = reading.bans(subject.bans_in).ruling(places, of_symbol=name.is_symbol)
             if ruling.words:
                 return Mention.EXCLUDED, ruling.words
             is_doubtful |= ruling.is_doubtful
