@@ -22,6 +22,7 @@ assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be impor
 import house_lsp
 from house_lsp.resident import client
 from house_lsp.resident.hint_service import HintService, listen
+from house_lsp.resident.sources import Sources
 from house_lsp.workspace.watch import resident_process
 
 _QUIET_SECONDS = 1800
@@ -45,23 +46,19 @@ class Resident:
         self._hints, self._can_watch = HintService(root, state, selector), True
         self._last_called = time.monotonic()
         self._confinement = _confinement(os.getpid())
-        self._needed_paths = (root, os.path.join(state, client.SOCKET))
-        self._sources = [
-            os.path.join(folder, name)
-            for folder, _, names in os.walk(house_lsp.__path__[0])
-            for name in names
-            if name.endswith(".py")
-        ]
-        self._fingerprint_at_start = self._fingerprint()
+        self._needed_paths = (root, os.path.join(state, client.SOCKET), house_lsp.__path__[0])
+        self._places_at_start = self._places()
+        self._sources = Sources(house_lsp.__path__[0])
 
     def run(self) -> None:
-        with closing(self._hints):
+        with closing(self._hints), closing(self._sources):
             signal.alarm(_HUNG_SECONDS)
             self._start_watching()
             os.dup2(0, 1)  # whoever started it has waited for this
             # The hook that started it asks for a cursor next, and needn't wait for the imports.
             self._handle_events(0.1)
             _import_the_gate()
+            self._sources.watch()
             from house_lsp.resident.pool import Pool
 
             self._pool = Pool(self._root, self._selector)
@@ -72,7 +69,7 @@ class Resident:
                 if time.monotonic() - last_tick >= _TICK_SECONDS:
                     last_tick = time.monotonic()
                     self._pool.retire_workers()
-                    self._leave_if_outdated()
+                    self._leave_if_outdated(self._sources.have_changed())
                     if self._is_quiet():
                         return
                     self._start_watching()
@@ -93,7 +90,7 @@ class Resident:
         with suppress(OSError), self._listener.accept()[0] as connection:
             # A hook's environment decides what its worker runs, so serving one from a sandbox would let it out.
             if (process := client.peer(connection)) and _confinement(process) == self._confinement:
-                self._leave_if_outdated()
+                self._leave_if_outdated(self._sources.may_have_changed() and self._sources.have_changed())
                 self._last_called = time.monotonic()
                 self._pool.give(connection)
 
@@ -101,15 +98,14 @@ class Resident:
         quiet = time.monotonic() - max(self._last_called, self._hints.last_asked) > _QUIET_SECONDS
         return quiet and not self._pool.is_busy
 
-    def _leave_if_outdated(self) -> None:
-        if self._fingerprint() != self._fingerprint_at_start:
+    def _leave_if_outdated(self, is_upgraded: bool) -> None:
+        if is_upgraded or self._places() != self._places_at_start:
             raise SystemExit
 
-    def _fingerprint(self) -> list[int]:
-        """Numbers that change when the workspace or the state folder goes, and when the house is upgraded."""
+    def _places(self) -> list[int]:
+        """Numbers that change when the workspace, the state folder or the house's own folder goes."""
         try:
-            places = [os.stat(path).st_ino for path in self._needed_paths]
-            return places + [os.stat(path).st_ctime_ns for path in self._sources]
+            return [os.stat(path).st_ino for path in self._needed_paths]
         except OSError:
             raise SystemExit from None
 
