@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from itertools import chain
 
 from house_lsp.gate.foresight.clearance import is_about
 from house_lsp.gate.house import House
@@ -91,18 +92,22 @@ def _discarded_in(
     # What the command itself has staged or committed is no earlier state to go back to.
     gathers = any(isinstance(deed, GatherChanges) for deed in deeds_of(read_script(command.command)))
     has_committed = house.ledger.of(command.session, facts.COMMITTED, after=command.seq)
-    earlier_states = [start] if gathers or has_committed else [start, "HEAD", ""]
+    later_states = [] if gathers or has_committed else ["HEAD", ""]
     lost = {}
     for change in changes:
         inside = slashed.relpath(house.disk.absolute(change.path), repository.top)
         before, after = _bytes_of(house, change.before), _bytes_of(house, change.after)
         commit = dropped.get(change.path)
-        states = (uncommitted.file_in(repository, state, inside) for state in earlier_states)
-        if before is None or not (commit or change.after is None or _is_among(after, states)):
+        if before is None:
+            continue
+        # Asking for the staged version makes git read its whole index, and a file that was as committed needs no more.
+        if (base := uncommitted.file_in(repository, f"{commit}^" if commit else start, inside)) == before:
+            continue
+        states = chain([base], (uncommitted.file_in(repository, state, inside) for state in later_states))
+        if not (commit or change.after is None or _is_among(after, states)):
             continue
         from house_lsp.gate.sharing.authors import name_of, uncommitted_work  # few commands put a file back
 
-        base = uncommitted.file_in(repository, f"{commit}^" if commit else start, inside)
         works = uncommitted_work(house, change.path, base, before, elsewhere=b"\n".join([after or b"", new_files]))
         words = [work_in_words(work, name_of(house, who)) for who, work in works.items() if who != command.session]
         if words:
