@@ -1,7 +1,7 @@
 """Parsing a command line into steps, with tree-sitter's grammar of bash."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import tree_sitter_bash
@@ -26,11 +26,20 @@ def parse_steps(text: str) -> list[Step] | None:
     if (root := _parse(text)) is None:
         return None
     walker, steps = _Walker(text), list[Step]()
-    for statement in [root] if root.is_error else root.children:
+    for statement in [root] if root.is_error else _children_in_turn(root):
         if statement.has_error:
             steps.append("garbled")
         steps += walker.steps([statement], _DEEPEST)
     return steps
+
+
+def _children_in_turn(node: Node) -> Iterator[Node]:
+    """`children` would hold on to every node that is walked, and the garbage collector would keep visiting them."""
+    cursor = node.walk()
+    has_moved = cursor.goto_first_child()
+    while has_moved and (child := cursor.node):
+        yield child
+        has_moved = cursor.goto_next_sibling()
 
 
 def _parse(text: str) -> Node | None:
