@@ -256,9 +256,10 @@ class History:
 
 def _decode_entry(row: tuple[Any, ...]) -> HistoryEntry:
     position, seq, kind, trial, session, prompt, unreviewed, undone, kept, path, report, details = row
-    review_state = bool(unreviewed), bool(undone), json.loads(kept)
-    change = facts.change_of(unkey(path), json.loads(report))
-    return HistoryEntry(position, seq, kind, trial, session, prompt, *review_state, change, **json.loads(details))
+    kept, report, details = json.loads(f"[{kept},{report},{details}]")  # one parse is twice as quick as three
+    review_state = bool(unreviewed), bool(undone), kept
+    change = facts.change_of(unkey(path), report)
+    return HistoryEntry(position, seq, kind, trial, session, prompt, *review_state, change, **details)
 
 
 def _where(wanted: ChangeFilter, path: str | None = None) -> tuple[str, list[object]]:

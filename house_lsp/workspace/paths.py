@@ -79,10 +79,15 @@ def user_config_path() -> str:
 
 
 def state_home() -> str:
-    """The folder that holds the state of every workspace."""
+    """The folder that holds the state of every workspace, by the one name with which other paths can be compared."""
+    return names.real(way_to_state_home())
+
+
+def way_to_state_home() -> str:
+    """A path that leads to `state_home`, perhaps through links. That is enough to open a file, and asks no disk."""
     if chosen := os.environ.get("HOUSE_STATE_DIR"):
-        return names.real(os.path.expanduser(chosen))
-    return names.real(os.path.join(files.user_state(), "house-lsp"))
+        return os.path.expanduser(chosen)
+    return os.path.join(files.user_state(), "house-lsp")
 
 
 def state_folder(root: str) -> str:

@@ -31,9 +31,10 @@ def collision(house: House, change: Change, others: Sequence[Session]) -> str:
     landings = [entry for turn in turns for entry in house.history.landings(turn, change.path)]
     if not landings or (before := house.text_of(change.path, change.before)) is None:
         return ""
+    if not (replaced := replaced_rows(before, house.text_of(change.path, change.after) or "")):
+        return ""
     from house_lsp.gate.sharing import authors
 
-    replaced = replaced_rows(before, house.text_of(change.path, change.after) or "")
     landings.sort(key=lambda entry: entry.position)
     losses = []
     for author, lines in authors.lines_by_session(house, change.path, encode(before), landings).items():

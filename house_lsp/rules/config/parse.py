@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, get_args
 
 from house_lsp.errors import ConfigError
@@ -74,6 +75,7 @@ _FIELD_OF_LIST = {"check": "checks", "capability": "capabilities"}
 _FIELD_OF_KEY = {"invocationSteps": "invocation_steps", "skipPrompt": "skip_prompt", "goOnAfter": "go_on_after"}
 
 
+@lru_cache(maxsize=8)  # one hook asks several times
 def read_settings(data: bytes, *, is_users_own: bool = False) -> Settings:
     """What the bytes of a house.toml set. Raises `ConfigError` at the first mistake."""
     text = data.decode(json.detect_encoding(data), "replace")

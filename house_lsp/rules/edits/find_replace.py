@@ -45,6 +45,8 @@ def _with_line_feeds(text: str) -> str:
 
 def _original_position(text: str, flat: str, at: int) -> int:
     """The position in the text of a position in `flat`, which is that text with every CRLF as a line feed."""
+    if len(flat) == len(text):
+        return at
     passed = text.split("\n", flat.count("\n", 0, at))[:-1]
     return at + sum(line.endswith("\r") for line in passed)
 

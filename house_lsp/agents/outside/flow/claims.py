@@ -15,7 +15,7 @@ from contextlib import suppress
 from house_lsp.agents.outside.events import AfterTool, BeforeTool
 from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.platform import files
-from house_lsp.workspace.paths import state_home
+from house_lsp.workspace.paths import state_home, way_to_state_home
 
 _RECENT_BYTES = 64 * 1024
 _KEEP_SECONDS = 24 * 3600
@@ -72,7 +72,7 @@ def _log_path(incoming: Incoming) -> str:
 
 
 def _folder() -> str:
-    return os.path.join(state_home(), "claims")
+    return os.path.join(way_to_state_home(), "claims")
 
 
 def _digest(*parts: object) -> bytes:

@@ -28,7 +28,7 @@ from house_lsp.gate.sessions.conversations import Conversation
 from house_lsp.ledger.mark_kinds import HeldPrompt
 from house_lsp.platform import files, names
 from house_lsp.workspace.identity import former_roots
-from house_lsp.workspace.paths import find_root, holder, in_every_worktree, state_home
+from house_lsp.workspace.paths import find_root, holder, in_every_worktree, way_to_state_home
 
 
 def roots_of(agent: str, conversation: str) -> list[str]:
@@ -180,4 +180,4 @@ def _pointers() -> list[str]:
 
 
 def _folder() -> str:
-    return os.path.join(state_home(), "conversations")
+    return os.path.join(way_to_state_home(), "conversations")
