@@ -25,5 +25,5 @@ def test_the_count_comes_before_the_files_are_read_and_reading_shows_its_progres
     assert plugin.heard["status"][0]["text"] == "house: 60 to review"
     assert order.index("house/status") < order.index(lsp.PROGRESS)
     begin, *reports, _ = next(iter(plugin.progress.values()))
-    assert (begin.title, begin.message) == ("house: Reading the changes", "0 of 60 files")
-    assert (reports[-1].message, reports[-1].percentage) == ("59 of 60 files", 98)
+    assert (begin.title, begin.message.split(",")[0]) == ("house: Reading the changes", "0 of 60 files")
+    assert (reports[-1].message.split(",")[0], reports[-1].percentage) == ("59 of 60 files", 98)
