@@ -106,7 +106,7 @@ class _Attempt:
     def commit(self, text: str, agents_session: str | None) -> str | None:
         """The new commit, or None if HEAD or the index changed meanwhile, and nothing was done."""
         git, author = self._git, self._git.author()
-        entries = self._planner.entries_of(self._planned, store=True)
+        entries = self._planner.entries_of(self._planned)
         self._index_after(entries, entries)  # a refusal should come before slow hooks do
         with _scratch_folder(self._house) as scratch:
             index = slashed.join(scratch, "index")
@@ -209,7 +209,7 @@ class _Attempt:
         if not (swept := sorted(shared.intersection(git.differences(planned_tree, tree)))):
             return tree
         self._planned = self._plan(self._paths)
-        in_parent, entries = git.tree(self._parent, swept), self._planner.entries_of(self._planned, store=True)
+        in_parent, entries = git.tree(self._parent, swept), self._planner.entries_of(self._planned)
         git.set_entries(index, {name: entries.get(name, in_parent.get(name)) for name in swept})
         self._remarks.append(f"The pre-commit hook staged {listed(swept)}, whose other lines were left out.")
         return git.write_tree(index)
@@ -234,23 +234,18 @@ class _Attempt:
         }
         for replay in dict.fromkeys(file.replay for file in self._planned):
             if not own.isdisjoint(names := [self._name(path) for path in replay.paths]):
-                on_staged = self._planner.entries_of(self._planner.plan([replay], staged, None), store=True)
+                on_staged = self._planner.entries_of(self._planner.plan([replay], staged, None))
                 after |= {name: on_staged.get(name, staged.get(name)) for name in names}
         return {name: staged.get(name) for name in after}, after
 
     def _keep(self, commit: str) -> None:
         """Take the committed lines out of the review."""
-        committed = {(stitch.source, stitch.label) for file in self._planned for stitch in file.picked.stitches}
+        committed = {stitch.name for file in self._planned for stitch in file.picked.stitches}
         paths = [path for file in self._planned for path in file.replay.paths]
-        with transaction(self._house) as tx:
-            kept = []
-            for replay in replays(self._house, paths, finder_for(self._house, WAITING)):
-                files = replay.to_now().lineage.files
-                waiting = (stitch for file in files for stitch in replay.chosen(file, unreviewed=True))
-                if stitches := [stitch for stitch in waiting if (stitch.source, stitch.label) in committed]:
-                    kept.append((replay, stitches))
-            if kept:
-                keep.record_keep(tx, kept, f"your commit {commit[:7]}", "commit")
+        find = finder_for(self._house, WAITING)
+        keep.keep_committed(
+            self._house, commit, lambda: ((replay.to_now(), committed) for replay in replays(self._house, paths, find))
+        )
 
 
 def _withdraw_sweeping_commands(house: House, session: str) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from house_lsp import limits
+from house_lsp import limits, progress
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.review.git_files import name_in
@@ -61,6 +61,7 @@ class CommitPlanner:
         self._house, self._git, self._only_kept, self._is_for_agent = house, git, choice.kept, is_for_agent
         selection = Selection(prompts=choice.prompts, session=choice.session, reviewed=True, asked=True)
         self._wanted, self._last_seq = wanted_by(house, selection), house.ledger.last_seq()
+        self._filtered: set[str] = set()  # git's names, among those that have been planned
 
     def chosen_paths(self) -> list[str]:
         """Every path that a chosen landing has had, whether or not its lines are committed by now."""
@@ -75,30 +76,32 @@ class CommitPlanner:
 
         return [replay.to_now() for replay in replays(self._house, paths, find)]
 
-    def plan(self, played: Iterable[Replay], base: Mapping[str, str], commit: str | None) -> list[PlannedFile]:
+    def plan(self, played: Sequence[Replay], base: Mapping[str, str], commit: str | None) -> list[PlannedFile]:
         """The files that the chosen lines change in a `base`, which has git's entries by git's names.
 
         `commit` is the one that it was read from. The index has none.
         """
-        planned = [file for replay in played for file in self._files_of(replay, base, commit)]
+        self._filtered |= self._git.filtered_among(self._name(path) for replay in played for path in replay.paths)
+        planned: list[PlannedFile] = []
+        for replay in progress.counting("Picking the lines", played):
+            planned += self._files_of(replay, base, commit)
         self._require_no_open_question(planned)
         self._require_no_footing(planned, is_index=commit is None)
-        for file in planned:
+        for file in progress.counting("Checking the files", planned):
             self._require_that_it_parses(file)
         return planned
 
-    def entries_of(self, planned: Sequence[PlannedFile], *, store: bool) -> dict[str, str | None]:
-        """What git is to have in place of the base's entries."""
+    def entries_of(self, planned: Sequence[PlannedFile]) -> dict[str, str | None]:
+        """What git is to have in place of the base's entries. Their blobs are stored."""
         entries: dict[str, str | None] = {self._name(file.before.path): None for file in planned if file.before}
         has_modes = self._git.setting("core.fileMode", "--type=bool") != "false"
-        for file in planned:
-            if not (body := file.picked.body):
-                continue
+        written = [(file, file.picked.body) for file in planned if file.picked.body]
+        for (file, body), blob in zip(written, self._store(written), strict=True):
             if entries.get(name := self._name(body.path)):
                 raise HouseError(f"two files would be committed as {body.path}, so nothing was. Use `git commit`.")
             old_mode = file.before.mode if file.before else stat.S_IFREG
             mode = body.mode if has_modes or body.is_link or stat.S_ISLNK(old_mode) else old_mode
-            entries[name] = f"{git_mode(Version('', mode))} {self._blob_of(file, body, store=store)}"
+            entries[name] = f"{git_mode(Version('', mode))} {blob}"
         return entries
 
     def unsure_paths(self, paths: Iterable[str]) -> list[str]:
@@ -135,35 +138,44 @@ class CommitPlanner:
         return wanted.session in (None, entry.session) and (not wanted.prompts or entry.prompt in wanted.prompts)
 
     def _as_checked_out(self, replay: Replay, file: FileLineage, path: str, entry: str) -> FileBody:
-        """The bytes that the work tree had for a blob. Git makes one blob of several, such as of CRLF and of LF."""
-        mode, blob, name = int(entry.split()[0], 8), entry.split()[1], self._name(path)
+        mode, blob = int(entry.split()[0], 8), entry.split()[1]
         if stat.S_ISLNK(mode):
             return FileBody(path, mode, [], hashlib.sha256(b"".join(self._git.blob(blob))).hexdigest())
-        data = self._git.checked_out(name, blob) if stat.S_ISREG(mode) else b"\0"
-        versions = [side.digest for past in replay.history for side in (past.change.before, past.change.after) if side]
-        if hashlib.sha256(data).hexdigest() not in versions:
-            latest = (
-                list(dict.fromkeys(reversed(versions)))[:_MOST_VERSIONS_TRIED] if self._git.has_filter(name) else []
-            )
-            forms = [*map(self._house.contents.small, latest), _with_line_ends_of(file.body(), data)]
-            same = (
-                form for form in forms if form and form != data and self._git.blob_of(form, name, store=False) == blob
-            )
-            data = next(same, data)
+        data = self._bytes_behind(blob, self._name(path), replay, file) if stat.S_ISREG(mode) else b"\0"
         if is_binary(data) or len(data) > limits.TEXT_BYTES:
             return FileBody(path, mode, [], hashlib.sha256(data).hexdigest())
         return FileBody(path, mode, split_lines(decode(data)))
 
-    def _blob_of(self, file: PlannedFile, body: FileBody, *, store: bool) -> str:
-        contents, name = self._house.contents, None if body.is_link else self._name(body.path)
-        if not body.digest:
-            return self._git.blob_of(encode("".join(body.lines)), name, store=store)
-        if contents.has(body.digest):
-            return self._git.blob_of(contents.get(body.digest), name, store=store)
-        for path, now in file.replay.now.items():
-            if now and now.digest == body.digest and not now.is_link:
-                return self._git.blob_of_file(self._name(path), store=store)
-        raise HouseError(f"the house has no copy of {body.path} as the agent left it, so nothing was committed.")
+    def _bytes_behind(self, blob: str, name: str, replay: Replay, file: FileLineage) -> bytes:
+        """The bytes that the work tree had for a blob. Git makes one blob of several, such as of CRLF and of LF."""
+        versions = [side.digest for past in replay.history for side in (past.change.before, past.change.after) if side]
+        is_filtered = name in self._filtered
+        # Most files were just as their blobs are, and then git needn't be started.
+        if not is_filtered and hashlib.sha256(data := b"".join(self._git.blob(blob))).hexdigest() in versions:
+            return data
+        if hashlib.sha256(data := self._git.checked_out(name, blob)).hexdigest() in versions:
+            return data
+        latest = list(dict.fromkeys(reversed(versions)))[:_MOST_VERSIONS_TRIED] if is_filtered else []
+        forms = [*map(self._house.contents.small, latest), _with_line_ends_of(file.body(), data)]
+        same = (form for form in forms if form and form != data and self._git.blob_of(form, name, store=False) == blob)
+        return next(same, data)
+
+    def _store(self, written: Sequence[tuple[PlannedFile, FileBody]]) -> list[str]:
+        """Each one's blob. Git is started once for all that it would take as they are, and once for each other."""
+        blobs: dict[int, str] = {}
+        as_they_are: dict[int, bytes] = {}
+        for number, (file, body) in enumerate(progress.counting("Storing the files in git", written)):
+            name, contents = self._name(body.path), self._house.contents
+            if body.digest and not contents.has(body.digest):
+                blobs[number] = self._git.store_file(self._name(_path_that_holds(file.replay, body)))
+                continue
+            data = contents.get(body.digest) if body.digest else encode("".join(body.lines))
+            if body.is_link or not (body.digest or name in self._filtered or b"\r" in data):
+                as_they_are[number] = data
+            else:
+                blobs[number] = self._git.blob_of(data, name, store=True)
+        blobs.update(zip(as_they_are, self._git.store_as_they_are(as_they_are.values()), strict=True))
+        return [blobs[number] for number in range(len(written))]
 
     def _require_no_open_question(self, planned: Sequence[PlannedFile]) -> None:
         for file in planned:
@@ -217,6 +229,14 @@ class CommitPlanner:
                 f"{body.path} wouldn't parse with only these lines, so nothing was committed. "
                 "Its other uncommitted lines must be committed first, or together with them."
             )
+
+
+def _path_that_holds(replay: Replay, body: FileBody) -> str:
+    """Where the disk has bytes of which the house has no copy."""
+    for path, now in replay.now.items():
+        if now and now.digest == body.digest and not now.is_link:
+            return path
+    raise HouseError(f"the house has no copy of {body.path} as the agent left it, so nothing was committed.")
 
 
 def _as_git_sees(body: FileBody | None) -> tuple[str, str, list[str], str] | None:

@@ -1,12 +1,11 @@
 """Finding some hunks again after the person has edited their file, which may have given them other ids."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import House
 from house_lsp.gate.review.hunks import search
 from house_lsp.gate.review.selection import Selection
-from house_lsp.rules.diff.stitches import ChangeId, Stitch
 
 
 class FollowedHunks:
@@ -16,16 +15,13 @@ class FollowedHunks:
         self._house = house
         files = search(house, Selection(hunks=ids))
         self._paths = [file.review.path for file in files]
-        self._lines = _lines_of(stitch for file in files for stitch in file.all_stitches)
+        self._lines = {stitch.name for file in files for stitch in file.all_stitches}
 
     def ids_now(self) -> list[str]:
         """The hunks that have any of those changes now. An edit inside a hunk may have split it."""
         files = search(self._house, Selection(self._paths))
-        ids = [id for file in files for id, stitches in file.stitches.items() if _lines_of(stitches) & self._lines]
+        hunks = (hunk for file in files for hunk in file.stitches.items())
+        ids = [id for id, stitches in hunks if any(stitch.name in self._lines for stitch in stitches)]
         if not ids:
             raise HouseError("your edits were saved. They replace all of that change, so nothing is left to undo.")
         return ids
-
-
-def _lines_of(stitches: Iterable[Stitch]) -> set[tuple[ChangeId | None, str]]:
-    return {(stitch.source, stitch.label) for stitch in stitches}

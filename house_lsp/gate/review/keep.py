@@ -1,8 +1,9 @@
 """Marking changes as reviewed. No file is written."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
+from house_lsp import progress
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
 from house_lsp.gate.review.replay import Replay
@@ -11,7 +12,7 @@ from house_lsp.gate.transaction import Prepared, Transaction, prepared_transacti
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart, KeepMethod
 from house_lsp.ledger.history import HistoryEntry
-from house_lsp.rules.diff.stitches import ChangeId, Stitch
+from house_lsp.rules.diff.stitches import ChangeId, Stitch, StitchName
 from house_lsp.rules.text import counted, listed
 from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.head import branch_of
@@ -38,19 +39,31 @@ def keep(house: House, selection: Selection, by: str) -> KeepResult:
     return result
 
 
-def record_keep(tx: Transaction, kept: Iterable[tuple[Replay, list[Stitch]]], by: str, method: KeepMethod) -> None:
-    """Record a keep of some lines of replayed files."""
-    write_keep(tx, parts_to_keep(tx.house, kept), by, method)
+def keep_committed(house: House, commit: str, find: Callable[[], Iterable[tuple[Replay, set[StitchName]]]]) -> None:
+    """Keep the lines that a person's commit brings. `find` plays each file up to now, and names those lines."""
+
+    def prepare() -> Prepared[KeptParts]:
+        kept = []
+        for replay, brought in find():
+            waiting = (stitch for file in replay.lineage.files for stitch in replay.chosen(file, unreviewed=True))
+            if stitches := [stitch for stitch in waiting if stitch.name in brought]:
+                kept.append((replay, stitches))
+        read = {path for replay, _ in kept for path in replay.paths}
+        return Prepared(parts_to_keep(house, kept), read, outlasts_new_changes=True)
+
+    with prepared_transaction(house, prepare) as (tx, to_keep):
+        if to_keep.parts:
+            write_keep(tx, to_keep, f"your commit {commit[:7]}", "commit")
 
 
 def parts_to_keep(
-    house: House, kept: Iterable[tuple[Replay, list[Stitch]]], whole: Iterable[HistoryEntry] = ()
+    house: House, kept: Collection[tuple[Replay, list[Stitch]]], whole: Iterable[HistoryEntry] = ()
 ) -> KeptParts:
     """How the ledger names some lines of replayed files, and `whole` landings."""
     entries = {ChangeId(entry.trial, entry.change.path): entry for entry in whole}
     parts = [ChangePart(trial=source.trial, path=source.path) for source in entries]
     branch = branch_of(house.root)
-    for replay, stitches in kept:
+    for replay, stitches in progress.counting("Keeping the changes", kept):
         entries |= replay.entries
         parts += _parts(replay, set(stitches), branch)
     whole_parts = {_source_of(part): part for part in parts if not part.get("marks")}

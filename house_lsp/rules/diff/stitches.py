@@ -14,6 +14,10 @@ class ChangeId(NamedTuple):
     path: str
 
 
+# What a stitch is called in every replay: its source and its label.
+StitchName = tuple[ChangeId | None, str]
+
+
 class Surroundings(NamedTuple):
     """The lines around a place where others were deleted, which those need in order to come back."""
 
@@ -51,6 +55,10 @@ class Stitch:
         self.is_formatting = False  # whether it is proved to leave the meaning as it was
         self.undos = 0  # how many undos hold it off
         self.lapsed = False  # whether its handover is off, because an undo has changed the lines that it took over
+
+    @property
+    def name(self) -> StitchName:
+        return self.source, self.label
 
 
 class WovenLine:

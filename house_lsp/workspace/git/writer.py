@@ -5,9 +5,9 @@
 
 import os
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import TYPE_CHECKING
 
 from house_lsp.errors import HouseError
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from git import Git
 
 _FIRST_WITH_HOOK_RUN = (2, 36)
+_CONVERTING_ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
 _MOST_WORDS_OF_A_FAILURE = 300
 
 
@@ -67,16 +68,29 @@ class GitWriter(GitHistory):
         """A blob as a checkout would write it at a path, with its line ends and through its filters."""
         return self._must("cat-file", "--filters", f"--path={path}", blob)
 
-    def blob_of(self, data: bytes, path: str | None, *, store: bool) -> str:
-        """The blob that `git add` would make of these bytes at a path. With no path, they are taken as they are."""
-        options = ["-w"] * store + [f"--path={path}" if path else "--no-filters"]
-        return self._must("hash-object", *options, "--stdin", given=data).decode().strip()
+    def blob_of(self, data: bytes, path: str, *, store: bool) -> str:
+        """The blob that `git add` would make of these bytes at a path."""
+        return self._must("hash-object", *["-w"] * store, f"--path={path}", "--stdin", given=data).decode().strip()
 
-    def blob_of_file(self, path: str, *, store: bool) -> str:
-        return self._must("hash-object", *["-w"] * store, "--", path).decode().strip()
+    def store_as_they_are(self, contents: Iterable[bytes]) -> list[str]:
+        """Store a blob of each, with no filter and with one start of git for them all."""
+        with TemporaryDirectory() as folder:
+            names = []
+            for number, data in enumerate(contents):
+                names.append(slashed.join(slashed.of(folder), str(number)))
+                with open(names[-1], "wb") as file:
+                    file.write(data)
+            given = os.fsencode("".join(f"{name}\n" for name in names))
+            return self._must("hash-object", "-w", "--no-filters", "--stdin-paths", given=given).decode().split()
 
-    def has_filter(self, path: str) -> bool:
-        return _split(self._must("check-attr", "-z", "filter", "--", path))[-1] != "unspecified"
+    def store_file(self, path: str) -> str:
+        return self._must("hash-object", "-w", "--", path).decode().strip()
+
+    def filtered_among(self, paths: Iterable[str]) -> set[str]:
+        """Those of which git may change more than the line ends, on their way into the repository or out of it."""
+        given = os.fsencode("".join(f"{path}\0" for path in paths))
+        fields = _split(self._must("check-attr", "-z", "--stdin", *_CONVERTING_ATTRIBUTES, given=given))
+        return {path for path, value in zip(fields[::3], fields[2::3], strict=True) if value != "unspecified"}
 
     def build_index(self, index: str, parent: str, entries: Entries) -> None:
         """Make a private index of a commit and these entries. It starts as a copy, to keep what git knows of files."""
