@@ -1,8 +1,10 @@
 """A keep, an undo or a redo of many files: it does its long work without the lock, and says how far it has come."""
 
+import re
 import sqlite3
 import sys
 from contextlib import closing, contextmanager
+from subprocess import Popen
 
 import pytest
 
@@ -10,23 +12,28 @@ from house_lsp import progress
 from house_lsp.cli import progress_line
 from house_lsp.errors import HouseError, StaleError
 from house_lsp.gate import transaction
+from house_lsp.gate.committing.commit import commit_lines
+from house_lsp.gate.committing.plan import CommitChoice
 from house_lsp.gate.house import House
+from house_lsp.gate.questions.answer import deny
 from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
 from house_lsp.gate.review import unreviewed
 from house_lsp.gate.review.replay import Replay
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undoing.undo import redo
 from house_lsp.ledger.store import Ledger
+from house_lsp.workspace.disk import Disk
 from tests.review.helpers import TEXT, by_hand, ids, shown
-from tests.support.workspace import Workspace
+from tests.support.workspace import Workspace, until
 
-READING, STAGING = "Reading the changes", "Getting the files ready"
+READING, STAGING, KEEPING = "Reading the changes", "Getting the files ready", "Keeping the changes"
 
 
 @pytest.fixture(autouse=True)
 def all_work_is_long(monkeypatch):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
     monkeypatch.setattr(progress, "_SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr(progress, "_LONGEST_SILENCE_SECONDS", 3600)
     monkeypatch.setattr(transaction, "_MOMENT_SECONDS", 0)
 
 
@@ -66,13 +73,80 @@ def test_reading_and_staging_leave_the_lock_free(ws, other):
     house = ws.house
     assert stages_without_the_lock(ws, lambda: undo_and_answer(house, Selection(), "test")) == [READING, STAGING]
     assert stages_without_the_lock(ws, lambda: redo(house, "test")) == [READING, STAGING]
-    assert stages_without_the_lock(ws, lambda: keep_and_answer(house, Selection(["a.txt"]), "test")) == [READING]
+    assert stages_without_the_lock(ws, lambda: keep_and_answer(house, Selection(["a.txt"]), "test")) == [
+        READING,
+        KEEPING,
+    ]
     ws.commit()
-    assert stages_without_the_lock(ws, lambda: unreviewed.files(house)) == [READING]
+    assert stages_without_the_lock(ws, lambda: unreviewed.files(house)) == [READING, KEEPING]
     assert shown(ws) == {}
     ws.run_in_place("sed -i s/five/5/ a.txt b.txt")
     assert stages_without_the_lock(ws, lambda: ws.deny(ws.pending()[0].id)) == [READING, STAGING]
     assert ws.read("a.txt") == TEXT.replace("line 05", "five")
+
+
+@pytest.mark.parametrize(
+    ("answer", "restored", "still_asked"),
+    [
+        (lambda house, id: undo_and_answer(house, Selection(["a.txt"]), "test"), ["a.txt"], ["b.txt"]),
+        (lambda house, id: deny(house, id, "test", paths=["a.txt"]), ["a.txt"], ["b.txt"]),
+        (lambda house, id: deny(house, id, "test", whole=True), ["a.txt", "b.txt", "named.txt"], []),
+    ],
+    ids=["undo of a file", "no to a file", "no to the whole command"],
+)
+def test_any_part_of_a_commands_change_goes_back_with_the_lock_free(ws, answer, restored, still_asked):
+    for path in ("a.txt", "b.txt", "named.txt"):
+        ws.write(path, TEXT)
+    ws.run_in_place("sed -i s/05/five/ *.txt", ws.session("change named.txt"))
+    (question,) = ws.pending()
+
+    assert stages_without_the_lock(ws, lambda: answer(ws.house, question.id)) == [READING, STAGING]
+
+    assert [path for path in sorted(ws.tree()) if ws.read(path) == TEXT] == restored
+    assert [path for question in ws.pending() for path in question.paths] == still_asked
+
+
+def test_a_commit_leaves_the_lock_free_and_starts_git_no_oftener_for_more_files(ws, monkeypatch):
+    paths = [f"{number}.txt" for number in range(6)]
+    for path in paths:
+        ws.write(path, TEXT)
+    ws.commit()
+    starts, start = [], Popen.__init__
+    monkeypatch.setattr(Popen, "__init__", lambda *given, **named: starts.append(given[1]) or start(*given, **named))
+
+    def starts_for_a_commit_of(some):
+        session = ws.session(f"change {' and '.join(some)}")
+        for path in some:
+            session.edit(path, "line 05", "five")
+        starts.clear()
+        assert KEEPING in stages_without_the_lock(ws, lambda: commit_lines(ws.house, CommitChoice(session.id), "Five"))
+        return len(starts)
+
+    assert starts_for_a_commit_of(paths[:1]) >= starts_for_a_commit_of(paths[1:])
+    assert (ws.sh("git status --short"), shown(ws)) == ("", {})
+
+
+def test_an_answer_reads_no_file_of_another_question(ws, monkeypatch):
+    session = ws.session()
+    for path in ("a.txt", "b.txt", "c.txt"):
+        ws.write(path, TEXT)
+        session.edit(path, "line 05", "five")
+    first, *_ = ws.pending()
+    read, version = set(), Disk.version
+    monkeypatch.setattr(Disk, "version", lambda disk, path: read.add(path) or version(disk, path))
+    ws.approve(first.id)
+    assert read == {"a.txt"}
+
+
+def test_progress_is_shown_while_one_file_takes_long(monkeypatch):
+    monkeypatch.setattr(progress, "_LONGEST_SILENCE_SECONDS", 0.01)
+    heard = []
+    with progress.reported_to(heard.append):
+        for _ in progress.counting(READING, ["long.txt"]):
+            until(lambda: len(heard) > 2)
+    assert {now[:3] for now in heard[:-1]} == {(READING, 0, 1)}
+    assert heard[-1] is None
+    assert heard[0]._replace(seconds=4).counts == "4 s"
 
 
 def test_an_edit_during_an_undo_goes_through_and_is_not_lost(ws, agent, other):
@@ -119,8 +193,8 @@ def test_a_terminal_shows_the_progress_and_is_left_clean(ws, other, monkeypatch,
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     with progress_line.shown_on_a_terminal():
         unreviewed.files(ws.house)
-    lines = ["", "Reading the changes: 0 of 2 files", "Reading the changes: 1 of 2 files", " " * 33, ""]
-    assert capsys.readouterr().err.split("\r") == lines
+    drawn = r"\rReading the changes: 0 of 2 files, \d+ s\rReading the changes: 1 of 2 files, \d+ s\r {38,}\r"
+    assert re.fullmatch(drawn, capsys.readouterr().err)
 
 
 def test_a_hunk_that_has_gone_is_sought_in_every_prompts_diff_with_one_replay(ws, agent, monkeypatch):

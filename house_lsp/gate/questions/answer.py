@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Literal, assert_never
 
 from house_lsp.errors import HouseError, StaleError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.live.editors import require_saved
 from house_lsp.gate.questions import lifecycle as questions
-from house_lsp.gate.questions import partial_answer, phrasing
-from house_lsp.gate.review.undoing import undo
+from house_lsp.gate.questions import partial_answer, phrasing, reverting
+from house_lsp.gate.questions.reverting import RevertPlan
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.transaction import Prepared, Transaction, prepared_transaction
 from house_lsp.gate.trials.rebase import rebased
@@ -22,12 +21,10 @@ from house_lsp.ledger.records import (
     DroppedHistory,
     HeldCommand,
     HeldEdit,
-    Observed,
     Question,
     Replied,
     Trial,
 )
-from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import ASK
 from house_lsp.rules.decision.standing import SCOPES, folder_of
 from house_lsp.rules.requests.go_ahead import is_go_ahead
@@ -116,13 +113,16 @@ def deny(
     sessions.check_request(reason)
     if whole and paths:
         raise UsageError("either pick files with --path or revert the whole command with --whole, and not both.")
-    with _answering(house, id, paths, partial(_prepare_revert, house, id, paths)) as (tx, question, changes):
+
+    def prepare() -> Prepared[RevertPlan]:
+        return reverting.prepare(house, house.views.question(id), by, paths, whole=whole)
+
+    with _answering(house, id, paths, prepare) as (tx, question, plan):
         trial = house.views.trial(question.trial) if question.trial else None
         tx.answer(question, Denied(by, reason, _files_spoken_of(trial, yes=False) if trial else {}))
         if trial and trial.is_observed:
-            require_saved(house, trial.paths)
-            revert = tx.revert(trial, undo.prepare_revert(house, trial).plan if changes is None else changes)
-            reverted = [*question.paths, *(_undo_unasked_part(house, trial, by) if whole else ())]
+            revert, undone = reverting.carry_out(tx, trial, plan, by)
+            reverted = [*question.paths, *undone]
             return AnswerResult(question.id, "reverted", f"Reverted {listed(reverted)}.", reverted, revert.id)
         if isinstance(question.topic, DroppedHistory):
             return AnswerResult(
@@ -171,36 +171,27 @@ def needs_its_own_yes(house: House, question: Question) -> bool:
     return any(decision["grave"] or decision["reason"] in ("protected", *_ABOUT_LINES) for decision in asked)
 
 
-def _prepare_revert(house: House, id: str, paths: Sequence[str]) -> Prepared[list[Change] | None]:
-    """None where there is nothing to revert, or where the question must first be split, which takes the lock."""
-    question = house.views.question(id)
-    if paths or not question.is_open or not isinstance(question.topic, Observed):
-        return Prepared(None)
-    changes, read, _, _ = undo.prepare_revert(house, house.views.trial(question.topic.trial))
-    return Prepared(changes, read, changes)
-
-
 @contextmanager
 def _answering(
     house: House,
     id: str,
     paths: Sequence[str] = (),
-    prepare: Callable[[], Prepared[list[Change] | None]] = lambda: Prepared(None),
-) -> Iterator[tuple[Transaction, Question, list[Change] | None]]:
+    prepare: Callable[[], Prepared[RevertPlan]] = lambda: Prepared(RevertPlan()),
+) -> Iterator[tuple[Transaction, Question, RevertPlan]]:
     """Hold the lock over an open question, or over the part of it that is about `paths`.
 
     If the answer fails, it is as if it had not been given.
     """
-    questions.close_outdated(house)
+    questions.close_if_outdated(house, house.views.question(id))
     try:
-        with prepared_transaction(house, prepare) as (tx, changes):
+        with prepared_transaction(house, prepare) as (tx, plan):
             question = house.views.question(id)
             _require_open(question)
             if questions.holder(house, id) == questions.DIALOG:
                 raise HouseError(f"{id} is being asked in the agent's own terminal. Answer it there.")
-            yield tx, partial_answer.split_off(tx, question, paths) if paths else question, changes
+            yield tx, partial_answer.split_off(tx, question, paths) if paths else question, plan
     except StaleError:
-        questions.close_outdated(house)
+        questions.close_if_outdated(house, house.views.question(id))
         _require_open(house.views.question(id))
         raise
 
@@ -279,9 +270,3 @@ def _files_spoken_of(trial: Trial, *, yes: bool) -> dict[str, bool]:
     asked = (decision for decision in trial.decisions if decision["outcome"] == ASK)
     silent = phrasing.ONCE_ONLY if yes else _ABOUT_LINES
     return {file["path"]: file["grave"] for file in asked if file["reason"] not in silent}
-
-
-def _undo_unasked_part(house: House, observed: Trial, by: str) -> list[str]:
-    """Undo what the same command changed and nobody was asked about, and return those paths."""
-    standing = [id for id in observed.beside if house.views.trial_state(id) == "landed"]
-    return [path for id in standing for path in undo.undo_trial(house, id, by).paths]

@@ -1,6 +1,6 @@
 """Keeping and undoing from a diff that also shows the commands' changes which are in question. That answers them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 
 from house_lsp.errors import HouseError, UsageError
@@ -50,20 +50,15 @@ def undo_and_answer(
 ) -> undo.UndoResult:
     """Undo what is selected. A question's other files stay in question. `seen` is as for a keep."""
 
-    def prepare() -> Prepared[undo.UndoPlan | None]:
-        """None if a question must first be split, which takes the lock."""
+    def prepare() -> Prepared[tuple[dict[str, list[str]], undo.UndoPlan]]:
         picked = _paths_by_question(house, selection, [] if selection.is_of_changes else _search(house, selection))
         _require_seen(picked, seen)
-        if not dry_run and any(not _is_whole(house, id, paths) for id, paths in picked.items()):
-            return Prepared(None)
         with_asked = selection._replace(asked=bool(picked))
         plan, read, changes, _ = undo.prepare_undo(house, with_asked, by, dry_run, skip_conflicts, force)
-        return Prepared(plan, read, changes)
+        return Prepared(({} if dry_run else picked, plan), read, changes)
 
-    with prepared_transaction(house, prepare) as (tx, plan):
-        if plan:
-            return undo.carry_out(tx, plan)
-        return undo.undo_selection(house, _split_off(tx, selection, seen), by, dry_run, skip_conflicts, force)
+    with prepared_transaction(house, prepare) as (tx, (picked, plan)):
+        return undo.carry_out(tx, undo.with_trials_replaced(house, plan, _split_off(tx, picked)))
 
 
 def _prepare_keep(
@@ -79,20 +74,15 @@ def _prepare_keep(
     return Prepared((picked, kept, paths), {path for traced in files for path in traced.replay.paths})
 
 
-def _is_whole(house: House, question: str, paths: Sequence[str]) -> bool:
-    trial = house.views.question(question).trial
-    return bool(trial and set(paths).issuperset(house.views.trial(trial).paths))
-
-
-def _split_off(tx: Transaction, selection: Selection, seen: Collection[str] | None) -> Selection:
-    """Make the selected files of each question one of their own, and return the selection as it is then."""
-    house = tx.house
-    files = _search(house, selection)
-    picked = _paths_by_question(house, selection, files)
-    _require_seen(picked, seen)
+def _split_off(tx: Transaction, picked: Mapping[str, list[str]]) -> dict[str, str]:
+    """Make the picked files of each question one of their own. Returns the trial that has them, by the one that had."""
+    replacements = {}
     for id, paths in picked.items():
-        partial_answer.split_off(tx, house.views.question(id), _absolute(house, paths))
-    return selection._replace(asked=bool(picked), hunks=_ids_now(house, files) if selection.hunks else ())
+        whole = tx.house.views.question(id)
+        part = partial_answer.split_off(tx, whole, _absolute(tx.house, paths))
+        if whole.trial and part.trial and part.trial != whole.trial:
+            replacements[whole.trial] = part.trial
+    return replacements
 
 
 def _require_seen(questions: Iterable[str], seen: Collection[str] | None) -> None:
@@ -128,13 +118,6 @@ def _asked_lines(files: Sequence[hunks.TracedFile]) -> set[tuple[ChangeId, str]]
 
 def _is_asked(traced: hunks.TracedFile, stitch: Stitch) -> bool:
     return stitch.source is not None and traced.replay.entries[stitch.source].kind == "asked"
-
-
-def _ids_now(house: House, files: Sequence[hunks.TracedFile]) -> list[str]:
-    """A hunk gets a new id when its question is split."""
-    places = {(traced.review.path, hunk.lines.new_start) for traced in files for hunk in traced.review.hunks}
-    again = _search(house, Selection(_absolute(house, [path for path, _ in places])))
-    return [hunk.id for it in again for hunk in it.review.hunks if (it.review.path, hunk.lines.new_start) in places]
 
 
 def _absolute(house: House, paths: Sequence[str]) -> list[str]:

@@ -70,11 +70,15 @@ def is_waiting(house: House, hook: str) -> bool:
 def close_outdated(house: House) -> None:
     """Close each question whose files have moved on, or whose hook has died."""
     for question in house.views.open_questions():
-        if not _why_outdated(house, question):
-            continue
-        with transaction(house) as tx:  # the look without the lock may have seen a landing half done
-            if house.views.question(question.id).is_open and (why := _why_outdated(house, question)):
-                tx.close(question, Closed(why))
+        close_if_outdated(house, question)
+
+
+def close_if_outdated(house: House, question: Question) -> None:
+    if not question.is_open or not _why_outdated(house, question):
+        return
+    with transaction(house) as tx:  # the look without the lock may have seen a landing half done
+        if house.views.question(question.id).is_open and (why := _why_outdated(house, question)):
+            tx.close(question, Closed(why))
 
 
 def pending(house: House) -> list[Question]:

@@ -74,16 +74,23 @@ def amendment(house: House, proposed: Sequence[Change], amended: Sequence[Change
     return diff_for_agent(house, [Change(old.path, old.after, new.after) for old, new in pairs if old != new])
 
 
-def split_off(tx: Transaction, question: Question, paths: Sequence[str]) -> Question:
-    """Make some files of a command's change a question of their own, and the rest another. Returns the first."""
+def picked_part(house: House, question: Question, paths: Sequence[str]) -> Trial:
+    """A command's change with only some of its files, and with those that can't be parted from them."""
     if not isinstance(question.topic, Observed):
         raise UsageError(
             f"{question.id} isn't about files that have already changed, so answer it whole, or by --hunk."
         )
-    trial = tx.house.views.trial(question.topic.trial)
-    is_picked = tied_to(_changes_under(tx.house, question, trial, paths))
-    picked = [file for file in judged_files(trial) if is_picked(file.change)]
-    rest = [file for file in judged_files(trial) if not is_picked(file.change)]
+    trial = house.views.trial(question.topic.trial)
+    is_picked = tied_to(_changes_under(house, question, trial, paths))
+    return trial._replace(changes=list(filter(is_picked, trial.changes)))
+
+
+def split_off(tx: Transaction, question: Question, paths: Sequence[str]) -> Question:
+    """Make some files of a command's change a question of their own, and the rest another. Returns the first."""
+    part = picked_part(tx.house, question, paths)
+    trial, picked_paths = tx.house.views.trial(part.id), set(part.paths)
+    picked = [file for file in judged_files(trial) if file.change.path in picked_paths]
+    rest = [file for file in judged_files(trial) if file.change.path not in picked_paths]
     if not rest:
         return question
     tx.close(question, Closed("split"))

@@ -1,6 +1,6 @@
 """Taking changes back, and taking an undo back. Whatever else is in the files stays, or nothing is written."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from house_lsp.errors import ConflictError, HouseError, WouldNotParseError
@@ -82,7 +82,12 @@ def undo_selection(
 
 
 def prepare_undo(
-    house: House, selection: Selection, by: str, dry_run: bool, skip_conflicts: bool, force: bool
+    house: House,
+    selection: Selection,
+    by: str,
+    dry_run: bool = False,
+    skip_conflicts: bool = False,
+    force: bool = False,
 ) -> Prepared[UndoPlan]:
     """The part of `undo_selection` that only reads."""
     if selection.trial and (state := house.views.trial(selection.trial).state) != "landed":
@@ -104,6 +109,16 @@ def prepare_undo(
     return Prepared(UndoPlan(record, result), _paths_of(files), record.changes)
 
 
+def with_trials_replaced(house: House, plan: UndoPlan, replacements: Mapping[str, str]) -> UndoPlan:
+    """The same undo, once the files that it takes from some trials have been split off into others."""
+    if not plan.record or not replacements:
+        return plan
+    data = plan.record.data
+    parts = [part | {"trial": replacements.get(part["trial"], part["trial"])} for part in data["parts"]]
+    record = undo_facts.record_of_undo(house, parts, facts.changes_of(data["report"]), data["by"])
+    return UndoPlan(record, plan.result._replace(trials=record.trial_ids))
+
+
 def carry_out(tx: Transaction, plan: UndoPlan) -> UndoResult:
     if plan.record:
         require_saved(tx.house, plan.result.paths)
@@ -117,7 +132,7 @@ def prepare_revert(house: House, observed: Trial) -> Prepared[list[Change]]:
     if busy := unfinished_merge(house.root, observed.paths):
         raise HouseError(f"a {busy} is under way, so nothing was reverted. Finish or abort it first.")
     require_saved(house, observed.paths)
-    files = UndoPlanner(house, restores_broken_files=True).of_changes(Selection(trial=observed.id))
+    files = UndoPlanner(house, restores_broken_files=True).of_revert(observed)
     mend = "Revert the other files with --path." if len(observed.paths) > 1 else "Edit it yourself, or keep it."
     _require_clear(files, "reverted", mend)
     changes = _joined(files).changes

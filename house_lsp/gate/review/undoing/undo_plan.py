@@ -6,12 +6,13 @@ from typing import Literal
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
 from house_lsp.gate.review.hunks import TracedFile
-from house_lsp.gate.review.replay import Replay, replays
+from house_lsp.gate.review.replay import FindChanges, Replay, replays
 from house_lsp.gate.review.selection import Selection, paths_of, places_of, selected_landings, wanted_by
 from house_lsp.gate.review.undoing.undo_checks import hunks_that_must_go_too, is_true_to_its_formatting, stops_parsing
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart
 from house_lsp.ledger.history import ChangeFilter, HistoryEntry
+from house_lsp.ledger.records import Trial
 from house_lsp.rules.change import Change, Version, squash
 from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.stitches import Stitch
@@ -55,11 +56,14 @@ class UndoPlanner:
             landings = selected(path)
             return landings if selection.trial else [entry for entry in landings if self._goes(entry, named)]
 
-        plans = (
-            self._of_landings(replay.to_now())
-            for replay in replays(self._house, paths_of(self._house, selection, wanted), find)
+        return self._of_landings_on(paths_of(self._house, selection, wanted), find)
+
+    def of_revert(self, observed: Trial) -> list[FilePlan]:
+        """A command's change that is in question, in those files that `observed` has. It may have only some."""
+        wanted, paths = ChangeFilter(trial=observed.id), set(observed.paths)
+        return self._of_landings_on(
+            sorted(paths), lambda path: self._house.history.landings(wanted, path) if path in paths else []
         )
-        return [plan for plan in plans if plan]
 
     def of_hunks(self, selection: Selection) -> list[FilePlan]:
         """What the review shows."""
@@ -108,6 +112,10 @@ class UndoPlanner:
             return all(self._goes(traced.replay.entries[source], named) for source in sources)
 
         return traced.narrowed_to([hunk for hunk in traced.review.hunks if goes(hunk.id)])
+
+    def _of_landings_on(self, paths: list[str], find: FindChanges) -> list[FilePlan]:
+        plans = (self._of_landings(replay.to_now()) for replay in replays(self._house, paths, find))
+        return [plan for plan in plans if plan]
 
     def _of_landings(self, replay: Replay) -> FilePlan | None:
         if not replay.wanted:
