@@ -3,6 +3,7 @@
 import pytest
 
 from house_lsp.gate import modes
+from house_lsp.gate.sessions.commands_run import record_command
 from house_lsp.workspace.git.repository import Repository
 
 MINE = "\n\ndef mine():\n    return 3\n"
@@ -162,3 +163,25 @@ def test_git_is_asked_nothing_about_a_command_that_only_reads(start, monkeypatch
 
 def test_a_path_that_no_file_can_have_is_no_hazard(start):
     all_come_to([], start(), f"rm -rf {'a' * 5000}", "echo > app.py/x", "cd \ud800; git reset --hard", "rm '[' [z-a]")
+
+
+def test_a_worktree_with_uncommitted_work_is_not_removed_unasked_unless_the_session_added_it(ws, start):
+    agent = start()
+    for name in ("clean", "yours", "trial"):
+        ws.sh(f"git worktree add -q ../{name}")
+    record_command(ws.house, agent.id, "git worktree add ../trial && cd ../trial && make", 0)
+    ws.sh("echo more | tee -a ../yours/app.py ../yours/new.py ../trial/app.py ../clean/run.log")
+    all_come_to(
+        [("discards", "remove the worktree yours, with uncommitted changes to app.py, new.py")],
+        agent,
+        "git worktree remove --force ../yours",
+        "cd src && git worktree remove ../../yours/ -f",
+    )
+    all_come_to(
+        [],
+        agent,
+        "git worktree remove ../yours",
+        "git worktree remove -f ../clean",
+        "git worktree remove -f ../trial",
+        "git worktree remove -f ../missing; git worktree remove -f; git worktree add -f ../yours",
+    )

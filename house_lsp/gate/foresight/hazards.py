@@ -42,6 +42,8 @@ class Foresight:
             return self._off_limits.hazards_of(deed) + self._deleting(matching(deed.path), deed.recursive)
         if isinstance(deed, deeds.WriteFile | deeds.PlaceFiles):
             return self._off_limits.hazards_of(deed)
+        if isinstance(deed, deeds.RemoveWorktree):
+            return self._losses.of_worktree(slashed.realpath(deed.path))
         top = enclosing_repository(slashed.realpath(deed.folder)) if os.path.isdir(deed.folder) else None
         if not top or not (top == enclosing_repository(self._house.root) or self._places.target(top)):
             return []

@@ -1,5 +1,6 @@
 """What would be lost with some files, a stash or some commits, leaving out the work of the session that asks."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from house_lsp import limits
@@ -11,7 +12,7 @@ from house_lsp.ledger.mark_kinds import MADE_BY_COMMANDS
 from house_lsp.platform import slashed
 from house_lsp.rules.decision.hazards import Hazard, UncommittedWork, work_in_words
 from house_lsp.rules.paths.irreplaceable import database_of, is_irreplaceable, is_scratch
-from house_lsp.rules.text import counted
+from house_lsp.rules.text import counted, listed
 from house_lsp.workspace.disk import is_file
 from house_lsp.workspace.git import uncommitted
 from house_lsp.workspace.git.repository import Repository
@@ -90,6 +91,17 @@ class Losses:
             f", with {counted(count, 'commit')} that no remote has" if count else ""
         )
         return [Hazard("discards", deed, [f"{name}/config"], "The house has no copy of a repository's history")]
+
+    def of_worktree(self, top: str) -> list[Hazard]:
+        """Removing the worktree at an absolute path. One that the session added holds its own work."""
+        name = os.path.basename(top)
+        commands = (fact.data["command"] for fact in self._house.ledger.of(self._session, facts.COMMAND_RAN))
+        is_own = any("worktree add" in command and name in command for command in commands)
+        if is_own or not os.path.isfile(slashed.join(top, ".git")):
+            return []
+        dirty = [file.path for file in uncommitted.dirty_files(Repository(top), top, ()) if not is_scratch(file.path)]
+        deed = f"remove the worktree {name}, with uncommitted changes to {listed(dirty)}"
+        return [Hazard("discards", deed, [])] if dirty else []
 
     def _is_all_own(self, folder: str) -> bool:
         """Whether the session made every file of a folder, as when it tries something in a repository of its own."""

@@ -74,6 +74,12 @@ class DropCommits(NamedTuple):
     target: str = ""
 
 
+class RemoveWorktree(NamedTuple):
+    """Delete a git worktree, whatever it holds."""
+
+    path: str
+
+
 class GatherChanges(NamedTuple):
     """Stash, stage or commit changes: those that are `staged`, those of `tracked` files, or `all` with new files."""
 
@@ -91,6 +97,6 @@ class Publish(NamedTuple):
 
 FileDeed = WriteFile | DeleteFiles | PlaceFiles
 GitDeed = RestoreFiles | CheckOut | CleanFiles | ApplyStash | DropStash | DropCommits | GatherChanges | Publish
-Deed = FileDeed | GitDeed
+Deed = FileDeed | GitDeed | RemoveWorktree
 
 EVERYWHERE = (":/",)  # the pathspec of a whole repository

@@ -14,6 +14,7 @@ from house_lsp.rules.shell.deeds import (
     GatherChanges,
     PlaceFiles,
     Publish,
+    RemoveWorktree,
     RestoreFiles,
 )
 from house_lsp.rules.shell.options import OptionsAndOperands
@@ -35,6 +36,8 @@ def git_deeds(command: SimpleCommand) -> Sequence[Deed]:
     verb, rest = words[at], words[at + 1 :]
     if verb in ("rm", "mv"):
         return _on_files(command, verb, OptionsAndOperands(rest))
+    if verb == "worktree":
+        return _on_worktrees(command, OptionsAndOperands(rest))
     return _discarding(command.folder, verb, rest) or _gathering(command.folder, verb, rest)
 
 
@@ -45,6 +48,14 @@ def _on_files(command: SimpleCommand, verb: str, arguments: OptionsAndOperands) 
     if verb == "rm":
         return [DeleteFiles(path, arguments.has("-r")) for path in paths]
     return [PlaceFiles(path, paths[-1], moves=True) for path in paths[:-1]]
+
+
+def _on_worktrees(command: SimpleCommand, arguments: OptionsAndOperands) -> Sequence[Deed]:
+    """Unless it is forced, git itself refuses to remove one that has changes."""
+    match arguments.operands:
+        case ["remove", path] if arguments.has("-f --force"):
+            return [RemoveWorktree(command.path(path))]
+    return []
 
 
 def _discarding(folder: str, verb: str, words: Sequence[str]) -> Sequence[Deed]:
