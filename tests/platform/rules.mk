@@ -3,7 +3,7 @@ WINDOWS := $(CURDIR)/.tools/windows
 WINDOWS_PYTHON := 3.11
 POWERSHELL := 7.6.6
 # pip reads markers for the machine that it runs on, so what only Windows needs is named here.
-WINDOWS_PACKAGES := argcomplete GitPython httpx2 lsprotocol pathspec psutil pydantic pygls tomlkit watchfiles colorama \
+WINDOWS_PACKAGES := argcomplete GitPython httpx2 lsprotocol pathspec psutil pydantic pygls PyYAML tomlkit watchfiles colorama \
 	hypothesis nbformat openai pytest pytest-timeout pytest-xdist \
 	$(shell sed -n 's/^\(tree-sitter[a-z-]*\)==.*/\1/p' constraints.txt)
 WINE := env -u PYTHONDONTWRITEBYTECODE WINEPREFIX=$(WINDOWS)/prefix WINEDEBUG=-all wine

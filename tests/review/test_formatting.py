@@ -324,6 +324,32 @@ def test_an_undo_that_would_stop_a_file_parsing_names_the_hunks_that_must_go_too
     assert ws.read(path) == f"{body}{body}{closing}{body}\n"
 
 
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("ci.yml", "a: 1\nb: 2\nc: 3\n", "a: &one 1\nb: 2\nc: *one\n"),
+        ("ci.yaml", "---\na: !Ref x\nb: 2\nc: 3\n---\n", "---\na: [\nb: 2\n]\n---\n"),
+        ("pom.xml", "<a>\n<b/>\n</a>\n", "<a>\n<c>\n<b/>\n</c>\n</a>\n"),
+    ],
+)
+def test_an_undo_does_not_break_yaml_or_xml(ws, path, before, after):
+    ws.write(path, before)
+    ws.session(f"change {path}").implement(path, after)
+    first, second = ids(ws, path)
+
+    with pytest.raises(WouldNotParseError, match=f"--hunk {second}`"):
+        undo(ws, hunks=[first])
+    undo(ws, hunks=[first, second])
+    assert ws.read(path) == before
+
+
+def test_a_template_that_never_parsed_as_yaml_is_undone_by_hunk(ws):
+    ws.write("chart.yaml", "{{- if .on }}\na: 1\nb: 2\nc: 3\n{{- end }}\n")
+    ws.session("change chart.yaml").implement("chart.yaml", "{{- if .on }}\na: 4\nb: 2\nc: 5\n{{- end }}\n")
+    undo(ws, hunks=ids(ws, "chart.yaml")[:1])
+    assert ws.read("chart.yaml") == "{{- if .on }}\na: 1\nb: 2\nc: 5\n{{- end }}\n"
+
+
 def test_a_prompt_goes_with_a_commands_change_whose_question_is_open(ws, coder):
     ws.write("rates.py", "A = 1\n")
     coder.edit("tax.py", "import os\n", "import os\nfrom rates import B\n")

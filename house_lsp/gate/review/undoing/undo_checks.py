@@ -15,6 +15,7 @@ from house_lsp.rules.diff.stitches import Stitch
 from house_lsp.rules.edits.syntax import syntax_error
 from house_lsp.rules.text import encode
 from house_lsp.rules.trees.grammars import count_errors
+from house_lsp.rules.trees.markup import is_broken_markup
 from house_lsp.rules.trees.shape import meaning
 
 _MOST_HUNKS_TRIED = 60
@@ -64,9 +65,11 @@ def hunks_that_must_go_too(house: House, path: str, parts: Sequence[ChangePart])
 
 
 def breaks(path: str, before: str, after: str) -> bool:
-    """Python, JSON and TOML have exact parsers. A grammar may stumble over sound code, so only more stumbles count."""
+    """Some languages have exact parsers. A grammar may stumble over sound code, so there only more stumbles count."""
     exact_path = f"{path}.json" if path.endswith(".ipynb") else path
     if syntax_error(exact_path, encode(before), encode(after)):
         return True
+    if is_broken_markup(path, after):
+        return not is_broken_markup(path, before)
     errors = count_errors(path, split_lines(after))
     return errors > 0 and errors > count_errors(path, split_lines(before))
