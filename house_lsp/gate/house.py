@@ -1,12 +1,13 @@
 """One workspace, with its ledger."""
 
 import os
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Self
 
 from house_lsp import limits
 from house_lsp.errors import CallError, ConfigError, HouseError
 from house_lsp.ledger.contents import Contents
+from house_lsp.ledger.database import keeping_connections
 from house_lsp.ledger.history import History
 from house_lsp.ledger.marks import Marks
 from house_lsp.ledger.presence import Presences
@@ -155,6 +156,11 @@ def open_if_recorded(root: str) -> House | None:
         if os.path.isdir(root) and os.path.isdir(state):
             raise
         return None
+
+
+def keeping_databases_open(root: str) -> AbstractContextManager[None]:
+    """For a process that opens one workspace's house again and again."""
+    return keeping_connections(state_folder(root))
 
 
 def repository_note(root: str) -> bytes:

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from house_lsp.errors import LedgerError
@@ -16,15 +17,63 @@ _TRY_SECONDS = 0.02
 # SQLite's log would keep the size of the largest transaction, such as a first scan. Its usual size is just under this.
 _LOG_BYTES = 4 << 20
 
+_Stamp = tuple[int, ...]
+
+
+class _KeptConnections:
+    """An open connection that nobody is using, for each database in a folder, with the stamp that its file had."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self._idle: dict[str, tuple[_Stamp, sqlite3.Connection]] = {}
+
+    def take(self, path: str, stamp: _Stamp) -> sqlite3.Connection | None:
+        """SQLite notices its own writes, but not a file that was replaced or damaged. The stamp does."""
+        is_current = path in self._idle and self._idle[path][0] == stamp
+        return self._idle.pop(path)[1] if is_current else None
+
+    def put(self, path: str, stamp: _Stamp, connection: sqlite3.Connection) -> None:
+        if path in self._idle:
+            self._idle[path][1].close()
+        self._idle[path] = stamp, connection
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.popitem()[1][1].close()
+
+
+_KEPT = ContextVar[_KeptConnections | None]("kept_connections", default=None)
+
+
+@contextmanager
+def keeping_connections(folder: str) -> Iterator[None]:
+    """Meanwhile, a database in this folder that is closed stays open for whoever opens it next.
+
+    A new connection must read the schema and compile each statement again, and the last one to close writes the log
+    back and waits for the disk.
+    """
+    kept = _KeptConnections(folder)
+    token = _KEPT.set(kept)
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
+        kept.close()
+
 
 class Database:
     """One connection, for one thread."""
 
     def __init__(self, path: str, schema: str) -> None:
         self.path = path
+        self._is_open, self._has_failed = True, False
         try:
             if not os.path.exists(path):
                 _create(path, schema)
+            self._stamp, kept = _stamp_of(path), _KEPT.get()
+            if kept and (connection := kept.take(path, self._stamp)):
+                self._connection = connection
+                return
             self._connection = sqlite3.connect(path, timeout=_TRY_SECONDS, isolation_level=None)
         except sqlite3.Error as error:
             raise self._explained(error) from error
@@ -42,6 +91,7 @@ class Database:
                 return self._connection.execute(sql, values).fetchall()
             except sqlite3.Error as error:
                 if not _is_one_of(error, "SQLITE_BUSY") or time.monotonic() > deadline:
+                    self._has_failed = True
                     raise self._explained(error) from error
 
     def value(self, sql: str, *values: object) -> Any:
@@ -72,7 +122,13 @@ class Database:
             self._connection.rollback()
 
     def close(self) -> None:
-        self._connection.close()
+        if not self._is_open:
+            return
+        self._is_open, kept = False, _KEPT.get()
+        if kept and kept.folder == os.path.dirname(self.path) and not self._has_failed and not self.in_transaction:
+            kept.put(self.path, self._stamp, self._connection)
+        else:
+            self._connection.close()
 
     def _explained(self, error: sqlite3.Error) -> LedgerError:
         if _is_one_of(error, "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY"):
@@ -94,6 +150,14 @@ def damaged(path: str, how: str) -> LedgerError:
 
 def _is_one_of(error: sqlite3.Error, *kinds: str) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(kinds)
+
+
+def _stamp_of(path: str) -> _Stamp:
+    """Empty if the file can't be reached, which SQLite is left to explain."""
+    with suppress(OSError):
+        status = os.stat(path)
+        return status.st_ino, status.st_size, status.st_ctime_ns
+    return ()
 
 
 def _create(path: str, schema: str) -> None:

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
@@ -18,12 +18,10 @@ assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be impor
 
 from house_lsp.agents.outside import hook
 from house_lsp.agents.outside.dialect import HOOK_SECONDS
-from house_lsp.errors import HouseError
 from house_lsp.gate import after_reply
-from house_lsp.gate.house import open_if_recorded
+from house_lsp.gate.house import keeping_databases_open
 from house_lsp.platform import processes
 from house_lsp.resident.client import INSTALL, REQUEST_BYTES
-from house_lsp.workspace.index.store import Folders
 
 # A hook ends itself 20 s before the agent's time limit. This is for a worker that can't even do that.
 _GIVE_UP_SECONDS = HOOK_SECONDS - 10
@@ -34,8 +32,7 @@ def work(channel: socket.socket, root: str) -> None:
     """Serve the connections that come down the channel, and answer each with a byte once it is over."""
     import resource  # Windows lacks it, and every module must be importable there
 
-    with ExitStack() as stack:
-        _keep_databases_open(stack, root)
+    with keeping_databases_open(root):
         while descriptors := socket.recv_fds(channel, 1, 1, socket.MSG_CMSG_CLOEXEC)[1]:
             with socket.socket(fileno=descriptors[0]) as connection:
                 failed = _serve(connection)
@@ -44,18 +41,6 @@ def work(channel: socket.socket, root: str) -> None:
             gc.collect()
             with suppress(OSError):
                 channel.send(b"!")
-
-
-def _keep_databases_open(stack: ExitStack, root: str) -> None:
-    """Hold a connection to each, since SQLite writes its log back and waits for the disk when the last closes."""
-    with suppress(HouseError, OSError):  # the hook will say what is wrong
-        if not (house := open_if_recorded(root)):
-            return
-        stack.enter_context(house)
-        if Folders.exist(house.state):
-            folders = Folders(house.state)
-            stack.enter_context(closing(folders.db))
-            folders.note("cursor")
 
 
 def _serve(connection: socket.socket) -> int:

@@ -15,9 +15,11 @@ from house_lsp.gate import after_reply
 from house_lsp.gate.commands import observe
 from house_lsp.gate.house import House
 from house_lsp.gate.review.undoing.undo import undo_trial
+from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts, migrations, schema
 from house_lsp.ledger.contents import Contents
+from house_lsp.ledger.database import keeping_connections
 from house_lsp.ledger.facts import FactType
 from house_lsp.workspace.paths import find_root
 
@@ -36,6 +38,43 @@ def test_the_log_does_not_keep_the_size_of_a_large_transaction(ws):
     db.rows("INSERT INTO marks VALUES ('large', '', zeroblob(12000000))")
     ws.session()
     assert os.path.getsize(f"{db.path}-wal") <= 4 * 1024 * 1024
+
+
+def test_a_kept_connection_is_used_again_and_sees_what_others_wrote(ws):
+    with keeping_connections(ws.house.state):
+        with House(str(ws.root)) as first:
+            first.ledger.db.rows("CREATE TEMP TABLE only_in_this_connection (value)")
+            assert first.views.sessions() == []
+        session = ws.session()
+
+        with House(str(ws.root)) as second, House(str(ws.root)) as beside:
+            temporary = [house.ledger.db.value("SELECT name FROM sqlite_temp_master") for house in (second, beside)]
+            assert temporary == ["only_in_this_connection", None]
+            assert [found.id for found in second.views.sessions()] == [session.id]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows keeps no connections, and locks an open database")
+@pytest.mark.parametrize("how", ["damaged", "moved aside"])
+def test_a_kept_connection_is_not_used_once_its_file_is_another(ws, how):
+    ws.session()
+    ws.house.close()
+    ledger = Path(ws.house.ledger.db.path)
+    with keeping_connections(ws.house.state):
+        with House(str(ws.root)) as house:
+            assert len(house.views.sessions()) == 1
+
+        if how == "damaged":
+            ledger.write_bytes(b"no database" * 1000)
+            with pytest.raises(LedgerError, match="is damaged"):
+                House(str(ws.root))
+        else:
+            for file in list(ledger.parent.glob(f"{ledger.name}*")):
+                file.rename(file.with_name(f"old-{file.name}"))
+            with House(str(ws.root)) as house:
+                assert house.views.sessions() == []
+                started = sessions.start(house, "house")
+            with House(str(ws.root)) as house:
+                assert [found.id for found in house.views.sessions()] == [started]
 
 
 # Windows can't delete a database that is open.
