@@ -101,7 +101,19 @@ class CodeServer:
         return re.findall(r"\] (Allowed|Refused)", "".join(map(_read, logs)))
 
     def language_servers(self):
-        return [pid for pid in descendants(self.pid) if command_line(pid).endswith("house\0lsp\0")]
+        """A server's child has the same command line until it has started its own program."""
+        found = {pid for pid in descendants(self.pid) if command_line(pid).endswith("house\0lsp\0")}
+        return [pid for pid in found if _parent(pid) not in {*found, None}]
+
+    def kill_language_server(self):
+        """Returns once another has taken its place."""
+        (first,) = until(lambda: len(found := self.language_servers()) == 1 and found)  # an earlier one may be leaving
+        os.kill(first, signal.SIGKILL)
+        until(lambda: set(self.language_servers()) - {first}, 60)
+
+    def has_backed_up(self, text):
+        """Whether unsaved text would outlast the window."""
+        return any(text in _read(file) for file in self.data.glob("User/Backups/*/*/*"))
 
 
 def _quiet_builtins(folder):
@@ -115,6 +127,11 @@ def _quiet_builtins(folder):
 
 def command_line(pid):
     return _read(Path(f"/proc/{pid}/cmdline"))
+
+
+def _parent(pid):
+    found = re.search(r"^PPid:\s(\d+)", _read(Path(f"/proc/{pid}/status")), re.M)
+    return found and int(found[1])
 
 
 def descendants(pid):

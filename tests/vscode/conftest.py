@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from house_lsp.gate.live import editors
 from tests.support.project import TAX
-from tests.support.workspace import HOUSE, Workspace
+from tests.support.workspace import HOUSE, Workspace, until
 from tests.vscode.code_server import PREFIX, VSIX, CodeServer, install
 
 # `make test` installs no Playwright, and leaves these tests out anyway.
@@ -90,7 +91,7 @@ def ws(seat):
 
 @pytest.fixture
 def open_code(ws, seat, tmp_path, extensions, require):
-    """`open_code()` opens the workspace in VS Code. The test fails if the extension throws.
+    """`open_code()` opens the workspace in VS Code, and waits for its server. The test fails if the extension throws.
 
     A `target`, a `path` or `trusting` needs a window of its own, so such a test has no group.
     """
@@ -106,10 +107,14 @@ def open_code(ws, seat, tmp_path, extensions, require):
         seat.window = Window(seat.stack.enter_context(browser_page()), seat.server, target)
 
     def start(settings=None, **how):
-        # The extension restarts the server when `house.path` changes, which shows that the settings have been read.
-        old = seat.window and seat.server.language_servers()
         seat.server.configure(({} if how else {"house.path": str(_own_house(tmp_path))}) | (settings or {}))
-        seat.window.start_afresh(old) if seat.window and not how else load(**how)
+        if how or not seat.window:
+            load(**how)
+        if not how:
+            # A new `house.path` restarts the server, so one that serves this test's house has this test's settings.
+            until(lambda: editors.editor_in_use(ws.house), 120)
+            seat.window.ready()
+            seat.window.start_afresh()
         return seat.window
 
     yield start

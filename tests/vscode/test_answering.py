@@ -14,7 +14,6 @@ pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-questions")]
 def test_a_yes_has_the_scope_of_its_lens_and_escape_denies_nothing(ws, open_code):
     ws.write("pay/rates.txt", "v0\n")
     code = open_code()
-    code.ready()
     code.open("pay/rates.txt")
 
     for number, title in enumerate(("Approve once", "Approve", "Approve for the folder"), 1):
@@ -40,7 +39,6 @@ def test_a_yes_has_the_scope_of_its_lens_and_escape_denies_nothing(ws, open_code
 
 def test_an_unasked_change_is_undone_and_an_observed_change_is_reverted_or_kept(ws, open_code):
     code = open_code()
-    code.ready()
     code.open("tax.py")
 
     ws.session("fix tax.py").edit("tax.py", "0.2", "0.3")
@@ -74,7 +72,6 @@ def test_an_unasked_change_is_undone_and_an_observed_change_is_reverted_or_kept(
 def test_a_file_that_does_not_exist_yet_and_a_change_to_several_files_are_reviewed(ws, open_code, start_run):
     ws.write("cart.py", "TOTAL = 1\n")
     code = open_code()
-    code.ready()
 
     run = start_run(call("make", path="pay/new.py", content="x = 1\n"), "Done.", options=["--mode", "ask"])
     code.answer_notice("pay/new.py", "Go there")
@@ -105,7 +102,6 @@ def test_odd_names_work_markup_stays_text_and_nothing_is_approved_unseen(ws, ope
     markup = "``` ![x](x.png) [run](command:workbench.action.closeWindow) <b>bold</b>"
     ws.write(name, "old\n")
     code = open_code()
-    code.ready()
     ws.session().edit(name, "old", markup)
 
     notice = code.notice("100% é.txt")

@@ -30,7 +30,9 @@ def test_a_hunk_outlasts_format_on_save_a_rename_and_ctrl_z_after_an_undo(ws, op
     assert hunk_counts(ws) == {"site.css": 1}
 
     code.command("File: Reveal Active File in Explorer View")
-    expect(code.page.locator(".explorer-folders-view .monaco-list-row.focused")).to_contain_text("site.css")
+    expect(code.page.locator(".explorer-folders-view .monaco-list:focus .monaco-list-row.focused")).to_contain_text(
+        "site.css"
+    )
     code.press("F2")
     name = code.page.locator(".explorer-folders-view input")
     name.fill("theme.css")
@@ -39,11 +41,11 @@ def test_a_hunk_outlasts_format_on_save_a_rename_and_ctrl_z_after_an_undo(ws, op
     code.open("theme.css")
     expect(code.lenses("Keep")).to_have_count(1)
 
-    code.line("color: red").click()
+    code.click_line("color: red")
     code.answer_with("Control+Alt+n")
     expect(code.line("color: red")).to_be_hidden()
     assert ws.read("theme.css") == BODY
-    code.line("margin").click()
+    code.click_line("margin")
     code.press("Control+z")
     code.shows("color: red")
 
@@ -80,7 +82,7 @@ def test_an_edited_hunk_says_so_formatting_is_one_entry_and_a_refused_undo_offer
     assert hunk_counts(ws) == {"cart.py": 1}
 
     code.open("cart.py")
-    code.line("LIMIT").click()
+    code.click_line("LIMIT")
     code.press("End")
     code.type("  # mine")
     code.press("Control+s")

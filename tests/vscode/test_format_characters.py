@@ -9,7 +9,6 @@ DRAWN_AFTER = "spans => spans.map(span => getComputedStyle(span, '::after').cont
 
 def test_they_are_spelled_out_in_a_changed_file_and_in_a_held_changes_diff(ws, open_code):
     code = open_code()
-    code.ready()
 
     def drawn():
         return code.page.locator(".view-line span").evaluate_all(DRAWN_AFTER)

@@ -17,11 +17,11 @@ def test_a_line_says_who_wrote_it_and_its_prompt_is_shown_committed_and_gone_bac
     two_prompts(ws)
     ws.cli("keep", "--all")
     code.open("tax.txt")
-    code.line("rounded to cents").click()
+    code.click_line("rounded to cents")
     blame = "Built-in agent, just now · kept · Round the amounts in tax.txt"
     until(lambda: code.words_after("rounded to cents") == [blame])
 
-    code.click(code.hover().get_by_text("Show the diff of prompt 2"))
+    code.click_in_hover("Show the diff of prompt 2")
     expect(code.many).to_contain_text("Round the amounts in tax.txt")
     expect(code.many).to_contain_text("Rounding is half up.")
 
@@ -47,7 +47,7 @@ def test_a_change_in_question_is_in_the_review_where_an_answer_shows_the_questio
     expect(row).to_contain_text(f"question {question}")
 
     code.act_on_row(row, "Show the Changes", brings=code.diff)
-    code.line("nine", "modified").click()
+    code.click_line("nine", "modified")
     code.answer_with("Control+Alt+n")
     code.confirm("While the built-in agent ran", "Undo")
 

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from house_lsp.gate.live import editors
 from house_lsp.gate.sessions.news import take_news
+from house_lsp.gate.transaction import transaction
 from tests.support.project import TAX, TWO_HUNKS
 from tests.support.workspace import call, until
 
@@ -18,7 +19,6 @@ pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-questions")]
 
 def test_comments_saves_requests_and_reasons_keep_up_with_what_happens(ws, open_code, start_run):
     code = open_code(settings={"house.run.script": str(ws.script(TWO_HUNKS))})
-    code.ready()
     code.side_view()
 
     a_comment_follows_its_line_is_edited_or_withdrawn_and_stays_to_be_delivered(ws, code)
@@ -38,9 +38,13 @@ def a_comment_follows_its_line_is_edited_or_withdrawn_and_stays_to_be_delivered(
     code.open("tax.py")
     until(lambda: code.struck_out("RATE = 0.25") == ["0.2"], 60)
 
-    for words in ("wy?", "never mind"):
-        code.press("Control+Alt+c")
-        code.reply("What should the agent know", words)
+    code.press("Control+Alt+c")
+    expect(code.quick).to_be_visible()
+    with transaction(ws.house):  # the first comment has to wait, and the key for the second comes meanwhile
+        code.reply("What should the agent know", "wy?")
+        code.press("Control+Alt+c", "Control+Alt+c")
+        code.flashes("still working on that")  # a third press does repeat the second
+    code.reply("What should the agent know", "never mind")
     code.act_on_row(code.row("never mind", "Review"), "Withdraw a Comment")
     code.act_on(code.boxes.filter(has_text="wy?"), "Edit a Comment…")
     code.reply("Enter", "why?")
@@ -55,8 +59,13 @@ def a_comment_follows_its_line_is_edited_or_withdrawn_and_stays_to_be_delivered(
     assert take_news(ws.house, second.id) == []
     assert "tax.py:1 (now line 3): why?" in take_news(ws.house, first.id)[0]
     expect(thread).to_contain_text("Delivered")
-    assert thread.bounding_box()["y"] > code.line("RATE = 0.25").bounding_box()["y"]
+    until(lambda: is_below(thread, code.line("RATE = 0.25")))
     ws.write("tax.py", TAX)
+
+
+def is_below(lower, upper):
+    boxes = lower.bounding_box(), upper.bounding_box()
+    return all(boxes) and boxes[0]["y"] > boxes[1]["y"]
 
 
 def a_hunk_that_was_typed_in_is_undone_after_saving(ws, code):
@@ -127,10 +136,9 @@ def an_edited_diff_comes_back_as_a_diff_after_a_reload(ws, code):
     code.at("list.txt (held")
     code.type("my ")
     expect(code.tab).to_have_class(re.compile("dirty"))
-    code.page.wait_for_timeout(3000)  # nothing tells when VS Code has backed up unsaved text
+    until(lambda: code.server.has_backed_up("my proposed"), 60)
 
-    code.command("Developer: Reload Window")
-    expect(code.status).to_be_hidden()
+    code.reload()
 
     code.says("house: 1 held")
     code.at("list.txt (held")

@@ -22,6 +22,46 @@ ANSWERS = {
     ("f20.txt", 11): UNDO_FILE,
     ("f25.bin", None): KEEP,
 }
+# The first moment at which a tab is in front, and the editor that it replaces has let go of the keyboard.
+UNDO_AS_TAB_OPENS = """(name) => {
+    const observer = new MutationObserver(() => {
+        if (!document.querySelector(".tab.active")?.textContent.includes(name)) return;
+        if (document.activeElement.closest(".monaco-editor")) return;
+        observer.disconnect();
+        const key = { key: "n", code: "KeyN", keyCode: 78, ctrlKey: true, altKey: true, bubbles: true };
+        document.body.dispatchEvent(new KeyboardEvent("keydown", key));
+    });
+    observer.observe(document.body, { subtree: true, childList: true });
+}"""
+
+
+def test_the_undo_key_does_nothing_while_the_walk_opens_a_picture_or_a_text(ws, open_code):
+    code = open_code()
+    for name, content in (("a.txt", "old\n"), ("b.png", png(40, b"\xd0\x30\x30")), ("c.txt", "old\n")):
+        ws.write(name, content)
+    ws.commit()
+    (new := ws.root.parent / "new.png").write_bytes(png(60, b"\x90\x90\x20"))
+    ws.run_in_place(f"cp {new} b.png; sed -i s/old/new/ *.txt", ws.session("Change a.txt, b.png and c.txt"))
+    code.says("house: 3 to review")
+    code.open("a.txt")
+    earlier = len(code.server.judgements())
+
+    def walk_on_and_press_undo(name):
+        judged = len(code.server.judgements())
+        code.page.evaluate(UNDO_AS_TAB_OPENS, name)
+        code.press("Control+Alt+j")
+        untitled = code.tabs.filter(has_text="Untitled")
+        until(lambda: code.server.judgements()[judged:] or untitled.count(), 60)
+        assert untitled.all_inner_texts() == []
+
+    walk_on_and_press_undo("b.png")
+    code.shows_pictures(40, 60)
+    walk_on_and_press_undo("c.txt")
+    code.catch_up()
+
+    code.at("c.txt")
+    assert code.server.judgements()[earlier:] == ["Refused", "Refused"]
+    assert hunk_counts(ws) == {"a.txt": 1, "b.png": 1, "c.txt": 1}
 
 
 def test_the_walk_goes_on_from_where_it_was_whatever_is_kept_or_undone(ws, open_code):
@@ -38,8 +78,8 @@ def test_the_walk_goes_on_from_where_it_was_whatever_is_kept_or_undone(ws, open_
         expect(code.tab).to_contain_text(name)
         if line:
             code.cursor_is_on(line - moved_up.get(name, 0))
-        if name in ("f05.png", "f15.png"):  # until a picture is drawn, a key is still VS Code's own
-            until(lambda: code.picture_widths() == {40, 60}, 60)
+        if name.endswith(".png"):
+            code.shows_pictures(40, 60)
         if key := ANSWERS.get((name, line)):
             code.answer_with(key)
             left[name] = 0 if key in (KEEP_FILE, UNDO_FILE) else left[name] - 1
@@ -74,7 +114,7 @@ def test_a_diff_opens_at_the_hunk_and_the_many_file_diff_follows_the_review(ws, 
     code.press("Control+Alt+a")
     expect(code.tab).to_contain_text("2 files")
     expect(code.lenses("Keep")).to_have_count(3)
-    code.many.locator(".view-line", has_text=re.compile(r"a.changed.5")).click()
+    code.click_line(re.compile(r"a.changed.5"))
     code.answer_with(KEEP)
     expect(code.many.locator(".monaco-editor.focused")).to_contain_text(re.compile(r"b.changed.5"))
     code.cursor_is_on(5)

@@ -23,7 +23,6 @@ pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-questions")]
 
 def test_a_held_change_is_shown_whole_and_only_what_the_person_went_to_is_approved(ws, open_code):
     code = open_code()
-    code.ready()
     code.side_view()
 
     the_tick_on_one_hunk_approves_that_hunk(ws, code)
@@ -94,7 +93,7 @@ def a_pop_up_and_a_lens_go_with_their_question(ws, code):
     expect(code.notices.filter(has_text="elsewhere.txt")).to_be_visible()
     ws.session().edit("loop.py", "a()", "c()")
     expect(code.lens("Approve")).to_be_visible()
-    code.line("for x in y").click()
+    code.click_line("for x in y")
     code.answer_on_row(code.row("loop.py", "Questions"), "Approve")
     expect(code.lens("Approve")).to_be_hidden()
     deny_all(ws, code)
@@ -123,7 +122,7 @@ def a_picture_is_shown_before_and_after(ws, code):
     expect(code.status).to_contain_text("1 held")
     code.press("Control+Alt+h")
     expect(code.tab).to_contain_text("logo.png")
-    until(lambda: code.picture_widths() == {120, 160}, 60)
+    code.shows_pictures(120, 160)
     code.answer(lambda: code.click(code.button("Approve")))
     expect(code.tabs.filter(has_text="logo.png")).to_have_count(0)
     assert (ws.root / "logo.png").read_bytes() == png(160, b"\x30\x60\xd0")
@@ -135,7 +134,7 @@ def a_held_change_is_edited_in_its_diff(ws, code):
     code.go_to_question("dos.txt")
     code.press("Control+Alt+v")
     code.at("dos.txt (held")
-    code.line("rate = 2", "modified").click()
+    code.click_line("rate = 2", "modified")
     code.press("End")
     code.type("5")
     code.answer_with("Control+Alt+y")

@@ -20,7 +20,6 @@ LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
 def test_a_person_walks_keeps_undoes_and_comments_on_what_agents_changed(ws, open_code):
     code = open_code()
-    code.ready()
     code.side_view()
 
     hunks_are_drawn_in_place_and_walked_across_files(ws, code)
@@ -65,7 +64,7 @@ def hunks_are_drawn_in_place_and_walked_across_files(ws, code):
 
 def a_hunk_is_undone_redone_and_kept(ws, code):
     code.open("a.txt")
-    code.line("second").click()
+    code.click_line("second")
     expect(code.lenses("Keep")).to_have_count(3)
     code.answer_with("Control+Alt+n")
     expect(code.line("second")).to_be_hidden()
@@ -83,7 +82,7 @@ def a_hunk_is_undone_redone_and_kept(ws, code):
     expect(code.editor.locator(".dirty-diff-glyph")).to_have_count(2)
 
     def keep_in_the_peek():
-        code.line("extra").click()
+        code.click_line("extra")
         code.press("Alt+F3")
         time.sleep(1.5 * READING_SECONDS)  # a click that is refused closes it
         code.click(code.editor.locator(".peekview-actions .codicon-check"))
@@ -94,7 +93,7 @@ def a_hunk_is_undone_redone_and_kept(ws, code):
 
 
 def an_undo_spares_unsaved_text(ws, code):
-    code.line("line 1").click()
+    code.click_line("line 1")
     code.press("Control+Home")
     code.type("mine\n")
     until(lambda: editors.unsaved_paths(ws.house) == {"a.txt"})
@@ -116,7 +115,7 @@ def a_comment_shows_whether_it_was_delivered(ws, code):
     expect(thread).to_be_visible()
     expect(code.row("Use digits", "Review")).to_contain_text("not delivered yet · b.txt:5")
 
-    code.line("line 9").click()
+    code.click_line("line 9")
     code.command("Comments: Add Comment on Current Selection")
     expect(code.editor.locator(".comment-form .monaco-editor.focused")).to_be_visible()
     code.type("And here")

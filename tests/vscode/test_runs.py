@@ -1,8 +1,6 @@
 """Starting, following and steering a run."""
 
-import os
 import re
-import signal
 import sys
 from itertools import count
 from subprocess import DEVNULL
@@ -23,7 +21,6 @@ pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-review")]
 def test_a_run_is_started_continued_and_undone_while_its_timeline_follows(ws, open_code):
     script = ws.script(*[call("make", path=f"{number}.txt", content="x\n") for number in range(3)], "All made.")
     code = open_code(settings={"house.run.script": str(script), "house.run.steps": 3})
-    code.ready()
 
     code.command("House: Start a Run")
     code.reply("What should the agent do?", "make three files")
@@ -40,7 +37,7 @@ def test_a_run_is_started_continued_and_undone_while_its_timeline_follows(ws, op
     code.side_view()
     expect(code.row(re.compile("^prompt"), "Sessions")).to_contain_text(["prompt 1 · leg 1 · 3 steps", "prompt 2"])
     assert [fact.data["steps_cap"] for fact in ws.facts("session.invoked")] == [3, 3]
-    code.choose(code.row("make three files", "Sessions"), "Undo All of the Session's Changes…")
+    code.choose(code.row("make three files", "Sessions"), "Undo All of the Session's Changes…", brings=code.dialog)
     code.confirm("Undo everything", "Undo")
     until(lambda: set(ws.tree()) == {"tax.py"})
 
@@ -77,15 +74,12 @@ def test_a_failed_check_shows_on_its_line_as_the_agent_is_sent_back_and_the_stat
 
 def test_the_agents_own_question_is_answered_though_the_server_dies_and_the_run_is_stopped(ws, open_code, start_run):
     code = open_code()
-    code.ready()
     run = start_run(call("ask", question="Which rate, 7% or 19%?"), TWO_HUNKS, "Done.")
 
     code.answer_notice("Which rate, 7% or 19%?", "Answer…")
     expect(code.quick).to_be_visible()
     code.type("sev")
-    (first,) = code.server.language_servers()
-    os.kill(first, signal.SIGKILL)
-    until(lambda: set(code.server.language_servers()) - {first})
+    code.server.kill_language_server()
     code.reply("Which rate, 7% or 19%?", "seven")
     expect(code.status).to_contain_text("1 held")
     code.side_view()
@@ -105,7 +99,6 @@ def test_the_side_view_and_the_status_bar_tell_the_truth_about_runs(ws, open_cod
     steps = [call("make", path="new.py", content="x = 1\n"), lambda _: reloaded.wait(120) and "Made.", *["Made."] * 5]
     with StandIn(steps) as model:
         code = open_code(settings={"house.run.baseUrl": model.url})
-        code.ready()
         code.side_view()
         a_run_with_no_model_offers_the_setting_and_keeps_the_request(ws, code)
         the_end_of_a_run_is_told_after_a_reload_and_is_no_pass(code, reloaded)
@@ -161,7 +154,6 @@ def a_broken_configuration_is_in_the_status_bar(ws, code):
 
 def test_a_command_that_would_discard_the_persons_lines_is_read_and_approved(ws, open_code):
     code, session = open_code(), ws.session()
-    code.ready()
     ws.write("tax.py", ws.read("tax.py") + "mine = 1\n")
     hazards = clearance.hazards_of(ws.house, session.id, "git checkout -- .", str(ws.root))
     question = clearance.question_before(ws.house, session.id, "git checkout -- .", hazards)

@@ -5,7 +5,6 @@ This window can't be shared with other tests, so it is several scenes in one.
 
 import json
 import os
-import signal
 from contextlib import closing
 
 import pytest
@@ -56,9 +55,7 @@ def a_missing_house_is_explained_and_then_found_in_the_venv(ws, code):
 
 
 def a_server_that_crashed_is_started_again(ws, code):
-    (first,) = code.server.language_servers()
-    os.kill(first, signal.SIGKILL)
-    until(lambda: set(code.server.language_servers()) - {first})
+    code.server.kill_language_server()
     ws.session().edit("tax.py", "0.2", "0.3")
     expect(code.status).to_contain_text("1 held")
 

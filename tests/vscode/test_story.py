@@ -15,7 +15,6 @@ pytestmark = [pytest.mark.editor, pytest.mark.xdist_group("vscode-questions")]
 def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, start_run):
     ws.write("NOTES", "first\n")
     code = open_code()
-    code.ready()
     code.open("NOTES")
     code.press("End")
     code.page.keyboard.type(" and mine")
@@ -37,7 +36,7 @@ def test_a_person_reviews_a_run_from_its_first_leg_to_its_second(ws, open_code, 
     code.shows("{amount:.2f} EUR", "modified")
     expect(code.button("Approve")).to_be_visible()
     expect(code.button("Deny with a Reason…")).to_be_visible()
-    code.diff.locator(".editor.modified .view-line", has_text=".2f").click()
+    code.click_line(".2f", "modified")
     code.answer(lambda: code.click(code.button("Approve Only This Hunk")))
     expect(code.diff).to_be_hidden()
     code.shows("{amount:.2f} EUR")

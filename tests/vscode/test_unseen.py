@@ -22,7 +22,6 @@ LINES = "".join(f"line {number}\n" for number in range(1, 201))
 
 def test_a_key_or_a_click_answers_only_what_has_been_read(ws, open_code):
     code = open_code(settings={"house.notifyOfQuestions": False})
-    code.ready()
 
     a_key_on_a_hunk_leaves_a_deletion_far_above_alone(ws, code)
     a_lens_that_has_just_taken_the_place_of_another_takes_no_click(ws, code)
@@ -74,17 +73,18 @@ def a_lens_that_has_just_taken_the_place_of_another_takes_no_click(ws, code):
 
 
 def a_second_press_keeps_no_second_hunk_and_a_keep_is_taken_back(ws, code):
+    left = hunk_counts(ws)["near.txt"] - 1
     code.press("Control+End", "ArrowUp", "ArrowUp", "ArrowUp")
     code.cursor_is_on(5)
     code.answer_with("Control+Alt+y")
-    until(lambda: hunk_counts(ws) == {"near.txt": 3})
+    until(lambda: hunk_counts(ws) == {"near.txt": left})
     first_at = recorded_at(ws, "house.kept")
     code.cursor_is_on(7)
 
     code.press("Control+Alt+y")
     code.catch_up()
 
-    assert hunk_counts(ws) == {"near.txt": 3} or recorded_at(ws, "house.kept") - first_at > READING_SECONDS
+    assert hunk_counts(ws) == {"near.txt": left} or recorded_at(ws, "house.kept") - first_at > READING_SECONDS
     kept = hunk_counts(ws)["near.txt"]
     code.press("Control+Alt+z")
     until(lambda: hunk_counts(ws) == {"near.txt": kept + 1})

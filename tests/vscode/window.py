@@ -38,6 +38,32 @@ WITNESS = """(target) => {
         }, { capture: true, signal: seen.over.signal });
 }"""
 
+# The list may close again before anyone has looked. And it takes the place of a box that asks for a reason, so an Enter
+# that was meant for the box could pick from the list. Here nothing comes between seeing the box and pressing the key.
+WATCH_FOR_LIST = """() => {
+    const seen = (window.seen = { list: false, why: false });
+    const shows = (part, words) => {
+        const element = document.querySelector(`.quick-input-widget .quick-input-${part}`);
+        return !!element?.textContent.includes(words) && element.checkVisibility();
+    };
+    const look = () => {
+        if (!seen.why && (seen.why = shows("message", "Why?"))) {
+            const enter = { key: "Enter", code: "Enter", keyCode: 13, bubbles: true };
+            document.querySelector(".quick-input-box input").dispatchEvent(new KeyboardEvent("keydown", enter));
+        }
+        if ((seen.list = shows("title", "House: Undo"))) observer.disconnect();
+    };
+    const observer = new MutationObserver(look);
+    observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ["style"] });
+    look();
+}"""
+
+HAS_CURSOR = """(line) => {
+    const editor = line.closest(".monaco-editor.focused"), { top, bottom } = line.getBoundingClientRect();
+    const cursor = editor?.querySelector(".cursors-layer .cursor").getBoundingClientRect();
+    return !!cursor && top < cursor.top + cursor.height / 2 && cursor.top + cursor.height / 2 < bottom;
+}"""
+
 
 def insist(attempt):
     """Call it until it goes through."""
@@ -86,6 +112,7 @@ class Window:
         self.many = self.editor.locator(".multiDiffEditor")
         self.notices = page.locator(".notification-list-item")
         self.quick = page.locator(".quick-input-widget")
+        self.dialog = page.locator(".monaco-dialog-box")
         self.click_again = page.locator(".statusbar-item", has_text="Please click again")
         page.goto(f"{server.url}?{urlencode({'folder' if target.is_dir() else 'workspace': target})}")
 
@@ -93,6 +120,8 @@ class Window:
         expect(self.status).to_have_text(status)
 
     def ready(self):
+        """The mode comes with the server's first look at the house. What happened before that is no news to it."""
+        expect(self.mode).to_be_visible()
         expect(self.status.locator(".codicon-home, .codicon-bell-dot")).to_be_visible()
 
     def press(self, *keys):
@@ -101,16 +130,21 @@ class Window:
 
     def answer(self, act):
         """Give an answer as a patient person does: again, if it came before its subject had been there for a second."""
+        before = len(self.server.judgements())
+
+        def is_allowed():
+            return "Allowed" in self.server.judgements()[before:]
 
         def attempt():
             expect(self.click_again).to_be_hidden()
+            if is_allowed():  # the log was late with the last attempt
+                return
             earlier = len(self.server.judgements())
             act()
             until(lambda: self.server.judgements()[earlier:] or self.click_again.is_visible(), 20)
-            judged = self.server.judgements()[earlier:]
-            if "Allowed" not in judged:
+            if not is_allowed():
                 time.sleep(0.3)  # any sooner, and it would be a key that is held down
-            assert "Allowed" in judged
+            assert is_allowed()
 
         insist(attempt)
 
@@ -118,18 +152,24 @@ class Window:
         self.answer(lambda: self.press(key))
 
     def catch_up(self):
-        """Wait until what was pressed has been done. The list of changes to undo comes from the server, in its turn."""
-        why = self.quick.locator(".quick-input-message:visible", has_text="Why?")
-        title = self.quick.locator(".quick-input-title:visible", has_text="House: Undo")
+        """Wait until what was pressed has been done. The list of changes to undo comes from the server, in its turn.
 
+        A denial that asks for its reason is sent with none.
+        """
+        self.page.evaluate(WATCH_FOR_LIST)
+        self.press(KEYS["house-lsp.undo"])
+        self.page.wait_for_function("seen.list")
+        self.close_quick_input()
+        if self.page.evaluate("seen.why"):
+            self.catch_up()
+
+    def close_quick_input(self):
         def attempt():
-            self.press(KEYS["house-lsp.undo"])
-            title.or_(why).wait_for(timeout=TRY_MS)
-            assert not why.is_visible() or self.press("Enter")
+            if self.quick.is_visible():
+                self.press("Escape")
+            expect(self.quick).to_be_hidden(timeout=TRY_MS)
 
         insist(attempt)
-        self.press("Escape")
-        expect(title).to_be_hidden()
 
     def flashes(self, words):
         expect(self.page.locator(".statusbar-item", has_text=words)).to_be_visible()
@@ -143,14 +183,23 @@ class Window:
                 for width in element.evaluate_all("all => all.map(img => img.naturalWidth)")
             }
 
+    def shows_pictures(self, *widths):
+        """A key is lost while the frame that has the keyboard is still empty."""
+        until(lambda: self.picture_widths() == set(widths), 60)
+
     def command(self, title):
         """Run a command from the palette."""
         self._quick_open(f">{title}", re.compile(f"^{re.escape(title)}…?$"))
 
     def open(self, path):
         name = Path(path).name
-        # A search by name may miss a new file.
-        self.reach(name, lambda: self._quick_open(str(self.target / path), name))
+
+        def way():
+            self._quick_open(str(self.target / path), name)  # a search by name may miss a new file
+            # One of the house's own documents may be in front, under the same name.
+            self.editor.locator('.monaco-editor.focused[data-uri^="vscode-remote:"]').wait_for(timeout=3 * TRY_MS)
+
+        self.reach(name, way)
 
     def reach(self, title, way):
         """Go to a tab by a way that is harmless twice."""
@@ -209,6 +258,16 @@ class Window:
         within = self.diff.locator(f".editor.{side}") if side else self.editor
         return within.locator(".view-lines[role=presentation] > .view-line", has_text=words).first
 
+    def click_line(self, words, side=None):
+        """Put the cursor on it. A lens or a box that comes just then moves the line from under the pointer."""
+        line = self.line(words, side)
+
+        def attempt():
+            line.click(timeout=TRY_MS)
+            until(lambda: line.evaluate(HAS_CURSOR, timeout=TRY_MS), TRY_MS / 1000)
+
+        insist(attempt)
+
     def struck_out(self, words):
         """What is drawn struck out in the line that has these words."""
         script = """spans => spans.map(span => getComputedStyle(span, "::before"))
@@ -234,6 +293,15 @@ class Window:
         insist(attempt)
         return shown
 
+    def click_in_hover(self, words):
+        """A hover closes when the editor is redrawn, and does without what a busy server is late with."""
+
+        def attempt():
+            self.press("Escape")
+            self._click(self.hover().get_by_text(words))
+
+        insist(attempt)
+
     def cursor_is_on(self, line):
         expect(self.page.locator('[id="status.editor.selection"]')).to_contain_text(f"Ln {line},")
 
@@ -241,9 +309,8 @@ class Window:
         self.page.keyboard.type(words)
 
     def confirm(self, words, button):
-        dialog = self.page.locator(".monaco-dialog-box")
-        expect(dialog).to_contain_text(words)
-        dialog.get_by_role("button", name=re.compile(f"^{re.escape(button)}")).click()
+        expect(self.dialog).to_contain_text(words)
+        self.dialog.get_by_role("button", name=re.compile(f"^{re.escape(button)}")).click()
 
     def close_all(self):
         """Unsaved text is thrown away."""
@@ -256,10 +323,12 @@ class Window:
 
         insist(attempt)
 
-    def start_afresh(self, old):
-        """Wait until these servers are replaced, and clear away what they said."""
-        until(lambda: set(self.server.language_servers()) - set(old), 60)
-        self.ready()
+    def reload(self):
+        with self.page.expect_event("load"):
+            self.command("Developer: Reload Window")
+
+    def start_afresh(self):
+        """Clear away what an earlier test has left."""
         self.clear_notices()
         self.page.mouse.move(0, 0)
 
@@ -316,14 +385,8 @@ class Window:
         insist(attempt)
 
     def act_on_row(self, row, title, brings=None):
-        """Click a row's button, which takes the row away, or `brings` something. The extension may ask for it again."""
-        again = self.click_again
-        while True:
-            expect(again).to_be_hidden()
-            self.act_on(row, title)
-            until(lambda: again.is_visible() or (brings.is_visible() if brings else not row.count()), 60)
-            if not again.is_visible():
-                return
+        """Click a row's button, which takes the row away, or `brings` something."""
+        self._until_taken(lambda: self.act_on(row, title), brings.is_visible if brings else lambda: not row.count())
 
     def answer_on_row(self, row, title):
         self.answer(lambda: self.act_on(row, title))
@@ -334,16 +397,28 @@ class Window:
         label = self.page.locator(".tab", has_text=name).locator(".monaco-icon-label").first
         expect(label).to_have_attribute("aria-label", re.compile(tooltip))
 
-    def choose(self, row, title):
+    def choose(self, row, title, brings):
         """From a row's context menu, which ignores a click that comes at once."""
 
-        def attempt():
+        def point_at_it():
             self.press("Escape")
             row.click(button="right", timeout=TRY_MS)
             self.page.get_by_role("menuitem", name=title).hover(timeout=TRY_MS)
 
-        insist(attempt)
-        self.press("Enter")
+        def act():
+            insist(point_at_it)
+            self.press("Enter")
+
+        self._until_taken(act, brings.is_visible)
+
+    def _until_taken(self, act, is_taken):
+        """Act on a row again, if the extension asks for that because its list was being redrawn."""
+        while True:
+            expect(self.click_again).to_be_hidden()
+            act()
+            until(lambda: self.click_again.is_visible() or is_taken(), 60)
+            if not self.click_again.is_visible():
+                return
 
     def _quick_open(self, typed, wanted):
         """The box closes when anything takes the keyboard."""

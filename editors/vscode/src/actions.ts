@@ -1,5 +1,6 @@
 // Running the server's commands. It tells the person how each went.
 
+import { setImmediate } from "node:timers/promises";
 import * as vscode from "vscode";
 import { ResponseError } from "vscode-languageclient/node";
 import type { Action, ActionName, Call, Offer, Result } from "./protocol";
@@ -21,7 +22,8 @@ export class Actions {
   readonly onResult = this.resulted.event;
 
   private readonly amendments = new Set<Amendment>();
-  private readonly underWay = new Set<string>();
+  /** The calls that have no result yet, by their command and arguments. */
+  private readonly underWay = new Map<string, Promise<unknown>>();
 
   constructor(private readonly server: Connection) {}
 
@@ -30,20 +32,34 @@ export class Actions {
     return new vscode.Disposable(() => this.amendments.delete(amendment));
   }
 
-  /** The second click of a double click does nothing. */
+  /** A call that is still under way isn't made again, as by a double click. The status bar says so until it is done. */
   async run(call: Call | undefined, origin: Origin = "editor"): Promise<Result | undefined> {
-    const id = JSON.stringify([call?.command, call?.arguments]);
-    if (!call || this.underWay.has(id)) return undefined;
-    this.underWay.add(id);
+    if (!call) return undefined;
+    const id = JSON.stringify([call.command, call.arguments]);
+    // The person's reply to the earlier call may have arrived together with this one, and is heard first.
+    if (this.underWay.has(id)) await setImmediate();
+    const earlier = this.underWay.get(id);
+    if (earlier) return void vscode.window.setStatusBarMessage("The house is still working on that.", earlier);
+    const running = this.amendAndSend(call, origin);
+    this.underWay.set(id, running);
     try {
-      let amended: Call | undefined = call;
-      for (const amendment of this.amendments) amended &&= await amendment(amended, origin);
-      const result = amended && (await this.send(amended));
-      if (result) this.resulted.fire([result, call]);
-      return result;
+      return await running;
     } finally {
-      this.underWay.delete(id);
+      if (this.underWay.get(id) === running) this.underWay.delete(id);
     }
+  }
+
+  /** The person has replied to a box or a dialog, so whatever they ask for next is no repeat of what opened it. */
+  noteReply(): void {
+    this.underWay.clear();
+  }
+
+  private async amendAndSend(call: Call, origin: Origin): Promise<Result | undefined> {
+    let amended: Call | undefined = call;
+    for (const amendment of this.amendments) amended &&= await amendment(amended, origin);
+    const result = amended && (await this.send(amended));
+    if (result) this.resulted.fire([result, call]);
+    return result;
   }
 
   private async send({ command, arguments: given }: Call): Promise<Result | undefined> {

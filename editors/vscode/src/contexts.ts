@@ -18,6 +18,21 @@ export function setContext(name: string, value: unknown): void {
   void vscode.commands.executeCommand("setContext", `house.${name}`, value);
 }
 
+let moves = 0;
+
+/**
+ * Keeps the keys that answer armed while the extension goes to another tab. Until its editor is there, VS Code's context
+ * is partly that of the tab before, and a key would do what VS Code has for it: in a browser, open a new file.
+ */
+export async function keepingKeys<T>(move: () => Thenable<T>): Promise<T> {
+  setContext("moving", ++moves > 0);
+  try {
+    return await move();
+  } finally {
+    setContext("moving", --moves > 0);
+  }
+}
+
 /**
  * `house.can.ACTION` is whether anything offers an action, `house.in.ACTION` lists the documents that do, and
  * `house.tab.ACTION` is whether the many-file diff in front does. The lists hold Uris: a remote window spells `file:`

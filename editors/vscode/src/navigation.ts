@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Target } from "./choosing";
+import { keepingKeys } from "./contexts";
 import { flash } from "./messages";
 import { command, runOwn } from "./registering";
 import type { Store } from "./store";
@@ -17,7 +18,7 @@ export function registerNavigation(store: Store, visits: Visits): vscode.Disposa
     // No box can be drawn in a file that isn't text.
     if (question?.files[0]?.binary) return void (await runOwn("showDiff", { subjectId }));
     visits.go(subjectId);
-    await goTo(uri, question?.range.start.line ?? 0);
+    await keepingKeys(() => goTo(uri, question?.range.start.line ?? 0));
   }
 
   /** The oldest question, or if the person is still at the last one visited, the one after it. Then the review. */

@@ -1,6 +1,7 @@
 // VS Code's own diff editors, for many files and for pictures.
 
 import * as vscode from "vscode";
+import { keepingKeys } from "./contexts";
 import type { AnyFile, ReviewFile } from "./protocol";
 
 export interface Pair {
@@ -62,6 +63,9 @@ export function needsWords({ status, note, binary, flags, questions }: AnyFile &
 
 export async function openPictures(title: string, { file, before, after }: Pair): Promise<void> {
   const sides = [...(file.binary?.before === null ? [] : [before]), ...(file.binary?.after === null ? [] : [after])];
-  if (sides.length > 1) await vscode.commands.executeCommand("vscode.diff", ...sides, title, { preview: true });
-  else await vscode.commands.executeCommand("vscode.open", sides[0], { preview: true }, title);
+  await keepingKeys(() =>
+    sides.length > 1
+      ? vscode.commands.executeCommand("vscode.diff", ...sides, title, { preview: true })
+      : vscode.commands.executeCommand("vscode.open", sides[0], { preview: true }, title),
+  );
 }

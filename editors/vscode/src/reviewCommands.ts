@@ -24,7 +24,7 @@ export function registerReviewCommands(server: Server, store: Store, walk: Walk)
   /** Acts on the hunks under the cursor, and goes on to the next. With none there or in view, it only goes to one. */
   async function atCursor(name: ActionName): Promise<unknown> {
     const [editor, file] = [vscode.window.activeTextEditor, fileInFront(store)];
-    if (file?.binary || file?.status === "deleted") return onFile(name === "keepHunk" ? "keepFile" : "undoFile")();
+    if (file?.binary || file?.status === "deleted") return wholeFile(name === "keepHunk" ? "keepFile" : "undoFile");
     const hunks = editor ? unreviewedAt(editor, store.hunksIn(editor.document.uri)) : [];
     if (!editor || !hunks[0]) return walk.stepInstead();
     const { line } = hunks[0];
@@ -38,16 +38,20 @@ export function registerReviewCommands(server: Server, store: Store, walk: Walk)
     (from?: unknown, changes?: LineChange[], index = 0) => {
       if (isOffer(from)) return server.actions.run(named(from, name)[0], "lens");
       const change = Array.isArray(changes) ? changes[index] : undefined;
-      if (!change || !(from instanceof vscode.Uri)) return atCursor(name);
+      if (!change || !(from instanceof vscode.Uri)) return walk.unlessMoving(() => atCursor(name));
       const first = change.modifiedStartLineNumber - (change.modifiedEndLineNumber ? 1 : 0);
       const hunks = unreviewedIn(store.hunksIn(from), first, Math.max(first, change.modifiedEndLineNumber - 1));
       return server.actions.run(joined(hunks.flatMap((hunk) => named(hunk, name))));
     };
 
-  /** A key goes on to the next file. A row or a button stays where it is. */
-  const onFile = (name: ActionName) => async (from?: unknown) => {
+  const onFile = (name: ActionName) => (from?: unknown) => {
     if (isOffer(from)) return server.actions.run(named(from, name)[0], "list");
-    const given = from instanceof vscode.Uri ? from : undefined;
+    if (from instanceof vscode.Uri) return wholeFile(name, from);
+    return name === "showReview" ? wholeFile(name) : walk.unlessMoving(() => wholeFile(name));
+  };
+
+  /** A key means the file in front, and goes on to the next. A button gives its file, and stays where it is. */
+  async function wholeFile(name: ActionName, given?: vscode.Uri): Promise<unknown> {
     const isInFront = !given || !vscode.window.activeTextEditor || String(given) === String(activeUri());
     const uri = (isInFront && fileInFront(store)?.uri) || given;
     // The list may have only one prompt's part of the file.
@@ -55,7 +59,7 @@ export function registerReviewCommands(server: Server, store: Store, walk: Walk)
     const [action] = whole ? named(whole, name) : [];
     if (!action) return flash("This file has nothing to review.");
     return given || name === "showReview" ? server.actions.run(action) : walk.answer(action, 0);
-  };
+  }
 
   const onPrompt = (name: ActionName) => async (from?: unknown) => {
     if (isOffer(from)) return server.actions.run(named(from, name)[0], "list");

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { withArguments } from "./actions";
-import type { Target } from "./choosing";
+import { isTarget, rowCommand } from "./choosing";
 import { say } from "./messages";
 import type { Call, Result } from "./protocol";
 import { command, runOwn } from "./registering";
@@ -45,8 +45,8 @@ export function registerRuns(server: Server, store: Store, memory: vscode.Mement
     await server.actions.run(call);
   }
 
-  async function undoSession(target?: Target): Promise<void> {
-    const session = store.subject(target?.subjectId);
+  async function undoSession(row?: unknown): Promise<void> {
+    const session = isTarget(row) && store.subject(row.subjectId);
     if (!session) return say("Choose a session in the side view.");
     const confirm = `Undo everything that this session changed? ${session.label}`;
     await server.actions.run(
@@ -57,7 +57,7 @@ export function registerRuns(server: Server, store: Store, memory: vscode.Mement
 
   return [
     command("run", start),
-    command("undoSession", undoSession),
+    rowCommand("undoSession", undoSession),
     server.actions.amend(withSettings),
     server.actions.onResult(offerModel),
   ];

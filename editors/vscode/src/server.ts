@@ -34,7 +34,7 @@ export class Server {
   private readonly notified = new vscode.EventEmitter<[string, unknown]>();
 
   private readonly methods = new Set<string>();
-  private readonly repliers = new Map<string, (params: never) => unknown>();
+  private readonly repliers = new Map<string, (params: never) => Promise<unknown>>();
   private client?: LanguageClient;
   private turn = Promise.resolve();
 
@@ -144,7 +144,9 @@ export class Server {
       if (newState === State.StartFailed) this.become({ state: "stopped", problem: didNotStart(command) });
     });
     for (const method of this.methods) client.onNotification(method, (params) => this.hear(client, method, params));
-    for (const [method, handler] of this.repliers) client.onRequest(method, (params) => handler(params as never));
+    for (const [method, handler] of this.repliers) {
+      client.onRequest(method, (params) => handler(params as never).finally(() => this.actions.noteReply()));
+    }
     return client;
   }
 

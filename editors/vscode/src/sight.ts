@@ -68,6 +68,13 @@ export class Sight {
     this.lastAnswer.at = performance.now();
   }
 
+  /** For an answer's key that comes while the cursor is on its way to something else. */
+  refuseOnTheWay(): void {
+    this.server.log.info("Refused (on the way)");
+    this.lastRefusalAt = performance.now();
+    flash(REFUSALS.early);
+  }
+
   private allows(call: Call, origin: Origin): boolean {
     if (!ANSWERS.includes(call.command)) return true;
     this.asked.fire();

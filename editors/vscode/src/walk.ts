@@ -1,6 +1,7 @@
 // Going from one unreviewed hunk to the next, across files, and going on after an answer.
 
 import * as vscode from "vscode";
+import { keepingKeys } from "./contexts";
 import { flash } from "./messages";
 import type { Call, Requests } from "./protocol";
 import type { ManyFileDiff, ReviewDiffs } from "./reviewDiffs";
@@ -24,6 +25,7 @@ export class Walk {
   private left?: ManyFileDiff;
   /** Keys come faster than files open, and each step starts where the one before has arrived. */
   private steps: Promise<unknown> = Promise.resolve();
+  private stepsLeft = 0;
 
   constructor(
     private readonly server: Server,
@@ -38,6 +40,11 @@ export class Walk {
       const stop = await this.goOn({ ...this.here(), backwards }, this.diffInUse());
       flash(stop?.text ?? "Nothing is left to review.");
     });
+  }
+
+  /** Runs what an answer's key does, unless a step is under way: it would answer what is being left, or isn't drawn yet. */
+  async unlessMoving(answer: () => Promise<unknown>): Promise<unknown> {
+    return this.stepsLeft ? this.sight.refuseOnTheWay() : keepingKeys(answer);
   }
 
   /** In place of an answer, when there is no hunk under the cursor. */
@@ -67,7 +74,8 @@ export class Walk {
   }
 
   private inTurn(step: () => Promise<void>): Promise<void> {
-    const taken = this.steps.then(step);
+    this.stepsLeft++;
+    const taken = keepingKeys(() => this.steps.then(step)).finally(() => this.stepsLeft--);
     this.steps = taken.catch(() => {}); // whoever asked for the step hears of its failure
     return taken;
   }
