@@ -14,8 +14,7 @@ from house_lsp.platform import files
 _WAIT_SECONDS = 60
 # SQLite's own wait for a lock soon slows to ten tries a second, and Ctrl-C can't end it. So it is begun afresh.
 _TRY_SECONDS = 0.02
-# SQLite's log would keep the size of the largest transaction, such as a first scan. Its usual size is just under this.
-_LOG_BYTES = 4 << 20
+_LARGE_LOG_BYTES = 10 << 20  # small transactions bring it to 4 MiB, and emptying it waits for the disk
 
 _Stamp = tuple[int, ...]
 
@@ -79,7 +78,6 @@ class Database:
             raise self._explained(error) from error
         try:
             self.rows("PRAGMA synchronous = NORMAL")
-            self.rows(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         except LedgerError:
             self.close()  # or Windows wouldn't let the person move a damaged file aside
             raise
@@ -120,6 +118,7 @@ class Database:
             self.rows("COMMIT")
         finally:
             self._connection.rollback()
+        self._empty_large_log()
 
     def close(self) -> None:
         if not self._is_open:
@@ -129,6 +128,15 @@ class Database:
             kept.put(self.path, self._stamp, self._connection)
         else:
             self._connection.close()
+
+    def _empty_large_log(self) -> None:
+        """SQLite's log keeps the size of the largest transaction, such as a first scan.
+
+        If another process is using it, that is left to a later transaction.
+        """
+        with suppress(OSError, sqlite3.Error):
+            if os.path.getsize(f"{self.path}-wal") > _LARGE_LOG_BYTES:
+                self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def _explained(self, error: sqlite3.Error) -> LedgerError:
         if _is_one_of(error, "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY"):

@@ -35,9 +35,10 @@ def test_the_state_is_private_outside_the_workspace_and_in_wal_mode(ws):
 
 def test_the_log_does_not_keep_the_size_of_a_large_transaction(ws):
     db = ws.house.ledger.db
-    db.rows("INSERT INTO marks VALUES ('large', '', zeroblob(12000000))")
-    ws.session()
-    assert os.path.getsize(f"{db.path}-wal") <= 4 * 1024 * 1024
+    with db.transaction():
+        db.rows("INSERT INTO marks VALUES ('large', '', zeroblob(12000000))")
+    assert os.path.getsize(f"{db.path}-wal") == 0
+    assert db.value("SELECT length(data) FROM marks WHERE kind = 'large'") == 12000000
 
 
 def test_a_kept_connection_is_used_again_and_sees_what_others_wrote(ws):
