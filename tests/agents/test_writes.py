@@ -269,6 +269,10 @@ def test_the_hooks_around_an_edit_and_a_command_import_only_what_they_need(hooks
         "gate.commands",
         "rules.shell",
         "rules.diff",
+        "shlex",
+        "workspace.git.repository",
+        "gate.trust.memory",
+        "gate.trials.rebase",
     } == set()
     assert (after_edit | before_command) & {"gate.trust.judge", "rules.requests.naming"} == set()
 

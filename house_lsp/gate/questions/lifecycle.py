@@ -8,7 +8,6 @@ from typing import Any
 from house_lsp.gate.draft import JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import Transaction, transaction
-from house_lsp.gate.trials.rebase import still_applies
 from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
 from house_lsp.ledger.records import Asked, Closed, DroppedHistory, HeldCommand, HeldEdit, Observed, Question, Trial
 from house_lsp.rules.decision.outcome import ASK
@@ -131,6 +130,8 @@ def _why_outdated(house: House, question: Question) -> CloseReason | None:
             is_gone = all(house.disk.version(change.path) == change.before for change in house.views.trial(id).changes)
             return "stale" if is_gone else None
         case HeldEdit(id):
+            from house_lsp.gate.trials.rebase import still_applies  # most hooks meet no question
+
             trial = house.views.trial(id)
             return None if still_applies(house, trial.changes, trial.removed_folders) else "stale"
         case DroppedHistory(tips):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from house_lsp.gate import modes
 from house_lsp.gate.draft import Draft, DraftFile, JudgedFile
@@ -10,8 +11,6 @@ from house_lsp.gate.live.editors import unsaved_paths
 from house_lsp.gate.sharing.collisions import collision, others_at_work
 from house_lsp.gate.trust import flagging
 from house_lsp.gate.trust.instructions import Instructions
-from house_lsp.gate.trust.memory import BranchMemory
-from house_lsp.gate.trust.own_files import is_still_own
 from house_lsp.ledger import facts
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.ledger.records import Observed
@@ -23,6 +22,9 @@ from house_lsp.rules.paths import companions
 from house_lsp.rules.paths.irreplaceable import database_of
 from house_lsp.rules.states import Mode
 from house_lsp.rules.text import fold
+
+if TYPE_CHECKING:
+    from house_lsp.gate.trust.memory import BranchMemory
 
 
 def judge(
@@ -119,7 +121,9 @@ class _Evidence:
         return ""
 
     @cached_property
-    def memory(self) -> BranchMemory:
+    def memory(self) -> "BranchMemory":
+        from house_lsp.gate.trust.memory import BranchMemory  # most edits are decided before this is asked
+
         return BranchMemory(self._house)
 
     @cached_property
@@ -142,8 +146,11 @@ class _Evidence:
         creation = self._house.history.last_creation(path) if now and not chain else None
         by_another = bool(creation and not creation.change.moved_from)
         born = birth([entry.change for entry in chain], now, through_link=through_link, by_another=by_another)
-        if born.doubt == "changed_since" and matters and is_still_own(self._house, now, chain):
-            return FileOrigin(brought=True)
+        if born.doubt == "changed_since" and matters:
+            from house_lsp.gate.trust.own_files import is_still_own  # most files are as the session left them
+
+            if is_still_own(self._house, now, chain):
+                return FileOrigin(brought=True)
         if born.new and not chain and self._house.disk.identity(path) in self._deleted_in_doubt:
             return FileOrigin(doubt="was_here")
         return born

@@ -3,7 +3,6 @@
 from collections.abc import Container, Sequence
 from functools import cached_property
 
-from house_lsp.rules.requests.orders import orders_in
 from house_lsp.rules.requests.outline import Ban, outline_of, places_in
 from house_lsp.rules.text import clip, fold
 from house_lsp.tuples import NamedTuple
@@ -63,6 +62,8 @@ class Bans:
 
     @cached_property
     def _orders(self) -> list[range]:
+        from house_lsp.rules.requests.orders import orders_in  # it matters only for a file that a ban is said of
+
         return orders_in(outline_of(fold(self._text)))
 
 

@@ -3,10 +3,13 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from house_lsp.platform import slashed
 from house_lsp.workspace.git.dot_git import enclosing_repository, first_line, git_folder, shared_git_folder
-from house_lsp.workspace.git.repository import Repository
+
+if TYPE_CHECKING:
+    from house_lsp.workspace.git.repository import Repository
 
 _HEAD_OF_A_REFTABLE = "ref: refs/heads/.invalid"
 _BRANCHES = "refs/heads/"
@@ -19,7 +22,7 @@ def branch_of(folder: str) -> str:
     if not (top := enclosing_repository(folder)):
         return ""
     if _has_reftable(top):
-        return Repository(top).text("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+        return _git(top).text("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
     head = first_line(slashed.join(git_folder(top), "HEAD"))
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
@@ -29,7 +32,7 @@ def head_of(folder: str) -> str:
     if not (top := enclosing_repository(folder)):
         return ""
     if _has_reftable(top):
-        return Repository(top).commit("HEAD")
+        return _git(top).commit("HEAD")
     with suppress(OSError, IndexError), open(slashed.join(git_folder(top), "logs/HEAD"), "rb") as log:
         log.seek(max(0, log.seek(0, os.SEEK_END) - 4096))
         return log.read().splitlines()[-1].split()[1].decode(errors="replace")
@@ -42,7 +45,7 @@ def branch_tips(folder: str) -> dict[str, str]:
         return {}
     shared = shared_git_folder(top)
     if _has_reftable(top):
-        listed = Repository(top).text("for-each-ref", "--format=%(objectname) %(refname)", _BRANCHES).splitlines()
+        listed = _git(top).text("for-each-ref", "--format=%(objectname) %(refname)", _BRANCHES).splitlines()
     else:
         listed = []
         with suppress(OSError), open(slashed.join(shared, "packed-refs"), "rb") as packed:
@@ -61,9 +64,15 @@ def unfinished_merge(root: str, paths: Iterable[str]) -> str | None:
         for name, word in _UNDER_WAY.items():
             if os.path.exists(slashed.join(git_folder(top), name)):
                 return word
-        if _has_reftable(top) and Repository(top).commit(_PICKING):
+        if _has_reftable(top) and _git(top).commit(_PICKING):
             return _UNDER_WAY[_PICKING]
     return None
+
+
+def _git(top: str) -> "Repository":
+    from house_lsp.workspace.git.repository import Repository  # few repositories have a reftable
+
+    return Repository(top)
 
 
 def _has_reftable(top: str) -> bool:

@@ -45,7 +45,6 @@ from house_lsp.agents.outside.events import (
     WriteFiles,
 )
 from house_lsp.errors import CallError
-from house_lsp.platform import shells
 
 NAME = "claude"
 SETTINGS = ".claude/settings.local.json"
@@ -132,6 +131,8 @@ def origin(source: EventSource, event: Event) -> ConversationOrigin:
 
 
 def settings(commands: HookCommands) -> JsonObject:
+    from house_lsp.platform import shells  # no hook needs it
+
     # On Windows it would choose between Git's bash and PowerShell.
     shell: JsonObject = {"shell": "powershell"} if shells.HOOKS_USE_POWERSHELL else {}
     gate = {"command": commands.blocking, "timeout": HOOK_SECONDS, "onFailure": "block"} | shell
