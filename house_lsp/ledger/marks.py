@@ -71,12 +71,22 @@ def _decoded(kind: MarkKind[Record], stored: str) -> Record | None:
 def _has_declared_fields(record: object) -> bool:
     """Whether a record's own fields have their types, or those of each record in a list or a table of them."""
     if isinstance(record, tuple) and hasattr(record, "_fields"):
-        accepted, lists_of_records = _declared_in(type(record))
-        has_types = all(map(isinstance, record, accepted))
-        return has_types and all(_has_declared_fields(record[at]) for at in lists_of_records)
+        return _have_declared_fields(type(record), [record])
     if isinstance(record, dict):
         return all(map(_has_declared_fields, record.values()))
-    return not isinstance(record, list | tuple) or all(map(_has_declared_fields, record))
+    if not isinstance(record, list | tuple):
+        return True
+    if len(types := set(map(type, record))) == 1 and hasattr(record[0], "_fields"):
+        return _have_declared_fields(types.pop(), record)
+    return all(map(_has_declared_fields, record))
+
+
+def _have_declared_fields(record_type: type, records: Sequence[tuple[object, ...]]) -> bool:
+    """Records of one type are checked a field at a time, since a mark may hold thousands."""
+    (accepted, lists_of_records), columns = _declared_in(record_type), list(zip(*records, strict=True))
+    pairs = zip(columns, accepted, strict=True)
+    has_types = all(issubclass(found, wanted) for column, wanted in pairs for found in set(map(type, column)))
+    return has_types and all(_has_declared_fields(inner) for at in lists_of_records for inner in columns[at])
 
 
 @cache
