@@ -109,3 +109,27 @@ def test_on_the_same_branch_git_is_not_asked(ws, agent, monkeypatch):
     monkeypatch.setattr(subprocess.Popen, "__init__", lambda *arguments, **_: pytest.fail(f"started {arguments[1]}"))
 
     assert shown(ws) == before
+
+
+def test_git_is_started_no_oftener_for_more_files_that_wait_on_another_branch(ws, monkeypatch):
+    paths = [f"part {number}.txt" for number in range(5)]
+    for path in paths:
+        ws.write(path, TEXT)
+    ws.commit()
+    ws.sh("git switch -qc topic")
+    ws.run_in_place(f"sed -i '/line 10/d; s/line 05/line 5/' part* && {COMMIT}", ws.session(mode="review"))
+    ws.sh("git switch -q main")
+    assert shown(ws) == {}
+    starts, start = [], subprocess.Popen.__init__
+    monkeypatch.setattr(
+        subprocess.Popen, "__init__", lambda *given, **named: starts.append(1) or start(*given, **named)
+    )
+
+    def starts_for(read):
+        starts.clear()
+        read()
+        return len(starts)
+
+    for_one = starts_for(lambda: unreviewed.files(ws.house, Selection(paths[:1])))
+    assert starts_for(lambda: unreviewed.files(ws.house)) == for_one == 1
+    assert starts_for(ReviewCache(ws.house).refresh) == 1

@@ -6,10 +6,11 @@ The files alone can't say: a line that an agent deleted is just as absent from a
 import os
 from functools import cached_property
 from itertools import filterfalse
+from typing import Self
 from weakref import WeakKeyDictionary
 
 from house_lsp.gate.house import House
-from house_lsp.gate.review.git_files import name_in, read_lines
+from house_lsp.gate.review.git_files import lines_in_commit, name_in, read_lines
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.diff.following import Aligner, Link, Rewrite, follow_persons_change
 from house_lsp.rules.diff.hunk_search import TextStep
@@ -24,8 +25,9 @@ from house_lsp.workspace.git.repository import Repository
 _MOST_COMMITS = 200
 _MOST_VERSIONS = 20
 
-# Git's answers, by its arguments. Many files ask the same, and an answer holds until git moves.
-_answers: WeakKeyDictionary[House, tuple[list[int], dict[tuple[str, ...], list[CommitChanges]]]] = WeakKeyDictionary()
+_Logs = dict[tuple[str, ...], list[CommitChanges]]  # by the revisions that were asked for
+# Each repository's logs, with its fingerprint. Many files ask for the same, and one holds until git moves.
+_known_logs: WeakKeyDictionary[House, dict[str, tuple[list[int], _Logs]]] = WeakKeyDictionary()
 
 
 class Checkout(NamedTuple):
@@ -38,22 +40,65 @@ class Checkout(NamedTuple):
     def of(cls, entry: HistoryEntry) -> "Checkout":
         return cls(entry.branch, entry.head)
 
-    @classmethod
-    def now(cls, house: House) -> "Checkout":
-        return cls(branch_of(house.root), head_of(house.root))
-
     def is_another_branch_than(self, other: "Checkout") -> bool:
         """A commit that is checked out by itself counts as a branch."""
         return bool(self.head and other.head) and (self.branch or self.head) != (other.branch or other.head)
 
 
-def aligner(house: House, last_landing: HistoryEntry | None, there: Checkout) -> Aligner:
+class Branches:
+    """One look at the workspace's branches, which the files that are read together share.
+
+    Inside a `with`, however deeply nested, one git process for each repository streams all the blobs.
+    """
+
+    def __init__(self, house: House) -> None:
+        self.house = house
+        self._repositories: dict[str, Repository] = {}  # by their tops
+        self._logs: dict[str, _Logs] = {}
+        self._depth = 0
+
+    def __enter__(self) -> Self:
+        self._depth += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
+        for repository in () if self._depth else self._repositories.values():
+            repository.close()
+
+    @cached_property
+    def checked_out(self) -> Checkout:
+        return Checkout(branch_of(self.house.root), head_of(self.house.root))
+
+    def repository_of(self, path: str) -> Repository:
+        top = enclosing_repository(os.path.dirname(self.house.disk.absolute(path))) or self.house.root
+        if top not in self._repositories:
+            self._repositories[top], self._logs[top] = Repository(top), _logs_that_hold(self.house, top)
+        return self._repositories[top]
+
+    def log(self, repository: Repository, *revisions: str) -> list[CommitChanges]:
+        logs = self._logs[repository.top]
+        if revisions not in logs:
+            logs[revisions] = log_changes(
+                repository, ["--ignore-missing", "--topo-order", f"-{_MOST_COMMITS}", *revisions]
+            )
+        return logs[revisions]
+
+
+def _logs_that_hold(house: House, top: str) -> _Logs:
+    by_top, stamp = _known_logs.setdefault(house, {}), fingerprint(top)
+    if top not in by_top or by_top[top][0] != stamp:
+        by_top[top] = stamp, {}
+    return by_top[top][1]
+
+
+def aligner(branches: Branches, last_landing: HistoryEntry | None, there: Checkout) -> Aligner:
     """Follows the person's changes since a landing. A similar line that another branch has of its own is no edit."""
     if last_landing is None or not there.is_another_branch_than(Checkout.of(last_landing)):
         return follow_persons_change
 
     def align(path: str, old: list[str], new: list[str]) -> Rewrite:
-        rewrite, switch = follow_persons_change(path, old, new), _BranchSwitch(house, last_landing, there)
+        rewrite, switch = follow_persons_change(path, old, new), _BranchSwitch(branches, last_landing, there)
         if all(link.kind != "edit" for link in rewrite.links) or not switch.leaves_it_behind:
             return rewrite
         committed = switch.lines_committed_there()
@@ -66,7 +111,7 @@ def aligner(house: House, last_landing: HistoryEntry | None, there: Checkout) ->
     return align
 
 
-def foreign_removals(house: House, landing: HistoryEntry, stitches: list[Stitch], there: Checkout) -> set[Stitch]:
+def foreign_removals(branches: Branches, landing: HistoryEntry, stitches: list[Stitch], there: Checkout) -> set[Stitch]:
     """The stitches with which a landing deleted lines, or a file, that another branch never had."""
     if not there.is_another_branch_than(Checkout.of(landing)) or landing.cleared.get("") == "merged":
         return set()
@@ -74,13 +119,13 @@ def foreign_removals(house: House, landing: HistoryEntry, stitches: list[Stitch]
     for stitch in stitches:
         if stitch.surroundings and stitch.label[1:].isdigit():
             deletions.setdefault(id(stitch.surroundings), []).append(stitch)
-    switch = _BranchSwitch(house, landing, there)
+    switch = _BranchSwitch(branches, landing, there)
     if not (deletions or landing.change.after is None) or not switch.leaves_it_behind:
         return set()
     were_there = switch.lines_that_were_there()
     if landing.change.after is None:
         return set(stitches) if were_there is None else set()
-    before = split_lines(house.text_of(landing.change.path, landing.change.before) or "")
+    before = split_lines(branches.house.text_of(landing.change.path, landing.change.before) or "")
     foreign: set[Stitch] = set()
     for deletion in deletions.values() if before else ():
         texts = {stitch: before[int(stitch.label[1:])].strip() for stitch in deletion}
@@ -91,13 +136,12 @@ def foreign_removals(house: House, landing: HistoryEntry, stitches: list[Stitch]
 
 
 class _BranchSwitch:
-    """What git knows of one change to a file, seen from another branch. Each answer may start a process."""
+    """What git knows of one change to a file, seen from another branch."""
 
-    def __init__(self, house: House, entry: HistoryEntry, there: Checkout) -> None:
-        self._house, self._entry, self._there = house, entry, there
-        top = enclosing_repository(os.path.dirname(house.disk.absolute(entry.change.path)))
-        self._repository = Repository(top or house.root)
-        self._name = name_in(house, self._repository, entry.change.path)
+    def __init__(self, branches: Branches, entry: HistoryEntry, there: Checkout) -> None:
+        self._branches, self._house, self._entry, self._there = branches, branches.house, entry, there
+        self._repository = branches.repository_of(entry.change.path)
+        self._name = name_in(self._house, self._repository, entry.change.path)
 
     @cached_property
     def leaves_it_behind(self) -> bool:
@@ -112,7 +156,7 @@ class _BranchSwitch:
         )
         if change.after is None:
             return any(committed.after is None for committed in self._changes_behind)
-        with self._repository:
+        with self._branches:
             for committed in self._changes_behind[:_MOST_VERSIONS]:
                 old, new = (read_lines(self._repository, entry) for entry in committed)
                 step = TextStep(old, new)
@@ -128,15 +172,14 @@ class _BranchSwitch:
         own_commits = self._log(self._there.head, f"^{self._entry.head}")
         own = [commit.files[self._name] for commit in own_commits if self._name in commit.files][:_MOST_VERSIONS]
         entries = {self._changes_behind[0].before, *(entry for change in own for entry in change)} - {None}
-        with self._repository:
+        with self._branches:
             lines = {line.strip() for entry in entries for line in read_lines(self._repository, entry)}
         return lines if entries else None
 
     def lines_committed_there(self) -> set[str]:
         """The file's lines, stripped, in the other branch's commit."""
-        with self._repository:
-            entry = self._repository.tree(self._there.head, [self._name]).get(self._name)
-            return {line.strip() for line in read_lines(self._repository, entry)}
+        with self._branches:
+            return {line.strip() for line in lines_in_commit(self._repository, self._there.head, self._name)}
 
     @cached_property
     def _commits_behind(self) -> list[CommitChanges]:
@@ -152,11 +195,4 @@ class _BranchSwitch:
         return [commit.files[self._name] for commit in reversed(self._commits_behind) if self._name in commit.files]
 
     def _log(self, *revisions: str) -> list[CommitChanges]:
-        top = self._repository.top
-        stamp, answers = _answers.get(self._house, ([], {}))
-        if stamp != (now := fingerprint(top)):
-            stamp, answers = _answers[self._house] = now, {}
-        if (top, *revisions) not in answers:
-            walk = ["--ignore-missing", "--topo-order", f"-{_MOST_COMMITS}", *revisions]
-            answers[top, *revisions] = log_changes(self._repository, walk)
-        return answers[top, *revisions]
+        return self._branches.log(self._repository, *revisions)

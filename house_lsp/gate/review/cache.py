@@ -7,6 +7,7 @@ from typing import Any
 from house_lsp import progress
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
+from house_lsp.gate.review.branches import Branches
 from house_lsp.gate.review.replay import Replay, finder_for
 from house_lsp.ledger import facts
 from house_lsp.ledger.history import WAITING
@@ -76,10 +77,11 @@ class ReviewCache:
         self._branch = branch_of(self._house.root)
         earlier, self._by_path = self._by_path, {}
         count = 0
-        for path in progress.counting("Reading the changes", self._waiting_paths):
-            if count < _MOST_FILES or path in wanted:
-                self._by_path[path] = earlier[path] if path in earlier else self._read(path)
-                count += len(self._by_path[path])
+        with Branches(self._house) as branches:
+            for path in progress.counting("Reading the changes", self._waiting_paths):
+                if count < _MOST_FILES or path in wanted:
+                    self._by_path[path] = earlier[path] if path in earlier else self._read(path, branches)
+                    count += len(self._by_path[path])
         self.unread = len(self._waiting_paths) - len(self._by_path)
         files = (file for at_one_path in self._by_path.values() for file in at_one_path)
         self.files = sorted(files, key=lambda file: hunks.review_order(file.whole))
@@ -88,18 +90,18 @@ class ReviewCache:
     def _lacks_any_of(self, wanted: set[str]) -> bool:
         return bool(self.unread and wanted.intersection(self._waiting_paths or ()) - self._by_path.keys())
 
-    def _read(self, path: str) -> list[WaitingFile]:
+    def _read(self, path: str, branches: Branches) -> list[WaitingFile]:
         with suppress(OSError):  # one file that can't be read mustn't hide the others
-            replay = Replay(self._house, path, finder_for(self._house, _SHOWN)).to_now()
+            replay = Replay(self._house, path, finder_for(self._house, _SHOWN), branches).to_now()
             self._tied_paths |= dict.fromkeys(replay.paths, replay.paths)
             shown = [traced for traced in hunks.shown_by(replay, _SHOWN) if traced.review.path == path]
-            return [_by_prompt(traced, self._unasked_hunks(traced.review)) for traced in shown]
+            return [_by_prompt(traced, self._unasked_hunks(traced.review, branches)) for traced in shown]
         return []
 
-    def _unasked_hunks(self, file: ChangedFile) -> Sequence[ChangedHunk]:
+    def _unasked_hunks(self, file: ChangedFile, branches: Branches) -> Sequence[ChangedHunk]:
         if not file.questions:
             return file.hunks
-        replay = Replay(self._house, file.path, finder_for(self._house, WAITING)).to_now()
+        replay = Replay(self._house, file.path, finder_for(self._house, WAITING), branches).to_now()
         unasked = (traced.review for traced in hunks.shown_by(replay, WAITING))
         return next((other.hunks for other in unasked if (other.path, other.new) == (file.path, file.new)), [])
 

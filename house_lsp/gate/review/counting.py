@@ -31,7 +31,7 @@ def count_files(house: House, among: set[str] | None) -> Iterator[ReviewCount]:
                 raise
             yield ReviewCount(replay.paths, [], "unreadable", is_edited=True, rests_on_git=False)
             continue
-        here, lasts = replay.checkout(), filter(None, map(house.history.last_entry, replay.paths))
+        here, lasts = replay.branches.checked_out, filter(None, map(house.history.last_entry, replay.paths))
         count = ReviewCount(
             replay.paths,
             stamp,

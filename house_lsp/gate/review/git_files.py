@@ -15,14 +15,28 @@ def name_in(house: House, repository: CommitReader, path: str) -> str:
 
 def read_blob(repository: CommitReader, entry: str | None) -> bytes:
     """The bytes of a tree's entry, cut off past the limit for what the house keeps."""
+    return _read(repository, entry.split()[-1]) if entry else b""
+
+
+def read_lines(repository: CommitReader, entry: str | None) -> list[str]:
+    """The lines of a tree's entry. What is binary, or too large to review, has none."""
+    return _lines_of(read_blob(repository, entry))
+
+
+def lines_in_commit(repository: CommitReader, commit: str, name: str) -> list[str]:
+    """The same of the file that a commit has under a name, if it has one."""
+    if "\n" in name:  # the process that streams blobs takes a line for each
+        return read_lines(repository, repository.tree(commit, [name]).get(name))
+    return _lines_of(_read(repository, f"{commit}:{name}"))
+
+
+def _read(repository: CommitReader, blob: str) -> bytes:
     data = bytearray()
-    for chunk in repository.blob(entry.split()[-1]) if entry else ():
+    for chunk in repository.blob(blob):
         if len(data) <= limits.KEPT_BYTES:
             data += chunk
     return bytes(data)
 
 
-def read_lines(repository: CommitReader, entry: str | None) -> list[str]:
-    """The lines of a tree's entry. What is binary, or too large to review, has none."""
-    data = read_blob(repository, entry)
+def _lines_of(data: bytes) -> list[str]:
     return [] if len(data) > limits.TEXT_BYTES or is_binary(data) else split_lines(decode(data))

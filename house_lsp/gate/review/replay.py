@@ -4,14 +4,13 @@ import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
-from functools import cache, partial
 from itertools import groupby
 from weakref import WeakKeyDictionary
 
 from house_lsp import progress
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
-from house_lsp.gate.review import branches
+from house_lsp.gate.review.branches import Branches, Checkout, aligner, foreign_removals
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart
 from house_lsp.ledger.history import AGENTS_KINDS, WAITING, ChangeFilter, HistoryEntry
@@ -35,12 +34,10 @@ class Replay:
     If the file was ever moved, its other `paths` are played too. `find` gives the landings that are `wanted` on a path.
     """
 
-    def __init__(
-        self, house: House, path: str, find: FindChanges, checkout: Callable[[], branches.Checkout] | None = None
-    ) -> None:
-        """Replays that are made together share their `checkout`, which says what is checked out now."""
+    def __init__(self, house: House, path: str, find: FindChanges, branches: Branches | None = None) -> None:
+        """Replays that are made together share their look at the `branches`."""
         self._house = house
-        self.checkout = checkout or partial(branches.Checkout.now, house)
+        self.branches = branches or Branches(house)
         self.lineage = Lineage(self.text_of)
         self.wanted: dict[ChangeId, HistoryEntry] = {}
         self.entries: dict[ChangeId, HistoryEntry] = {}  # of every landing that is played
@@ -57,12 +54,12 @@ class Replay:
     def to_now(self) -> "Replay":
         """Play the whole history, and go on to what is on disk."""
         self.play(self.history)
-        here = self.checkout()
+        here = self.branches.checked_out
         for path in self.paths:
             self.now[path] = self._house.disk.file_at(path)
             self._see_on(here, path, self.now[path])
         for source, entry in self.wanted.items():
-            self.foreign |= branches.foreign_removals(self._house, entry, self.lineage.stitches.get(source, []), here)
+            self.foreign |= foreign_removals(self.branches, entry, self.lineage.stitches.get(source, []), here)
         return self
 
     def narrowed_to(self, wanted: Iterable[ChangeId]) -> "Replay":
@@ -165,14 +162,14 @@ class Replay:
             # A revert is the person's doing, unless it is the very thing to be undone.
             is_traced = entry.kind in AGENTS_KINDS or source in self.wanted
             align = _as_in_format_2 if is_traced and entry.position < self._format_3_since else None
-            self._see_on(branches.Checkout.of(entry), source.path, entry.change.before)
+            self._see_on(Checkout.of(entry), source.path, entry.change.before)
             self.lineage.land(entry.change, source if is_traced else None, origin, align)
             if is_traced:
                 self._last_landing = entry
 
-    def _see_on(self, checkout: branches.Checkout, path: str, version: Version | None) -> None:
+    def _see_on(self, checkout: Checkout, path: str, version: Version | None) -> None:
         """Go on to what a path held while this was checked out."""
-        self.lineage.see(path, version, branches.aligner(self._house, self._last_landing, checkout))
+        self.lineage.see(path, version, aligner(self.branches, self._last_landing, checkout))
 
     def _play_undo_or_redo(self, entries: list[HistoryEntry]) -> None:
         for entry in entries:
@@ -206,12 +203,12 @@ class Replay:
 def replays(house: House, paths: Collection[str], find: FindChanges) -> Iterator[Replay]:
     """A replay for each of the paths that no earlier one covers."""
     covered: set[str] = set()
-    checkout = cache(partial(branches.Checkout.now, house))
-    for path in progress.counting("Reading the changes", paths):
-        if path not in covered:
-            replay = Replay(house, path, find, checkout)
-            covered.update(replay.paths)
-            yield replay
+    with Branches(house) as branches:
+        for path in progress.counting("Reading the changes", paths):
+            if path not in covered:
+                replay = Replay(house, path, find, branches)
+                covered.update(replay.paths)
+                yield replay
 
 
 def finder_for(house: House, wanted: ChangeFilter) -> FindChanges:

@@ -59,10 +59,12 @@ def note_merges(house: House, repository: CommitReader, paths: list[str]) -> Non
 def _merged_into(
     house: House, repository: CommitReader, branch: str, paths: list[str], running_since: float | None
 ) -> list[_MergedPart]:
-    asked = asked_entries(house)
+    asked: dict[str, list[HistoryEntry]] = {}
+    for entry in asked_entries(house):
+        asked.setdefault(entry.change.path, []).append(entry)
 
     def unsettled(path: str) -> list[HistoryEntry]:
-        return [*house.history.landings(WAITING, path), *(entry for entry in asked if entry.change.path == path)]
+        return [*house.history.landings(WAITING, path), *asked.get(path, ())]
 
     if not (entries := [entry for path in paths for entry in unsettled(path)]):
         return []
