@@ -65,7 +65,7 @@ class TracedRecord:
 
     def paths_with(self, anchors: Collection[int], most: int) -> list[str]:
         """The paths at which agents wrote lines with these anchors. Those with the most come first."""
-        hits = Counter(self.store.paths_with(anchors, most))
+        hits = Counter(self.store.paths_with(anchors, most) if self._saved_position else ())
         hits.update({path: len(own.intersection(anchors)) for path, own in self._anchors.items()})
         return [path for path, count in hits.most_common(most) if count]
 
@@ -81,7 +81,8 @@ class TracedRecord:
                 if is_in_step := self.store.progress().position == self._saved_position:
                     self._write()
                 self._saved_position = self.position = self.store.progress().position
-        self._traces, self._changed, self._anchors = {}, set(), {}
+        self._traces = {path: self._traces[path] for path in self._changed if is_in_step}  # likely to be wanted next
+        self._changed, self._anchors = set(), {}
         self._added, self._removed = Counter(), Counter()
         return is_in_step
 

@@ -92,7 +92,7 @@ class Tracer:
             trace = earlier[path]
             if source and source in moved:
                 absent = [*trace.absent, Passage(trace.lines), *earlier[source].absent]
-                trace = earlier[source]._replace(absent=absent)
+                trace = earlier[source]._replace(absent=absent, seen=None)
             elsewhere = [passage for other, passages in cut.items() if other != path for passage in passages]
             self._change(record, entry, trace, elsewhere, is_counted=path not in moved)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from zlib import crc32
 
 from house_lsp.rules.text import encode
@@ -13,6 +12,7 @@ _ONE_QUOTE = bytes.maketrans(b"'", b'"')
 _OPTIONAL_MARKS = re.compile(rb"[,;](?=[)\]}]|$)")
 _BOM = "\ufeff"
 _WORDS_IN_AN_ANCHOR = 4
+_FIRST_WORDS = re.compile(r"\W*+(\w*+)" * _WORDS_IN_AN_ANCHOR)
 _FEWEST_BYTES_IN_AN_ANCHOR = 6
 
 
@@ -103,8 +103,9 @@ def anchors(texts: Sequence[str], rows: Iterable[int]) -> set[int]:
             found.add(crc32(words))
         if words:
             ahead = "".join(texts[row : row + _WORDS_IN_AN_ANCHOR])
-            first_words = (word[0] for word in islice(re.finditer(r"\w+", ahead), _WORDS_IN_AN_ANCHOR))
-            found.add(crc32(encode(" ".join(first_words))))
+            first_words = _FIRST_WORDS.match(ahead)
+            assert first_words
+            found.add(crc32(encode(" ".join(filter(None, first_words.groups())))))
     return found
 
 

@@ -11,6 +11,7 @@ from house_lsp.rules.trees.imports import may_be_import
 _MOST_EDITS = 20
 _MOST_LINES_IN_AN_EDIT = 60
 _LINES_THAT_END_AN_EDIT = 10
+_LINES_COMPARED_AT_ONCE = 100
 
 
 def plain_edits(old: list[str], new: list[str]) -> list[Hunk] | None:
@@ -18,7 +19,7 @@ def plain_edits(old: list[str], new: list[str]) -> list[Hunk] | None:
     hunks: list[Hunk] = []
     old_at = new_at = 0  # up to where both are done
     for _ in range(_MOST_EDITS):
-        shared = shared_start(old[old_at:], new[new_at:])
+        shared = _shared_from(old, new, old_at, new_at)
         if (old_at + shared, new_at + shared) == (len(old), len(new)):
             return None if any(map(_may_keep_lines, hunks)) or _may_move_lines(hunks) else hunks
         if not (end := _end_of_edit(old, new, old_at + shared, new_at + shared)):
@@ -29,6 +30,17 @@ def plain_edits(old: list[str], new: list[str]) -> list[Hunk] | None:
             hunks.append(hunk._replace(old_start=old_at + hunk.old_start, new_start=new_at + hunk.new_start))
         old_at, new_at = end
     return None
+
+
+def _shared_from(old: list[str], new: list[str], old_at: int, new_at: int) -> int:
+    """How many lines the texts share from two places on. Comparing lists is quicker than comparing lines."""
+    shared = 0
+    while True:
+        old_part = old[old_at + shared : old_at + shared + _LINES_COMPARED_AT_ONCE]
+        new_part = new[new_at + shared : new_at + shared + _LINES_COMPARED_AT_ONCE]
+        if not old_part or old_part != new_part:
+            return shared + shared_start(old_part, new_part)
+        shared += len(old_part)
 
 
 def _end_of_edit(old: list[str], new: list[str], old_at: int, new_at: int) -> tuple[int, int] | None:

@@ -5,6 +5,7 @@ Lines are compared by their words alone, across line breaks, so they may have be
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, groupby
 from zlib import crc32
 
@@ -63,13 +64,32 @@ def spans_of(rows: Iterable[int]) -> Iterator[range]:
         yield range(together[0], together[-1] + 1)
 
 
-def recognise(passages: Sequence[Passage], texts: Sequence[str], rows: Sequence[int]) -> list[Recognition]:
+class SeenWords:
+    """The `length` and the `words` of at least all the lines in some passages.
+
+    A long history leaves thousands of lines behind, and mostly none comes back. These sets tell so at once.
+    """
+
+    def __init__(self, passages: Iterable[Passage] = ()) -> None:
+        self.lengths: set[int] = set()
+        self.words: set[int] = set()
+        self.add(passages)
+
+    def add(self, passages: Iterable[Passage]) -> None:
+        lines = [line for passage in passages for line in passage.lines if line.length]
+        self.lengths.update([line.length for line in lines])
+        self.words.update([line.words for line in lines])
+
+
+def recognise(
+    passages: Sequence[Passage], texts: Sequence[str], rows: Sequence[int], seen: SeenWords | None = None
+) -> list[Recognition]:
     """What some rows of a text have in common with the passages, of which the latest come last."""
     if not passages or not rows:
         return []
     stretches = [_Stretch(texts, span) for span in spans_of(rows)]
-    search = _Search(passages, stretches)
-    return [found for stretch in stretches for found in search.through(stretch)]
+    search = _Search(passages, stretches, seen or SeenWords(passages))
+    return [found for stretch in stretches for found in search.through(stretch)] if search.has_candidates else []
 
 
 class _Stretch:
@@ -81,8 +101,14 @@ class _Stretch:
         words = words_of_each(texts[self._first : span.stop + _CONTEXT_ROWS])
         self._stream = b"".join(words)
         self._offsets = [0, *accumulate(map(len, words))]
-        self.lines = {row: line_of(texts[row], UNKNOWN, row) for row in span}
         self.end = self.offset_of(span.stop)
+
+    @cached_property
+    def lines(self) -> dict[int, Line]:
+        return {row: line_of(self.texts[row], UNKNOWN, row) for row in self.span}
+
+    def is_bare(self, row: int) -> bool:
+        return self.offset_of(row) == self.offset_of(row + 1)
 
     def offset_of(self, row: int) -> int:
         return self._offsets[row - self._first]
@@ -98,7 +124,7 @@ class _Stretch:
     def beginnings(self, row: int, lengths: Sequence[int]) -> list[tuple[int, int]]:
         """Each of some rising lengths that fits, with the checksum of so many bytes from a row on."""
         offset = self.offset_of(row)
-        fitting = lengths[: bisect_left(lengths, self.end - offset + 1)] if self.lines[row].length else ()
+        fitting = () if self.is_bare(row) else lengths[: bisect_left(lengths, self.end - offset + 1)]
         return [(length, crc32(self._stream[offset : offset + length])) for length in fitting]
 
     def has_above(self, row: int, line: Line | None) -> bool:
@@ -113,20 +139,24 @@ class _Stretch:
 
 
 class _Search:
-    def __init__(self, passages: Sequence[Passage], stretches: Sequence[_Stretch]) -> None:
+    def __init__(self, passages: Sequence[Passage], stretches: Sequence[_Stretch], seen: SeenWords) -> None:
         self._passages = passages
-        lengths = sorted({line.length for passage in passages for line in passage.lines} - {0})
+        lengths = sorted(seen.lengths)
         # What the words that begin in each row would be, if they were as long as some line of the passages.
         self._beginnings = {row: stretch.beginnings(row, lengths) for stretch in stretches for row in stretch.span}
         sought = {words for beginnings in self._beginnings.values() for _, words in beginnings}
         self._places: dict[tuple[int, int], list[tuple[int, int]]] = {}  # by a line's length and words
         self._bare: dict[int, list[tuple[int, int]]] = {}  # the passages without words, by their first line's form
-        for number, passage in enumerate(passages):
-            for at, line in enumerate(passage.lines):
-                if line.words in sought:
-                    self._places.setdefault((line.length, line.words), []).append((number, at))
-            if passage.lines and not passage.lines[0].length and not any(line.length for line in passage.lines):
-                self._bare.setdefault(passage.lines[0].form, []).append((number, 0))
+        if not sought.isdisjoint(seen.words):
+            for number, passage in enumerate(passages):
+                for at, line in enumerate(passage.lines):
+                    if line.words in sought:
+                        self._places.setdefault((line.length, line.words), []).append((number, at))
+        if any(stretch.is_bare(row) for stretch in stretches for row in stretch.span):
+            for number, passage in enumerate(passages):
+                if passage.lines and not passage.lines[0].length and not any(line.length for line in passage.lines):
+                    self._bare.setdefault(passage.lines[0].form, []).append((number, 0))
+        self.has_candidates = bool(self._places or self._bare)
 
     def through(self, stretch: _Stretch) -> Iterator[Recognition]:
         row = free_from = stretch.span.start

@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from house_lsp.rules.blame.lines import PERSON, UNKNOWN, Author, Line, form_of, laid_out_anew, line_of
 from house_lsp.rules.blame.plain_edits import plain_edits
-from house_lsp.rules.blame.returning import Passage, Recognition, part_of, passage_at, recognise, spans_of
+from house_lsp.rules.blame.returning import Passage, Recognition, SeenWords, part_of, passage_at, recognise, spans_of
 from house_lsp.rules.diff.following import Rewrite, follow_agents_change, follow_persons_change
 from house_lsp.rules.diff.hunks import Hunk, differences
 from house_lsp.tuples import NamedTuple
@@ -32,6 +32,7 @@ class Trace(NamedTuple):
     lines: Sequence[Line] = ()
     absent: Sequence[Passage] = ()
     has_gap: bool = False
+    seen: SeenWords | None = None  # covers `absent`. It isn't stored, and the traces that follow add to it
 
 
 class TextVersion(NamedTuple):
@@ -76,7 +77,9 @@ def advance(
     passages = [*earlier, *cut_elsewhere, *just_left]
     returned: dict[int, list[range]] = {}
     recognised: set[int] = set()
-    for found in recognise(passages, texts, arriving):
+    seen = trace.seen or SeenWords(trace.absent)
+    seen.add([*cut_elsewhere, *just_left])
+    for found in recognise(passages, texts, arriving, seen):
         is_move = found.passage >= len(passages) - len(just_left)
         credited = _credit(found, writer, is_move=is_move, is_own_past=found.passage < len(earlier))
         for row, line in credited.items():
@@ -87,7 +90,7 @@ def advance(
     absent = _still_absent([*trace.absent, *just_left], returned)
     left = [line for passage in _still_absent(just_left, returned) for line in passage.lines]
     new_rows = [row for row in arriving if row not in recognised]
-    return Step(Trace(version.digest, lines, _latest(absent)), new_rows, left)
+    return Step(Trace(version.digest, lines, _latest(absent), seen=seen), new_rows, left)
 
 
 def _align(trace: Trace, path: str, old_texts: list[str] | None, texts: list[str], author: Author) -> Rewrite:

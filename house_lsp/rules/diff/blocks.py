@@ -30,7 +30,11 @@ def depth_change(line: str) -> int:
 
 def blocks(old: list[str], new: list[str]) -> list[Hunk]:
     """The hunks between two texts, in which each stretch that was only laid out anew is a hunk of its own."""
-    hunks = differences(old, new)
+    return as_blocks(differences(old, new), old, new)
+
+
+def as_blocks(hunks: list[Hunk], old: list[str], new: list[str]) -> list[Hunk]:
+    """`blocks`, for a caller who has the texts' `differences`."""
     if not any(map(_may_hold_formatting, hunks)):
         return hunks
     # Where indentation has changed, the lines that are byte for byte the same are often the wrong ones to go by.

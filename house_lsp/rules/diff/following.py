@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import product, takewhile
 from typing import Literal
 
-from house_lsp.rules.diff.blocks import blocks, content
+from house_lsp.rules.diff.blocks import as_blocks, blocks, content
 from house_lsp.rules.diff.formatting import Certainty, FormattingJudge, has_same_letters
 from house_lsp.rules.diff.hunks import Hunk, differences, shared_ends
 from house_lsp.rules.diff.moves import moved_blocks
@@ -51,7 +51,9 @@ def follow_agents_change(path: str, old: list[str], new: list[str]) -> Rewrite:
 
 def follow_persons_change(path: str, old: list[str], new: list[str]) -> Rewrite:
     """Anyone else may also sort imports, type on a line or move it, and the line is still the one that it was."""
-    hunks, links = blocks(old, new), [*_sorted_imports(path, old, new), *_build_constraints(path, old, new)]
+    differing = differences(old, new)
+    hunks = as_blocks(differing, old, new)
+    links = [*_sorted_imports(path, old, new, differing), *_build_constraints(path, old, new)]
     if displaced := _out_of_place(links, hunks):
         hunks = _blocks_apart_from(displaced, old, new)
         astray = {link.old[0] for link in _out_of_place(links, hunks)} - {link.old[0] for link in displaced}
@@ -186,9 +188,8 @@ def _build_constraints(path: str, old: list[str], new: list[str]) -> Iterator[Li
         yield Link(old_rows, new_rows, "likely")
 
 
-def _sorted_imports(path: str, old: list[str], new: list[str]) -> list[Link]:
+def _sorted_imports(path: str, old: list[str], new: list[str], hunks: list[Hunk]) -> list[Link]:
     """Imports that stand elsewhere now, have their names in another order, or were joined with or split from others."""
-    hunks = differences(old, new)
     gone, come = [line for hunk in hunks for line in hunk.removed], [line for hunk in hunks for line in hunk.added]
     if not any(map(may_be_import, gone)) or not any(map(may_be_import, come)):
         return []

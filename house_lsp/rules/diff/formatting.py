@@ -18,6 +18,7 @@ from house_lsp.rules.trees.shape import shape_by_line, tokens_of
 Certainty = Literal["proved", "likely"]
 
 _LAYOUT = r"""(?m),(?=\s*(?:\Z|[)\]}>]))|;(?=\s*(?:$|[)\]}]))|[\s\ufeff'"]"""
+_MAY_BE_FORMATTED = b"uf0" + bytes(code for code in range(128) if not chr(code).isalnum())
 _LAYOUT_BY_ENDING = {
     ".ipynb": r"""[\s\ufeff",\[\]]""",  # Jupyter saves a cell's source as a list of lines
     **dict.fromkeys((".md", ".mdx", ".markdown"), r"""[\s\ufeff'"*_+\\-]|(?<=\d)[.)]"""),
@@ -62,8 +63,14 @@ class FormattingJudge:
 
 def has_same_letters(old: str, new: str) -> bool:
     """A formatter changes no letter, but for a string's prefix, and no digit but a zero."""
+    if old.isascii() and new.isascii() and _sure_letters(old) != _sure_letters(new):  # which is ten times as quick
+        return False
     others = r"""\b[uUfF](?=["'])|[\W_0]+"""
     return re.sub(others, "", old).lower() == re.sub(others, "", new).lower()
+
+
+def _sure_letters(ascii_text: str) -> bytes:
+    return ascii_text.lower().encode().translate(None, _MAY_BE_FORMATTED)
 
 
 def only_formats(path: str, before: str, after: str, *, at_least: Certainty = "proved") -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import compress, count
 from operator import ne
 
-from house_lsp.rules.diff.matching import matching_lines
+from house_lsp.rules.diff.matching import shared_runs
 from house_lsp.tuples import NamedTuple
 
 _MOST_SLIDE = 100
@@ -45,14 +45,13 @@ def differences(old: list[str], new: list[str]) -> list[Hunk]:
     """The hunks that make the new lines of the old. See `matching` before changing what this finds."""
     head, tail = shared_ends(old, new)
     old_stop, new_stop = len(old) - tail, len(new) - tail
-    matches = [
-        (head + old_at, head + new_at) for old_at, new_at in matching_lines(old[head:old_stop], new[head:new_stop])
-    ]
+    between = shared_runs(old[head:old_stop], new[head:new_stop])
+    runs = [(head + old_at, head + new_at, length) for old_at, new_at, length in between]
     found, old_at, new_at = [], head, head
-    for old_end, new_end in [*matches, (old_stop, new_stop)]:
+    for old_end, new_end, length in [*runs, (old_stop, new_stop, 0)]:
         if (old_at, new_at) != (old_end, new_end):
             found.append(Hunk(old_at, old[old_at:old_end], new_at, new[new_at:new_end]))
-        old_at, new_at = old_end + 1, new_end + 1
+        old_at, new_at = old_end + length, new_end + length
     return _slid_into_place(found, old, new)
 
 

@@ -6,11 +6,14 @@ it is no library's, and a change to them needs a migration.
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress, count
+from operator import sub
 
 from house_lsp.tuples import NamedTuple
 
 Match = tuple[int, int]  # a line's place in the old text, and in the new
+SharedRun = tuple[int, int, int]  # where some neighbouring lines start in both, and how many they are
 
 # Myers' search costs the square of the differences that it looks ahead. It looks less far in a very long text.
 _MOST_LOOKAHEAD, _LEAST_LOOKAHEAD = 200, 8
@@ -28,11 +31,22 @@ class _SearchPath(NamedTuple):
 
 def matching_lines(old: Sequence[str], new: Sequence[str]) -> list[Match]:
     """The places of the shared lines, in order. They are as many as can be, unless the texts differ very often."""
+    return [(old_at + row, new_at + row) for old_at, new_at, length in shared_runs(old, new) for row in range(length)]
+
+
+def shared_runs(old: Sequence[str], new: Sequence[str]) -> Iterator[SharedRun]:
+    """`matching_lines` as runs, of which a long text with few changes has few."""
     in_both = set(old).intersection(new)
-    old_places = [place for place, line in enumerate(old) if line in in_both]
-    new_places = [place for place, line in enumerate(new) if line in in_both]
-    matches = _match([old[place] for place in old_places], [new[place] for place in new_places])
-    return [(old_places[old_at], new_places[new_at]) for old_at, new_at in matches]
+    old_shared, old_skipped = _only(in_both, old)
+    new_shared, new_skipped = _only(in_both, new)
+    for old_at, new_at, left in _match(old_shared, new_shared):
+        while left:  # a run ends where either text has a line that was skipped
+            length = min(
+                bisect(old_skipped, old_skipped[old_at], old_at, old_at + left) - old_at,
+                bisect(new_skipped, new_skipped[new_at], new_at, new_at + left) - new_at,
+            )
+            yield old_at + old_skipped[old_at], new_at + new_skipped[new_at], length
+            old_at, new_at, left = old_at + length, new_at + length, left - length
 
 
 def unique_matches(old: Sequence[str], new: Sequence[str]) -> list[Match]:
@@ -53,7 +67,13 @@ def unique_matches(old: Sequence[str], new: Sequence[str]) -> list[Match]:
     return run[::-1]
 
 
-def _match(old: list[str], new: list[str]) -> list[Match]:
+def _only(wanted: set[str], lines: Sequence[str]) -> tuple[list[str], list[int]]:
+    """The wanted lines, and for each how many others were skipped before it."""
+    is_wanted = list(map(wanted.__contains__, lines))
+    return list(compress(lines, is_wanted)), list(map(sub, compress(count(), is_wanted), count()))
+
+
+def _match(old: list[str], new: list[str]) -> list[SharedRun]:
     """Where the shortest way isn't found soon, the texts are cut at their unique lines and each piece is searched."""
     if not old:
         return []
@@ -64,7 +84,7 @@ def _match(old: list[str], new: list[str]) -> list[Match]:
         for old_at, new_at in unique_matches(old, new):
             path = _SearchPath(old_at + 1, new_at + 1, 1, _reach(old, new, path, (old_at, new_at), lookahead))
         path = _reach(old, new, path, (len(old), len(new)), lookahead)
-    return _matches_along(path)
+    return _runs_along(path)
 
 
 def _reach(old: list[str], new: list[str], path: _SearchPath, goal: Match, lookahead: int) -> _SearchPath:
@@ -100,10 +120,10 @@ def _search(old: list[str], new: list[str], start: _SearchPath, goal: Match, loo
     return max(furthest.values(), key=lambda path: path.old_end + path.new_end)
 
 
-def _matches_along(last: _SearchPath) -> list[Match]:
-    matches: list[Match] = []
+def _runs_along(last: _SearchPath) -> list[SharedRun]:
+    runs: list[SharedRun] = []
     path: _SearchPath | None = last
     while path:
-        matches += [(path.old_end - back, path.new_end - back) for back in range(1, path.shared + 1)]
+        runs.append((path.old_end - path.shared, path.new_end - path.shared, path.shared))
         path = path.previous
-    return matches[::-1]
+    return runs[::-1]

@@ -67,10 +67,6 @@ class CommitReader(ABC):
         matches = (re.match(r"(\w+) \S*\{(\d+)\} commit", line) for line in reversed(log))
         return [Commit(match[1], int(match[2])) for match in matches if match]
 
-    def parent_of(self, commit: str) -> str:
-        """Empty if it has none, and all of them with spaces between if it is a merge."""
-        return "".join(self.names("log", "-z", "-1", "--format=%P", commit, "--"))
-
     def tree(self, revision: str, paths: Sequence[str]) -> dict[str, str]:
         """The mode and the blob, with a space between, of each of the paths that a commit or a tree has."""
         if not revision:

@@ -59,7 +59,7 @@ def keep_committed_changes(house: House, repository: CommitReader, paths: list[s
         and _end_of(commit) > min(waiting_since)
         and not house.history.is_agents_commit(commit.id)
     ]
-    for numbers in _read_together(repository, commits, new):
+    for numbers in _read_together(repository, commits, new, [name_in(house, repository, path) for path in paths]):
         _keep_what_they_bring(house, repository, commits, numbers, paths)
     with transaction(house) as tx:
         tx.set_mark(COMMITS_SEEN, top, CommitsSeen(stamp, [commit.id for commit in commits]))
@@ -99,18 +99,30 @@ def by_repository(house: House, paths: list[str]) -> dict[str, list[str]]:
     return by_top
 
 
-def _read_together(repository: CommitReader, commits: list[Commit], numbers: list[int]) -> Iterator[list[int]]:
-    """The numbers of some commits, in groups. Each costs a replay of its files, so a long line is cut in a few."""
+def _read_together(
+    repository: CommitReader, commits: list[Commit], numbers: list[int], names: list[str]
+) -> list[list[int]]:
+    """The numbers of some commits, in groups. Each costs a replay of its files, so a long line is cut in a few.
+
+    Of many commits, a group that changes none of the named files is left out.
+    """
+    if len(numbers) <= _MOST_REPLAYS:
+        return [[number] for number in numbers]
+    walk = ["--no-walk", "--ignore-missing", *(commits[number].id for number in numbers)]
+    logged = log_changes(repository, walk, names)
+    parents, named = {commit.id: commit.parent for commit in logged}, set(names)
+    unrelated = {commit.id for commit in logged if named.isdisjoint(commit.files)}
     lines: list[list[int]] = []
     for number in numbers:
-        may_join = lines and len(numbers) > _MOST_REPLAYS
-        if may_join and repository.parent_of(commits[number].id) == commits[lines[-1][-1]].id:
+        if lines and parents.get(commits[number].id) == commits[lines[-1][-1]].id:
             lines[-1].append(number)
         else:
             lines.append([number])
+    groups: list[list[int]] = []
     for line in lines:
         size = math.ceil(len(line) / _MOST_REPLAYS)
-        yield from (line[start : start + size] for start in range(0, len(line), size))
+        groups += (line[start : start + size] for start in range(0, len(line), size))
+    return [group for group in groups if any(commits[number].id not in unrelated for number in group)]
 
 
 def _keep_what_they_bring(
