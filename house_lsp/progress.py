@@ -111,6 +111,13 @@ def reported_to(listener: ProgressListener) -> Iterator[None]:
         reporter.end_stage()
 
 
+@contextmanager
+def stage(name: str) -> Iterator[None]:
+    """A stage of the work that has no files to count, so only its time is told."""
+    for _ in counting(name, [name]):
+        yield
+
+
 def counting(stage: str, files: Collection[Item]) -> Iterator[Item]:
     """Go through some files as one stage of the work. A stage inside another isn't reported."""
     reporter = _REPORTER.get()

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from house_lsp.ledger import facts
 from house_lsp.ledger.database import Database, key, unkey
 from house_lsp.ledger.facts import Clearance
+from house_lsp.ledger.schema import LEAVES_EMPTY, NOW
 from house_lsp.rules.change import Change
 from house_lsp.rules.states import Reason
 from house_lsp.tuples import NamedTuple
@@ -14,7 +15,6 @@ from house_lsp.tuples import NamedTuple
 # The keeps that nobody had taken back by the fact whose `seq` is the first parameter.
 STANDING_KEEPS = f"""facts WHERE type = '{facts.KEPT.name}' AND seq <= ?1 AND seq NOT IN (
     SELECT json_extract(data, '$.keep') FROM facts WHERE type = '{facts.KEEP_UNDONE.name}' AND seq <= ?1)"""
-_NOW = 2**63 - 1  # later than any `seq`
 
 EntryKind = Literal[
     "landed",  # an agent's change
@@ -118,13 +118,13 @@ class History:
         """The session's standing landings, or those that were made `after` a fact."""
         return self._entries(f"WHERE {_STANDING} AND session = ? AND seq > ? ORDER BY position", session, after)
 
-    def paths_given(self, session: str, digest: str) -> list[str]:
-        """The paths at which one of the session's standing landings has put these bytes."""
-        where = f"{_STANDING} AND session = ? AND json_extract(report, '$.after') = ?"
-        return [
-            unkey(path)
-            for (path,) in self._db.rows(f"SELECT DISTINCT path FROM history WHERE {where}", session, digest)
-        ]
+    def paths_left_empty(self, session: str) -> list[str]:
+        """The paths at which one of the session's standing landings has put an empty file."""
+        where = f"INDEXED BY left_empty WHERE {LEAVES_EMPTY} AND {_STANDING} AND session = ?"
+        return [unkey(path) for (path,) in self._db.rows(f"SELECT DISTINCT path FROM history {where}", session)]
+
+    def has_standing(self, session: str) -> bool:
+        return self._last(f"{_STANDING} AND session = ?", session) is not None
 
     def paths_of_session(self, session: str) -> list[str]:
         return self.paths(ChangeFilter(session=session, kinds=("landed",)))
@@ -237,10 +237,10 @@ class History:
 
     def standing_keeps(self) -> list[tuple[int, str]]:
         """The `seq` of each keep that hasn't been taken back, with whom it is `by`. The latest comes first."""
-        return self._db.rows(f"SELECT seq, json_extract(data, '$.by') FROM {STANDING_KEEPS} ORDER BY seq DESC", _NOW)
+        return self._db.rows(f"SELECT seq, json_extract(data, '$.by') FROM {STANDING_KEEPS} ORDER BY seq DESC", NOW)
 
     def keep_stands(self, seq: int) -> bool:
-        return bool(self._db.value(f"SELECT 1 FROM {STANDING_KEEPS} AND seq = ?2", _NOW, seq))
+        return bool(self._db.value(f"SELECT 1 FROM {STANDING_KEEPS} AND seq = ?2", NOW, seq))
 
     def is_agents_commit(self, commit: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM commits WHERE id = ?", commit))

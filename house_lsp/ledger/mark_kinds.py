@@ -77,6 +77,8 @@ def _review_tally(fields: list[Any]) -> ReviewTally:
 
 # The requests that say nothing of a file, each with the version of it that they were read for.
 SILENT_REQUESTS = MarkKind("silent-requests", lambda readings: [str(reading) for reading in readings])
+# By session, the `seq` of each long question with something pasted into it, and the cues that count, between spaces.
+PASTED_REQUESTS = MarkKind("pasted-requests", lambda found: {str(int(seq)): str(cues) for seq, cues in found.items()})
 # By the digest of a request, where the words and the files of each of its bans start and stop, and whether it is plain.
 REQUEST_BANS = MarkKind("bans", _places_of_bans)
 DEFINED_NAMES = MarkKind("defined-names", lambda fields: DefinedNames(*fields))  # by path

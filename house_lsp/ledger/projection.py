@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from house_lsp.ledger import facts, history_projection
+from house_lsp.ledger import answers_by_file, facts, history_projection
 from house_lsp.ledger.database import Database, key
 from house_lsp.ledger.facts import Fact
-from house_lsp.ledger.records import Replied, decode_answer
+from house_lsp.ledger.records import Approved, Replied, decode_answer
 from house_lsp.rules.states import TrialState
 
 
@@ -55,8 +55,12 @@ def project(db: Database, fact: Fact[Any]) -> None:
                 history_projection.enter_asked(db, fact)
         case facts.QUESTION_ANSWERED.name | facts.QUESTION_CLOSED.name:
             db.rows("UPDATE questions SET closed_seq = ? WHERE id = ?", fact.seq, data["question"])
-            if facts.QUESTION_ANSWERED.is_type_of(fact) and isinstance(reply := decode_answer(fact.data), Replied):
-                _note_cues(db, fact, reply.text)
+            if facts.QUESTION_ANSWERED.is_type_of(fact):
+                _note_answer(db, fact)
+        case facts.REVIEWED.name:
+            answers_by_file.enter(db, fact, data["deferred"])
+        case facts.COMMENTED.name:
+            answers_by_file.enter(db, fact, [data["path"]])
         case facts.REQUESTED.name:
             _note_cues(db, fact, data["text"])
             _update_session(db, fact)
@@ -71,6 +75,13 @@ def project(db: Database, fact: Fact[Any]) -> None:
 
 def _set_trial_state(db: Database, fact: Fact[Any], state: TrialState) -> None:
     db.rows("UPDATE trials SET state = ?, settled_seq = ? WHERE id = ?", state, fact.seq, fact.data["trial"])
+
+
+def _note_answer(db: Database, fact: Fact[facts.QuestionAnswered]) -> None:
+    if isinstance(answer := decode_answer(fact.data), Replied):
+        _note_cues(db, fact, answer.text)
+    else:
+        answers_by_file.enter(db, fact, answer.files, answer.scope if isinstance(answer, Approved) else "once")
 
 
 def _note_cues(db: Database, fact: Fact[Any], text: str) -> None:

@@ -1,6 +1,9 @@
 """The ledger's tables. `migrations` has the steps that lead to them from each earlier format."""
 
 FORMAT = 3
+NOW = 2**63 - 1  # later than any `seq`
+EMPTY_DIGEST = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"  # the SHA-256 of no bytes
+LEAVES_EMPTY = f"json_extract(report, '$.after') = '{EMPTY_DIGEST}'"
 
 _FACTS_AND_MARKS = """
 CREATE TABLE facts (
@@ -45,11 +48,18 @@ VIEWS = {
         "CREATE INDEX history_by_session ON history (session, position)",
         "CREATE INDEX history_by_session_and_path ON history (session, path, position)",
         "CREATE INDEX waiting ON history (path, position) WHERE unreviewed AND NOT undone",
+        f"CREATE INDEX left_empty ON history (session) WHERE {LEAVES_EMPTY}",
     ],
     # What each request may speak of. `rules/requests/cues.py` describes a cue.
     "cues": [
         """CREATE TABLE cues (
         session TEXT NOT NULL, cue TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (session, cue, seq))
+        WITHOUT ROWID""",
+    ],
+    # What each answer, keep, undo and comment may bear on. `answers_by_file.py` describes a subject.
+    "subjects": [
+        """CREATE TABLE subjects (
+        session TEXT NOT NULL, subject TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (session, subject, seq))
         WITHOUT ROWID""",
     ],
     # The undos that haven't been redone.

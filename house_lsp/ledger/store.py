@@ -46,6 +46,30 @@ class Ledger:
         found = self.select("session = ? AND type = ? ORDER BY seq DESC LIMIT 1", session, fact_type.name)
         return found[0] if found else None
 
+    def first_after(self, session: str, fact_type: FactType[Data], after: int) -> Fact[Data] | None:
+        found = self.select("session = ? AND type = ? AND seq > ? ORDER BY seq LIMIT 1", session, fact_type.name, after)
+        return found[0] if found else None
+
+    def seq_of_nth(self, session: str, fact_type: FactType[Any], number: int) -> int | None:
+        """Of a session's facts of one type, counted from 1. Like the next two, it reads only an index."""
+        query = "SELECT seq FROM facts WHERE session = ? AND type = ? ORDER BY seq LIMIT 1 OFFSET ?"
+        seq: int | None = self.db.value(query, session, fact_type.name, number - 1)
+        return seq
+
+    def last_seq_of(self, session: str, fact_type: FactType[Any], before: int) -> int:
+        """0 if the session has no such fact before that `seq`."""
+        query = "SELECT max(seq) FROM facts WHERE session = ? AND type = ? AND seq < ?"
+        return self.db.value(query, session, fact_type.name, before) or 0
+
+    def count(self, session: str, fact_type: FactType[Any], before: int = schema.NOW) -> int:
+        query = "SELECT count(*) FROM facts WHERE session = ? AND type = ? AND seq < ?"
+        return int(self.db.value(query, session, fact_type.name, before))
+
+    def latest_with(self, session: str, fact_type: FactType[Data], field: str) -> Fact[Data] | None:
+        """A session's latest fact of one type whose data has a field."""
+        where = "session = ? AND type = ? AND json_extract(data, ?) IS NOT NULL ORDER BY seq DESC LIMIT 1"
+        return next(iter(self.select(where, session, fact_type.name, f"$.{field}")), None)
+
     def of_types(self, session: str, *fact_types: FactType[Any], after: int = 0) -> list[Fact[Any]]:
         """A session's facts of several types, in order."""
         found = (fact for fact_type in fact_types for fact in self.of(session, fact_type, after))

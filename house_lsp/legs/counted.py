@@ -15,6 +15,10 @@ def record_prompt(house: House, session: str, mode: Mode, words: str) -> None:
     with transaction(house) as tx:
         _invoke(tx, session, mode)
         sessions.request(house, session, words)
+    if "\n" in words:  # a prompt of one line has little pasted into it, and its hook is spared the rules of naming
+        from house_lsp.gate.trust.request_search import note_pasted_lines
+
+        note_pasted_lines(house, session)
 
 
 def go_back_to_work(house: House, session: str, mode: Mode) -> None:

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
+from house_lsp.ledger.schema import EMPTY_DIGEST
 from house_lsp.legs.check_results import as_agent_may_hear, failing_runs
 
 if TYPE_CHECKING:
     from house_lsp.rules.runs.verdict import Verdict
-
-_EMPTY = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"  # the SHA-256 of no bytes
 
 
 def half_done(house: House, session: str) -> str:
@@ -30,7 +29,7 @@ def close(house: House, session: str) -> "Verdict":
     from house_lsp.legs import checking
     from house_lsp.rules.runs import verdict as closure
 
-    policy, has_changes = house.policy_or_none(), bool(house.history.paths_of_session(session))
+    policy, has_changes = house.policy_or_none(), house.history.has_standing(session)
     verdict = closure.verdict(
         has_changes=has_changes,
         is_config_broken=policy is None,
@@ -69,12 +68,12 @@ def scaffolds(house: House, session: str) -> list[str]:
     unwritten: dict[str, bool] = {}
     # An unwritten scaffold is empty at each of its paths, so a long session's other changes needn't be read.
     entries = (
-        entry for path in house.history.paths_given(session, _EMPTY) for entry in house.history.standing(path, session)
+        entry for path in house.history.paths_left_empty(session) for entry in house.history.standing(path, session)
     )
     for entry in sorted(entries, key=lambda entry: entry.position):
         if after := entry.change.after:
             moved = unwritten.get(entry.change.moved_from or "", False)
-            made = after.digest == _EMPTY and house.views.trial(entry.trial).is_scaffold
+            made = after.digest == EMPTY_DIGEST and house.views.trial(entry.trial).is_scaffold
             unwritten[entry.change.path] = moved or made
     statuses = {path: house.disk.status(path) for path, scaffold in unwritten.items() if scaffold}
     return [path for path, status in statuses.items() if status and status.st_size == 0]

@@ -16,6 +16,7 @@ from house_lsp.gate.review.catching_up.hand_changes import take_news
 from house_lsp.gate.sessions import lifecycle as sessions
 from house_lsp.gate.sessions import usage
 from house_lsp.gate.transaction import transaction
+from house_lsp.gate.trust.request_search import note_pasted_lines
 from house_lsp.ledger import facts
 from house_lsp.legs import continuing, ending
 from house_lsp.legs.check_results import failing_runs
@@ -134,6 +135,8 @@ class Invocation:
             opening = [sessions.notice(house, session, "\n".join(lines), "resumed")] if lines else []
             if request:
                 sessions.request(house, session, request)
+        if request:
+            note_pasted_lines(house, session)
         return (*opening, request) if request else tuple(opening)
 
     def _run_leg(self, steps: int, opening: tuple[str, ...]) -> LegEnd:

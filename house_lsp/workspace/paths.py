@@ -2,13 +2,21 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from house_lsp.errors import CallError, UsageError
 from house_lsp.platform import files, names, slashed
 from house_lsp.rules.config.policy import CONFIG
 from house_lsp.tuples import NamedTuple
-from house_lsp.workspace.git.dot_git import enclosing_repository, has_dot_git, has_dot_jj, main_worktree, worktrees
+from house_lsp.workspace.git.dot_git import (
+    Worktrees,
+    enclosing_repository,
+    has_dot_git,
+    has_dot_jj,
+    main_worktree,
+    worktrees,
+)
 
 
 class Target(NamedTuple):
@@ -20,6 +28,9 @@ class Target(NamedTuple):
     path: str
     spelled: str
     outside: bool = False
+
+
+_LONGEST_PATH = 4096  # a word of a command may be far longer than any folder's path
 
 
 def find_root(start: str) -> str:
@@ -53,6 +64,28 @@ def in_every_worktree(root: str) -> list[str]:
     if not top:
         return [root]
     return list(filter(os.path.isdir, (_same_in(worktree, top, root) for worktree in worktrees(top))))
+
+
+def worktree_finder(root: str) -> Callable[[str], str | None] | None:
+    """What gives a path's `holder` among those `in_every_worktree`, and looks only at that path's folders.
+
+    None if the repository has no linked worktree.
+    """
+    top = enclosing_repository(root)
+    if not top or not (known := Worktrees(top)).has_linked:
+        return None
+
+    @cache
+    def root_in(folder: str) -> str | None:
+        return same if folder in known and os.path.isdir(same := _same_in(folder, top, root)) else None
+
+    def find(absolute: str) -> str | None:
+        folders = [slashed.of(absolute[:_LONGEST_PATH])]
+        while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+            folders.append(parent)
+        return holder(filter(None, map(root_in, folders)), absolute)
+
+    return find
 
 
 def holder(roots: Iterable[str], absolute: str) -> str | None:

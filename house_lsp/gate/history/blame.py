@@ -7,11 +7,11 @@ from typing import Literal
 from house_lsp import limits
 from house_lsp.errors import UsageError
 from house_lsp.gate.history import texts
-from house_lsp.gate.history.prompts import requests_of
 from house_lsp.gate.history.tracer import Tracer
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.review.catching_up.catch_up import catch_up
+from house_lsp.gate.sessions.prompt_words import words_of_prompt
 from house_lsp.ledger.facts import Clearance
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.blame.brackets import unless_doubtful_bracket
@@ -92,6 +92,7 @@ class BlameCache:
     def __init__(self, house: House) -> None:
         self._house = house
         self._files: dict[str, _CachedFile] = {}
+        self._has_read_all = False  # the other worktrees' histories too, at some time
 
     def prepare(self, seconds: float) -> bool:
         """Read on in the history for about so long, and return whether all is read.
@@ -100,7 +101,9 @@ class BlameCache:
         doesn't have to.
         """
         with Tracer(self._house) as tracer:
-            return tracer.catch_up(seconds)
+            is_read = tracer.catch_up(seconds) if self._has_read_all else tracer.catch_up_everywhere(seconds)
+        self._has_read_all |= is_read
+        return is_read
 
     def line(self, path: str, number: int, text: str | None = None) -> BlamedLine | None:
         """None if the file has no such line."""
@@ -153,9 +156,9 @@ class _Origins:
     """Looks each change up once, however many lines it wrote."""
 
     def __init__(self, tracer: Tracer) -> None:
-        self._records = {"": tracer.own} | {record.state: record for record in tracer.records}
+        self._tracer = tracer
         self._changes: dict[Author, tuple[HistoryEntry, set[str], Origin] | None] = {}
-        self._sessions: dict[tuple[str, str], tuple[str, list[str]]] = {}
+        self._prompts: dict[tuple[str, str, int], tuple[str, str]] = {}  # each one's agent and words
 
     def of(self, line: Line) -> Origin | None:
         """None if the change's writer isn't known after all."""
@@ -173,14 +176,14 @@ class _Origins:
         return origin._replace(state=state, clearance=clearance)
 
     def _look_up(self, author: Author) -> tuple[HistoryEntry, set[str], Origin] | None:
-        record = self._records.get(author.record)
+        record = self._tracer.record_at(author.record) if author.record else self._tracer.own
         entry = record.history.at(author.position, author.path) if record else None
         if not record or not entry or entry.is_unsure:
             return None
-        if (name := (author.record, entry.session)) not in self._sessions:
-            self._sessions[name] = record.views.session(entry.session).agent, requests_of(record.ledger, entry.session)
-        agent, requests = self._sessions[name]
-        request = requests[entry.prompt - 1]
+        if (name := (author.record, entry.session, entry.prompt)) not in self._prompts:
+            words = words_of_prompt(record.ledger, entry.session, entry.prompt)
+            self._prompts[name] = record.views.session(entry.session).agent, words
+        agent, request = self._prompts[name]
         origin = Origin(entry.session, agent, entry.prompt, request, entry.at, "unreviewed", entry.trial, author.path)
         worktree = record.disk.root if author.record else ""
         return entry, set(entry.kept), origin._replace(flags=entry.flags, worktree=worktree)
@@ -190,7 +193,7 @@ def _trace_to_buffer(tracer: Tracer, path: str, trace: Trace, on_disk: TextVersi
     if trace.digest == buffer.digest:
         return trace
     tracer.remember(on_disk)
-    return tracer.see(tracer.own, path, trace, buffer, time.time()).trace
+    return tracer.see(tracer.own, path, trace, buffer, time.time(), is_unsaved=True).trace
 
 
 def _may_be_an_agents(house: House, path: str, on_disk: TextVersion) -> bool:

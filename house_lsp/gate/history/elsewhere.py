@@ -1,7 +1,7 @@
 """Lines that are new to a file, and that an agent wrote in another: after a rename, a move or a worktree's merge."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from house_lsp.gate.history import texts
@@ -20,6 +20,8 @@ _MOST_SOURCES = 5
 _EVIDENCE_OF_A_MOVE = 32
 _EVIDENCE_OF_A_COPY = 120
 
+RecordAt = Callable[[str], TracedRecord | None]  # by its state folder
+
 
 class Arrival(NamedTuple):
     """Some `rows` of a file that no recorded change wrote. They were there by the time `at`, in Unix seconds."""
@@ -31,11 +33,11 @@ class Arrival(NamedTuple):
     at: float
 
 
-def credit_from_elsewhere(records: Sequence[TracedRecord], arrival: Arrival) -> dict[int, Line]:
-    """Those of the rows that came from other files, each with its author there."""
+def credit_from_elsewhere(records: Sequence[TracedRecord], record_at: RecordAt, arrival: Arrival) -> dict[int, Line]:
+    """Those of the rows that came from other files of these records, each with its author there."""
     credited: dict[int, Line] = {}
     settled: set[int] = set()
-    for source in _sources(records, arrival):
+    for source in _sources(records, record_at, arrival):
         found = recognise(source.passages, arrival.texts, [row for row in arrival.rows if row not in settled])
         if not any(map(source.is_sure_of, found)):
             continue
@@ -46,20 +48,20 @@ def credit_from_elsewhere(records: Sequence[TracedRecord], arrival: Arrival) -> 
     return credited
 
 
-def _sources(records: Sequence[TracedRecord], arrival: Arrival) -> Iterator["_Source"]:
+def _sources(records: Sequence[TracedRecord], record_at: RecordAt, arrival: Arrival) -> Iterator["_Source"]:
     sought = anchors(arrival.texts, arrival.rows)
     for record in records if sought else ():
         same_file = [] if record is arrival.record else [arrival.path]
         for path in dict.fromkeys([*same_file, *record.paths_with(sought, _MOST_SOURCES)]):
             if record is not arrival.record or path != arrival.path:
-                yield _Source(records, record, path, arrival)
+                yield _Source(record_at, record, path, arrival)
 
 
 class _Source:
     """A file from which the lines may have come."""
 
-    def __init__(self, records: Sequence[TracedRecord], record: TracedRecord, path: str, arrival: Arrival) -> None:
-        self._records = {other.state: other for other in records}
+    def __init__(self, record_at: RecordAt, record: TracedRecord, path: str, arrival: Arrival) -> None:
+        self._record_at = record_at
         self._record, self._path, self._arrival = record, path, arrival
         self._is_same_file = path == arrival.path
         self._committed: dict[str, bytes] = {}
@@ -110,7 +112,7 @@ class _Source:
         return bool(committed) and all(self._words_at([row]) in committed for row in rows)
 
     def _entry_of(self, author: Author) -> HistoryEntry | None:
-        record = self._records.get(author.record or self._record.state)
+        record = self._record_at(author.record or self._record.state)
         return record.history.at(author.position, author.path) if record and author.is_agent else None
 
     def _as_seen_from_here(self, author: Author) -> Author:

@@ -43,10 +43,19 @@ def list_prompts(
     house: House, session: str | None = None, since: str = "", most: int | None = None
 ) -> list[PastPrompt]:
     """The workspace's prompts, the newest first. `since` is a time as facts have it."""
-    sessions = [house.views.session(session)] if session is not None else house.views.sessions()
-    given = (prompt for one in sessions if one.at >= since for prompt in _prompts_of(house, one) if prompt.at >= since)
-    prompts = _newest_first(list(given))[:most]
-    if not prompts:
+    prompts = _without_counts(house, session, since, most)
+    return _with_counts(house, {house.state: prompts}) if prompts else []
+
+
+def _without_counts(house: House, session: str | None, since: str, most: int | None) -> list[PastPrompt]:
+    prompts: list[PastPrompt] = []
+    for known in [house.views.session(session)] if session is not None else house.views.sessions():
+        if known.at >= since:
+            prompts += (prompt for prompt in _prompts_of(house, known) if prompt.at >= since)
+        if most and len(prompts) >= most:  # sessions that were last active before these prompts needn't be read
+            prompts = _newest_first(prompts)[:most]
+            since = prompts[-1].at
+    if not (prompts := _newest_first(prompts)[:most]):
         return []
     catch_up(house)
     changes: dict[tuple[str, int], list[HistoryEntry]] = {}
@@ -57,29 +66,45 @@ def list_prompts(
             changes.setdefault((id, entry.prompt), []).append(entry)
     own_changes = [changes.get((prompt.session, prompt.number), []) for prompt in prompts]
     waiting = _waiting_files(house, [entry for entries in own_changes for entry in entries])
+    return [
+        _with_changes(prompt, entries)._replace(
+            unreviewed=len(waiting.get((prompt.session, prompt.number), ())),
+            checked=checks.get((prompt.session, prompt.number)),
+        )
+        for prompt, entries in zip(prompts, own_changes, strict=True)
+    ]
+
+
+def _with_counts(house: House, by_state: dict[str, list[PastPrompt]]) -> list[PastPrompt]:
+    """The prompts of some worktrees, each with how many lines it added and removed."""
+    counted = []
     with Tracer(house) as tracer:
-        tracer.catch_up()
-        return [
-            _with_changes(prompt, entries, tracer.own.store.counts(prompt.session, prompt.number))._replace(
-                unreviewed=len(waiting.get((prompt.session, prompt.number), ())),
-                checked=checks.get((prompt.session, prompt.number)),
-            )
-            for prompt, entries in zip(prompts, own_changes, strict=True)
-        ]
+        if by_state.keys() == {house.state}:
+            tracer.catch_up()
+        else:
+            tracer.catch_up_everywhere()
+        for state, prompts in by_state.items():
+            record = tracer.record_at(state)
+            for prompt in prompts:
+                added, removed = (
+                    record.store.counts(prompt.session, prompt.number) if record and prompt.files else (0, 0)
+                )
+                counted.append(prompt._replace(added=added, removed=removed))
+    return counted
 
 
 def list_prompts_of_all_worktrees(
     house: House, session: str | None = None, since: str = "", most: int | None = None
 ) -> list[PastPrompt]:
     """A prompt that an agent carried from one worktree to another is listed where it changed files."""
-    elsewhere = [
-        prompt._replace(worktree=other.root)
+    elsewhere = {
+        other.state: [prompt._replace(worktree=other.root) for prompt in _without_counts(other, session, since, most)]
         for other in other_houses(house)
         if session is None or other.views.has("session", session)
-        for prompt in list_prompts(other, session, since, most)
-    ]
-    is_only_elsewhere = session is not None and elsewhere and not house.views.has("session", session)
-    prompts = [*([] if is_only_elsewhere else list_prompts(house, session, since, most)), *elsewhere]
+    }
+    is_only_elsewhere = session is not None and any(elsewhere.values()) and not house.views.has("session", session)
+    own = [] if is_only_elsewhere else _without_counts(house, session, since, most)
+    prompts = _with_counts(house, {house.state: own} | elsewhere) if own or any(elsewhere.values()) else []
     listed = {(prompt.session, prompt.number) for prompt in prompts if prompt.files}
     once = []
     for prompt in prompts:
@@ -100,12 +125,8 @@ def since_prompt(house: House, session: str | None, first: PromptChoice) -> Sele
     return Selection(prompts=list(range(wanted.prompts[0], last + 1)), session=wanted.session)
 
 
-def requests_of(ledger: Ledger, session: str) -> list[str]:
-    """The person's words in each of a session's prompts. A resume with no words carries on the request before it."""
-    return [text for _, text in _starts_and_requests(ledger, session)]
-
-
 def _starts_and_requests(ledger: Ledger, session: str) -> list[tuple[str, str]]:
+    """When each prompt was given, with its `words_of_prompt`."""
     starts, said = ledger.of(session, facts.INVOKED), ledger.of(session, facts.REQUESTED)
     start_seqs = [start.seq for start in starts]
     own: dict[int, str] = {}  # by how many starts came before
@@ -130,14 +151,12 @@ def _newest_first(prompts: list[PastPrompt]) -> list[PastPrompt]:
     return sorted(prompts, key=lambda prompt: (prompt.at, prompt.number), reverse=True)
 
 
-def _with_changes(prompt: PastPrompt, entries: list[HistoryEntry], counts: tuple[int, int]) -> PastPrompt:
+def _with_changes(prompt: PastPrompt, entries: list[HistoryEntry]) -> PastPrompt:
     if not entries:
         return prompt
     return prompt._replace(
         branch=next((entry.branch for entry in reversed(entries) if entry.branch), ""),
         files=sorted({entry.change.path for entry in entries if entry.change.after or not entry.other_end}),
-        added=counts[0],
-        removed=counts[1],
         is_undone=all(entry.undone for entry in entries),
     )
 

@@ -44,6 +44,10 @@ class TracedRecord:
         if self._owns_ledger:
             self.ledger.db.close()
 
+    @property
+    def is_read(self) -> bool:
+        return self.history.last_position() <= self.position
+
     def unread(self) -> Iterator[list[HistoryEntry]]:
         """The entries that come after `position`, with those of one change together."""
         position = self.position

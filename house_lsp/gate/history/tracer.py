@@ -4,16 +4,19 @@ import heapq
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import repeat
 from typing import Self
 
+from house_lsp import progress
 from house_lsp.errors import HouseError
 from house_lsp.gate.history import texts
 from house_lsp.gate.history.elsewhere import Arrival, credit_from_elsewhere
 from house_lsp.gate.history.traced_record import TracedRecord
-from house_lsp.gate.history.worktrees import other_records
+from house_lsp.gate.history.worktrees import other_records, root_of_record
 from house_lsp.gate.house import House
 from house_lsp.ledger.history import AGENTS_KINDS, HistoryEntry
+from house_lsp.platform.open_files import allow_open_files
 from house_lsp.rules.blame.lines import PERSON, Author, anchors
 from house_lsp.rules.blame.returning import Passage
 from house_lsp.rules.blame.trace import Step, TextVersion, Trace, advance
@@ -22,32 +25,63 @@ from house_lsp.rules.change import Version
 _ENTRIES_BETWEEN_SAVES = 500
 _MOST_FILES_THAT_SWAP_LINES = 20
 _MOST_REMEMBERED_TEXTS = 50
+_FILES_OF_A_RECORD = 6  # two databases, each with its log and its shared memory
 
 
 class Tracer:
     """Follows the lines of a workspace, and of the repository's other worktrees, whose work may be merged into it.
 
-    Use it in a `with`.
+    Use it in a `with`. Agents may have left hundreds of worktrees, so their records are opened only when needed.
     """
 
     def __init__(self, house: House) -> None:
         self.own = TracedRecord(house.root, house.state, house)
-        self.records = [self.own]
+        self._house = house
+        self._others: dict[str, TracedRecord | None] = {}  # by state folder. None if it can't be read
+        self._has_read_all = False
         self._texts: dict[str, TextVersion] = {}
-        for state, root in other_records(house).items():
-            with suppress(HouseError, OSError):
-                self.records.append(TracedRecord(root, state))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for record in self.records:
+        for record in filter(None, (self.own, *self._others.values())):
             record.close()
 
+    def record_at(self, state: str) -> TracedRecord | None:
+        """The record in a state folder, if that is of a worktree of this repository and can be read."""
+        if state == self.own.state:
+            return self.own
+        if state not in self._others:
+            self._open(state, root_of_record(self._house, state))
+        return self._others[state]
+
+    @cached_property
+    def records(self) -> list[TracedRecord]:
+        """All of them, with this workspace's first."""
+        roots = other_records(self._house)
+        allow_open_files(len(roots) * _FILES_OF_A_RECORD)
+        for state in roots.keys() - self._others.keys():
+            self._open(state, roots[state])
+        return [self.own, *filter(None, map(self._others.get, roots))]
+
+    def _open(self, state: str, root: str | None) -> None:
+        self._others[state] = None
+        if root is not None:
+            with suppress(HouseError, OSError):
+                self._others[state] = TracedRecord(root, state)
+
     def catch_up(self, seconds: float = float("inf")) -> bool:
-        """Read on in the history for about so long at most, and return whether all of it is read."""
-        deadline = time.monotonic() + seconds
+        """Read on for about so long at most, and return whether all of this workspace's history is read."""
+        return self.own.is_read or self.catch_up_everywhere(seconds)
+
+    def catch_up_everywhere(self, seconds: float = float("inf")) -> bool:
+        """The same for all the worktrees. Lines pass between them, so their changes are read in the order of time."""
+        self._has_read_all = True
+        with progress.stage("Reading the history"):
+            return self._read_until(time.monotonic() + seconds)
+
+    def _read_until(self, deadline: float) -> bool:
         while True:
             unread = [zip(repeat(record), record.unread()) for record in self.records]
             count, is_done = 0, True
@@ -64,16 +98,31 @@ class Tracer:
                 return False
 
     def see(
-        self, record: TracedRecord, path: str, trace: Trace, version: TextVersion, at: float, author: Author = PERSON
+        self,
+        record: TracedRecord,
+        path: str,
+        trace: Trace,
+        version: TextVersion,
+        at: float,
+        author: Author = PERSON,
+        *,
+        is_unsaved: bool = False,
     ) -> Step:
-        """Go on to a version that no recorded change made, and that was there by the time `at`."""
+        """Go on to a version that no recorded change made, and that was there by the time `at`.
+
+        Git brings lines from another worktree to the disk, so text that `is_unsaved` isn't looked for in those.
+        """
         step = advance(trace, path, self._texts_of(record, trace, version), version, author)
         self.remember(version)
         if not step.new_rows or not version.texts:
             return step
         lines = list(step.trace.lines)
         arrival = Arrival(record, path, version.texts, step.new_rows, at)
-        for row, line in credit_from_elsewhere(self.records, arrival).items():
+        if not (is_unsaved or self._has_read_all):
+            self.catch_up_everywhere()
+        for row, line in credit_from_elsewhere(
+            [record] if is_unsaved else self.records, self.record_at, arrival
+        ).items():
             lines[row] = line
         return step._replace(trace=step.trace._replace(lines=lines))
 

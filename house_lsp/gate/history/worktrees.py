@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
+from house_lsp import progress
 from house_lsp.errors import HouseError
 from house_lsp.gate.house import REPOSITORY_NOTE, ROOT_NOTE, House, repository_note
 from house_lsp.gate.review import tally
@@ -23,13 +24,15 @@ def other_roots(house: House) -> list[str]:
 
 def other_houses(house: House) -> Iterator[House]:
     """Each is closed as the next is opened. One whose record can't be read is left out."""
-    for root in other_roots(house):
-        try:
-            other = House(root)
-        except (HouseError, OSError):
-            continue
-        with other:
-            yield other
+    roots = other_roots(house)
+    with progress.stage("Reading the other worktrees") if roots else nullcontext():
+        for root in roots:
+            try:
+                other = House(root)
+            except (HouseError, OSError):
+                continue
+            with other:
+                yield other
 
 
 def other_records(house: House) -> dict[str, str]:
@@ -42,9 +45,22 @@ def other_records(house: House) -> dict[str, str]:
     return found
 
 
+def root_of_record(house: House, state: str) -> str | None:
+    """What `other_records` gives for one state folder."""
+    own_note = repository_note(house.root)
+    if own_note and _note_in(state, REPOSITORY_NOTE) == own_note and _has_ledger(state):
+        return os.fsdecode(_note_in(state, ROOT_NOTE))
+    return other_records(house).get(state)
+
+
 def where_something_waits(house: House) -> list[str]:
     """The roots of the other worktrees that have an open question, or changes to review."""
-    return [other.root for other in other_houses(house) if other.views.open_questions() or tally.waiting_files(other)]
+    return [other.root for other in other_houses(house) if _has_something_waiting(other)]
+
+
+def _has_something_waiting(house: House) -> bool:
+    may_have_changes = house.history.oldest_waiting() or house.history.last_undo()  # which Ctrl+Z may have reversed
+    return bool(house.views.open_questions() or (may_have_changes and tally.waiting_files(house)))
 
 
 def _has_ledger(state: str) -> bool:

@@ -24,6 +24,14 @@ class EndedLeg(NamedTuple):
     usage: Usage | None
 
 
+class LatestLegs(NamedTuple):
+    """The ended legs of a session's latest invocations, the oldest first, and how many of each came before."""
+
+    by_invocation: list[list[EndedLeg]]
+    earlier_invocations: int
+    earlier_legs: int
+
+
 class ReviewState(NamedTuple):
     """The prompt that a landed trial belongs to, and whether any of it waits for review."""
 
@@ -85,15 +93,21 @@ def output_of(house: House, session: str, capability: str) -> str:
     raise UsageError(f"session {session} ran no check {capability}. `house log` shows those that it ran.")
 
 
-def ended_legs(house: House, session: str) -> list[list[EndedLeg]]:
-    """By invocation, the oldest first."""
+def latest_legs(house: House, session: str, at_least: int) -> LatestLegs:
+    """Whole invocations, as far back as it takes to have so many ended legs."""
+    ledger, start = house.ledger, 0
+    if (unwanted := ledger.count(session, facts.RUN_TERMINATED) - at_least) > 0:
+        start = ledger.last_seq_of(
+            session, facts.INVOKED, ledger.seq_of_nth(session, facts.RUN_TERMINATED, unwanted) or 0
+        )
     invocations: list[list[EndedLeg]] = []
-    for fact in house.ledger.of_types(session, facts.INVOKED, facts.RUN_TERMINATED):
+    for fact in ledger.of_types(session, facts.INVOKED, facts.RUN_TERMINATED, after=start - 1):
         if fact.type == facts.INVOKED.name or not invocations:
             invocations.append([])
         if fact.type == facts.RUN_TERMINATED.name:
             invocations[-1].append(EndedLeg(fact.data["steps"], fact.data["reason"], fact.data.get("usage")))
-    return invocations
+    earlier = (ledger.count(session, fact_type, start) for fact_type in (facts.INVOKED, facts.RUN_TERMINATED))
+    return LatestLegs(invocations or [[]], *earlier)
 
 
 def continuation(house: House, session: str) -> LegContinued | None:

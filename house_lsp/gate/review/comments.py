@@ -53,7 +53,7 @@ def comment(house: House, given: str, line: int | None, text: str, by: str) -> C
             data["around"] = _around(lines, line)
     writer = _writer_of(house, path, line)
     with transaction(house) as tx:
-        return _comment(house, tx.append(succession.present_session(house, writer), facts.COMMENTED, data))
+        return _comment(tx.append(succession.present_session(house, writer), facts.COMMENTED, data))
 
 
 def edit(house: House, id: str, text: str, by: str) -> Comment:
@@ -61,7 +61,7 @@ def edit(house: House, id: str, text: str, by: str) -> Comment:
     with transaction(house) as tx:
         old = _unsent(house, id)
         edited: facts.Commented = {**old.recorded, "text": text, "by": by}
-        return _comment(house, tx.append(old.session, facts.COMMENTED, edited))
+        return _comment(tx.append(old.session, facts.COMMENTED, edited))
 
 
 def withdraw(house: House, id: str, by: str) -> None:
@@ -74,12 +74,12 @@ def withdraw(house: House, id: str, by: str) -> None:
 def recent(house: House) -> list[Comment]:
     """The latest first."""
     in_order = house.ledger.newest(facts.COMMENTED, _MOST_RECENT)[::-1]
-    return [_comment(house, fact) for fact in reversed(without_replaced(in_order))]
+    heard = {session: news.heard_up_to(house, session or "") for session in {fact.session for fact in in_order}}
+    return [_comment(fact, delivered=fact.seq <= heard[fact.session]) for fact in reversed(without_replaced(in_order))]
 
 
-def _comment(house: House, fact: facts.Fact[facts.Commented]) -> Comment:
+def _comment(fact: facts.Fact[facts.Commented], *, delivered: bool = False) -> Comment:
     data, session = fact.data, fact.session or ""
-    delivered = news.has_heard(house, session, fact.seq)
     return Comment(data["comment"], session, data["path"], data["line"], data["text"], delivered, data)
 
 

@@ -10,7 +10,7 @@ from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.review.replay import Replay, replays
 from house_lsp.gate.review.selection import Selection, paths_of, selected_landings, wanted_by
-from house_lsp.ledger import facts
+from house_lsp.gate.sessions.prompt_words import words_of_prompt
 from house_lsp.ledger.history import ChangeFilter, HistoryEntry
 from house_lsp.rules.diff.changed_file import OWN_REASONS, ChangedFile, ChangedHunk, FileFlag
 from house_lsp.rules.diff.lineage import FileLineage, NetChange
@@ -91,13 +91,8 @@ def review_order(file: ChangedFile) -> tuple[int, str]:
 
 
 def prompt_title(house: House, session: str, number: int) -> str:
-    """The start of what the person said. A resume with no words carries on the request before it."""
-    starts = [fact.seq for fact in house.ledger.of(session, facts.INVOKED)]
-    start = starts[number - 1] if number <= len(starts) else 0
-    end = starts[number] if number < len(starts) else float("inf")
-    so_far = [fact for fact in house.ledger.of(session, facts.REQUESTED) if fact.seq < end]
-    requests = [fact for fact in so_far if fact.seq > start] or so_far[-1:]
-    return " ".join(requests[0].data["text"][:200].split()) if requests else ""
+    """The start of what the person said."""
+    return " ".join(words_of_prompt(house.ledger, session, number)[:200].split())
 
 
 def _search(house: House, paths: list[str], wanted: ChangeFilter, selection: Selection) -> Iterator[TracedFile]:

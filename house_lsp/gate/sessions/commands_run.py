@@ -34,4 +34,4 @@ def tests_since_last_edit(house: House, session: str) -> OwnTestResult | None:
 
 
 def _latest_test_run(house: House, session: str) -> facts.Fact[facts.CommandRan] | None:
-    return next((fact for fact in reversed(house.ledger.of(session, facts.COMMAND_RAN)) if "tests" in fact.data), None)
+    return house.ledger.latest_with(session, facts.COMMAND_RAN, "tests")

@@ -33,6 +33,7 @@ _NEWSWORTHY = (
     facts.REVIEWED,
     facts.COMMENTED,
 )
+_MOST_FACTS_READ_AGAIN = 50
 
 
 class _NewsItem(NamedTuple):
@@ -76,7 +77,12 @@ def tell_outcome(house: House, question: Question) -> str:
 
 
 def has_heard(house: House, session: str, seq: int) -> bool:
-    return seq <= _heard(house, session).seq
+    return seq <= heard_up_to(house, session)
+
+
+def heard_up_to(house: House, session: str) -> int:
+    """The `seq` of a fact up to which the session has heard all the news."""
+    return _heard(house, session).seq
 
 
 def has_unheard_undo(house: House, session: str) -> bool:
@@ -92,7 +98,7 @@ def has_urgent_news(house: House, session: str) -> bool:
 
 def take_news(house: House, session: str) -> list[str]:
     """The answers, undos and comments that the session hasn't heard of. What a notice can't hold waits for the next."""
-    heard = _heard(house, session)
+    heard, last_seq = _heard(house, session), house.ledger.last_seq()
     news: list[str] = []
     reached = heard
     for fact in _unheard(house, session, heard):
@@ -104,6 +110,8 @@ def take_news(house: House, session: str) -> list[str]:
         reached = reached._replace(seq=fact.seq)
     else:
         reached = reached._replace(questions=())
+        if last_seq - reached.seq > _MOST_FACTS_READ_AGAIN:  # or with no news, each hook would read all the session
+            reached = reached._replace(seq=last_seq)
     if reached.seq != heard.seq:
         with transaction(house) as tx:
             tx.set_mark(NEWS_HEARD, session, reached)

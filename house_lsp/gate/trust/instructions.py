@@ -9,7 +9,7 @@ from typing import Any, assert_never
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions.comment_facts import without_replaced
 from house_lsp.gate.trust.request_search import RequestSearch, SilentRequests, remembered_bans, version_at
-from house_lsp.ledger import facts
+from house_lsp.ledger import answers_by_file, facts
 from house_lsp.ledger.facts import Fact
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.ledger.records import Approved, Denied, Replied, decode_answer
@@ -56,12 +56,11 @@ class Instructions:
 
     def __init__(self, house: House, session: str, agreeing: bool = False) -> None:
         self._house, self.session, self._agreeing = house, session, agreeing
-        said = house.ledger.of_types(session, facts.QUESTION_ANSWERED, facts.REVIEWED, facts.COMMENTED)
         self._last_request = house.ledger.latest(session, facts.REQUESTED)
-        at_hand = sorted([*without_replaced(said), *filter(None, [self._last_request])], key=lambda fact: fact.seq)
-        # Earlier requests may be many and long, so each is fetched only once it may speak of a file in question.
-        self._instructions = [_Instruction(fact.seq, fact.at, _decode(house, fact)) for fact in at_hand]
-        self._words = {seq: said for seq, _, said in self._instructions if isinstance(said, _Words)}
+        # A long session has many instructions, so each is fetched only once it may speak of a file in question.
+        self._facts = {self._last_request.seq: self._last_request} if self._last_request else {}
+        self._decoded: dict[int, _Instruction] = {}
+        self._identities: dict[int, set[str]] = {}
         self._search = RequestSearch(house, session)
         self.files_ending = cache(self._find_files_ending)
 
@@ -88,7 +87,8 @@ class Instructions:
 
     def lasting_yeses(self) -> Iterator[tuple[FileAnswer, str]]:
         """Each yes that covers more than one change, with its time. One for an earlier prompt covers its own file."""
-        for seq, at, said in self._instructions:
+        answers = self._house.ledger.of_types(self.session, facts.QUESTION_ANSWERED, facts.REVIEWED)
+        for seq, at, said in map(self._instruction_in, answers):
             if not isinstance(said, _YesOrNo) or not said.yes:
                 continue
             is_over = said.scope == "prompt" and self._last_request and self._last_request.seq > seq
@@ -106,10 +106,13 @@ class Instructions:
     @cached_property
     def request(self) -> str:
         """The words that the agent now works on: the last request, and all that was said since."""
+        if not self._last_request:
+            return ""
+        since = self._house.ledger.of_types(
+            self.session, facts.QUESTION_ANSWERED, facts.COMMENTED, after=self.request_seq
+        )
         texts = []
-        for seq, _, said in self._instructions:
-            if not self._last_request or seq < self._last_request.seq:
-                continue
+        for _, _, said in map(self._instruction_in, [self._last_request, *without_replaced(since)]):
             if isinstance(said, _Words):
                 texts += [said.request.text if said.starts_prompt else "", said.agrees_to.text]
             elif isinstance(said, _Comment):
@@ -127,21 +130,36 @@ class Instructions:
 
     @cached_property
     def _has_prompt_yes(self) -> bool:
-        return any(isinstance(said, _YesOrNo) and said.scope == "prompt" for _, _, said in self._instructions)
+        return bool(answers_by_file.yeses_for_a_prompt(self._house.ledger.db, self.session, most=1))
 
     @cached_property
-    def _by_file(self) -> dict[str | None, dict[int, _Instruction]]:
-        """The instructions by the identity of each file that they are about, or under None if that may be any."""
-        found: dict[str | None, dict[int, _Instruction]] = {None: {}}
-        for instruction in self._instructions:
-            paths = _paths_of(instruction.said)
-            for identity in [None] if paths is None else map(self._house.disk.identity, paths):
-                found.setdefault(identity, {})[instruction.seq] = instruction
-        return found
+    def _about_any_file(self) -> list[int]:
+        """The `seq` of the last request, and of each yes for the whole of its prompt."""
+        yeses = answers_by_file.yeses_for_a_prompt(self._house.ledger.db, self.session, after=self.request_seq)
+        return [self.request_seq, *yeses] if self._last_request else yeses
 
     def _bearing_on(self, path: str) -> list[_Instruction]:
+        about_it = answers_by_file.about_file(self._house.ledger.db, self.session, path)
+        found = without_replaced([self._fact_at(seq) for seq in sorted({*self._about_any_file, *about_it})])
+        return [instruction for instruction in map(self._instruction_in, found) if self._may_cover(instruction, path)]
+
+    def _may_cover(self, instruction: _Instruction, path: str) -> bool:
         """On a disk that ignores case, a no holds for its files in any letters."""
-        return [*self._by_file[None].values(), *self._by_file.get(self._house.disk.identity(path), {}).values()]
+        if (paths := _paths_of(instruction.said)) is None:
+            return True
+        if instruction.seq not in self._identities:
+            self._identities[instruction.seq] = set(map(self._house.disk.identity, paths))
+        return self._house.disk.identity(path) in self._identities[instruction.seq]
+
+    def _fact_at(self, seq: int) -> Fact[Any]:
+        if seq not in self._facts:
+            self._facts[seq] = self._house.ledger.at(seq)
+        return self._facts[seq]
+
+    def _instruction_in(self, fact: Fact[Any]) -> _Instruction:
+        if fact.seq not in self._decoded:
+            self._decoded[fact.seq] = _Instruction(fact.seq, fact.at, _decode(self._house, fact))
+        return self._decoded[fact.seq]
 
     @cached_property
     def _is_fenced(self) -> bool:
@@ -233,9 +251,9 @@ class Instructions:
         return number, self._words_at(self._search.first_after(starts[number - 1])).request.text
 
     def _words_at(self, seq: int) -> _Words:
-        if seq not in self._words:
-            self._words[seq] = _words_of_request(self._house.ledger.at(seq).data)
-        return self._words[seq]
+        words = self._instruction_in(self._fact_at(seq)).said
+        assert isinstance(words, _Words)
+        return words
 
     def _unless_revoked(self, seq: int, yes: FileAnswer, path: str) -> FileAnswer:
         return yes._replace(scope="once") if self.is_revoked(seq, path) or self.is_revoked(seq, yes.path) else yes

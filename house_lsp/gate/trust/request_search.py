@@ -10,16 +10,18 @@ from house_lsp import __version__
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions.conversations import short_digest
 from house_lsp.gate.transaction import transaction
-from house_lsp.ledger import request_cues
+from house_lsp.ledger import facts, request_cues
 from house_lsp.ledger.history import HistoryEntry
-from house_lsp.ledger.mark_kinds import DEFINED_NAMES, REQUEST_BANS, SILENT_REQUESTS, DefinedNames
+from house_lsp.ledger.mark_kinds import DEFINED_NAMES, PASTED_REQUESTS, REQUEST_BANS, SILENT_REQUESTS, DefinedNames
 from house_lsp.rules.change import Version
 from house_lsp.rules.requests import cues, symbols
 from house_lsp.rules.requests.bans import find_bans
+from house_lsp.rules.requests.naming import Request, lines_that_count
 from house_lsp.rules.requests.outline import Ban
 from house_lsp.rules.text import fold
 
 _READINGS_WORTH_A_MARK = 4
+_CHARACTERS_WORTH_A_MARK = 1000
 _DIGEST_LENGTH = 16
 
 
@@ -32,21 +34,32 @@ class RequestSearch:
     def naming_itself(self, paths: Sequence[str]) -> set[int]:
         """Those that may give the name of a file, which has these paths."""
         wanted = {cue for path in paths for cue in cues.own_cues(path, self._house.root)}
-        return request_cues.requests_with(self._db, self._session, wanted)
+        return self._requests_with(wanted)
 
     def naming_broadly(self, paths: Sequence[str], now: Version | None, chain: Sequence[HistoryEntry]) -> set[int]:
         """Those that may speak of it in another way. `chain` is the session's landings on it."""
         wanted = {cue for path in paths for cue in cues.broad_cues(path, self._house.root)}
         versions = {version_at(seq, now, chain) for seq in self._with_symbols}
         wanted.update(cues.SYMBOL + name for name in self._defined_in(paths[0], versions))
-        found = request_cues.requests_with(self._db, self._session, wanted)
+        found = self._requests_with(wanted)
         for path in paths:
-            found |= request_cues.requests_with_pattern_for(self._db, self._session, fold(posixpath.basename(path)))
+            matching = request_cues.requests_with_pattern_for(self._db, self._session, fold(posixpath.basename(path)))
+            found.update(seq for seq in matching if seq not in self._pasted or _has_pattern(self._pasted[seq]))
         return found
 
     def first_after(self, seq: int) -> int:
         every = request_cues.requests_with(self._db, self._session, [cues.EVERY_REQUEST])
         return min(later for later in every if later > seq)
+
+    def _requests_with(self, wanted: set[str]) -> set[int]:
+        found = request_cues.requests_with(self._db, self._session, wanted)
+        return {seq for seq in found if seq not in self._pasted or not wanted.isdisjoint(self._pasted[seq])}
+
+    @cached_property
+    def _pasted(self) -> dict[int, list[str]]:
+        """What `note_pasted_lines` has kept."""
+        kept = self._house.marks.get(PASTED_REQUESTS, _name_of_pasted(self._house, self._session)) or {}
+        return {int(seq): counting.split(" ") for seq, counting in kept.items()}
 
     @cached_property
     def _with_symbols(self) -> set[int]:
@@ -70,7 +83,7 @@ class RequestSearch:
 class SilentRequests:
     """The requests that were read for one file and said nothing of it, though they have its cue.
 
-    A trace that was pasted into a question is one. Once they are many, they are kept in a mark.
+    One that speaks of another file of the same name is one. Once they are many, they are kept in a mark.
     """
 
     def __init__(self, house: House, session: str, paths: Sequence[str], *, agreeing: bool) -> None:
@@ -92,6 +105,30 @@ class SilentRequests:
 
     def add(self, seq: int, then: Version | None) -> None:
         self._new.add(_reading_of(seq, then))
+
+
+def note_pasted_lines(house: House, session: str) -> None:
+    """If the latest request is a long question about a trace, keep the cues of the few lines that count.
+
+    Otherwise the first change to each file in the trace would wait for all such requests to be read.
+    """
+    request = house.ledger.latest(session, facts.REQUESTED)
+    if not request or len(request.data["text"]) < _CHARACTERS_WORTH_A_MARK or "agrees_to" in request.data:
+        return
+    lines = lines_that_count(Request(request.data["text"], request.data.get("links", {})), house.root)
+    if lines is not None and len(lines) < len(request.data["text"]) / 2:
+        name, counting = _name_of_pasted(house, session), " ".join(sorted(cues.cues_in_plain(lines)))
+        with transaction(house) as tx:
+            kept = house.marks.get(PASTED_REQUESTS, name) or {}
+            tx.set_mark(PASTED_REQUESTS, name, kept | {str(request.seq): counting})
+
+
+def _name_of_pasted(house: House, session: str) -> str:
+    return short_digest(ascii((__version__, house.root, session)))
+
+
+def _has_pattern(some_cues: Sequence[str]) -> bool:
+    return any(cue.startswith(cues.PATTERN) for cue in some_cues)
 
 
 def remembered_bans(house: House, text: str) -> list[Ban]:

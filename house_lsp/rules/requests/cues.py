@@ -29,7 +29,11 @@ _WORD = r"[a-z0-9_]++(?:[.-][a-z0-9_]++)*+"
 
 def cues_in(request: str, links: Mapping[str, str]) -> set[str]:
     """They hold in a workspace with any root."""
-    text = plain(request, "/", links)
+    return cues_in_plain(plain(request, "/", links))
+
+
+def cues_in_plain(text: str) -> set[str]:
+    """The cues of a request, or of some of its lines, that `plain` has been through."""
     folded = fold(text)
     cues = {EVERY_REQUEST}
     for before, run, after in re.findall(rf"(/?)({_WORD}(?:/{_WORD})*+)(/?)", folded):

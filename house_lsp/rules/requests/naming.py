@@ -109,6 +109,23 @@ def banning_words(request: Request, subject: FileInQuestion) -> str:
     return _judge(request, subject)[1]
 
 
+def lines_that_count(request: Request, root: str) -> str | None:
+    """Of a question with something pasted into it, the lines that can name or ban a file. None of other requests."""
+    reading = request.reading_in(root)
+    if reading.naming_words == reading.text:
+        return None
+    is_banned = bytearray(len(reading.text))
+    for ban in find_bans(reading.text):
+        is_banned[ban.files.start : ban.files.stop] = b"\1" * len(ban.files)
+    lines, start = [], 0
+    for line in reading.text.split("\n"):
+        end = start + len(line)
+        if reading.naming_words[start:end].strip() or 1 in is_banned[start:end]:
+            lines.append(line)
+        start = end + 1
+    return "\n".join(lines)
+
+
 def _judge(request: Request, subject: FileInQuestion) -> tuple[Mention, str]:
     reading = request.reading_in(subject.root)
     path = fold(subject.path)

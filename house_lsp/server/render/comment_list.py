@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Container
+from functools import cache
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review import comments
@@ -34,13 +35,14 @@ class CommentList:
         waited, self._waiting = self._waiting, {comment.id for comment in recent if not comment.delivered}
         self._delivered_at |= dict.fromkeys(waited - self._waiting, now)
         self._delivered_at = {id: at for id, at in self._delivered_at.items() if now - at < _DELIVERED_SECONDS}
+        lines_shown = cache(self._lines_shown)
         return [
-            self._entry(comment)
+            self._entry(comment, lines_shown)
             for comment in recent
             if not comment.delivered or comment.id in self._delivered_at or comment.path in under_review
         ]
 
-    def _entry(self, comment: comments.Comment) -> CommentEntry:
+    def _entry(self, comment: comments.Comment, lines_shown: Callable[[str], list[str]]) -> CommentEntry:
         agent, root = self._agent_name(comment.session), self._addresses.file()
         if comment.delivered:
             state, actions = f"Delivered to {agent}", []
@@ -48,7 +50,7 @@ class CommentList:
             state = f"{agent} gets this with its next step, or with your next prompt"
             this_comment = IdArguments(id=comment.id, root=root)
             actions = [action("editComment", this_comment), action("withdrawComment", this_comment)]
-        line = comment.line and comment.line_in(self._lines_shown(comment.path))
+        line = comment.line and comment.line_in(lines_shown(comment.path))
         return CommentEntry(
             id=comment.id,
             root=root,

@@ -79,6 +79,7 @@ def render_session(house: House, traits: ClientTraits, now: SessionNow) -> Rende
     if findings:
         actions.append(action("dismiss", IdArguments(id=session.id)))
     agent_name, title = lifecycle.agent_title(session.agent), one_line(session.title)
+    legs = queries.latest_legs(house, session.id, _MOST_LEGS)
     entry = SessionEntry(
         id=session.id,
         root=traits.addresses.file(),
@@ -100,7 +101,7 @@ def render_session(house: House, traits: ClientTraits, now: SessionNow) -> Rende
         live=now.is_live,
         attention=now.has_open_question or any(finding.code != "continued" for finding in findings),
         uri=traits.addresses.document("session", session.id),
-        all_legs=_leg_entries(_legs(house, now, tone)),
+        all_legs=_leg_entries(_legs(house, now, tone, legs), legs.earlier_legs),
         actions=actions,
     )
     return Rendered(entry, findings)
@@ -185,19 +186,19 @@ def _why_halted(session: Session, state: SessionState) -> str:
     return f"The run paused {after}: {timeline.REASONS[session.reason]}."
 
 
-def _legs(house: House, now: SessionNow, session_tone: Tone) -> list[_LegRow]:
-    """The legs of all invocations. The last has the session's own tone, if it is under way or ended the run."""
-    session = now.session
-    invocations = queries.ended_legs(house, session.id) or [[]]
+def _legs(house: House, now: SessionNow, session_tone: Tone, ended: queries.LatestLegs) -> list[_LegRow]:
+    """The legs of the latest invocations. The last has the session's own tone, if it is under way or ended the run."""
+    session, invocations = now.session, ended.by_invocation
     rows = []
-    for prompt, legs in enumerate(invocations, 1):
+    for prompt, legs in enumerate(invocations, ended.earlier_invocations + 1):
         for number, leg in enumerate(legs, 1):
             tone: Tone = "error" if leg.reason == "failed" else "plain"
             rows.append(_LegRow(prompt, number, leg.steps, timeline.REASONS[leg.reason], leg.usage, tone))
     latest = invocations[-1]
     if session.in_leg:
         tokens = usage.of_steps(house, session.id)
-        rows.append(_LegRow(len(invocations), len(latest) + 1, session.leg_steps, _doing(now), tokens, session_tone))
+        prompt = ended.earlier_invocations + len(invocations)
+        rows.append(_LegRow(prompt, len(latest) + 1, session.leg_steps, _doing(now), tokens, session_tone))
     elif latest and latest[-1].reason in ENDS:
         rows[-1] = rows[-1]._replace(tone=session_tone)
     return rows
@@ -210,11 +211,11 @@ def _doing(now: SessionNow) -> str:
     return "running" if now.is_live else "its process died"
 
 
-def _leg_entries(rows: list[_LegRow]) -> list[LegEntry]:
+def _leg_entries(rows: list[_LegRow], unread: int) -> list[LegEntry]:
     has_several_prompts = any(row.prompt > 1 for row in rows)
     entries = []
     if len(rows) > _MOST_LEGS:
-        text = f"{counted(len(rows) - _MOST_LEGS, 'earlier leg')}, which the log has"
+        text = f"{counted(unread + len(rows) - _MOST_LEGS, 'earlier leg')}, which the log has"
         entries.append(LegEntry("earlier", text, "plain", None))
     for row in rows[-_MOST_LEGS:]:
         parts = [f"leg {row.number}", counted(row.steps, "step"), row.ending]

@@ -67,6 +67,25 @@ def worktrees(top: str) -> list[str]:
     return list(dict.fromkeys([*found, top]))
 
 
+class Worktrees:
+    """Says whether a folder is one of `worktrees`, without reading them all. Agents may have left hundreds."""
+
+    def __init__(self, top: str) -> None:
+        shared = slashed.realpath(shared_git_folder(top))
+        self._records = slashed.join(shared, "worktrees")
+        self._unlinked = {top, os.path.dirname(shared)} if os.path.basename(shared) == ".git" else {top}
+        self.has_linked = os.path.isdir(self._records)
+
+    def __contains__(self, folder: str) -> bool:
+        if folder in self._unlinked:
+            return True
+        if not (self.has_linked and os.path.isfile(slashed.join(folder, ".git"))):
+            return False
+        record = slashed.join(self._records, os.path.basename(git_folder(folder).rstrip("/")))
+        dot_git = slashed.join(record, first_line(slashed.join(record, "gitdir")))
+        return os.path.isfile(dot_git) and slashed.realpath(os.path.dirname(dot_git)) == folder
+
+
 def worktrees_inside(root: str) -> set[str]:
     """The repository's other worktrees that lie in a workspace, relative to it. Each has a house of its own."""
     top = enclosing_repository(root)

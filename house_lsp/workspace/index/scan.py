@@ -16,7 +16,7 @@ from house_lsp.rules.paths.irreplaceable import is_irreplaceable
 from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import TICK_NS, Disk, is_file, stamp_of
 from house_lsp.workspace.git import jj
-from house_lsp.workspace.git.dot_git import worktrees_inside
+from house_lsp.workspace.git.dot_git import Worktrees, enclosing_repository
 from house_lsp.workspace.ignore import IGNORE_FILE, Ignore, folder_rules
 from house_lsp.workspace.index.backups import Backups
 from house_lsp.workspace.index.store import (
@@ -85,7 +85,8 @@ class Scan:
         self._ignore = Ignore(self._rules, above)
         self._irreplaceable = Irreplaceable(disk, self._ignore)
         self._trusted_before = time.time_ns() - TICK_NS
-        self._other_houses = {slashed.below(disk.root, state_home()), *worktrees_inside(disk.root)}
+        self._state_home = slashed.below(disk.root, state_home())
+        self._worktrees = Worktrees(top) if (top := enclosing_repository(disk.root)) else None
         self._count = 0
         # Folders that need no second look, each with the folders in it.
         self._unchanged: dict[str, list[str]] = {}
@@ -296,8 +297,12 @@ class Scan:
                 if not self._afresh:
                     self.removed_folders.append(inner)
 
+    def _is_worktree(self, folder: str) -> bool:
+        """Whether it is another worktree of the repository, which has a house of its own."""
+        return bool(self._worktrees and self._worktrees.has_linked and self._disk.absolute(folder) in self._worktrees)
+
     def _is_left_out(self, path: str, *, folder: bool) -> bool:
-        if path in self._other_houses or (folder and os.path.basename(path) == jj.FOLDER):
+        if path == self._state_home or (folder and (os.path.basename(path) == jj.FOLDER or self._is_worktree(path))):
             return True
         if "/.git/" in f"/{path}":
             return is_git_internal(f"{path}/_" if folder else path)

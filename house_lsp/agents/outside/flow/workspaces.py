@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from house_lsp.agents.outside.events import (
@@ -22,7 +22,7 @@ from house_lsp.agents.outside.flow import conversations
 from house_lsp.agents.outside.flow.incoming import Incoming
 from house_lsp.platform import slashed
 from house_lsp.workspace.git.dot_git import has_dot_git, has_dot_jj
-from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree
+from house_lsp.workspace.paths import config_folder, find_root, holder, in_every_worktree, worktree_finder
 
 
 def is_in_project(agent: str, source: EventSource) -> bool:
@@ -69,14 +69,13 @@ def _first_root(source: EventSource) -> str:
 
 
 def _among_worktrees(source: EventSource, event: Event, home: str) -> list[str]:
-    worktrees = in_every_worktree(home)
-    if len(worktrees) == 1:
+    if not (worktree_of := worktree_finder(home)):
         return [home]
-    here = holder(worktrees, os.path.realpath(source.cwd)) or home
+    here = worktree_of(os.path.realpath(source.cwd)) or home
     if isinstance(event, BeforeTool | AfterTool) and (paths := _edited_paths(event.action)):
-        return [holder(worktrees, os.path.realpath(os.path.join(source.cwd, paths[0]))) or here]
+        return [worktree_of(os.path.realpath(os.path.join(source.cwd, paths[0]))) or here]
     if isinstance(event, BeforeTool) and isinstance(event.action, RunCommand):
-        return [here, *sorted(_worktrees_named(event.action.command, source.cwd, worktrees) - {here})]
+        return [here, *sorted(_worktrees_named(event.action.command, source.cwd, worktree_of) - {here})]
     return [here]
 
 
@@ -115,10 +114,10 @@ def _edited_paths(action: ToolAction) -> list[str]:
             assert_never(action)
 
 
-def _worktrees_named(command: str, cwd: str, worktrees: Sequence[str]) -> set[str]:
+def _worktrees_named(command: str, cwd: str, worktree_of: Callable[[str], str | None]) -> set[str]:
     """The worktrees whose paths a command spells out. Removing or moving one is no change to its files."""
     if re.search(r"\bworktree +(?:remove|move)\b", command):
         return set()
     words = set(re.findall(r"""[^\s;&|()<>='"`]+""", command))
     paths = (os.path.normpath(os.path.join(cwd, os.path.expanduser(word))) for word in words)
-    return {root for path in paths if (root := holder(worktrees, path))}
+    return set(filter(None, map(worktree_of, paths)))
