@@ -11,6 +11,9 @@ from house_lsp.ledger.history import STANDING_KEEPS, EntryKind
 
 _INSERT = "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?, FALSE, '[]', ?, ?)"
 
+# Given a trial and a path, SQLite would otherwise read all of that path's history.
+_BY_TRIAL = "history INDEXED BY history_by_trial"
+
 
 def recorded(db: Database, trial: str) -> Fact[facts.TrialRecorded]:
     """The fact that recorded a trial."""
@@ -50,14 +53,14 @@ def clear(db: Database, parts: Iterable[facts.ChangePart], how: Clearance) -> No
     """Take lines out of the review. Each remembers the first way in which it left."""
     for part in parts:
         which = part["trial"], key(part["path"])
-        details = json.loads(db.value("SELECT details FROM history WHERE trial = ? AND path = ?", *which))
+        details = json.loads(db.value(f"SELECT details FROM {_BY_TRIAL} WHERE trial = ? AND path = ?", *which))
         details["cleared"] = dict.fromkeys(part.get("marks") or [""], how) | details.get("cleared", {})
-        db.rows("UPDATE history SET details = ? WHERE trial = ? AND path = ?", json.dumps(details), *which)
+        db.rows(f"UPDATE {_BY_TRIAL} SET details = ? WHERE trial = ? AND path = ?", json.dumps(details), *which)
         if labels := part.get("marks"):
-            kept = json.loads(db.value("SELECT kept FROM history WHERE trial = ? AND path = ?", *which))
-            db.rows("UPDATE history SET kept = ? WHERE trial = ? AND path = ?", json.dumps(kept + labels), *which)
+            kept = json.loads(db.value(f"SELECT kept FROM {_BY_TRIAL} WHERE trial = ? AND path = ?", *which))
+            db.rows(f"UPDATE {_BY_TRIAL} SET kept = ? WHERE trial = ? AND path = ?", json.dumps(kept + labels), *which)
         else:
-            db.rows("UPDATE history SET unreviewed = FALSE, kept = '[]' WHERE trial = ? AND path = ?", *which)
+            db.rows(f"UPDATE {_BY_TRIAL} SET unreviewed = FALSE, kept = '[]' WHERE trial = ? AND path = ?", *which)
 
 
 def undo_keep(db: Database, fact: Fact[facts.KeepUndone]) -> None:
@@ -66,7 +69,7 @@ def undo_keep(db: Database, fact: Fact[facts.KeepUndone]) -> None:
     as_landed = "SELECT coalesce(json_extract(data, '$.unreviewed'), FALSE) FROM facts WHERE seq = history.seq"
     for trial, path in entries:
         reset = f"kept = '[]', unreviewed = ({as_landed}), details = json_remove(details, '$.cleared')"
-        db.rows(f"UPDATE history SET {reset} WHERE trial = ? AND path = ?", trial, key(path))
+        db.rows(f"UPDATE {_BY_TRIAL} SET {reset} WHERE trial = ? AND path = ?", trial, key(path))
     keeps = f"SELECT seq, coalesce(json_extract(data, '$.method'), 'kept'), data FROM {STANDING_KEEPS}"
     merges = "SELECT seq, 'merged', data FROM facts WHERE type = ?2 AND seq <= ?1"
     for _, how, data in db.rows(f"{keeps} UNION ALL {merges} ORDER BY seq", fact.seq, facts.MERGED.name):
@@ -90,7 +93,7 @@ def enter_undo_or_redo(db: Database, fact: Fact[facts.Undone]) -> None:
     earliest: dict[str, int] = {}
     for part in data["parts"]:
         trial, path = part["trial"], part["path"]
-        position = db.value("SELECT position FROM history WHERE trial = ? AND path = ?", trial, key(path))
+        position = db.value(f"SELECT position FROM {_BY_TRIAL} WHERE trial = ? AND path = ?", trial, key(path))
         earliest[path] = min(position, earliest.get(path, position))
         if not part.get("marks"):
             set_undone(db, is_undo, trial, path)

@@ -16,6 +16,7 @@ MARKS_OF_NAMES = (
     mark_kinds.COMMAND_CHANGES,
     mark_kinds.LATE_SAVES,
     mark_kinds.OUTSIDE_CALLS,
+    mark_kinds.PASTED_REQUESTS,
     mark_kinds.REVIEW_TALLY,
     mark_kinds.UNSAVED_PATHS,
 )

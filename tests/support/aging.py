@@ -62,6 +62,12 @@ def rewritten_line(text):
     return head + body, f"{head}    return compute({number})\n"
 
 
+def trace(number):
+    """10 KB that Python might print of an error in the first file."""
+    frames = (f'  File "{FILES[0]}", line {row}, in step_{row % _STEPS}\n    return {number}\n' for row in range(170))
+    return f"Traceback (most recent call last):\n{''.join(frames)}ValueError: {number}\n"
+
+
 def project(root):
     ws = Workspace(root)
     for path in FILES:
@@ -84,12 +90,7 @@ def with_pasted_prompts(root, count):
     """Each prompt has 10 KB of a trace through the first file, which no agent has changed yet."""
     claude = Conversation(project(root))
     for number in range(count):
-        frames = (
-            f'  File "{FILES[0]}", line {row}, in step_{row % _STEPS}\n    return {number}\n' for row in range(170)
-        )
-        claude.prompt(
-            f"Why does this fail?\n\nTraceback (most recent call last):\n{''.join(frames)}ValueError: {number}"
-        )
+        claude.prompt(f"Why does this fail?\n\n{trace(number)}")
         claude.hook("Stop")
     claude.turn(FILES[1])
     return claude
@@ -157,7 +158,7 @@ def with_grants(root, count, scope="file"):
 
 
 def with_unseen_commits(root, count):
-    """An agent has changed every file. The person has since made so many commits, of which the last takes all but one."""
+    """An agent has changed every file. The person has since made so many commits, and the last takes most files."""
     claude = Conversation(ws := project(root))
     claude.prompt("Tidy the src/ folder.")
     for path in FILES:

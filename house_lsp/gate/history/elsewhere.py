@@ -1,6 +1,7 @@
 """Lines that are new to a file, and that an agent wrote in another: after a rename, a move or a worktree's merge."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from house_lsp.gate.review.git_files import read_lines
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.platform import slashed
 from house_lsp.rules.blame.lines import UNKNOWN, Author, Line, anchors, words_of
-from house_lsp.rules.blame.returning import Passage, Recognition, recognise
+from house_lsp.rules.blame.returning import Passage, Recogniser, Recognition
 from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.git.dot_git import enclosing_repository
 from house_lsp.workspace.git.repository import Repository
@@ -37,8 +38,9 @@ def credit_from_elsewhere(records: Sequence[TracedRecord], record_at: RecordAt, 
     """Those of the rows that came from other files of these records, each with its author there."""
     credited: dict[int, Line] = {}
     settled: set[int] = set()
+    recogniser = Recogniser(arrival.texts)
     for source in _sources(records, record_at, arrival):
-        found = recognise(source.passages, arrival.texts, [row for row in arrival.rows if row not in settled])
+        found = recogniser.recognise(source.passages, [row for row in arrival.rows if row not in settled])
         if not any(map(source.is_sure_of, found)):
             continue
         for recognition in found:
@@ -49,11 +51,24 @@ def credit_from_elsewhere(records: Sequence[TracedRecord], record_at: RecordAt, 
 
 
 def _sources(records: Sequence[TracedRecord], record_at: RecordAt, arrival: Arrival) -> Iterator["_Source"]:
-    sought = anchors(arrival.texts, arrival.rows)
-    for record in records if sought else ():
-        same_file = [] if record is arrival.record else [arrival.path]
-        for path in dict.fromkeys([*same_file, *record.paths_with(sought, _MOST_SOURCES)]):
-            if record is not arrival.record or path != arrival.path:
+    """The same file in each other worktree, and the likeliest other files of this worktree and of the rest together."""
+    if not (sought := anchors(arrival.texts, arrival.rows)):
+        return
+    hits = {record: record.paths_with(sought, _MOST_SOURCES) for record in records}
+    elsewhere = Counter(
+        {
+            (record, path): count
+            for record in records
+            for path, count in hits[record].items()
+            if record is not arrival.record and path != arrival.path
+        }
+    )
+    likeliest = dict(elsewhere.most_common(_MOST_SOURCES))
+    for record in records:
+        if record is not arrival.record and record.has_lines_at(arrival.path):
+            yield _Source(record_at, record, arrival.path, arrival)
+        for path in hits[record]:
+            if path != arrival.path and (record is arrival.record or (record, path) in likeliest):
                 yield _Source(record_at, record, path, arrival)
 
 

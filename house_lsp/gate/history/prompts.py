@@ -163,7 +163,11 @@ def _with_changes(prompt: PastPrompt, entries: list[HistoryEntry]) -> PastPrompt
 
 def _waiting_files(house: House, entries: list[HistoryEntry]) -> dict[tuple[str, int], set[str]]:
     """The files in which the review shows something of each prompt."""
-    paths = {house.history.present_path(entry) for entry in entries if entry.unreviewed and not entry.undone}
+    unreviewed = [entry for entry in entries if entry.unreviewed and not entry.undone]
+    moved = set(filter(house.history.tied_to, {entry.change.path for entry in unreviewed}))
+    paths = {
+        house.history.present_path(entry) if entry.change.path in moved else entry.change.path for entry in unreviewed
+    }
     waiting: dict[tuple[str, int], set[str]] = {}
     played = replays(house, sorted(paths), finder_for(house, WAITING))
     for traced in (traced for replay in played for traced in hunks.shown_by(replay.to_now(), WAITING)):

@@ -60,6 +60,10 @@ class TracedRecord:
             self._traces[path] = self.store.trace(path)
         return self._traces[path]
 
+    def has_lines_at(self, path: str) -> bool:
+        trace = self.trace(path)
+        return bool(trace.lines or trace.absent)
+
     def set_trace(self, path: str, trace: Trace) -> None:
         self._traces[path] = trace
         self._changed.add(path)
@@ -67,11 +71,11 @@ class TracedRecord:
     def add_anchors(self, path: str, anchors: set[int]) -> None:
         self._anchors.setdefault(path, set()).update(anchors)
 
-    def paths_with(self, anchors: Collection[int], most: int) -> list[str]:
-        """The paths at which agents wrote lines with these anchors. Those with the most come first."""
+    def paths_with(self, anchors: Collection[int], most: int) -> dict[str, int]:
+        """The paths at which agents wrote lines with these anchors, each with how many. The most come first."""
         hits = Counter(self.store.paths_with(anchors, most) if self._saved_position else ())
         hits.update({path: len(own.intersection(anchors)) for path, own in self._anchors.items()})
-        return [path for path, count in hits.most_common(most) if count]
+        return {path: count for path, count in hits.most_common(most) if count}
 
     def count(self, session: str, prompt: int, added: int, removed: int) -> None:
         self._added[session, prompt] += added

@@ -81,15 +81,23 @@ class SeenWords:
         self.words.update([line.words for line in lines])
 
 
-def recognise(
-    passages: Sequence[Passage], texts: Sequence[str], rows: Sequence[int], seen: SeenWords | None = None
-) -> list[Recognition]:
-    """What some rows of a text have in common with the passages, of which the latest come last."""
-    if not passages or not rows:
-        return []
-    stretches = [_Stretch(texts, span) for span in spans_of(rows)]
-    search = _Search(passages, stretches, seen or SeenWords(passages))
-    return [found for stretch in stretches for found in search.through(stretch)] if search.has_candidates else []
+class Recogniser:
+    """Finds where the rows of one text were seen before. It may be asked about many files, and reads a row once."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
+        self._stretches: dict[range, _Stretch] = {}
+
+    def recognise(
+        self, passages: Sequence[Passage], rows: Sequence[int], seen: SeenWords | None = None
+    ) -> list[Recognition]:
+        """What some rows have in common with the passages, of which the latest come last."""
+        if not passages or not rows:
+            return []
+        self._stretches = {span: self._stretches.get(span) or _Stretch(self._texts, span) for span in spans_of(rows)}
+        stretches = list(self._stretches.values())
+        search = _Search(passages, stretches, seen or SeenWords(passages))
+        return [found for stretch in stretches for found in search.through(stretch)] if search.has_candidates else []
 
 
 class _Stretch:

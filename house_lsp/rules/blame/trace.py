@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from house_lsp.rules.blame.lines import PERSON, UNKNOWN, Author, Line, form_of, laid_out_anew, line_of
 from house_lsp.rules.blame.plain_edits import plain_edits
-from house_lsp.rules.blame.returning import Passage, Recognition, SeenWords, part_of, passage_at, recognise, spans_of
+from house_lsp.rules.blame.returning import Passage, Recogniser, Recognition, SeenWords, part_of, passage_at, spans_of
 from house_lsp.rules.diff.following import Rewrite, follow_agents_change, follow_persons_change
 from house_lsp.rules.diff.hunks import Hunk, differences
 from house_lsp.tuples import NamedTuple
@@ -79,7 +79,7 @@ def advance(
     recognised: set[int] = set()
     seen = trace.seen or SeenWords(trace.absent)
     seen.add([*cut_elsewhere, *just_left])
-    for found in recognise(passages, texts, arriving, seen):
+    for found in Recogniser(texts).recognise(passages, arriving, seen):
         is_move = found.passage >= len(passages) - len(just_left)
         credited = _credit(found, writer, is_move=is_move, is_own_past=found.passage < len(earlier))
         for row, line in credited.items():

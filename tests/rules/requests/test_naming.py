@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from house_lsp.rules.requests import cues
-from house_lsp.rules.requests.naming import FileInQuestion, Mention, Request, mention
+from house_lsp.rules.requests.naming import FileInQuestion, Mention, Request, lines_that_count, mention
 from house_lsp.rules.requests.symbols import defined_in
 from house_lsp.rules.requests.tokens import candidates, plain
 from house_lsp.rules.text import fold
@@ -24,12 +24,15 @@ def check(request, path=TAX, others=(), source=SOURCE, links=None):
         return [file for file in (path, *others) if fold(file).endswith(endings)]
 
     found = mention(Request(request, links or {}), FileInQuestion(path, ROOT, files_ending, lambda: source))
-    assert found is NONE or has_a_cue(request, links or {}, path, source), "the gate wouldn't read this request"
+    assert found is NONE or has_a_cue(cues.cues_in(request, links or {}), path, source), (
+        "the gate wouldn't read this request"
+    )
+    if found is not NONE and (lines := lines_that_count(Request(request, links or {}), ROOT)) is not None:
+        assert has_a_cue(cues.cues_in_plain(lines), path, source), "the gate would take this for a pasted trace"
     return found
 
 
-def has_a_cue(request, links, path, source):
-    stored = cues.cues_in(request, links)
+def has_a_cue(stored, path, source):
     wanted = cues.own_cues(path, ROOT) | cues.broad_cues(path, ROOT)
     wanted |= {cues.SYMBOL + name for name in defined_in(source)}
     name = cues.PATTERN + fold(path.rpartition("/")[2])
