@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from house_lsp.gate.house import House
+from tests.bench.age import age_costs
 from tests.bench.flags import flag_costs
 from tests.bench.foresight import foresight_costs
 from tests.bench.growth import growth_costs
@@ -217,6 +218,11 @@ def growth(scratch):
             report(*row)
 
 
+def age(scratch):
+    for row in age_costs(scratch):
+        report(*row)
+
+
 def waiting(scratch):
     command_costs(report, scratch)
     long_session_costs(report, scratch)
@@ -235,7 +241,7 @@ def main():
     os.environ.pop("HOUSE_RESIDENT", None)
     on_trees, alone = (
         (products, first, commands, edits, ledger, sandbox, server),
-        (review, growth, waiting, history, flags, foresight, typing),
+        (review, growth, age, waiting, history, flags, foresight, typing),
     )
     parts = [part for part in (*on_trees, *alone) if part.__name__ in sys.argv[1:] or not sys.argv[1:]]
     checkouts = trees() if set(parts) - set(alone) else ()

@@ -48,32 +48,13 @@ class _Project:
         return self.program(self._program, *words, expect=expect)
 
     def program(self, *argv, expect=""):
-        start = time.perf_counter()
-        done = subprocess.run(argv, cwd=self.ws.root, input="", capture_output=True, text=True, check=True)
-        seconds = time.perf_counter() - start
-        assert expect in done.stdout, done.stdout
-        return seconds
+        return run_in(self.ws.root, *argv, expect=expect)
 
     def status(self):
         return self.house("status", expect=f"{self.size} changed files")
 
     def first_status(self):
-        """From starting a language server until it has said how many files wait."""
-        heard = threading.Event()
-
-        def receive(method, params):
-            if method == "house/status" and params["unreviewed"] == self.size:
-                heard.set()
-
-        start = time.perf_counter()
-        client = Client(self.ws.root, options={"plugin": True, "protocol": 2}, receive=receive)
-        try:
-            assert heard.wait(PATIENCE)
-            return time.perf_counter() - start
-        finally:
-            client.server.kill()
-            client.server.wait()
-            client.quit()
+        return first_status(self.ws.root, self.size)
 
     def redo_after_undo(self):
         self.house("undo", "--all")
@@ -85,6 +66,33 @@ class _Project:
         while undoing.is_alive():
             times += self.claude.edit("notes.txt")
         return max(times)
+
+
+def run_in(root, *argv, expect=""):
+    start = time.perf_counter()
+    done = subprocess.run(argv, cwd=root, input="", capture_output=True, text=True, check=True)
+    seconds = time.perf_counter() - start
+    assert expect in done.stdout, done.stdout
+    return seconds
+
+
+def first_status(root, waiting):
+    """From starting a language server until it has said how many files wait."""
+    heard = threading.Event()
+
+    def receive(method, params):
+        if method == "house/status" and params["unreviewed"] == waiting:
+            heard.set()
+
+    start = time.perf_counter()
+    client = Client(root, options={"plugin": True, "protocol": 2}, receive=receive)
+    try:
+        assert heard.wait(PATIENCE)
+        return time.perf_counter() - start
+    finally:
+        client.server.kill()
+        client.server.wait()
+        client.quit()
 
 
 def growth_costs(scratch):

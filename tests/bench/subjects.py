@@ -94,8 +94,8 @@ def sources(tree):
 class Claude:
     """The real `house hook claude`, sent what Claude Code sends."""
 
-    def __init__(self, tree, program):
-        self.tree, self.program, self._conversation = tree, program, f"bench-{next(_CALLS)}"
+    def __init__(self, tree, program, conversation=None):
+        self.tree, self.program, self._conversation = tree, program, conversation or f"bench-{next(_CALLS)}"
         self.sources = sources(tree)
 
     def hook(self, event, expect="", **fields):

@@ -96,23 +96,28 @@ def with_pasted_prompts(root, count):
     return claude
 
 
-def with_sessions(root, count, *, ended=True):
-    """Each has one prompt with an edit, which is reviewed. Unless they have `ended`, they are still in their turns."""
+def with_sessions(root, count):
+    """Each has had one prompt with an edit, which is reviewed, and has ended."""
     ws = project(root)
     for number in range(count):
-        claude, path = Conversation(ws), FILES[number % len(FILES)]
-        if ended:
-            claude.turn(path)
-            claude.hook("SessionEnd", reason="clear")
-        else:
-            claude.prompt(f"Write notes/{number}.txt")
-            given = {"file_path": str(ws.root / f"notes/{number}.txt"), "content": "notes\n"}
-            call = {"tool_name": "Write", "tool_input": given, "tool_use_id": str(next(_NUMBERS))}
-            claude.hook("PreToolUse", **call)
-            ws.write(f"notes/{number}.txt", "notes\n")
-            claude.hook("PostToolUse", **call)
+        (claude := Conversation(ws)).turn(FILES[number % len(FILES)])
+        claude.hook("SessionEnd", reason="clear")
         if number % 10 == 9:
             keep_all(ws)
+    return _with_one_change_waiting(Conversation(ws))
+
+
+def with_open_sessions(root, count):
+    """Each has made a file of its own, which is reviewed, and is still in its turn."""
+    ws = project(root)
+    for number in range(count):
+        claude, path = Conversation(ws), f"notes/{number}.txt"
+        given = {"file_path": str(ws.root / path), "content": "notes\n"}
+        call = {"tool_name": "Write", "tool_input": given, "tool_use_id": str(next(_NUMBERS))}
+        claude.prompt(f"Write {path}")
+        claude.hook("PreToolUse", **call)
+        ws.write(path, "notes\n")
+        claude.hook("PostToolUse", **call)
     return _with_one_change_waiting(Conversation(ws))
 
 
@@ -143,15 +148,15 @@ def with_worktrees(root, count):
     return _with_one_change_waiting(Conversation(ws))
 
 
-def with_grants(root, count, scope="file"):
-    """One session, in which the person has said yes to a change in each of so many folders."""
+def with_grants(root, count):
+    """One session, in which the person has said yes to each of so many files."""
     claude = Conversation(ws := project(root))
     claude.prompt("Go on.")
     session = ws.session()
     (session.id,) = (known.id for known in ws.house.views.sessions() if known.agent == "claude")
     for number in range(count):
         ws.write(f"more/{number}/file.txt", "before\n")
-        ws.approve(session.implement(f"more/{number}/file.txt", "after\n").question, scope)
+        ws.approve(session.implement(f"more/{number}/file.txt", "after\n").question, "file")
         claude.hook("PostToolBatch", tool_calls=[])
     claude.hook("Stop")
     return _with_one_change_waiting(claude)
