@@ -14,7 +14,7 @@ from house_lsp.gate.house import House
 from tests.bench.age import age_costs
 from tests.bench.flags import flag_costs
 from tests.bench.foresight import foresight_costs
-from tests.bench.growth import growth_costs
+from tests.bench.growth import growth_costs, hundredfold_costs
 from tests.bench.history import history_costs
 from tests.bench.resident import Resident, switched_off
 from tests.bench.review import review_costs
@@ -218,6 +218,12 @@ def growth(scratch):
             report(*row)
 
 
+def hundredfold(scratch):
+    with switched_off():
+        for row in hundredfold_costs(scratch):
+            report(*row)
+
+
 def age(scratch):
     for row in age_costs(scratch):
         report(*row)
@@ -241,7 +247,7 @@ def main():
     os.environ.pop("HOUSE_RESIDENT", None)
     on_trees, alone = (
         (products, first, commands, edits, ledger, sandbox, server),
-        (review, growth, age, waiting, history, flags, foresight, typing),
+        (review, growth, hundredfold, age, waiting, history, flags, foresight, typing),
     )
     parts = [part for part in (*on_trees, *alone) if part.__name__ in sys.argv[1:] or not sys.argv[1:]]
     checkouts = trees() if set(parts) - set(alone) else ()

@@ -6,17 +6,20 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from house_lsp.gate.review import unreviewed
+from house_lsp.gate.review.selection import Selection
+from house_lsp.gate.review.undoing.undo import undo_selection
 from house_lsp.workspace.disk import TICK_NS
 from tests.bench.subjects import Claude, launcher, medians, timed
 from tests.support.client import PATIENCE, Client
 from tests.support.workspace import Workspace
 
 _COMMIT = "git init -q && git add -A && git -c user.name=bench -c user.email=bench@example.invalid commit -qm tree"
-_FLAT = 1.5
+_FLAT, _IN_STEP = 1.5, 100
 
 
 class _Project:
@@ -60,11 +63,13 @@ class _Project:
         self.house("undo", "--all")
         return self.house("redo")
 
-    def slowest_hook_during_an_undo(self):
-        undoing, times = threading.Thread(target=self.house, args=("undo", "--path", "src")), []
-        undoing.start()
-        while undoing.is_alive():
-            times += self.claude.edit("notes.txt")
+    def slowest_hook_during(self, *words):
+        times = []
+        with ThreadPoolExecutor() as pool:
+            command = pool.submit(self.house, *words)
+            while not command.done():
+                times += self.claude.edit("notes.txt")
+        command.result()
         return max(times)
 
 
@@ -106,9 +111,79 @@ def growth_costs(scratch):
     yield "the language server's first status, the same", *medians(5, many.first_status, few.first_status), _FLAT
     yield from _after_reviewing(plain, redone)
     many.claude.prompt("Go on with notes.txt")
-    yield "the slowest hook of an edit while 2,000 files are undone", many.slowest_hook_during_an_undo(), None, 1000
+    slowest = many.slowest_hook_during("undo", "--path", "src")
+    yield "the slowest hook of an edit while 2,000 files are undone", slowest, None, 1000
     yield "`house redo` of 2,000 files, against 200", many.house("redo"), *medians(3, some.redo_after_undo), 12
     yield from _long_files(scratch)
+
+
+def hundredfold_costs(scratch):
+    """Rows of a hundred times the files, hunks, undos and questions. Work that grows in step stays under 100."""
+    projects = many, _ = [_with_waiting_files(scratch / f"files-{count}", count) for count in (2000, 20)]
+    for project in projects:
+        project.ws.sh(
+            "git config user.name bench && git config user.email bench@example.invalid && git switch -qc work"
+        )
+        project.turn("sed -i 's/ = 9$/ = 99/' src/*/*.py")
+    commit = "commit", "--prompt", "1", "-m", "Seventy-seven"
+    yield "`house commit` of 2,000 files, against 20", *(project.house(*commit) for project in projects), _IN_STEP
+    for project in projects:
+        project.turn("git commit -qam Ninety-nine")
+        project.ws.sh("git switch -q -")
+    elsewhere = medians(3, *(partial(project.house, "diff") for project in projects))
+    yield "`house diff` with 2,000 files waiting on another branch, against 20", *elsewhere, _IN_STEP
+    many.claude.prompt("Go on with notes.txt")
+    many.ws.run_in_place("sed -i 's/ = 3$/ = 33/' src/*/*.py")
+    half = [word for folder in range(20) for word in ("--path", f"src/{folder}")]
+    slowest = many.slowest_hook_during("deny", many.ws.pending()[0].id, *half)
+    yield "the slowest hook of an edit while half of a command's 2,000 files are reverted", slowest, None, 1000
+    yield from _many_hunks(scratch)
+    yield from _many_undos(scratch)
+    rounds = [[_approve_all(scratch / f"asked-{count}-{round}", count) for count in (300, 3)] for round in range(3)]
+    yield (
+        "`house approve --all` of 300 questions, against 3",
+        *map(statistics.median, zip(*rounds, strict=True)),
+        _IN_STEP,
+    )
+
+
+def _many_hunks(scratch):
+    def with_hunks(count):
+        source = "".join(f"def f{at}(a):\n    b = a + {at}\n    return b * 2\n\n\n" for at in range(count))
+        project = _Project(scratch / f"hunks-{count}", {"src/long.py": source})
+        project.turn("sed -i 's/a +/a -/' src/long.py")
+        return project
+
+    def undo_of_a_hunk(project):
+        (file,) = project.ws.json("diff")["files"]
+        return project.house("undo", "--hunk", file["hunks"][0]["id"])
+
+    projects = [with_hunks(count) for count in (2000, 20)]
+    diffs = medians(3, *(partial(project.house, "diff") for project in projects))
+    yield "`house diff` of 2,000 hunks in one file, against 20", *diffs, _IN_STEP
+    yield "`house undo` of one of them", *medians(3, *(partial(undo_of_a_hunk, it) for it in projects)), _IN_STEP
+
+
+def _many_undos(scratch):
+    def after_undos(count):
+        project = _with_waiting_files(scratch / f"undos-{count}", count + 20)
+        for number in range(20, count + 20):
+            undo_selection(project.ws.house, Selection([f"src/{number // 50}/module_{number}.py"]), "bench")
+        project.claude.prompt("Go on with notes.txt")
+        return project
+
+    projects = [after_undos(count) for count in (300, 3)]
+    edits = medians(11, *(lambda it=it: sum(it.claude.edit("notes.txt")) for it in projects))
+    yield "an edit after 300 undos, against 3", *edits, _FLAT
+    yield "`house diff` of 20 files, the same", *medians(11, *(partial(it.house, "diff") for it in projects)), _FLAT
+
+
+def _approve_all(root, count):
+    project = _Project(root, {f"src/{number}.txt": "old\n" for number in range(count)})
+    session = project.ws.session()
+    for number in range(count):
+        session.edit(f"src/{number}.txt", "old", "new")
+    return project.house("approve", "--all", expect="src/2.txt")
 
 
 def _after_reviewing(plain, redone):
