@@ -8,6 +8,7 @@ from functools import cache, partial
 from house_lsp import progress
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
+from house_lsp.gate.review.branches import Branches
 from house_lsp.gate.review.replay import Replay, replays
 from house_lsp.gate.review.selection import Selection, paths_of, selected_landings, wanted_by
 from house_lsp.gate.sessions.prompt_words import words_of_prompt
@@ -111,15 +112,16 @@ def _with_hunks(house: House, selection: Selection, wanted: ChangeFilter) -> lis
     paths = [
         path for path in paths_of(house, selection, wanted._replace(unreviewed=False)) if _id_start(path) in missing
     ]
-    for path in progress.counting("Reading the changes", paths):
-        sought, played = missing[_id_start(path)], list[Replay]()
-        for view in _views(house, path, wanted):
-            if not sought:
-                break
-            for traced in shown_by(_played(Replay(house, path, finder(view)), played), view):
-                if hunks := [hunk for hunk in traced.review.hunks if hunk.id in sought]:
-                    found.append(traced.narrowed_to(hunks))
-                    sought -= {hunk.id for hunk in hunks}
+    with Branches(house) as branches:
+        for path in progress.counting("Reading the changes", paths):
+            sought, played = missing[_id_start(path)], list[Replay]()
+            for view in _views(house, path, wanted):
+                if not sought:
+                    break
+                for traced in shown_by(_played(Replay(house, path, finder(view), branches), played), view):
+                    if hunks := [hunk for hunk in traced.review.hunks if hunk.id in sought]:
+                        found.append(traced.narrowed_to(hunks))
+                        sought -= {hunk.id for hunk in hunks}
     if gone := [id for ids in missing.values() for id in ids]:
         raise HouseError(
             f"hunk {min(gone)} isn't there any more: it was kept or undone, or its lines have changed. "

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
 
 from house_lsp.gate.house import House
@@ -14,12 +14,12 @@ from house_lsp.gate.review.catching_up.renames import follow_renames
 from house_lsp.gate.review.git_files import name_in, read_blob
 from house_lsp.gate.review.replay import Replay, finder_for, replays
 from house_lsp.gate.review.selection import Selection, wanted_by
-from house_lsp.gate.transaction import Prepared, prepared_transaction, transaction
+from house_lsp.gate.transaction import transaction
 from house_lsp.ledger.history import WAITING, HistoryEntry
 from house_lsp.ledger.mark_kinds import COMMITS_SEEN, CommitsSeen
 from house_lsp.ledger.store import timestamp
 from house_lsp.rules.change import Version
-from house_lsp.rules.diff.stitches import ChangeId, Stitch
+from house_lsp.rules.diff.stitches import Stitch, StitchName
 from house_lsp.workspace.git.commit_log import log_changes
 from house_lsp.workspace.git.dot_git import enclosing_repository, fingerprint
 from house_lsp.workspace.git.history import GitHistory
@@ -28,9 +28,6 @@ from house_lsp.workspace.git.repository import Commit, CommitReader, git_mode
 
 _MOST_MOVES_OF_HEAD = 200
 _MOST_REPLAYS = 6  # for one line of commits, however long
-
-# A stitch's name, which is the same in every replay.
-_StitchName = tuple[ChangeId | None, str]
 
 
 def keep_committed_changes(house: House, repository: CommitReader, paths: list[str]) -> None:
@@ -137,26 +134,19 @@ def _keep_what_they_bring(
     agents_commits = _agents_commits(house, repository, commits[:number], paths)
     find = finder_for(house, WAITING)
 
-    def prepare() -> Prepared[keep.KeptParts]:
-        kept = []
+    def lines_brought() -> Iterator[tuple[Replay, set[StitchName]]]:
         for then in replays(house, changed, find):
             then.play(_history_until(then.history, commit, from_it_on, tree))
             brought = _stitches_in(house, then, repository, tree) - _stitches_in(house, then, repository, parent)
             if not brought:
                 continue
-            search = CommitSearch(house, repository, Replay(house, then.paths[0], find), agents_commits)
-            brought.difference_update(map(_name_of, search.run()))
-            now = Replay(house, then.paths[0], find).to_now()
+            fresh_replay = partial(Replay, house, then.paths[0], find, then.branches)
+            by_agents = CommitSearch(house, repository, fresh_replay(), agents_commits).run()
+            now = fresh_replay().to_now()
             now.foreign = set()  # the commit may be on another branch than the one that is checked out
-            waiting = (stitch for file in now.lineage.files for stitch in now.chosen(file, unreviewed=True))
-            if stitches := [stitch for stitch in waiting if _name_of(stitch) in brought]:
-                kept.append((now, stitches))
-        read = {path for replay, _ in kept for path in replay.paths}
-        return Prepared(keep.parts_to_keep(house, kept), read, outlasts_new_changes=True)
+            yield now, brought - {stitch.name for stitch in by_agents}
 
-    with prepared_transaction(house, prepare) as (tx, to_keep):
-        if to_keep.parts:
-            keep.write_keep(tx, to_keep, f"your commit {commit.id[:7]}", "commit")
+    keep.keep_committed(house, commit.id, lines_brought)
 
 
 def _history_until(
@@ -191,7 +181,7 @@ def _end_of(commit: Commit) -> str:
     return timestamp(commit.at + 1)
 
 
-def _stitches_in(house: House, replay: Replay, repository: CommitReader, tree: dict[str, str]) -> set[_StitchName]:
+def _stitches_in(house: House, replay: Replay, repository: CommitReader, tree: dict[str, str]) -> set[StitchName]:
     """Go on to a commit's files, and return which of the replay's changes are in them."""
     for path in replay.paths:
         data, mode = None, 0
@@ -205,14 +195,10 @@ def _stitches_in(house: House, replay: Replay, repository: CommitReader, tree: d
         if own and data and b"\r" not in data and own.lines and own.lines[0].endswith("\r\n"):
             data = data.replace(b"\n", b"\r\n")
         replay.see(path, data, mode)
-    return set(map(_name_of, _shown_stitches(replay)))
+    return {stitch.name for stitch in _shown_stitches(replay)}
 
 
 def _shown_stitches(replay: Replay) -> Iterator[Stitch]:
     for file in replay.lineage.files:
         for hunk in file.difference(replay.chosen(file, unreviewed=True)).hunks:
             yield from hunk.stitches
-
-
-def _name_of(stitch: Stitch) -> _StitchName:
-    return stitch.source, stitch.label
