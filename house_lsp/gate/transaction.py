@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 
+from house_lsp import progress
 from house_lsp.errors import StaleError
 from house_lsp.gate.draft import Draft, JudgedFile
 from house_lsp.gate.house import House
@@ -83,7 +84,11 @@ def prepared_transaction(house: House, prepare: Callable[[], Prepared[Plan]]) ->
                     raise
         else:
             fact_types = REVISIONS if prepared.outlasts_new_changes else (*NEW_CHANGES, *REVISIONS)
-            with landing.staged(house.disk, house.state, prepared.changes) as ready, transaction(house):
+            with (
+                landing.staged(house.disk, house.state, prepared.changes) as ready,
+                progress.stage("Recording the result"),
+                transaction(house),
+            ):
                 if not (overtaken := house.views.paths_touched_since(seq, fact_types).intersection(prepared.paths)):
                     yield Transaction(house, ready), prepared.plan
                     return

@@ -27,6 +27,7 @@ from tests.review.helpers import TEXT, by_hand, ids, shown
 from tests.support.workspace import Workspace, until
 
 READING, STAGING, KEEPING = "Reading the changes", "Getting the files ready", "Keeping the changes"
+RECORDING = "Recording the result"  # which takes the lock once it has begun
 
 
 @pytest.fixture(autouse=True)
@@ -66,7 +67,7 @@ def stages_without_the_lock(ws, work):
 
     with progress.reported_to(try_the_lock):
         work()
-    return [stage for stage in free if stage]
+    return [stage for stage in free if stage not in (None, RECORDING)]
 
 
 def test_reading_and_staging_leave_the_lock_free(ws, other):
@@ -136,6 +137,13 @@ def test_an_answer_reads_no_file_of_another_question(ws, monkeypatch):
     monkeypatch.setattr(Disk, "version", lambda disk, path: read.add(path) or version(disk, path))
     ws.approve(first.id)
     assert read == {"a.txt"}
+
+
+def test_every_stage_of_an_undo_is_shown(ws, other):
+    heard = []
+    with progress.reported_to(heard.append):
+        undo_and_answer(ws.house, Selection(), "test")
+    assert list(dict.fromkeys(now.stage for now in heard if now)) == [READING, STAGING, RECORDING]
 
 
 def test_progress_is_shown_while_one_file_takes_long(monkeypatch):

@@ -60,7 +60,6 @@ class _Evidence:
         self._others_at_work = [] if draft.unsure else others_at_work(house, session)
         self._is_paused = modes.is_paused(house)
         self._instructions = Instructions(house, session, agreeing=self._trusts_by_task)
-        self._deleted_in_doubt = set(_deleted_and_asked_about(house, session))
         changes = [item.change for item in draft.items if not item.target.outside]
         self.flags = flagging.flags_of(house, changes)
         self._prompts_edits = cache(lambda: flagging.prompts_edits(house, self._instructions, changes))
@@ -125,6 +124,10 @@ class _Evidence:
         from house_lsp.gate.trust.memory import BranchMemory  # most edits are decided before this is asked
 
         return BranchMemory(self._house)
+
+    @cached_property
+    def _deleted_in_doubt(self) -> set[str]:
+        return set(_deleted_and_asked_about(self._house, self.session))
 
     @cached_property
     def _own_paths(self) -> list[str]:
