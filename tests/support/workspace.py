@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from house_lsp.gate.commands import observe
@@ -44,15 +45,14 @@ class Workspace:
 
     def tree(self):
         """Every file and link outside .git, with its bytes and mode."""
-        files = (path for path in self.root.rglob("*") if ".git" not in path.relative_to(self.root).parts)
-        return {
-            str(path.relative_to(self.root)): (
-                os.readlink(path) if path.is_symlink() else path.read_bytes(),
-                path.lstat().st_mode,
-            )
-            for path in files
-            if path.is_symlink() or path.is_file()
-        }
+        found = {}
+        for path in self.root.rglob("*"):
+            name = path.relative_to(self.root)
+            if ".git" not in name.parts and (path.is_symlink() or path.is_file()):
+                with suppress(FileNotFoundError):  # another process has just removed it
+                    content = os.readlink(path) if path.is_symlink() else path.read_bytes()
+                    found[str(name)] = content, path.lstat().st_mode
+        return found
 
     def sh(self, command):
         """Run a shell command as the person."""

@@ -40,6 +40,13 @@ def _own_house(folder):
     return program
 
 
+def _emptied(folder):
+    """The server may still be clearing away what its last write left."""
+    for entry in folder.iterdir():
+        shutil.rmtree(entry, ignore_errors=True) if entry.is_dir() else entry.unlink(missing_ok=True)
+    return not any(folder.iterdir())
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     if call.when == "call":
@@ -76,8 +83,7 @@ def seat(request, handed_on, tmp_path_factory):
         closing.push(seat.stack)
         if seat.window and request.node.stash.get(HANDS_ON, False):
             seat.window.close_all()
-            for entry in (seat.folder / "ws").iterdir():
-                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+            until(lambda: _emptied(seat.folder / "ws"))
             closing.pop_all()
             handed_on.append(seat)
 

@@ -51,7 +51,7 @@ def the_tick_on_one_hunk_approves_that_hunk(ws, code):
     box = code.boxes.filter(has_text="USD")
     expect(code.button("Approve the Whole Change", box)).to_be_visible()
     code.answer(lambda: code.click(box.locator(".head .codicon-check")))
-    until(lambda: ws.read("tax.py") != TAX)
+    until(ws.answers)  # the file is written a moment before its question ends
     assert ws.read("tax.py") == TAX.replace("EUR", "USD")
     deny_all(ws, code)
 
