@@ -27,11 +27,12 @@ def enter(db: Database, fact: Fact[Any], paths: Collection[str], scope: Scope = 
     db.rows("INSERT OR IGNORE INTO subjects SELECT ?, value, ? FROM json_each(?)", *values)
 
 
-def about_file(db: Database, session: str, path: str) -> list[int]:
-    """The `seq` of each that may be about a file, or about a folder around it."""
+def about_file(db: Database, session: str, path: str) -> dict[int, str]:
+    """Each that may be about a file, or about a folder around it: its fact's type, by its `seq`."""
     folders = accumulate(f"{name}/" for name in path.split("/")[:-1])
-    query = "SELECT seq FROM subjects WHERE session = ? AND subject IN (SELECT value FROM json_each(?))"
-    return [seq for (seq,) in db.rows(query, session, _as_json([path, *folders]))]
+    query = """SELECT seq, type FROM subjects CROSS JOIN facts USING (seq)
+        WHERE subjects.session = ? AND subject IN (SELECT value FROM json_each(?))"""
+    return dict(db.rows(query, session, _as_json([path, *folders])))
 
 
 def yeses_for_a_prompt(db: Database, session: str, after: int = 0, most: int = -1) -> list[int]:

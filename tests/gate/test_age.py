@@ -13,7 +13,9 @@ from house_lsp.gate.history.blame import BlameCache, blame
 from house_lsp.gate.review import comments, hunks
 from house_lsp.gate.review.catching_up.catch_up import catch_up
 from house_lsp.gate.sessions import commands_run
+from house_lsp.gate.trust.grants import grants
 from house_lsp.gate.trust.instructions import Instructions
+from house_lsp.gate.upkeep import gc
 from house_lsp.ledger import facts, store
 from house_lsp.ledger.database import Database
 from house_lsp.ledger.history import WAITING
@@ -203,6 +205,26 @@ def test_a_file_is_judged_without_reading_the_answers_and_comments_about_others(
     assert standing_of("0/b.txt").approved == (scope == "folder")
 
 
+def test_of_many_comments_on_a_file_only_the_latest_that_stands_is_read(ws, agent):
+    edit_often(agent, 1)
+    agent.prompt("Don't touch a.txt")
+
+    def standing():
+        return Instructions(ws.house, agent.id).standing("a.txt", None, [])
+
+    def judging_after(count):
+        for _ in range(count):
+            comments.comment(ws.house, "a.txt", None, "Why?", "test")
+        return facts_read(standing)
+
+    assert judging_after(2) == judging_after(10)
+    agent.prompt("Don't touch a.txt")
+    comment = comments.comment(ws.house, "a.txt", None, "Or do", "test")
+    assert standing().excluded is None
+    comments.withdraw(ws.house, comment.id, "test")
+    assert standing().excluded == "ban"
+
+
 def test_a_files_first_change_reads_no_long_question_that_only_quotes_it(tmp_path, monkeypatch):
     claude = aging.with_pasted_prompts(tmp_path / "ws", 3)
     with claude.ws.house as house:
@@ -264,13 +286,22 @@ def test_blame_reads_more_worktrees_than_the_limit_on_open_files_has_room_for(tm
     assert f"in the worktree {tmp_path.resolve() / '5'}" in shown
 
 
-def test_reading_a_long_history_shows_its_progress(ws, agent, monkeypatch):
+@pytest.mark.parametrize(
+    ("work", "stage"),
+    [
+        (lambda house: blame(house, "a.txt"), "Reading the history"),
+        (grants, "Reading your answers"),
+        (gc.check_ledger, "Checking the record"),
+        (gc.rebuild_views, "Rebuilding the record's tables"),
+    ],
+)
+def test_work_that_grows_with_the_record_shows_its_progress(ws, agent, monkeypatch, work, stage):
     edit_often(agent, 2)
     stages, count = [], progress._Reporter.count
     monkeypatch.setattr(progress._Reporter, "count", lambda *given: stages.append(given[1]) or count(*given))
     with progress.reported_to(print):
-        blame(ws.house, "a.txt")
-    assert "Reading the history" in stages
+        work(ws.house)
+    assert stage in stages
 
 
 def test_a_step_of_blame_does_not_visit_the_lines_that_left_long_ago():

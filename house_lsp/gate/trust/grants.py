@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from house_lsp import progress
 from house_lsp.errors import HouseError, UsageError
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions import lifecycle as sessions
@@ -31,7 +32,8 @@ class Grant(NamedTuple):
 def grants(house: House) -> list[Grant]:
     """The grants that are in force, the latest first."""
     answered = {fact.session for fact in house.ledger.after(0, facts.QUESTION_ANSWERED, facts.REVIEWED) if fact.session}
-    in_force = [grant for session in answered for grant in _yeses_of(house, session)]
+    with progress.stage("Reading your answers"):
+        in_force = [grant for session in answered for grant in _yeses_of(house, session)]
     if (policy := house.policy_or_none()) and policy.trust == "task":
         memory = BranchMemory(house)
         remembered = filter(None, map(memory.of, memory.paths()))

@@ -140,8 +140,21 @@ class Instructions:
 
     def _bearing_on(self, path: str) -> list[_Instruction]:
         about_it = answers_by_file.about_file(self._house.ledger.db, self.session, path)
-        found = without_replaced([self._fact_at(seq) for seq in sorted({*self._about_any_file, *about_it})])
+        comments = {seq for seq, fact_type in about_it.items() if fact_type == facts.COMMENTED.name}
+        seqs = {*self._about_any_file, *about_it.keys() - comments, *self._latest_comment(path, comments)}
+        found = map(self._fact_at, sorted(seqs))
         return [instruction for instruction in map(self._instruction_in, found) if self._may_cover(instruction, path)]
+
+    def _latest_comment(self, path: str, among: set[int]) -> list[int]:
+        """The `seq` of the latest on a file that wasn't withdrawn, if any. It names the file, so no other matters."""
+        withdrawn = set()
+        for seq in sorted(among, reverse=True):
+            comment = self._fact_at(seq).data
+            if comment.get("withdrawn"):
+                withdrawn.add(comment["comment"])
+            elif comment["comment"] not in withdrawn and comment["path"] == path:
+                return [seq]
+        return []
 
     def _may_cover(self, instruction: _Instruction, path: str) -> bool:
         """On a disk that ignores case, a no holds for its files in any letters."""

@@ -78,11 +78,13 @@ def describe_ledger(house: House) -> str:
 
 
 def rebuild_views(house: House) -> None:
-    house.ledger.rebuild_views()
+    with progress.stage("Rebuilding the record's tables"):
+        house.ledger.rebuild_views()
 
 
 def check_ledger(house: House) -> None:
-    found = house.ledger.db.value("PRAGMA integrity_check(1)")
+    with progress.stage("Checking the record"):
+        found = house.ledger.db.value("PRAGMA integrity_check(1)")
     if found != "ok":
         raise damaged(house.ledger.db.path, " ".join(str(found).split()))
     count, last = house.ledger.db.rows("SELECT count(*), coalesce(max(seq), 0) FROM facts")[0]
