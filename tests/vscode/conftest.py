@@ -4,6 +4,7 @@ That test finds the folder emptied, no tab open, and a new server with its own H
 """
 
 import os
+import re
 import shlex
 import shutil
 from contextlib import ExitStack
@@ -129,3 +130,4 @@ def open_code(ws, seat, tmp_path, extensions, require):
     logs = "".join(log.read_text() for log in sorted(seat.server.data.glob("logs/*/exthost*/remoteexthost.log")))
     news, seat.read = logs[seat.read :], len(logs)
     assert "house-lsp.house-lsp-" not in news, news  # the extension's folder, as a stack trace names it
+    assert not re.search(r"not found, wanted to execute house(\.|-lsp\.\w+Hunk)", news), "a lens on screen was dead"

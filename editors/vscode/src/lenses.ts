@@ -1,6 +1,7 @@
 // The review's lenses, and taking away those of a question that is over.
 
 import * as vscode from "vscode";
+import { LensCommands } from "./lensCommands";
 import { SCHEME } from "./protocol";
 import { isOn, onSetting } from "./registering";
 import { reviewLenses } from "./reviewInline";
@@ -16,6 +17,7 @@ const MOMENTS = ["handed", "drawn"] as const;
 
 export function provideLenses(server: Server, store: Store, sight: Sight): vscode.Disposable[] {
   const changed = new vscode.EventEmitter<void>();
+  const commands = new LensCommands();
   let again: NodeJS.Timeout | undefined;
 
   // An editor that loses the keyboard in those 250 ms, as it does to an answer's button, forgets to fetch them.
@@ -37,15 +39,20 @@ export function provideLenses(server: Server, store: Store, sight: Sight): vscod
 
   /** Lenses that have just gone count too, since others take their place. */
   function noteHanded(provider: string, uri: vscode.Uri, lenses: vscode.CodeLens[]): void {
-    const commands = JSON.stringify(lenses.map(({ command }) => command));
-    handed.set(String(uri), { ...handed.get(String(uri)), [provider]: commands });
+    const offers = JSON.stringify(lenses.map(({ command }) => command));
+    handed.set(String(uri), { ...handed.get(String(uri)), [provider]: offers });
     report("handed", uri);
   }
 
   return [
-    server.onLenses(([uri, lenses]) => noteHanded("server", uri, lenses)),
+    commands,
+    server.onLenses(([uri, lenses]) => {
+      noteHanded("server", uri, lenses);
+      for (const lens of lenses) lens.command = commands.lasting(uri, lens.command);
+    }),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => {
       handed.delete(String(uri));
+      commands.forget(uri);
       for (const moment of MOMENTS) sight.show("editor", `lenses ${moment} in ${uri}`, new Map());
     }),
     vscode.languages.registerCodeLensProvider([{ scheme: "file" }, { scheme: SCHEME }], {
@@ -63,7 +70,7 @@ export function provideLenses(server: Server, store: Store, sight: Sight): vscod
       resolveCodeLens: (lens) => {
         const { uri, command } = unresolved.get(lens)!;
         report("drawn", uri);
-        return Object.assign(lens, { command });
+        return Object.assign(lens, { command: commands.lasting(uri, command) });
       },
     }),
     store.on(["view", "hunks"], refresh),

@@ -29,7 +29,7 @@ export class Server {
   private readonly healthChanged = new vscode.EventEmitter<Health>();
   readonly onHealth = this.healthChanged.event;
   private readonly lensesFetched = new vscode.EventEmitter<[vscode.Uri, vscode.CodeLens[]]>();
-  /** Fires as VS Code is handed the server's lenses for a document. */
+  /** Fires just before VS Code is handed the server's lenses for a document. A listener may change them. */
   readonly onLenses = this.lensesFetched.event;
   private readonly notified = new vscode.EventEmitter<[string, unknown]>();
 
