@@ -142,9 +142,7 @@ def play(ws, edit, style):
         return None
     ws.write(path, saved)
     shown = [hunk.lines for file in unreviewed.files(ws.house, Selection([path])) for hunk in file.hunks]
-    if not shown or not new_words(hunks(edit.before, edit.after)) <= words(
-        line for hunk in shown for line in hunk.added
-    ):
+    if not shown or not new_words(edit, saved) <= words(line for hunk in shown for line in hunk.added).keys():
         return "out of sight"
     try:
         undo_selection(ws.house, Selection([path]) if len(edit.after) % 2 else Selection(session=agent.id), "test")
@@ -157,14 +155,15 @@ def play(ws, edit, style):
 
 
 def words(lines):
-    return set(re.findall(r"[A-Za-z_]{3,}", "".join(lines)))
+    return Counter(re.findall(r"[A-Za-z_]{3,}", "".join(lines)))
 
 
-def new_words(changed):
-    """The words that a change brought, and didn't merely move."""
-    return words(line for hunk in changed for line in hunk.added) - words(
-        line for hunk in changed for line in hunk.removed
-    )
+def new_words(edit, saved):
+    """The words that an edit brought, and didn't merely move. Those of an import that the sorter dropped are gone."""
+    changed = hunks(edit.before, edit.after)
+    added = words(line for hunk in changed for line in hunk.added)
+    removed = words(line for hunk in changed for line in hunk.removed)
+    return (added.keys() - removed.keys()) & (words(saved) - words(edit.before)).keys()
 
 
 def main():
