@@ -128,7 +128,7 @@ def hundredfold_costs(scratch):
     commit = "commit", "--prompt", "1", "-m", "Seventy-seven"
     yield "`house commit` of 2,000 files, against 20", *(project.house(*commit) for project in projects), _IN_STEP
     for project in projects:
-        project.turn("git commit -qam Ninety-nine")
+        project.ws.run_in_place("git commit -qam Ninety-nine")
         project.ws.sh("git switch -q -")
     elsewhere = medians(3, *(partial(project.house, "diff") for project in projects))
     yield "`house diff` with 2,000 files waiting on another branch, against 20", *elsewhere, _IN_STEP

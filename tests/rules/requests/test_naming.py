@@ -354,3 +354,18 @@ def test_a_markdown_link_names_its_file_though_its_path_is_percent_encoded(link,
 def test_only_a_link_to_a_file_is_decoded():
     for words in ("fix a%20b.md", "see [this](https://example.invalid/x%20a%20b.md)"):
         assert check(words, "a b.md") is NONE
+
+
+def test_of_a_question_about_a_trace_only_the_persons_own_lines_count():
+    trace = 'Traceback (most recent call last):\n  File "src/pay/tax.py", line 3, in total\nTypeError: no\n'
+    question = Request(f"Why is this so?\n{trace}\n?\n{trace}\nIs rates.py sound?", {})
+    assert lines_that_count(question, ROOT) == "Why is this so?\n?\nIs rates.py sound?"
+    assert lines_that_count(Request(f"Why? Don't touch rates.py\n{trace}", {}), ROOT) == "Why? Don't touch rates.py"
+    assert lines_that_count(Request(f"Fix this.\n{trace}", {}), ROOT) is None
+
+
+def test_pasted_lines_that_a_ban_is_about_count_too():
+    listing = "  src/pay/tax.py:3: error: no\n  src/pay/vat.py:4: error: no"
+    question = Request(f"Why do they fail? Don't touch these files:\n{listing}", {})
+    assert check(question.text) is EXCLUDED
+    assert lines_that_count(question, ROOT) == question.text
