@@ -42,12 +42,14 @@ class _Reporter:
 
     def __init__(self, listener: ProgressListener) -> None:
         self._listener, self._started = listener, time.monotonic()
+        self._stage_started = self._started
         self._reported_at: float | None = None
         self._stage = ExitStack()
         self.latest: Progress | None = None  # None between stages
 
     def count(self, stage: str, items: Collection[Item]) -> Iterator[Item]:
-        due = max(self._started + _QUIET_SECONDS, time.monotonic() + _SECONDS_BETWEEN_REPORTS)
+        self._stage_started = time.monotonic()
+        due = max(self._started + _QUIET_SECONDS, self._stage_started + _SECONDS_BETWEEN_REPORTS)
         self.latest = Progress(stage, 0, len(items), 0)
         try:
             self._stage.enter_context(_repeating(self._report_if_silent))
@@ -73,7 +75,7 @@ class _Reporter:
     def _report(self) -> None:
         assert self.latest
         self._reported_at = time.monotonic()
-        self._listener(self.latest._replace(seconds=int(self._reported_at - self._started)))
+        self._listener(self.latest._replace(seconds=int(self._reported_at - self._stage_started)))
 
 
 @contextmanager

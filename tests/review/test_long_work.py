@@ -5,6 +5,7 @@ import sqlite3
 import sys
 from contextlib import closing, contextmanager
 from subprocess import Popen
+from types import SimpleNamespace
 
 import pytest
 
@@ -144,6 +145,16 @@ def test_every_stage_of_an_undo_is_shown(ws, other):
     with progress.reported_to(heard.append):
         undo_and_answer(ws.house, Selection(), "test")
     assert list(dict.fromkeys(now.stage for now in heard if now)) == [READING, STAGING, RECORDING]
+
+
+def test_the_time_that_a_person_took_to_answer_is_not_shown_as_work(monkeypatch):
+    heard, clock = [], [0]
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    with progress.reported_to(heard.append):
+        clock[0] += 60
+        for _ in progress.counting(READING, ["a.txt", "b.txt"]):
+            clock[0] += 2
+    assert [now.counts for now in heard if now] == ["0 of 2 files, 0 s", "1 of 2 files, 2 s"]
 
 
 def test_progress_is_shown_while_one_file_takes_long(monkeypatch):
