@@ -1,6 +1,5 @@
 """Changes to what a project depends on, and to how it is built and checked."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -87,6 +86,8 @@ def _dependencies_differ(path: str, before: str, after: str) -> bool:
 
 def _parse_manifest(path: str, text: str) -> object:
     if path.endswith(".json"):
+        import json  # few edits are to a manifest
+
         return json.loads(text) if text else None
     import tomllib  # slow to import, and few edits are to a manifest
 
