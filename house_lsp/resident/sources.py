@@ -5,9 +5,10 @@ import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from house_lsp.resident.inotify import LostTrackError, TreeWatcher, sees_every_write
-
 assert sys.platform == "linux" or not TYPE_CHECKING  # elsewhere it may be imported, but is never used
+# ruff: noqa: E402
+
+from house_lsp.resident.inotify import LostTrackError, TreeWatcher, sees_every_write
 
 
 class Sources:

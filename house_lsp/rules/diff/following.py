@@ -88,10 +88,10 @@ def _blocks_apart_from(links: list[Link], old: list[str], new: list[str]) -> lis
 
 def is_edit_of(old: str, new: str, share: float = _LEAST_SHARE_KEPT) -> bool:
     """Whether at least that share of an old text is still there in a new one."""
-    return _share_kept(_Wording(old), _Wording(new)) >= share
+    return _share_kept(_ComparedText(old), _ComparedText(new)) >= share
 
 
-class _Wording:
+class _ComparedText:
     """A text, ready to be compared with many others."""
 
     def __init__(self, text: str) -> None:
@@ -99,7 +99,7 @@ class _Wording:
         self.words = Counter(re.findall(r"\w+", text))
 
 
-def _share_kept(old: _Wording, new: _Wording) -> float:
+def _share_kept(old: _ComparedText, new: _ComparedText) -> float:
     if not old.words:
         return float(bool(old.text) and new.text.startswith(old.text))
     share = 0.0
@@ -271,10 +271,10 @@ def _edited_lines(old: list[str], new: list[str], rows: _Rows) -> Iterator[Link]
         return
     joined: dict[int, list[int]] = {}  # by the place among the new rows
     unmatched: dict[int, list[int]] = defaultdict(list)  # by the place of the last match before them
-    last, candidates = -1, [_Wording(new[row]) for row in rows.new]
+    last, candidates = -1, [_ComparedText(new[row]) for row in rows.new]
     for row in rows.old:
         ahead = range(last + 1, min(last + 1 + _LINES_AHEAD, len(rows.new)))
-        place = _best_match(_Wording(old[row]), candidates[ahead.start : ahead.stop])
+        place = _best_match(_ComparedText(old[row]), candidates[ahead.start : ahead.stop])
         if place is not None:
             last = ahead[place]
             joined[last] = [row]
@@ -290,7 +290,7 @@ def _edited_lines(old: list[str], new: list[str], rows: _Rows) -> Iterator[Link]
             yield Link(olds, news, "edit")
 
 
-def _best_match(line: _Wording, candidates: list[_Wording]) -> int | None:
+def _best_match(line: _ComparedText, candidates: list[_ComparedText]) -> int | None:
     """The first of the candidates that keep most of a line, unless one keeps clearly more."""
     quarters = [int(4 * _share_kept(line, candidate)) for candidate in candidates]
     return quarters.index(max(quarters)) if quarters and max(quarters) >= 4 * _LEAST_SHARE_KEPT else None
