@@ -1,1 +1,1 @@
-"""What house.toml declares, reading it, and the registry of outside agents."""
+"""What house.toml declares, reading it, which files are protected, and the registry of outside agents."""

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from house_lsp.rules.flags import comments, project, secrets
-from house_lsp.rules.flags.records import ASKING, Edit, Flag
+from house_lsp.rules.flags.records import ASKING, EXCUSABLE, Edit, Flag
 from house_lsp.rules.flags.stretches import EditDiff, contains_any, without
 from house_lsp.rules.paths.companions import is_generated, is_test
 
@@ -43,10 +43,8 @@ def asks(
     `original` gives the file's text before the session first changed it, or None if the session made the file.
     `prompts_edits` gives what has become of each file since the request, with this change. Both are slow.
     """
-    if flag.name not in ASKING:
-        return False
-    if flag.name == "secret":
-        return True
+    if flag.name not in EXCUSABLE:
+        return flag.name in ASKING
     # Few edits raise such a flag.
     from house_lsp.rules.flags.exemptions import is_explained, is_own_work
     from house_lsp.rules.flags.requested import is_requested

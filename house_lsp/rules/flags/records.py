@@ -18,8 +18,10 @@ FlagName = Literal[
     "dependency",
     "ci",
 ]
-# The flags that can make the gate ask. The others are only shown.
-ASKING: frozenset[FlagName] = frozenset({"test_removed", "test_skipped", "mostly_deleted", "placeholder", "secret"})
+# These ask, unless the person asked for just that, or what is lost was the session's own work.
+EXCUSABLE: frozenset[FlagName] = frozenset({"test_removed", "test_skipped", "mostly_deleted", "placeholder"})
+# The flags that can make the gate ask. One that isn't excusable always does. All others are only shown.
+ASKING: frozenset[FlagName] = EXCUSABLE | {"secret"}
 
 
 class Edit(NamedTuple):
