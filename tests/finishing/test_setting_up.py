@@ -2,10 +2,13 @@
 
 import os
 import pty
+import shutil
 import subprocess
 
 import pytest
 
+from house_lsp.cli.setup.init_check import words_of
+from house_lsp.errors import UsageError
 from house_lsp.workspace.likely_tests import likely_test_command
 from tests.support.workspace import HOUSE, Workspace
 
@@ -67,3 +70,25 @@ def test_house_check_runs_nothing_of_a_project_that_is_not_trusted(tmp_path):
     assert (refused.returncode, clone.facts("house.checked")) == (2, [])
     assert "run `house init` here to say yes" in refused.stderr
     clone.house.close()
+
+
+@pytest.mark.parametrize(("command", "status"), [("false | tail -3", 1), ("true | tail -3", 0), ("false || true", 0)])
+def test_a_pipe_hides_no_failure(ws, command, status):
+    ws.cli("init", "--check", command).check_returncode()
+    assert ws.cli("check").returncode == status
+
+
+def test_a_pipe_is_refused_where_the_shell_would_hide_a_failure(tmp_path, monkeypatch):
+    (tmp_path / "bash").symlink_to(shutil.which("false"))  # it takes no option, as an old sh doesn't
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(UsageError, match="Leave the pipe out"):
+        words_of("pytest -q | tail -3")
+    assert words_of("pytest -k 'a|b' || make test")[1:] == ["-c", "pytest -k 'a|b' || make test"]
+
+
+@pytest.mark.parametrize("command", ["~/t", "ls t?", "ls [t]1", "ls t{1,1}", "! false", "ls t1 # all is well"])
+def test_what_only_a_shell_understands_is_given_to_one(ws, monkeypatch, command):
+    ws.write("t1", "")
+    ws.write("home/t", "#!/bin/sh\n").chmod(0o755)
+    monkeypatch.setenv("HOME", str(ws.root / "home"))
+    assert subprocess.run(words_of(command), cwd=ws.root, check=False).returncode == 0

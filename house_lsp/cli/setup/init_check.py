@@ -18,7 +18,8 @@ from house_lsp.workspace.sandbox import overlay, timed_run
 
 _NAME = "tests"
 _ALL_BUT_DOCS = ("*", "!*.md", "!docs/**")  # tests also read data, templates and settings
-_NEEDS_A_SHELL = r"[|&;<>()$`*\n]|^\s*\w+="
+_NEEDS_A_SHELL = r"[|&;<>()$`*?[{~#!\n]|^\s*\w+="
+_NO_PIPES = r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|\|\|"""  # a bar in any of these is none
 
 
 def words_of(command: str) -> list[str]:
@@ -29,7 +30,7 @@ def words_of(command: str) -> list[str]:
         raise UsageError(f"--check can't be read ({error}). Give a command as you would type it.") from None
     if not any(words[:1]):
         raise UsageError('--check needs a command, such as "pytest -q".')
-    return children.shell_argv(command) if re.search(_NEEDS_A_SHELL, command) else words
+    return _in_a_shell(command) if re.search(_NEEDS_A_SHELL, command) else words
 
 
 def offer(house: House) -> list[str] | None:
@@ -73,6 +74,20 @@ def say_what_is_checked(policy: Policy) -> None:
     then = ", and sends the agent back if it fails" if is_sent_back else ""
     for capability in policy.capabilities:
         say("When an agent has finished, the house runs ", (one_line(shlex.join(capability.run)), "bold"), f"{then}.")
+
+
+def _in_a_shell(command: str) -> list[str]:
+    """A shell gives a pipe the status of its last command, unless it has the option `pipefail`."""
+    shell, *arguments = children.shell_argv(command)
+    if "|" not in re.sub(_NO_PIPES, "", command):
+        return [shell, *arguments]
+    strict_shell = [shell, "-o", "pipefail"]
+    if arguments[0] != "-c" or timed_run.run([*strict_shell, "-c", "exit 0"], os.curdir).status != 0:
+        raise UsageError(
+            f"--check has a pipe, and {shell} would count it as passed whenever its last command passes. "
+            "Leave the pipe out: the house shortens the output itself."
+        )
+    return [*strict_shell, *arguments]
 
 
 def _passes_outside_sandbox(house: House, words: list[str]) -> bool:
