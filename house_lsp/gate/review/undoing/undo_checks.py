@@ -15,7 +15,7 @@ from house_lsp.rules.diff.stitches import Stitch
 from house_lsp.rules.edits.syntax import syntax_error
 from house_lsp.rules.text import encode
 from house_lsp.rules.trees.grammars import count_errors
-from house_lsp.rules.trees.markup import is_broken_markup
+from house_lsp.rules.trees.markup import is_broken_markup, is_yaml, yaml_data
 from house_lsp.rules.trees.shape import meaning
 
 _MOST_HUNKS_TRIED = 60
@@ -32,14 +32,15 @@ def is_true_to_its_formatting(file: FileLineage, body: FileBody | None) -> bool:
     """Whether a formatted file means what it would if nobody had formatted it.
 
     A formatter lays each line out for its neighbours. So one that comes back among formatted lines could join them in
-    a way that parses and means something else, as where a comma or a semicolon has gone.
+    a way that parses and means something else, as where a comma has gone or YAML is indented anew.
     """
     unformatted = file.unformatted_lines()
-    if (
-        body is None
-        or unformatted is None
-        or count_errors(body.path, unformatted) > count_errors(body.path, body.lines)
-    ):
+    if body is None or unformatted is None:
+        return True
+    if is_yaml(body.path):
+        unformatted_data = yaml_data("".join(unformatted))
+        return unformatted_data is None or unformatted_data == yaml_data("".join(body.lines))
+    if count_errors(body.path, unformatted) > count_errors(body.path, body.lines):
         return True
     return meaning(body.path, unformatted) == meaning(body.path, body.lines)
 
