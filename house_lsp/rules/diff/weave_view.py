@@ -8,6 +8,7 @@ from house_lsp.rules.diff.blocks import depth_change
 from house_lsp.rules.diff.following import is_edit_of
 from house_lsp.rules.diff.hunks import Hunk, indent_of, shared_ends
 from house_lsp.rules.diff.restyling import LineFate, restyled
+from house_lsp.rules.diff.sections import moves_a_key_to_another_section
 from house_lsp.rules.diff.stitches import Handover, Stitch, Surroundings, WovenLine
 from house_lsp.rules.diff.weave import Weave
 from house_lsp.tuples import NamedTuple
@@ -73,7 +74,9 @@ class WeaveView:
 
     def cuts_into_later_work(self) -> bool:
         """Whether taking the chosen stitches out would lose part of a later change, or leave it hanging."""
-        return any(map(self._is_tangled, self._dragged)) or self._leaves_an_orphan()
+        if any(map(self._is_tangled, self._dragged)):
+            return True
+        return self._leaves_an_orphan() or moves_a_key_to_another_section(self._path, self._fates, self.without)
 
     def is_built_on(self) -> bool:
         """Whether a later change, which isn't chosen, has rewritten or split any of the chosen ones."""
