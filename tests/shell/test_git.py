@@ -38,7 +38,7 @@ DIRTY = "sed -i 's/line 2/mine/' a.txt && echo mine > untracked.txt"
         ("true", ["git pull origin main"]),
         ("true", ["git fetch && git switch -c follow --track origin/main"]),
         ("true", ["git rebase side"]),
-        ("true", ["git merge side", "git reset --hard HEAD^", "git cherry-pick side", "git revert --no-edit HEAD"]),
+        ("true", ["git merge side", "git reset --hard HEAD^", "git cherry-pick side"]),
         ("true", ["git merge clash; false", "git merge --abort"]),
         ("true", ["git rebase clash; false", "git rebase --abort"]),
         ("true", ["git merge --squash side"]),
@@ -98,6 +98,25 @@ def test_uncommitted_work_that_a_command_discards_comes_back_byte_for_byte(ws, w
     assert set(question.paths) <= {"a.txt", "untracked.txt"}
     ws.deny(question.id)
     assert [ws.tree()[path] for path in ("a.txt", "untracked.txt")] == [before["a.txt"], before["untracked.txt"]]
+
+
+@pytest.mark.usefixtures("repository")
+@pytest.mark.parametrize("command", ["git revert --no-commit HEAD", "git revert --no-edit HEAD"])
+def test_what_git_revert_takes_out_is_the_commands_own_change(ws, watch, command):
+    before = ws.read("a.txt")
+    watch(ws.session("Fix the bug, but don't touch a.txt"), command)
+    (question,) = ws.pending()
+    assert question.paths == ["a.txt"]
+    ws.deny(question.id)
+    assert ws.read("a.txt") == before
+
+
+@pytest.mark.usefixtures("repository")
+def test_a_git_revert_that_is_given_up_leaves_nothing_to_answer(ws, watch):
+    agent = ws.session()
+    watch(agent, "git revert --no-commit HEAD")
+    watch(agent, "git revert --abort")
+    assert ws.pending() == []
 
 
 @pytest.mark.usefixtures("repository")

@@ -14,8 +14,8 @@ from house_lsp.workspace.git.dot_git import fingerprint
 from house_lsp.workspace.git.repository import Repository, blob_hasher, git_mode
 from house_lsp.workspace.index.backups import fetch_from_git
 
-# Moves of HEAD that bring no new bytes of their own. Any other, such as a commit, is authored.
-_NOT_AUTHORED = r"(?!.*?\(continue\):)(checkout|pull|merge|rebase|reset|cherry-pick|revert|clone|Branch|initial pull|$)"
+# Moves of HEAD that bring no new bytes of their own. Any other, such as a commit or a revert, is authored.
+_NOT_AUTHORED = r"(?!.*?\(continue\):)(checkout|pull|merge|rebase|reset|cherry-pick|clone|Branch|initial pull|$)"
 _MERGING = ("MERGE_MSG", "SQUASH_MSG", "MERGE_HEAD", "rebase-merge")
 _MOST_STASHES = 20
 
@@ -40,15 +40,21 @@ class _HeadMove(NamedTuple):
 
 
 def position_of(repository: Repository) -> Position:
-    merging = any(os.path.exists(os.path.join(repository.folder, name)) for name in _MERGING)
     return Position(
         repository.folder,
         fingerprint(repository.top),
         repository.commit("HEAD"),
         int(repository.text("rev-list", "--walk-reflogs", "--count", "HEAD") or 0),
         repository.text("rev-list", "--walk-reflogs", f"-{_MOST_STASHES}", "refs/stash", "--").split(),
-        repository.commit("AUTO_MERGE") if merging else "",
+        _unfinished_merge(repository),
     )
+
+
+def _unfinished_merge(repository: Repository) -> str:
+    """The tree that a merge which is yet to be committed has written. A revert is no merge, but the reverter's edit."""
+    if not any(os.path.exists(os.path.join(repository.folder, name)) for name in _MERGING):
+        return ""
+    return "" if repository.commit("REVERT_HEAD") else repository.commit("AUTO_MERGE")
 
 
 def changes_beyond_git(
