@@ -4,6 +4,7 @@ import pytest
 
 from house_lsp.errors import HouseError
 from house_lsp.workspace.git.repository import Repository
+from tests.review.helpers import shown
 
 LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
@@ -42,6 +43,13 @@ DIRTY = "sed -i 's/line 2/mine/' a.txt && echo mine > untracked.txt"
         ("true", ["git merge clash; false", "git merge --abort"]),
         ("true", ["git rebase clash; false", "git rebase --abort"]),
         ("true", ["git merge --squash side"]),
+        ("git fetch -q", ["git merge --squash origin/main", "git commit -m squashed"]),
+        ("git fetch -q", ["git merge --squash origin/main", "git reset --hard"]),
+        ("true", ["git pull --squash origin main"]),
+        ("true", ["git pull --squash origin main && git commit -m squashed"]),
+        ("true", ["git fetch && git merge --squash origin/main && git commit -m squashed"]),
+        ("true", ["git merge --squash side && git commit -m squashed && git branch -m side done"]),
+        ("true", ["git merge --no-commit side && git commit -m merged"]),
         ("true", ["git worktree add inner side", "git clone -q ../origin cloned"]),
         (DIRTY, ["git stash -u", "git stash pop"]),
         (DIRTY, ["git stash", "git pull origin main", "git stash apply"]),
@@ -76,6 +84,9 @@ def test_a_file_that_followed_git_enters_no_trial(ws, watch, before, commands):
         "git merge clash; {edit} && git commit -am merged",
         "rm -r .git/logs && {edit} && git -c core.logAllRefUpdates=false commit -am work",
         "git checkout side -- a.txt",
+        "git fetch && git merge --squash origin/main && {edit}",
+        "git merge --squash side && {edit} && git commit -am squashed",
+        "git switch -c new && {edit} && git commit -am work && git switch main && git merge --squash new",
         "git switch -c new && chmod 600 a.txt",
         "git switch -c new && rm a.txt",
     ],
@@ -259,6 +270,8 @@ PULL, EDIT = "git pull -q --rebase --autostash origin main", "sed -i 's/line 5/e
         ("true", f"{PULL} && rm b.txt"),
         ("true", f"{PULL} && {EDIT} && git commit -am work"),
         ("true", f"{EDIT} && git commit -am work && {PULL}"),
+        ("true", f"git pull --squash origin main && {EDIT}"),
+        ("true", f"git pull --squash origin main && {EDIT} && git commit -am work"),
         ("sed -i 's/line 9/mine/' b.txt", f"{PULL} && {EDIT}"),
     ],
 )
@@ -268,6 +281,13 @@ def test_a_revert_goes_back_to_what_was_pulled(ws, watch, before, command):
     watch(ws.session(), command)
     ws.deny(ws.pending()[0].id)
     assert ws.read("b.txt") == pulled
+
+
+@pytest.mark.usefixtures("repository")
+@pytest.mark.parametrize("committing", ["true", "git commit -qam squashed"])
+def test_of_a_squash_and_an_edit_to_a_file_that_both_sides_changed_only_the_edit_is_shown(ws, watch, committing):
+    watch(ws.session(mode="review"), f"git merge --squash side && sed -i 's/line 5/edited/' a.txt && {committing}")
+    assert shown(ws) == {"a.txt": [("line 5", "edited")]}
 
 
 @pytest.mark.usefixtures("repository")

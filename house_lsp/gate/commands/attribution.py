@@ -1,6 +1,6 @@
 """Giving each change that a scan found to one of the running commands, and saying where that is a guess."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from house_lsp.gate.commands.authorship import without_others_changes
 from house_lsp.gate.commands.hindsight import paths_of_dropped_commits
@@ -12,7 +12,9 @@ from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import COMMAND_CHANGES, RUNNING_COMMANDS, CommandChanges, FoundChange, RunningCommand
 from house_lsp.rules.change import Change
 from house_lsp.rules.shell.command_words import plainly_writes, spells
+from house_lsp.rules.shell.options import OptionsAndOperands
 from house_lsp.rules.shell.read_only import only_reads
+from house_lsp.rules.shell.script import read_script
 from house_lsp.workspace.index.changes import Index, ScanResult
 
 _OVERLAPPED = "two sessions were running commands at the time"
@@ -32,6 +34,7 @@ def attribute_changes(
     if scan.drops_a_stash() and not spells_stash and scan.shares_stashes():
         scan = scan.blind_to_stashes()
     likeliest = next(iter(suspects.values()))
+    scan = scan._replace(squashed=[revision for command in suspects.values() for revision in _squashed_by(command)])
     edits = _with_dropped_commits(house, likeliest, index, scan)
     with transaction(house) as tx:
         if scan.adds_a_stash() and (spells_stash or not scan.shares_stashes()) and not only_reads(likeliest.command):
@@ -58,6 +61,20 @@ def attribute_changes(
             if (command := suspects[name]).in_background:
                 written = [*command.written, *(found.change.path for found in newly_found if not found.unsure)]
                 tx.set_mark(RUNNING_COMMANDS, name, command._replace(written=written))
+
+
+def _squashed_by(command: RunningCommand) -> Iterator[str]:
+    """The revisions that a command squashes. It may go on to delete a branch, so that one's earlier tip counts too."""
+    for run in read_script(command.command).commands:
+        if run.program != "git" or "--squash" not in run.words:
+            continue
+        match OptionsAndOperands(run.words[1:], "-C -c -m -s -X").operands:
+            case ["pull", *_]:
+                yield "FETCH_HEAD"
+            case ["merge", "-"]:
+                yield "@{-1}"
+            case ["merge", name] if name.isprintable() and not name.startswith("-"):
+                yield from {name, command.branches.get(name, name)}
 
 
 def _with_dropped_commits(house: House, command: RunningCommand, index: Index, scan: ScanResult) -> list[Change]:

@@ -15,7 +15,8 @@ from house_lsp.workspace.git.jj import Jj, JjOperation, enclosing_jj
 from house_lsp.workspace.git.repository import Repository, tracked_among
 from house_lsp.workspace.ignore import IGNORE_FILE, folder_rules, rules_above
 from house_lsp.workspace.index.backups import Backups, fetch_from_git, with_line_ends_restored
-from house_lsp.workspace.index.git_moves import Position, changes_beyond_git, position_of
+from house_lsp.workspace.index.git_moves import changes_beyond_git
+from house_lsp.workspace.index.git_position import Position, position_of
 from house_lsp.workspace.index.jj_moves import changes_beyond_jj, moves_among
 from house_lsp.workspace.index.newly_ignored import deletions_among_newly_ignored
 from house_lsp.workspace.index.scan import Scan
@@ -40,6 +41,7 @@ class ScanResult(NamedTuple):
     hinted: bool  # whether it went by the watcher's word
     jj: Jj | None = None
     jj_operations: Sequence[JjOperation] = ()  # those between the two scans
+    squashed: Sequence[str] = ()  # the revisions that a command's words say it has squashed
 
     def shares_stashes(self) -> bool:
         """Whether a repository has linked worktrees, which all see the same stashes."""
@@ -156,7 +158,9 @@ class Index:
             # A file may have been vouched for by a repository around the one that holds it now.
             around = [other for other in tops if slashed.below(other, top) is not None]
             holders = [Repository(other, positions[other].folder) for other in around]
-            own = changes_beyond_git(self._disk, holders[0], before, after, changes) if after and moved else changes
+            own = changes
+            if after and moved:
+                own = changes_beyond_git(self._disk, holders[0], before, after, changes, scanned.squashed)
             seen = {change.path: change.before for change in changes}
             for path, old, new, *_ in own:
                 size = scanned.sizes.get(path) if old == seen.get(path) else None

@@ -13,7 +13,7 @@ from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.git.jj import Jj, JjOperation, WorkingCopy
 from house_lsp.workspace.index.backups import fetch_from_git
-from house_lsp.workspace.index.git_moves import mode_of_entry
+from house_lsp.workspace.index.tree_entries import mode_of_entry
 
 # Operations that bring no bytes of their own and discard none, by how jj describes them. `restore`, `abandon` and
 # `undo` may discard work, as `git checkout -- .` does.
