@@ -15,7 +15,7 @@ from house_lsp.rules.blame.returning import Passage
 from house_lsp.rules.blame.trace import Trace
 from house_lsp.tuples import NamedTuple
 
-_FILE_NAME = "authorship-1.sqlite3"
+_FILE_NAME = "authorship-2.sqlite3"
 _TABLES = {
     "progress": "(position INTEGER NOT NULL, at TEXT NOT NULL)",
     "traces": "(path BLOB PRIMARY KEY, data BLOB NOT NULL)",
@@ -72,18 +72,21 @@ class Authorship:
         self.db.rows("REPLACE INTO counts VALUES (?, ?, ?, ?)", session, prompt, so_far[0] + added, so_far[1] + removed)
 
     def counts(self, session: str, prompt: int) -> tuple[int, int]:
-        """How many lines a prompt added, and how many it removed."""
+        """How many lines a prompt added, and how many it removed. It may have taken back some that weren't counted."""
         rows = self.db.rows("SELECT added, removed FROM counts WHERE session = ? AND prompt = ?", session, prompt)
-        return rows[0] if rows else (0, 0)
+        return (max(0, rows[0][0]), max(0, rows[0][1])) if rows else (0, 0)
 
 
 def _encode(trace: Trace) -> dict[str, Any]:
     authors: dict[Author, int] = {}
 
     def rows(lines: Sequence[Line | None]) -> list[tuple[int, ...]]:
-        return [(*line[:3], authors.setdefault(line.author, len(authors)), line.row) for line in lines if line]
+        return [(*line[:4], authors.setdefault(line.author, len(authors)), line.row) for line in lines if line]
 
-    absent = [(rows(it.lines), rows([it.above]), rows([it.below]), it.was_taken_out) for it in trace.absent]
+    def number(author: Author | None) -> int | None:
+        return None if author is None else authors.setdefault(author, len(authors))
+
+    absent = [(rows(it.lines), rows([it.above]), rows([it.below]), number(it.taken_out_by)) for it in trace.absent]
     lines = rows(trace.lines)
     return {"digest": trace.digest, "gap": trace.has_gap, "lines": lines, "absent": absent, "authors": list(authors)}
 
@@ -92,10 +95,13 @@ def _decode(data: dict[str, Any]) -> Trace:
     authors = [Author(*fields) for fields in data["authors"]]
 
     def lines(rows: list[list[int]]) -> list[Line]:
-        return [Line(form, words, length, authors[author], row) for form, words, length, author, row in rows]
+        return [Line(exact, form, words, length, authors[by], row) for exact, form, words, length, by, row in rows]
+
+    def neighbour(rows: list[list[int]]) -> Line | None:
+        return next(iter(lines(rows)), None)
 
     absent = [
-        Passage(lines(rows), next(iter(lines(above)), None), next(iter(lines(below)), None), was_taken_out)
-        for rows, above, below, was_taken_out in data["absent"]
+        Passage(lines(rows), neighbour(above), neighbour(below), None if by is None else authors[by])
+        for rows, above, below, by in data["absent"]
     ]
     return Trace(data["digest"], lines(data["lines"]), absent, data["gap"])

@@ -63,16 +63,57 @@ def test_a_line_that_the_person_edits_or_copies_is_theirs(ws, agent):
     [
         lambda text: formatted("tax.py", text, "whole file"),
         lambda text: "\n\n".join(reversed(text.split("\n\n\n"))),
-        lambda text: "if True:\n" + "".join(f"    {line}" for line in text.splitlines(keepends=True)),
+        lambda text: formatted("tax.py", "\n\n".join(reversed(text.split("\n\n\n"))), "whole file"),
     ],
-    ids=["formats", "reorders", "indents"],
+    ids=["formats", "reorders", "does both"],
 )
 def test_the_persons_lines_stay_theirs_when_an_agent_only(ws, agent, rewrite):
     agent.prompt("Tidy tax.py")
     agent.implement("tax.py", rewrite(TAX))
 
     assert ws.read("tax.py") != TAX
-    assert {text for text in not_the_persons(ws, "tax.py") if text.strip()} <= {"if True:"}
+    assert [text for text in not_the_persons(ws, "tax.py") if text.strip()] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "by"),
+    [
+        ("clean.sh", "rm -rf /tmp/build\n", "rm -rf / tmp/build\n", "unknown"),
+        ("clean.sh", 'echo "$HOME"\n', "echo '$HOME'\n", "unknown"),
+        ("clean.sh", "rm -rf cache\nbuild\n", "rm -rf cache build\n", "unknown"),
+        ("ci.yaml", "  secret: true\n", "secret: true\n", "unknown"),
+        ("text.py", 'SEPARATOR = ", "\n', 'SEPARATOR = ","\n', "agent"),
+        ("text.py", "DEPTHS = (1)\n", "DEPTHS = (1,)\n", "agent"),
+        ("text.py", "    launch(rockets)\n", "launch(rockets)\n", "unknown"),
+    ],
+)
+def test_an_agents_change_that_isnt_proved_to_be_formatting_is_not_the_persons(ws, agent, path, old, new, by):
+    above = "if ready:\n    prepare()\n" if path.endswith(".py") else "first:\n  second: 2\n"
+    ws.write(path, above + old)
+    agent.prompt(f"Tidy {path}")
+    agent.implement(path, above + new)
+
+    assert [line.by for line in blame(ws.house, path).lines] == ["person", "person", by]
+    (prompt,) = ws.json("prompts")
+    assert (prompt["added"], prompt["removed"]) == (1, old.count("\n"))
+
+
+def test_a_line_that_an_agent_puts_back_with_other_spaces_is_not_the_persons(ws, agent):
+    ws.write("clean.sh", "set -eu\nrm -rf /tmp/build\necho done\n")
+    agent.prompt("Tidy clean.sh")
+    agent.edit("clean.sh", "rm -rf /tmp/build\n", "")
+    agent.edit("clean.sh", "echo", "rm -rf / tmp/build\necho")
+
+    assert not_the_persons(ws, "clean.sh") == {"rm -rf / tmp/build": "unknown"}
+
+
+def test_an_agents_own_line_goes_to_the_prompt_that_may_have_changed_its_meaning(ws, agent):
+    agent.prompt("Write clean.sh")
+    agent.make("clean.sh", "rm -rf /tmp/build\n")
+    agent.prompt("Tidy clean.sh")
+    agent.edit("clean.sh", "/tmp", "/ tmp")
+
+    assert not_the_persons(ws, "clean.sh") == {"rm -rf / tmp/build": (agent.id, 2)}
 
 
 def test_an_agent_that_only_moves_a_bracket_has_written_that_line(ws, agent):
@@ -165,7 +206,7 @@ def test_the_persons_lines_arent_an_agents_for_want_of_the_copy_before_its_chang
 def test_gc_works_although_blames_own_file_is_damaged(ws, agent):
     agent.adds_rounding()
     keep(ws.house, Selection(), "test")
-    Path(ws.house.state, "authorship-1.sqlite3").write_text("damaged")
+    Path(ws.house.state, "authorship-2.sqlite3").write_text("damaged")
 
     assert collect_all_garbage(ws).dropped == 2
 
@@ -322,3 +363,11 @@ def test_what_a_hook_may_run_of_blame_imports_no_gitpython(ws, agent):
         print("house_lsp.gate.history.elsewhere" in sys.modules, "git" in sys.modules)"""
 
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "True False\n"
+
+
+def test_a_line_that_an_agent_formats_and_writes_above_is_not_the_agents(ws, agent):
+    ws.write("calls.py", "def main():\n    launch( 'rockets' )\n    land()\n")
+    agent.prompt("Check first in calls.py")
+    agent.implement("calls.py", 'def main():\n    check()\n    launch("rockets")\n    land()\n')
+
+    assert [line.number for line in blame(ws.house, "calls.py").lines if line.origin] == [2]

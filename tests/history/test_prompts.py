@@ -189,3 +189,18 @@ def test_status_and_log_show_dates_and_branches(ws, agent):
     assert day in status
     assert "  rounding  " in status
     assert (day in log, "tax.py, on rounding" in log) == (True, True), log
+
+
+def test_lines_that_are_put_back_count_as_added_unless_that_prompt_took_them_out(ws, agent):
+    agent.adds_rounding()
+    whole = ws.read("tax.py")
+    agent.prompt("Try tax.py without the total")
+    agent.implement("tax.py", whole.partition("def total")[0])
+    agent.implement("tax.py", whole)
+    agent.prompt("Swap the sum in tax.py")
+    agent.edit("tax.py", "amount + tax", "tax + amount")
+    agent.prompt("Swap it back in tax.py")
+    agent.edit("tax.py", "tax + amount", "amount + tax")
+
+    counts = {prompt["prompt"]: (prompt["added"], prompt["removed"]) for prompt in ws.json("prompts")}
+    assert counts == {1: (1, 0), 2: (0, 0), 3: (1, 1), 4: (1, 1)}

@@ -135,3 +135,14 @@ def test_a_bad_base_is_named(ws, agent, base):
 def test_without_git_there_is_no_report(ws):
     with pytest.raises(HouseError, match="in no git repository"):
         branch_report(ws.house)
+
+
+def test_lines_whose_writer_isnt_known_are_not_said_to_be_no_agents(ws, agent):
+    ws.write("clean.sh", "rm -rf /tmp/build\n")
+    ws.commit()
+    ws.sh("git switch -qc side")
+    agent.prompt("Tidy clean.sh")
+    agent.edit("clean.sh", "/tmp", "/ tmp")
+    commit_as(ws, agent)
+
+    assert "adds 1 line over `main`. It isn't known who wrote 1 line.\n" in ws.cli("report").stdout

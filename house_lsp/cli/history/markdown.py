@@ -56,7 +56,7 @@ def _summary(report: BranchReport, agents_lines: int) -> str:
     if agents_lines:
         agents = " and ".join(dict.fromkeys(agent_title(origin.agent) for origin, _ in report.prompts))
         said += f" Agents wrote {agents_lines} of them, in {counted(len(report.prompts), 'prompt')} ({agents})."
-    elif added:
+    elif added and not unknown:
         said += " The house saw no agent write any of them."
     return f"{said} It isn't known who wrote {counted(unknown, 'line')}." if unknown else said
 

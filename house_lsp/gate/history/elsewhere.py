@@ -106,7 +106,7 @@ class _Source:
 
     def _has_moved(self, found: Recognition) -> bool:
         """Without git, only a whole file's going says that its lines are newer here than there."""
-        if self.passages[found.passage].was_taken_out or not self._has_left(found):
+        if self.passages[found.passage].taken_out_by or not self._has_left(found):
             return False
         return bool(self._top) or not self._words_there
 

@@ -157,8 +157,10 @@ class Tracer:
             old = self._texts_of(record, trace, after)
             step = advance(trace, path, old, after, author, is_recorded=entry.kind != "moved", cut_elsewhere=cut)
             if is_agents and is_counted and entry.kind != "unsure" and not trace.has_gap:
-                own = sum((line.author.session, line.author.prompt) == author[2:4] for line in step.left)
-                record.count(entry.session, entry.prompt, len(step.new_rows) - own, len(step.left) - own)
+                # What a prompt has taken out of its own lines, or put back of its own removals, is neither.
+                undone = sum(map(author.is_same_prompt, [*(line.author for line in step.left), *step.put_back]))
+                added = len(step.new_rows) + len(step.put_back)
+                record.count(entry.session, entry.prompt, added - undone, len(step.left) - undone)
         if entry.change.moved_from:
             step = step._replace(new_rows=range(len(step.trace.lines)))
         self._keep(record, path, step, after)

@@ -20,7 +20,7 @@ def _closes_anothers_block(lines: Sequence[Line], texts: Sequence[str], row: int
     writer, indent = lines[row].author, len(indent_of(texts[row]))
     for above in reversed(range(max(0, row - _MOST_LINES_IN_A_BLOCK), row)):
         author = lines[above].author
-        if lines[above].length and (author.session, author.prompt) == (writer.session, writer.prompt):
+        if lines[above].length and author.is_same_prompt(writer):
             return False
         if texts[above].strip() and len(indent_of(texts[above])) <= indent:
             return bool(lines[above].length) or author != writer

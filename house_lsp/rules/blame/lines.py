@@ -1,4 +1,4 @@
-"""A line as blame remembers it: its author and two checksums, and none of its text."""
+"""A line as blame remembers it: its author and three checksums, and none of its text."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -29,18 +29,23 @@ class Author(NamedTuple):
     def is_agent(self) -> bool:
         return self.position > 0
 
+    def is_same_prompt(self, other: "Author") -> bool:
+        return (self.session, self.prompt) == (other.session, other.prompt)
+
 
 PERSON = Author(0)
 UNKNOWN = Author(-1)
 
 
 class Line(NamedTuple):
-    """`form` is the same however a line is spaced or quoted, and `words` however it is punctuated too.
+    """`exact` is of a line's very text. `form` is the same however it is spaced or quoted, and `words` however it is
+    punctuated too.
 
     `length` counts the bytes behind `words`. A line without any, such as a lone bracket, is *bare*. `row` is where the
     line stood in the file as its author left it, from 0.
     """
 
+    exact: int
     form: int
     words: int
     length: int
@@ -48,10 +53,10 @@ class Line(NamedTuple):
     row: int
 
     def credited_as(self, other: "Line") -> "Line":
-        return Line(self.form, self.words, self.length, other.author, other.row)
+        return Line(self.exact, self.form, self.words, self.length, other.author, other.row)
 
     def credited_to(self, author: Author) -> "Line":
-        return Line(self.form, self.words, self.length, author, self.row)
+        return Line(self.exact, self.form, self.words, self.length, author, self.row)
 
 
 def words_of(text: str) -> bytes:
@@ -65,13 +70,17 @@ def words_of_each(texts: Sequence[str]) -> list[bytes]:
     return words_of(joined).split(b"\0") if joined.count("\0") == len(texts) - 1 else list(map(words_of, texts))
 
 
+def exact_of(text: str) -> int:
+    return crc32(encode(text.removeprefix(_BOM).rstrip("\r\n")))
+
+
 def form_of(text: str) -> int:
     return crc32(_OPTIONAL_MARKS.sub(b"", encode(text.removeprefix(_BOM)).translate(_ONE_QUOTE, b" \t\r\n\f\v")))
 
 
 def line_of(text: str, author: Author, row: int) -> Line:
     words = words_of(text)
-    return Line(form_of(text), crc32(words), len(words), author, row)
+    return Line(exact_of(text), form_of(text), crc32(words), len(words), author, row)
 
 
 def laid_out_anew(old: Sequence[Line], new: Sequence[Line]) -> list[Line]:

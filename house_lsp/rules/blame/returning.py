@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate, groupby
 from zlib import crc32
 
-from house_lsp.rules.blame.lines import UNKNOWN, Line, laid_out_anew, line_of, words_of_each
+from house_lsp.rules.blame.lines import UNKNOWN, Author, Line, laid_out_anew, line_of, words_of_each
 from house_lsp.rules.diff.blocks import depth_change
 from house_lsp.tuples import NamedTuple
 
@@ -24,7 +24,14 @@ class Passage(NamedTuple):
     lines: Sequence[Line]
     above: Line | None = None
     below: Line | None = None
-    was_taken_out: bool = False  # by an agent or an undo, and not by something that the house didn't see
+    taken_out_by: Author | None = None  # an agent, or the person's undo. None if the house didn't see them go
+
+
+class Alteration(NamedTuple):
+    """Some `rows` of a text have the words of the lines `span` of a passage, and not their very text."""
+
+    span: range
+    rows: range
 
 
 class Recognition(NamedTuple):
@@ -40,20 +47,21 @@ class Recognition(NamedTuple):
     evidence: int
     is_framed: bool
     repunctuated: Sequence[int] = ()
+    altered: Sequence[Alteration] = ()
     is_contested: bool = False
 
     def is_sure(self, least_evidence: int) -> bool:
         return not self.is_contested and (self.is_framed or self.evidence >= least_evidence)
 
 
-def passage_at(lines: Sequence[Line], span: range, was_taken_out: bool = False) -> Passage:
+def passage_at(lines: Sequence[Line], span: range, taken_out_by: Author | None = None) -> Passage:
     above = next((lines[at] for at in range(span.start - 1, -1, -1) if lines[at].length), None)
     below = next((lines[at] for at in range(span.stop, len(lines)) if lines[at].length), None)
-    return Passage(lines[span.start : span.stop], above, below, was_taken_out)
+    return Passage(lines[span.start : span.stop], above, below, taken_out_by)
 
 
 def part_of(passage: Passage, span: range) -> Passage:
-    part = passage_at(passage.lines, span, passage.was_taken_out)
+    part = passage_at(passage.lines, span, passage.taken_out_by)
     return part._replace(above=part.above or passage.above, below=part.below or passage.below)
 
 
@@ -176,7 +184,7 @@ class _Search:
             if not fits:
                 row += 1
                 continue
-            best = max(fits, key=lambda fit: (fit.evidence, fit.is_framed, fit.passage))
+            best = max(fits, key=lambda fit: (fit.evidence, fit.is_framed, not fit.altered, fit.passage))
             rivals = (fit for fit in fits if (fit.evidence, fit.is_framed) == (best.evidence, best.is_framed))
             writers = {(author.session, author.is_agent) for author in (fit.lines[row].author for fit in rivals)}
             yield best._replace(is_contested=len(writers) > 1)
@@ -192,12 +200,14 @@ class _Search:
         """Go down a passage and the stretch together for as long as they agree, and up over their bare lines."""
         old = self._passages[number].lines
         lines: dict[int, Line] = {}
-        repunctuated = []
+        repunctuated, altered = [], []
         at, row, end = first, start, first
         while at < len(old) and row < stretch.span.stop:
             new = stretch.lines[row]
             if old[at].form == new.form and old[at].length == new.length:
                 lines[row] = new.credited_as(old[at])
+                if old[at].exact != new.exact:
+                    altered.append(Alteration(range(at, at + 1), range(row, row + 1)))
                 at, row, end = at + 1, row + 1, at + 1
             elif not old[at].length:
                 at += 1
@@ -206,6 +216,7 @@ class _Search:
             elif stop := _end_of_same_words(old, at, stretch, row):
                 rows = range(row, stop[1])
                 lines |= zip(rows, laid_out_anew(old[at : stop[0]], [stretch.lines[it] for it in rows]), strict=True)
+                altered.append(Alteration(range(at, stop[0]), rows))
                 if stop == (at + 1, row + 1):
                     repunctuated.append(row)
                 at, row, end = *stop, stop[0]
@@ -216,6 +227,8 @@ class _Search:
         while first and start > free_from and old[first - 1].form == stretch.lines[start - 1].form:
             first, start = first - 1, start - 1
             lines[start] = stretch.lines[start].credited_as(old[first])
+            if old[first].exact != lines[start].exact:
+                altered.append(Alteration(range(first, first + 1), range(start, start + 1)))
         part = part_of(self._passages[number], range(first, end))
         sides = (
             (part.above, stretch.has_above(start, part.above)),
@@ -223,7 +236,8 @@ class _Search:
         )
         evidence = sum(line.length for line in lines.values())
         evidence += sum(side.length if side else _EVIDENCE_OF_AN_EDGE for side, agrees in sides if agrees)
-        return Recognition(number, range(first, end), lines, evidence, all(agrees for _, agrees in sides), repunctuated)
+        is_framed = all(agrees for _, agrees in sides)
+        return Recognition(number, range(first, end), lines, evidence, is_framed, repunctuated, altered)
 
 
 def _end_of_same_words(old: Sequence[Line], at: int, stretch: _Stretch, row: int) -> tuple[int, int] | None:

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import attrgetter
 
-from house_lsp.rules.blame.lines import PERSON, UNKNOWN, Author, Line, form_of, laid_out_anew, line_of
+from house_lsp.rules.blame.alterations import AlterationJudge, author_after_alteration
+from house_lsp.rules.blame.lines import PERSON, UNKNOWN, Author, Line, exact_of, form_of, laid_out_anew, line_of
 from house_lsp.rules.blame.plain_edits import plain_edits
 from house_lsp.rules.blame.returning import Passage, Recogniser, Recognition, SeenWords, part_of, passage_at, spans_of
 from house_lsp.rules.diff.following import Rewrite, follow_agents_change, follow_persons_change
@@ -43,11 +44,15 @@ class TextVersion(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A trace after one more version. `new_rows` are the lines that it had never seen, and `left` those that went."""
+    """A trace after one more version. `new_rows` are the lines that it had never seen, and `left` those that went.
+
+    `put_back` has, for each line that has returned, the change that had taken it out.
+    """
 
     trace: Trace
     new_rows: Sequence[int] = ()
     left: Sequence[Line] = ()
+    put_back: Sequence[Author] = ()
 
 
 def advance(
@@ -69,35 +74,51 @@ def advance(
     if version.digest == trace.digest:
         return Step(trace._replace(has_gap=False))
     texts, writer = version.texts, UNKNOWN if trace.has_gap else author
-    rewrite = _align(trace, path, old_texts, texts, author)
+    rewrite = _align(trace, path, old_texts, texts, author, writer)
     lines, leaving, arriving = _carry_over(trace.lines, texts, rewrite, writer)
-    just_left = [passage_at(trace.lines, span, is_recorded) for span in spans_of(leaving)]
+    spans_left = list(spans_of(leaving))
+    just_left = [passage_at(trace.lines, span, author if is_recorded else None) for span in spans_left]
     # An agent that writes an agent's earlier line again is its writer. One that puts the person's back isn't.
-    earlier = [passage for passage in trace.absent if passage.was_taken_out] if author.is_agent else trace.absent
+    earlier = [passage for passage in trace.absent if passage.taken_out_by] if author.is_agent else trace.absent
     passages = [*earlier, *cut_elsewhere, *just_left]
-    returned: dict[int, list[range]] = {}
+    first_rows = {number: span.start for number, span in enumerate(spans_left, len(passages) - len(just_left))}
+    judge = AlterationJudge(path, old_texts, texts, leaving, arriving)
+    returned: dict[int, set[int]] = {}
     recognised: set[int] = set()
+    put_back: list[Author] = []
     seen = trace.seen or SeenWords(trace.absent)
     seen.add([*cut_elsewhere, *just_left])
     for found in Recogniser(texts).recognise(passages, arriving, seen):
-        is_move = found.passage >= len(passages) - len(just_left)
-        credited = _credit(found, writer, is_move=is_move, is_own_past=found.passage < len(earlier))
+        is_sure = found.is_sure(_EVIDENCE_OF_A_MOVE if found.passage in first_rows else _EVIDENCE_OF_A_RETURN)
+        taken_out_by = passages[found.passage].taken_out_by if found.passage < len(earlier) else None
+        credited, back = _credit(found, writer, taken_out_by, is_sure=is_sure), set(found.span)
+        unproved = judge.unproved(found, first_rows.get(found.passage), writer) if credited and writer != PERSON else {}
+        for altered, authors in unproved.items():
+            back.difference_update(altered.span)
+            for row, its_author in zip(altered.rows, authors, strict=True):
+                if credited.pop(row, None):
+                    lines[row] = lines[row].credited_to(its_author)
         for row, line in credited.items():
             lines[row] = line
-        if credited and found.is_sure(_EVIDENCE_OF_A_MOVE if is_move else _EVIDENCE_OF_A_RETURN):
-            returned.setdefault(id(passages[found.passage]), []).append(found.span)
+        if credited and is_sure:
+            returned.setdefault(id(passages[found.passage]), set()).update(back)
             recognised.update(credited)
+            if taken_out_by:
+                put_back += [taken_out_by] * len(credited)
     absent = _still_absent([*trace.absent, *just_left], returned)
     left = [line for passage in _still_absent(just_left, returned) for line in passage.lines]
     new_rows = [row for row in arriving if row not in recognised]
-    return Step(Trace(version.digest, lines, _latest(absent), seen=seen), new_rows, left)
+    return Step(Trace(version.digest, lines, _latest(absent), seen=seen), new_rows, left, put_back)
 
 
-def _align(trace: Trace, path: str, old_texts: list[str] | None, texts: list[str], author: Author) -> Rewrite:
+def _align(
+    trace: Trace, path: str, old_texts: list[str] | None, texts: list[str], author: Author, writer: Author
+) -> Rewrite:
     if not trace.lines or not texts:
         return Rewrite([Hunk(0, [""] * len(trace.lines), 0, texts)])
     if old_texts is None:
-        return Rewrite(differences([str(line.form) for line in trace.lines], [str(form_of(text)) for text in texts]))
+        old, checksum = (attrgetter("form"), form_of) if writer == PERSON else (attrgetter("exact"), exact_of)
+        return Rewrite(differences([str(old(line)) for line in trace.lines], [str(checksum(text)) for text in texts]))
     if (hunks := plain_edits(old_texts, texts)) is not None:
         return Rewrite(hunks)
     return (follow_agents_change if author.is_agent else follow_persons_change)(path, old_texts, texts)
@@ -121,22 +142,26 @@ def _carry_over(
     for link in rewrite.links:
         sources = [old[row] for row in link.old]
         if link.kind != "edit" and any(line.length for line in sources):
+            is_formatting = link.kind == "proved" or writer == PERSON
             for row, line in zip(link.new, laid_out_anew(sources, [lines[row] for row in link.new]), strict=True):
-                lines[row] = line
-            leaving.difference_update(link.old)
-            arriving.difference_update(link.new)
+                lines[row] = line if is_formatting else lines[row].credited_to(author_after_alteration(line, writer))
+            if is_formatting:
+                leaving.difference_update(link.old)
+                arriving.difference_update(link.new)
         elif link.kind == "edit" and len(link.new) > 1 and any(line.author != PERSON for line in sources):
             for row in link.new:  # it was edited and wrapped, so some of these lines may be as they were
                 lines[row] = lines[row].credited_to(UNKNOWN)
     return lines, sorted(leaving), sorted(arriving)
 
 
-def _credit(found: Recognition, writer: Author, *, is_move: bool, is_own_past: bool) -> dict[int, Line]:
-    """What a recognition says of its rows. Those that it leaves out are the `writer`'s."""
-    is_sure = found.is_sure(_EVIDENCE_OF_A_MOVE if is_move else _EVIDENCE_OF_A_RETURN)
+def _credit(found: Recognition, writer: Author, taken_out_by: Author | None, *, is_sure: bool) -> dict[int, Line]:
+    """What a recognition says of its rows. Those that it leaves out are the `writer`'s.
+
+    `taken_out_by` is the earlier change that took those lines out of this file, if one did.
+    """
     if writer.is_agent:
-        lines = {row: line for row, line in found.lines.items() if is_sure and row not in found.repunctuated}
-        return {row: line for row, line in lines.items() if not (is_own_past and line.author.is_agent)}
+        lines = found.lines.items() if is_sure else ()
+        return {row: line for row, line in lines if not (taken_out_by and _writes_again(writer, line, taken_out_by))}
     credited = {}
     for row, line in found.lines.items():
         if is_sure and row not in found.repunctuated:
@@ -146,8 +171,13 @@ def _credit(found: Recognition, writer: Author, *, is_move: bool, is_own_past: b
     return credited
 
 
-def _still_absent(passages: Sequence[Passage], returned: dict[int, list[range]]) -> list[Passage]:
-    """`returned` has the spans that are back, by their passage's `id`."""
+def _writes_again(writer: Author, line: Line, taken_out_by: Author) -> bool:
+    """Whether a line that an agent brings back is its work. What a prompt takes out and puts back is as it was."""
+    return line.author.is_agent and (line.author.is_same_prompt(writer) or not taken_out_by.is_same_prompt(writer))
+
+
+def _still_absent(passages: Sequence[Passage], returned: dict[int, set[int]]) -> list[Passage]:
+    """`returned` has the places of the lines that are back, by their passage's `id`."""
     if not returned:
         return list(passages)
     absent = []
@@ -155,7 +185,7 @@ def _still_absent(passages: Sequence[Passage], returned: dict[int, list[range]])
         if id(passage) not in returned:
             absent.append(passage)
             continue
-        back = {at for span in returned[id(passage)] for at in span}
+        back = returned[id(passage)]
         absent += (
             part_of(passage, span) for span in spans_of(at for at in range(len(passage.lines)) if at not in back)
         )
