@@ -85,13 +85,15 @@ def print_changes(
 def print_question(
     console: Console, house: House, question: Question, most: int | None = None, view: RecordView = _PERSONS_VIEW
 ) -> None:
+    question = view.question(question)
     console.print(row(console, question.kind, styled((question.id, "bold"), f"  {one_line(question.message)}")))
     if question.command and question.command not in question.message:
         console.print(row(console, "command", one_line(question.command)))
     if question.trial:
         trial = queries.trial(house, question.trial)
         if trial.command:
-            console.print(row(console, "command", one_line(trial.command)))
+            command = view.command(trial.command, (change.path for change in trial.changes))
+            console.print(row(console, "command", one_line(command)))
         print_changes(console, house, trial.changes, most, view)
 
 

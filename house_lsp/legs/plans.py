@@ -6,6 +6,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
 from house_lsp.legs.ending import plan
+from house_lsp.rules.flags.masking import masked
 from house_lsp.rules.runs.plan_edit import PlanEdit
 from house_lsp.rules.text import clip
 
@@ -37,7 +38,7 @@ def _edited(items: list[facts.PlanItem], edits: Sequence[PlanEdit]) -> list[fact
 
 
 def _item(edit: PlanEdit) -> facts.PlanItem:
-    item = facts.PlanItem(text=clip(edit.text, _ITEM_CHARACTERS), done=edit.is_done)
+    item = facts.PlanItem(text=clip(masked(edit.text), _ITEM_CHARACTERS), done=edit.is_done)
     if edit.id:
         item["id"] = edit.id
     return item

@@ -7,10 +7,12 @@ import sys
 import pytest
 
 from house_lsp.gate.commands import observe
+from house_lsp.gate.foresight import clearance
 from house_lsp.gate.questions import answer
 from house_lsp.gate.review.selection import Selection
 from house_lsp.gate.review.undoing.undo import undo_selection
 from house_lsp.gate.sessions.news import take_news
+from house_lsp.gate.trials.agent_view import AgentsView
 from house_lsp.ledger import facts
 from house_lsp.legs import checking, ending
 from tests.support.workspace import HOUSE
@@ -116,3 +118,37 @@ def test_an_agents_log_quotes_no_file(ws, agent):
 
     assert leaked(ws.cli("log", "--json", env=as_agent).stdout) == []
     assert leaked(ws.cli("log").stdout) == ["hunter2hunter2"]
+
+
+def test_a_command_that_writes_to_a_private_file_is_quoted_only_to_the_person(ws, agent):
+    command = "echo OTHER=swordfish-42 >> .env"
+    hazards = clearance.hazards_of(ws.house, agent.id, command, ws.house.root)
+    held = clearance.question_before(ws.house, agent.id, command, hazards)
+    ws.run_in_place(f"true && {command}", agent)
+    (observed,) = (question for question in ws.pending() if question.trial)
+    looks = [["pending"], ["log"], ["show", held.id], ["show", observed.id]]
+
+    for look in (*looks, *([*look, "--json"] for look in looks)):
+        to_agent = ws.cli(*look, env=os.environ | {"HOUSE_AGENT": "1", "COLUMNS": "400"}).stdout
+        assert ".env" in to_agent
+        assert leaked(to_agent) == [], look
+    assert "swordfish-42" in ws.cli("show", held.id).stdout
+
+
+def test_no_part_of_a_token_is_stored_where_a_long_command_is_cut_short(ws, agent):
+    command = f"echo {'x' * 45} TOKEN={TOKEN} >> .env"
+    hazards = clearance.hazards_of(ws.house, agent.id, command, ws.house.root)
+    clearance.question_before(ws.house, agent.id, command, hazards)
+    ws.run_in_place(f"true; {command}", agent)
+
+    assert len(ws.pending()) == 2
+    assert "ghp_" not in ws.cli("log", "--json").stdout
+
+
+def test_a_private_value_that_a_check_has_shortened_is_withheld_too(ws, agent):
+    ws.write(".env", "KEY=Ab3dEf6hIj9kLm2nOp5qRs8tUv1wXy4z\nHOST=db.localhost\n")
+    printed = "assert 'Ab3dEf6hIj9k...qRs8tUv1wXy4z' == 'expected…'; collecting... localhost"
+
+    assert AgentsView(ws.house).output(printed) == (
+        "assert '[withheld from agents]...[withheld from agents]' == 'expected…'; collecting... localhost"
+    )

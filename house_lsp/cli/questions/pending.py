@@ -3,6 +3,7 @@
 from house_lsp.cli.context import (
     Json,
     Root,
+    callers_view,
     emit,
     open_house,
     out,
@@ -22,7 +23,8 @@ from house_lsp.rules.text import counted
 def list_pending(root: Root = None, as_json: Json = False) -> None:
     """List the open questions."""
     with open_house(root) as house:
-        waiting = questions.pending(house)
+        if waiting := questions.pending(house):  # with none, the command is spared finding out who runs it
+            waiting = list(map(callers_view(house, "pending").question, waiting))
         if as_json:
             emit([questions.as_json(question) for question in waiting])
             return

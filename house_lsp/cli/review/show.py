@@ -64,7 +64,7 @@ def _as_json(house: House, view: RecordView, question: Question | None, id: str 
         for hunk in file.hunks
     ]
     if question:
-        document = questions.as_json(question) | {"state": _state_of(question)}
+        document = questions.as_json(view.question(question)) | {"state": _state_of(question)}
     return document | {"diff": as_text(files), "hunks": hunks}
 
 

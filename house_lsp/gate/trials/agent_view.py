@@ -10,8 +10,10 @@ from typing import Any
 from house_lsp.gate.house import House
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
+from house_lsp.ledger.records import HeldCommand, Question, decode_question
 from house_lsp.platform import slashed
 from house_lsp.rules.config.policy import Policy
+from house_lsp.rules.decision.wording import quoted_command
 from house_lsp.rules.diff.changed_file import ChangedFile, ChangedHunk, FileBody, FileFlag
 from house_lsp.rules.diff.hunks import Hunk
 from house_lsp.rules.flags.masking import PRIVATE_KEY, masked, may_hold_secret, secrets_in
@@ -33,6 +35,7 @@ _QUOTING_FIELDS = {
 _SHORTEST_PRIVATE_TEXT = 8  # a shorter line or value, such as `true`, is in too many other texts
 _MOST_PRIVATE_BYTES = 64 * 1024
 _MOST_FOLDERS = 200
+_DOTS = ("...", "…")
 
 
 class RecordView:
@@ -47,6 +50,13 @@ class RecordView:
 
     def fact(self, fact: Fact[Any]) -> Fact[Any]:
         return fact
+
+    def question(self, question: Question) -> Question:
+        return question
+
+    def command(self, command: str, paths: Iterable[str]) -> str:
+        """A shell command that changes these files."""
+        return command
 
 
 class AgentsView(RecordView):
@@ -87,14 +97,31 @@ class AgentsView(RecordView):
             data.pop("carried", None)
             if "calls" in data:
                 data["calls"] = [call | {"arguments": WITHHELD} for call in data["calls"]]
+        if facts.TRIAL_RECORDED.is_type_of(fact) and "command" in data:
+            data["command"] = self.command(data["command"], data["report"])
+        if facts.QUESTION_ASKED.is_type_of(fact):
+            question = self.question(decode_question(fact, None))
+            data |= {"message": question.message} | ({"command": question.command} if question.command else {})
         return fact._replace(data=data)
+
+    def question(self, question: Question) -> Question:
+        """The question without a command that changes a private file."""
+        command = self._house.views.trial(question.trial).command if question.trial else question.command
+        if not command or self.command(command, question.paths) == command:
+            return question
+        topic = question.topic._replace(command=WITHHELD) if isinstance(question.topic, HeldCommand) else question.topic
+        return question._replace(topic=topic, message=question.message.replace(quoted_command(command), WITHHELD))
+
+    def command(self, command: str, paths: Iterable[str]) -> str:
+        """One that changes a private file may spell out its lines, as `echo` does."""
+        return WITHHELD if any(map(self.is_private, paths)) else command
 
     def output(self, text: str, paths: Sequence[str] = ()) -> str:
         """What a check printed about a change to `paths`, without secrets and the lines and values of private files."""
-        private = {piece for path in self._private_files(paths) for piece in self._pieces_of(path) if piece in text}
-        for piece in sorted(private, key=len, reverse=True):
+        private = {piece for path in self._private_files(paths) for piece in self._pieces_of(path)}
+        for piece in sorted(filter(text.__contains__, private), key=len, reverse=True):
             text = text.replace(piece, WITHHELD)
-        return masked(text)
+        return _without_shortened(masked(text), "\n".join(private))
 
     @cached_property
     def _policy(self) -> Policy | None:
@@ -135,6 +162,16 @@ class AgentsView(RecordView):
         lines = [line.strip() for line in decode(data).splitlines()]
         values = [re.sub(r"^[^=:]*[=:]|\s#.*", "", line).strip(" \t\"',") for line in lines]
         return [piece for piece in (*lines, *values) if len(piece) >= _SHORTEST_PRIVATE_TEXT]
+
+
+def _without_shortened(text: str, private: str) -> str:
+    """A test runner prints a long value as its two ends, with dots between them."""
+
+    def shown(word: re.Match[str]) -> str:
+        is_an_end = text.endswith(_DOTS, 0, word.start()) or text.startswith(_DOTS, word.end())
+        return WITHHELD if is_an_end and word[0] in private else word[0]
+
+    return re.sub(rf"[\w+/=-]{{{_SHORTEST_PRIVATE_TEXT},}}", shown, text)
 
 
 def _without_lines(file: ChangedFile) -> ChangedFile:

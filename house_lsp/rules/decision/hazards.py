@@ -6,7 +6,8 @@ from typing import Literal
 
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import ALLOW, ASK, Decision
-from house_lsp.rules.text import clip, counted, listed
+from house_lsp.rules.decision.wording import quoted_command
+from house_lsp.rules.text import counted, listed
 from house_lsp.tuples import NamedTuple
 
 HazardReason = Literal["protected", "excluded", "discards", "sweeps", "publishes"]
@@ -65,8 +66,8 @@ def deeds_in_words(hazards: Sequence[Hazard]) -> str:
 
 def question_about_command(agent: str, command: str, hazards: Sequence[Hazard]) -> str:
     """The question for the person, with no full stop."""
-    line = clip(" ".join(command.split()), 80)
-    opening = f"{agent[:1].upper()}{agent[1:]} wants to run `{line}`, which would {deeds_in_words(hazards)}"
+    line = quoted_command(command)
+    opening = f"{agent[:1].upper()}{agent[1:]} wants to run {line}, which would {deeds_in_words(hazards)}"
     reasons = dict.fromkeys(hazard.because for hazard in hazards[:_MOST_TOLD] if hazard.because)
     return ". ".join([opening, *reasons, "A yes covers this one command"])
 
@@ -101,7 +102,7 @@ def question_about_history(agent: str, command: str, losses: Sequence[LostCommit
             )
     if untold := [f"{loss.branch or 'HEAD'} ({loss.tip[:12]})" for loss in losses[_MOST_TOLD:]]:
         sentences.append(f"commits were lost of {listed(untold, len(untold))}")
-    return f"While {agent} ran `{clip(' '.join(command.split()), 80)}`, {'. Also, '.join(sentences)}"
+    return f"While {agent} ran {quoted_command(command)}, {'. Also, '.join(sentences)}"
 
 
 class Hindsight(NamedTuple):

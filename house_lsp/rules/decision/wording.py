@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from house_lsp.rules.change import Change
 from house_lsp.rules.decision.outcome import Decision
+from house_lsp.rules.flags.masking import masked
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import clip, counted
 from house_lsp.tuples import NamedTuple
@@ -76,7 +77,7 @@ def question(agent: str, files: Sequence[AskedFile], more: int, command: str, ha
     deeds = [_deed(file, happened) for file in files if file.change.after or file.change.path not in moved]
     if more:
         deeds.append(f"{counted(more, 'more file')} changed" if happened else f"change {counted(more, 'more file')}")
-    ran = f"`{clip(' '.join(command.split()), 80)}`"
+    ran = quoted_command(command)
     if happened and not command:
         opening = f"In an edit by {agent}, {_joined(deeds, 'and')}"
     elif happened:
@@ -95,6 +96,11 @@ def question(agent: str, files: Sequence[AskedFile], more: int, command: str, ha
         if file.flags
     ]
     return [opening, *(said.format(_joined(names, "or")) for said, names in reasons.items() if said), *flags]
+
+
+def quoted_command(command: str) -> str:
+    """A command as a question quotes it. It is masked first, since half a token would no longer be recognised."""
+    return f"`{clip(' '.join(masked(command).split()), 80)}`"
 
 
 def with_nothing_unsaved(message: str) -> str:
