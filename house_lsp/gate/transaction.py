@@ -251,6 +251,8 @@ class Transaction:
             data["trial"], data["flags"] = topic.trial, list(flags)
         elif isinstance(topic, HeldCommand):
             data["command"] = topic.command
+            if topic.branches:
+                data["branches"] = list(topic.branches)
         elif isinstance(topic, records.DroppedHistory):
             data["tips"] = list(topic.tips)
         return records.decode_question(self._writer.append(session, facts.QUESTION_ASKED, data), None)

@@ -232,6 +232,7 @@ class QuestionAsked(TypedDict):
     trial: NotRequired[str]
     command: NotRequired[str]
     flags: NotRequired[list[str]]
+    branches: NotRequired[list[str]]  # those whose commits a held command would drop
     tips: NotRequired[list[str]]  # in place of a trial, where a command has dropped commits
 
 

@@ -110,9 +110,10 @@ class HeldEdit(NamedTuple):
 
 
 class HeldCommand(NamedTuple):
-    """A command that doesn't run until the person approves it."""
+    """A command that doesn't run until the person approves it. The question says that `branches` would lose commits."""
 
     command: str
+    branches: Sequence[str] = ()
 
 
 class Observed(NamedTuple):
@@ -231,7 +232,7 @@ def decode_question(asked: Fact[facts.QuestionAsked], ended: Fact[Any] | None) -
     elif data["kind"] == "observed":
         topic = Observed(data["trial"]) if "trial" in data else DroppedHistory(data["tips"])
     else:
-        topic = HeldEdit(data["trial"]) if "trial" in data else HeldCommand(data["command"])
+        topic = HeldEdit(data["trial"]) if "trial" in data else HeldCommand(data["command"], data.get("branches", ()))
     return Question(
         id=data["question"],
         session=asked.session or "",

@@ -117,7 +117,7 @@ def test_a_stash_is_lost_only_if_it_holds_others_lines_that_are_nowhere_else(ws,
 def test_the_persons_unpushed_commits_are_not_dropped(ws, start):
     agent = start()
     ws.sh("git branch -M main; git checkout -qb topic; echo y = 2 >> src/util.py; git commit -qam mine")
-    agent.runs("echo z = 3 > new.py; git add new.py; git commit -qm agents")
+    agent.runs("echo z = 3 > new.py; git add new.py; git commit -qm agents; sleep 1")
     lost = [("discards", "drop 1 commit of topic that no other branch and no remote has")]
     assert list(foreseen(agent, "git reset --hard HEAD~1", "git reset --hard main").values()) == [[], lost]
     assert agent.foresees("git checkout main && git branch -D topic") == lost
@@ -185,3 +185,111 @@ def test_a_worktree_with_uncommitted_work_is_not_removed_unasked_unless_the_sess
         "git worktree remove -f ../trial",
         "git worktree remove -f ../missing; git worktree remove -f; git worktree add -f ../yours",
     )
+
+
+def test_a_write_that_waits_for_its_file_to_be_missing_is_no_change_to_it(ws, start):
+    agent = start()
+    guarded = [
+        "[ -f .env ] || cp .env.example .env",
+        "test ! -e .env && echo made && echo A=1 > .env",
+        "if [[ ! -f .env ]]; then cp .env.example .env; fi",
+        'cd src && [ -f "../.env" ] || echo A=1 > ../.env',
+    ]
+    all_come_to([("protected", "create .env")], agent, *guarded)
+    ws.write(".env", "A=0\n")
+    all_come_to([], agent, *guarded)
+    all_come_to(
+        [("protected", "change .env")],
+        agent,
+        "[ -f .env ] && echo A=1 >> .env",
+        "[ -f other ] || echo A=1 >> .env",
+        "[ -f .env ] || touch .env; echo A=1 >> .env",
+        "[ -f .env ] || touch .env && echo A=1 >> .env",
+        "if [ ! -f .env ]; then echo none; else echo A=1 >> .env; fi",
+    )
+
+
+def test_the_persons_lines_are_not_lost_under_a_file_that_is_moved_or_copied_over_them(ws, start):
+    agent = start()
+    append(ws, "app.py", MINE)
+    ws.write("app.py.bak", ws.read("app.py"))
+    all_come_to(
+        DISCARDS_MINE, agent, "mv src/util.py app.py", "cp -f src/util.py app.py", "git mv -f src/util.py app.py"
+    )
+    all_come_to(
+        [],
+        agent,
+        "mv app.py.bak app.py",
+        "cp -n src/util.py app.py",
+        "sed s/1/2/ app.py > src/util.py && mv src/util.py app.py",
+        "mv app.py old.py && mv src/util.py app.py",
+        "cp app.py src/util.py",
+    )
+
+
+def test_a_stash_that_will_fail_to_apply_is_not_dropped_after_that(ws, start):
+    append(ws, "app.py", MINE)
+    ws.sh("git stash")
+    agent = start()
+    all_come_to([], agent, "git stash apply; git stash drop")
+    agent.edit("app.py", "return 1", "return 10")
+    lost = [("discards", "discard 2 lines that you wrote in app.py, which stash@{0} holds")]
+    all_come_to(lost, agent, "git stash apply; git stash drop", "git stash pop || git stash drop")
+    all_come_to([], agent, "git stash apply && git stash drop")
+
+
+def test_commits_are_judged_by_the_branches_as_the_command_will_have_left_them(ws, start):
+    ws.sh("git branch -M main; git update-ref refs/remotes/origin/main HEAD")
+    ws.sh("git checkout -qb topic; echo y = 2 >> src/util.py; git commit -qam mine")
+    agent = start()
+    of_topic, of_main = (
+        [("discards", f"drop 1 commit of {branch} that no other branch and no remote has")]
+        for branch in ("topic", "main")
+    )
+    resets_main = ["git checkout main && git reset --hard origin/main", "git switch -C main origin/main"]
+    resets_main += ["git branch -f main origin/main", "git checkout -B main origin/main"]
+    all_come_to(
+        [],
+        agent,
+        *resets_main,
+        "git checkout main && git merge topic && git branch -D topic",
+        "git branch backup && git reset --hard origin/main",
+        "git tag -m before kept && git reset --hard HEAD~",
+        "git checkout -b try && git reset --hard main",
+        "git switch -c backup && git switch - && git reset --hard main",
+        "git push -u origin topic && git checkout main && git branch -D topic",
+        "git commit --allow-empty -m x && git reset --hard HEAD^",
+    )
+    all_come_to(
+        of_topic,
+        agent,
+        "git branch backup main && git reset --hard main",
+        "git branch --list backup; git tag -l kept; git reset --hard main",
+        "git switch main && git push && git switch - && git reset --hard @~1",
+        "git branch backup && git switch main && git branch -D backup topic",
+        "git commit --allow-empty -m x && git reset --hard HEAD~2",
+    )
+    ws.sh("git checkout -q main; echo z = 3 >> app.py; git commit -qam more; git checkout -q topic")
+    all_come_to(of_main, agent, *resets_main, "git switch main; git reset --hard HEAD~")
+
+
+def test_the_persons_lines_are_not_lost_by_way_of_a_commit_of_the_agents(ws, start):
+    ws.sh("git branch -M main")
+    agent = start()
+    agent.edit("src/util.py", "x = 1", "x = 2")
+    dropping = [
+        "git add -A && git commit -m wip && git reset --hard HEAD~1",
+        "git checkout -b try && git commit -am try && git checkout main && git branch -D try",
+    ]
+    all_come_to([], agent, *dropping)
+    append(ws, "app.py", MINE)
+    all_come_to(DISCARDS_MINE, agent, *dropping)
+    all_come_to(
+        [],
+        agent,
+        "git commit -am wip && git branch kept && git reset --hard HEAD~1",
+        "git switch -c try && git commit -am try && git switch main && git merge try && git branch -D try",
+    )
+    agent.runs("git checkout -qb try && git commit -qam try")
+    held = [("discards", "discard 2 lines that you wrote in app.py, which only a commit of try holds")]
+    all_come_to(held, agent, "git checkout main && git branch -D try", "git reset --hard main")

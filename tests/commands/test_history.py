@@ -158,3 +158,17 @@ def test_in_a_reftable_both_a_deleted_branch_and_a_reset_are_seen(ws, start, mon
     branch, reset = ws.pending()
     assert "2 commits of wip were left on no branch" in branch.message
     assert "app.py loses 1 line that you wrote in a commit that is now on no branch" in reset.message
+
+
+def test_a_yes_before_the_command_covers_no_loss_that_its_question_left_out(ws, start, children):
+    commit_on_a_branch(ws)
+    ws.sh("git switch -qc other && git commit -qm other --allow-empty && git switch -q main")
+    claude, command = Hooks(ws, children, "claude", "one"), "git branch -D wip; echo other | xargs git branch -D"
+    call = claude.call("Bash", command=command)
+    assert claude.before(call).decision == "ask"
+    ws.sh(command)
+    claude.after(call)
+
+    (question,) = ws.pending()
+    assert "1 commit of other was left on no branch" in question.message
+    assert "of wip" not in question.message

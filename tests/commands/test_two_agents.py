@@ -52,3 +52,11 @@ def test_a_session_hears_of_a_stash_of_its_lines_unless_it_was_popped_at_once(ws
     second.runs("git stash -q")
     (told,) = take_news(ws.house, first.id)
     assert "has stashed lines that you wrote in app.py" in told
+
+
+def test_formatting_the_others_lines_loses_none(ws, start):
+    first, second = start("Fix app.py"), start("Format app.py")
+    first.edit("app.py", "return 1", "return ['one',]")
+    second.runs('sed -i "s/\'one\',/\\"one\\"/" app.py')
+    assert 'return ["one"]' in ws.read("app.py")
+    assert (ws.pending(), take_news(ws.house, first.id)) == ([], [])

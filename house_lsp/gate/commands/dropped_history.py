@@ -11,7 +11,7 @@ from house_lsp.gate.sharing.authors import name_of
 from house_lsp.gate.transaction import Transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import RunningCommand
-from house_lsp.ledger.records import DroppedHistory, Observed
+from house_lsp.ledger.records import DroppedHistory, HeldCommand, Observed
 from house_lsp.rules.decision.hazards import LostCommits, question_about_history
 from house_lsp.rules.shell.publishing import asks_a_forge_to_merge
 from house_lsp.workspace.git import uncommitted
@@ -29,10 +29,11 @@ def ask_about_dropped_history(tx: Transaction, command: RunningCommand, *, is_su
     only the loss of the repository counts.
     """
     house = tx.house
-    if not os.path.isdir(house.root) or ((yes := yes_to(house, command)) and yes.reason == "discards"):
+    if not os.path.isdir(house.root):
         return []
     with closing(Repository(enclosing_repository(house.root) or house.root)) as repository:
         losses = [loss for loss in _losses(house, repository, command) if is_sure or loss.number is None]
+    losses = [loss for loss in losses if not _was_agreed(house, command, loss)]
     if not (losses := [loss for loss in losses if not _is_in_question(house, command, loss)]):
         return []
     message = question_about_history(name_of(house, command.session), command.command, losses)
@@ -40,6 +41,13 @@ def ask_about_dropped_history(tx: Transaction, command: RunningCommand, *, is_su
         return [f"{message}."]
     question = tx.ask(command.session, DroppedHistory([loss.tip for loss in losses]), "discards", message)
     return [f"{message}. Answer that in the editor, or see `house show {question.id}`."]
+
+
+def _was_agreed(house: House, command: RunningCommand, loss: LostCommits) -> bool:
+    """Whether the person said yes to a question that spoke of this branch, or of deleting the repository."""
+    if not (yes := yes_to(house, command)) or not isinstance(yes.topic, HeldCommand):
+        return False
+    return ".git/config" in yes.paths if loss.number is None else loss.branch in yes.topic.branches
 
 
 def _is_in_question(house: House, command: RunningCommand, loss: LostCommits) -> bool:

@@ -79,7 +79,8 @@ def question_before(
                 tx.close(earlier, Closed("withdrawn"))
         if not question and hazards:
             message = question_about_command(_agent_of(house, session), command, hazards)
-            question = tx.ask(session, HeldCommand(command), hazards[0].reason, message, paths)
+            topic = HeldCommand(command, [hazard.branch for hazard in hazards if hazard.branch is not None])
+            question = tx.ask(session, topic, hazards[0].reason, message, paths)
         question = question or house.views.question(questions.ask_to_run(house, session, command))
         if holder:
             tx.set_mark(QUESTION_HOLDER, question.id, holder)

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Sequence
 from contextlib import closing
-from functools import cached_property
+from functools import cache, cached_property
 from typing import assert_never
 
+from house_lsp.gate.foresight.branches import Branches
 from house_lsp.gate.foresight.losses import Losses
 from house_lsp.gate.foresight.off_limits import OffLimits
 from house_lsp.gate.foresight.places import FileEffect, Places, matching
@@ -19,7 +20,6 @@ from house_lsp.rules.decision.hazards import Hazard, work_in_words
 from house_lsp.rules.shell import deeds
 from house_lsp.workspace.git import uncommitted
 from house_lsp.workspace.git.dot_git import enclosing_repository
-from house_lsp.workspace.git.head import branch_of
 from house_lsp.workspace.git.repository import Repository
 
 _NOT_TO_PUBLISH = ("protected", "excluded", "flagged")
@@ -36,12 +36,17 @@ class Foresight:
         self._losses = Losses(house, session, self._places)
         self._gathered: list[tuple[str, deeds.GatherChanges]] = []  # each with its repository's top
         self._has_applied_a_stash = False
+        self._branches_in = cache(Branches)  # by a repository's top
+        self._written_or_copied: set[str] = set()  # absolute paths
 
     def hazards_of(self, deed: deeds.Deed) -> list[Hazard]:
         if isinstance(deed, deeds.DeleteFiles):
             return self._off_limits.hazards_of(deed) + self._deleting(matching(deed.path), deed.recursive)
-        if isinstance(deed, deeds.WriteFile | deeds.PlaceFiles):
+        if isinstance(deed, deeds.WriteFile):
+            self._written_or_copied.add(deed.path)
             return self._off_limits.hazards_of(deed)
+        if isinstance(deed, deeds.PlaceFiles):
+            return self._off_limits.hazards_of(deed) + self._covering(deed)
         if isinstance(deed, deeds.RemoveWorktree):
             return self._losses.of_worktree(slashed.realpath(deed.path))
         top = enclosing_repository(slashed.realpath(deed.folder)) if os.path.isdir(deed.folder) else None
@@ -51,6 +56,7 @@ class Foresight:
             return self._in_repository(repository, deed)
 
     def _in_repository(self, repository: Repository, deed: deeds.GitDeed) -> list[Hazard]:
+        branches = self._branches_in(repository.top)
         match deed:
             case deeds.RestoreFiles():
                 return self._restoring(repository, deed)
@@ -60,18 +66,42 @@ class Foresight:
                 return self._cleaning(repository, deed)
             case deeds.ApplyStash():
                 self._has_applied_a_stash = True
-                return []
+            case deeds.SwitchBranch():
+                branches.switch(deed.name)
+            case deeds.CreateBranch():
+                branches.create(deed.name, deed.start)
+            case deeds.KeepCommits():
+                branches.keep(deed.revision, "HEAD" if deed.merges else "")
             case deeds.DropStash():
                 return self._dropping_stash(repository, deed)
             case deeds.DropCommits():
-                return self._losses.of_commits(repository, deed.branch or branch_of(repository.top), deed.target)
+                drop = branches.drop(deed.branch, deed.target)
+                just_committed = sorted(self._saved(repository, ("commit",))) if drop.takes_new_commits else []
+                return self._losses.of_files(repository, just_committed) + self._losses.of_commits(repository, drop)
             case deeds.GatherChanges():
                 self._gathered.append((repository.top, deed))
+                if deed.verb == "commit":
+                    branches.commit()
                 return self._sweeping(repository, deed)
             case deeds.Publish():
                 return self._publishing(repository)
             case _:
                 assert_never(deed)
+        return []
+
+    def _covering(self, deed: deeds.PlaceFiles) -> list[Hazard]:
+        """Putting one of the workspace's files in another's place. What a script writes may hold the other's lines."""
+        source, destination = deed.source, deed.destination
+        if os.path.isdir(destination):
+            destination = slashed.join(destination, os.path.basename(source))
+        is_plain = deed.replaces and self._written_or_copied.isdisjoint((source, destination))
+        self._written_or_copied |= {source, destination}
+        if not (is_plain and os.path.isfile(source) and os.path.isfile(destination)):
+            return []
+        arriving, covered = self._places.target(source), self._places.target(destination)
+        if not arriving or not covered or self._places.is_ignored(arriving.path):
+            return []
+        return self._losing([covered.path], kept_in=arriving.path)
 
     def _deleting(self, paths: Sequence[str], recursive: bool) -> list[Hazard]:
         files, hazards = [], []
@@ -85,6 +115,11 @@ class Foresight:
                 parent, _, name = target.path.rpartition("/")
                 hazards += self._losses.of_repository(parent if name == ".git" else target.path)
                 files += self._places.files_under(target.path)
+        return hazards + self._losing(files)
+
+    def _losing(self, files: Sequence[str], kept_in: str = "") -> list[Hazard]:
+        """What goes with some files of the workspace. Lines that the file `kept_in` has too don't."""
+        hazards = []
         by_top: dict[str, set[str]] = {}
         for absolute in map(self._house.disk.absolute, files):
             if top := enclosing_repository(os.path.dirname(absolute)):
@@ -93,7 +128,8 @@ class Foresight:
             with closing(Repository(top)) as repository:
                 around = f":(literal){slashed.of(os.path.commonpath(going)) or '.'}"
                 dirty = {file.path for file in uncommitted.dirty_files(repository, top, [around])}
-                hazards += self._losses.of_files(repository, self._unsaved(repository, sorted(going & dirty)))
+                unsaved = self._unsaved(repository, sorted(going & dirty))
+                hazards += self._losses.of_files(repository, unsaved, kept_in=kept_in)
         return hazards + self._losses.of_ignored_files(files)
 
     def _restoring(self, repository: Repository, deed: deeds.RestoreFiles) -> list[Hazard]:
@@ -118,6 +154,8 @@ class Foresight:
         # A branch that only a remote has is no commit yet.
         is_switch = is_commit or not (rest or os.path.lexists(os.path.join(deed.folder, first)))
         everything = deeds.RestoreFiles(deed.folder, deeds.EVERYWHERE, "HEAD")
+        if is_switch:
+            self._branches_in(repository.top).switch(first)
         return self._restoring(repository, everything) if deed.is_forced and is_switch else []
 
     def _cleaning(self, repository: Repository, deed: deeds.CleanFiles) -> list[Hazard]:
@@ -129,7 +167,7 @@ class Foresight:
 
     def _dropping_stash(self, repository: Repository, deed: deeds.DropStash) -> list[Hazard]:
         is_latest = deed.name == "stash@{0}"
-        if self._has_applied_a_stash and is_latest:
+        if self._has_applied_a_stash and is_latest and (deed.conditional or uncommitted.can_apply_stash(repository)):
             return []
         hazards = []
         own = [earlier for top, earlier in self._gathered if top == repository.top and earlier.verb == "stash"]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from house_lsp import limits
+from house_lsp.gate.foresight.branches import Drop
 from house_lsp.gate.foresight.places import MOST_FILES, Places
 from house_lsp.gate.house import House
 from house_lsp.gate.sharing.authors import name_of, uncommitted_work
@@ -16,6 +17,8 @@ from house_lsp.rules.text import counted, listed
 from house_lsp.workspace.disk import is_file
 from house_lsp.workspace.git import uncommitted
 from house_lsp.workspace.git.repository import Repository
+
+_MOST_OWN_COMMITS = 20  # each file of each is read
 
 
 class Losses:
@@ -30,20 +33,25 @@ class Losses:
         return target.path if target else None
 
     def work_in(
-        self, repository: Repository, paths: Sequence[str], base: str, *, staged: bool = False
+        self, repository: Repository, paths: Sequence[str], base: str, *, staged: bool = False, elsewhere: bytes = b""
     ) -> Iterator[tuple[str, str, UncommittedWork]]:
         """Others' work since a `base` commit, or with none since it was staged: each file, an author and a size.
 
-        It is the work in the files, or only what is `staged` of it.
+        It is the work in the files, or only what is `staged` of it. Lines that are also `elsewhere` are left out.
         """
         for path in paths[:MOST_FILES]:
             if (own := self.in_workspace(repository, path)) and not is_scratch(own):
                 now = uncommitted.file_in(repository, "", path) if staged else self._read(own)
-                works = uncommitted_work(self._house, own, uncommitted.file_in(repository, base, path), now)
+                earlier = uncommitted.file_in(repository, base, path)
+                works = uncommitted_work(self._house, own, earlier, now, elsewhere=elsewhere)
                 yield from ((own, author, work) for author, work in works.items() if author != self._session)
 
-    def of_files(self, repository: Repository, paths: Sequence[str], base: str = "HEAD") -> list[Hazard]:
-        return [self._discarding(*found) for found in self.work_in(repository, paths, base)]
+    def of_files(
+        self, repository: Repository, paths: Sequence[str], base: str = "HEAD", kept_in: str = ""
+    ) -> list[Hazard]:
+        """Lines that the workspace's file `kept_in` has too aren't lost."""
+        elsewhere = (kept_in and self._read(kept_in)) or b""
+        return [self._discarding(*found) for found in self.work_in(repository, paths, base, elsewhere=elsewhere)]
 
     def of_ignored_files(self, paths: Iterable[str]) -> list[Hazard]:
         """`paths` are from the workspace's root."""
@@ -60,24 +68,42 @@ class Losses:
         """Lines that are in the files too, or in the latest commit, aren't lost with it."""
         hazards = []
         for path, commit in list(uncommitted.stashed_files(repository, stash).items())[:MOST_FILES]:
-            if not (own := self.in_workspace(repository, path)):
-                continue
-            base, stashed = (uncommitted.file_in(repository, source, path) for source in (f"{stash.id}^", commit))
-            if stashed != (now := self._read(own)):
-                works = uncommitted_work(self._house, own, base, stashed, elsewhere=now or b"", until=stash.at)
-                others = ((author, work) for author, work in works.items() if author != self._session)
-                hazards += [
-                    self._discarding(own, author, work, f", which {stash.name} holds") for author, work in others
-                ]
+            if own := self.in_workspace(repository, path):
+                base, stashed = (uncommitted.file_in(repository, source, path) for source in (f"{stash.id}^", commit))
+                hazards += self._of_past_file(own, base, stashed, self._read(own), stash.at, stash.name)
         return hazards
 
-    def of_commits(self, repository: Repository, branch: str, target: str) -> list[Hazard]:
+    def of_commits(self, repository: Repository, drop: Drop) -> list[Hazard]:
+        """The session may drop its own commits, but not the lines of others that it has put in them."""
+        commits = uncommitted.commits_only_on(
+            repository, drop.branch, drop.target, checked_out=drop.checked_out, kept=drop.kept, gone=drop.gone
+        )
         own = {id for fact in self._house.ledger.of(self._session, facts.COMMITTED) for id in fact.data["commits"]}
-        if not (lost := [id for id in uncommitted.commits_only_on(repository, branch, target) if id not in own]):
-            return []
+        if not (lost := [id for id in commits if id not in own]):
+            return self._of_own_commits(repository, commits[:_MOST_OWN_COMMITS], drop)
         paths = (self.in_workspace(repository, path) for path in uncommitted.files_changed_by(repository, lost))
-        deed = f"drop {counted(len(lost), 'commit')} of {branch or 'HEAD'} that no other branch and no remote has"
-        return [Hazard("discards", deed, list(filter(None, paths))[:MOST_FILES])]
+        deed = f"drop {counted(len(lost), 'commit')} of {drop.branch or 'HEAD'} that no other branch and no remote has"
+        return [Hazard("discards", deed, list(filter(None, paths))[:MOST_FILES], branch=drop.branch)]
+
+    def _of_own_commits(self, repository: Repository, commits: Sequence[str], drop: Drop) -> list[Hazard]:
+        hazards, holder = [], f"only a commit of {drop.branch or 'HEAD'}"
+        for commit, at in uncommitted.originals_among(repository, commits).items():
+            for path in uncommitted.files_changed_by(repository, [commit])[:MOST_FILES]:
+                if (own := self.in_workspace(repository, path)) and not is_scratch(own):
+                    sources = f"{commit}^", commit, drop.target or drop.checked_out
+                    base, committed, left = (uncommitted.file_in(repository, source, path) for source in sources)
+                    hazards += self._of_past_file(own, base, committed, left, at, holder)
+        return hazards
+
+    def _of_past_file(
+        self, path: str, base: bytes | None, held: bytes | None, left: bytes | None, at: int, holder: str
+    ) -> list[Hazard]:
+        """Others' work in a file as a stash or a commit has `held` it since the time `at`, beyond what is `left`."""
+        if held == left:
+            return []
+        works = uncommitted_work(self._house, path, base, held, elsewhere=left or b"", until=at)
+        others = ((author, work) for author, work in works.items() if author != self._session)
+        return [self._discarding(path, author, work, f", which {holder} holds") for author, work in others]
 
     def of_repository(self, top: str) -> list[Hazard]:
         """Deleting the `.git` in a folder, which is given from the workspace's root."""

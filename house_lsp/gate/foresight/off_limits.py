@@ -34,7 +34,7 @@ class OffLimits:
     def _touches(self, deed: FileDeed) -> Iterator[FileEffect]:
         if isinstance(deed, WriteFile):
             paths = (path for path in matching(deed.path) if not deed.in_place or os.path.isfile(path))
-            yield from (touch for path in paths for touch in self._writing(path))
+            yield from (touch for path in paths for touch in self._writing(path, deed.replaces))
         elif isinstance(deed, DeleteFiles):
             yield from (
                 touch for path in matching(deed.path) for touch in self._removing("delete", path, deed.recursive)
@@ -42,7 +42,9 @@ class OffLimits:
         else:
             yield from (touch for source in matching(deed.source) for touch in self._placing(source, deed))
 
-    def _writing(self, absolute: str) -> Iterator[FileEffect]:
+    def _writing(self, absolute: str, replaces: bool) -> Iterator[FileEffect]:
+        if not replaces and os.path.lexists(absolute):
+            return
         if (target := self._places.target(absolute, follow=True)) and not os.path.isdir(absolute):
             yield FileEffect("change" if os.path.exists(absolute) else "create", target)
 
@@ -68,8 +70,7 @@ class OffLimits:
             inside = self._places.files_under(folder.path) if folder else []
             arriving = [f"{destination}/{path.removeprefix(folder.path)}" for path in inside if folder]
         for path in arriving:
-            if deed.replaces or not os.path.lexists(path):
-                yield from self._writing(path)
+            yield from self._writing(path, deed.replaces)
 
     def _hazard(self, touch: FileEffect) -> Hazard | None:
         path, spelled, _ = touch.target

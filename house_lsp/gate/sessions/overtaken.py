@@ -5,6 +5,7 @@ from typing import Any
 
 from house_lsp.gate.house import House
 from house_lsp.gate.sessions.lifecycle import agent_title
+from house_lsp.gate.trials.reformatting import is_reformatting
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import Fact
 from house_lsp.rules.change import Version
@@ -45,7 +46,8 @@ def _paths_that_lost_lines(house: House, session: str, fact: Fact[Any]) -> list[
     for change in trial.changes:
         own = [entry.change for entry in house.history.standing(change.path, session) if entry.position < fact.seq]
         removed = _lines_only_in(house, change.before, change.after) if own else set()
-        if any(removed & _lines_only_in(house, mine.after, mine.before) for mine in own[-_MOST_LANDINGS:] if removed):
+        written = (_lines_only_in(house, mine.after, mine.before) for mine in own[-_MOST_LANDINGS:] if removed)
+        if any(removed & lines for lines in written) and not is_reformatting(house, change):
             paths.append(change.path)
     return paths
 

@@ -62,9 +62,11 @@ def uncommitted_work(
 
     Lines that are also `elsewhere` are left out. `until` is when the file was as `now` has it, if that is past.
     """
-    landings = [entry for entry in landings_on(house, path) if not until or entry.at[:19] <= _second(until)]
     if base == now:
         return {}
+    landings = landings_on(house, path)
+    while until and landings and not _was_made_by(landings[-1], until, now):
+        landings.pop()
     if is_binary(base or b"") or is_binary(now or b""):
         return {_author_of_whole(landings, now): UncommittedWork()}
     before, after = _counted(base), _counted(now)
@@ -90,14 +92,18 @@ def name_of(house: House, author: str) -> str:
     return f"{'the built-in agent' if agent == sessions.BUILT_IN else sessions.agent_title(agent)} (session {author})"
 
 
-def _second(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+def _was_made_by(entry: HistoryEntry, seconds: float, then: bytes | None) -> bool:
+    """A command's change is recorded only when it ends, which may be after it has committed those bytes."""
+    return entry.at[:19] <= time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) or _has_left(entry, then)
+
+
+def _has_left(entry: HistoryEntry, data: bytes | None) -> bool:
+    left = entry.change.after
+    return (left and left.digest) == (None if data is None else hashlib.sha256(data).hexdigest())
 
 
 def _author_of_whole(landings: Sequence[HistoryEntry], now: bytes | None) -> str:
-    left = landings[-1].change.after if landings else None
-    is_as_left = (left and left.digest) == (None if now is None else hashlib.sha256(now).hexdigest())
-    return landings[-1].session if landings and is_as_left else PERSON
+    return landings[-1].session if landings and _has_left(landings[-1], now) else PERSON
 
 
 def _removed_by(house: House, landings: Sequence[HistoryEntry]) -> Counter[str]:

@@ -31,7 +31,7 @@ def collision(house: House, change: Change, others: Sequence[Session]) -> str:
     landings = [entry for turn in turns for entry in house.history.landings(turn, change.path)]
     if not landings or (before := house.text_of(change.path, change.before)) is None:
         return ""
-    if not (replaced := replaced_rows(before, house.text_of(change.path, change.after) or "")):
+    if not (replaced := _replaced_rows(change.path, before, house.text_of(change.path, change.after) or "")):
         return ""
     from house_lsp.gate.sharing import authors
 
@@ -43,19 +43,22 @@ def collision(house: House, change: Change, others: Sequence[Session]) -> str:
     return f"{' and '.join(losses)} in a turn that is still running" if losses else ""
 
 
-def replaced_rows(before: str, after: str) -> set[int]:
-    """The rows whose words a change replaces or removes. Moving, indenting or wrapping a line loses none."""
+def _replaced_rows(path: str, before: str, after: str) -> set[int]:
+    """The rows whose words a change replaces or removes. Moving, indenting or formatting a line loses none."""
+    from house_lsp.rules.diff.formatting import only_formats
     from house_lsp.rules.diff.hunks import hunks
 
+    if only_formats(path, before, after):
+        return set()
     found = hunks(before, after)
     arriving = {line.strip() for hunk in found for line in hunk.added}
-    rewritten = (hunk for hunk in found if _without_space(hunk.removed) != _without_space(hunk.added))
+    rewritten = (hunk for hunk in found if _without_layout(hunk.removed) != _without_layout(hunk.added))
     lines = (line for hunk in rewritten for line in enumerate(hunk.removed, hunk.old_start))
     return {row for row, text in lines if text.strip() and text.strip() not in arriving}
 
 
-def _without_space(lines: Sequence[str]) -> str:
-    return "".join("".join(lines).split())
+def _without_layout(lines: Sequence[str]) -> str:
+    return "".join("".join(lines).split()).replace("'", '"')
 
 
 def _has_gone_silent(house: House, session: Session) -> bool:

@@ -35,6 +35,7 @@ class Hazard(NamedTuple):
     deed: str
     paths: Sequence[str] = ()
     because: str = ""
+    branch: str | None = None  # whose commits it would drop. Empty for a detached HEAD
 
 
 class UncommittedWork(NamedTuple):

@@ -7,10 +7,11 @@ from house_lsp.tuples import NamedTuple
 
 
 class WriteFile(NamedTuple):
-    """Write a file. An edit `in_place` needs it to be there already."""
+    """Write a file. An edit `in_place` needs it to be there already. Unless it `replaces`, it needs it not to be."""
 
     path: str
     in_place: bool = False
+    replaces: bool = True
 
 
 class DeleteFiles(NamedTuple):
@@ -60,10 +61,34 @@ class ApplyStash(NamedTuple):
 
 
 class DropStash(NamedTuple):
-    """Drop one stash, or with no `name` all of them."""
+    """Drop one stash, or with no `name` all of them. One that is `conditional` follows `&&`."""
 
     folder: str
     name: str
+    conditional: bool = False
+
+
+class SwitchBranch(NamedTuple):
+    """Check out a branch."""
+
+    folder: str
+    name: str
+
+
+class CreateBranch(NamedTuple):
+    """Make a branch at a `start`."""
+
+    folder: str
+    name: str
+    start: str
+
+
+class KeepCommits(NamedTuple):
+    """Merge a revision into what is checked out, or else tag it or push it."""
+
+    folder: str
+    revision: str
+    merges: bool = False
 
 
 class DropCommits(NamedTuple):
@@ -96,7 +121,8 @@ class Publish(NamedTuple):
 
 
 FileDeed = WriteFile | DeleteFiles | PlaceFiles
-GitDeed = RestoreFiles | CheckOut | CleanFiles | ApplyStash | DropStash | DropCommits | GatherChanges | Publish
+BranchDeed = SwitchBranch | CreateBranch | KeepCommits | DropCommits
+GitDeed = RestoreFiles | CheckOut | CleanFiles | ApplyStash | DropStash | GatherChanges | Publish | BranchDeed
 Deed = FileDeed | GitDeed | RemoveWorktree
 
 EVERYWHERE = (":/",)  # the pathspec of a whole repository

@@ -9,7 +9,6 @@ from house_lsp.rules.shell.deeds import (
     CleanFiles,
     Deed,
     DeleteFiles,
-    DropCommits,
     DropStash,
     GatherChanges,
     PlaceFiles,
@@ -17,6 +16,7 @@ from house_lsp.rules.shell.deeds import (
     RemoveWorktree,
     RestoreFiles,
 )
+from house_lsp.rules.shell.git_branches import branch_deeds
 from house_lsp.rules.shell.options import OptionsAndOperands
 from house_lsp.rules.shell.script import SimpleCommand
 
@@ -38,7 +38,10 @@ def git_deeds(command: SimpleCommand) -> Sequence[Deed]:
         return _on_files(command, verb, OptionsAndOperands(rest))
     if verb == "worktree":
         return _on_worktrees(command, OptionsAndOperands(rest))
-    return _discarding(command.folder, verb, rest) or _gathering(command.folder, verb, rest)
+    if verb == "stash":
+        return _stash(command, OptionsAndOperands(rest, "-m --message"))
+    folder = command.folder
+    return [*_discarding(folder, verb, rest), *_gathering(folder, verb, rest), *branch_deeds(folder, verb, rest)]
 
 
 def _on_files(command: SimpleCommand, verb: str, arguments: OptionsAndOperands) -> Sequence[Deed]:
@@ -70,19 +73,13 @@ def _discarding(folder: str, verb: str, words: Sequence[str]) -> Sequence[Deed]:
             source = [*arguments.values("-s --source"), "HEAD" if is_staged else ""][0]
             return [RestoreFiles(folder, arguments.operands, source)] if arguments.operands else []
         case "reset" if "--hard" in words:
-            targets = OptionsAndOperands(words).operands[:1]
-            return [RestoreFiles(folder, EVERYWHERE, "HEAD"), *(DropCommits(folder, "", target) for target in targets)]
+            return [RestoreFiles(folder, EVERYWHERE, "HEAD")]
         case "clean":
             arguments = OptionsAndOperands(words, "-e --exclude")
             options = [option for option in ("-d", "-x", "-X") if arguments.has(option)]
             options += [f"--exclude={pattern}" for pattern in arguments.values("-e --exclude")]
             is_real = arguments.has("-f --force") and not arguments.has("-n --dry-run")
             return [CleanFiles(folder, arguments.operands, options)] if is_real else []
-        case "branch":
-            arguments = OptionsAndOperands(words)
-            is_forced = arguments.has("-D") or (arguments.has("-d --delete") and arguments.has("-f --force"))
-            names = arguments.operands if is_forced and not arguments.has("-r --remotes") else []
-            return [DropCommits(folder, name) for name in names]
     return []
 
 
@@ -99,8 +96,6 @@ def _checkout(folder: str, verb: str, arguments: OptionsAndOperands) -> Sequence
 
 def _gathering(folder: str, verb: str, words: Sequence[str]) -> Sequence[Deed]:
     match verb:
-        case "stash":
-            return _stash(folder, OptionsAndOperands(words, "-m --message"))
         case "add" | "stage":
             arguments = OptionsAndOperands(words)
             pathspecs = arguments.operands or (EVERYWHERE if arguments.has("-A --all -u --update") else ())
@@ -120,7 +115,8 @@ def _gathering(folder: str, verb: str, words: Sequence[str]) -> Sequence[Deed]:
     return []
 
 
-def _stash(folder: str, arguments: OptionsAndOperands) -> Sequence[Deed]:
+def _stash(command: SimpleCommand, arguments: OptionsAndOperands) -> Sequence[Deed]:
+    folder = command.folder
     action, *names = arguments.leading or ["push"]
     if action in ("apply", "pop"):
         return [ApplyStash(folder)]
@@ -128,7 +124,7 @@ def _stash(folder: str, arguments: OptionsAndOperands) -> Sequence[Deed]:
         return [DropStash(folder, "")]
     if action == "drop":
         name = names[0] if names else "0"
-        return [DropStash(folder, f"stash@{{{name}}}" if name.isdecimal() else name)]
+        return [DropStash(folder, f"stash@{{{name}}}" if name.isdecimal() else name, command.needs_success)]
     if action not in ("push", "save"):
         return []
     pathspecs = [*names, *(arguments.trailing or ())] if action == "push" else []

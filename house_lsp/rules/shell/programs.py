@@ -11,8 +11,17 @@ from house_lsp.rules.shell.words import UNKNOWN
 
 def deeds_of(script: ParsedScript) -> list[Deed]:
     """What a script plainly would do, in order. What depends on an unknown word is left out."""
-    deeds = (deed for command in script.commands if command.is_sure for deed in _deeds(command))
+    commands = (command for command in script.commands if command.is_sure)
+    deeds = (_unless_it_exists(deed, command.needs_missing) for command in commands for deed in _deeds(command))
     return [deed for deed in deeds if not any(map(_is_unknown, deed))]
+
+
+def _unless_it_exists(deed: Deed, missing: str) -> Deed:
+    """A deed of a command that runs only if a file is `missing` can't replace that file."""
+    match deed:
+        case WriteFile(path=path) | PlaceFiles(destination=path) if missing and path == missing:
+            return deed._replace(replaces=False)
+    return deed
 
 
 def _is_unknown(field: object) -> bool:

@@ -2,7 +2,7 @@
 
 from house_lsp.rules.shell.script import SimpleCommand, read_script
 
-_PROGRAMS = "cat cd date df du echo grep head ls printf ps pwd rg sleep stat tail true wc which"
+_PROGRAMS = "cat cd date df du echo grep head ls printf ps pwd rg sleep stat tail test true wc which"
 _GIT = ("blame", "diff", "log", "show", "status")
 
 

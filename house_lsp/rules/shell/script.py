@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from house_lsp import limits
-from house_lsp.rules.shell.steps import Call, Loop, Step, Subshell, plain_steps
+from house_lsp.rules.shell.steps import Call, Joint, Loop, Step, Subshell, plain_steps
 from house_lsp.rules.shell.words import UNKNOWN, Glob, expand, unquote
 from house_lsp.tuples import NamedTuple
 
@@ -41,6 +41,8 @@ class SimpleCommand(NamedTuple):
     outputs: Sequence[str] = ()
     is_sure: bool = True
     input: str = ""  # its here-document
+    needs_success: bool = False  # whether it runs only if the command before it succeeded
+    needs_missing: str = ""  # a file that must be missing for it to run, as after `[ -f FILE ] ||`
 
     @property
     def program(self) -> str:
@@ -88,6 +90,8 @@ class _Reader:
         self.is_whole, self.detaches = True, False
         self._variables = {"PWD": folder, "HOME": home}
         self._room = _MOST_FOLLOWED
+        self._last = SimpleCommand((), folder)
+        self._joint: Joint | None = None  # what the next command follows
 
     def read(self, text: str, depth: int) -> None:
         steps = None
@@ -115,8 +119,10 @@ class _Reader:
                     self._follow(step.steps, depth)
             elif step == "detached":
                 self.detaches = True
-            else:
+            elif step == "garbled":
                 self.is_whole = False
+            else:
+                self._joint = step
 
     def _call(self, call: Call, depth: int) -> None:
         spelled = list(call.words[1:] if call.words and call.words[0] in _DECLARING else call.words)
@@ -128,6 +134,10 @@ class _Reader:
         words = self._unwrapped(self._expanded(spelled[first:]))
         outputs = self._expanded(call.outputs)
         command = SimpleCommand(words, self._variables["PWD"], outputs, self.is_whole, call.here_document)
+        if self._joint:
+            needs_success = self._joint != "||"
+            command = command._replace(needs_success=needs_success, needs_missing=_missing(self._last, needs_success))
+        self._last, self._joint = command, None
         script = _script_of(command)
         if command.outputs or (words and script is None):
             self.commands.append(command if script is None else command._replace(words=(), input=""))
@@ -181,6 +191,17 @@ class _Reader:
 def _is_assignment(word: str) -> bool:
     name, sign, _ = word.partition("=")
     return bool(sign) and name.isidentifier()
+
+
+def _missing(command: SimpleCommand, has_succeeded: bool) -> str:
+    """A file that is known to be missing once a command has succeeded, or has failed."""
+    match command.words:
+        case ["test" | "[", "!", "-e" | "-f", word, *rest] if has_succeeded and rest in ([], ["]"]):
+            return command.path(word)
+        case ["test" | "[", "-e" | "-f", word, *rest] if not has_succeeded and rest in ([], ["]"]):
+            return command.path(word)
+    # In `a || b && c`, c also runs if a succeeded.
+    return command.needs_missing if has_succeeded and command.needs_success else ""
 
 
 def _script_of(command: SimpleCommand) -> str | None:

@@ -29,8 +29,11 @@ class Loop(NamedTuple):
     steps: Sequence["Step"]
 
 
+# What stands between a command and one that runs only if it succeeds, or only if it fails.
+Joint = Literal["&&", "||", "then"]
+JOINTS: dict[str, Joint] = {"&&": "&&", "||": "||", "then": "then"}
 # "detached" follows what `&` puts in the background. What follows "garbled" may have been misread.
-Step = Call | Subshell | Loop | Literal["detached", "garbled"]
+Step = Call | Subshell | Loop | Joint | Literal["detached", "garbled"]
 
 _PLAIN_WORD = r"""(?:[^\s;&|<>()`$'"\\]|\\.|\$\w|'[^']*+'|"(?:[^"`$\\]|\\.|\$(?![({]))*+")++"""
 _PLAIN_TOKEN = rf"#.*|\d?> ?/dev/null(?![^\s;&|])|2>&1|&&|\|\||[;|\n]|{_PLAIN_WORD}|\S"
@@ -43,12 +46,17 @@ def plain_steps(text: str) -> list[Step] | None:
 
     Most commands that only read are such lines, and loading the parser would slow their cold hook by a third.
     """
-    calls: list[list[str]] = [[]]
-    for token in (found[0] for found in re.finditer(_PLAIN_TOKEN, text)):
+    steps: list[Step] = []
+    words: list[str] = []
+    for token in (found[0] for found in re.finditer(_PLAIN_TOKEN, f"{text}\n")):
         if token in _SEPARATORS:
-            calls.append([])
-        elif (len(token) == 1 and token in "&<>()`$'\"\\") or (token in _KEYWORDS and not calls[-1]):
+            if words:
+                steps.append(Call(words))
+            if token in JOINTS:
+                steps.append(JOINTS[token])
+            words = []
+        elif (len(token) == 1 and token in "&<>()`$'\"\\") or (token in _KEYWORDS and not words):
             return None
         elif not token.startswith("#") and not token.lstrip("0123456789").startswith(">"):
-            calls[-1].append(token)
-    return [Call(words) for words in calls if words]
+            words.append(token)
+    return steps

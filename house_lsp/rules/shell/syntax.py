@@ -7,7 +7,7 @@ from functools import cache
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from house_lsp.rules.shell.steps import Call, Loop, Step, Subshell
+from house_lsp.rules.shell.steps import JOINTS, Call, Loop, Step, Subshell
 
 _DEEPEST = 16
 _CHUNK = 128
@@ -19,6 +19,7 @@ _SUBSHELLS = ("subshell", "command_substitution", "process_substitution", "funct
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _WRITING = (">", ">>", ">|", "&>", "&>>", ">&")
 _CALLS = ("command", "declaration_command", "variable_assignment", "unset_command")
+_TEST_FOR_A_FILE = r"\[\[? +((?:! +)?-[ef]) +([^\s`()]+) +\]\]?"
 
 
 def parse_steps(text: str) -> list[Step] | None:
@@ -106,7 +107,9 @@ class _Walker:
         if node.type == "for_statement" and (variable := node.child_by_field_name("variable")):
             values = self._words(node.children_by_field_name("value"))
             return Loop(self._spelled(variable), values, self.steps(node.children, depth - 1))
-        return "detached" if node.type == "&" else None
+        if node.type == "test_command" and (test := re.fullmatch(_TEST_FOR_A_FILE, self._spelled(node))):
+            return Call(["test", *test[1].split(), test[2]])
+        return "detached" if node.type == "&" else JOINTS.get(node.type)
 
     def _call(self, words: list[Node], redirects: list[Node], depth: int) -> list[Step]:
         """The substitutions in a command, the command itself, and what follows a here-document's start on its line."""

@@ -69,22 +69,40 @@ def stashed_files(repository: Repository, stash: Stash) -> dict[str, str]:
     return dict.fromkeys(tracked, stash.id) | dict.fromkeys(untracked, f"{stash.id}^3")
 
 
-def commits_only_on(repository: Repository, branch: str, target: str = "") -> list[str]:
+def can_apply_stash(repository: Repository) -> bool:
+    """Git refuses to apply the latest stash over changes to its files."""
+    stashed = {path for stash in stashes(repository)[:1] for path in stashed_files(repository, stash)}
+    return stashed.isdisjoint(file.path for file in dirty_files(repository, repository.top, ()))
+
+
+def commits_only_on(
+    repository: Repository, branch: str, target: str, *, checked_out: str, kept: Sequence[str], gone: Sequence[str]
+) -> list[str]:
     """The commits that no branch, tag or remote would have once a branch is deleted, or moved to a `target`.
 
-    With no `branch`, HEAD is detached. A commit counts as kept if its copy is, as after a rebase or a squash.
+    With no `branch`, HEAD is detached. By then something else may be `checked_out`, some revisions may be `kept`, and
+    other branches may be `gone`. A commit counts as kept if its copy is, as after a rebase or a squash.
     """
     tip = f"refs/heads/{branch}" if branch else "HEAD"
-    kept = [repository.commit(f"{target}^{{commit}}")] if target else []
-    others = *kept, *([f"--exclude={branch}"] if branch else []), "--branches", "--tags", "--remotes"
-    commits = repository.text("rev-list", f"-{_MOST_COMMITS}", tip, "--not", *others, "--").split() if all(kept) else []
-    copies_in = kept[0] if kept else repository.commit("HEAD")
-    if not commits or copies_in == commits[0]:  # a command may leave a branch, and then delete it
+    copies_in = repository.commit(f"{target or checked_out}^{{commit}}")
+    if target and not copies_in:
+        return []
+    keepers = [repository.commit(f"{revision}^{{commit}}") for revision in (target, *kept) if revision]
+    excluded = (f"--exclude={name}" for name in (branch, *gone) if name)
+    others = *filter(None, keepers), *excluded, "--branches", "--tags", "--remotes"
+    commits = repository.text("rev-list", f"-{_MOST_COMMITS}", tip, "--not", *others, "--").split()
+    if not commits or copies_in in ("", commits[0]):  # it may not be plain what will be checked out
         return commits
     if _has_all_changes(repository, copies_in, commits[0], commits[-1]):
         return []
     copied = repository.text("cherry", copies_in, tip).splitlines()
     return [commit for commit in commits if f"- {commit}" not in copied]
+
+
+def originals_among(repository: Repository, commits: Sequence[str]) -> dict[str, int]:
+    """Those that are no copy of an earlier commit, as a cherry-pick is, each with its time."""
+    entries = repository.names("log", "-z", "--no-walk", "--format=%H %at %ct", *commits, "--") if commits else []
+    return {id: int(made) for id, written, made in map(str.split, entries) if written == made}
 
 
 def left_behind(repository: Repository, earlier_head: str) -> list[str]:

@@ -114,11 +114,12 @@ def test_a_write_is_seen_however_it_is_spelled(line):
         "echo x > $OUT; rm $(cat list); cd $(mktemp -d) && rm a.py",
         "f=a.py; read f; rm $f; g=a.py; unset g; rm $g; cd a*; rm a.py",
         "install -d a b; curl -o - localhost; cp; awk '{print}' a.py; sh script.sh <<< 'rm a.py'",
-        "git; git --no-pager; git add; git restore; git restore -p a; git switch -c new; git branch -Dr origin/a",
+        "git; git --no-pager; git add; git restore; git restore -p a",
+        "git tag -d a; git branch -a; git branch -Dr origin/a",
         "git commit --dry-run; git add -N a; git push -d origin a; gh pr create --dry-run; git --work-tree=/x stash",
         "echo 'unclosed; rm a.py",
         "git status; git log -p; git stash list; git stash show; git branch -d x; git reset HEAD~1; git reset --soft x",
-        "git checkout -b new; git switch main; git restore --staged .; git clean -nfd; git rm --cached a.py",
+        "git branch -m a b; git restore --staged .; git clean -nfd; git rm --cached a.py",
         "git push --dry-run; git add -n .; git checkout --theirs a.py; gh pr view; git --git-dir=/x reset --hard",
     ],
 )
@@ -154,7 +155,8 @@ def test_a_near_miss_does_nothing(line):
         ("git checkout -- .", [deeds.RestoreFiles("/w", ["."])]),
         ("git -c a=b --no-pager checkout main -- a", [deeds.RestoreFiles("/w", ["a"], "main")]),
         ("git checkout -f a", [deeds.CheckOut("/w", ["a"], is_forced=True)]),
-        ("git switch --discard-changes a", [deeds.RestoreFiles("/w", ALL, "HEAD")]),
+        ("git switch --discard-changes a", [deeds.RestoreFiles("/w", ALL, "HEAD"), deeds.SwitchBranch("/w", "a")]),
+        ("git checkout -b a main", [deeds.CreateBranch("/w", "a", "main"), deeds.SwitchBranch("/w", "a")]),
         ("git restore a", [deeds.RestoreFiles("/w", ["a"])]),
         ("git restore -SW a", [deeds.RestoreFiles("/w", ["a"], "HEAD")]),
         ("git restore --source=x a", [deeds.RestoreFiles("/w", ["a"], "x")]),
@@ -171,7 +173,10 @@ def test_a_near_miss_does_nothing(line):
         ("git add -u src", [deeds.GatherChanges("/w", "stage", ["src"], "tracked")]),
         ("git commit -am 'rm a'", [deeds.GatherChanges("/w", "commit", ALL, "tracked")]),
         ('git commit -m "$(cat <<E\nit\'s -a\nE\n)"', [deeds.GatherChanges("/w", "commit", ALL, "staged")]),
-        ("git push -u origin x; gh pr create", [deeds.Publish("/w"), deeds.Publish("/w")]),
+        (
+            "git push -u origin x; gh pr create",
+            [deeds.Publish("/w"), deeds.KeepCommits("/w", "x"), deeds.Publish("/w")],
+        ),
     ],
 )
 def test_the_deeds_of_file_programs_and_of_git(line, expected):
@@ -211,7 +216,8 @@ def test_loops_and_variables_multiply_a_line_only_so_far():
     "line", ['grep -rn \'a|b\' "c\\"$d" e\\ f 2>&1 | head -3 && ls # x', "cd a; git log -1 2>/dev/null || true\nls a#b"]
 )
 def test_a_plain_line_is_read_without_the_parser_as_it_would_be_with_it(line):
-    assert [call.words for call in plain_steps(line)] == [call.words for call in parse_steps(line)]
+    plain, parsed = ([getattr(step, "words", step) for step in steps(line)] for steps in (plain_steps, parse_steps))
+    assert plain == parsed
 
 
 PIECES = """rm sed -i git checkout stash cd for in do done if then fi case esac sh -c eval xargs sudo timeout house
