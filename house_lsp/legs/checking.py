@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from house_lsp import limits
+from house_lsp.errors import ConfigError
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
@@ -36,6 +37,15 @@ def all_now(house: House) -> list[CheckNow]:
     """The state of each capability. There are none while house.toml is broken."""
     policy = house.policy_or_none()
     return [_now(house, capability) for capability in policy.capabilities] if policy else []
+
+
+def config_error(house: House) -> str | None:
+    """The mistake in a house.toml that keeps all checks from running, with its file and line."""
+    try:
+        house.policy()
+    except ConfigError as error:
+        return str(error)
+    return None
 
 
 def states_of_commit(house: House, uncommitted: Sequence[str]) -> dict[str, CommitsCheckState]:

@@ -29,8 +29,7 @@ def after_leg(house: House, session: str, reason: LegReason, answer: str, allowa
 
     If so, that is recorded, and this returns the notice that opens the leg. Otherwise it returns nothing.
     """
-    runs = checking.run_those_due(house, session) if reason in caps.ENDS else []
-    failed = list(filter(check_results.has_failed, runs))
+    failed = _new_failures(house, session) if reason in caps.ENDS else []
     questions.close_outdated(house)
     now, policy = house.views.session(session), house.policy_or_none()
     open_items = ending.open_plan_items(house, session, after=_invoked_at(house, session))
@@ -67,6 +66,8 @@ def of_this_prompt(house: House, session: str) -> list[facts.LegContinued]:
 
 def failures_in_words(house: House, session: str) -> list[str]:
     """For the person, once the house has stopped: each check that fails, and whether the agent was sent back."""
+    if error := checking.config_error(house):
+        return [f"no check can run until this is mended: {error}"]
     was_sent_back = any(continued["after"] == "check" for continued in of_this_prompt(house, session))
     how = "still fails after the agent was sent back, so the house has stopped" if was_sent_back else "failed"
     lines = []
@@ -81,6 +82,21 @@ def failed_in_this_prompt(house: House, session: str) -> str:
     since = _invoked_at(house, session)
     names = [run.data["capability"] for run in check_results.failing_runs(house, session) if run.seq > since]
     return f"the check {listed(names)} failed in {os.path.basename(house.root)}." if names else ""
+
+
+def _new_failures(house: House, session: str) -> list[check_results.CheckRun]:
+    """Run the checks that are due, and return the failures for which the session may be sent back.
+
+    Another agent's answer or `house check` may have run a check first. That counts just the same, if the session has
+    changed something since its prompt, or since it was last sent back for a check.
+    """
+    just_run = {run.seq for run in checking.run_those_due(house, session)}
+    since = _invoked_at(house, session)
+    continued = house.ledger.of(session, facts.LEG_CONTINUED, since)
+    since = max((fact.seq for fact in continued if fact.data["after"] == "check"), default=since)
+    has_worked = (change := house.history.latest(session)) and change.seq > since
+    failing = check_results.failing_runs(house, session)
+    return [run for run in failing if run.seq in just_run or (has_worked and run.seq > since)]
 
 
 def _invoked_at(house: House, session: str) -> int:

@@ -94,11 +94,28 @@ def test_a_final_answer_stays_an_end(shop, why):
     assert order(shop)[-2:] == ["capability_exercised", "closure_derived"]
 
 
+@pytest.mark.parametrize("first", ["another agent", "the person"])
+def test_an_agent_is_sent_back_although_someone_else_has_just_run_the_check(shop, first):
+    configure(shop, more="continuations = 2")
+    other = shop.session()
+    counted.record_prompt(shop.house, other.id, "auto", "explain tax.py")
+    other.edit("tax.py", "RATE", "# In percent.\nRATE")
+    agent = breaking(shop)
+    if first == "the person":
+        shop.cli("check")
+    else:
+        answer(other)
+
+    assert "FAILED test_germany" in answer(agent)
+    assert answer(agent) == ""  # it has heard of the failure, and changed nothing since
+
+
 def test_a_prompt_that_changes_nothing_is_not_sent_back_for_an_old_failure(shop):
     configure(shop)
     agent = breaking(shop)
     answer(agent, can_continue=False)
     counted.record_prompt(shop.house, agent.id, "auto", "what is the rate?")
+    shop.cli("check")
     assert answer(agent) == ""
 
 
@@ -148,6 +165,23 @@ def test_a_result_is_about_bytes_and_house_check_counts_for_every_session(shop):
     assert states(shop) == ["passed"]
 
 
+@pytest.mark.parametrize(
+    "change", ["chmod -x check.sh", "echo more >> tax.py", "echo more >> build/rates", "echo more >> inner/rates"]
+)
+def test_a_pass_is_outdated_by_a_mode_and_by_a_tracked_file_that_the_ignore_rules_match(shop, change):
+    shop.write("house.toml", '[[capability]]\nname = "tests"\npaths = ["*"]\nrun = ["./check.sh"]\n')
+    shop.write("check.sh", "#!/bin/sh\n").chmod(0o755)
+    shop.write("build/rates", "19\n")
+    shop.commit()
+    shop.write(".gitignore", "tax.py\nbuild/\n")
+    shop.sh("git init -q inner && cd inner && touch rates && git add rates && echo rates > .gitignore")
+    shop.cli("check")
+    shop.write("build/untracked", "")
+    assert states(shop) == ["passed"]
+    shop.sh(change)
+    assert states(shop) == ["out of date"]
+
+
 def test_house_check_shows_a_failure_and_names_the_checks_that_there_are(shop):
     configure(shop, run=("sh", "-c", "echo boom; exit 3"))
     failed, unknown = shop.cli("check", "tests"), shop.cli("check", "lint")
@@ -195,6 +229,21 @@ def test_a_broken_house_toml_is_not_verified(shop):
     answer(agent)
     (closure,) = shop.facts("session.closure_derived")
     assert closure.data["reasons"] == ["house.toml is broken, so no check could run"]
+
+
+def test_the_person_hears_that_a_broken_house_toml_has_turned_the_checks_off(shop, hooks):
+    configure(shop)
+    shop.commit()
+    agent = hooks()
+    agent.prompt("change tax.py")
+    agent.carry_out(agent.edit("tax.py", "19", "20"), "tax.py", "RATE = 20\n")
+    shop.write("house.toml", "[agent")
+
+    said = "check can run until this is mended: house.toml:1: "
+    assert said in agent.send("Stop").shown
+    assert said in shop.cli("status").stdout
+    assert shop.json("status")["configError"].startswith("house.toml:1: ")
+    assert shop.cli("report").stdout.endswith("\nNothing is known of them, since house.toml is broken.\n")
 
 
 def test_the_agent_is_sent_back_with_no_secret_from_the_output(shop):

@@ -16,6 +16,7 @@ from house_lsp.gate.review.selection import Selection
 from house_lsp.legs import checking
 from tests.history.helpers import TAX, Agent
 from tests.review.helpers import ids
+from tests.support.workspace import Workspace
 
 TESTS = "def test_rate():\n    assert rate('no') == 25\n\n\ndef test_total():\n    assert total(4, 'no') == 5\n"
 
@@ -146,3 +147,21 @@ def test_lines_whose_writer_isnt_known_are_not_said_to_be_no_agents(ws, agent):
     commit_as(ws, agent)
 
     assert "adds 1 line over `main`. It isn't known who wrote 1 line.\n" in ws.cli("report").stdout
+
+
+def test_a_check_vouches_for_nothing_above_the_workspace(ws):
+    ws.write("house.toml", '[[capability]]\nname = "tests"\npaths = ["*"]\nrun = ["git", "--version"]\n')
+    ws.sh("cd .. && git init -q -b main && git add ws && git commit -qm work")
+    ws.cli("check")
+
+    said = "`tests` passed on these very files in `ws/`.\n\nThe rest of the repository may have changed since."
+    assert said in ws.cli("report").stdout
+    assert ws.json("report")["checks"] == [{"name": "tests", "state": "passed", "folder": "ws"}]
+
+
+def test_the_checks_of_a_project_that_is_not_trusted_are_not_said_to_be_missing(tmp_path):
+    clone = Workspace(tmp_path / "clone", trusted=False)
+    clone.write("house.toml", '[[capability]]\nname = "tests"\npaths = ["*"]\nrun = ["true"]\n')
+    clone.commit()
+    with clone.house:
+        assert clone.cli("report").stdout.endswith("\nNone can run, since house.toml isn't trusted here yet.\n")

@@ -20,15 +20,17 @@ _SCRUTINY_WORDS: dict[Scrutiny, str] = {
 }
 _ALWAYS_SHOWN = ("hunk", "bulk", "unreviewed")
 _CHECK_WORDS: dict[CommitsCheckState, str] = {
-    "passed": "passed on these very files",
-    "failed": "**failed** on these very files",
+    "passed": "passed on these very files{where}",
+    "failed": "**failed** on these very files{where}",
     "not run": "hasn't run",
     "out of date": "last ran on other files than these",
     "uncommitted": "last ran with changes that aren't committed",
 }
 
 
-def as_markdown(report: BranchReport, checks: Mapping[str, CommitsCheckState], *, with_prompts: bool) -> str:
+def as_markdown(
+    report: BranchReport, checks: Mapping[str, CommitsCheckState], *, with_prompts: bool, why_no_checks: str = ""
+) -> str:
     scrutiny = sum((file.scrutiny for file in report.files), Counter[Scrutiny]())
     blocks = ["## Agents' work on this branch", _summary(report, scrutiny.total())]
     if scrutiny:
@@ -40,8 +42,7 @@ def as_markdown(report: BranchReport, checks: Mapping[str, CommitsCheckState], *
         blocks.append(_table(["The agents' lines", "Lines"], "---|--:", rows))
     if files := [_file_row(file) for file in report.files if file.scrutiny or file.flags]:
         blocks.append(_table(["File", "Agents' lines", "Kept", "Not reviewed", "Flags"], "---|--:|--:|--:|---", files))
-    said = [f"- {_code(name)} {_CHECK_WORDS[state]}." for name, state in checks.items()]
-    blocks += ["### Checks", "\n".join(said) or "None is configured in the house."]
+    blocks += ["### Checks", _checks(checks, report.folder) or why_no_checks or "None is configured in the house."]
     if with_prompts and report.prompts:
         blocks.append("### Prompts")
         for origin, count in report.prompts:
@@ -59,6 +60,14 @@ def _summary(report: BranchReport, agents_lines: int) -> str:
     elif added and not unknown:
         said += " The house saw no agent write any of them."
     return f"{said} It isn't known who wrote {counted(unknown, 'line')}." if unknown else said
+
+
+def _checks(checks: Mapping[str, CommitsCheckState], folder: str) -> str:
+    """A check may read the whole repository, of which the house follows only the workspace's `folder`."""
+    where = f" in {_code(f'{folder}/')}" if folder else ""
+    said = "\n".join(f"- {_code(name)} {_CHECK_WORDS[state].format(where=where)}." for name, state in checks.items())
+    has_result = "passed" in checks.values() or "failed" in checks.values()
+    return f"{said}\n\nThe rest of the repository may have changed since." if folder and has_result else said
 
 
 def _file_row(file: ReportedFile) -> list[str]:

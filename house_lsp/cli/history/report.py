@@ -8,6 +8,8 @@ from house_lsp.cli.history.markdown import as_markdown
 from house_lsp.errors import UsageError
 from house_lsp.gate.history.agent_trace import trace_record
 from house_lsp.gate.history.branch_report import BranchReport, ReportedFile, branch_report
+from house_lsp.gate.house import House
+from house_lsp.gate.trust import project
 from house_lsp.legs import checking
 from house_lsp.rules.text import counted
 
@@ -29,16 +31,27 @@ def report(
     with open_house(root) as house:
         account = branch_report(house, base)
         checks = checking.states_of_commit(house, account.uncommitted)
+        why_no_checks = "" if checks else _why_no_checks(house)
     if format == "agent-trace":
         emit(trace_record(account, with_prompts=with_prompts))
     elif as_json:
         document = {"base": account.base, "files": list(map(_file_as_json, account.files))}
-        document["checks"] = [{"name": name, "state": state} for name, state in checks.items()]
+        where = {"folder": account.folder} if account.folder else {}
+        document["checks"] = [{"name": name, "state": state, **where} for name, state in checks.items()]
         emit(document | ({"prompts": _prompts_as_json(account)} if with_prompts else {}))
     else:
-        print(as_markdown(account, checks, with_prompts=with_prompts), end="")
+        print(as_markdown(account, checks, with_prompts=with_prompts, why_no_checks=why_no_checks), end="")
     if account.uncommitted and not as_json:
         err.print(f"This leaves out what isn't committed, in {counted(len(account.uncommitted), 'file')}.")
+
+
+def _why_no_checks(house: House) -> str:
+    """Nothing, if there are none. A report is published, so this quotes neither a setting nor a private path."""
+    if checking.config_error(house):
+        return "Nothing is known of them, since house.toml is broken."
+    if project.waits_for_trust(house) and house.project_settings().get("capabilities"):
+        return "None can run, since house.toml isn't trusted here yet."
+    return ""
 
 
 def _file_as_json(file: ReportedFile) -> dict[str, Any]:

@@ -27,6 +27,7 @@ def status(root: Root = None, as_json: Json = False) -> None:
         waits_for_trust = project.waits_for_trust(house)
         checks = checking.all_now(house)
         report["checks"] = [{"name": check.name, "state": check.state} for check in checks]
+        report["configError"] = checking.config_error(house)
         is_quiet = not (as_json or report["questions"] or report["unreviewed"])
         pointers = pointers_to_other_worktrees(house) if is_quiet else []
     if as_json:
@@ -41,6 +42,8 @@ def status(root: Root = None, as_json: Json = False) -> None:
     for check in checks:
         is_passed = check.state == "passed"
         say((one_line(check.text), "green" if is_passed else "yellow"), "" if is_passed else " Run it: house check")
+    if report["configError"]:
+        say(("No check can run until this is mended: ", "yellow"), one_line(report["configError"]))
     if report["questions"]:
         say((f"{counted(report['questions'], 'question')} open: ", "yellow"), "house review")
     if report["unreviewed"]:

@@ -60,6 +60,7 @@ class BranchReport(NamedTuple):
     head: str
     files: list[ReportedFile]
     uncommitted: Sequence[str]
+    folder: str = ""  # the workspace, from the repository's top, if it is only a part of that
 
     @property
     def prompts(self) -> list[tuple[Origin, int]]:
@@ -105,7 +106,7 @@ def branch_report(house: House, base: str | None = None) -> BranchReport:
             names = (flag.name for flag in holding.get(file.name, ()) if flag.name in raised)
             files.append(ReportedFile(file.name, added, list(dict.fromkeys(names))))
     uncommitted = [_path_of(house, top, file.path) for file in dirty_files(repository, house.root, ["."])]
-    return BranchReport(base, head, files, uncommitted)
+    return BranchReport(base, head, files, uncommitted, slashed.below(top, house.root) or "")
 
 
 def _default_base(history: GitHistory) -> str:
