@@ -275,7 +275,7 @@ class Transaction:
         self.clear_mark(QUESTION_HOLDER, question.id)
 
     def close_into_review(self, question: Question, why: CloseReason = "undone") -> None:
-        """End the question about a command's change, which joins the review so as to be undone or marked as merged."""
+        """End the question about a command's change, which joins the review: it is undone, merged or taken back."""
         assert isinstance(question.topic, Observed)
         self._writer.append(
             question.session, facts.QUESTION_CLOSED, facts.QuestionClosed(question=question.id, why=why)

@@ -85,6 +85,20 @@ def test_the_agent_is_told_to_restore_a_banned_file_and_doing_so_ends_the_questi
     assert (asked(ws), take_news(ws.house, agent.id)) == ([], [])
 
 
+def test_an_edit_that_restores_a_banned_file_is_not_asked_about_and_leaves_nothing_to_undo(ws, start):
+    agent = start()
+    agent.runs("sed -i s/1/2/ src/constants.py")
+    ws.deny(agent.edit("src/constants.py", "2", "3").question)
+
+    assert agent.edit("src/constants.py", "2", "1").state == "landed"
+
+    assert (asked(ws), unreviewed.files(ws.house)) == ([], [])
+    assert ws.json("blame", "src/constants.py")["lines"][0]["by"] == "person"
+    ws.cli("undo", "--prompt", "1", "--yes")
+    assert ws.read("src/constants.py") == "LIMIT = 1\n"
+    assert agent.reasons(agent.edit("src/constants.py", "1", "2")) == ["excluded"]
+
+
 def test_a_new_file_of_the_persons_is_seen_to_go_whatever_its_name(ws, start):
     ws.write("my notes.py", "x = 1\n")
     agent = start()

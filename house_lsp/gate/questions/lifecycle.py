@@ -8,6 +8,7 @@ from typing import Any
 from house_lsp.gate.draft import JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import Transaction, transaction
+from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
 from house_lsp.ledger.records import Asked, Closed, DroppedHistory, HeldCommand, HeldEdit, Observed, Question, Trial
 from house_lsp.rules.decision.outcome import ASK
@@ -76,8 +77,17 @@ def close_if_outdated(house: House, question: Question) -> None:
     if not question.is_open or not _why_outdated(house, question):
         return
     with transaction(house) as tx:  # the look without the lock may have seen a landing half done
-        if house.views.question(question.id).is_open and (why := _why_outdated(house, question)):
+        if not house.views.question(question.id).is_open or not (why := _why_outdated(house, question)):
+            return
+        if isinstance(question.topic, Observed) and _has_later_change(house, question):
+            tx.close_into_review(question, why)  # without it, undoing the change that took it back would redo it
+        else:
             tx.close(question, Closed(why))
+
+
+def _has_later_change(house: House, question: Question) -> bool:
+    paths = {*house.views.trial(question.trial).paths} if question.trial else set()
+    return any(paths & fact.data["report"].keys() for fact in house.ledger.after(question.seq, facts.TRIAL_RECORDED))
 
 
 def pending(house: House) -> list[Question]:

@@ -17,6 +17,7 @@ from house_lsp.ledger.records import Observed
 from house_lsp.rules.change import Change, Version, effects
 from house_lsp.rules.config.policy import CONFIG, Policy, matches
 from house_lsp.rules.decision.birth import FileOrigin, birth
+from house_lsp.rules.decision.outcome import TAKES_BACK
 from house_lsp.rules.decision.table import Situation, decide
 from house_lsp.rules.paths import companions
 from house_lsp.rules.paths.irreplaceable import database_of
@@ -25,6 +26,8 @@ from house_lsp.rules.text import fold
 
 if TYPE_CHECKING:
     from house_lsp.gate.trust.memory import BranchMemory
+
+_EXCUSED_BY_RESTORING = ("protected", "excluded", "flagged", "target_not_named")
 
 
 def judge(
@@ -44,7 +47,10 @@ def judge(
             facts.RaisedFlag(name=flag.name, words=flag.words) for flag in evidence.flags.get(item.change.path, ())
         ]
         change = evidence.with_origin(item.change)
-        judged.append(JudgedFile(change, decide(situation, mode), situation.effects.grave, flags))
+        decision = decide(situation, mode)
+        if decision.reason in _EXCUSED_BY_RESTORING and not situation.unsaved and evidence.restores(change):
+            decision = TAKES_BACK
+        judged.append(JudgedFile(change, decision, situation.effects.grave, flags))
     return judged
 
 
@@ -109,6 +115,15 @@ class _Evidence:
         born = self._birth(path, source.change.before, chain, through_link=source.target.spelled != path)
         return change._replace(moved_brought=born.brought)
 
+    def restores(self, change: Change) -> bool:
+        """Whether an edit takes back a change of the session's that is in question, as the agent is told to do.
+
+        A command that does so is merged with that question instead.
+        """
+        in_question = () if self._draft.operation == "run" else _changes_in_question(self._house, self.session)
+        reversal = change.path, change.after, change.before
+        return any((asked.path, asked.before, asked.after) == reversal for asked in in_question)
+
     def companion_of(self, path: str) -> str:
         """A file that the session may change and that this one goes with, or nothing."""
         if not (names := companions.companion_names(path)):
@@ -127,7 +142,8 @@ class _Evidence:
 
     @cached_property
     def _deleted_in_doubt(self) -> set[str]:
-        return set(_deleted_and_asked_about(self._house, self.session))
+        changes = _changes_in_question(self._house, self.session)
+        return {self._house.disk.identity(change.path) for change in changes if change.after is None}
 
     @cached_property
     def _own_paths(self) -> list[str]:
@@ -176,9 +192,8 @@ class _FileInTask:
         return self._evidence.memory.of(self._path, self._evidence.session) is not None
 
 
-def _deleted_and_asked_about(house: House, session: str) -> Iterator[str]:
-    """The files that a command of the session deleted, where nobody has said yet whether that stands."""
+def _changes_in_question(house: House, session: str) -> Iterator[Change]:
+    """What the session's commands have changed, where nobody has said yet whether that stands."""
     for question in house.views.open_questions(session):
         if isinstance(question.topic, Observed):
-            changes = house.views.trial(question.topic.trial).changes
-            yield from (house.disk.identity(change.path) for change in changes if change.after is None)
+            yield from house.views.trial(question.topic.trial).changes

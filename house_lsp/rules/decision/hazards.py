@@ -5,7 +5,7 @@ from shlex import quote
 from typing import Literal
 
 from house_lsp.rules.change import Change
-from house_lsp.rules.decision.outcome import ALLOW, ASK, Decision
+from house_lsp.rules.decision.outcome import ALLOW, ASK, TAKES_BACK, Decision
 from house_lsp.rules.decision.wording import quoted_command
 from house_lsp.rules.text import counted, listed
 from house_lsp.tuples import NamedTuple
@@ -124,7 +124,7 @@ def with_hindsight(decision: Decision, known: Hindsight) -> Decision:
     if known.is_command_approved and (known.was_in_question or decision.reason not in _NEEDING_THEIR_OWN_YES):
         return Decision(ALLOW, "confirmed", "was changed by a command that you said yes to")
     if known.takes_back_own_work and decision.reason in ("target_not_named", "flagged"):
-        return Decision(ALLOW, "takes_back", "is put back as it was before this session changed it")
+        return TAKES_BACK
     return decision
 
 

@@ -29,6 +29,9 @@ class Decision(NamedTuple):
     quotation: str = ""
 
 
+TAKES_BACK = Decision(ALLOW, "takes_back", "is put back as it was before this session changed it")
+
+
 def outcome_of(decisions: list[Decision]) -> Outcome:
     """A trial lands whole or not at all, so its strictest decision speaks for it."""
     outcomes = {decision.outcome for decision in decisions}
