@@ -69,7 +69,7 @@ def _prepare_keep(
     if not (picked := _paths_by_question(house, selection, files)):
         return Prepared(({}, keep.KeptParts([], []), set()))
     unasked = [(traced, [it for it in traced.all_stitches if not _is_asked(traced, it)]) for traced in files]
-    kept = keep.parts_to_keep(house, [(traced.replay, stitches) for traced, stitches in unasked if stitches])
+    kept = keep.parts_to_keep([(traced.replay, stitches) for traced, stitches in unasked if stitches])
     paths = {traced.review.path for traced, stitches in unasked if stitches}
     return Prepared((picked, kept, paths), {path for traced in files for path in traced.replay.paths})
 

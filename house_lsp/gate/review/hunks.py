@@ -49,10 +49,16 @@ def search(house: House, selection: Selection) -> list[TracedFile]:
     wanted = wanted_by(house, selection)
     if selection.hunks:
         return _with_hunks(house, selection, wanted)
-    found = list(_search(house, paths_of(house, selection, wanted), wanted, selection))
+    found = [traced for replay in replays_of(house, selection, wanted) for traced in shown_by(replay, wanted)]
     if selection.formatting:
         found = [traced.narrowed_to([hunk for hunk in traced.review.hunks if hunk.formatting]) for traced in found]
     return [traced for traced in found if traced.review.hunks]
+
+
+def replays_of(house: House, selection: Selection, wanted: ChangeFilter) -> Iterator[Replay]:
+    """Each selected file that has wanted landings, played to now."""
+    for replay in replays(house, paths_of(house, selection, wanted), selected_landings(house, selection, wanted)):
+        yield replay.to_now()
 
 
 def shown_by(replay: Replay, wanted: ChangeFilter) -> Iterator[TracedFile]:
@@ -94,11 +100,6 @@ def review_order(file: ChangedFile) -> tuple[int, str]:
 def prompt_title(house: House, session: str, number: int) -> str:
     """The start of what the person said."""
     return " ".join(words_of_prompt(house.ledger, session, number)[:200].split())
-
-
-def _search(house: House, paths: list[str], wanted: ChangeFilter, selection: Selection) -> Iterator[TracedFile]:
-    for replay in replays(house, paths, selected_landings(house, selection, wanted)):
-        yield from shown_by(replay.to_now(), wanted)
 
 
 def _with_hunks(house: House, selection: Selection, wanted: ChangeFilter) -> list[TracedFile]:

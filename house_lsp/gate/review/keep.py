@@ -6,8 +6,9 @@ from functools import partial
 from house_lsp import progress
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
+from house_lsp.gate.review.absent import absent_stitches, gone_for_good
 from house_lsp.gate.review.replay import Replay
-from house_lsp.gate.review.selection import Selection, paths_of, selected_landings, wanted_by
+from house_lsp.gate.review.selection import Selection, wanted_by
 from house_lsp.gate.transaction import Prepared, Transaction, prepared_transaction
 from house_lsp.ledger import facts
 from house_lsp.ledger.facts import ChangePart, KeepMethod
@@ -15,7 +16,6 @@ from house_lsp.ledger.history import HistoryEntry
 from house_lsp.rules.diff.stitches import ChangeId, Stitch, StitchName
 from house_lsp.rules.text import counted, listed
 from house_lsp.tuples import NamedTuple
-from house_lsp.workspace.git.head import branch_of
 
 
 class KeepResult(NamedTuple):
@@ -24,10 +24,10 @@ class KeepResult(NamedTuple):
 
 
 class KeptParts(NamedTuple):
-    """What a keep's fact will name, and the entries of the landings among those that it names `whole`."""
+    """What a keep's fact will name, and the landings that are then `accepted`: nothing of them is left to see."""
 
     parts: list[ChangePart]
-    whole: list[HistoryEntry]
+    accepted: list[HistoryEntry]
 
 
 def keep(house: House, selection: Selection, by: str) -> KeepResult:
@@ -39,59 +39,69 @@ def keep(house: House, selection: Selection, by: str) -> KeepResult:
     return result
 
 
-def keep_committed(house: House, commit: str, find: Callable[[], Iterable[tuple[Replay, set[StitchName]]]]) -> None:
-    """Keep the lines that a person's commit brings. `find` plays each file up to now, and names those lines."""
+def keep_committed(
+    house: House,
+    commit: str,
+    find: Callable[[], Iterable[tuple[Replay, set[StitchName]]]],
+    *,
+    even_if_absent: bool = False,
+) -> None:
+    """Keep the lines that a person's commit brings. `find` plays each file up to now, and names those lines.
+
+    With `even_if_absent`, they are known to be in the commit, and needn't be in the files any more.
+    """
 
     def prepare() -> Prepared[KeptParts]:
         kept = []
         for replay, brought in find():
-            waiting = (stitch for file in replay.lineage.files for stitch in replay.chosen(file, unreviewed=True))
-            if stitches := [stitch for stitch in waiting if stitch.name in brought]:
+            if stitches := [stitch for stitch in _waiting(replay) if stitch.name in brought]:
                 kept.append((replay, stitches))
         read = {path for replay, _ in kept for path in replay.paths}
-        return Prepared(parts_to_keep(house, kept), read, outlasts_new_changes=True)
+        return Prepared(parts_to_keep(kept, even_if_absent=even_if_absent), read, outlasts_new_changes=True)
 
     with prepared_transaction(house, prepare) as (tx, to_keep):
         if to_keep.parts:
             write_keep(tx, to_keep, f"your commit {commit[:7]}", "commit")
 
 
-def parts_to_keep(
-    house: House, kept: Collection[tuple[Replay, list[Stitch]]], whole: Iterable[HistoryEntry] = ()
-) -> KeptParts:
-    """How the ledger names some lines of replayed files, and `whole` landings."""
-    entries = {ChangeId(entry.trial, entry.change.path): entry for entry in whole}
-    parts = [ChangePart(trial=source.trial, path=source.path) for source in entries]
-    branch = branch_of(house.root)
-    for replay, stitches in progress.counting("Keeping the changes", kept):
-        entries |= replay.entries
-        parts += _parts(replay, set(stitches), branch)
-    whole_parts = {_source_of(part): part for part in parts if not part.get("marks")}
-    some_lines = [part for part in parts if _source_of(part) not in whole_parts]
-    return KeptParts([*whole_parts.values(), *some_lines], [entries[source] for source in whole_parts])
+def parts_to_keep(kept: Collection[tuple[Replay, list[Stitch]]], *, even_if_absent: bool = False) -> KeptParts:
+    """How the ledger names some lines of replayed files, with those that go along with them."""
+    by_replay: dict[Replay, set[Stitch]] = {}
+    for replay, stitches in kept:
+        by_replay.setdefault(replay, set()).update(stitches)
+    parts, accepted = [], []
+    for replay, chosen in progress.counting("Keeping the changes", by_replay.items()):
+        own = _parts(replay, chosen, even_if_absent)
+        parts += own.parts
+        accepted += own.accepted
+    whole = {(part["trial"], part["path"]): part for part in parts if not part.get("marks")}
+    some_lines = [part for part in parts if (part["trial"], part["path"]) not in whole]
+    return KeptParts([*whole.values(), *some_lines], accepted)
 
 
 def write_keep(tx: Transaction, kept: KeptParts, by: str, method: KeepMethod) -> None:
     seq = tx.append(None, facts.KEPT, facts.Kept(by=by, parts=kept.parts, method=method)).seq
-    _count_as_yes(tx, kept.whole, seq)
+    _count_as_yes(tx, kept.accepted, seq)
 
 
 def _prepare(house: House, selection: Selection) -> Prepared[tuple[KeptParts, KeepResult]]:
-    seq = house.ledger.last_seq()
-    if not (files := hunks.search(house, selection)):
+    if selection.hunks or selection.formatting:
+        files, unshown = hunks.search(house, selection), []
+    else:
+        wanted = wanted_by(house, selection)
+        played = list(hunks.replays_of(house, selection, wanted))
+        files = [traced for replay in played for traced in hunks.shown_by(replay, wanted)]
+        # What a prompt did is kept where a later one has covered it, or that one's diff would show both.
+        unshown = [(replay, _of_this_branch(replay) if selection.is_of_changes else []) for replay in played]
+    if not files:
         nothing = KeepResult([], "There was nothing to keep: no such change waits for your review.")
         return Prepared((KeptParts([], []), nothing))
-    read = {path for traced in files for path in traced.replay.paths}
-    hidden = [] if selection.hunks or selection.formatting else _hidden_landings(house, selection, read, seq)
-    kept = parts_to_keep(house, [(traced.replay, traced.all_stitches) for traced in files], hidden)
+    kept = [*((traced.replay, traced.all_stitches) for traced in files), *unshown]
     paths = sorted({traced.review.path for traced in files})
     count = sum(len(traced.review.hunks) for traced in files)
     result = KeepResult(paths, f"Kept {counted(count, 'hunk')} in {listed(paths)}.")
-    return Prepared((kept, result), read | {entry.change.path for entry in hidden}, outlasts_new_changes=True)
-
-
-def _source_of(part: ChangePart) -> ChangeId:
-    return ChangeId(part["trial"], part["path"])
+    read = {path for replay, _ in kept for path in replay.paths}
+    return Prepared((parts_to_keep(kept), result), read, outlasts_new_changes=True)
 
 
 def _count_as_yes(tx: Transaction, kept: list[HistoryEntry], seq: int) -> None:
@@ -104,34 +114,54 @@ def _count_as_yes(tx: Transaction, kept: list[HistoryEntry], seq: int) -> None:
         tx.append(session, facts.REVIEWED, facts.Reviewed(did="kept", deferred=sorted(paths), within=seq))
 
 
-def _parts(replay: Replay, stitches: set[Stitch], branch: str) -> list[ChangePart]:
-    """With a file's last hunk go the landings that left nothing to see, or each diff would read them again."""
+def _parts(replay: Replay, chosen: set[Stitch], even_if_absent: bool) -> KeptParts:
+    """With a file's last hunk goes what can never show again, or each diff would read it.
+
+    That is what agents took back themselves, such as a scratch file, and what has been absent for long.
+    """
+    kept, absent, gone = set(chosen), set[Stitch](), set[Stitch]()
+    sources = {stitch.source for stitch in chosen}
+    for file in replay.lineage.files:
+        lines = absent_stitches(replay, file)
+        absent.update(lines)
+        if not even_if_absent:
+            kept.difference_update(lines)
+        left = replay.chosen(file, unreviewed=True) - kept
+        if left and not file.difference(left).hunks:
+            kept.update(it for it in left.difference(lines) if it.source in sources or _is_of_this_branch(replay, it))
+            gone |= gone_for_good(replay, file, lines)
+    return _named(replay, kept, absent, gone)
+
+
+def _named(replay: Replay, kept: set[Stitch], absent: set[Stitch], gone: set[Stitch]) -> KeptParts:
+    """The parts for the `kept` and the `gone` stitches. A change in question is left to its answer."""
+    unasked = {source for source, entry in replay.wanted.items() if entry.kind != "asked"}
+    kept, gone = ({stitch for stitch in some if stitch.source in unasked} for some in (kept, gone))
     kept_labels = {source: set(entry.kept) for source, entry in replay.wanted.items()}
 
     def is_settled(stitch: Stitch) -> bool:
         return bool(stitch.undos or (stitch.source and stitch.label in kept_labels[stitch.source]))
 
-    parts = replay.parts(stitches, is_settled)
-    shown = {stitch.source for stitch in stitches}
-    for file in replay.lineage.files:
-        waiting = replay.chosen(file, unreviewed=True)
-        if stitches.isdisjoint(waiting) or file.difference(waiting - stitches).hunks:
-            continue
-        for source in filter(None, {stitch.source for stitch in waiting}):
-            if source in shown or replay.entries[source].branch == branch:  # another branch's come back with it
-                parts += replay.whole(source)
-    return parts
+    parts = replay.parts(kept | gone, is_settled)
+    accepted: list[HistoryEntry] = []
+    newly_kept = {stitch.source for stitch in kept}
+    for source in sorted(unasked.intersection(replay.lineage.stitches)):
+        unsettled = {stitch for stitch in replay.lineage.stitches[source] if not is_settled(stitch)}
+        if not unsettled:  # some of it was kept, and the rest undone
+            parts += replay.whole(source)
+        if (source in newly_kept or not unsettled) and not unsettled - kept - absent:
+            accepted += (replay.entries[ChangeId(part["trial"], part["path"])] for part in replay.whole(source))
+    return KeptParts(parts, accepted)
 
 
-def _hidden_landings(house: House, selection: Selection, shown: set[str], seq: int) -> list[HistoryEntry]:
-    """The landings up to a fact that are kept although no hunk shows them."""
-    wanted, branch = wanted_by(house, selection), branch_of(house.root)
-    hidden, find = [], selected_landings(house, selection, wanted)
-    for path in paths_of(house, selection, wanted):
-        if not (landings := [entry for entry in find(path) if entry.seq <= seq]):
-            continue
-        # What a prompt did is kept where a later one has covered it, or that one's diff would show both.
-        # So is what an agent took back itself, such as a scratch file.
-        if selection.is_of_changes or (path not in shown and house.disk.file_at(path) == landings[-1].change.after):
-            hidden += [entry for entry in landings if entry.branch == branch]
-    return hidden
+def _waiting(replay: Replay) -> list[Stitch]:
+    return [stitch for file in replay.lineage.files for stitch in replay.chosen(file, unreviewed=True)]
+
+
+def _of_this_branch(replay: Replay) -> list[Stitch]:
+    return [stitch for stitch in _waiting(replay) if _is_of_this_branch(replay, stitch)]
+
+
+def _is_of_this_branch(replay: Replay, stitch: Stitch) -> bool:
+    """Another branch's changes come back with it."""
+    return stitch.source is not None and replay.entries[stitch.source].branch == replay.branches.checked_out.branch

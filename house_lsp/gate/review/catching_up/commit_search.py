@@ -3,11 +3,12 @@
 import hashlib
 from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby
 
 from house_lsp.errors import CallError
 from house_lsp.gate.house import House
+from house_lsp.gate.review.absent import present_stitches
 from house_lsp.gate.review.git_files import name_in, read_blob, read_lines
 from house_lsp.gate.review.replay import Replay
 from house_lsp.ledger.history import HistoryEntry
@@ -86,13 +87,14 @@ class CommitSearch:
         if not chosen:
             return None
         found_in, change = None, file.difference(chosen)
+        present = cache(partial(present_stitches, self._replay, file, change.hunks))
         for hunk in change.hunks:
             entries = (self._replay.entries[stitch.source] for stitch in hunk.stitches if stitch.source)
             written_at = max((entry.at for entry in entries), default="")
             later = (commit for commit in self._commits if commit.may_hold(written_at))
             if first := next((commit for commit in later if commit.brings(change, hunk.lines)), None):
                 found_in = first.commit
-                self._found |= dict.fromkeys(hunk.stitches, found_in)
+                self._found |= dict.fromkeys(present().intersection(hunk.stitches), found_in)
         return found_in
 
 

@@ -9,6 +9,7 @@ from itertools import takewhile
 from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.review import keep
+from house_lsp.gate.review.absent import present_stitches
 from house_lsp.gate.review.catching_up.commit_search import CommitSearch, KnownCommit
 from house_lsp.gate.review.catching_up.renames import follow_renames
 from house_lsp.gate.review.git_files import name_in, read_blob
@@ -146,7 +147,7 @@ def _keep_what_they_bring(
             now.foreign = set()  # the commit may be on another branch than the one that is checked out
             yield now, brought - {stitch.name for stitch in by_agents}
 
-    keep.keep_committed(house, commit.id, lines_brought)
+    keep.keep_committed(house, commit.id, lines_brought, even_if_absent=True)
 
 
 def _history_until(
@@ -200,5 +201,4 @@ def _stitches_in(house: House, replay: Replay, repository: CommitReader, tree: d
 
 def _shown_stitches(replay: Replay) -> Iterator[Stitch]:
     for file in replay.lineage.files:
-        for hunk in file.difference(replay.chosen(file, unreviewed=True)).hunks:
-            yield from hunk.stitches
+        yield from present_stitches(replay, file, file.difference(replay.chosen(file, unreviewed=True)).hunks)
