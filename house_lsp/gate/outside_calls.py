@@ -229,10 +229,9 @@ def _land_what_is_on_disk(tx: Transaction, name: str, call: OutsideCall, trial: 
     if written == trial.changes:
         tx.note_landed(trial, call.folders)
         return []
-    from house_lsp.gate.questions.real_bytes import land_or_ask
+    from house_lsp.gate.questions.changed_meanwhile import land_apart
 
-    tx.drop(trial, "superseded")
-    return land_or_ask(tx, trial, written, call.folders)
+    return land_apart(tx, trial, written, call.folders)
 
 
 def _is_saved(house: House, trial: Trial, written: list[Change]) -> bool:
