@@ -118,3 +118,43 @@ def test_undoing_an_overwritten_database_by_its_path_brings_its_log_back_too(ws,
     undo_selection(ws.house, Selection(paths=["dev.db"]), "test")
 
     assert rows(ws) == [("kept",)]
+
+
+@pytest.mark.parametrize("resident", ["on", "off"])
+@pytest.mark.parametrize("path", ["made.o", "build/deep/made.o"])
+@pytest.mark.parametrize("committing", ["true", "git commit -qm forced"])
+def test_a_file_comes_into_view_once_git_tracks_it(ws, watch, resident, path, committing):
+    ws.write(".gitignore", "*.o\nbuild/\n")
+    for name in (path, "build/deep/other.o"):
+        ws.write(name, "first\n")
+    ws.commit()
+    agent = ws.session()
+    watch(agent, "true")
+    ws.sh(f"git add -f {path} && {committing}")
+
+    watch(agent, f"echo second | tee {path} build/deep/other.o")
+
+    (question,) = ws.pending()
+    assert question.paths == [path]
+    ws.deny(question.id)
+    assert ws.read(path) == "first\n"
+
+
+@pytest.mark.parametrize("path", ["made.o", "build/deep/made.o"])
+@pytest.mark.parametrize(
+    ("away", "back"),
+    [("git switch -q main", "git switch -q forced"), ("rm -rf made.o build", "git checkout -q .")],
+)
+def test_a_tracked_file_that_an_ignore_rule_covers_is_in_view_when_it_comes_back(ws, watch, path, away, back):
+    ws.write(".gitignore", "*.o\nbuild/\n")
+    ws.commit()
+    ws.write(path, "first\n")
+    ws.sh(f"git switch -qc forced && git add -f {path} && git commit -qm forced")
+    agent = ws.session()
+    for by_hand in (away, back):
+        watch(agent, "true")
+        ws.sh(by_hand)
+
+    watch(agent, f"echo second > {path}")
+
+    assert [question.paths for question in ws.pending()] == [[path]]

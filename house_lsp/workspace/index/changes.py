@@ -19,13 +19,14 @@ from house_lsp.workspace.index.git_moves import changes_beyond_git
 from house_lsp.workspace.index.git_position import Position, position_of
 from house_lsp.workspace.index.jj_moves import changes_beyond_jj, moves_among
 from house_lsp.workspace.index.newly_ignored import deletions_among_newly_ignored
+from house_lsp.workspace.index.newly_tracked import folders_that_hide_tracked_files
 from house_lsp.workspace.index.scan import Scan
 from house_lsp.workspace.index.store import Folders
 from house_lsp.workspace.watch import resident_process
 from house_lsp.workspace.watch.client import changed_since
 
 # It goes up when the house comes to look at other files than before, so that an earlier index is swept afresh.
-_COVERAGE = 3
+_COVERAGE = 4
 
 
 class ScanResult(NamedTuple):
@@ -108,6 +109,10 @@ class Index:
         rescan = self._rescan_where_rules_changed(policy, scan.changes, tops, git_backups)
         tops |= {self._disk.absolute(folder).rstrip("/") for folder in rescan.repositories}
         after = self._positions(before, tops)
+        hiding = folders_that_hide_tracked_files(self._disk.root, folders, before, after, is_first_scan=not earlier)
+        for folder in hiding:
+            rescan.again_in(folder)
+        scan.store_covered_and_gone()
         folders.set_note("cursor", cursor)
         folders.set_note("at", started)
         ignored = {*scan.ignored, *rescan.ignored}

@@ -34,6 +34,7 @@ from house_lsp.workspace.irreplaceable import Irreplaceable
 from house_lsp.workspace.paths import is_draft, state_home
 
 _NEW_FOLDER: Stamp = (-4,)
+_MOST_GONE = 1000  # every scan reads their paths
 
 
 class _Classified(NamedTuple):
@@ -90,6 +91,9 @@ class Scan:
         self._count = 0
         # Folders that need no second look, each with the folders in it.
         self._unchanged: dict[str, list[str]] = {}
+        # Files and folders that an ignore rule covers, and that were in view when they went. Git may track them.
+        self._stored_as_gone = frozenset(() if afresh else folders.note("covered_and_gone") or ())
+        self._covered_and_gone: set[str] = set(self._stored_as_gone)
         self.changes: list[Change] = []
         self.sizes: dict[str, int] = {}  # of the changed files that git had vouched for, as they were
         self.ignored: list[str] = []
@@ -103,6 +107,10 @@ class Scan:
         tracked = sorted(self._backups.tracked_folders()) if self._afresh and not folder else []
         with closing(forks.stream_in_order(self._prepare, tracked)) as prepared:
             self._walk(folder, deep=True, prepared=map(_Prepared.from_plain, prepared))
+
+    def again_in(self, folder: str) -> None:
+        """Look at one folder, and at those in it that come into view."""
+        self._walk(folder, deep=False)
 
     def sweep(self) -> None:
         """Look at everything. Most folders are as they were, and finding those can be shared among the cores."""
@@ -122,6 +130,10 @@ class Scan:
         for folder in sorted(deep):
             if self._folders.rules(folder) is not None:
                 self._walk(folder, deep[folder])
+
+    def store_covered_and_gone(self) -> None:
+        if self._covered_and_gone != self._stored_as_gone:
+            self._folders.set_note("covered_and_gone", sorted(self._covered_and_gone)[:_MOST_GONE])
 
     def _is_ignored_but_kept(self, path: str) -> bool:
         """Whether a file that is in view is there only because it can't be rebuilt, unless git tracks it."""
@@ -289,10 +301,14 @@ class Scan:
                 self.sizes[path] = was[name][1]
             if self._is_ignored_but_kept(path):  # by the rules of a folder that may go
                 self.ignored.append(path)
+            elif name not in kept and self._ignore.covers(path):
+                self._covered_and_gone.add(path)
         for name, stamp in was.items():
             if stamp == FOLDER and now.get(name) != FOLDER:
                 inner = slashed.join(folder, name)
                 self._compare(inner, self._folders.stamps(inner) or {}, self._folders.kept(inner), {}, {})
+                if not self._afresh and self._ignore.covers(inner, folder=True):
+                    self._covered_and_gone.add(inner)
                 self._folders.remove(inner)
                 if not self._afresh:
                     self.removed_folders.append(inner)
@@ -311,8 +327,17 @@ class Scan:
         if not self._ignore.covers(path, folder=folder):
             return False
         if folder:
-            return not self._policy.may_protect_inside(path) and not self._irreplaceable.folder(path)
-        return not self._policy.protects(path) and not self._irreplaceable.file(path)
+            is_watched = self._policy.may_protect_inside(path) or self._irreplaceable.folder(path)
+        else:
+            is_watched = self._policy.protects(path) or self._irreplaceable.file(path)
+        return not is_watched and not self._is_back_and_tracked(path, folder=folder)
+
+    def _is_back_and_tracked(self, path: str, *, folder: bool) -> bool:
+        """Asking git about every new ignored file would slow each build, so only those that were in view count."""
+        if path not in self._covered_and_gone:
+            return False
+        self._covered_and_gone.remove(path)
+        return self._backups.is_tracked(path, folder=folder)
 
     def _rules(self, folder: str) -> str:
         """The rules in force before this scan. A folder that is new brings its own, as `.venv` does."""
