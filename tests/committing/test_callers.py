@@ -1,5 +1,8 @@
 """`house commit` in the person's terminal, and in an agent's shell."""
 
+import os
+import re
+import shlex
 import sys
 import threading
 
@@ -11,6 +14,7 @@ from tests.agents.conftest import real  # noqa: F401
 from tests.agents.real import Claude, Codex
 from tests.committing.helpers import last_commit
 from tests.review.helpers import shown
+from tests.support.workspace import HOUSE
 
 
 def test_a_dry_run_prints_the_patch_and_the_commit_takes_paragraphs(ws, agents):
@@ -115,3 +119,14 @@ def test_two_real_agents_in_one_file_each_commit_their_own_work_and_each_commit_
     assert "tax" not in ws.sh("git show HEAD~:shop.py")
     assert ws.pending() == []  # the sweeping command isn't wanted any more
     assert all(name in str(shown(ws)) for name in ("def tax", "def shipping"))
+
+
+def test_the_advice_for_a_nested_repository_works_as_it_is_given(ws, agents):
+    ws.write("my lib/b.txt", "old\n")
+    ws.sh("cd 'my lib' && git init -q && git add -A && git commit -qm first")
+    agents[0].edit("my lib/b.txt", "old", "new")
+
+    (advice,) = re.findall("`(.*)`", ws.cli("commit", "-m", "Renew").stderr)
+    ws.sh(f"PATH={shlex.quote(os.path.dirname(HOUSE))}:$PATH; {advice} -m Renew")
+
+    assert ws.sh("git -C 'my lib' show HEAD:b.txt") == "new\n"

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from house_lsp.errors import HouseError, UsageError
+from house_lsp.gate.commands import observe
 from house_lsp.gate.review.catching_up.catch_up import catch_up
 from house_lsp.gate.review.keep import keep
 from house_lsp.gate.review.selection import Selection
@@ -216,8 +217,10 @@ def test_lines_in_the_persons_new_file_or_around_what_they_typed_over_are_refuse
     agents[0].edit("new.txt", "mine\n", "mine\nmore\n")
     agents[1].edit("a.txt", "line 05\n", "line 05\nopen\nread\nclose\n")
     by_hand(ws, "a.txt", "read", "something else")
-    for session, place in zip(agents, ("new.txt:1", "a.txt:7"), strict=True):
-        with pytest.raises(HouseError, match=f"uncommitted lines that you wrote at {place},"):
+    for session, place in zip(
+        agents, ("the uncommitted file new.txt", "uncommitted lines that you wrote at a.txt:7"), strict=True
+    ):
+        with pytest.raises(HouseError, match=f"stand on {place},"):
             commit(ws, session)
 
 
@@ -344,3 +347,35 @@ def test_the_persons_edit_of_a_line_that_the_agent_only_formatted_stays_out(ws):
     commit(ws, agent)
 
     assert changed_lines(ws, "") == ["-first(1, 2)", "+first(1, 2, 9)"]
+
+
+@pytest.mark.parametrize("is_person_first", [False, True])
+def test_a_file_without_lines_that_the_person_changed_too_is_refused_for_that_reason(ws, agents, is_person_first):
+    def change(old, new):
+        ws.write("wide.txt", (ws.root / "wide.txt").read_text("utf-16").replace(old, new).encode("utf-16"))
+
+    ws.write("wide.txt", TEXT.encode("utf-16"))
+    ws.commit()
+    if is_person_first:
+        change("line 18", "mine")
+    observe.begin(ws.house, agents[0].id, "call", "./convert", "review")
+    change("line 02", "the agent's")
+    observe.end(ws.house, agents[0].id, "call")
+    if not is_person_first:
+        change("line 18", "mine")
+
+    with pytest.raises(HouseError, match=r"wide.txt has other changes too.*UTF-16.*`git commit`") as refusal:
+        commit(ws)
+    assert "no such lines" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("rename", "said"),
+    [("git mv", "your uncommitted rename of a.txt to b.txt,"), ("mv", "b.txt, which you have created or renamed")],
+)
+def test_a_refusal_names_the_rename_that_lines_stand_on(ws, agents, rename, said):
+    ws.sh(f"{rename} a.txt b.txt")
+    agents[0].edit("b.txt", "line 05", "five")
+
+    with pytest.raises(HouseError, match=said):
+        commit(ws)

@@ -1,6 +1,7 @@
 """Committing the chosen lines, whole or not at all. The terminal and the language server both call `commit_lines`."""
 
 import os
+import shlex
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +9,7 @@ from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 
 from house_lsp.errors import HouseError, UsageError
-from house_lsp.gate.committing.plan import CommitChoice, CommitPlanner, PlannedFile
+from house_lsp.gate.committing.plan import CommitChoice, CommitPlanner, PlannedFile, cannot_be_separated
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
 from house_lsp.gate.review import keep
@@ -97,11 +98,14 @@ class _Attempt:
         if unsure := planner.unsure_paths(self._paths):
             self._remarks.append(f"It isn't known who made a change to {listed(unsure)}, so that was left out.")
         self._planned = self._plan(self._paths)
+        if whole := sorted(planner.inseparable):
+            self._remarks.append(f"{cannot_be_separated(whole)} That was left out, for `git commit`.")
         self._files = [_as_diff(file) for file in self._planned]
         self._committed_paths = {side.path for file in self._files for side in (file.old, file.new) if side}
         if not self._planned:
-            nothing = "there is nothing to commit: no such lines of an agent's are uncommitted."
-            raise HouseError(" ".join([nothing, *self._remarks]))
+            if self._remarks:
+                raise HouseError(" ".join(["there is nothing to commit but what was left out.", *self._remarks]))
+            raise HouseError("there is nothing to commit: no such lines of an agent's are uncommitted.")
 
     def commit(self, text: str, agents_session: str | None) -> str | None:
         """The new commit, or None if HEAD or the index changed meanwhile, and nothing was done."""
@@ -176,7 +180,9 @@ class _Attempt:
         with GitWriter(top) as other:
             changed = other.changed_paths() if other.is_usable else set()
             if left := [path for path in paths if name_in(self._house, other, path) in changed]:
-                yield f"{listed(left)} is in another repository. Commit it from {top}."
+                # Without `--root`, that repository would be taken for a workspace of its own.
+                command = f"cd {shlex.quote(top)} && house commit --root {shlex.quote(self._house.root)}"
+                yield f"{listed(left)} is in another repository. Commit it by `{command}`, with the same options."
 
     def _shared_names(self, entries: Entries) -> set[str]:
         """The files that hold uncommitted work besides the chosen lines."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import stat
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from house_lsp import limits, progress
 from house_lsp.errors import HouseError
@@ -62,6 +62,7 @@ class CommitPlanner:
         selection = Selection(prompts=choice.prompts, session=choice.session, reviewed=True, asked=True)
         self._wanted, self._last_seq = wanted_by(house, selection), house.ledger.last_seq()
         self._filtered: set[str] = set()  # git's names, among those that have been planned
+        self.inseparable: set[str] = set()  # files without lines, left out since the person has changed them too
 
     def chosen_paths(self) -> list[str]:
         """Every path that a chosen landing has had, whether or not its lines are committed by now."""
@@ -127,6 +128,8 @@ class CommitPlanner:
             picked = pick_file(file, before, own, recent)
             if picked.footings or _as_git_sees(picked.body) != _as_git_sees(before):
                 yield PlannedFile(replay, before, picked)
+            elif commit is not None and _is_inseparable(replay, file.body(), before, own, recent):
+                self.inseparable.add(file.path)
 
     def _is_chosen(self, replay: Replay, stitch: Stitch) -> bool:
         assert stitch.source
@@ -190,24 +193,41 @@ class CommitPlanner:
                     )
 
     def _require_no_footing(self, planned: Sequence[PlannedFile], *, is_index: bool) -> None:
-        places: dict[str, list[str]] = {}
-        for file in planned:
-            for footing in file.picked.footings:
-                place = f"{file.path}:{footing.row + 1}"
-                places.setdefault(self._author_of(file.replay, footing), []).append(place)
-        if not places:
+        standing = [file for file in planned if file.picked.footings]
+        if not standing:
             return
-        named = [f"{author} wrote at {listed(list(dict.fromkeys(own)))}" for author, own in places.items()]
+        mend = "Commit those first, or commit them together with `git commit`."
+        if self._is_for_agent:
+            mend = "Those must be committed first. Tell the person."
+        if not is_index and (whole := [file.path for file in standing if _has_no_lines(file.before)]):
+            raise HouseError(f"nothing was committed. {cannot_be_separated(whole)} {mend}")
+        places: dict[str, list[str]] = {}
+        footings = []
+        for file in standing:
+            for footing in file.picked.footings:
+                if footing.row is None and not is_index:
+                    footings.append(self._missing_file_in_words(file, footing))
+                else:
+                    place = f"{file.path}:{(footing.row or 0) + 1}"
+                    places.setdefault(self._author_of(file.replay, footing), []).append(place)
+        lines = ", and that ".join(f"{who} wrote at {listed(list(dict.fromkeys(own)))}" for who, own in places.items())
         if is_index:
             raise HouseError(
-                f"what is staged differs in the lines that {', and that '.join(named)}, so nothing was committed. "
+                f"what is staged differs in the lines that {lines}, so nothing was committed. "
                 "Commit or unstage it first."
             )
-        mend = "Commit those first, or commit them together with `git commit`."
-        raise HouseError(
-            f"these changes stand on uncommitted lines that {', and that '.join(named)}, so nothing was committed. "
-            + ("Those must be committed first. Tell the person." if self._is_for_agent else mend)
-        )
+        if lines:
+            footings.append(f"uncommitted lines that {lines}")
+        raise HouseError(f"these changes stand on {', and on '.join(footings)}, so nothing was committed. {mend}")
+
+    def _missing_file_in_words(self, file: PlannedFile, footing: Footing) -> str:
+        """A file that the last commit hasn't. The house may have first seen it after the person renamed it."""
+        if footing.addition and footing.addition.source:
+            return f"the uncommitted file {file.path}, which {self._author_of(file.replay, footing)} created"
+        if old_name := self._git.staged_renames().get(name := self._name(file.path)):
+            return f"{'the' if self._is_for_agent else 'your'} uncommitted rename of {old_name} to {name}"
+        who = "the person has" if self._is_for_agent else "you have"
+        return f"the uncommitted file {file.path}, which {who} created or renamed"
 
     def _author_of(self, replay: Replay, footing: Footing) -> str:
         if not footing.addition or not footing.addition.source:
@@ -229,6 +249,32 @@ class CommitPlanner:
                 f"{body.path} wouldn't parse with only these lines, so nothing was committed. "
                 "Its other uncommitted lines must be committed first, or together with them."
             )
+
+
+def cannot_be_separated(paths: list[str]) -> str:
+    """A sentence about files that hold both chosen changes and others, and have no lines to tell them apart by."""
+    return (
+        f"{listed(paths)} {'has' if len(paths) == 1 else 'have'} other changes too, and those can't be told from the "
+        "agent's in a file that is binary, UTF-16 or very large."
+    )
+
+
+def _has_no_lines(body: FileBody | None) -> bool:
+    return bool(body and body.digest and not body.is_link)
+
+
+def _is_inseparable(
+    replay: Replay, now: FileBody | None, base: FileBody | None, chosen: Set[Stitch], recent: Set[int]
+) -> bool:
+    """Whether a file without lines has changed again since a chosen change that was made on top of the base."""
+    if not now or not _has_no_lines(now) or (base and base.digest == now.digest):
+        return False
+    for stitch in chosen:
+        if stitch.source and not (entry := replay.entries[stitch.source]).undone:
+            replaced = entry.change.before.digest if entry.change.before else None
+            if stitch.step in recent or replaced == (base.digest if base else None):
+                return True
+    return False
 
 
 def _path_that_holds(replay: Replay, body: FileBody) -> str:

@@ -57,6 +57,11 @@ class GitWriter(GitHistory):
         options = "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"
         return {entry[3:] for entry in _split(self._must("--no-optional-locks", "status", *options))}
 
+    def staged_renames(self) -> dict[str, str]:
+        """The old name of each file that is staged under a new one."""
+        fields = _split(self._must("diff", "--cached", "-z", "--name-status", "--find-renames", "--diff-filter=R"))
+        return dict(zip(fields[2::3], fields[1::3], strict=True))
+
     def has_conflicts(self) -> bool:
         return bool(self._must("ls-files", "--unmerged"))
 

@@ -42,7 +42,7 @@ def pick_file(file: FileLineage, base: FileBody | None, chosen: Set[Stitch], rec
     if not exists.lines:
         if base or not lines.lines:
             return PickedFile(None, _by_agents(exists.stitches | lines.stitches), [])
-        return unchanged._replace(footings=[Footing(addition_of(line), 0) for line in exists.all_lines[-1:]])
+        return unchanged._replace(footings=[Footing(addition_of(line), None) for line in exists.all_lines[-1:]])
     name = PickedLines(weaves.name, [base.path] if base else [], chosen, recent)
     path = name.texts[-1] if name.lines else _name_of_new(file, chosen)
     bare_end = PickedLines(weaves.bare_end, base_bare_end, chosen, recent)

@@ -15,10 +15,13 @@ _MOST_NEIGHBOURS = 20
 
 
 class Footing(NamedTuple):
-    """Another's uncommitted line on which a chosen one stands. `row` is its place in the text as it is now, from 0."""
+    """Another's uncommitted line on which a chosen one stands. `row` is its place in the text as it is now, from 0.
+
+    With no `row`, it is the file itself, which the base hasn't under that name.
+    """
 
     addition: Stitch | None
-    row: int
+    row: int | None
 
 
 class PickedLines:
