@@ -99,6 +99,18 @@ def test_an_edit_that_restores_a_banned_file_is_not_asked_about_and_leaves_nothi
     assert agent.reasons(agent.edit("src/constants.py", "1", "2")) == ["excluded"]
 
 
+def test_a_no_reverts_the_files_that_the_agent_has_not_restored_yet(ws, start):
+    agent = start("Fix app.py. Don't touch src/")
+    agent.runs("sed -i s/1/2/ src/*.py")
+    agent.edit("src/constants.py", "2", "1")
+
+    assert ws.deny(ws.pending()[0].id).message == "Reverted src/util.py."
+
+    assert (asked(ws), unreviewed.files(ws.house)) == ([], [])
+    ws.cli("undo", "--prompt", "1", "--yes")
+    assert ws.sh("git status --short") == ""
+
+
 def test_a_new_file_of_the_persons_is_seen_to_go_whatever_its_name(ws, start):
     ws.write("my notes.py", "x = 1\n")
     agent = start()

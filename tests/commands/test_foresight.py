@@ -291,5 +291,5 @@ def test_the_persons_lines_are_not_lost_by_way_of_a_commit_of_the_agents(ws, sta
         "git switch -c try && git commit -am try && git switch main && git merge try && git branch -D try",
     )
     agent.runs("git checkout -qb try && git commit -qam try")
-    held = [("discards", "discard 2 lines that you wrote in app.py, which only a commit of try holds")]
+    held = [("discards", "discard 2 lines that you wrote in app.py (committed only on try)")]
     all_come_to(held, agent, "git checkout main && git branch -D try", "git reset --hard main")

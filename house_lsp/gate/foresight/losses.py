@@ -66,11 +66,11 @@ class Losses:
 
     def of_stash(self, repository: Repository, stash: uncommitted.Stash) -> list[Hazard]:
         """Lines that are in the files too, or in the latest commit, aren't lost with it."""
-        hazards = []
+        hazards, where = [], f", which {stash.name} holds"
         for path, commit in list(uncommitted.stashed_files(repository, stash).items())[:MOST_FILES]:
             if own := self.in_workspace(repository, path):
                 base, stashed = (uncommitted.file_in(repository, source, path) for source in (f"{stash.id}^", commit))
-                hazards += self._of_past_file(own, base, stashed, self._read(own), stash.at, stash.name)
+                hazards += self._of_past_file(own, base, stashed, self._read(own), stash.at, where)
         return hazards
 
     def of_commits(self, repository: Repository, drop: Drop) -> list[Hazard]:
@@ -86,24 +86,24 @@ class Losses:
         return [Hazard("discards", deed, list(filter(None, paths))[:MOST_FILES], branch=drop.branch)]
 
     def _of_own_commits(self, repository: Repository, commits: Sequence[str], drop: Drop) -> list[Hazard]:
-        hazards, holder = [], f"only a commit of {drop.branch or 'HEAD'}"
+        hazards, where = [], f" (committed only on {drop.branch or 'HEAD'})"
         for commit, at in uncommitted.originals_among(repository, commits).items():
             for path in uncommitted.files_changed_by(repository, [commit])[:MOST_FILES]:
                 if (own := self.in_workspace(repository, path)) and not is_scratch(own):
                     sources = f"{commit}^", commit, drop.target or drop.checked_out
                     base, committed, left = (uncommitted.file_in(repository, source, path) for source in sources)
-                    hazards += self._of_past_file(own, base, committed, left, at, holder)
+                    hazards += self._of_past_file(own, base, committed, left, at, where)
         return hazards
 
     def _of_past_file(
-        self, path: str, base: bytes | None, held: bytes | None, left: bytes | None, at: int, holder: str
+        self, path: str, base: bytes | None, held: bytes | None, left: bytes | None, at: int, where: str
     ) -> list[Hazard]:
         """Others' work in a file as a stash or a commit has `held` it since the time `at`, beyond what is `left`."""
         if held == left:
             return []
         works = uncommitted_work(self._house, path, base, held, elsewhere=left or b"", until=at)
         others = ((author, work) for author, work in works.items() if author != self._session)
-        return [self._discarding(path, author, work, f", which {holder} holds") for author, work in others]
+        return [self._discarding(path, author, work, where) for author, work in others]
 
     def of_repository(self, top: str) -> list[Hazard]:
         """Deleting the `.git` in a folder, which is given from the workspace's root."""

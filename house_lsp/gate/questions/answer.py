@@ -113,6 +113,8 @@ def deny(
     sessions.check_request(reason)
     if whole and paths:
         raise UsageError("either pick files with --path or revert the whole command with --whole, and not both.")
+    if not whole and not paths:
+        paths = partial_answer.files_left_to_revert(house, house.views.question(id))
 
     def prepare() -> Prepared[RevertPlan]:
         return reverting.prepare(house, house.views.question(id), by, paths, whole=whole)

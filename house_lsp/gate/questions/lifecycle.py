@@ -79,15 +79,18 @@ def close_if_outdated(house: House, question: Question) -> None:
     with transaction(house) as tx:  # the look without the lock may have seen a landing half done
         if not house.views.question(question.id).is_open or not (why := _why_outdated(house, question)):
             return
-        if isinstance(question.topic, Observed) and _has_later_change(house, question):
+        if isinstance(question.topic, Observed) and _has_later_change(house, question.topic.trial):
             tx.close_into_review(question, why)  # without it, undoing the change that took it back would redo it
         else:
             tx.close(question, Closed(why))
 
 
-def _has_later_change(house: House, question: Question) -> bool:
-    paths = {*house.views.trial(question.trial).paths} if question.trial else set()
-    return any(paths & fact.data["report"].keys() for fact in house.ledger.after(question.seq, facts.TRIAL_RECORDED))
+def _has_later_change(house: House, trial: str) -> bool:
+    """Whether another change to a trial's files is recorded. It may not have landed yet."""
+    entries = house.history.of_trial(trial)
+    later = house.ledger.after(min(entry.position for entry in entries), facts.TRIAL_RECORDED) if entries else []
+    paths = {path for fact in later if "part_of" not in fact.data for path in fact.data["report"]}
+    return any(entry.change.path in paths for entry in entries)
 
 
 def pending(house: House) -> list[Question]:

@@ -85,6 +85,13 @@ def picked_part(house: House, question: Question, paths: Sequence[str]) -> Trial
     return trial._replace(changes=list(filter(is_picked, trial.changes)))
 
 
+def files_left_to_revert(house: House, question: Question) -> list[str]:
+    """The absolute paths of a command's other files, if some are as they were again. Otherwise none."""
+    changes = house.views.trial(question.topic.trial).changes if isinstance(question.topic, Observed) else []
+    left = [change.path for change in changes if house.disk.version(change.path) != change.before]
+    return list(map(house.disk.absolute, left)) if len(left) < len(changes) else []
+
+
 def split_off(tx: Transaction, question: Question, paths: Sequence[str]) -> Question:
     """Make some files of a command's change a question of their own, and the rest another. Returns the first."""
     part = picked_part(tx.house, question, paths)
