@@ -161,17 +161,23 @@ class Transaction:
         """Write an open trial to the workspace. Raises StaleError if a file has changed since the trial began."""
         self.note_landed(trial, self._write(trial.changes, trial.removed_folders))
 
-    def note_landed(self, trial: Trial, made_folders: Sequence[str] = (), *, unseen: bool = False) -> None:
-        """Record that an open trial is on disk. Unless a person approved its diff, it waits for their review."""
+    def note_landed(
+        self, trial: Trial, made_folders: Sequence[str] = (), *, unseen: bool = False, checkout: Sequence[str] = ()
+    ) -> None:
+        """Record that an open trial is on disk. Unless a person approved its diff, it waits for their review.
+
+        `checkout` is the branch and the commit that it was made on, if not the present ones.
+        """
         self._require_state(trial, "open")
+        branch, head = checkout or (branch_of(self.house.root), head_of(self.house.root))
         unasked = bool(trial.decisions) and all(decision["outcome"] == ALLOW for decision in trial.decisions)
         is_unsure_edit = bool(trial.unsure) and not trial.is_observed
         landed = facts.TrialLanded(
             trial=trial.id,
             made_folders=list(made_folders),
             unreviewed=unseen or unasked or is_unsure_edit or self._was_approved_unseen(trial),
-            branch=branch_of(self.house.root),
-            head=head_of(self.house.root),
+            branch=branch,
+            head=head,
         )
         self._writer.append(trial.session, facts.TRIAL_LANDED, landed)
 

@@ -138,10 +138,14 @@ class LateSave(NamedTuple):
 
 
 class FoundChange(NamedTuple):
-    """A change that happened while a command ran, and why it is `unsure` that the command made it, if it is."""
+    """A change that happened while a command ran, and why it is `unsure` that the command made it, if it is.
+
+    One that the command has taken out of the files again has the branch and the commit at which it was `put_away`.
+    """
 
     change: Change
     unsure: str = ""
+    put_away: tuple[str, ...] = ()
 
 
 class CommandChanges(NamedTuple):
@@ -177,8 +181,8 @@ class FileChurn(NamedTuple):
 
 def _command_changes(fields: list[Any]) -> CommandChanges:
     changes = [
-        FoundChange(Change(path, old and Version(*old), new and Version(*new)), unsure)
-        for (path, old, new, *_), unsure in fields[0]
+        FoundChange(Change(path, old and Version(*old), new and Version(*new)), unsure, *map(tuple, put_away))
+        for (path, old, new, *_), unsure, *put_away in fields[0]
     ]
     return CommandChanges(changes, *fields[1:])
 
@@ -188,6 +192,8 @@ EXPECTED_WRITES = MarkKind("in-flight", bool)  # by the trial that an outside ag
 LATE_SAVES = MarkKind("late-save", lambda fields: LateSave(*fields))  # by trial
 RUNNING_COMMANDS = MarkKind("observation", lambda fields: RunningCommand(*fields))
 COMMAND_CHANGES = MarkKind("observation-found", _command_changes)  # under the names of RUNNING_COMMANDS
+# By a trial that its command put away, the paths that are to be asked about if they come back.
+UNASKED_EDITS = MarkKind("unasked-edits", lambda paths: [str(path) for path in paths])
 SIGHTINGS = MarkKind("sightings", lambda seen: [Sighting(Version(*version), saved) for version, saved in seen])
 CHURN = MarkKind("churn", lambda files: {path: FileChurn(*fields) for path, fields in files.items()})
 MADE_BY_COMMANDS = MarkKind("made-ignored", str)  # by path, the digest of an ignored file that only commands wrote

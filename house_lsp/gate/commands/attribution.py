@@ -9,7 +9,14 @@ from house_lsp.gate.live.in_flight import running_commands
 from house_lsp.gate.live.sightings import EditorSaves
 from house_lsp.gate.transaction import transaction
 from house_lsp.ledger import facts
-from house_lsp.ledger.mark_kinds import COMMAND_CHANGES, RUNNING_COMMANDS, CommandChanges, FoundChange, RunningCommand
+from house_lsp.ledger.mark_kinds import (
+    COMMAND_CHANGES,
+    RUNNING_COMMANDS,
+    UNASKED_EDITS,
+    CommandChanges,
+    FoundChange,
+    RunningCommand,
+)
 from house_lsp.rules.change import Change
 from house_lsp.rules.shell.command_words import plainly_writes, spells
 from house_lsp.rules.shell.options import OptionsAndOperands
@@ -35,20 +42,31 @@ def attribute_changes(
         scan = scan.blind_to_stashes()
     likeliest = next(iter(suspects.values()))
     scan = scan._replace(squashed=[revision for command in suspects.values() for revision in _squashed_by(command)])
-    edits = _with_dropped_commits(house, likeliest, index, scan)
+    has_stashed = scan.adds_a_stash() and (spells_stash or not scan.shares_stashes())
+    put_away, rest = index.set_apart(scan, stashes=has_stashed) if _may_run_git(likeliest) else ([], scan)
+    edits = _with_dropped_commits(house, likeliest, index, rest)
+    if _may_run_git(likeliest) and house.marks.all(UNASKED_EDITS):
+        from house_lsp.gate.commands.put_away import unasked_arrivals  # few workspaces have any
+
+        edits = [*unasked_arrivals(house, index, rest, edits), *edits]
+    by_place: dict[tuple[str, ...], list[Change]] = {}
+    for edit in put_away:
+        by_place.setdefault((edit.branch, edit.head), []).append(edit.change)
+    by_place[()] = edits
     with transaction(house) as tx:
-        if scan.adds_a_stash() and (spells_stash or not scan.shares_stashes()) and not only_reads(likeliest.command):
+        if has_stashed and not only_reads(likeliest.command):
             edited = {change.path for change in edits}
             stashed = [change.path for change in scan.changes if change.path not in edited]
             tx.append(likeliest.session, facts.STASHED, facts.Stashed(paths=stashed))
         earlier = {name: house.marks.get(COMMAND_CHANGES, name) or CommandChanges() for name in suspects}
         last_noted = {found.change.path: (name, found.change) for name in suspects for found in earlier[name].changes}
         found_by_writer: dict[str, list[FoundChange]] = {}
-        for change in without_others_changes(house, edits, since_seq, saves):
-            holder, noted = last_noted.get(change.path, (None, None))
-            if change != noted:  # a scan is made again if what came after it failed
-                name, unsure = _writer_of(house, change.path, suspects, holder)
-                found_by_writer.setdefault(name, []).append(FoundChange(change, unsure))
+        for place, changes in by_place.items():
+            for change in without_others_changes(house, changes, since_seq, saves):
+                holder, noted = last_noted.get(change.path, (None, None))
+                if change != noted:  # a scan is made again if what came after it failed
+                    name, unsure = _writer_of(house, change.path, suspects, holder)
+                    found_by_writer.setdefault(name, []).append(FoundChange(change, unsure, place))
         for name, newly_found in found_by_writer.items():
             so_far = CommandChanges(
                 [*earlier[name].changes, *newly_found],
@@ -61,6 +79,11 @@ def attribute_changes(
             if (command := suspects[name]).in_background:
                 written = [*command.written, *(found.change.path for found in newly_found if not found.unsure)]
                 tx.set_mark(RUNNING_COMMANDS, name, command._replace(written=written))
+
+
+def _may_run_git(command: RunningCommand) -> bool:
+    """A server in the background mustn't claim what the person does with git meanwhile."""
+    return not only_reads(command.command) and (not command.in_background or "git" in command.command)
 
 
 def _squashed_by(command: RunningCommand) -> Iterator[str]:
@@ -82,8 +105,7 @@ def _with_dropped_commits(house: House, command: RunningCommand, index: Index, s
     edits = index.edits(scan)
     if scan.before == scan.after or not (dropped := paths_of_dropped_commits(house, command.head)):
         return edits
-    unmoved = scan._replace(before=scan.after, changes=[change for change in scan.changes if change.path in dropped])
-    return [*(change for change in edits if change.path not in dropped), *index.edits(unmoved)]
+    return [*(change for change in edits if change.path not in dropped), *index.as_if_git_had_not_moved(scan, dropped)]
 
 
 def _writer_of(house: House, path: str, suspects: Mapping[str, RunningCommand], holder: str | None) -> tuple[str, str]:

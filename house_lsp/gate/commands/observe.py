@@ -276,7 +276,7 @@ def _catch_up(
         note_changed_paths(house, [change.path for change in scan.changes] if is_indexed else house.views.known_paths())
     if committer := next(filter(may_commit, suspects.values()), None):
         _note_commits(house, committer.session, scan.commits())
-    if suspects and (scan.changes or scan.drops_a_stash()):
+    if suspects and (scan.changes or scan.drops_a_stash() or scan.may_put_away()):
         from house_lsp.gate.commands.attribution import attribute_changes
 
         attribute_changes(house, suspects, index, scan, since_seq, editor_saves)

@@ -7,6 +7,7 @@ from house_lsp.gate import modes
 from house_lsp.gate.commands import ignored_files
 from house_lsp.gate.commands.background_writers import BackgroundWriters, is_log, loses_bytes
 from house_lsp.gate.commands.hindsight import hindsight_on
+from house_lsp.gate.commands.put_away import land_put_away
 from house_lsp.gate.draft import Draft, JudgedFile, judged_files
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
@@ -45,11 +46,15 @@ def judge_command_changes(
         command = command._replace(mode="review")
     lines = []
     for one_round in _rounds(found.changes):
-        by_doubt: dict[str, list[Change]] = {}
-        for change, unsure in one_round:
-            by_doubt.setdefault(_why_unsure(command, reported) or unsure, []).append(change)
-        for unsure, changes in sorted(by_doubt.items()):
-            lines += _judge_round(tx, command, draft._replace(unsure=unsure), changes, set(found.ignored))
+        groups: dict[tuple[str, tuple[str, ...]], list[Change]] = {}
+        for change, unsure, put_away in one_round:
+            groups.setdefault((_why_unsure(command, reported) or unsure, put_away), []).append(change)
+        for (unsure, put_away), changes in sorted(groups.items()):
+            if put_away:
+                away = drafts.of_command(command.command, ())._replace(unsure=unsure)
+                lines += land_put_away(tx, command.session, away, _judged(tx.house, command, away, changes), put_away)
+            else:
+                lines += _judge_round(tx, command, draft._replace(unsure=unsure), changes, set(found.ignored))
     return lines
 
 
@@ -89,12 +94,13 @@ def _why_unsure(command: RunningCommand, reported: bool) -> str:
 def _rounds(changes: Sequence[FoundChange]) -> list[list[FoundChange]]:
     """A file's changes are one, unless someone else wrote between them, or may have. Each round has a file once."""
     by_path: dict[str, list[FoundChange]] = {}
-    for change, unsure in changes:
-        earlier = by_path.setdefault(change.path, [])
-        if earlier and earlier[-1].change.after == change.before and earlier[-1].unsure == unsure:
-            earlier += [FoundChange(whole, unsure) for whole in squash([earlier.pop().change, change])]
+    for found in changes:
+        earlier = by_path.setdefault(found.change.path, [])
+        last = earlier[-1] if earlier else None
+        if last and last.change.after == found.change.before and last._replace(change=found.change) == found:
+            earlier += [found._replace(change=whole) for whole in squash([earlier.pop().change, found.change])]
         else:
-            earlier.append(FoundChange(change, unsure))
+            earlier.append(found)
     files = [by_path[path] for path in sorted(by_path)]
     return [[file[number] for file in files if number < len(file)] for number in range(max(map(len, files)))]
 

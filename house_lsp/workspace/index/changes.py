@@ -2,11 +2,12 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from house_lsp.ledger.store import timestamp
 from house_lsp.platform import slashed
-from house_lsp.rules.change import Change, squash
+from house_lsp.rules.change import Change, Version, squash
 from house_lsp.rules.config.policy import Policy
 from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import Disk
@@ -24,6 +25,9 @@ from house_lsp.workspace.index.scan import Scan
 from house_lsp.workspace.index.store import Folders
 from house_lsp.workspace.watch import resident_process
 from house_lsp.workspace.watch.client import changed_since
+
+if TYPE_CHECKING:
+    from house_lsp.workspace.index.put_away import PutAwayEdit
 
 # It goes up when the house comes to look at other files than before, so that an earlier index is swept afresh.
 _COVERAGE = 4
@@ -43,6 +47,7 @@ class ScanResult(NamedTuple):
     jj: Jj | None = None
     jj_operations: Sequence[JjOperation] = ()  # those between the two scans
     squashed: Sequence[str] = ()  # the revisions that a command's words say it has squashed
+    put_away: Mapping[str, Collection[str]] = {}  # by path, the commits that `Index.set_apart` has accounted for
 
     def shares_stashes(self) -> bool:
         """Whether a repository has linked worktrees, which all see the same stashes."""
@@ -53,6 +58,11 @@ class ScanResult(NamedTuple):
 
     def adds_a_stash(self) -> bool:
         return any(set(now.stashes) - set(self.before.get(top, now).stashes) for top, now in self.after.items())
+
+    def may_put_away(self) -> bool:
+        """Whether there is a new stash, or HEAD has moved often enough to make a commit and leave it."""
+        moved = (now.moves - self.before.get(top, now).moves for top, now in self.after.items())
+        return self.adds_a_stash() or any(count > 1 for count in moved)
 
     def blind_to_stashes(self) -> "ScanResult":
         """As if the stashes that have gone were still there. Worktrees share them, so they may be another's."""
@@ -137,6 +147,32 @@ class Index:
         changes = self._beyond_git(scanned._replace(before=scanned.before | unmoved))
         return changes_beyond_jj(self._disk, scanned.jj, moves, changes)
 
+    def as_if_git_had_not_moved(self, scanned: ScanResult, paths: Collection[str]) -> list[Change]:
+        """The whole changes of some paths, by SHA-256."""
+        changes = [change for change in scanned.changes if change.path in paths]
+        return self.edits(scanned._replace(before=scanned.after, changes=changes))
+
+    def set_apart(self, scanned: ScanResult, *, stashes: bool) -> tuple[list["PutAwayEdit"], ScanResult]:
+        """The edits that were put away between the scans, and the rest. Without `stashes`, new ones are another's."""
+        if not scanned.may_put_away():
+            return [], scanned
+        from house_lsp.workspace.index.put_away import put_away_between  # few commands put anything away
+
+        edits: list[PutAwayEdit] = []
+        left: dict[str, Version | None] = {}
+        for top, after in scanned.after.items():
+            if (before := scanned.before.get(top, after)) != after:
+                with Repository(top) as repository:
+                    own = after if stashes else after._replace(stashes=before.stashes)
+                    found = put_away_between(self._disk, repository, before, own, scanned.changes, scanned.squashed)
+                edits += found.edits
+                left |= found.left
+        holders: dict[str, list[str]] = {}
+        for edit in edits:
+            holders.setdefault(edit.change.path, []).extend(edit.holders)
+        changes = [change._replace(before=left.get(change.path, change.before)) for change in scanned.changes]
+        return edits, scanned._replace(changes=changes, put_away=holders)
+
     def _new_operations(self, jj: Jj) -> list[JjOperation]:
         earlier, latest = self.folders.note("jj"), jj.latest_operation()
         if earlier == latest:
@@ -165,7 +201,9 @@ class Index:
             holders = [Repository(other, positions[other].folder) for other in around]
             own = changes
             if after and moved:
-                own = changes_beyond_git(self._disk, holders[0], before, after, changes, scanned.squashed)
+                own = changes_beyond_git(
+                    self._disk, holders[0], before, after, changes, scanned.squashed, scanned.put_away
+                )
             seen = {change.path: change.before for change in changes}
             for path, old, new, *_ in own:
                 size = scanned.sizes.get(path) if old == seen.get(path) else None

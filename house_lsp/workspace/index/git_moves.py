@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from house_lsp.platform import slashed
 from house_lsp.rules.change import Change, Version
 from house_lsp.rules.config.policy import is_git_internal
 from house_lsp.workspace.disk import Disk
 from house_lsp.workspace.git.repository import Repository, git_mode
-from house_lsp.workspace.index.git_position import HeadMove, Position, moves_of_head
+from house_lsp.workspace.index.authored_commits import authored_commits
+from house_lsp.workspace.index.git_position import Position, moves_of_head
 from house_lsp.workspace.index.tree_entries import TreeEntries, merge_cleanly, mode_of_entry
 
 
@@ -20,15 +21,19 @@ def changes_beyond_git(
     after: Position,
     changes: list[Change],
     squashed: Sequence[str],
+    put_away: Mapping[str, Collection[str]],
 ) -> list[Change]:
     """The changes that didn't follow git, each from what git had brought, and the work in stashes that were dropped.
 
-    `squashed` names what the command may have squashed into a commit, of which git keeps no record.
+    `squashed` names what the command may have squashed into a commit, of which git keeps no record. `put_away` has,
+    by path, the command's commits whose edits are accounted for apart.
     """
     before = before or Position(after.folder, [])
     inside = {slashed.relpath(disk.absolute(change.path), repository.top): change for change in changes}
     dropped = _dropped_stashes(repository, before, after)
-    moves = _GitMoves(disk, repository, before, after, [*inside, *(path for _, path in dropped)], squashed)
+    apart = {slashed.relpath(disk.absolute(path), repository.top): commits for path, commits in put_away.items()}
+    paths = {path: apart.get(path, ()) for path in (*inside, *(path for _, path in dropped))}
+    moves = _GitMoves(disk, repository, before, after, paths, squashed)
     found = {
         path: change if is_git_internal(path) else change._replace(before=moves.as_git_left_it(path, change))
         for path, change in inside.items()
@@ -65,18 +70,20 @@ class _GitMoves:
         repository: Repository,
         before: Position,
         after: Position,
-        paths: list[str],
+        paths: Mapping[str, Collection[str]],
         squashed: Sequence[str],
     ) -> None:
-        self._git, self._before, self._after = repository, before, after
-        self._entries = TreeEntries(disk, repository, paths)
+        """Each of the `paths` comes with the commits that aren't to count as the command's there."""
+        self._git, self._before, self._after, self._apart = repository, before, after, paths
+        self._entries = TreeEntries(disk, repository, list(paths))
         self._authored: dict[str, list[str | None]] = {}
         self._sources: dict[str, list[str | None]] = {}  # what each of those entries replaced
         self._moves = moves_of_head(repository, before, after)
-        squashed_commits = self._commits_of_others(squashed)
-        for move in self._moves:
-            if move.is_authored:
-                self._note_authored(move, squashed_commits, paths)
+        for commit in authored_commits(repository, self._moves, squashed):
+            for path, apart in paths.items():
+                if commit.id not in apart and (edit := commit.edit_of(self._entries, path)):
+                    self._sources.setdefault(path, []).append(edit[0])
+                    self._authored.setdefault(path, []).append(edit[1])
 
     def explains(self, path: str, change: Change) -> bool:
         """Whether git's moves alone account for a change, and nothing was lost in it."""
@@ -150,7 +157,9 @@ class _GitMoves:
             or self._entries.is_among(path, change.after, [entry])
         ):
             return None
-        if self._has_added_lines(change.after, self._entries.blob(base), self._entries.blob(entry)):
+        put_away = (self._entries.in_stash(commit, path)[1] for commit in self._apart[path])
+        places = [change.after, *(Version.in_git(other.split()[1], 0) for other in put_away if other)]
+        if any(self._has_added_lines(place, self._entries.blob(base), self._entries.blob(entry)) for place in places):
             return None
         stashed = None if self._git.filtered([path]) else self._entries.checked_out(path, entry)
         if stashed is None:
@@ -165,28 +174,6 @@ class _GitMoves:
         if work is None or (now := self._entries.bytes_with_lf(version)) is None:
             return False
         return set(work.splitlines()) <= {*(base or b"").splitlines(), *now.splitlines()}
-
-    def _note_authored(self, move: HeadMove, squashed: list[str], paths: list[str]) -> None:
-        """Note the entries of a commit that the command made, but for those that it took over from other commits."""
-        parents = [move.start, f"{move.end}^2"] if move.how.startswith("commit (merge)") else [move.start]
-        bases = {other: self._git.text("merge-base", move.start, other) for other in (*parents[1:], *squashed)}
-        for path in paths:
-            entry, sources = self._entries.at(move.end, path), [self._entries.at(parent, path) for parent in parents]
-            if entry in sources:
-                continue
-            merges = [
-                self._entries.merged(self._entries.at(base, path), sources[0], self._entries.at(other, path))
-                for other, base in bases.items()
-            ]
-            if entry not in merges:
-                self._authored.setdefault(path, []).append(entry)
-                self._sources.setdefault(path, []).append(self._entries.nearest([sources[0], *merges], entry))
-
-    def _commits_of_others(self, revisions: Sequence[str]) -> list[str]:
-        """The commits that some revisions name, but for those that the command itself may have made."""
-        own = {move.end for move in self._moves if move.is_authored or "rebase" in move.how.partition(":")[0]}
-        commits = {self._git.commit(f"{revision}^{{commit}}") for revision in revisions} if own else set()
-        return sorted(commits - own - {""})
 
     def _stashed(self, position: Position, path: str) -> Iterator[tuple[str | None, str | None]]:
         """The entries before and after, of each stash that changes the path."""

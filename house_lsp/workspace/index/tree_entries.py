@@ -37,7 +37,7 @@ class TreeEntries:
             return theirs
         if not (base and ours and theirs) or theirs in (base, ours):
             return ours
-        if (data := merge_cleanly(*map(self.blob, (base, ours, theirs)))) is None:
+        if (data := merge_cleanly(*map(self.exact_blob, (base, ours, theirs)))) is None:
             return ours
         mode = (theirs if ours.split()[0] == base.split()[0] else ours).split()[0]
         entry = f"{mode} {_blob_id(data, like=ours.split()[1])}"
@@ -66,9 +66,13 @@ class TreeEntries:
 
     def blob(self, entry: str | None) -> bytes | None:
         """An entry's bytes, with LF for CRLF."""
+        data = self.exact_blob(entry)
+        return data and data.replace(b"\r\n", b"\n")
+
+    def exact_blob(self, entry: str | None) -> bytes | None:
         if entry in self._merges:
-            return merge_cleanly(*map(self.blob, self._merges[entry]))
-        return self.bytes_with_lf(Version.in_git(entry.split()[1], 0)) if entry else None
+            return merge_cleanly(*map(self.exact_blob, self._merges[entry]))
+        return self.exact_bytes(Version.in_git(entry.split()[1], 0)) if entry else None
 
     def checked_out(self, path: str, entry: str | None) -> bytes | None:
         """With the line ends that git gives the file. It must have no filter, which this would run."""
