@@ -237,7 +237,7 @@ def test_a_files_first_change_reads_no_long_question_that_only_quotes_it(tmp_pat
 
         assert not standing().named
         assert read == []
-        claude.prompt(f"Why is this?\n{aging.trace(0)}ERROR: don't touch {FILES[0]}")
+        claude.prompt(f"Why is this?\n{aging.trace(0)}ERROR: don't touch src/")
         assert standing().excluded == "ban"
         claude.prompt(f"Why does src/*.py do this?\n{aging.trace(0)}")
         assert standing().named

@@ -59,6 +59,7 @@ def test_a_name_that_the_file_once_defined_is_found_without_reading_its_old_vers
 
 
 WORDS = ["Fix tax.py", "Tidy shop/", "Don't touch tax.py", "Leave shop/ alone", "Only change cart.py", "Go on"]
+WORDS += ["Why did you change tax.py?", "Skip tax.py", "Fix Invoice", "Don't touch the shop folder"]
 ANSWERS = [
     (word, scope, path)
     for word in ("yes", "no")
@@ -73,7 +74,7 @@ def test_stopping_early_gives_what_reading_every_request_would(shop, steps):
     agent = shop.session()
     for step in steps:
         if isinstance(step, str):
-            agent.say(step)
+            agent.prompt(step)
         elif step:
             answer = {"question": "q", "by": "test", "answer": step[0], "scope": step[1], "files": {step[2]: True}}
             shop.forge(agent.id, facts.QUESTION_ANSWERED, answer)

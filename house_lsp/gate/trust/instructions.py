@@ -14,14 +14,34 @@ from house_lsp.ledger.facts import Fact
 from house_lsp.ledger.history import HistoryEntry
 from house_lsp.ledger.records import Approved, Denied, Replied, decode_answer
 from house_lsp.rules.change import Version
-from house_lsp.rules.decision.standing import Banned, FileAnswer, GoAhead, NewRequest, Standing, Statement, standing
+from house_lsp.rules.decision.standing import (
+    Banned,
+    FileAnswer,
+    GoAhead,
+    InPassing,
+    NewRequest,
+    Standing,
+    Statement,
+    standing,
+)
 from house_lsp.rules.decision.wording import quotation_of_ban
 from house_lsp.rules.requests.fences import is_fence
-from house_lsp.rules.requests.naming import FileInQuestion, Mention, Request, banning_words, mention
+from house_lsp.rules.requests.naming import (
+    FileInQuestion,
+    Mention,
+    Request,
+    ends_ban_of,
+    finding,
+    mention,
+    names_in_passing,
+)
 from house_lsp.rules.states import Scope
 from house_lsp.rules.text import fold
 from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decoding
+
+# How Codex and Claude Code open a prompt that hands on a plan.
+_PLAN_OPENINGS = ("Implement the plan.\n", "Implement the following plan:\n")
 
 
 class _Words(NamedTuple):
@@ -207,49 +227,81 @@ class Instructions:
         """What the person's words say of a file, from the latest back, for as long as earlier ones could change that.
 
         A ban ends all before it. Once the file is named, an earlier ban matters only if it ends a yes or a comment
-        among the `others`, or a naming of the file itself.
+        among the `others`, or a naming of the file itself. But a naming in passing depends on whether a firm ban
+        stands, so it leads back to the last such ban or other naming.
         """
         by_name = self._search.naming_itself(paths)
         lasting = (seq for seq, said in others if said is Mention.ITSELF or _approves(said, paths[0]))
         oldest_at_stake = min([self.request_seq, *lasting])
         oldest_by_name = min(by_name, default=oldest_at_stake)
-        is_named = is_named_itself = False
+        is_named = is_named_itself = is_in_doubt = is_banned = False
         for seq in sorted(by_name | self._search.naming_broadly(paths, now, chain), reverse=True):
-            if is_named and seq < oldest_at_stake and (is_named_itself or seq < oldest_by_name):
+            may_be_firm = seq >= oldest_by_name
+            is_settled = is_banned or (is_named and seq < oldest_at_stake and (is_named_itself or not may_be_firm))
+            if is_settled and not (is_in_doubt and may_be_firm):
                 return
-            for statement in self._mentions_unless_silent(seq, paths, version_at(seq, now, chain), silent):
+            then = version_at(seq, now, chain)
+            for statement in self._mentions_unless_silent(seq, paths, then, silent, is_first=seq <= oldest_by_name):
                 yield seq, statement
                 if isinstance(statement, Banned):
-                    return
-                is_named |= statement in (Mention.ITSELF, Mention.BROADLY)
-                is_named_itself |= statement is Mention.ITSELF
+                    is_banned, is_in_doubt = True, is_in_doubt and not statement.is_firm
+                    continue
+                named = statement.mention if isinstance(statement, InPassing) else statement
+                if named in (Mention.ITSELF, Mention.BROADLY):
+                    is_named, is_in_doubt = True, isinstance(statement, InPassing)
+                    is_named_itself |= named is Mention.ITSELF
 
     def _mentions_unless_silent(
-        self, seq: int, paths: Sequence[str], then: Version | None, silent: SilentRequests
+        self, seq: int, paths: Sequence[str], then: Version | None, silent: SilentRequests, *, is_first: bool
     ) -> list[Statement]:
         """Words stay silent for good only if no other file was looked for, since files come and go."""
         if silent.has(seq, then):
             return []
         lookups = self.files_ending.cache_info()
-        said = list(self._mentions(seq, paths, then))
+        said = list(self._mentions(seq, paths, then, is_first=is_first))
         if said == [Mention.NONE] and self.files_ending.cache_info() == lookups:
             silent.add(seq, then)
         return said
 
-    def _mentions(self, seq: int, paths: Sequence[str], then: Version | None) -> Iterator[Statement]:
-        """What the words of one `seq` say of a file. `then` is the file as it was when they were said."""
+    def _mentions(
+        self, seq: int, paths: Sequence[str], then: Version | None, *, is_first: bool = False
+    ) -> Iterator[Statement]:
+        """What the words of one `seq` say of a file. `then` is the file as it was when they were said.
+
+        If no earlier words give the file's name, these are `is_first`, and needn't be weighed against a firm ban.
+        """
         words = self._words_at(seq)
         if self._agreeing and words.agrees_to.text:
             proposed = mention(words.agrees_to, self._subject(paths[0], then))
             if proposed in (Mention.ITSELF, Mention.BROADLY):
                 yield GoAhead()
         subjects = [self._subject(name, then) for name in paths]
-        mentions = [mention(words.request, subject) for subject in subjects]
-        if Mention.EXCLUDED in mentions:
-            banned = subjects[mentions.index(Mention.EXCLUDED)]
-            yield Banned(quotation_of_ban(banning_words(words.request, banned), self._earlier_prompt(seq)))
+        found = max((finding(words.request, subject) for subject in subjects), key=lambda found: found.mention.value)
+        if found.noun and self._has_turned_to(found.noun, seq, subjects[0]):
+            yield Mention.NONE
+        elif found.mention is Mention.EXCLUDED:
+            quotation = quotation_of_ban(found.words, self._earlier_prompt(seq))
+            yield Banned(quotation, is_firm=found.is_firm and not self._is_plan(seq))
+        elif found.mention is Mention.NONE or is_first:
+            yield found.mention
+        elif names_in_passing(words.request, self._house.root, found, is_plan=self._is_plan(seq)):
+            yield InPassing(found.mention)
         else:
-            yield max(mentions, key=lambda found: found.value)
+            yield found.mention
+
+    def _has_turned_to(self, noun: str, after: int, subject: FileInQuestion) -> bool:
+        """Whether later words have ended a ban of "the tests" or the like, which is then as if never said."""
+        return any(
+            ends_ban_of(noun, self._words_at(seq).request, subject, is_plan=self._is_plan(seq))
+            for seq in self._search.with_noun(noun, after)
+        )
+
+    def _is_plan(self, seq: int) -> bool:
+        """Whether the words are the agent's, in a plan that was approved. Only that is a prompt's second request."""
+        words, last_before = self._words_at(seq), partial(self._house.ledger.last_seq_of, self.session, before=seq)
+        if words.request.text.startswith(_PLAN_OPENINGS):
+            return True
+        return words.starts_prompt and last_before(facts.REQUESTED) > last_before(facts.INVOKED)
 
     def _earlier_prompt(self, seq: int) -> tuple[int, str] | None:
         """The number and the text of the prompt in which something was said, unless that is the latest one."""

@@ -2,7 +2,7 @@
 
 import posixpath
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 from typing import Self
 
@@ -38,20 +38,26 @@ class RequestSearch:
 
     def naming_broadly(self, paths: Sequence[str], now: Version | None, chain: Sequence[HistoryEntry]) -> set[int]:
         """Those that may speak of it in another way. `chain` is the session's landings on it."""
-        wanted = {cue for path in paths for cue in cues.broad_cues(path, self._house.root)}
+        wanted = {cue for path in paths for cue in cues.broad_cues(path)}
         versions = {version_at(seq, now, chain) for seq in self._with_symbols}
         wanted.update(cues.SYMBOL + name for name in self._defined_in(paths[0], versions))
         found = self._requests_with(wanted)
+        if of_a_folder := self._requests_with(cues.FOLDER_NOUNS):
+            found |= of_a_folder & self._requests_with({word for path in paths for word in cues.folder_words(path)})
         for path in paths:
             matching = request_cues.requests_with_pattern_for(self._db, self._session, fold(posixpath.basename(path)))
             found.update(seq for seq in matching if seq not in self._pasted or _has_pattern(self._pasted[seq]))
         return found
 
+    def with_noun(self, noun: str, after: int) -> list[int]:
+        """Those after a `seq` that may have a word, in the singular or the plural."""
+        return sorted(seq for seq in self._requests_with(cues.noun_cues(noun)) if seq > after)
+
     def first_after(self, seq: int) -> int:
         every = request_cues.requests_with(self._db, self._session, [cues.EVERY_REQUEST])
         return min(later for later in every if later > seq)
 
-    def _requests_with(self, wanted: set[str]) -> set[int]:
+    def _requests_with(self, wanted: Set[str]) -> set[int]:
         found = request_cues.requests_with(self._db, self._session, wanted)
         return {seq for seq in found if seq not in self._pasted or not wanted.isdisjoint(self._pasted[seq])}
 

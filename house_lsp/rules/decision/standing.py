@@ -1,6 +1,6 @@
 """What a person's requests and answers, taken in order, say about one file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from house_lsp.rules.decision.outcome import Exclusion
@@ -37,12 +37,22 @@ class GoAhead:
 
 
 class Banned(NamedTuple):
-    """A request bans the file, in the words that `quotation` gives. It takes the place of `Mention.EXCLUDED`."""
+    """A request bans the file, in the words that `quotation` gives. It takes the place of `Mention.EXCLUDED`.
+
+    A ban `is_firm` if the person said it plainly, and by the file's own name.
+    """
 
     quotation: str
+    is_firm: bool = False
 
 
-Statement = Mention | Banned | FileAnswer | NewRequest | GoAhead
+class InPassing(NamedTuple):
+    """A request names the file with no sign that it is to be changed. After a firm ban, that counts for nothing."""
+
+    mention: Mention
+
+
+Statement = Mention | InPassing | Banned | FileAnswer | NewRequest | GoAhead
 
 
 class Standing(NamedTuple):
@@ -66,7 +76,7 @@ class Standing(NamedTuple):
 def standing(path: str, statements: Iterable[Statement]) -> Standing:
     """Add up the statements in order. A later one overrides an earlier."""
     now, fenced = Standing(), False
-    for statement in statements:
+    for statement in _that_count(path, statements):
         if isinstance(statement, NewRequest):
             now, fenced = now._replace(for_prompt=False), statement.fences
         elif isinstance(statement, GoAhead):
@@ -79,6 +89,22 @@ def standing(path: str, statements: Iterable[Statement]) -> Standing:
             itself = now.named_itself or statement is Mention.ITSELF
             now, fenced = now._replace(excluded=None, quotation="", named=True, named_itself=itself), False
     return now._replace(excluded=now.excluded or "fence") if fenced else now
+
+
+def _that_count(path: str, statements: Iterable[Statement]) -> Iterator[Statement]:
+    """A naming in passing is dropped while a firm ban stands, and is a naming like any other if none does."""
+    is_firmly_banned = False
+    for statement in statements:
+        if isinstance(statement, InPassing):
+            if not is_firmly_banned:
+                yield statement.mention
+            continue
+        is_yes = isinstance(statement, FileAnswer) and statement.yes and statement.path == path
+        if is_yes or statement in (Mention.BROADLY, Mention.ITSELF):
+            is_firmly_banned = False
+        elif isinstance(statement, Banned):
+            is_firmly_banned |= statement.is_firm
+        yield statement
 
 
 def _after_answer(now: Standing, path: str, answer: FileAnswer) -> Standing:

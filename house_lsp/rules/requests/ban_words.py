@@ -48,6 +48,7 @@ BAN_WORDS = {
         turns="pero|sino|solo|sólo|luego|porque|salvo|aparte~de|más~que",
         joins="y|ni|o",
         excepts="excepto",
+        spares="fuera~de|fuera~del",
     ),
     "Portuguese": BanWords(
         (
@@ -61,6 +62,7 @@ BAN_WORDS = {
         turns="mas|porém|apenas|só|somente|depois|porque|além~de",
         joins="e|nem|ou",
         excepts="exceto|excepto",
+        spares="fora~de|fora~do|fora~da",
     ),
     "French": BanWords(
         (
@@ -74,6 +76,7 @@ BAN_WORDS = {
         turns="mais|puis|seulement|juste|car|à~part|d'autre~que",
         joins="et|ni|ou",
         excepts="sauf|hormis",
+        spares="hors|en~dehors",
     ),
     "German": BanWords(
         (
@@ -88,6 +91,7 @@ BAN_WORDS = {
         turns="aber|sondern|dann|nur|weil|damit",
         joins="und|oder|noch",
         excepts="außer|ausser|ausgenommen",
+        spares="außerhalb|ausserhalb",
     ),
     "Italian": BanWords(
         (
@@ -100,6 +104,7 @@ BAN_WORDS = {
         turns="ma|però|poi|solo|soltanto|perché|a~parte",
         joins="e|né|o",
         excepts="tranne|eccetto",
+        spares="fuori",
     ),
     "Russian": BanWords(
         (
@@ -113,6 +118,7 @@ BAN_WORDS = {
         turns="но|а|только|затем|потом",
         joins="и|или|ни",
         excepts="кроме|за~исключением",
+        spares="вне|за~пределами",
     ),
     "Ukrainian": BanWords(
         (
@@ -122,6 +128,7 @@ BAN_WORDS = {
         turns="але|а|тільки|лише|потім",
         joins="і|й|та|або|ні",
         excepts="крім|окрім",
+        spares="поза|за~межами",
     ),
     "Polish": BanWords(
         (
@@ -134,6 +141,7 @@ BAN_WORDS = {
         turns="ale|a|tylko|potem|lecz",
         joins="i|ani|oraz|lub",
         excepts="oprócz|z~wyjątkiem",
+        spares="poza",
     ),
     "Turkish": BanWords(
         (

@@ -15,12 +15,13 @@ class Ruling(NamedTuple):
     """What a request's bans make of the places at which it speaks of one file.
 
     `words` are those of a ban that holds. If none does, the `free` places may still name the file. `is_doubtful` is
-    whether some ban was said of the file all the same.
+    whether some ban was said of the file all the same, and `is_plain` whether a plain one was.
     """
 
     words: str
     free: Container[int]
     is_doubtful: bool
+    is_plain: bool
 
 
 def find_bans(text: str) -> list[Ban]:
@@ -37,7 +38,7 @@ class Bans:
     """One request, with the bans that `find_bans` gives for it."""
 
     def __init__(self, text: str, bans: Sequence[Ban]) -> None:
-        self._text, self._bans = text, bans
+        self._text, self.found = text, bans
 
     def ruling(self, places: Sequence[int], *, of_symbol: bool) -> Ruling:
         """Judge the sorted places at which the request speaks of a file in one way, such as by its path.
@@ -45,7 +46,7 @@ class Bans:
         A ban that isn't plain yields to an order, and never holds for a symbol. A plain ban of a symbol yields to any
         other mention of a symbol in the same file.
         """
-        said = [ban for ban in self._bans if places_in(ban.files, places)]
+        said = [ban for ban in self.found if places_in(ban.files, places)]
         # "Simplify a.py, but don't rename it" still orders a change.
         covered = (ban for ban in said if ban.is_plain or ban.files.stop > ban.words.start)
         free = set(places).difference(*(places_in(ban.files, places) for ban in covered))
@@ -54,8 +55,8 @@ class Bans:
             holding = [ban for ban in said if ban.is_plain and not free]
         elif said and self._is_ordered(sorted(free)):
             holding = [ban for ban in said if ban.is_plain]
-        words = _quotation(self._text, holding[0], places_in(holding[0].files, places)[0]) if holding else ""
-        return Ruling(words, free, is_doubtful=bool(said))
+        words = quotation(self._text, holding[0], places_in(holding[0].files, places)[0]) if holding else ""
+        return Ruling(words, free, is_doubtful=bool(said), is_plain=any(ban.is_plain for ban in said))
 
     def _is_ordered(self, places: Sequence[int]) -> bool:
         return bool(places) and any(places_in(order, places) for order in self._orders)
@@ -67,7 +68,7 @@ class Bans:
         return orders_in(outline_of(fold(self._text)))
 
 
-def _quotation(text: str, ban: Ban, place: int) -> str:
+def quotation(text: str, ban: Ban, place: int) -> str:
     """The request's own words for a ban of the file at a place, on one line.
 
     Where the ban and the file are far apart, as in a list, what lies between them is left out.

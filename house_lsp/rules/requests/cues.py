@@ -16,6 +16,7 @@ import posixpath
 import re
 from collections.abc import Mapping
 
+from house_lsp.rules.paths.companions import is_test
 from house_lsp.rules.requests import symbols
 from house_lsp.rules.requests.tokens import path_tokens, plain
 from house_lsp.rules.text import fold
@@ -23,6 +24,7 @@ from house_lsp.rules.text import fold
 EVERY_REQUEST = ""  # the cue of a name that has no word
 SYMBOL = "#"  # alone, it is the cue of every request that has any
 PATTERN = "="
+FOLDER_NOUNS = frozenset({"folder", "directory", "dir"})
 
 _WORD = r"[a-z0-9_]++(?:[.-][a-z0-9_]++)*+"
 
@@ -53,19 +55,31 @@ def cues_in_plain(text: str) -> set[str]:
 def own_cues(path: str, root: str) -> set[str]:
     """A request has one of these if it names the file itself."""
     folder, name = map(_last_word, posixpath.split(fold(posixpath.join(root, path))))
-    return {name, f"{folder}/{name}"}
+    stem = posixpath.splitext(name)[0]
+    document = own_cues(stem, root) if stem != name and stem in symbols.DOCUMENTS else set()
+    return {name, f"{folder}/{name}", *document}
 
 
-def broad_cues(path: str, root: str) -> set[str]:
-    """Those of a file's folders and of its stem. A pattern or a name that the file defines may speak of it too."""
-    stem = posixpath.splitext(posixpath.basename(path))[0]
-    cues = {SYMBOL + stem}
-    if fold(stem) in symbols.DOCUMENTS:
-        cues |= own_cues(stem, root)
+def broad_cues(path: str) -> set[str]:
+    """Those of a file's folders, stem and kind. A pattern or a name that the file defines may speak of it too."""
+    cues = {SYMBOL + posixpath.splitext(posixpath.basename(path))[0]}
+    if is_test(path):
+        cues |= {"test", "tests"}
     for folder in fold(path).split("/")[:-1]:
         word = _last_word(folder)
         cues |= {f"{word}/"} if word == folder else {f"{word}/", word}
     return cues
+
+
+def folder_words(path: str) -> set[str]:
+    """A request that speaks of "the migrations folder" has one of these, and also one of the `FOLDER_NOUNS`."""
+    return set(map(_last_word, fold(path).split("/")[:-1]))
+
+
+def noun_cues(noun: str) -> set[str]:
+    """A request has one of these if it has the noun, in the singular or the plural."""
+    singular = noun.removesuffix("s")
+    return {_last_word(form) + slash for form in (singular, f"{singular}s") for slash in ("", "/")}
 
 
 def _last_word(name: str) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from house_lsp.rules.requests.pasted import own_words
+from house_lsp.rules.requests.tokens import EXCEPTS, LOOSE_EXCEPTS
 
 _VERBS = ("change", "edit", "touch", "modify", "update", "alter")
 _CHANGE = f"(?:{'|'.join(_VERBS)})"
@@ -13,14 +14,20 @@ _PATH = (
     r"[`\"'*]{0,3}+(?![\w(])"
 )
 _FILES = (
-    r"(?:(?:the )?(?:files? (?:in |under )?)?§(?:(?:, |,? and |,? or )§){0,20}(?: file| folder)?"
+    r"(?:(?:the )?(?:files? (?:in |under )?)?§(?:(?:, |,? and |,? or )§){0,20}(?: file| folder| directory)?"
     r"|(?:this|that|these|those) (?:one |two )?files?)"
 )
 # An order opens its clause, unlike "it should only update cache.json".
 _OPENS = r"(?:^[*•-]{0,3} ?|[.!;:,(] ?| [-–—] |\b(?:please|and|but|you (?:may|should|must|can)) )"
 _ENDS = r"(?=[ *]{0,3}+(?:$|[.!;:,)](?!\w)|[-–—] |please\b|and |for now\b|to ))"
-_FORBIDS = rf"(?:(?:don'?t|do not|never|must not) {_CHANGE}(?: or \w+)?|without (?:chang|edit|touch|modify)ing)"
-_EXCEPTS = ("but", "except for", "except", "other than", "besides", "outside of", "outside")
+_FORBIDS = (
+    rf"(?:(?:don'?t|do not|never|must not) (?:(?:\w+ or )?{_CHANGE}(?: or \w+)?|make (?:any )?changes(?: to)?)"
+    r"|(?:without|avoid) (?:changes|(?:chang|edit|touch|modify)ing))"
+)
+_ALL = r"(?:(?:any|every)(?:thing|where)|(?:(?:any|all|the|other) ){0,3}(?:files?|code))(?: else)?"
+_BUT = rf"(?:{'|'.join(EXCEPTS + LOOSE_EXCEPTS)})(?: in)? {_FILES}"
+_BE_CHANGED = "(?:change|be (?:chang|edit|touch|modifi)ed)"
+_ALONE = "(?:alone|untouched|unchanged)"
 _ORDERS = (
     rf"{_OPENS}(?:just |only )?(?:{_CHANGE}|fix|reword|rewrite|add|remove|delete|rename|write|create|correct|bump"
     r"|replace|refactor|format|move|implement|make|set|translate|shorten|tidy|clean)\b"
@@ -37,19 +44,27 @@ _FENCES = (
         ["other file"],
         [
             rf"(?:{_FORBIDS} (?:any |the )?|{_OPENS}(?:{_CHANGE} )?no (?:changes to (?:any )?)?)other files?{_ENDS}"
-            r"|\b(?:leave|keep) (?:all |every )?(?:the )?other files? (?:alone|untouched|unchanged)"
+            rf"|\b(?:leave|keep) (?:all |every )?(?:the )?other files? {_ALONE}"
         ],
     ),
     (
-        [f"{what} {word} " for what in ("thing", "any file", "any files") for word in _EXCEPTS],
-        [rf"(?:{_FORBIDS} any(?:thing| files?)|{_OPENS}{_CHANGE} nothing) (?:{'|'.join(_EXCEPTS)}) {_FILES}{_ENDS}"],
+        [
+            *(f" {word} " for word in EXCEPTS + LOOSE_EXCEPTS if word != "but"),
+            *(f"{what} but " for what in ("thing", "else", "file", "files", "code", "changes")),
+        ],
+        [
+            _BUT,
+            rf"(?:{_FORBIDS}(?: {_ALL})?|{_OPENS}(?:{_CHANGE} nothing|(?:make )?no changes)),? {_BUT}{_ENDS}"
+            rf"|\b(?:leave|keep) {_ALL} {_BUT} {_ALONE}|{_OPENS}nothing {_BUT} (?:should|may|must) {_BE_CHANGED}"
+            rf"|{_OPENS}{_ALL} {_BUT} (?:(?:is|are) off.limits|(?:must|should) (?:not {_BE_CHANGED}|\w+ {_ALONE}))",
+        ],
     ),
     # "Fix the typo, nothing else" leaves the file open, and "It prints a.txt and nothing else" gives no order.
     (
         ["thing else"],
         [
             rf"(?:{_OPENS}(?:{_CHANGE} )?nothing else|{_FORBIDS} anything else){_ENDS}"
-            r"|\bleave everything else (?:alone|untouched|unchanged)",
+            rf"|\bleave everything else {_ALONE}",
             "§",
             _ORDERS,
         ],

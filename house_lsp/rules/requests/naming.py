@@ -4,18 +4,29 @@ import enum
 import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Protocol
+from typing import Literal, Protocol
 
 from house_lsp.rules.paths import globs
-from house_lsp.rules.requests import symbols
-from house_lsp.rules.requests.bans import Bans, find_bans
+from house_lsp.rules.paths.companions import is_test
+from house_lsp.rules.requests import cues, symbols
+from house_lsp.rules.requests.bans import Bans, find_bans, quotation
 from house_lsp.rules.requests.outline import Ban
 from house_lsp.rules.requests.pasted import naming_words
-from house_lsp.rules.requests.tokens import Reference, ends_folder, ends_token, path_tokens, plain, starts_token
+from house_lsp.rules.requests.tokens import (
+    EXCEPTS,
+    LOOSE_EXCEPTS,
+    Reference,
+    ends_folder,
+    ends_token,
+    path_tokens,
+    plain,
+    starts_token,
+)
 from house_lsp.rules.text import fold
 from house_lsp.tuples import NamedTuple
 
 _QUOTES = ("`", '"', "'", "“", "‘", "@")
+_BEFORE_AN_EXCEPTION = tuple(f" {word} {quote}" for word in EXCEPTS + LOOSE_EXCEPTS for quote in ("", "`"))
 
 
 class Mention(enum.Enum):
@@ -25,6 +36,20 @@ class Mention(enum.Enum):
     BROADLY = enum.auto()  # by folder, pattern, symbol or stem, or with a reservation. That covers no deletion
     ITSELF = enum.auto()
     EXCLUDED = enum.auto()
+
+
+class Finding(NamedTuple):
+    """What one request says of one file."""
+
+    mention: Mention
+    # The words of its ban, to be quoted to the person.
+    words: str = ""
+    # The ban is plain, and gives the file's own name.
+    is_firm: bool = False
+    # The ban only describes the file, by a noun such as "tests".
+    noun: str = ""
+    # Where it names the file, unless only by a folder or a pattern.
+    places: Sequence[int] = ()
 
 
 class Request:
@@ -96,17 +121,39 @@ class _Name(NamedTuple):
     """One way in which a request speaks of a file, such as its path or one of its folders, and where it does."""
 
     hits: list[Reference]
-    is_symbol: bool = False
+    kind: Literal["own", "symbol", "around"]
 
 
 def mention(request: Request, subject: FileInQuestion) -> Mention:
     """Whether a request names a file itself, names it broadly, bans it, or says nothing of it."""
-    return _judge(request, subject)[0]
+    return finding(request, subject).mention
 
 
-def banning_words(request: Request, subject: FileInQuestion) -> str:
-    """The words of a request that ban a file, to be quoted to the person. Empty if it has none."""
-    return _judge(request, subject)[1]
+def finding(request: Request, subject: FileInQuestion) -> Finding:
+    """The `mention`, with all that says how it bears on earlier and later requests."""
+    reading = request.reading_in(subject.root)
+    # A file's own name outranks a folder around it: "leave src/ alone and fix src/tax.py".
+    by_path = _by_names(_own_name, Mention.ITSELF, reading, subject)
+    if by_path.mention is not Mention.NONE:
+        return by_path
+    broadly = _by_names(_broad_names, Mention.BROADLY, reading, subject)
+    return broadly if broadly.words else _ban_by_noun(reading, subject) or broadly
+
+
+def names_in_passing(request: Request, root: str, found: Finding, *, is_plan: bool) -> bool:
+    """Whether it names a file only by a folder or a pattern, in a question, or in a plan that doesn't change it."""
+    from house_lsp.rules.requests.passing import is_in_passing  # it matters only if an earlier request named the file
+
+    return not found.places or is_in_passing(request.reading_in(root).folded, found.places, is_plan=is_plan)
+
+
+def ends_ban_of(noun: str, request: Request, subject: FileInQuestion, *, is_plan: bool) -> bool:
+    """Whether a later request turns to what was banned by a noun, as "now fix the tests" does."""
+    from house_lsp.rules.requests import groups  # as in `_ban_by_noun`
+
+    reading = request.reading_in(subject.root)
+    ends = groups.orders_writing if is_plan else groups.turns_to
+    return ends(noun, fold(reading.naming_words), reading.bans(subject.bans_in).found)
 
 
 def lines_that_count(request: Request, root: str) -> str | None:
@@ -126,25 +173,45 @@ def lines_that_count(request: Request, root: str) -> str | None:
     return "\n".join(lines)
 
 
-def _judge(request: Request, subject: FileInQuestion) -> tuple[Mention, str]:
-    reading = request.reading_in(subject.root)
-    path = fold(subject.path)
-    # A file's own name outranks a folder around it: "leave src/ alone and fix src/tax.py".
-    for verdict, find in ((Mention.ITSELF, _own_name), (Mention.BROADLY, _broad_names)):
-        is_named = is_doubtful = False
-        for name in find(reading, path, subject):
-            if not name.hits:
-                continue
-            places = sorted(hit.at for hit in name.hits)
-            ruling = reading.bans(subject.bans_in).ruling(places, of_symbol=name.is_symbol)
-            if ruling.words:
-                return Mention.EXCLUDED, ruling.words
-            is_doubtful |= ruling.is_doubtful
-            is_named |= any(hit.sure and hit.at in ruling.free and _is_persons_own(reading, hit) for hit in name.hits)
-        if is_named:
-            # "Fix tax.py, but don't delete it" must not let a deletion through.
-            return Mention.BROADLY if is_doubtful else verdict, ""
-    return Mention.NONE, ""
+def _by_names(
+    names: Callable[[_Reading, str, FileInQuestion], Iterator[_Name]],
+    if_named: Mention,
+    reading: _Reading,
+    subject: FileInQuestion,
+) -> Finding:
+    is_named = is_doubtful = False
+    places = []
+    for hits, kind in names(reading, fold(subject.path), subject):
+        if not hits:
+            continue
+        ruling = reading.bans(subject.bans_in).ruling(sorted(hit.at for hit in hits), of_symbol=kind == "symbol")
+        if ruling.words:
+            return Finding(Mention.EXCLUDED, ruling.words, is_firm=ruling.is_plain and kind == "own")
+        naming = [hit.at for hit in hits if hit.sure and hit.at in ruling.free and _is_persons_own(reading, hit)]
+        is_doubtful |= ruling.is_doubtful
+        is_named |= bool(naming)
+        if kind != "around":
+            places += naming
+    if not is_named:
+        return Finding(Mention.NONE)
+    # "Fix tax.py, but don't delete it" must not let a deletion through.
+    return Finding(Mention.BROADLY if is_doubtful else if_named, places=sorted(places))
+
+
+def _ban_by_noun(reading: _Reading, subject: FileInQuestion) -> Finding | None:
+    """A ban of "the tests", for a test that was there, or of a folder around the file, in words."""
+    text, folders = reading.folded, fold(subject.path).split("/")[:-1]
+    may_be_tests = "test" in text and is_test(subject.path)
+    may_be_folder = any(noun in text for noun in cues.FOLDER_NOUNS) and any(folder in text for folder in folders)
+    if not (may_be_tests or may_be_folder) or not (bans := reading.bans(subject.bans_in).found):
+        return None
+    from house_lsp.rules.requests import groups  # few requests get this far, and the others compile none of it
+
+    for noun, is_folder, ban, place in groups.banned_nouns(text, bans):
+        if noun in folders if is_folder else may_be_tests and subject.source():
+            is_ordered = groups.orders_writing(noun, text, bans)
+            return None if is_ordered else Finding(Mention.EXCLUDED, quotation(reading.text, ban, place), noun=noun)
+    return None
 
 
 def _is_persons_own(reading: _Reading, hit: Reference) -> bool:
@@ -153,7 +220,7 @@ def _is_persons_own(reading: _Reading, hit: Reference) -> bool:
 
 
 def _own_name(reading: _Reading, path: str, subject: FileInQuestion) -> Iterator[_Name]:
-    yield _Name(list(_path_hits(reading, path, subject)))
+    yield _Name(list(_path_hits(reading, path, subject)), "own")
 
 
 def _path_hits(reading: _Reading, path: str, subject: FileInQuestion) -> Iterator[Reference]:
@@ -190,17 +257,21 @@ def _broad_names(reading: _Reading, path: str, subject: FileInQuestion) -> Itera
     """Each folder around the file, each pattern that matches it, its stem, and the symbols that it defines."""
     folder = path
     while folder := posixpath.dirname(folder):
-        yield _Name(list(_folder_hits(reading.folded, folder)))
+        hits = list(_folder_hits(reading.folded, folder))
+        yield _Name(hits, "around")
+        # "Don't touch src/, except for src/pay/" says nothing of src/pay/ by its first half.
+        if any(reading.folded.endswith(_BEFORE_AN_EXCEPTION, 0, hit.at) for hit in hits):
+            break
     for pattern, hits in reading.patterns.items():
         if globs.matches(pattern, path) and not subject.files_ending(pattern.removeprefix("./")):
-            yield _Name(hits)
+            yield _Name(hits, "around")
     stem = posixpath.splitext(posixpath.basename(subject.path))[0]
     names = symbols.defined_in(subject.source()) if reading.symbols else set()
     if fold(stem) in symbols.DOCUMENTS:
-        yield _Name(list(_document_hits(reading.folded, fold(stem), subject)))
+        yield _Name(list(_document_hits(reading.folded, fold(stem), subject)), "own")
     elif stem in reading.symbols and not (stem.isalpha() and stem.islower()) and _is_meant_by(stem, subject):
         names.add(stem)
-    yield _Name([hit for name in names for hit in reading.symbols.get(name, ())], is_symbol=True)
+    yield _Name([hit for name in names for hit in reading.symbols.get(name, ())], "symbol")
 
 
 def _document_hits(text: str, stem: str, subject: FileInQuestion) -> Iterator[Reference]:

@@ -6,6 +6,11 @@ from collections.abc import Iterator, Mapping
 
 from house_lsp.tuples import NamedTuple
 
+# The words after which files are an exception: from an order, so that they are banned, or from a ban.
+EXCEPTS = ("except for", "except", "excluding", "exception of", "other than", "apart from", "aside from", "besides")
+# These make one only after a word such as "anything", unlike "but fix tax.py" and "move it outside tax.py".
+LOOSE_EXCEPTS = ("outside of", "outside", "beyond", "but")
+
 _OPENERS = "\"'`([{<“‘«"
 _CLOSERS = "\"'`)]}>”’».,;:!?"
 _LINE_NUMBER = r"(?::\d+(?:-\d+)?){1,2}$|#L\d.*"

@@ -6,7 +6,7 @@ from house_lsp.rules.change import Change, Effects, Version, effects, squash
 from house_lsp.rules.decision.birth import FileOrigin, birth
 from house_lsp.rules.decision.hazards import Hindsight, with_hindsight
 from house_lsp.rules.decision.outcome import Decision, outcome_of
-from house_lsp.rules.decision.standing import Banned, FileAnswer, GoAhead, NewRequest, Standing, standing
+from house_lsp.rules.decision.standing import Banned, FileAnswer, GoAhead, InPassing, NewRequest, Standing, standing
 from house_lsp.rules.decision.table import Situation, decide
 from house_lsp.rules.requests.naming import Mention
 
@@ -182,6 +182,27 @@ def test_an_exclusion_says_whether_a_request_or_a_no_made_it():
     words = ([BANNED], [NO], [NO, ONCE], [NO, Mention.ITSELF])
     said = ["ban", "denial", None, None]
     assert [standing("a/f", some).excluded for some in words] == said
+
+
+FIRM, PASSING = Banned("you said so plainly", is_firm=True), InPassing(Mention.ITSELF)
+
+
+@pytest.mark.parametrize(
+    ("said", "excluded"),
+    [
+        ([FIRM, PASSING, PASSING], "ban"),
+        ([FIRM, BANNED, PASSING], "ban"),
+        ([FIRM, NO, PASSING], "denial"),
+        ([FIRM, FileAnswer("a/g", True, "folder"), PASSING], "ban"),
+        ([FIRM, PASSING, Mention.BROADLY], None),
+        ([BANNED, PASSING], None),
+        ([NO, PASSING], None),
+        ([FIRM, Mention.ITSELF, BANNED, PASSING], None),
+        ([FIRM, ONCE, BANNED, PASSING], None),
+    ],
+)
+def test_a_naming_in_passing_ends_any_exclusion_unless_a_firm_ban_stands(said, excluded):
+    assert standing("a/f", said).excluded == excluded
 
 
 class Task(NamedTuple):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from house_lsp.rules.requests.naming import FileInQuestion, Request, banning_words
+from house_lsp.rules.requests.naming import FileInQuestion, Request, finding
 from house_lsp.rules.requests.outline import list_items, outline_of
 from tests.rules.requests.test_naming import BROADLY, EXCLUDED, ITSELF, NONE, TAX, check
 
@@ -20,7 +20,7 @@ def labelled(name):
 
 
 def quoted(request, path=TAX):
-    return banning_words(Request(request, {}), FileInQuestion(path, "/shop", lambda *_: [], lambda: ""))
+    return finding(Request(request, {}), FileInQuestion(path, "/shop", lambda *_: [], lambda: "")).words
 
 
 def test_every_labelled_ban_is_caught_but_for_the_known_misses():
@@ -37,7 +37,7 @@ def test_the_requests_that_the_rules_were_not_tuned_on_are_read_as_well_as_the_d
     """Only the counts are shown, so that nobody is led to tune on these."""
     missed = sum(check(request) is not EXCLUDED for request in labelled("held_out_bans.txt")[0])
     mistaken = sum(check(request) is EXCLUDED for request in labelled("held_out_no_bans.txt")[0])
-    assert {"missed": missed, "mistaken": mistaken} == {"missed": 15, "mistaken": 7}
+    assert {"missed": missed, "mistaken": mistaken} == {"missed": 15, "mistaken": 5}
 
 
 @pytest.mark.parametrize("ban", ["No changes to tax.py", "tax.py is read-only", "Don't rename tax.py", "Skip tax.py"])
@@ -101,6 +101,7 @@ def test_a_quotation_is_short():
 @pytest.mark.parametrize(
     ("request_", "expected"),
     [
+        ("Why not change a.py? Don't touch tax.py", EXCLUDED),
         ("Nothing is ready. Format all except tax.py", EXCLUDED),
         ("don't touch a.py don't edit b.py. Don't edit tax.py", EXCLUDED),
         ("Read a.py (do not edit)\n- tax.py has the bug", ITSELF),
@@ -143,3 +144,55 @@ def test_an_outline_marks_paths_blanks_code_and_joins_wrapped_lines(text, outlin
 )
 def test_a_list_ends_at_another_kind_of_line_and_lies_deeper_than_a_heading_with_a_bullet(text, items):
     assert [text[item.start : item.stop] for item in list_items(text, text.index(":") + 1)] == items
+
+
+@pytest.mark.parametrize(
+    ("request_", "expected"),
+    [
+        ("Fix tax.py. Don't edit outside tax.py", ITSELF),
+        ("Don't touch anything in src/ outside src/pay/", BROADLY),
+        ("Don't touch src/, except for src/pay/", BROADLY),
+        ("Read src/pay/. Don't touch src/", EXCLUDED),
+        ("Do not modify:\n- anything outside src/", BROADLY),
+        ("Out of scope: everything except tax.py", ITSELF),
+        ("Don't touch files that are not in src/", BROADLY),
+        ("Don't change anything that isn't in tax.py", ITSELF),
+        ("Don't touch a.py skip tax.py", EXCLUDED),
+        ("Out of scope: everything except a.py. Don't touch tax.py", EXCLUDED),
+        ("Don't touch src/ except src/pay/. Don't touch *.py", EXCLUDED),
+        (" Outside src/pay/, don't touch src/", BROADLY),
+        ("Reformat everything outside src/", EXCLUDED),
+        ("Move the helper outside tax.py", ITSELF),
+        ("No toques nada fuera de src/", BROADLY),
+        ("Ändere nichts außerhalb von src/", BROADLY),
+    ],
+)
+def test_an_exception_from_a_ban_is_allowed_and_one_from_an_order_is_banned(request_, expected):
+    assert check(request_) is expected
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        *("The tests won't pass without changing tax.py", "We can't fix this without touching tax.py"),
+        *("There is no way to do it without editing tax.py", "Don't finish without updating tax.py"),
+        *("Remove the DO NOT EDIT comment from tax.py", 'Put a "do not modify" banner in tax.py'),
+        *("Drop the do-not-edit marker in tax.py", "Remove DO NOT EDIT from tax.py"),
+        *("Don't touch a.py - tax.py is where the bug is", "Don't touch a.py, tax.py has the bug"),
+        *("Don't change the API — tax.py should do the rounding",),
+    ],
+)
+def test_two_noes_a_notice_and_a_new_clause_ban_nothing(request_):
+    assert check(request_) is ITSELF
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        *("Make sure it doesn't crash without touching tax.py", "It doesn't work, so mend it without editing tax.py"),
+        *("No new deps and without changing tax.py", "Don't wait and do it without touching tax.py"),
+        *("Don't touch these - tax.py and a.py", "Don't edit the header or tax.py", "a.py, tax.py must not be changed"),
+    ],
+)
+def test_the_bans_that_look_like_those_hold(request_):
+    assert check(request_) is EXCLUDED

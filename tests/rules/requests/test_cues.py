@@ -34,15 +34,16 @@ def test_a_link_gives_the_cues_of_its_target():
         ("src/Pay/Tax.py", {"tax.py", "pay/tax.py"}, {"src/", "pay/", "#Tax"}),
         (
             "my old docs/README.md",
-            {"readme.md", "docs/readme.md"},
-            {"docs", "docs/", "readme", "shop/readme", "#README"},
+            {"readme.md", "docs/readme.md", "readme", "shop/readme"},
+            {"docs", "docs/", "#README"},
         ),
+        ("a_test.go", {"a_test.go", "shop/a_test.go"}, {"test", "tests", "#a_test"}),
         ("税/税", {"", "shop/"}, {"", "/", "#税"}),
         ("release notes v2.md", {"v2.md", "shop/v2.md"}, {"#release notes v2"}),
     ],
 )
 def test_a_file_has_cues_of_its_name_its_folders_and_its_stem(path, own, broad):
-    assert (own_cues(path, "/srv/shop"), broad_cues(path, "/srv/shop")) == (own, broad)
+    assert (own_cues(path, "/srv/shop"), broad_cues(path)) == (own, broad)
 
 
 NAMES = st.lists(st.sampled_from([*"ab.-_ (@é税[*", "Ab", "readme"]), min_size=1, max_size=3).map("".join)

@@ -33,8 +33,10 @@ def check(request, path=TAX, others=(), source=SOURCE, links=None):
 
 
 def has_a_cue(stored, path, source):
-    wanted = cues.own_cues(path, ROOT) | cues.broad_cues(path, ROOT)
+    wanted = cues.own_cues(path, ROOT) | cues.broad_cues(path)
     wanted |= {cues.SYMBOL + name for name in defined_in(source)}
+    if stored & cues.FOLDER_NOUNS:
+        wanted |= cues.folder_words(path)
     name = cues.PATTERN + fold(path.rpartition("/")[2])
     return bool(stored & wanted) or any(fnmatchcase(name, cue) for cue in stored if cue.startswith(cues.PATTERN))
 

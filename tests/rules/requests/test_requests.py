@@ -4,6 +4,7 @@ import pytest
 
 from house_lsp.rules.requests.fences import is_fence
 from house_lsp.rules.requests.go_ahead import is_go_ahead
+from tests.rules.requests.test_naming import BROADLY, ITSELF, check
 
 
 @pytest.mark.parametrize(
@@ -70,8 +71,30 @@ def test_a_request_can_fence_the_work(words):
 
 
 @pytest.mark.parametrize(
+    "but", ["outside", "outside of", "beyond", "other than", "apart from", "aside from", "except", "besides", "but"]
+)
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        *("Don't modify files {}", "Don't change anything {}", "Do not edit any other file {}", "Change nothing {}"),
+        *("No changes {}", "Don't make any changes to anything else {}", "Fix it without touching code {}"),
+        *("Leave everything {} alone", "Nothing {} should change", "Everything {} is off limits"),
+        *("Files {} must not be changed", "Keep all files {} unchanged", "Avoid changes {}"),
+    ],
+)
+def test_a_ban_of_everything_but_some_files_is_a_fence_that_names_them(sentence, but):
+    for files, named in (("src/", BROADLY), ("a.py and tax.py", ITSELF)):
+        for before in ("", f"Fix {files}. "):
+            words = before + sentence.format(f"{but} {files}")
+            assert is_fence(words)
+            assert check(words) is named
+
+
+@pytest.mark.parametrize(
     "words",
     [
+        *("It is used outside tax.py", "Move the helper outside tax.py", "Nothing outside tax.py uses it"),
+        *("Don't change anything outside the loop in tax.py", "Don't change the code, but tax.py needs a comment"),
         *("", "It only fails in tax.py", "only change the colour", "only change the colour in a.css", "fix a.py"),
         *("not only change a.py", "the script should only update cache.json", "only update a.json when it is stale"),
         *("Fix the typo. Nothing else.", "It prints a.txt and nothing else", "Fix a.py, since nothing else works"),
