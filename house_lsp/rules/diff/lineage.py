@@ -4,8 +4,14 @@ import stat
 from collections.abc import Callable, Iterable, Set
 
 from house_lsp.rules.change import Change, Version
+from house_lsp.rules.diff.byte_order_mark import BYTE_ORDER_MARK
 from house_lsp.rules.diff.changed_file import FileBody
-from house_lsp.rules.diff.following import Aligner, compare_lines, follow_agents_change, follow_persons_change
+from house_lsp.rules.diff.following import (
+    Aligner,
+    compare_lines,
+    follow_agents_change,
+    follow_persons_change,
+)
 from house_lsp.rules.diff.hunks import Hunk, differences, split_lines
 from house_lsp.rules.diff.restyling import LineFate, restyled
 from house_lsp.rules.diff.stitches import ChangeId, Stitch
@@ -78,6 +84,7 @@ class FileLineage:
             lines, bare_end = _as_lines(version, read)
             is_text = all(side and not side[0].startswith(OPAQUE) for side in (self._lines.texts, lines))
             stitches += weave_in(self._lines, lines, source, align if is_text else compare_lines)
+            self._lines.mark.note(self._lines.standing, stitches)
             stitches += weave_in(self._bare_end, bare_end, source)
         self.version = version
         return stitches
@@ -95,7 +102,7 @@ class FileLineage:
         if before == after:
             return NetChange(before, after, [])
         written_lines = aspects.lines.texts_as_written
-        as_written = after._replace(lines=written_lines) if after and written_lines is not None else None
+        as_written = _holding(after, written_lines) if after and written_lines is not None else None
         if not (before and after) or before.path != after.path or before.digest or after.digest:
             hunks = [hunk for view in aspects for hunk in view.hunks()]
             is_edited = any(hunk.as_written is not None for hunk in hunks)
@@ -145,9 +152,8 @@ class FileLineage:
         for weave in self.weaves:
             weave.rearrange(step)
         fates = [LineFate(line, line in stood, line.stands()) for line in self._lines.lines()]
-        body = _body(
-            self._aspects(frozenset()), restyled(self.path, fates, switched, has_formatting=bool(self._lines.handovers))
-        )
+        texts = restyled(self.path, fates, switched, has_formatting=bool(self._lines.handovers))
+        body = _body(self._aspects(frozenset()), self._lines.mark.put_on(texts))
         # Its digest isn't known here, so whatever is seen next is compared by its lines.
         self.version = Version("", stat.S_IFREG) if body else None
         return body
@@ -233,11 +239,17 @@ def _body(aspects: _Aspects, texts: list[str] | None = None) -> FileBody | None:
     texts = aspects.lines.texts if texts is None else texts
     if not texts and not aspects.exists.texts:
         return None
-    digests = [text.removeprefix(OPAQUE) for text in texts if text.startswith(OPAQUE)]
-    lines = [text for text in texts if not text.startswith(OPAQUE)]
-    if lines and lines[-1].rstrip("\r\n") in aspects.bare_end.texts:
-        lines[-1] = lines[-1].rstrip("\r\n")
-    return FileBody(aspects.name.texts[-1], int(aspects.mode.texts[-1]), lines, "".join(digests[-1:]))
+    body = _holding(FileBody(aspects.name.texts[-1], int(aspects.mode.texts[-1]), []), texts)
+    bare_ends = [text.removeprefix(BYTE_ORDER_MARK) for text in aspects.bare_end.texts]
+    if body.lines and body.lines[-1].rstrip("\r\n").removeprefix(BYTE_ORDER_MARK) in bare_ends:
+        body.lines[-1] = body.lines[-1].rstrip("\r\n")
+    return body
+
+
+def _holding(body: FileBody, texts: list[str]) -> FileBody:
+    """The file with these woven texts as its lines, or as its digest."""
+    digests = [text.partition(OPAQUE)[2] for text in texts if OPAQUE in text]
+    return body._replace(lines=[text for text in texts if OPAQUE not in text], digest="".join(digests[-1:]))
 
 
 def _stitches_of(hunks: list[TracedHunk]) -> list[Stitch]:

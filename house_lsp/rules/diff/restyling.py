@@ -39,9 +39,9 @@ class _Restyling(NamedTuple):
 
 
 def restyled(path: str, fates: Sequence[LineFate], undone: Container[Stitch], *, has_formatting: bool) -> list[str]:
-    """The lines that would stand. What a formatting that is itself `undone` had changed comes back as it was."""
+    """The lines that would stand, unmarked. What a formatting that is `undone` had changed comes back as it was."""
     if not has_formatting or not any(fate.would_stand and not fate.stands for fate in fates):
-        return [fate.line.text for fate in fates if fate.would_stand]
+        return [fate.line.unmarked for fate in fates if fate.would_stand]
     standing = [fate.line for fate in fates if fate.stands]
     indenter = _Indenter(path, fates, undone) if any(map(_was_indented_anew, standing)) else None
     texts: list[str] = []
@@ -52,9 +52,9 @@ def restyled(path: str, fates: Sequence[LineFate], undone: Container[Stitch], *,
             key = row, line.left_at
             if key not in nearby:
                 nearby[key] = _nearby(standing, *key, undone)
-            texts.append(_with_line_end(indenter.indent(line, nearby[key]) if indenter else line.text, nearby[key]))
+            texts.append(_with_line_end(indenter.indent(line, nearby[key]) if indenter else line.unmarked, nearby[key]))
         elif would_stand:
-            texts.append(line.text)
+            texts.append(line.unmarked)
         row += stands
     return texts
 
@@ -67,20 +67,20 @@ class _Indenter:
         in_strings = _inside_strings(path, [fate.line for fate in fates if fate.stands])
         in_strings |= _inside_strings(path, [fate.line for fate in fates if fate.would_stand])
         present = (fate for fate in fates if fate.stands or fate.would_stand)
-        self._fates = [fate for fate in present if fate.line.text.strip() and fate.line not in in_strings]
+        self._fates = [fate for fate in present if fate.line.unmarked.strip() and fate.line not in in_strings]
         self._places = {fate.line: place for place, fate in enumerate(self._fates)}
         self._indented: dict[WovenLine, str] = {}
 
     def indent(self, line: WovenLine, nearby: list[_Restyling]) -> str:
         """The line's text, indented. A blank line, or one inside a string, stays as it is."""
         if line not in self._places:
-            return line.text
-        self._indented[line] = self._new_indent(line, nearby) + line.text.lstrip(" \t")
+            return line.unmarked
+        self._indented[line] = self._new_indent(line, nearby) + line.unmarked.lstrip(" \t")
         return self._indented[line]
 
     def _new_indent(self, line: WovenLine, nearby: list[_Restyling]) -> str:
         """As the line that took its place, or else as the others of its block, or else in the file's style."""
-        depth = self._depth(line.text)
+        depth = self._depth(line.unmarked)
         brought = [*self._brought_beside(line, -1), *self._brought_beside(line, 1)]
         if brought and min(self._depth(other.then) for other in brought) == depth:
             return indent_of(min((other.now for other in brought if self._depth(other.then) == depth), key=self._depth))
@@ -92,8 +92,8 @@ class _Indenter:
             return _commonest_indent(siblings)
         if self._is_yaml:  # any other block may be indented in another way, and a wrong guess changes the data
             shift = _yaml_key_column(parent.now) - _yaml_key_column(parent.then) if parent else 0
-            return " " * (len(indent_of(line.text)) + shift)
-        return _indent_in_style_of(nearby, indent_of(line.text))
+            return " " * (len(indent_of(line.unmarked)) + shift)
+        return _indent_in_style_of(nearby, indent_of(line.unmarked))
 
     def _brought_beside(self, line: WovenLine, direction: int) -> Iterator[_Restyling]:
         """The lines that came where one fell, above it or with the direction 1 below it."""
@@ -101,7 +101,7 @@ class _Indenter:
 
     def _rest_of_block(self, line: WovenLine, direction: int) -> tuple[list[_Restyling], _Restyling | None]:
         """The nearest lines on one side that were as deep in the same block, and the line at which that ended."""
-        depth, siblings = self._depth(line.text), list[_Restyling]()
+        depth, siblings = self._depth(line.unmarked), list[_Restyling]()
         for other in self._neighbours(line, direction, _MOST_LINES_OF_A_BLOCK):
             if other.is_brought:
                 continue
@@ -117,7 +117,7 @@ class _Indenter:
         """The lines on one side when one fell, the nearest first. One that is yet to be indented has no `now`."""
         places = range(self._places[line] + direction, len(self._fates) if direction > 0 else -1, direction)
         for other, stands, _ in (self._fates[place] for place in islice(places, most)):
-            if other.text.lstrip().startswith(("#", "//")):
+            if other.unmarked.lstrip().startswith(("#", "//")):
                 continue  # a comment may stand at any depth
             restyling = _restyling_of(other, line.left_at, self._undone)
             if restyling and stands and restyling.tells_of(indent_of):
@@ -136,12 +136,12 @@ def _yaml_key_column(text: str) -> int:
 
 
 def _inside_strings(path: str, lines: list[WovenLine]) -> set[WovenLine]:
-    rows = rows_inside_strings(path, [line.text for line in lines])
+    rows = rows_inside_strings(path, [line.unmarked for line in lines])
     return {line for row, line in enumerate(lines) if row in rows}
 
 
 def _was_indented_anew(line: WovenLine) -> bool:
-    return bool(line.formatted_from) and len({indent_of(form.text) for form in _forms_of(line)}) > 1
+    return bool(line.formatted_from) and len({indent_of(form.unmarked) for form in _forms_of(line)}) > 1
 
 
 def _nearby(standing: list[WovenLine], row: int, since: int, undone: Container[Stitch]) -> list[_Restyling]:
@@ -154,11 +154,11 @@ def _nearby(standing: list[WovenLine], row: int, since: int, undone: Container[S
 def _restyling_of(line: WovenLine, since: int, undone: Container[Stitch]) -> _Restyling | None:
     """How a line has been formatted since a step. None if it came later."""
     forms = list(_forms_of(line))
-    steps = [(earlier.text, later.text) for later, earlier in pairwise(forms) if later.stitches[0] in undone]
+    steps = [(earlier.unmarked, later.unmarked) for later, earlier in pairwise(forms) if later.stitches[0] in undone]
     if then := next((form for form in forms if form.stitches[0].step < since), None):
-        return _Restyling(then.text, line.text, steps)
+        return _Restyling(then.unmarked, line.unmarked, steps)
     if (first := forms[-1].stitches[0]).step == since and first.source and not first.handover:
-        return _Restyling(forms[-1].text, line.text, steps, is_brought=True)
+        return _Restyling(forms[-1].unmarked, line.unmarked, steps, is_brought=True)
     return None
 
 

@@ -23,8 +23,8 @@ def moves_a_key_to_another_section(path: str, fates: Sequence[LineFate], undone:
     """Whether an undo would leave a key under a heading that it wasn't written under."""
     if not (heading := _HEADINGS.get(ending_of(path))):
         return False
-    pattern = re.compile(rf"[\s\ufeff]*{heading}\s*(?:[#;].*)?")
-    headings = {fate.line for fate in fates if pattern.fullmatch(fate.line.text.rstrip())}
+    pattern = re.compile(rf"\s*{heading}\s*(?:[#;].*)?")
+    headings = {fate.line for fate in fates if pattern.fullmatch(fate.line.unmarked.rstrip())}
     return bool(headings) and (_strands_a_key(fates, headings) or _returns_a_key_astray(fates, headings, undone))
 
 
@@ -72,7 +72,7 @@ def _first_named_at(heading: WovenLine, headings: set[WovenLine]) -> int:
 
 
 def _is_key(line: WovenLine) -> bool:
-    return line.text.strip()[:1] not in ("", "#", ";")
+    return line.unmarked.strip()[:1] not in ("", "#", ";")
 
 
 def _written_at(line: WovenLine) -> int:

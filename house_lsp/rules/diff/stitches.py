@@ -64,10 +64,11 @@ class Stitch:
 class WovenLine:
     """A line that the text has or once had. It *stands* if the last of its stitches that counts is an addition."""
 
-    __slots__ = ("as_written", "formatted_from", "left_at", "origin", "replaces", "stitches", "text")
+    __slots__ = ("as_written", "formatted_from", "left_at", "origin", "replaces", "stitches", "text", "unmarked")
 
     def __init__(self, text: str, stitches: tuple[Stitch, ...] = ()) -> None:
         self.text, self.stitches = text, stitches
+        self.unmarked = text  # less the file's byte-order mark, if it had that as the first line
         self.origin = stitches[0] if stitches else None  # the addition that its words date from, however formatted
         self.replaces: Sequence[WovenLine] = ()  # the lines that it is an heir of
         self.formatted_from: WovenLine | None = None  # the line that began with the same words, before formatting

@@ -59,7 +59,17 @@ def _spans(file: ChangedFile, old: list[str], new: list[str]) -> list[_Span]:
     spans = [_Span(hunk.agents_lines, hunk) for hunk in file.hunks if hunk.lines.removed or hunk.lines.added]
     if spans and not file.as_written:
         spans[-1] = _with_last_line_end(spans[-1], old, new)
+        spans[0] = _with_byte_order_mark(spans[0], old, new)
     return spans
+
+
+def _with_byte_order_mark(span: _Span, old: list[str], new: list[str]) -> _Span:
+    """Widen the first span by the line below it, if that line gained or lost the mark as the file's first."""
+    lines = span.lines
+    old_below, new_below = old[lines.old_end : lines.old_end + 1], new[lines.new_end : lines.new_end + 1]
+    if lines.old_start or (lines.removed and lines.added) or old_below == new_below:
+        return span
+    return span._replace(lines=Hunk(0, lines.removed + old_below, 0, lines.added + new_below))
 
 
 def _with_last_line_end(span: _Span, old: list[str], new: list[str]) -> _Span:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import islice, pairwise, takewhile
 
 from house_lsp.rules.diff.blocks import content
+from house_lsp.rules.diff.byte_order_mark import MarkHistory
 from house_lsp.rules.diff.following import Link, Rewrite
 from house_lsp.rules.diff.hunks import Hunk, differences, indent_of
 from house_lsp.rules.diff.stitches import ChangeId, Handover, Stitch, Surroundings, WovenLine
@@ -25,6 +26,7 @@ class Weave:
         self.standing = [WovenLine(text, first) for text in texts]
         self.removals: list[Stitch] = []  # in the order of their steps, as `handovers` are
         self.handovers: list[Handover] = []
+        self.mark = MarkHistory()
         self._fallen: dict[WovenLine | None, list[WovenLine]] = {}  # by the standing line below them
 
     def lines(self) -> Iterator[WovenLine]:
@@ -182,6 +184,7 @@ class _Edit:
         self.removals: dict[int, Stitch] = {}
         self.additions: dict[int, Stitch] = {}
         self.formatted_rows = {row for link in links if link.kind != "edit" and link.old for row in link.new}
+        self._rows_before_formatting = {row for link in links if link.kind != "edit" and link.new for row in link.old}
 
     def stitch(self, hunk: Hunk, leaving: list[WovenLine], arriving: list[WovenLine]) -> None:
         """Record that some lines give way to others. Where they are as many, each has one heir."""
@@ -189,9 +192,10 @@ class _Edit:
         is_paired = len(leaving) == len(arriving) == len(heirs)
         for at, line in enumerate(leaving):
             row = hunk.old_start + at
-            removal = Stitch(
-                self._source, f"-{self._aspect or row}", self.step, heirs[at : at + 1] if is_paired else heirs
-            )
+            own_heirs = heirs[at : at + 1] if is_paired else heirs
+            if not own_heirs and row in self._rows_before_formatting:
+                own_heirs = arriving  # so that a line which this change puts in just above goes above both forms
+            removal = Stitch(self._source, f"-{self._aspect or row}", self.step, own_heirs)
             self.removals[row], line.left_at = removal, self.step
             line.stitches += (removal,)
         for at, line in enumerate(arriving):
@@ -223,7 +227,7 @@ def _inherit(handover: Handover) -> None:
     if handover.kind != "edit":
         new[0].formatted_from = old[0]
     if handover.kind == "edit" or any(line.as_written is not None for line in old):
-        written = [text for line in old for text in ([line.text] if line.as_written is None else line.as_written)]
+        written = [text for line in old for text in ([line.unmarked] if line.as_written is None else line.as_written)]
         for line in new:
             line.as_written, written = written, []
 

@@ -44,15 +44,16 @@ class WeaveView:
     def texts(self) -> list[str]:
         """The lines that would be left. Those that come back take the present line ends and indentation."""
         if not self.without:
-            return self._weave.texts
-        return restyled(self._path, self._fates, self._chosen, has_formatting=bool(self._weave.handovers))
+            return self._present_texts
+        texts = restyled(self._path, self._fates, self._chosen, has_formatting=bool(self._weave.handovers))
+        return self._weave.mark.put_on(texts, self._mark_changes)
 
     @property
     def texts_as_written(self) -> list[str] | None:
         """The text as it stands, less the person's edits of the chosen lines. None if they have made none."""
         if not any(handover.kind == "edit" for handover in self._dragged):
             return None
-        return [text for fate in self._fates if fate.stands for text in _as_written(fate)]
+        return self._weave.mark.put_on([text for fate in self._fates if fate.stands for text in _as_written(fate)])
 
     def hunks(self) -> list[TracedHunk]:
         """The hunks between the text without the chosen stitches and the text as it stands."""
@@ -66,11 +67,12 @@ class WeaveView:
             if not is_unchanged:
                 found.append(
                     self._hunk(
-                        fates, Hunk(old_at, self.texts[old_at:old_end], new_at, self._weave.texts[new_at:new_end])
+                        fates, Hunk(old_at, self.texts[old_at:old_end], new_at, self._present_texts[new_at:new_end])
                     )
                 )
             old_at, new_at = old_end, new_end
-        return [hunk for hunk in found if hunk.lines.removed != hunk.lines.added and hunk.stitches]
+        shown = [hunk for hunk in found if hunk.lines.removed != hunk.lines.added and hunk.stitches]
+        return self._with_mark_change(shown, [hunk for hunk in found if hunk.lines.removed == hunk.lines.added])
 
     def cuts_into_later_work(self) -> bool:
         """Whether taking the chosen stitches out would lose part of a later change, or leave it hanging."""
@@ -111,7 +113,16 @@ class WeaveView:
             is_untouched = all(line.last(formatting) is line.stitches[0] for line in handover.new)
             if handover.kind != "edit" and handover.is_in_force and is_untouched:
                 formatting.update(handover.stitches)
-        return [line.text for line in self._weave.lines() if line.stands(formatting)]
+        return [line.unmarked for line in self._weave.lines() if line.stands(formatting)]
+
+    @cached_property
+    def _present_texts(self) -> list[str]:
+        return self._weave.mark.put_on([line.unmarked for line in self._weave.standing])
+
+    @cached_property
+    def _mark_changes(self) -> set[Stitch]:
+        """The stitches that go, among those with which the byte-order mark came or went."""
+        return (self._weave.mark.stitches & self._chosen) - self._lost
 
     @cached_property
     def _fates(self) -> list[LineFate]:
@@ -179,6 +190,17 @@ class WeaveView:
             seen.update(heirs)
         return False
 
+    def _with_mark_change(self, shown: list[TracedHunk], unchanged: list[TracedHunk]) -> list[TracedHunk]:
+        """A change of the byte-order mark shows on the first line, even if it was made on one that is lower now."""
+        stitches = [
+            stitch for hunk in unchanged if not self._mark_changes.isdisjoint(hunk.stitches) for stitch in hunk.stitches
+        ]
+        if not stitches or self._weave.mark.is_there() == self._weave.mark.is_there(self._mark_changes):
+            return shown
+        if shown and not shown[0].lines.old_start:
+            return [shown[0]._replace(stitches=shown[0].stitches + stitches), *shown[1:]]
+        return [TracedHunk(Hunk(0, self.texts[:1], 0, self._present_texts[:1]), stitches), *shown]
+
     def _hunk(self, fates: list[LineFate], lines: Hunk) -> TracedHunk:
         here = {fate.line for fate in fates}
         own = (fate.line for fate in fates if fate.stands or fate.would_stand or not _has_left(fate.line, here))
@@ -186,6 +208,7 @@ class WeaveView:
         is_edited = any(stitch.handover and self._is_edited(stitch.handover) for stitch in stitches)
         if is_edited:
             as_written = [text for fate in fates if fate.stands for text in _as_written(fate)]
+            as_written = as_written if lines.new_start else self._weave.mark.put_on(as_written)
             return TracedHunk(lines, self._chosen_behind(stitches), as_written)
         # A block that formatting has widened may begin or end with lines that nobody changed.
         head, tail = shared_ends(lines.removed, lines.added) if any(stitch.handover for stitch in stitches) else (0, 0)
@@ -236,7 +259,7 @@ class WeaveView:
 
 def _as_written(fate: LineFate) -> list[str]:
     line = fate.line
-    return [line.text] if fate.would_stand or line.as_written is None else line.as_written
+    return [line.unmarked] if fate.would_stand or line.as_written is None else line.as_written
 
 
 def _has_left(line: WovenLine, place: Set[WovenLine]) -> bool:
