@@ -164,6 +164,40 @@ def test_lines_that_the_person_moves_stay_in_the_review(ws, coder):
 
 
 @pytest.mark.parametrize(
+    ("path", "before", "line", "saved"),
+    [
+        ("a.py", "def f():\n    a()\n    b()\n", "    wipe()\n", "def f():\n    wipe()\n    a()\n    b()\n"),
+        ("requirements.txt", "django\nflask\nrequests\n", "attrs\n", "attrs\ndjango\nflask\nrequests\n"),
+        ("words.txt", "d\nb\nc\ne\n", "a\n", "a\nb\nc\nd\ne\n"),
+    ],
+)
+def test_a_short_line_that_the_person_moves_stays_in_the_review(ws, path, before, line, saved):
+    ws.write(path, before)
+    ws.session(f"change {path}").implement(path, before + line)
+    ws.write(path, saved)
+    assert [(hunk.edited, hunk.agents_lines.added) for hunk in hunks(ws)] == [(True, [line])]
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "written"),
+    [
+        ("a.css", "a {\n  color: red;\n}\n", "a {\n  color: #FFF;\n  opacity: .50;\n  top: 1.0PX;\n}\n"),
+        ("a.scss", "a {\n  top: 0;\n}\n", "a {\n  top: 0;\n}\nb{color:rgba(0,0,0,.5);background:#ABCDEF}\n"),
+        ("a.html", "<p>one</p>\n", '<!DOCTYPE html>\n<p>one</p>\n<hr>\n<img src="a.png">\n<br/>\n'),
+    ],
+)
+def test_what_prettier_respells_in_css_and_html_is_followed(ws, require, path, before, written):
+    require((formatted_undos.TOOLS / ".installed").exists(), "the formatters that `make tools` installs")
+    ws.write(path, before)
+    agent = ws.session(f"change {path}")
+    agent.implement(path, written)
+    save_formatted(ws, path)
+    assert {hunk.edited for hunk in hunks(ws)} == {False}
+    undo(ws, session=agent.id)
+    assert ws.read(path) == before
+
+
+@pytest.mark.parametrize(
     "later", ["import os\nimport sys\n\n\ndef log(*words):\n    print(*words, file=sys.stderr)\n", "x = 1\n\n\ny = 2\n"]
 )
 def test_a_deleted_line_does_not_return_without_its_neighbours(ws, coder, later):

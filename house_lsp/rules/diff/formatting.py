@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Literal
 
 from house_lsp.rules.diff.hunks import split_lines
+from house_lsp.rules.diff.spellings import in_one_spelling
 from house_lsp.rules.trees.grammars import ending_of, may_misread
 from house_lsp.rules.trees.shape import shape_by_line, tokens_of
 
@@ -50,7 +51,8 @@ class FormattingJudge:
             if not self._may_misread or tokens_of(old_shape) != tokens_of(new_shape):
                 return None
         layout = _LAYOUT_BY_ENDING.get(ending_of(self._path), _LAYOUT)
-        return "likely" if re.sub(layout, "", "".join(old)) == re.sub(layout, "", "".join(new)) else None
+        old_words, new_words = (re.sub(layout, "", in_one_spelling(self._path, "".join(side))) for side in (old, new))
+        return "likely" if old_words == new_words else None
 
     @cached_property
     def _may_misread(self) -> bool:

@@ -70,6 +70,27 @@ def test_white_space_and_punctuation_that_mean_something_are_no_formatting(path,
 
 
 @pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("a.css", "#FAB {\n", "#fab {\n"),
+        ("a.css", "a:hover #FAB {\n", "a:hover #fab {\n"),
+        ("a.css", "a:hover #FAB,\n", "a:hover #fab,\n"),
+        ("a.css", "fill: url(#FAB);\n", "fill: url(#fab);\n"),
+        ("a.css", 'content: "1.50";\n', 'content: "1.5";\n'),
+        ("a.css", "width: 10px;\n", "width: 100px;\n"),
+        ("a.css", "width: 1.05em;\n", "width: 1.5em;\n"),
+        ("a.css", "color: #000;\n", "color: #0000;\n"),
+        ("a.css", "top: var(--Gap-1A);\n", "top: var(--Gap-1a);\n"),
+        ("a.html", "<path>\n", "<path />\n"),
+        ("a.html", "<p>Price: 1.50;</p>\n", "<p>Price: 1.5;</p>\n"),
+        ("a.xml", "<br>\n", "<br />\n"),
+    ],
+)
+def test_a_spelling_that_may_mean_something_else_is_not_followed_as_formatting(path, before, after):
+    assert not only_formats(path, before, after, at_least="likely")
+
+
+@pytest.mark.parametrize(
     ("path", "sound"),
     [
         ("a.js", "function f() {\n}\n"),
