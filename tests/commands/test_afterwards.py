@@ -111,6 +111,16 @@ def test_a_no_reverts_the_files_that_the_agent_has_not_restored_yet(ws, start):
     assert ws.sh("git status --short") == ""
 
 
+def test_a_change_in_question_that_leaves_the_files_is_in_the_review_once_it_is_back(ws, start):
+    start().runs("sed -i s/1/2/ src/constants.py")
+    ws.sh("git stash -q")
+    assert (asked(ws), unreviewed.files(ws.house), ws.json("status")["unreviewed"]) == ([], [], 0)
+
+    ws.sh("git stash pop -q")
+
+    assert [file.path for file in unreviewed.files(ws.house)] == ["src/constants.py"]
+
+
 def test_a_new_file_of_the_persons_is_seen_to_go_whatever_its_name(ws, start):
     ws.write("my notes.py", "x = 1\n")
     agent = start()

@@ -8,7 +8,6 @@ from typing import Any
 from house_lsp.gate.draft import JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import Transaction, transaction
-from house_lsp.ledger import facts
 from house_lsp.ledger.mark_kinds import QUESTION_HOLDER
 from house_lsp.ledger.records import Asked, Closed, DroppedHistory, HeldCommand, HeldEdit, Observed, Question, Trial
 from house_lsp.rules.decision.outcome import ASK
@@ -79,18 +78,11 @@ def close_if_outdated(house: House, question: Question) -> None:
     with transaction(house) as tx:  # the look without the lock may have seen a landing half done
         if not house.views.question(question.id).is_open or not (why := _why_outdated(house, question)):
             return
-        if isinstance(question.topic, Observed) and _has_later_change(house, question.topic.trial):
-            tx.close_into_review(question, why)  # without it, undoing the change that took it back would redo it
+        if isinstance(question.topic, Observed):
+            # The change may come back from a stash, or with an undo of the edit that took it back.
+            tx.close_into_review(question, why)
         else:
             tx.close(question, Closed(why))
-
-
-def _has_later_change(house: House, trial: str) -> bool:
-    """Whether another change to a trial's files is recorded. It may not have landed yet."""
-    entries = house.history.of_trial(trial)
-    later = house.ledger.after(min(entry.position for entry in entries), facts.TRIAL_RECORDED) if entries else []
-    paths = {path for fact in later if "part_of" not in fact.data for path in fact.data["report"]}
-    return any(entry.change.path in paths for entry in entries)
 
 
 def pending(house: House) -> list[Question]:
