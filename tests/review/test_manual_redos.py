@@ -94,9 +94,12 @@ def test_the_persons_own_work_in_that_place_takes_back_no_undo(ws, agent):
     assert take_news(ws.house, agent.id) == ["The person undid your change to a.txt."]
 
 
-def test_a_branch_that_still_has_the_lines_takes_back_no_undo(ws, agent):
+def test_the_agent_hears_of_an_undo_and_that_the_present_branch_still_has_the_lines(ws, agent):
     ws.run_in_place("sed -i 's/line 10/ten/' a.txt && git commit -qam work && git branch earlier", agent)
     undo(ws)
     ws.sh("git commit -qam undone && git switch -q earlier")
 
-    assert take_news(ws.house, agent.id) == ["The person undid your change to a.txt."]
+    assert take_news(ws.house, agent.id) == [
+        "The person undid your change to a.txt.",
+        "The person undid your change to a.txt on another branch. The one that is now checked out still has it.",
+    ]

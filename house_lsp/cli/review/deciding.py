@@ -24,7 +24,7 @@ from house_lsp.gate.questions.in_review import keep_and_answer, undo_and_answer
 from house_lsp.gate.reports import queries
 from house_lsp.gate.review import comments, tally
 from house_lsp.gate.review.catching_up import commits
-from house_lsp.gate.review.catching_up.catch_up import catch_up
+from house_lsp.gate.review.catching_up.catch_up import catch_up, is_last_undo_reversed
 from house_lsp.gate.review.selection import Selection, prompt_from
 from house_lsp.gate.review.undo_keep import undo_keep
 from house_lsp.gate.review.undoing import undo
@@ -122,6 +122,8 @@ def undo_changes(
 def redo(skip_conflicts: SkipConflicts = False, root: Root = None, as_json: Json = False) -> None:
     """Take back the last undo."""
     with open_house(root) as house:
+        if is_last_undo_reversed(house):
+            raise HouseError("what you last undid is back in the files already, so nothing was redone.")
         _print_undo(undo.redo(house, BY, skip_conflicts), as_json)
         tally.refresh(house)
 

@@ -1,6 +1,6 @@
 """An agent's lines that someone else has taken out of a file, as a stash does.
 
-No diff shows them, and they may come back. So they aren't kept along with the lines around them.
+No diff shows them, and they may come back. So they aren't kept or undone along with the lines around them.
 """
 
 import time
@@ -33,6 +33,17 @@ def present_stitches(replay: Replay, file: FileLineage, hunks: Iterable[TracedHu
     """The stitches of some hunks, less the absent ones that lie in the same places."""
     stitches = {stitch for hunk in hunks for stitch in hunk.stitches}
     return stitches.difference(absent_stitches(replay, file) if stitches else ())
+
+
+def absent_landings(replay: Replay) -> set[ChangeId]:
+    """The waiting landings of which nothing is in the files, and which share no line with one that is."""
+    absent = {stitch: line for file in replay.lineage.files for stitch, line in absent_stitches(replay, file).items()}
+    sources = {stitch.source for stitch in absent if stitch.source}
+    sources = {source for source in sources if all(it in absent or it.undos for it in replay.lineage.stitches[source])}
+    by_line = [{it.source for it in line.stitches if it.source and not it.undos} for line in set(absent.values())]
+    while shared := {source for writers in by_line if not writers <= sources for source in writers & sources}:
+        sources -= shared
+    return sources
 
 
 def gone_for_good(replay: Replay, file: FileLineage, absent: dict[Stitch, WovenLine]) -> set[Stitch]:

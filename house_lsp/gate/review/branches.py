@@ -111,6 +111,12 @@ def aligner(branches: Branches, last_landing: HistoryEntry | None, there: Checko
     return align
 
 
+def is_left_behind(branches: Branches, landing: HistoryEntry) -> bool:
+    """Whether a landing stayed on another branch than the one that is checked out."""
+    here = branches.checked_out
+    return here.is_another_branch_than(Checkout.of(landing)) and _BranchSwitch(branches, landing, here).leaves_it_behind
+
+
 def foreign_removals(branches: Branches, landing: HistoryEntry, stitches: list[Stitch], there: Checkout) -> set[Stitch]:
     """The stitches with which a landing deleted lines, or a file, that another branch never had."""
     if not there.is_another_branch_than(Checkout.of(landing)) or landing.cleared.get("") == "merged":

@@ -26,6 +26,13 @@ def catch_up(house: House, *, in_a_hook: bool = False, among: Collection[str] | 
     catch_up_with_git(house, Repository if in_a_hook else GitHistory)
 
 
+def is_last_undo_reversed(house: House) -> bool:
+    """Catch up, and say whether that found all of the latest undo's lines back. A redo would then take another."""
+    last_undo = house.history.last_undo()
+    catch_up(house)
+    return house.history.last_undo() != last_undo
+
+
 def catch_up_with_git(house: House, open_reader: Callable[[str], CommitReader] = GitHistory) -> None:
     """Take out of the review what the person has committed, and what has been merged."""
     waiting = house.history.paths_with_destinations(WAITING)

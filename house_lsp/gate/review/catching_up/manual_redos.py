@@ -1,4 +1,4 @@
-"""Lines that the person brings back after an undo, as with Ctrl+Z and a save, are the agent's again."""
+"""Lines that the person brings back after an undo, with Ctrl+Z or with git, are the agent's again."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -7,7 +7,7 @@ from house_lsp.gate.house import House
 from house_lsp.gate.live import in_flight
 from house_lsp.gate.review.undoing import undo_facts
 from house_lsp.gate.transaction import transaction
-from house_lsp.ledger.history import HistoryEntry
+from house_lsp.ledger.history import AGENTS_KINDS, HistoryEntry
 from house_lsp.rules.change import Change, Version, same_bytes
 from house_lsp.rules.diff.hunk_search import TextStep
 from house_lsp.rules.diff.hunks import differences, split_lines
@@ -17,7 +17,7 @@ MOST_UNDOS = 20
 
 
 def note_manual_redos(house: House, among: Collection[str] | None = None) -> None:
-    """Record a redo for each file, or each `among` some, in which the person has reversed at least half of an undo."""
+    """Record a redo for each file, or each `among` some, in which the lines of an undo are back."""
     suspects = set()
     for path, undos in _undos_by_path(house, among).items():
         with suppress(OSError):  # one file that can't be read mustn't hide the others
@@ -57,25 +57,53 @@ def _redos(house: House, path: str, undos: list[HistoryEntry]) -> list[tuple[int
 def _reversed_undos(house: House, path: str, undos: list[HistoryEntry]) -> list[HistoryEntry]:
     """Those that have been reversed since the file's last entry, the latest first."""
     last, now = house.history.last_entry(path), house.disk.file_at(path)
-    if not last or not now or same_bytes(last.change.after, now) or in_flight.is_expected(house, path, now.digest):
+    if not last or same_bytes(last.change.after, now) or (now and in_flight.is_expected(house, path, now.digest)):
         return []
-    branch = branch_of(house.root)  # on another branch, the lines were never undone
-    return [
-        undone
-        for undone in undos
-        if undone.branch == branch and _is_reversed(house, undone.change, last.change.after, now)
-    ]
+    return [undone for undone in undos if _is_reversed(house, undone, last.change.after, now)]
 
 
-def _is_reversed(house: House, undo: Change, recorded: Version | None, now: Version) -> bool:
-    """Whether the step from the recorded file to the present one takes back at least half of the undo's lines."""
-    if undo.before is None:
-        return False  # it brought a file back, and no Ctrl+Z deletes one
-    if recorded == undo.after and same_bytes(undo.before, now):
+def _is_reversed(house: House, undone: HistoryEntry, recorded: Version | None, now: Version | None) -> bool:
+    """Whether the step from the recorded file to the present one takes back at least half of the undo's lines.
+
+    Fewer will do if the file is just as an agent once left it, as when git had only the first of several changes.
+    """
+    undo, is_elsewhere = undone.change, undone.branch != branch_of(house.root)
+    if undo.before is None or now is None:  # a branch may lack a file that came back, but no Ctrl+Z deletes one
+        return undo.before is now and is_elsewhere and not _is_left_behind(house, undone)
+    if not is_elsewhere and recorded == undo.after and same_bytes(undo.before, now):
         return True
     with_work, without_work, earlier, present = (
         split_lines(house.text_of(undo.path, version) or "") for version in (undo.before, undo.after, recorded, now)
     )
     step, hunks = TextStep(earlier, present), differences(without_work, with_work)
-    lines = sum(len(hunk.removed) + len(hunk.added) for hunk in hunks)
-    return bool(with_work) and 0 < lines <= 2 * sum(step.lines_made(hunk, with_work) for hunk in hunks)
+    made = [(hunk, step.lines_made(hunk, with_work)) for hunk in hunks]
+    lines_back, lines = sum(count for _, count in made), sum(len(hunk.removed) + len(hunk.added) for hunk in hunks)
+    is_back = (
+        (recorded == undo.after and same_bytes(undo.before, now))
+        or (bool(with_work) and 0 < lines <= 2 * lines_back)
+        or _is_as_an_agent_left_it(house, undone, now)
+    )
+    # Deleted lines are just as absent from a branch that never had them.
+    only_deletes = not any(hunk.added for hunk, count in made if count)
+    return is_back and not (is_elsewhere and only_deletes and _is_left_behind(house, undone))
+
+
+def _is_as_an_agent_left_it(house: House, undone: HistoryEntry, now: Version) -> bool:
+    """Whether the file has the very bytes that one of the undone changes wrote."""
+    changes = [entry.change for entry in _landings_before(house, undone) if entry.undone]
+    without_them = [undone.change.after, *(change.before for change in changes[:1])]
+    return now not in without_them and any(same_bytes(change.after, now) for change in changes)
+
+
+def _is_left_behind(house: House, undone: HistoryEntry) -> bool:
+    """Whether the branch that is checked out never had the undone changes."""
+    from house_lsp.gate.review.branches import Branches, is_left_behind  # few hooks come after a switch
+
+    with Branches(house) as branches:
+        return all(is_left_behind(branches, landing) for landing in _landings_before(house, undone))
+
+
+def _landings_before(house: House, undone: HistoryEntry) -> list[HistoryEntry]:
+    """The agents' changes to an undo's file, from the first that it took back."""
+    entries = house.history.since(undone.change.path, undone.reaches or undone.position)
+    return [entry for entry in entries if entry.position < undone.position and entry.kind in AGENTS_KINDS]

@@ -14,6 +14,7 @@ from house_lsp.rules.change import Change
 from house_lsp.rules.text import listed
 from house_lsp.tuples import NamedTuple
 from house_lsp.workspace.disk import folders_down_to
+from house_lsp.workspace.git.head import branch_of
 
 
 class _Switched(NamedTuple):
@@ -97,7 +98,9 @@ def note_manual_redo(tx: Transaction, undo: Fact[facts.Undone], changes: list[Ch
     still_undone = _by_session(house, standing_parts(house, undo))
     for session, switched in _by_session(house, parts).items():
         news = _news_of_redo(switched, seq)
-        if not _has_heard_of(house, session, undo):
+        if undo.data.get("branch", "") != branch_of(house.root):  # the person hasn't changed their mind
+            news["text"] = _news_of_another_branch(switched)
+        elif not _has_heard_of(house, session, undo):
             entries = [entry for entry, _ in still_undone.get(session, ())]
             news["text"] = _news_of_undo(house, entries, facts.changes_of(undo.data["report"])) if entries else ""
             news["replaces"] = undo.seq
@@ -120,6 +123,11 @@ def _news_of_redo(switched: list[_Switched], seq: int) -> facts.Reviewed:
     paths = listed(sorted({entry.change.path for entry, _ in switched}))
     text = f"The person took back their undo in {paths}, so that change is in place again."
     return facts.Reviewed(did="redid", deferred=[], within=seq, text=text)
+
+
+def _news_of_another_branch(switched: list[_Switched]) -> str:
+    paths = listed(sorted({entry.change.path for entry, _ in switched}))
+    return f"The person undid your change to {paths} on another branch. The one that is now checked out still has it."
 
 
 def _trials(house: House, parts: Sequence[ChangePart]) -> list[Trial]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
+from house_lsp.gate.review.absent import absent_landings
 from house_lsp.gate.review.hunks import TracedFile
 from house_lsp.gate.review.replay import FindChanges, Replay, replays
 from house_lsp.gate.review.selection import Selection, paths_of, places_of, selected_landings, wanted_by
@@ -131,8 +132,9 @@ class UndoPlanner:
             return plan if self._restores_broken_files else self._unless_it_breaks(replay, plan)
         if any(stitches and file.is_built_on(stitches) for file, stitches in chosen.items()):
             return FilePlan(replay.paths, obstacle="overlap")
-        plan = self._switched(replay, parts, replay.stitches_of(parts), 1)
         # A change that someone has taken out by hand, or that lies on another branch, is left for when it is back.
+        parts = _without_absent(replay, parts)
+        plan = self._switched(replay, parts, replay.stitches_of(parts), 1)
         return plan if plan.changes or not plan.is_clear else None
 
     def _of_parts(self, replay: Replay, parts: list[ChangePart]) -> FilePlan:
@@ -140,7 +142,7 @@ class UndoPlanner:
         chosen = {file: replay.lineage.of(file, stitches) for file in replay.lineage.files}
         if any(own and file.cuts_into_later_work(own) for file, own in chosen.items()):
             return FilePlan(replay.paths, obstacle="overlap")
-        parts = replay.parts(stitches, _is_undone)
+        parts = _without_absent(replay, replay.parts(stitches, _is_undone))
         plan = self._switched(replay, parts, replay.stitches_of(parts), 1)
         if plan.obstacle == "would_not_parse":
             return plan._replace(partners=hunks_that_must_go_too(self._house, replay.paths[0], parts))
@@ -207,6 +209,12 @@ def _exactly_reversed(replay: Replay, changes: list[Change]) -> list[Change] | N
             return None
         reached[change.path] = change.after
     return squash(back)
+
+
+def _without_absent(replay: Replay, parts: list[ChangePart]) -> list[ChangePart]:
+    absent = [part for source in absent_landings(replay) for part in replay.whole(source)]
+    names = {(part["trial"], part["path"]) for part in absent}
+    return [part for part in parts if (part["trial"], part["path"]) not in names]
 
 
 def _is_undone(stitch: Stitch) -> bool:
