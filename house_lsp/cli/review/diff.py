@@ -64,7 +64,7 @@ def print_diff(house: House, view: RecordView, selection: Selection, as_json: bo
         for pointer in pointers_to_other_worktrees(house):
             console.print(pointer, soft_wrap=True)
     elif stat:
-        sessions = {hunk.session for file in files for hunk in file.hunks}
+        sessions = diffing.sessions_of(files)
         rows = diffing.stat_lines(files, {id: agent_title(queries.session(house, id).agent) for id in sessions})
         out.print(Text("\n").join([*rows, Text(diffing.total(files), "dim")]), soft_wrap=True)
     elif out.is_terminal:

@@ -66,13 +66,18 @@ def heading(file: ChangedFile) -> Text:
 def stat_lines(files: Sequence[ChangedFile], agents: Mapping[str, str]) -> Iterator[Text]:
     """One line for each file, for `house diff --stat`. `agents` has the name of each session's agent."""
     width = min(60, max(len(one_line(file.path)) for file in files))
-    has_several_sessions = len({hunk.session for file in files for hunk in file.hunks}) > 1
+    has_several_sessions = len(sessions_of(files)) > 1
     for file in files:
         flags = "".join(f"  {flag.name}" for flag in file.flags)
-        sessions = dict.fromkeys(hunk.session for hunk in file.hunks if has_several_sessions)
+        sessions = sessions_of([file]) if has_several_sessions else []
         whose = ", ".join(f"{agents[session]} {session}" for session in sessions)
         remarks = "".join(f"  {remark}" for remark in (_remarks(file), whose and f"by {whose}") if remark)
         yield styled(f"{one_line(file.path):{width}}  ", *_size(file), (remarks, "dim"), (flags, "yellow"))
+
+
+def sessions_of(files: Sequence[ChangedFile]) -> list[str]:
+    """Every session that wrote some of the files' hunks."""
+    return list(dict.fromkeys(session for file in files for hunk in file.hunks for session, _ in hunk.writers))
 
 
 def total(files: Sequence[ChangedFile]) -> str:
@@ -113,7 +118,8 @@ def _remarks(file: ChangedFile) -> str:
 def _hunk_heading(heading: str, hunks: Sequence[ChangedHunk]) -> Text:
     if not any(hunk.session for hunk in hunks):  # as in what a commit would hold, which has no hunks to pick
         return styled((heading, "cyan"))
-    whose = ", ".join(dict.fromkeys(f"prompt {hunk.prompt} of {hunk.session}" for hunk in hunks))
+    writers = dict.fromkeys(writer for hunk in hunks for writer in hunk.writers)
+    whose = ", ".join(f"prompt {prompt} of {session}" for session, prompt in writers)
     remarks = ""
     if any(hunk.unsure for hunk in hunks):
         remarks += "  It isn't known who wrote this."

@@ -13,7 +13,9 @@ from house_lsp.gate.sessions.comment_facts import line_in, lines_of, without_rep
 from house_lsp.gate.transaction import transaction
 from house_lsp.gate.trials.agent_view import AgentsView
 from house_lsp.ledger import facts
+from house_lsp.ledger.history import ChangeFilter, HistoryEntry
 from house_lsp.rules.diff.anchor import anchor_of
+from house_lsp.rules.diff.changed_file import ChangedHunk
 from house_lsp.rules.flags.masking import masked
 from house_lsp.rules.text import clip, counted
 from house_lsp.tuples import NamedTuple
@@ -101,20 +103,38 @@ def _unsent(house: House, id: str) -> Comment:
 
 def _writer_of(house: House, path: str, line: int | None) -> str:
     """The session whose hunk has the line, reviewed or not. Failing that, the one that changed the file last."""
-    latest_by_path = (house.history.latest(path=tied) for tied in house.history.all_tied_to(path))
+    latest_by_path = (_latest_change(house, tied) for tied in house.history.all_tied_to(path))
     if not (latest := next(filter(None, latest_by_path), None)):
         raise HouseError(f"no agent has changed {path}, so there is nobody to tell. Say it in a prompt.")
     if line is None:
         return latest.session
     for reviewed in (False, True):
-        files = [found.review for found in search(house, Selection([path], reviewed=reviewed))]
-        hunks = [hunk for file in files if file.path == path for hunk in file.hunks]
-        # A removal has no line of its own, so it is reached from those on both sides of it.
-        holding = [hunk for hunk in hunks if 0 < line - hunk.lines.new_start <= len(hunk.lines.added)]
-        beside = [hunk for hunk in hunks if not hunk.lines.added and line - hunk.lines.new_start in (0, 1)]
-        if meant := holding or beside:
-            return meant[-1].session
+        selection = Selection([path], reviewed=reviewed, asked=True)
+        if hunk := _hunk_at(house, selection, line):
+            others = (session for session, _ in reversed(hunk.writers) if session != hunk.session)
+            own_hunks = (_hunk_at(house, selection._replace(session=session), line) for session in others)
+            return next((own.session for own in own_hunks if own and _adds(own, line)), hunk.session)
     return latest.session
+
+
+def _latest_change(house: House, path: str) -> HistoryEntry | None:
+    """It may have been undone, be in question, or be of an unsure writer."""
+    unsettled = house.history.landings(ChangeFilter(kinds=("asked", "unsure")), path)
+    changes = filter(None, [house.history.latest(path=path), *unsettled])
+    return max(changes, key=lambda entry: entry.position, default=None)
+
+
+def _hunk_at(house: House, selection: Selection, line: int) -> ChangedHunk | None:
+    files = [found.review for found in search(house, selection)]
+    hunks = [hunk for file in files if file.path in selection.paths for hunk in file.hunks]
+    holding = [hunk for hunk in hunks if _adds(hunk, line)]
+    # A removal has no line of its own, so it is reached from those on both sides of it.
+    beside = [hunk for hunk in hunks if not hunk.lines.added and line - hunk.lines.new_start in (0, 1)]
+    return next(reversed(holding or beside), None)
+
+
+def _adds(hunk: ChangedHunk, line: int) -> bool:
+    return 0 < line - hunk.lines.new_start <= len(hunk.lines.added)
 
 
 def _around(lines: Sequence[str], line: int) -> str:

@@ -47,12 +47,13 @@ def count_files(house: House, among: set[str] | None) -> Iterator[ReviewCount]:
             )
         else:
             files = [traced.review for traced in shown_by(replay.to_now(), WAITING)]
+            writers = (writer for file in files for hunk in file.hunks for writer in hunk.writers)
             yield count._replace(
                 versions=spelled(replay.now.values()),
                 files=len(files),
                 unnamed=sum(file.is_unnamed for file in files),
                 flagged=sum(bool(file.flags) for file in files),
-                prompts=sorted({f"{hunk.session} {hunk.prompt}" for file in files for hunk in file.hunks}),
+                prompts=sorted({f"{session} {prompt}" for session, prompt in writers}),
             )
 
 

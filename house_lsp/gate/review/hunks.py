@@ -68,7 +68,7 @@ def shown_by(replay: Replay, wanted: ChangeFilter) -> Iterator[TracedFile]:
         traced = [hunk for hunk in change.hunks if hunk.stitches]
         if not traced:
             continue
-        hunks = [_described(replay, file.path, hunk) for hunk in traced]
+        hunks = [_described(replay, hunk) for hunk in traced]
         landings = _landings(replay, (stitch for hunk in traced for stitch in hunk.stitches))
         review = ChangedFile(
             file.path,
@@ -151,9 +151,10 @@ def _views(house: House, path: str, wanted: ChangeFilter) -> Iterator[ChangeFilt
         yield from (narrower for narrower in dict.fromkeys([*sessions, *prompts, *recent]) if narrower != view)
 
 
-def _described(replay: Replay, path: str, hunk: TracedHunk) -> ChangedHunk:
-    """A hunk is credited to the last landing that did more than format it."""
-    last = _landings(replay, [stitch for stitch in hunk.stitches if not stitch.is_formatting] or hunk.stitches)[-1]
+def _described(replay: Replay, hunk: TracedHunk) -> ChangedHunk:
+    """A hunk is credited to the landings that did more than format it, and first of all to the last."""
+    landings = _landings(replay, [stitch for stitch in hunk.stitches if not stitch.is_formatting] or hunk.stitches)
+    last = landings[-1]
     return ChangedHunk(
         _id(hunk, last.change.path),
         hunk.lines,
@@ -166,6 +167,7 @@ def _described(replay: Replay, path: str, hunk: TracedHunk) -> ChangedHunk:
         unsure=any(entry.is_unsure for entry in _landings(replay, hunk.stitches)),
         question=next((entry.question for entry in _landings(replay, hunk.stitches) if entry.question), ""),
         merged=all(_is_merged(replay, stitch) for stitch in hunk.stitches),
+        writers=list({entry.session: entry.prompt for entry in landings}.items()),
     )
 
 

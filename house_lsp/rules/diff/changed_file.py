@@ -48,6 +48,7 @@ class ChangedHunk(NamedTuple):
     unsure: bool = False  # whether it isn't known who wrote some of it
     merged: bool = False  # whether it left the review by reaching a remote's default branch
     question: str = ""  # the open question about the command that wrote some of it
+    writers: Sequence[tuple[str, int]] = ()  # each session that wrote some of it, with its last prompt that did
 
     @property
     def edited(self) -> bool:
