@@ -108,3 +108,14 @@ def test_redo_says_so_if_the_lines_are_back_already(ws, agent):
 
     assert "back in the files already" in ws.cli("redo").stderr
     assert shown(ws) == TEN
+
+
+def test_undoing_a_hunk_brings_back_no_neighbour_that_was_formatted_and_then_deleted_by_hand(ws, agent):
+    ws.write("a.py", "one = 'a'\ntwo = 'b'\nthree = 3\n")
+    agent.edit("a.py", "one = 'a'", 'one = "a"')
+    agent.edit("a.py", "two = 'b'", 'two = "b"\nnew = 0')
+    agent.edit("a.py", "three = 3", "three = 33")
+    by_hand(ws, "a.py", 'two = "b"\n', "")
+    undo_selection(ws.house, EVERYTHING, "test")
+
+    assert ws.read("a.py") == "one = 'a'\nthree = 3\n"

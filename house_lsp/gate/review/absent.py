@@ -37,13 +37,20 @@ def present_stitches(replay: Replay, file: FileLineage, hunks: Iterable[TracedHu
 
 def absent_landings(replay: Replay) -> set[ChangeId]:
     """The waiting landings of which nothing is in the files, and which share no line with one that is."""
-    absent = {stitch: line for file in replay.lineage.files for stitch, line in absent_stitches(replay, file).items()}
+    absent = _in_all_files(replay)
     sources = {stitch.source for stitch in absent if stitch.source}
     sources = {source for source in sources if all(it in absent or it.undos for it in replay.lineage.stitches[source])}
-    by_line = [{it.source for it in line.stitches if it.source and not it.undos} for line in set(absent.values())]
+    by_line = [_writers_of(line) for line in set(absent.values())] if sources else []
     while shared := {source for writers in by_line if not writers <= sources for source in writers & sources}:
         sources -= shared
     return sources
+
+
+def without_overwritten(replay: Replay, stitches: Set[Stitch]) -> set[Stitch]:
+    """Some hunks' stitches, less the removals whose undoing would bring back a line that no hunk shows."""
+    absent = _in_all_files(replay)
+    returning = (line for line in set(absent.values()) if not line.stands() and line.stands(stitches))
+    return {*stitches}.difference(line.last() for line in returning)
 
 
 def gone_for_good(replay: Replay, file: FileLineage, absent: dict[Stitch, WovenLine]) -> set[Stitch]:
@@ -55,6 +62,20 @@ def gone_for_good(replay: Replay, file: FileLineage, absent: dict[Stitch, WovenL
     in_git = _LinesInGit(replay, file, since=min(entry.seconds for entry in old.values()))
     held: set[ChangeId | None] = {stitch.source for stitch, line in absent.items() if in_git.may_restore(stitch, line)}
     return {stitch for stitch in absent if stitch.source in old and stitch.source not in held}
+
+
+def _in_all_files(replay: Replay) -> dict[Stitch, WovenLine]:
+    return {stitch: line for file in replay.lineage.files for stitch, line in absent_stitches(replay, file).items()}
+
+
+def _writers_of(first: WovenLine) -> set[ChangeId]:
+    """The landings that have touched a line, or what formatting and edits have made of it."""
+    lines, found = [first], {first}
+    for line in lines:  # it grows as the loop goes
+        later = {new for stitch in line.stitches if stitch.handover for new in stitch.handover.new} - found
+        found |= later
+        lines += later
+    return {stitch.source for line in lines for stitch in line.stitches if stitch.source and not stitch.undos}
 
 
 def _absent_lines(weave: Weave, waiting: Set[Stitch]) -> set[WovenLine]:

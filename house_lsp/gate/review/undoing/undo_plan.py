@@ -5,7 +5,7 @@ from typing import Literal
 
 from house_lsp.gate.house import House
 from house_lsp.gate.review import hunks
-from house_lsp.gate.review.absent import absent_landings
+from house_lsp.gate.review.absent import absent_landings, without_overwritten
 from house_lsp.gate.review.hunks import TracedFile
 from house_lsp.gate.review.replay import FindChanges, Replay, replays
 from house_lsp.gate.review.selection import Selection, paths_of, places_of, selected_landings, wanted_by
@@ -142,7 +142,7 @@ class UndoPlanner:
         chosen = {file: replay.lineage.of(file, stitches) for file in replay.lineage.files}
         if any(own and file.cuts_into_later_work(own) for file, own in chosen.items()):
             return FilePlan(replay.paths, obstacle="overlap")
-        parts = _without_absent(replay, replay.parts(stitches, _is_undone))
+        parts = _without_absent(replay, replay.parts(without_overwritten(replay, set(stitches)), _is_undone))
         plan = self._switched(replay, parts, replay.stitches_of(parts), 1)
         if plan.obstacle == "would_not_parse":
             return plan._replace(partners=hunks_that_must_go_too(self._house, replay.paths[0], parts))
