@@ -121,6 +121,25 @@ def test_a_change_in_question_that_leaves_the_files_is_in_the_review_once_it_is_
     assert [file.path for file in unreviewed.files(ws.house)] == ["src/constants.py"]
 
 
+@pytest.mark.parametrize(
+    ("comments", "reasons"),
+    [
+        (["Why?"], ["excluded"]),
+        (["Why did you change this? Who changed it?"], ["excluded"]),
+        (["Make it 3"], ["named"]),
+        (["Why did you change this? Make it 3."], ["named"]),
+        (["Make it 3", "why?"], ["named"]),
+    ],
+)
+def test_a_comment_that_only_asks_why_leaves_a_ban_in_force(ws, start, comments, reasons):
+    agent = start()
+    agent.runs("sed -i s/1/2/ src/constants.py")
+    for text in comments:
+        ws.cli("comment", "src/constants.py:1", text)
+
+    assert agent.reasons(agent.edit("src/constants.py", "2", "3")) == reasons
+
+
 def test_a_new_file_of_the_persons_is_seen_to_go_whatever_its_name(ws, start):
     ws.write("my notes.py", "x = 1\n")
     agent = start()

@@ -43,6 +43,8 @@ from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decod
 # How Codex and Claude Code open a prompt that hands on a plan.
 _PLAN_OPENINGS = ("Implement the plan.\n", "Implement the following plan:\n")
 
+_BY_COMMENT = (Mention.ITSELF, InPassing(Mention.ITSELF))
+
 
 class _Words(NamedTuple):
     """A request, or a reply to the agent's own question. `agrees_to` is the proposal that a go-ahead accepts."""
@@ -63,6 +65,12 @@ class _YesOrNo(NamedTuple):
 class _Comment(NamedTuple):
     path: str
     text: str
+
+    @property
+    def only_asks(self) -> bool:
+        from house_lsp.rules.requests.passing import only_asks_what_was_done  # few files have a comment
+
+        return only_asks_what_was_done(self.text)
 
 
 class _Instruction(NamedTuple):
@@ -161,20 +169,21 @@ class Instructions:
     def _bearing_on(self, path: str) -> list[_Instruction]:
         about_it = answers_by_file.about_file(self._house.ledger.db, self.session, path)
         comments = {seq for seq, fact_type in about_it.items() if fact_type == facts.COMMENTED.name}
-        seqs = {*self._about_any_file, *about_it.keys() - comments, *self._latest_comment(path, comments)}
+        seqs = {*self._about_any_file, *about_it.keys() - comments, *self._latest_comments(path, comments)}
         found = map(self._fact_at, sorted(seqs))
         return [instruction for instruction in map(self._instruction_in, found) if self._may_cover(instruction, path)]
 
-    def _latest_comment(self, path: str, among: set[int]) -> list[int]:
-        """The `seq` of the latest on a file that wasn't withdrawn, if any. It names the file, so no other matters."""
+    def _latest_comments(self, path: str, among: set[int]) -> Iterator[int]:
+        """The `seq` of those on a file that weren't withdrawn, back to one that does more than ask what was done."""
         withdrawn = set()
         for seq in sorted(among, reverse=True):
             comment = self._fact_at(seq).data
             if comment.get("withdrawn"):
                 withdrawn.add(comment["comment"])
             elif comment["comment"] not in withdrawn and comment["path"] == path:
-                return [seq]
-        return []
+                yield seq
+                if not _Comment(path, comment["text"]).only_asks:
+                    return
 
     def _may_cover(self, instruction: _Instruction, path: str) -> bool:
         """On a disk that ignores case, a no holds for its files in any letters."""
@@ -204,7 +213,7 @@ class Instructions:
         match said:
             case _Comment():
                 if said.path == path:
-                    yield Mention.ITSELF
+                    yield InPassing(Mention.ITSELF) if said.only_asks else Mention.ITSELF
             case _YesOrNo(yes=False):
                 yield FileAnswer(path, False)
             case _YesOrNo():
@@ -231,7 +240,7 @@ class Instructions:
         stands, so it leads back to the last such ban or other naming.
         """
         by_name = self._search.naming_itself(paths)
-        lasting = (seq for seq, said in others if said is Mention.ITSELF or _approves(said, paths[0]))
+        lasting = (seq for seq, said in others if said in _BY_COMMENT or _approves(said, paths[0]))
         oldest_at_stake = min([self.request_seq, *lasting])
         oldest_by_name = min(by_name, default=oldest_at_stake)
         is_named = is_named_itself = is_in_doubt = is_banned = False

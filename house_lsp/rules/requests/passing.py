@@ -29,6 +29,14 @@ def places_not_asked_about(text: str, places: Sequence[int]) -> set[int]:
     return set(places).difference(*(places_in(question, places) for question in questions))
 
 
+def only_asks_what_was_done(comment: str) -> bool:
+    """Whether a comment on a file, such as "why?", holds nothing but such questions."""
+    outline = outline_of(comment.lower())
+    clauses = [clause.strip() for clause in re.findall(_CLAUSE, outline) if clause.strip()]
+    are_questions = all(clause == "why" or re.match(_ASKS_WHAT_WAS_DONE, clause) for clause in clauses)
+    return bool(clauses) and are_questions and not compiled(_ORDERS_MORE).search(outline)
+
+
 def is_in_passing(text: str, places: Sequence[int], *, is_plan: bool) -> bool:
     """Whether a person only asks what was done, or a plan orders no change, at the sorted places of a file."""
     if is_plan:

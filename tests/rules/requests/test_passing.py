@@ -3,6 +3,7 @@
 import pytest
 
 from house_lsp.rules.requests.naming import FileInQuestion, Request, finding, names_in_passing
+from house_lsp.rules.requests.passing import only_asks_what_was_done
 from tests.rules.requests.test_naming import NONE, ROOT, SOURCE, TAX
 
 
@@ -68,3 +69,9 @@ def test_a_plan_that_only_refers_to_a_file_names_it_in_passing(plan):
 )
 def test_a_plan_orders_a_change_by_an_imperative_or_by_an_entry_for_the_file(plan):
     assert not is_in_passing(f"# Refunds\n\n{plan}", is_plan=True)
+
+
+def test_a_comment_may_only_ask_what_was_done():
+    asking = ["Why?", " why ?! ", "Why did you change this? Who changed it?"]
+    others = ["", "?", "Use Decimal", "Why? Use Decimal", "Why did you change this and then revert", "why not 3?"]
+    assert list(filter(only_asks_what_was_done, [*asking, *others])) == asking
