@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator, Set
 from house_lsp.gate.review.git_files import lines_in_commit, name_in
 from house_lsp.gate.review.replay import Replay
 from house_lsp.ledger.history import HistoryEntry
-from house_lsp.rules.diff.lineage import OPAQUE, FileLineage
+from house_lsp.rules.diff.following import OPAQUE
+from house_lsp.rules.diff.lineage import FileLineage
 from house_lsp.rules.diff.stitches import ChangeId, Stitch, WovenLine
 from house_lsp.rules.diff.weave import Weave
 from house_lsp.rules.diff.weave_view import TracedHunk, WeaveView

@@ -104,7 +104,7 @@ def aligner(branches: Branches, last_landing: HistoryEntry | None, there: Checko
         committed = switch.lines_committed_there()
 
         def is_its_own(link: Link) -> bool:
-            return link.kind == "edit" and all(new[row].strip() in committed for row in link.new)
+            return link.is_blind or (link.kind == "edit" and all(new[row].strip() in committed for row in link.new))
 
         return rewrite._replace(links=list(filterfalse(is_its_own, rewrite.links)))
 

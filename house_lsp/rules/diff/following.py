@@ -13,6 +13,8 @@ from house_lsp.rules.diff.moves import moved_blocks
 from house_lsp.rules.trees.imports import ImportStatement, import_statements, may_be_import
 from house_lsp.tuples import NamedTuple
 
+# What has no lines, such as a picture or a link, is one line: this and its digest. No bytes decode to this.
+OPAQUE = "\ud800"
 _MASK = "\ud801"  # no bytes decode to this
 _LEAST_SHARE_KEPT = 0.5
 _LINES_AHEAD = 20  # how far the search for an edited line's new self goes
@@ -26,6 +28,7 @@ class Link(NamedTuple):
     new: Sequence[int]
     kind: Certainty | Literal["edit"]
     is_move: bool = False  # an edit that only put the line somewhere else
+    is_blind: bool = False  # an edit of a whole file, of which one side can't be read as lines
 
 
 class Rewrite(NamedTuple):
@@ -51,6 +54,8 @@ def follow_agents_change(path: str, old: list[str], new: list[str]) -> Rewrite:
 
 def follow_persons_change(path: str, old: list[str], new: list[str]) -> Rewrite:
     """Anyone else may also sort imports, type on a line or move it, and the line is still the one that it was."""
+    if old and new and (old[0].startswith(OPAQUE) or new[0].startswith(OPAQUE)):  # nothing says what is left of it
+        return Rewrite([Hunk(0, old, 0, new)], [Link(range(len(old)), range(len(new)), "edit", is_blind=True)])
     differing = differences(old, new)
     hunks = as_blocks(differing, old, new)
     links = [*_sorted_imports(path, old, new, differing), *_build_constraints(path, old, new)]

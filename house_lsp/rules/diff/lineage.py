@@ -7,6 +7,7 @@ from house_lsp.rules.change import Change, Version
 from house_lsp.rules.diff.byte_order_mark import BYTE_ORDER_MARK
 from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.following import (
+    OPAQUE,
     Aligner,
     compare_lines,
     follow_agents_change,
@@ -18,9 +19,6 @@ from house_lsp.rules.diff.stitches import ChangeId, Stitch
 from house_lsp.rules.diff.weave import Weave
 from house_lsp.rules.diff.weave_view import TracedHunk, WeaveView
 from house_lsp.tuples import NamedTuple
-
-# What has no lines, such as a picture or a link, is one line: this and its digest. No bytes decode to this.
-OPAQUE = "\ud800"
 
 ReadText = Callable[[Version], str | None]
 
@@ -83,7 +81,9 @@ class FileLineage:
         if not (version and self.version and _bytes_of(version) == _bytes_of(self.version)):
             lines, bare_end = _as_lines(version, read)
             is_text = all(side and not side[0].startswith(OPAQUE) for side in (self._lines.texts, lines))
-            stitches += weave_in(self._lines, lines, source, align if is_text else compare_lines)
+            is_persons_edit = not source and all(side and not side.is_link for side in (self.version, version))
+            is_followed = is_text or (is_persons_edit and self._lines.texts and lines)
+            stitches += weave_in(self._lines, lines, source, align if is_followed else compare_lines)
             self._lines.mark.note(self._lines.standing, stitches)
             stitches += weave_in(self._bare_end, bare_end, source)
         self.version = version

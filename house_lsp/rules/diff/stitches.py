@@ -111,7 +111,7 @@ class Handover:
     fall, and the old ones stand again without that change. That is how an undo widens to whole blocks.
     """
 
-    __slots__ = ("is_move", "kind", "neighbours", "new", "old", "site", "step", "stitches")
+    __slots__ = ("is_blind", "is_move", "kind", "neighbours", "new", "old", "site", "step", "stitches")
 
     def __init__(
         self,
@@ -122,6 +122,7 @@ class Handover:
         stitches: list[Stitch],
     ) -> None:
         self.kind, self.step, self.old, self.new, self.stitches = kind, step, old, new, stitches
+        self.is_blind = False  # whether it is of a whole file, of which one side can't be read as lines
         self.is_move = False  # whether the new lines stand elsewhere, away from what surrounded the old
         self.site: Sequence[WovenLine] = ()  # the lines among the old ones that had already fallen
         self.neighbours: Sequence[WovenLine] = ()  # what blank lines were put between, which have no old lines

@@ -128,7 +128,7 @@ class Weave:
         if not new or any(line.stitches[0].step != edit.step for line in new):
             return  # blank lines went, or lines came back that had been there before
         handover = Handover(link.kind, edit.step, old, new, stitches)
-        handover.site, handover.is_move = site, link.is_move
+        handover.site, handover.is_move, handover.is_blind = site, link.is_move, link.is_blind
         if not old:
             handover.neighbours = self._nearest(link.new[0], link.new[-1] + 1, lambda text: text.strip())
             if any(line.origin and line.origin.step == edit.step for line in handover.neighbours):

@@ -3,7 +3,8 @@
 from collections.abc import Container, Set
 
 from house_lsp.rules.diff.changed_file import FileBody
-from house_lsp.rules.diff.lineage import OPAQUE, FileLineage, with_line_ends
+from house_lsp.rules.diff.following import OPAQUE
+from house_lsp.rules.diff.lineage import FileLineage, with_line_ends
 from house_lsp.rules.diff.picking.base import addition_of
 from house_lsp.rules.diff.picking.lines import Footing, PickedLines
 from house_lsp.rules.diff.picking.names import definitions_left_out

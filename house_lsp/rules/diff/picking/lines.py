@@ -86,7 +86,7 @@ class PickedLines:
         replaced: list[tuple[WovenLine, Stitch]] = []
         # Blank lines that formatting put in come last in their step, since they go with their neighbours.
         for stitch, line in sorted(events, key=lambda event: (event[0].step, event[1].is_spacing)):
-            if stitch.handover:
+            if stitch.handover and not stitch.handover.is_blind:
                 self._meet(stitch.handover)
             elif stitch not in self._chosen:
                 if not stitch.adds and self.is_added(line):
