@@ -16,6 +16,7 @@ from house_lsp.gate.review.catching_up.catch_up import catch_up
 from house_lsp.workspace.git import writer
 from tests.committing.helpers import changed_lines, commit, hook, last_commit, left_in_git_folder
 from tests.review.helpers import TEXT, by_hand, shown
+from tests.review.test_encodings import as_bytes, play
 from tests.support.workspace import CHECKOUT, Workspace, until
 
 NEW_GIT = CHECKOUT / ".tools/git/bin"
@@ -134,6 +135,24 @@ def test_line_ends_are_converted_as_git_would_and_a_mark_and_a_bare_end_stay(ws,
     ws.sh("git cat-file blob HEAD:a.txt > ../blob")
     expected = text.replace("line 05", "first's") + "\nthe end"
     assert (ws.root.parent / "blob").read_bytes() == expected.replace("\n", in_git).encode()
+
+
+@pytest.mark.parametrize(
+    ("before", "written", "saved", "committed"),
+    [
+        ("^a\nz\n", "^b\nz\n", "^mine\nb\nz\n", "^b\nz\n"),
+        ("^a\nz\n", "^b\na\nz\n", "^mine\nb\na\nz\n", "^b\na\nz\n"),
+        ("^a\nz\n", "^z\n", "^mine\nz\n", "^z\n"),
+        ("^a\nz\n", "a\ny\n", "a\ny\nmine\n", "a\ny\n"),
+        ("a\nz\n", "^b\nz\n", "^mine\nb\nz\n", "^b\nz\n"),
+        ("a\nz\n", "a\ny\n", "^a\ny\n", "a\ny\n"),
+    ],
+)
+def test_a_byte_order_mark_is_committed_as_the_agent_left_it(ws, before, written, saved, committed):
+    commit(ws, play(ws, "a.txt", *map(as_bytes, (before, written, saved))))
+
+    ws.sh("git cat-file blob HEAD:a.txt > ../blob")
+    assert (ws.root.parent / "blob").read_bytes() == as_bytes(committed)
 
 
 @pytest.mark.parametrize("smudge", ["tr A-Z a-z", "cat"], ids=["both ways", "only on the way in"])

@@ -38,6 +38,10 @@ class MarkHistory:
                 return is_there
         return False
 
+    def is_there_after(self, chosen: Container[Stitch], was_there: bool) -> bool:
+        """Whether a text has the mark once only the `chosen` stitches have been applied to it."""
+        return next((is_there for stitch, is_there in reversed(self._changes) if stitch in chosen), was_there)
+
     def put_on(self, texts: list[str], without: Container[Stitch] = ()) -> list[str]:
         """Unmarked lines as the start of the file has them."""
         return [BYTE_ORDER_MARK + texts[0], *texts[1:]] if texts and self.is_there(without) else texts

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Set
 
+from house_lsp.rules.diff.byte_order_mark import BYTE_ORDER_MARK, MarkHistory
 from house_lsp.rules.diff.changed_file import FileBody
 from house_lsp.rules.diff.following import OPAQUE
 from house_lsp.rules.diff.lineage import FileLineage, with_line_ends
@@ -52,7 +53,7 @@ def pick_file(file: FileLineage, base: FileBody | None, chosen: Set[Stitch], rec
     is_mode_taken = base is None or mode.last() in chosen
 
     opaque = [text.removeprefix(OPAQUE) for text in lines.texts if text.startswith(OPAQUE)]
-    texts = [text for text in lines.texts if not text.startswith(OPAQUE)]
+    texts = [text for text in _texts_with_mark(lines, weaves.lines.mark, chosen) if not text.startswith(OPAQUE)]
     is_end_taken = bool(texts) and lines.is_added(lines.lines[-1]) and lines.lines[-1:] == weaves.lines.standing[-1:]
     if texts and texts[-1].rstrip("\r\n") in (weaves.bare_end.texts if is_end_taken else bare_end.texts):
         texts[-1] = texts[-1].rstrip("\r\n")
@@ -63,6 +64,16 @@ def pick_file(file: FileLineage, base: FileBody | None, chosen: Set[Stitch], rec
     stitches = exists.stitches | lines.stitches | name.stitches | bare_end.stitches
     edited = sum(lines.is_added(line) and line.as_written is not None for line in lines.lines)
     return PickedFile(body, _by_agents(stitches | (mode_change if is_mode_taken else set())), footings, edited)
+
+
+def _texts_with_mark(lines: PickedLines, mark: MarkHistory, chosen: Set[Stitch]) -> list[str]:
+    """The picked lines with the base's byte-order mark on the first of them, unless a chosen change says otherwise."""
+    first = next((line for line in lines.all_lines if line in lines.in_base), None)
+    texts = [line.text.removeprefix(BYTE_ORDER_MARK) if line is first else line.unmarked for line in lines.lines]
+    is_marked = mark.is_there_after(chosen, first.text.startswith(BYTE_ORDER_MARK)) if first else mark.is_there()
+    if is_marked and texts and not texts[0].startswith(OPAQUE):
+        texts[0] = BYTE_ORDER_MARK + texts[0]
+    return texts
 
 
 def _name_of_new(file: FileLineage, chosen: Set[Stitch]) -> str:
