@@ -120,6 +120,7 @@ def test_a_commit_leaves_the_lock_free_and_starts_git_no_oftener_for_more_files(
         session = ws.session(f"change {' and '.join(some)}")
         for path in some:
             session.edit(path, "line 05", "five")
+        ws.cli("diff")  # which reads any commit that was made in the same second as those edits
         starts.clear()
         assert KEEPING in stages_without_the_lock(ws, lambda: commit_lines(ws.house, CommitChoice(session.id), "Five"))
         return len(starts)

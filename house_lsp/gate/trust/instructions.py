@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cache, cached_property, partial
+from itertools import islice
 from typing import Any, assert_never
 
 from house_lsp.gate.house import House
@@ -43,6 +44,7 @@ from house_lsp.workspace.index.store import Folders, UnreadableIndexError, decod
 # How Codex and Claude Code open a prompt that hands on a plan.
 _PLAN_OPENINGS = ("Implement the plan.\n", "Implement the following plan:\n")
 
+_MOST_COMMENTS = 2  # one that only asks why, and the one before it
 _BY_COMMENT = (Mention.ITSELF, InPassing(Mention.ITSELF))
 
 
@@ -169,7 +171,8 @@ class Instructions:
     def _bearing_on(self, path: str) -> list[_Instruction]:
         about_it = answers_by_file.about_file(self._house.ledger.db, self.session, path)
         comments = {seq for seq, fact_type in about_it.items() if fact_type == facts.COMMENTED.name}
-        seqs = {*self._about_any_file, *about_it.keys() - comments, *self._latest_comments(path, comments)}
+        latest = islice(self._latest_comments(path, comments), _MOST_COMMENTS)
+        seqs = {*self._about_any_file, *about_it.keys() - comments, *latest}
         found = map(self._fact_at, sorted(seqs))
         return [instruction for instruction in map(self._instruction_in, found) if self._may_cover(instruction, path)]
 
