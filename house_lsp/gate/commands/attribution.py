@@ -43,9 +43,10 @@ def attribute_changes(
     likeliest = next(iter(suspects.values()))
     scan = scan._replace(squashed=[revision for command in suspects.values() for revision in _squashed_by(command)])
     has_stashed = scan.adds_a_stash() and (spells_stash or not scan.shares_stashes())
-    put_away, rest = index.set_apart(scan, stashes=has_stashed) if _may_run_git(likeliest) else ([], scan)
+    may_run_git = _may_run_git(likeliest)
+    put_away, rest = index.set_apart(scan, stashes=has_stashed) if may_run_git else ([], scan)
     edits = _with_dropped_commits(house, likeliest, index, rest)
-    if _may_run_git(likeliest) and house.marks.all(UNASKED_EDITS):
+    if may_run_git and house.marks.all(UNASKED_EDITS):
         from house_lsp.gate.commands.put_away import unasked_arrivals  # few workspaces have any
 
         edits = [*unasked_arrivals(house, index, rest, edits), *edits]

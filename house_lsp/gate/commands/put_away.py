@@ -6,6 +6,7 @@ while it is away, so a question about it waits until an agent's command brings i
 
 from collections.abc import Sequence
 
+from house_lsp.gate.commands.terminal_lines import what_a_command_did
 from house_lsp.gate.draft import Draft, JudgedFile
 from house_lsp.gate.house import House
 from house_lsp.gate.transaction import Transaction
@@ -13,10 +14,7 @@ from house_lsp.gate.trials.rebase import carried_onto
 from house_lsp.ledger.history import AGENTS_KINDS
 from house_lsp.ledger.mark_kinds import UNASKED_EDITS
 from house_lsp.rules.change import Change, Version, same_bytes
-from house_lsp.rules.decision.hazards import what_happened
 from house_lsp.rules.decision.outcome import ALLOW
-from house_lsp.rules.decision.wording import MEANINGS
-from house_lsp.rules.text import counted
 from house_lsp.workspace.index.changes import Index, ScanResult
 
 
@@ -29,10 +27,8 @@ def land_put_away(
     if not (doubted := [file for file in judged if file.decision.outcome != ALLOW]):
         return []
     tx.set_mark(UNASKED_EDITS, trial.id, [file.change.path for file in doubted])
-    when = "while a command ran" if draft.unsure else "by a command"
-    others = f", and {counted(len(doubted) - 1, 'more file')}" if len(doubted) > 1 else ""
     return [
-        f"{what_happened(doubted[0].change)} {when} ({MEANINGS[doubted[0].decision.reason]}){others}. That is now in "
+        f"{what_a_command_did(doubted[0], len(doubted), draft.unsure)}. That is now in "
         "a stash or on another branch, and not in the files. It will be in the review if it comes back."
     ]
 

@@ -8,6 +8,7 @@ from house_lsp.gate.commands import ignored_files
 from house_lsp.gate.commands.background_writers import BackgroundWriters, is_log, loses_bytes
 from house_lsp.gate.commands.hindsight import hindsight_on
 from house_lsp.gate.commands.put_away import land_put_away
+from house_lsp.gate.commands.terminal_lines import what_a_command_did
 from house_lsp.gate.draft import Draft, JudgedFile, judged_files
 from house_lsp.gate.house import House
 from house_lsp.gate.questions import lifecycle as questions
@@ -22,13 +23,12 @@ from house_lsp.ledger.mark_kinds import CommandChanges, FoundChange, RunningComm
 from house_lsp.ledger.records import Closed, Observed, Question, Trial
 from house_lsp.rules.change import Change, squash
 from house_lsp.rules.config.policy import CONFIG, Policy
-from house_lsp.rules.decision.hazards import what_happened, with_hindsight
+from house_lsp.rules.decision.hazards import with_hindsight
 from house_lsp.rules.decision.outcome import ALLOW, Decision
-from house_lsp.rules.decision.wording import MEANINGS
 from house_lsp.rules.paths.companions import is_companion, is_generated
 from house_lsp.rules.paths.irreplaceable import database_of
 from house_lsp.rules.shell.read_only import only_reads
-from house_lsp.rules.text import counted, listed
+from house_lsp.rules.text import listed
 
 _BACKGROUND = Decision(ALLOW, "background", "also changes between commands")
 _MOST_LOCK_FILES = 100
@@ -187,10 +187,8 @@ def _ask(tx: Transaction, command: RunningCommand, draft: Draft, asked: list[Jud
     question = questions.ask_about(tx, _record(tx, command.session, draft, asked), asked, _note(tx.house, draft, asked))
     doubted = [file for file in asked if file.decision.outcome != ALLOW]
     gravest = min(doubted, key=lambda file: file.decision.reason == "target_not_named")
-    when = "while a command ran" if draft.unsure else "by a command"
-    others = f", and {counted(len(doubted) - 1, 'more file')}" if len(doubted) > 1 else ""
     return [
-        f"{what_happened(gravest.change)} {when} ({MEANINGS[gravest.decision.reason]}){others}. "
+        f"{what_a_command_did(gravest, len(doubted), draft.unsure)}. "
         f"Keep or revert that in the editor, or see `house show {question.id}`."
     ]
 
